@@ -1,0 +1,22 @@
+/** A name in a folder. A symlink has the kind of what it leads to. */
+export interface Entry {
+  readonly name: string;
+  /** `broken`: a symlink that leads nowhere, or to itself. */
+  readonly kind: 'file' | 'directory' | 'broken';
+  readonly isLink: boolean;
+}
+
+/** A file or folder that exists but cannot be read. The message is the cause alone, without the path. */
+export class ReadError extends Error {}
+
+/** All that the core knows of a disk. Paths are absolute, with forward slashes. */
+export interface Reader {
+  /** Sorted by name; undefined if there is no such folder. Throws ReadError. */
+  list(dir: string): readonly Entry[] | undefined;
+  /** UTF-8 text, with its byte order mark; undefined if there is no such file. Throws ReadError. */
+  read(path: string): string | undefined;
+  /** A state, plan or schema, which may also be UTF-16, without its byte order mark. Otherwise as `read`. */
+  readDocument(path: string): string | undefined;
+  /** With every symlink resolved; undefined if it leads nowhere. */
+  realPath(path: string): string | undefined;
+}

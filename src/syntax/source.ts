@@ -1,0 +1,73 @@
+import type { File } from './ast.js';
+import { ParseError } from './diagnostics.js';
+import { parseJsonFile } from './json.js';
+import { parseFile } from './parser.js';
+
+/** Lines and columns count from 1. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
+
+/** A span of a file, for messages. */
+export interface Place {
+  readonly source: Source;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** The text of one file, parsed on first use. */
+export class Source {
+  #parsed: File | ParseError | undefined;
+  #lineStarts: number[] | undefined;
+
+  constructor(
+    readonly path: string,
+    readonly text: string,
+  ) {}
+
+  get isJson(): boolean {
+    return this.path.endsWith('.json');
+  }
+
+  get error(): ParseError | undefined {
+    const parsed = this.#parse();
+    return parsed instanceof ParseError ? parsed : undefined;
+  }
+
+  /** Throws the ParseError of a file that does not parse. */
+  get file(): File {
+    const parsed = this.#parse();
+    if (parsed instanceof ParseError) throw parsed;
+    return parsed;
+  }
+
+  positionOf(offset: number): Position {
+    const starts = (this.#lineStarts ??= lineStartsOf(this.text));
+    let low = 0;
+    for (let high = starts.length; high - low > 1; ) {
+      const middle = (low + high) >> 1;
+      if ((starts[middle] as number) <= offset) low = middle;
+      else high = middle;
+    }
+    const before = this.text.slice(starts[low], offset).replace(/^\uFEFF/, '');
+    return { line: low + 1, column: Array.from(before).length + 1 };
+  }
+
+  #parse(): File | ParseError {
+    if (this.#parsed) return this.#parsed;
+    try {
+      this.#parsed = this.isJson ? parseJsonFile(this.text, this.path) : parseFile(this.text);
+    } catch (error) {
+      if (!(error instanceof ParseError)) throw error;
+      this.#parsed = error;
+    }
+    return this.#parsed;
+  }
+}
+
+function lineStartsOf(text: string): number[] {
+  const starts = [0];
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
+  return starts;
+}

@@ -1,0 +1,115 @@
+import type { Decimal } from 'decimal.js';
+import type { Place } from '../syntax/source.js';
+
+/**
+ * When Terraform learns a value that we do not know: while planning, after the apply, or we cannot tell which.
+ * Ordered from best to worst: plan, unsure, apply.
+ */
+export type Timing = 'plan' | 'unsure' | 'apply';
+
+export type OriginKind =
+  /** A variable file, flag, environment variable or Terragrunt input. */
+  | 'given'
+  /** A root's default that nothing out of sight can override. */
+  | 'default'
+  /** A root's default that may be overridden out of sight. */
+  | 'doubtful-default'
+  /** A root's variable that has no value in reach. */
+  | 'unset'
+  /** An input of a module whose caller is not considered. */
+  | 'caller'
+  | 'workspace'
+  | 'data'
+  | 'resource'
+  | 'remote-module'
+  | 'undeclared'
+  | 'state'
+  /** A function or a case that the evaluator lacks. */
+  | 'unsupported'
+  /** Terraform would report an error here; a cycle and a passed limit count too. */
+  | 'invalid';
+
+/** One thing that a value rests on. */
+export interface Origin {
+  readonly kind: OriginKind;
+  /** A noun phrase for reports, such as "the default of var.zones". It never holds a value. */
+  readonly description: string;
+  readonly place?: Place;
+}
+
+/** Sensitivity and origins. A graph, not a set, so that joining two costs nothing however many origins they hold. */
+export interface Marks {
+  readonly sensitive: boolean;
+  readonly origin?: Origin;
+  readonly parents?: readonly Marks[];
+}
+
+export type Type =
+  | { readonly kind: 'any' | 'string' | 'number' | 'bool' }
+  | { readonly kind: 'list' | 'set' | 'map'; readonly element: Type }
+  | { readonly kind: 'tuple'; readonly elements: readonly Type[] }
+  | {
+      readonly kind: 'object';
+      readonly attributes: ReadonlyMap<string, Type>;
+      /** Only in a type constraint: the attributes that may be left out, each with its default, if any. */
+      readonly optional?: ReadonlyMap<string, Value | undefined>;
+    };
+
+interface Marked {
+  /** The marks of the value itself; for a collection, of its length, order and keys. Elements have their own. */
+  readonly marks: Marks;
+}
+
+export interface NullValue extends Marked {
+  readonly kind: 'null';
+  readonly type: Type;
+}
+
+export interface StringValue extends Marked {
+  readonly kind: 'string';
+  readonly value: string;
+}
+
+export interface NumberValue extends Marked {
+  readonly kind: 'number';
+  readonly value: Decimal;
+}
+
+export interface BoolValue extends Marked {
+  readonly kind: 'bool';
+  readonly value: boolean;
+}
+
+/** A set's elements are distinct, wholly known and in Terraform's order. */
+export interface Sequence extends Marked {
+  readonly kind: 'tuple' | 'list' | 'set';
+  readonly elements: readonly Value[];
+  /** Absent for a tuple. */
+  readonly elementType?: Type;
+}
+
+/** Its entries are in Terraform's key order. */
+export interface Mapping extends Marked {
+  readonly kind: 'object' | 'map';
+  readonly entries: ReadonlyMap<string, Value>;
+  /** Absent for an object. */
+  readonly elementType?: Type;
+}
+
+/** A value that we do not know, with whatever we do know of its shape. */
+export interface Unknown extends Marked {
+  readonly kind: 'unknown';
+  /** When the value itself is known; for a collection, its length and keys. */
+  readonly timing: Timing;
+  readonly type: Type;
+  /** For a collection: what every element looks like. Without it, elements are as unknown as the collection. */
+  readonly element?: Value;
+  /** For a collection: what every key looks like, a string for a map or object and a number for a list or tuple. */
+  readonly key?: Value;
+  /** For an object read on demand, such as an instance of a resource or module. Undefined: no such attribute. */
+  readonly attribute?: (name: string) => Value | undefined;
+  /** With `attribute`: when all of the object is known, for readers that take it whole. */
+  readonly wholeTiming?: Timing;
+}
+
+export type Value = NullValue | StringValue | NumberValue | BoolValue | Sequence | Mapping | Unknown;

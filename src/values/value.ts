@@ -110,6 +110,10 @@ export interface Unknown extends Marked {
   readonly attribute?: (name: string) => Value | undefined;
   /** With `attribute`: when all of the object is known, for readers that take it whole. */
   readonly wholeTiming?: Timing;
+  /** With `attribute`: an attribute that it gives may yet be absent, as when this is one of several objects. */
+  readonly partial?: boolean;
+  /** For a number that Terraform rounds in binary: close enough to round up or down. */
+  readonly near?: Decimal;
 }
 
 export type Value = NullValue | StringValue | NumberValue | BoolValue | Sequence | Mapping | Unknown;

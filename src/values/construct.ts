@@ -1,0 +1,87 @@
+import type { Decimal } from 'decimal.js';
+import { UNMARKED } from './marks.js';
+import { decimalOf } from './numbers.js';
+import type {
+  BoolValue,
+  Mapping,
+  Marks,
+  NullValue,
+  NumberValue,
+  Sequence,
+  StringValue,
+  Timing,
+  Type,
+  Unknown,
+  Value,
+} from './value.js';
+
+export const ANY: Type = { kind: 'any' };
+export const STRING: Type = { kind: 'string' };
+export const NUMBER: Type = { kind: 'number' };
+export const BOOL: Type = { kind: 'bool' };
+
+export function nullValue(type: Type = ANY, marks: Marks = UNMARKED): NullValue {
+  return { kind: 'null', type, marks };
+}
+
+export function stringValue(text: string, marks: Marks = UNMARKED): StringValue {
+  return { kind: 'string', value: text.normalize('NFC'), marks };
+}
+
+export function numberValue(number: number | string | Decimal, marks: Marks = UNMARKED): NumberValue {
+  return { kind: 'number', value: decimalOf(number), marks };
+}
+
+export function boolValue(value: boolean, marks: Marks = UNMARKED): BoolValue {
+  return { kind: 'bool', value, marks };
+}
+
+export function tupleValue(elements: readonly Value[], marks: Marks = UNMARKED): Sequence {
+  return { kind: 'tuple', elements, marks };
+}
+
+/** The elements must already have the type. */
+export function listValue(elements: readonly Value[], elementType: Type, marks: Marks = UNMARKED): Sequence {
+  return { kind: 'list', elements, elementType, marks };
+}
+
+export function stringList(texts: readonly string[], marks: Marks = UNMARKED): Sequence {
+  return listValue(
+    texts.map((text) => stringValue(text)),
+    STRING,
+    marks,
+  );
+}
+
+/** Of two entries with one key, the later wins. */
+export function objectValue(entries: Iterable<readonly [string, Value]>, marks: Marks = UNMARKED): Mapping {
+  const sorted = Array.from(entries, ([key, value]) => [key.normalize('NFC'), value] as const);
+  sorted.sort(([a], [b]) => compareText(a, b));
+  return { kind: 'object', entries: new Map(sorted), marks };
+}
+
+/** The entries must already have the type. */
+export function mapValue(
+  entries: Iterable<readonly [string, Value]>,
+  elementType: Type,
+  marks: Marks = UNMARKED,
+): Mapping {
+  return { ...objectValue(entries, marks), kind: 'map', elementType };
+}
+
+export function unknownValue(
+  timing: Timing,
+  marks: Marks,
+  shape?: Partial<Omit<Unknown, 'kind' | 'timing' | 'marks'>>,
+): Unknown {
+  return { kind: 'unknown', timing, marks, ...shape, type: shape?.type ?? ANY };
+}
+
+/** Terraform orders strings by code point, where JavaScript goes by UTF-16 code unit. */
+export function compareText(a: string, b: string): number {
+  const shared = Math.min(a.length, b.length);
+  for (let index = 0; index < shared; index++) {
+    if (a.charCodeAt(index) !== b.charCodeAt(index)) return (a.codePointAt(index) ?? 0) - (b.codePointAt(index) ?? 0);
+  }
+  return a.length - b.length;
+}

@@ -1,0 +1,31 @@
+import { Decimal } from 'decimal.js';
+import { checkExponent } from './limits.js';
+
+/** Terraform's 512-bit floats hold about 150 digits; up to this many, they and decimals surely agree. */
+export const RELIABLE_DIGITS = 100;
+
+const Wide = Decimal.clone({ precision: 2.5 * RELIABLE_DIGITS, rounding: Decimal.ROUND_HALF_EVEN });
+
+export function decimalOf(number: number | string | Decimal): Decimal {
+  // The library would turn a vast exponent into zero or infinity.
+  if (typeof number === 'string') checkExponent(Number(/e([+-]?\d+)$/i.exec(number)?.[1] ?? 0));
+  const decimal = new Wide(number);
+  checkExponent(decimal.e);
+  return decimal;
+}
+
+/** Whether a binary float holds this number without rounding, so that decimal arithmetic gives Terraform's answer. */
+export function isExact(number: Decimal): boolean {
+  if (number.precision(true) > RELIABLE_DIGITS) return false;
+  return number.isInteger() || number.times(Wide.pow(2, number.decimalPlaces())).isInteger();
+}
+
+export function numberText(number: Decimal): string {
+  return number.isZero() && number.isNegative() ? '-0' : number.toFixed();
+}
+
+/** As Go's `%g`, which turns to an exponent below 1e-4 and from `10 ** threshold`. */
+export function compactText(number: Decimal, threshold: number): string {
+  if (number.e >= -4 && number.e < threshold) return numberText(number);
+  return number.toExponential().replace(/e([+-])(\d)$/, 'e$10$2');
+}

@@ -1,0 +1,59 @@
+export const TAB = 0x09;
+export const LINE_FEED = 0x0a;
+export const CARRIAGE_RETURN = 0x0d;
+export const SPACE = 0x20;
+export const QUOTE = 0x22;
+export const DOLLAR = 0x24;
+export const PERCENT = 0x25;
+export const HYPHEN = 0x2d;
+export const DOT = 0x2e;
+export const BACKSLASH = 0x5c;
+export const OPEN_BRACE = 0x7b;
+export const TILDE = 0x7e;
+export const BYTE_ORDER_MARK = 0xfeff;
+
+export function isDigit(code: number): boolean {
+  return code >= 0x30 && code <= 0x39;
+}
+
+function isLetter(code: number): boolean {
+  return (code >= 0x61 && code <= 0x7a) || code === 0x5f || (code >= 0x41 && code <= 0x5a);
+}
+
+/** The end of the identifier at `start`, or `start` if there is none. */
+export function identifierEnd(text: string, start: number): number {
+  for (let at = start; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (isLetter(code) || ((isDigit(code) || code === HYPHEN) && at > start)) continue;
+    return code < 0x80 ? at : unicodeIdentifierEnd(text, start);
+  }
+  return text.length;
+}
+
+function unicodeIdentifierEnd(text: string, start: number): number {
+  const identifier = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
+  identifier.lastIndex = start;
+  return identifier.test(text) ? identifier.lastIndex : start;
+}
+
+/** Go's `unicode.IsSpace`, which unlike JavaScript's takes U+0085 and leaves U+FEFF. */
+function isSpace(code: number): boolean {
+  if (code < 0x80) return code === SPACE || (code >= TAB && code <= CARRIAGE_RETURN);
+  return /\p{White_Space}/u.test(String.fromCharCode(code));
+}
+
+export function leadingSpace(text: string): number {
+  let count = 0;
+  while (count < text.length && isSpace(text.charCodeAt(count))) count++;
+  return count;
+}
+
+export function trimStart(text: string): string {
+  return text.slice(leadingSpace(text));
+}
+
+export function trimEnd(text: string): string {
+  let end = text.length;
+  while (end > 0 && isSpace(text.charCodeAt(end - 1))) end--;
+  return text.slice(0, end);
+}

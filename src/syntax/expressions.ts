@@ -4,7 +4,15 @@ import { chainTooLong, MAX_OPERATOR_CHAIN } from './limits.js';
 import { operatorPrecedence } from './precedence.js';
 import { readHeredoc, readQuoted } from './templates.js';
 
-const SPAN_LINES = 'To spread an expression over several lines, put it in parentheses.';
+export const SPAN_LINES = 'To spread an expression over several lines, put it in parentheses.';
+
+/** Reads a text that is one expression, from its start. */
+export function readWholeExpression(lexer: Lexer): Expression {
+  lexer.advance();
+  const expression = readExpression(lexer);
+  if (!lexer.is('end')) lexer.expected('the end of the expression');
+  return expression;
+}
 
 export function readExpression(lexer: Lexer): Expression {
   const condition = readOperations(lexer, 0);

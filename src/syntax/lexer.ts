@@ -32,7 +32,7 @@ export class Lexer {
   readonly comments: Comment[] = [];
   /** The members of every unfinished list. A list grown by `push` would keep room for 16 more. */
   readonly pending: unknown[] = [];
-  private tokenCount = 0;
+  tokenCount = 0;
 
   constructor(
     readonly text: string,

@@ -1,6 +1,6 @@
 import type { Expression, File } from './ast.js';
 import { BYTE_ORDER_MARK } from './characters.js';
-import { readExpression } from './expressions.js';
+import { readWholeExpression } from './expressions.js';
 import { Lexer } from './lexer.js';
 import { checkFileSize } from './limits.js';
 import { readBody } from './structure.js';
@@ -14,11 +14,7 @@ export function parseFile(text: string): File {
 /** Parses a text that is one expression. Newlines are spacing, as they are in parentheses. */
 export function parseExpression(text: string): Expression {
   checkFileSize(text);
-  const lexer = new Lexer(text, undefined);
-  lexer.advance();
-  const expression = readExpression(lexer);
-  if (!lexer.is('end')) lexer.expected('the end of the expression');
-  return expression;
+  return readWholeExpression(new Lexer(text, undefined));
 }
 
 /** Every token of a file that parses. Only spaces, tabs and a byte order mark lie outside them. */

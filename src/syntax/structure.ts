@@ -1,5 +1,5 @@
 import type { Attribute, Block, Item, Label } from './ast.js';
-import { readExpression } from './expressions.js';
+import { readExpression, SPAN_LINES } from './expressions.js';
 import type { Lexer } from './lexer.js';
 import { operatorPrecedence } from './precedence.js';
 import { readQuoted } from './templates.js';
@@ -57,7 +57,7 @@ function adviceAtItem(lexer: Lexer): string | undefined {
   }
   if (lexer.is('{') && lexer.depth === 0) return 'If this file is JSON, its name must end in ".json".';
   if (operatorPrecedence(lexer.kind) > 0 || lexer.is('?') || lexer.is('.')) {
-    return 'To spread an expression over several lines, put it in parentheses.';
+    return SPAN_LINES;
   }
   return undefined;
 }

@@ -1,0 +1,121 @@
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { Worker } from 'node:worker_threads';
+import type { Block, Item } from '../syntax/ast.js';
+import { Source } from '../syntax/source.js';
+
+interface ChangedFile {
+  readonly path: string;
+  readonly before: string | undefined;
+  readonly after: string;
+}
+
+export interface Disagreement {
+  readonly path: string;
+  readonly message: string;
+}
+
+type Reading = { readonly json: unknown } | { readonly error: string };
+
+const NATIVE_SYNTAX = /\.(tf|tofu|tfvars|hcl)$/;
+
+/** hcl2json parsed the file, and then could not express it as JSON, as with a block type with and without labels. */
+const CONVERSION_FAILURE = /^convert to HCL:/;
+
+// hcl2json defines globals, so it gets a thread of its own. As text, the thread's code survives bundling.
+const WORKER = `
+import('node:worker_threads').then(async ({ parentPort, workerData }) => {
+  const { createRequire } = await import('node:module');
+  const { parse } = createRequire(workerData)(workerData);
+  parentPort.on('message', (text) =>
+    parse('file', text).then(
+      (json) => parentPort.postMessage({ json }),
+      (error) => parentPort.postMessage({ error: error.message }),
+    ),
+  );
+});`;
+
+/** Has HashiCorp's parser reread each changed file, and returns those that it does not read as ours does. */
+export async function crossCheck(files: readonly ChangedFile[]): Promise<Disagreement[]> {
+  const native = files.filter(({ path }) => NATIVE_SYNTAX.test(path));
+  if (native.length === 0) return [];
+  const workerData = createRequire(import.meta.url).resolve('@cdktf/hcl2json');
+  const worker = new Worker(WORKER, { eval: true, workerData, execArgv: [] });
+  const reread = async (text: string): Promise<Reading> => {
+    worker.postMessage(text);
+    const [reading] = await once(worker, 'message');
+    return reading as Reading;
+  };
+  try {
+    const disagreements: Disagreement[] = [];
+    for (const file of native) {
+      const message = await disagreementOn(file, reread);
+      if (message) disagreements.push({ path: file.path, message });
+    }
+    return disagreements;
+  } finally {
+    await worker.terminate();
+  }
+}
+
+async function disagreementOn(
+  { path, before, after }: ChangedFile,
+  reread: (text: string) => Promise<Reading>,
+): Promise<string | undefined> {
+  const reading = await reread(after);
+  if ('error' in reading && !CONVERSION_FAILURE.test(reading.error)) {
+    const original = before === undefined ? undefined : await reread(before);
+    if (original && 'error' in original && !CONVERSION_FAILURE.test(original.error)) return undefined;
+    // What follows the summary may quote the file, and so a secret.
+    const [, line, summary] = /file:(\d+),[\d,-]+: ([^;]+);/.exec(reading.error) ?? [];
+    return `HashiCorp's parser rejects the new text${line ? ` at line ${line}: ${summary}` : ''}`;
+  }
+  const source = new Source(path, after);
+  if (source.error) return `the new text does not parse: ${source.error.message}`;
+  const difference = 'json' in reading ? firstDifference(source.file.items, reading.json) : undefined;
+  return difference && `HashiCorp's parser reads ${difference} differently in the new text`;
+}
+
+/** In hcl2json's output, an attribute is a key, and blocks are an array under their type and then each label. */
+function firstDifference(items: readonly Item[], json: unknown): string | undefined {
+  const bodies = [{ items, json, name: 'the top level' }];
+  for (const body of bodies) {
+    const attributes = new Set(body.items.flatMap((item) => (item.kind === 'attribute' ? [item.name] : [])));
+    // An attribute hides the blocks of the same name.
+    const blocks = body.items.filter((item): item is Block => item.kind === 'block' && !attributes.has(item.type));
+    const theirs = blocksIn(body.json, attributes);
+    if (!theirs) return body.name;
+    for (const block of blocks.toReversed()) {
+      const header = [block.type, ...block.labels.map(({ value }) => value)];
+      const name = header.map((word) => JSON.stringify(word)).join(' ');
+      const found = theirs.get(keyOf(header))?.pop();
+      if (!found) return `the block ${name}`;
+      bodies.push({ items: block.items, json: found, name: `the block ${name}` });
+    }
+    if ([...theirs.values()].some((unmatched) => unmatched.length > 0)) return body.name;
+  }
+  return undefined;
+}
+
+/** The bodies under each header; undefined unless the rest of `json` is exactly the given attributes. */
+function blocksIn(json: unknown, attributes: ReadonlySet<string>): Map<string, unknown[]> | undefined {
+  if (!isObject(json) || [...attributes].some((name) => !Object.hasOwn(json, name))) return undefined;
+  const blocks = new Map<string, unknown[]>();
+  const pending = Object.entries(json)
+    .filter(([name]) => !attributes.has(name))
+    .map(([name, value]) => ({ header: [name], value }));
+  for (const { header, value } of pending) {
+    if (Array.isArray(value) && value.length > 0) blocks.set(keyOf(header), value);
+    else if (!isObject(value) || Object.keys(value).length === 0) return undefined;
+    else for (const [label, inner] of Object.entries(value)) pending.push({ header: [...header, label], value: inner });
+  }
+  return blocks;
+}
+
+function keyOf(header: readonly string[]): string {
+  return JSON.stringify(header).normalize();
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { holdingSignals } from './signals.js';
+import { TerraformError } from './program.js';
+import { Scratch } from './scratch.js';
+import { causeOf } from './system-errors.js';
+import { type ChangedText, type Target, WorkingCopy } from './working-copy.js';
+
+export { TerraformError, type Target };
+
+/** A deployment's state, or '' if it has none. `command` is a program with any arguments. Throws TerraformError. */
+export function pullState(command: string, target: Target): Promise<string> {
+  return onCopy(command, target, [], async (copy) => {
+    const { stdout, errors } = await copy.runInitialised(['state', 'pull']);
+    if (errors.length > 0) throw new TerraformError(`Cannot pull the state of ${target.dir}: ${errors.join('; ')}`);
+    return documentIn(stdout);
+  });
+}
+
+/** The `show -json` text of a plan of a copy of the tree, with `changed` laid over it. Throws TerraformError. */
+export function planOnCopy(
+  command: string,
+  target: Target,
+  changed: readonly ChangedText[],
+): Promise<{ plan: string } | { errors: string[] }> {
+  return onCopy(command, target, changed, async (copy, scratch) => {
+    const planFile = join(scratch.folder, 'tfplan');
+    const planned = await copy.runInitialised([
+      'plan',
+      '-json',
+      '-input=false',
+      '-lock=false',
+      `-out=${planFile}`,
+      ...copy.variableFlags(),
+    ]);
+    if (planned.errors.length > 0) return { errors: planned.errors };
+    const { stdout, errors } = await copy.run(['show', '-json', planFile]);
+    // Otherwise a value made with `abspath()` would differ between any two plans.
+    return errors.length > 0 ? { errors } : { plan: scratch.withOriginalPaths(documentIn(stdout)) };
+  });
+}
+
+function onCopy<T>(
+  command: string,
+  target: Target,
+  changed: readonly ChangedText[],
+  work: (copy: WorkingCopy, scratch: Scratch) => Promise<T>,
+): Promise<T> {
+  return holdingSignals(async (interruption) => {
+    let scratch: Scratch | undefined;
+    // For a program whose own signal handler exits at once.
+    const remove = (): void => scratch?.remove();
+    process.once('exit', remove);
+    try {
+      scratch = new Scratch();
+      return await work(new WorkingCopy(command, target, changed, scratch, interruption), scratch);
+    } catch (error) {
+      if (error instanceof TerraformError) throw error;
+      throw new TerraformError(`Cannot work on a scratch copy of ${target.tree}: ${causeOf(error)}`, { cause: error });
+    } finally {
+      process.off('exit', remove);
+      remove();
+    }
+  });
+}
+
+/** Wrappers, version managers and Terragrunt's hooks print lines of their own around the JSON. */
+function documentIn(stdout: string): string {
+  return /^\{.*\}(?=\r?$)/m.exec(stdout)?.[0] ?? /^\{\r?$.*?^\}/ms.exec(stdout)?.[0] ?? '';
+}

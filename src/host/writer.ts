@@ -1,0 +1,270 @@
+import {
+  accessSync,
+  chmodSync,
+  chownSync,
+  constants,
+  type Dirent,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { digestAt, digestOf, isJournal, Journal, type JournalEntry, type Phase } from './journal.js';
+import { isLock, Lock } from './lock.js';
+import { foldersAbove, isWithin, resolveLinks } from './paths.js';
+import { holdingSignals } from './signals.js';
+import { causeOf, codeOf } from './system-errors.js';
+
+export interface FileWrite {
+  readonly path: string;
+  /** The text that was read; undefined for a file to create. */
+  readonly before: string | undefined;
+  readonly after: string;
+  /** For a created file. One that exists keeps its mode. */
+  readonly executable?: boolean;
+}
+
+const OUTCOMES: Record<Phase, string> = {
+  old: 'No file was changed.',
+  new: 'Every file was written.',
+  mixed: 'Some files are new and some are old: do not apply them until another run has put that right.',
+};
+
+/** Its message ends with what the tree now holds, which `tree` gives to programs. */
+export class WriteError extends Error {
+  constructor(
+    problem: string,
+    readonly tree: Phase,
+  ) {
+    super(`${problem}. ${OUTCOMES[tree]}`);
+  }
+}
+
+const NEVER_WRITTEN = new Set(['.git', '.terraform', '.terragrunt-cache', 'node_modules']);
+
+/** Writes all the files or none, and nothing outside `folder`. Throws WriteError. */
+export async function writeFiles(folder: string, files: readonly FileWrite[]): Promise<void> {
+  if (files.length === 0) return;
+  await holdingSignals(async (interruption) => {
+    let lock: Lock | undefined;
+    try {
+      const top = resolveLinks(folder);
+      const resolved = files.map((file) => ({ ...file, path: pathWithin(top, file.path) }));
+      const folders = new Set(resolved.flatMap(({ path }) => foldersAbove(path)));
+      lock = await Lock.acquire(top, folders, interruption);
+      // The new texts were worked out from whatever a run that died since `recover` left half written.
+      const pending = journalsAffecting(top, [...folders].flatMap(leftoversIn)).find(({ phase }) => phase === 'mixed');
+      if (pending) throw new WriteError(`Another write in ${dirname(pending.path)} was interrupted`, 'mixed');
+      commit(
+        top,
+        resolved,
+        [...folders].filter((path) => !existsSync(path)),
+        lock,
+      );
+    } catch (error) {
+      throw error instanceof WriteError ? error : new WriteError(`Cannot write in ${folder}: ${causeOf(error)}`, 'old');
+    } finally {
+      lock?.release();
+    }
+  });
+}
+
+/** Finishes or undoes any interrupted write of files in `folder`, and says which. Throws WriteError. */
+export async function recover(folder: string, options: { dryRun?: boolean } = {}): Promise<string | undefined> {
+  if (!existsSync(folder)) return undefined;
+  const top = resolveLinks(folder);
+  const leftovers = [...leftoversBelow(top), ...foldersAbove(top).flatMap(leftoversIn)];
+  if (leftovers.length === 0) return undefined;
+  try {
+    if (options.dryRun) {
+      const [pending] = journalsAffecting(top, leftovers);
+      return (
+        pending &&
+        `An interrupted write is pending in ${dirname(pending.path)}; the next run there that writes will finish or undo it.`
+      );
+    }
+    return await holdingSignals((interruption) => settleAll(top, leftovers, interruption));
+  } catch (error) {
+    if (error instanceof WriteError) throw error;
+    throw new WriteError(`Cannot finish or undo an interrupted write: ${causeOf(error)}`, 'mixed');
+  }
+}
+
+async function settleAll(
+  top: string,
+  leftovers: readonly string[],
+  interruption: AbortSignal,
+): Promise<string | undefined> {
+  const affecting = leftovers.filter((path) => isWithin(top, path) || isJournal(path));
+  if (affecting.length === 0) return undefined;
+  const folders = new Set([top, ...affecting.flatMap(foldersAbove)]);
+  const lock = await Lock.acquire(top, folders, interruption);
+  try {
+    const sentences: string[] = [];
+    // Look again: the journal may have belonged to a live run, which has now ended.
+    for (const journal of journalsAffecting(top, [...folders].flatMap(leftoversIn))) {
+      const home = dirname(journal.path);
+      if (!isWithin(top, home)) {
+        if (journal.phase !== 'mixed') continue;
+        throw new WriteError(`A write in ${home} was interrupted; run on that folder to finish or undo it`, 'mixed');
+      }
+      journal.settle();
+      journal.discard();
+      sentences.push(`An interrupted write in ${home} was ${journal.phase === 'new' ? 'finished' : 'undone'}.`);
+    }
+    return sentences.join(' ') || undefined;
+  } finally {
+    lock.release();
+  }
+}
+
+function commit(top: string, files: readonly FileWrite[], newFolders: readonly string[], lock: Lock): void {
+  const intents = files.map(({ path, before, after }) => ({
+    path,
+    before: before === undefined ? undefined : digestOf(before),
+    after: digestOf(after),
+  }));
+  const journal = Journal.plan(top, intents, newFolders);
+  let current = top;
+  const forEachFile = (step: (entry: JournalEntry, file: FileWrite) => void): void => {
+    for (const [index, entry] of journal.entries.entries()) {
+      if (!lock.renew()) throw new WriteError('This run stood still for so long that another took over', journal.phase);
+      current = entry.path;
+      step(entry, files[index] as FileWrite);
+    }
+    current = top;
+  };
+
+  try {
+    forEachFile((entry) => {
+      requireUnchanged(entry);
+      requireWritable(entry.path);
+    });
+    journal.save();
+    forEachFile(stage);
+    journal.enter('mixed');
+    forEachFile((entry) => {
+      requireUnchanged(entry);
+      renameSync(entry.newCopy, entry.path);
+    });
+    journal.enter('new');
+  } catch (error) {
+    if (error instanceof WriteError) throw error;
+    const problem = `Cannot write ${current}: ${causeOf(error)}`;
+    const aftermath = close(journal);
+    throw new WriteError(aftermath ? `${problem}. ${aftermath}` : problem, journal.phase);
+  }
+  const aftermath = close(journal);
+  if (aftermath) throw new WriteError(aftermath, journal.phase);
+}
+
+/** Returns what went wrong, if anything did. */
+function close(journal: Journal): string | undefined {
+  try {
+    journal.settle();
+    journal.discard();
+    return undefined;
+  } catch (error) {
+    return `Cannot clean up, which the next run tries again: ${causeOf(error)}`;
+  }
+}
+
+function pathWithin(top: string, path: string): string {
+  const real = resolveLinks(path);
+  if (real !== top && isWithin(top, real)) return real;
+  const common = foldersAbove(real).find((folder) => isWithin(folder, top));
+  throw new WriteError(
+    `Cannot write ${real}: it lies outside ${top}; run on ${common ?? dirname(real)} instead`,
+    'old',
+  );
+}
+
+function requireUnchanged({ path, before }: JournalEntry): void {
+  if (digestAt(path) === before) return;
+  throw new Error(`it ${before === undefined ? 'has appeared' : 'has changed'} since the folder was read; run again`);
+}
+
+/** A rename would replace a read-only file, and root may write anywhere, so the modes are asked as well. */
+function requireWritable(path: string): void {
+  for (const [subject, target] of [
+    ['it', path],
+    ['its folder', dirname(path)],
+  ] as const) {
+    const stats = statSync(target, { throwIfNoEntry: false });
+    if (!stats) continue;
+    if ((stats.mode & 0o222) === 0) throw new Error(`${subject} is read-only; make it writable, and run again`);
+    accessSync(target, constants.W_OK);
+  }
+}
+
+function stage(entry: JournalEntry, { path, before, after, executable }: FileWrite): void {
+  if (before === undefined) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(entry.newCopy, after, { flag: 'wx', flush: true, mode: executable ? 0o777 : 0o666 });
+    return;
+  }
+  const original = statSync(path);
+  writeLike(original, entry.oldCopy, before);
+  writeLike(original, entry.newCopy, after);
+}
+
+function writeLike({ mode, uid, gid }: Stats, path: string, text: string): void {
+  writeFileSync(path, text, { flag: 'wx', flush: true, mode });
+  try {
+    chownSync(path, uid, gid);
+  } catch (error) {
+    // Only root may give a file away, and in a container not to every owner.
+    if (codeOf(error) !== 'EPERM' && codeOf(error) !== 'EINVAL') throw error;
+  }
+  chmodSync(path, mode);
+}
+
+/** The journals in `top`, and those above it that name a file in it. */
+function journalsAffecting(top: string, leftovers: readonly string[]): Journal[] {
+  return leftovers.filter(isJournal).flatMap((path) => {
+    if (isWithin(top, path)) return [Journal.read(path)];
+    try {
+      const journal = Journal.read(path);
+      return journal.entries.some((entry) => isWithin(top, entry.path)) ? [journal] : [];
+    } catch {
+      // A stray file in a shared folder above must not stop every run below it.
+      return [];
+    }
+  });
+}
+
+function leftoversIn(folder: string): string[] {
+  return leftoversAmong(folder, entriesOf(folder));
+}
+
+function leftoversBelow(top: string): string[] {
+  const found: string[] = [];
+  const folders = [top];
+  for (const folder of folders) {
+    const entries = entriesOf(folder);
+    found.push(...leftoversAmong(folder, entries));
+    for (const entry of entries) {
+      if (entry.isDirectory() && !NEVER_WRITTEN.has(entry.name)) folders.push(join(folder, entry.name));
+    }
+  }
+  return found;
+}
+
+function leftoversAmong(folder: string, entries: readonly Dirent[]): string[] {
+  return entries
+    .filter(({ name }) => name.startsWith('.tf-codemod-') && (isJournal(name) || isLock(name)))
+    .map(({ name }) => join(folder, name));
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // Whoever reads the configuration reports a folder that cannot be listed.
+    return [];
+  }
+}

@@ -16,24 +16,11 @@ export function isDigit(code: number): boolean {
   return code >= 0x30 && code <= 0x39;
 }
 
-function isLetter(code: number): boolean {
-  return (code >= 0x61 && code <= 0x7a) || code === 0x5f || (code >= 0x41 && code <= 0x5a);
-}
+const NAME_CHARACTERS = Uint8Array.from({ length: 0x80 }, (_, code) => Number(/[\w-]/.test(String.fromCharCode(code))));
 
-/** The end of the identifier at `start`, or `start` if there is none. */
-export function identifierEnd(text: string, start: number): number {
-  for (let at = start; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (isLetter(code) || ((isDigit(code) || code === HYPHEN) && at > start)) continue;
-    return code < 0x80 ? at : unicodeIdentifierEnd(text, start);
-  }
-  return text.length;
-}
-
-function unicodeIdentifierEnd(text: string, start: number): number {
-  const identifier = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
-  identifier.lastIndex = start;
-  return identifier.test(text) ? identifier.lastIndex : start;
+/** An ASCII letter or digit, `_` or `-`. */
+export function isNameCharacter(code: number): boolean {
+  return code < 0x80 && NAME_CHARACTERS[code] === 1;
 }
 
 /** Go's `unicode.IsSpace`, which unlike JavaScript's takes U+0085 and leaves U+FEFF. */

@@ -1,6 +1,8 @@
 import type { Comment } from './ast.js';
-import { CARRIAGE_RETURN, DOT, HYPHEN, identifierEnd, isDigit, LINE_FEED, SPACE, TAB } from './characters.js';
+import { CARRIAGE_RETURN, DOT, HYPHEN, isDigit, isNameCharacter, LINE_FEED, SPACE, TAB } from './characters.js';
+import { codeUnitsOf, sharedName } from './code-units.js';
 import { invalidCharacter, syntaxError } from './diagnostics.js';
+import { identifierEnd } from './identifiers.js';
 import { MAX_NESTING, MAX_TOKENS, nestedTooDeeply, tooManyTokens } from './limits.js';
 import type { Token, TokenKind } from './tokens.js';
 
@@ -33,33 +35,30 @@ export class Lexer {
   /** The members of every unfinished list. A list grown by `push` would keep room for 16 more. */
   readonly pending: unknown[] = [];
   tokenCount = 0;
+  readonly codes: Uint16Array;
 
   constructor(
     readonly text: string,
     readonly tokens: Token[] | undefined,
-  ) {}
+  ) {
+    this.codes = codeUnitsOf(text);
+  }
 
   advance(): void {
-    const { text } = this;
-    let at = this.end;
-    while (at < text.length) {
-      const code = text.charCodeAt(at);
-      if (code === SPACE || code === TAB) {
-        at++;
-        continue;
-      }
-      const kind = this.scan(code, at);
+    const { codes } = this;
+    for (;;) {
+      let at = this.end;
+      let code = codes[at] as number;
+      while (code === SPACE || code === TAB) code = codes[++at] as number;
+      this.start = at;
+      this.end = at + 1;
+      const kind = code >= 0x61 && code <= 0x7a ? this.scanIdentifier(at) : this.scan(code, at);
+      this.kind = kind;
+      if (kind === 'end') return;
       this.record(kind, at, this.end);
       if (kind === 'comment') this.comments.push({ start: at, end: this.end });
-      else if (kind !== 'newline' || this.newlinesCount) {
-        this.kind = kind;
-        this.start = at;
-        return;
-      }
-      at = this.end;
+      else if (kind !== 'newline' || this.newlinesCount) return;
     }
-    this.kind = 'end';
-    this.start = this.end = text.length;
   }
 
   record(kind: TokenKind, start: number, end: number): void {
@@ -86,7 +85,7 @@ export class Lexer {
 
   /** Returns the token's text and moves past it. */
   take(): string {
-    const text = this.text.slice(this.start, this.end);
+    const text = sharedName(this.text, this.codes, this.start, this.end);
     this.advance();
     return text;
   }
@@ -121,9 +120,8 @@ export class Lexer {
     const { pending } = this;
     const count = pending.length - mark;
     if (count === 0) return NONE;
-    if (count === 1) return [pending.pop() as T];
-    const list = pending.slice(mark) as T[];
-    for (let left = count; left > 0; left--) pending.pop();
+    const list = new Array<T>(count);
+    for (let index = count - 1; index >= 0; index--) list[index] = pending.pop() as T;
     return list;
   }
 
@@ -136,14 +134,16 @@ export class Lexer {
     this.fail(`Expected ${what}, but found ${found}.${advice ? ` ${advice}` : ''}`);
   }
 
-  /** Sets `end` for the token that starts with `code` at `at`. */
-  private scan(code: number, at: number): TokenKind {
-    this.end = at + 1;
-    if (code >= 0x61 && code <= 0x7a) return this.scanIdentifier(at);
+  /** Extends the token whose first character is `code` to its end. */
+  private scan(code: number, at: number): TokenKind | 'end' {
     switch (code) {
-      case LINE_FEED:
+      case 0:
+        if (at < this.text.length) this.invalid(at);
+        this.end = at;
+        return 'end';
+      case 0x0a:
         return 'newline';
-      case CARRIAGE_RETURN:
+      case 0x0d:
         return this.eat(LINE_FEED) ? 'newline' : this.invalid(at);
       case 0x21:
         return this.eat(0x3d) ? '!=' : '!';
@@ -203,7 +203,7 @@ export class Lexer {
   }
 
   private eat(code: number): boolean {
-    if (this.end >= this.text.length || this.text.charCodeAt(this.end) !== code) return false;
+    if (this.codes[this.end] !== code) return false;
     this.end++;
     return true;
   }
@@ -213,7 +213,10 @@ export class Lexer {
   }
 
   private scanIdentifier(start: number): TokenKind {
-    this.end = identifierEnd(this.text, start);
+    const { codes } = this;
+    let at = start;
+    while (isNameCharacter(codes[at] as number)) at++;
+    this.end = (codes[at] as number) < 0x80 ? at : identifierEnd(this.text, start);
     return this.end > start ? 'identifier' : this.invalid(start);
   }
 

@@ -1,4 +1,4 @@
-import { identifierEnd } from './characters.js';
+import { identifierEnd } from './identifiers.js';
 
 const ESCAPES = new Map([
   ['\n', '\\n'],

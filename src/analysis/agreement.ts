@@ -1,0 +1,112 @@
+import { ignoredArguments } from '../model/body.js';
+import type { Declaration } from '../model/module.js';
+import type { Attribute, Block } from '../syntax/ast.js';
+import { joinAddress, keySuffix } from '../values/address.js';
+import { textOf } from '../values/convert.js';
+import type { Value } from '../values/value.js';
+import type { Repetition } from './expansion.js';
+import type { ModuleInstance } from './module-instance.js';
+import { META_ARGUMENTS } from './resource-values.js';
+
+/** How the arguments that we can compute compare with what state holds. */
+export interface Agreement {
+  /** How many values are the same in both. */
+  matches: number;
+  /** The addresses of the arguments that differ, and of blocks that have other instances. Never their values. */
+  readonly mismatches: string[];
+}
+
+export function noAgreement(): Agreement {
+  return { matches: 0, mismatches: [] };
+}
+
+/** Compares one instance of a resource, or all that is in one instance of a module call. `instance` reads state. */
+export function compareWithState(
+  instance: ModuleInstance,
+  declaration: Declaration<Block>,
+  repetition: Repetition,
+  agreement: Agreement,
+  counts: (argument: Attribute) => boolean = () => true,
+): void {
+  const state = instance.deployment?.state;
+  if (!state || instance.address === undefined) return;
+  if (declaration.syntax.type === 'module') {
+    const child = instance.child(declaration.address, repetition.key);
+    if (child) compareModuleWithState(child, agreement);
+    return;
+  }
+  const address = joinAddress(instance.address, declaration.address);
+  const deployed = state.resource(address).get(repetition.key);
+  const ignored = ignoredArguments(declaration.syntax);
+  if (!deployed || ignored.includes('all')) return;
+  for (const argument of declaration.syntax.items) {
+    if (
+      argument.kind !== 'attribute' ||
+      META_ARGUMENTS.has(argument.name) ||
+      ignored.includes(argument.name) ||
+      !counts(argument)
+    )
+      continue;
+    const held = state.attribute(deployed, argument.name);
+    const verdict = held && compare(instance.evaluate(argument.value, repetition.bindings), held);
+    if (verdict === true) agreement.matches++;
+    if (verdict === false) agreement.mismatches.push(`${address}${keySuffix(repetition.key)}.${argument.name}`);
+  }
+}
+
+/** Compares everything in a module instance, and in those below it. */
+export function compareModuleWithState(instance: ModuleInstance, agreement: Agreement): void {
+  const state = instance.deployment?.state;
+  if (!state || instance.address === undefined) return;
+  for (const declaration of [...instance.module.blocks('resource'), ...instance.module.blocks('module')]) {
+    const address = joinAddress(instance.address, declaration.address);
+    const keys = new Set(state.keys(address));
+    if (keys.size === 0) continue;
+    const { instances } = instance.expand(declaration.address);
+    if (instances.length !== keys.size || instances.some(({ key }) => !keys.has(key)))
+      agreement.mismatches.push(address);
+    for (const repetition of instances) compareWithState(instance, declaration, repetition, agreement);
+  }
+}
+
+/** True or false if the two can be told to be the same or not; undefined if nothing in them can be compared. */
+function compare(computed: Value, held: Value): boolean | undefined {
+  if ('entries' in computed && 'entries' in held) {
+    return combine(
+      [...computed.entries].map(([name, value]) => {
+        const other = held.entries.get(name);
+        return other && compare(value, other);
+      }),
+    );
+  }
+  if ('elements' in computed && 'elements' in held) {
+    const inOrder = combine(computed.elements.map((value, i) => held.elements[i] && compare(value, held.elements[i])));
+    if (inOrder !== false) return inOrder;
+    // The provider may hold the list as a set.
+    return computed.elements.every((value) => held.elements.some((other) => compare(value, other) !== false))
+      ? undefined
+      : false;
+  }
+  const [ours, theirs] = [textOf(computed), textOf(held)];
+  if (ours === undefined || theirs === undefined) return undefined;
+  if (ours === theirs) return true;
+  return mayBeNormalised(ours, theirs) ? undefined : false;
+}
+
+function combine(verdicts: readonly (boolean | undefined)[]): boolean | undefined {
+  if (verdicts.includes(false)) return false;
+  return verdicts.includes(true) || undefined;
+}
+
+/** Providers fold case, drop a final dot, reformat JSON, and keep only a hash or nothing of some arguments. */
+function mayBeNormalised(ours: string, theirs: string): boolean {
+  const fold = (text: string): string => text.toLowerCase().trim().replace(/\.$/, '');
+  const isHash = (text: string): boolean => /^[0-9a-f]{40,}$/.test(text);
+  const isJson = (text: string): boolean => /^\s*[{[]/.test(text);
+  return (
+    fold(ours) === fold(theirs) ||
+    theirs === '' ||
+    (isHash(theirs) && !isHash(ours)) ||
+    (isJson(ours) && isJson(theirs))
+  );
+}

@@ -1,0 +1,180 @@
+import { cached } from '../model/groups.js';
+import type { Module, Unreadable } from '../model/module.js';
+import { Project } from '../model/project.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { compareModuleWithState, noAgreement } from './agreement.js';
+import { Deployment, type RootSetting } from './deployment.js';
+import { type Environment, Environments } from './environments.js';
+import { MAX_INSTANCES, MAX_MODULE_DEPTH } from './limits.js';
+import { ModuleInstance } from './module-instance.js';
+import { type DeploymentOptions, listOf } from './options.js';
+import { type Root, Roots } from './roots.js';
+import type { StateSource } from './state.js';
+import { type StateCache, StateSources } from './state-sources.js';
+import { type Constraint, constraintsOfModule, constraintsOfRoot } from './versions.js';
+
+/** Who deploys a module. */
+export interface Reach {
+  readonly roots: readonly Root[];
+  /** A module on the way that has callers out of sight, with the end of a sentence that says why. */
+  readonly library: { readonly module: Module; readonly why: string } | undefined;
+  /** Uncalled modules under modules/ that call it, which --all-callers-here lets us take for dead code. */
+  readonly dead: readonly Module[];
+}
+
+/** The calls that lead to a module are too many, too deep or a cycle. The message says which. */
+export class CallGraphError extends Error {}
+
+/** A snapshot with all that can be worked out about it. Everything is computed on first use. */
+export class Analysis {
+  readonly project: Project;
+  readonly roots: Roots;
+  readonly #environments: Environments;
+  readonly #states: StateSources;
+  readonly #stateCache: StateCache;
+  readonly #deployments = new Map<string, readonly Deployment[]>();
+  readonly #constraints = new Map<string, readonly Constraint[]>();
+  readonly #reach = new Map<Module, Reach>();
+  readonly #alone = new Map<Module, ModuleInstance>();
+  readonly #instances = new Map<Module, { all: readonly ModuleInstance[]; depth: number } | CallGraphError>();
+
+  /** Throws UsageError if the options do not fit the tree. */
+  constructor(
+    readonly snapshot: Snapshot,
+    readonly options: DeploymentOptions,
+    earlier?: Analysis,
+  ) {
+    this.project = new Project(snapshot, listOf(options.exclude), earlier?.project);
+    this.roots = new Roots(this.project, options);
+    this.#environments = new Environments(this.project, this.roots, options);
+    this.#stateCache = earlier ? earlier.#stateCache : new Map();
+    this.#states = new StateSources(this.project, this.roots, this.#environments, options, this.#stateCache);
+  }
+
+  reachOf(module: Module): Reach {
+    return cached(this.#reach, module, () => {
+      const roots: Root[] = [];
+      const dead: Module[] = [];
+      let library: Reach['library'];
+      for (const each of this.project.withCallers(module)) {
+        roots.push(...this.#rootsOf(each, module));
+        const why = this.roots.whyLibrary(each);
+        if (why === undefined || (each !== module && this.roots.presumed(each))) continue;
+        if (each !== module && this.options.allCallersHere) dead.push(each);
+        else library ??= { module: each, why };
+      }
+      if (roots.length === 0 && dead[0]) library ??= { module: dead[0], why: this.roots.whyLibrary(dead[0]) as string };
+      return { roots, library, dead };
+    });
+  }
+
+  deploymentsOf(root: Root): readonly Deployment[] {
+    return cached(this.#deployments, root.dir, () => {
+      const { plain, others } = this.#environments.of(root);
+      const automaticFiles = this.#environments.automaticFiles(root);
+      const hasVariableFile = automaticFiles.length > 0 || others.length > 0;
+      const setting = { project: this.project, options: this.options, root, automaticFiles, hasVariableFile };
+      const plainCounts = plain && (others.length === 0 || new Deployment(setting, plain).unset.length === 0);
+      return this.#withStates(setting, plainCounts ? [plain, ...others] : others, this.#states.of(root).states);
+    });
+  }
+
+  /** The files that say what a root deploys, and cannot be read. */
+  unreadableOf(root: Root): Unreadable[] {
+    return [
+      ...(root.unit?.unreadable ?? []),
+      ...(this.project.moduleAt(root.dir)?.unreadable ?? []),
+      ...this.deploymentsOf(root).flatMap((deployment) => deployment.unreadable),
+      ...this.#states.of(root).unreadable,
+    ];
+  }
+
+  /** The version constraints of one root; without one, those that a module states itself. */
+  constraintsOf(subject: Root | Module): readonly Constraint[] {
+    if (!('module' in subject)) return constraintsOfModule(this.project, subject);
+    return cached(this.#constraints, subject.dir, () => constraintsOfRoot(this.project, subject));
+  }
+
+  /** A module with its inputs unknown: what holds for it holds for every caller. */
+  alone(module: Module): ModuleInstance {
+    return cached(this.#alone, module, () => new ModuleInstance(this.project, module, undefined));
+  }
+
+  /**
+   * The instances of a module in every deployment, and below every library on the way, where they have no deployment.
+   * Throws CallGraphError.
+   */
+  instancesOf(module: Module): readonly ModuleInstance[] {
+    const below = this.#instancesBelowTops(module, []);
+    if (below instanceof CallGraphError) throw below;
+    // Only its callees are served by taking an uncalled module for a root.
+    return this.roots.presumed(module) ? [this.alone(module)] : below.all;
+  }
+
+  #instancesBelowTops(
+    module: Module,
+    trail: readonly Module[],
+  ): { all: readonly ModuleInstance[]; depth: number } | CallGraphError {
+    const name = this.snapshot.display(module.dir);
+    const tooDeep = (): CallGraphError =>
+      new CallGraphError(`modules are nested past the limit of ${MAX_MODULE_DEPTH} calls`);
+    if (trail.includes(module)) return new CallGraphError(`the module calls form a cycle through ${name}`);
+    if (trail.length > MAX_MODULE_DEPTH) return tooDeep();
+    return cached(this.#instances, module, () => {
+      const deployments = this.#rootsOf(module).flatMap((root) => this.deploymentsOf(root));
+      const all = deployments.map((deployment) => new ModuleInstance(this.project, module, deployment));
+      if (this.roots.whyLibrary(module) !== undefined && !this.roots.presumed(module)) all.push(this.alone(module));
+      let depth = 0;
+      for (const { caller, address } of this.project.callersOf(module)) {
+        const parents = this.#instancesBelowTops(caller, [...trail, module]);
+        if (parents instanceof CallGraphError) return parents;
+        depth = Math.max(depth, parents.depth + 1);
+        if (depth > MAX_MODULE_DEPTH) return tooDeep();
+        for (const parent of parents.all) {
+          for (const child of address === undefined ? [] : parent.children(address)) all.push(child);
+          if (all.length > MAX_INSTANCES)
+            return new CallGraphError(`${name} is past the limit of ${MAX_INSTANCES} instances`);
+        }
+      }
+      return { all, depth };
+    });
+  }
+
+  #rootsOf(module: Module, served?: Module): readonly Root[] {
+    const presumed = module === served ? undefined : this.roots.presumed(module);
+    return presumed ? [presumed] : this.roots.of(module);
+  }
+
+  /** Each state goes with the environment of its workspace or, failing that, the one that it agrees with best. */
+  #withStates(
+    setting: RootSetting,
+    environments: readonly Environment[],
+    states: readonly StateSource[],
+  ): Deployment[] {
+    const unpaired = new Set(environments);
+    const paired = states.map((state) => {
+      const named = environments.filter(
+        ({ workspace }) => workspace !== undefined && workspace === (state.workspace ?? 'default'),
+      );
+      const free = environments.filter(({ workspace }) => workspace === undefined || state.workspace === undefined);
+      const fitting = [named, free, [{ workspace: state.workspace, flags: [] }]].find(
+        (each) => each.length > 0,
+      ) as Environment[];
+      const candidates = fitting.map((environment) => new Deployment(setting, environment, state));
+      const faults = (deployment: Deployment): number => {
+        const agreement = noAgreement();
+        compareModuleWithState(
+          new ModuleInstance(this.project, setting.root.module, deployment, undefined, true),
+          agreement,
+        );
+        const isNamesake = deployment.label === state.workspace || state.name.includes(deployment.label);
+        return agreement.mismatches.length * 4 + (isNamesake ? 0 : 2) + (unpaired.has(deployment.environment) ? 0 : 1);
+      };
+      const scores = candidates.length === 1 ? [0] : candidates.map(faults);
+      const best = candidates[scores.indexOf(Math.min(...scores))] as Deployment;
+      unpaired.delete(best.environment);
+      return best;
+    });
+    return [...paired, ...[...unpaired].map((environment) => new Deployment(setting, environment))];
+  }
+}

@@ -1,0 +1,163 @@
+import { posix } from 'node:path';
+import { automaticVariableFiles } from '../model/file-names.js';
+import { addTo } from '../model/groups.js';
+import { readSource } from '../model/module.js';
+import type { Project } from '../model/project.js';
+import { ReadError } from '../model/reader.js';
+import { ancestorsOf, isWithin } from '../model/snapshot.js';
+import { suggestion, UsageError } from '../model/usage-error.js';
+import { Source } from '../syntax/source.js';
+import { type DeploymentOptions, listOf, type VariableFlag, variableFlagsOf } from './options.js';
+import type { Root, Roots } from './roots.js';
+
+/** What is added to the command line for one deployment of a root. Files are real paths. */
+export interface Environment {
+  readonly workspace: string | undefined;
+  readonly flags: readonly VariableFlag[];
+}
+
+/** A flag of the form `[ROOT[@WORKSPACE]=]VALUE`, taken apart. */
+export interface Addressed {
+  readonly root: Root | undefined;
+  readonly workspace: string | undefined;
+  readonly value: string;
+}
+
+/** Which variable files make up each environment of a root: those that flags name, and those found unasked. */
+export class Environments {
+  readonly #flags: readonly VariableFlag[];
+  readonly #declared: { root: Root | undefined; workspace: string | undefined; files: string[] }[];
+  #found: Map<string, string[]> | undefined;
+
+  constructor(
+    private readonly project: Project,
+    private readonly roots: Roots,
+    options: DeploymentOptions,
+  ) {
+    this.#flags = variableFlagsOf(options).map((flag) => {
+      if ('file' in flag) return { file: this.#namedFile('--var-file', flag.file) };
+      if (/^[^=\s]+=/.test(flag.assignment)) return flag;
+      throw new UsageError('--var takes NAME=VALUE, with no space around the equals sign.');
+    });
+    this.#declared = listOf(options.env).map((typed) => {
+      const { root, workspace, value } = this.parse('--env', typed);
+      const files = value
+        .split(',')
+        .filter(Boolean)
+        .map((file) => this.#namedFile('--env', file, root));
+      return { root: root ?? files.map((file) => this.enclosingRoot(file)).findLast(Boolean), workspace, files };
+    });
+  }
+
+  /** `plain` is the environment with no flags, which is absent where `--env` says what is deployed. */
+  of(root: Root): { plain: Environment | undefined; others: Environment[] } {
+    const flags = this.#flags.filter(
+      (flag) => !('file' in flag) || (this.enclosingRoot(flag.file)?.dir ?? root.dir) === root.dir,
+    );
+    const declared = this.#declared.filter((each) => (each.root?.dir ?? root.dir) === root.dir);
+    if (declared.length > 0) {
+      const others = declared.map(({ workspace, files }) => ({
+        workspace,
+        flags: [...files.map((file) => ({ file })), ...flags],
+      }));
+      return { plain: undefined, others };
+    }
+    const assignments = flags.filter((flag) => 'assignment' in flag);
+    const named = flags.flatMap((flag) => ('file' in flag ? flag.file : []));
+    const loaded = new Set([...named, ...this.automaticFiles(root)]);
+    const found = (this.#foundFiles().get(root.dir) ?? []).filter((file) => !loaded.has(file));
+    return {
+      plain: { workspace: undefined, flags: assignments },
+      others: [...(named.length > 0 ? [flags] : []), ...found.map((file) => [{ file }, ...assignments])].map(
+        (each) => ({
+          workspace: undefined,
+          flags: each,
+        }),
+      ),
+    };
+  }
+
+  /** The files that are loaded without a flag of ours, lowest first. A unit's files are copied over its module's. */
+  automaticFiles(root: Root): string[] {
+    const { snapshot } = this.project;
+    const holders = new Map(
+      [root.module.dir, root.dir].flatMap((dir) => snapshot.list(dir).map(({ name }) => [name, dir] as const)),
+    );
+    const automatic = automaticVariableFiles([...holders.keys()]).map((name) =>
+      snapshot.resolve(name, holders.get(name)),
+    );
+    return [...automatic, ...(root.unit?.variableFiles ?? [])];
+  }
+
+  parse(flag: string, typed: string): Addressed {
+    const { snapshot } = this.project;
+    const match = /^([^=]*?)(?:@([^=@/]+))?=(.*)$/s.exec(typed);
+    if (!match || snapshot.reader.realPath(snapshot.resolve(typed)))
+      return { root: undefined, workspace: undefined, value: typed };
+    const [, dir = '', workspace, value = ''] = match;
+    if (dir === '') return { root: undefined, workspace, value };
+    const dirs = [snapshot.resolve(dir), snapshot.resolve(dir, snapshot.folder)];
+    const root = dirs.flatMap((each) => this.#rootAt(each) ?? [])[0];
+    if (root) return { root, workspace, value };
+    const advice = dirs.some((each) => this.project.moduleAt(each))
+      ? ` If it is deployed, add --root ${dir}.`
+      : suggestion(
+          dir,
+          [...this.roots.inside.keys()].map((each) => snapshot.display(each)),
+        );
+    throw new UsageError(`${flag} ${typed}: ${dir} is not a root.${advice}`);
+  }
+
+  enclosingRoot(file: string): Root | undefined {
+    return ancestorsOf(posix.dirname(file)).flatMap((dir) => this.#rootAt(dir) ?? [])[0];
+  }
+
+  #rootAt(dir: string): Root | undefined {
+    if (!isWithin(this.project.snapshot.folder, dir)) return undefined;
+    const module = this.project.moduleAt(dir);
+    return this.roots.inside.get(dir) ?? (module && this.roots.presumed(module));
+  }
+
+  #namedFile(flag: string, typed: string, root?: Root): string {
+    const { snapshot } = this.project;
+    const paths = [snapshot.cwd, root?.dir ?? snapshot.folder].map((dir) => snapshot.resolve(typed, dir));
+    const path = paths.find((each) => snapshot.source(each) !== undefined);
+    if (path === undefined) {
+      const near = suggestion(
+        typed,
+        this.project.inside.variableFiles.map((each) => snapshot.display(each)),
+      );
+      throw new UsageError(`${flag} ${typed}: there is no such file.${near}`);
+    }
+    const file = snapshot.source(path);
+    if (file instanceof ReadError) throw new UsageError(`${flag} ${typed}: ${file.message}`);
+    if (file?.error)
+      throw new UsageError(`${flag} ${typed}, line ${file.positionOf(file.error.offset).line}: ${file.error.message}`);
+    return path;
+  }
+
+  /** The variable files of the tree, by the folder of their nearest root. */
+  #foundFiles(): Map<string, string[]> {
+    if (this.#found) return this.#found;
+    const found = (this.#found = new Map<string, string[]>());
+    const below = new Map<string, Root[]>();
+    for (const root of this.roots.inside.values()) for (const dir of ancestorsOf(root.dir)) addTo(below, dir, root);
+    for (const path of this.project.inside.variableFiles) {
+      if (this.project.offLimits(posix.dirname(path), posix.basename(path)) === 'excluded') continue;
+      const enclosing = this.enclosingRoot(path);
+      const nearest = enclosing
+        ? [enclosing]
+        : ancestorsOf(posix.dirname(path))
+            .map((dir) => below.get(dir))
+            .find(Boolean);
+      const source = readSource(this.project.snapshot, path);
+      // A file that sets none of a root's variables, such as a backend's settings, is no environment of it.
+      const concerns = ({ module }: Root): boolean =>
+        source instanceof Source
+          ? source.file.items.some((item) => item.kind === 'attribute' && module.block(`var.${item.name}`))
+          : enclosing !== undefined;
+      for (const root of nearest?.filter(concerns) ?? []) addTo(found, root.dir, this.project.snapshot.resolve(path));
+    }
+    return found;
+  }
+}

@@ -1,0 +1,254 @@
+import { posix } from 'node:path';
+import { cached } from '../model/groups.js';
+import { type Declaration, type Module, placeOf } from '../model/module.js';
+import type { Project } from '../model/project.js';
+import { targetOf } from '../model/references.js';
+import type { Block, Expression, Step } from '../syntax/ast.js';
+import { type InstanceKey, joinAddress, keySuffix } from '../values/address.js';
+import { STRING, stringValue, unknownValue } from '../values/construct.js';
+import { joinMarks, mark, marksOf, originsOf, SENSITIVE, UNMARKED } from '../values/marks.js';
+import type { Marks, Value } from '../values/value.js';
+import type { Deployment } from './deployment.js';
+import { type Bindings, type Context, evaluate } from './evaluator/evaluate.js';
+import {
+  type Expansion,
+  expandCount,
+  expandForEach,
+  isSwitch,
+  type Repetition,
+  SINGLE,
+  withKeys,
+} from './expansion.js';
+import { fileAccess } from './file-access.js';
+import { LazyValue, orInvalid, unknownFrom } from './lazy.js';
+import { MAX_MODULE_DEPTH } from './limits.js';
+import { collect, resourceObject } from './resource-values.js';
+import { inputValue, isSensitive } from './variables.js';
+
+/** How an instance hangs from its caller. */
+export interface Link extends Repetition {
+  readonly parent: ModuleInstance;
+  readonly call: Declaration<Block>;
+  /** False if the call's keys are not known, and this instance stands for all of them. */
+  readonly keyIsKnown: boolean;
+  /** The call is behind a switch that we cannot read, so this instance, `[0]`, may not exist. */
+  readonly mayNotExist: boolean;
+  /** What the call's keys rest on. */
+  readonly marks: Marks;
+}
+
+/** A module as one deployment has it at one call path, where its expressions have values. */
+export class ModuleInstance implements Context {
+  /** Such as `module.vpc["blue"]`; empty for a root. Undefined if a key on the way is not known. */
+  readonly address: string | undefined;
+  /** What the address rests on. */
+  readonly marks: Marks;
+  readonly readFile: Required<Context>['readFile'];
+  readonly listFiles: Required<Context>['listFiles'];
+  readonly #top: Module;
+  readonly #depth: number;
+  readonly #values = new Map<string, LazyValue>();
+  readonly #expansions = new Map<string, Expansion>();
+  readonly #children = new Map<string, Map<InstanceKey | undefined, ModuleInstance>>();
+  #deployed: ModuleInstance | undefined;
+
+  constructor(
+    private readonly project: Project,
+    readonly module: Module,
+    /** Undefined where the callers are out of sight, and the top module's inputs are unknown. */
+    readonly deployment: Deployment | undefined,
+    readonly link?: Link,
+    /** Whether attributes of resources and data sources come from state. */
+    readonly readsState: boolean = false,
+  ) {
+    const above = link?.parent.address;
+    if (!link) this.address = '';
+    else if (above !== undefined && link.keyIsKnown)
+      this.address = joinAddress(above, link.call.address + keySuffix(link.key));
+    this.marks = link ? joinMarks(link.parent.marks, link.marks) : UNMARKED;
+    this.#top = link ? link.parent.#top : module;
+    this.#depth = link ? link.parent.#depth + 1 : 0;
+    ({ readFile: this.readFile, listFiles: this.listFiles } = link?.parent ?? fileAccess(project.snapshot, module.dir));
+  }
+
+  /**
+   * The same instance with the attributes that state has, or undefined without state. It gives the literals for a
+   * move, and says nothing of when a value is known.
+   */
+  get deployed(): ModuleInstance | undefined {
+    if (this.readsState) return this;
+    if (!this.deployment?.state) return undefined;
+    const { link } = this;
+    if (link) return link.keyIsKnown ? link.parent.deployed?.child(link.call.address, link.key) : undefined;
+    return (this.#deployed ??= new ModuleInstance(this.project, this.module, this.deployment, undefined, true));
+  }
+
+  /** Never throws: what Terraform would reject is an unknown value with an `invalid` origin. */
+  evaluate(expression: Expression, bindings?: Bindings): Value {
+    return orInvalid('an expression', undefined, () => evaluate(expression, this, bindings));
+  }
+
+  /** The value of `var.x`, `local.x`, `output.x`, `module.x`, a resource or a data source. */
+  valueOf(address: string): Value {
+    return cached(this.#values, address, () => {
+      const declaration = this.module.declarations(address).at(-1);
+      return new LazyValue(address, declaration && placeOf(declaration), () => this.#compute(address, declaration));
+    }).get();
+  }
+
+  /** The instances of a resource, data source or module call. */
+  expand(address: string): Expansion {
+    return cached(this.#expansions, address, () => {
+      const count = this.module.argument(address, 'count');
+      const repeat = count ?? this.module.argument(address, 'for_each');
+      if (!repeat) return SINGLE;
+      const what = `the ${repeat.syntax.name} of ${address}`;
+      const lazy = cached(
+        this.#values,
+        what,
+        () => new LazyValue(what, placeOf(repeat), () => evaluate(repeat.syntax.value, this)),
+      );
+      const expansion = (count ? expandCount : expandForEach)(address, lazy.get());
+      return this.readsState ? this.#withDeployedKeys(address, expansion) : expansion;
+    });
+  }
+
+  /** The instances of a call of a local module. State supplies the keys that the code does not. */
+  children(address: string): ModuleInstance[] {
+    return [...this.#childrenByKey(address).values()];
+  }
+
+  child(address: string, key: InstanceKey | undefined): ModuleInstance | undefined {
+    return this.#childrenByKey(address).get(key);
+  }
+
+  reference(_node: unknown, root: string, steps: readonly Step[]): { value: Value; used: number } {
+    const { address, used } = targetOf(root, steps);
+    return { value: this.valueOf(address), used };
+  }
+
+  #childrenByKey(address: string): Map<InstanceKey | undefined, ModuleInstance> {
+    return cached(this.#children, address, () => {
+      const call = this.module.block(address);
+      if (!call || !this.project.calleeOf(this.module, address)) return new Map();
+      let expansion = this.#withDeployedKeys(address, this.expand(address));
+      const count = this.module.argument(address, 'count')?.syntax.value;
+      const isDoubtful = originsOf([expansion.marks]).some(({ kind }) => kind === 'doubtful-default');
+      const mayNotExist = count !== undefined && isSwitch(count) && (expansion.timing !== undefined || isDoubtful);
+      if (mayNotExist) expansion = withKeys(expansion, [0], UNMARKED);
+      // That there is no instance may rest on a doubtful default too, and then one that is unknown must say so.
+      else if (isDoubtful && expansion.instances.length === 0) {
+        expansion = (count ? expandCount : expandForEach)(address, unknownValue('plan', expansion.marks));
+      }
+      return new Map(expansion.instances.map((each) => [each.key, this.#call(call, expansion, each, mayNotExist)]));
+    });
+  }
+
+  #call(
+    call: Declaration<Block>,
+    { timing, marks }: Expansion,
+    repetition: Repetition,
+    mayNotExist: boolean,
+  ): ModuleInstance {
+    const link = { ...repetition, parent: this, call, keyIsKnown: timing === undefined, mayNotExist, marks };
+    return new ModuleInstance(
+      this.project,
+      this.project.calleeOf(this.module, call.address) as Module,
+      this.deployment,
+      link,
+      this.readsState,
+    );
+  }
+
+  /** State confirms the keys that the code gives, or supplies those that it does not. */
+  #withDeployedKeys(address: string, expansion: Expansion): Expansion {
+    const state = this.deployment?.state;
+    if (!state || this.address === undefined || expansion.kind === 'single') return expansion;
+    const type = expansion.kind === 'count' ? 'number' : 'string';
+    const keys = state.keys(joinAddress(this.address, address));
+    if (!keys.every((key): key is InstanceKey => typeof key === type)) return expansion;
+    if (expansion.timing !== undefined) return withKeys(expansion, keys, state.marks);
+    const deployed = new Set<unknown>(keys);
+    const agrees =
+      deployed.size === expansion.instances.length && expansion.instances.every(({ key }) => deployed.has(key));
+    return agrees ? { ...expansion, marks: state.marks } : expansion;
+  }
+
+  #compute(address: string, declaration: Declaration | undefined): Value {
+    if (!declaration) return this.#builtIn(address);
+    const place = placeOf(declaration);
+    if (this.module.isAmbiguous(address))
+      return unknownFrom('unsure', 'unsupported', `${address}, which two files declare differently`, place);
+    if (declaration.syntax.kind === 'attribute') return evaluate(declaration.syntax.value, this);
+    const block = this.module.block(address) as Declaration<Block>;
+    switch (block.syntax.type) {
+      case 'variable':
+        return this.#variable(address);
+      case 'output': {
+        const value = this.module.argument(address, 'value');
+        if (!value) return unknownFrom('plan', 'invalid', `${address}, which has no value`, place);
+        return mark(evaluate(value.syntax.value, this), isSensitive(this.module, address) ? SENSITIVE : UNMARKED);
+      }
+      case 'module':
+        return collect(this.expand(address), (repetition) => this.#moduleObject(block, repetition));
+      case 'ephemeral':
+        return mark(unknownFrom('unsure', 'resource', address, place), SENSITIVE);
+      default:
+        return collect(this.expand(address), (repetition) => resourceObject(this, block, repetition));
+    }
+  }
+
+  #variable(address: string): Value {
+    const { link, module } = this;
+    if (!link && this.deployment) return this.deployment.input(address);
+    if (!link) return inputValue(module, address, unknownFrom('plan', 'caller', address), UNMARKED);
+    const argument = link.parent.module.argument(link.call.address, address.slice('var.'.length));
+    return inputValue(
+      module,
+      address,
+      argument && evaluate(argument.syntax.value, link.parent, link.bindings),
+      UNMARKED,
+    );
+  }
+
+  #moduleObject(call: Declaration<Block>, repetition: Repetition): Value {
+    const place = placeOf(call);
+    if (!this.project.calleeOf(this.module, call.address)) {
+      const attribute = (name: string): Value =>
+        unknownFrom('unsure', 'remote-module', `${call.address}.${name}`, place);
+      return unknownValue('plan', UNMARKED, { attribute, wholeTiming: 'unsure' });
+    }
+    let child: ModuleInstance | undefined;
+    const attribute = (name: string): Value | undefined => {
+      if (this.#depth >= MAX_MODULE_DEPTH)
+        return unknownFrom(
+          'plan',
+          'invalid',
+          `${call.address}, which is more than ${MAX_MODULE_DEPTH} calls deep`,
+          place,
+        );
+      child ??=
+        this.child(call.address, repetition.key) ?? this.#call(call, this.expand(call.address), repetition, false);
+      if (child.module.block(`output.${name}`)) return child.valueOf(`output.${name}`);
+      return child.module.unreadable.length > 0
+        ? unknownFrom('unsure', 'invalid', `${call.address}, which cannot be read`, place)
+        : undefined;
+    };
+    return unknownValue('plan', UNMARKED, { attribute, wholeTiming: 'apply' });
+  }
+
+  #builtIn(address: string): Value {
+    const marks = this.deployment ? UNMARKED : marksOf({ kind: 'caller', description: address });
+    if (address === 'path.module') return stringValue(posix.relative(this.#top.dir, this.module.dir) || '.', marks);
+    if (address === 'path.root') return stringValue('.', marks);
+    if (address === 'terraform.workspace' || address === 'tofu.workspace') {
+      const name = this.deployment?.workspace;
+      return name === undefined
+        ? unknownValue('plan', marksOf({ kind: 'workspace', description: address }), { type: STRING })
+        : stringValue(name);
+    }
+    if (/^(path|terraform|tofu|count|each)\./.test(address)) return unknownFrom('plan', 'unsupported', address);
+    const timing = /^(var|local|data)\./.test(address) ? 'plan' : address.startsWith('module.') ? 'unsure' : 'apply';
+    return unknownFrom(timing, 'undeclared', address);
+  }
+}

@@ -1,0 +1,165 @@
+import { attributeIn, ignoredArguments, iteratorOf } from '../model/body.js';
+import { cached } from '../model/groups.js';
+import { type Declaration, placeOf } from '../model/module.js';
+import { addressesIn } from '../model/references.js';
+import type { Block } from '../syntax/ast.js';
+import { joinAddress, keySuffix } from '../values/address.js';
+import { NUMBER, objectValue, STRING, tupleValue, unknownValue } from '../values/construct.js';
+import { deepMarks, joinMarks, UNMARKED } from '../values/marks.js';
+import { timingOf, worstTiming } from '../values/unknowns.js';
+import type { Timing, Value } from '../values/value.js';
+import { type Bindings, loopVariables } from './evaluator/evaluate.js';
+import type { Expansion, Repetition } from './expansion.js';
+import { LazyValue, unknownFrom } from './lazy.js';
+import type { ModuleInstance } from './module-instance.js';
+
+export const META_ARGUMENTS: ReadonlySet<string> = new Set([
+  'count',
+  'for_each',
+  'provider',
+  'providers',
+  'depends_on',
+]);
+
+/** What a reference to a resource or a module call gives: one object, a tuple of them, or a map of them. */
+export function collect(expansion: Expansion, objectOf: (repetition: Repetition, position: number) => Value): Value {
+  const { kind, timing, instances, marks } = expansion;
+  const objects = instances.map(objectOf);
+  if (kind === 'single') return objects[0] as Value;
+  if (timing !== undefined) {
+    const key = unknownValue(timing, marks, { type: kind === 'count' ? NUMBER : STRING });
+    return unknownValue(timing, marks, { element: objects[0] as Value, key });
+  }
+  if (kind === 'count') return tupleValue(objects, marks);
+  return objectValue(
+    instances.map(({ key }, i) => [String(key), objects[i] as Value]),
+    marks,
+  );
+}
+
+/** One instance of a resource or data source, whose attributes are evaluated when they are read. */
+export function resourceObject(
+  instance: ModuleInstance,
+  declaration: Declaration<Block>,
+  repetition: Repetition,
+): Value {
+  const { address, syntax } = declaration;
+  const place = placeOf(declaration);
+  const name = address + keySuffix(repetition.key);
+  const isData = syntax.type === 'data';
+  const read = new LazyValue(name, place, () => {
+    const timing = isData ? readTiming(instance, syntax, repetition.bindings) : 'apply';
+    return unknownFrom(timing, isData ? 'data' : 'resource', address, place);
+  });
+  const attributes = new Map<string, LazyValue>();
+  const attribute = (attributeName: string): Value =>
+    cached(
+      attributes,
+      attributeName,
+      () =>
+        new LazyValue(`${name}.${attributeName}`, place, () => {
+          const known =
+            deployedAttribute(instance, address, repetition, attributeName) ??
+            argumentValue(instance, declaration, repetition, attributeName);
+          return (
+            known ??
+            unknownFrom(
+              timingOf(read.get()) ?? 'apply',
+              isData ? 'data' : 'resource',
+              `${address}.${attributeName}`,
+              place,
+            )
+          );
+        }),
+    ).get();
+  const object = unknownValue('plan', UNMARKED, { attribute, wholeTiming: 'apply' });
+  return isData ? ({ ...object, wholeTiming: timingOf(read.get()) } as Value) : object;
+}
+
+function deployedAttribute(
+  instance: ModuleInstance,
+  address: string,
+  { key }: Repetition,
+  name: string,
+): Value | undefined {
+  const state = instance.deployment?.state;
+  if (!instance.readsState || !state || instance.address === undefined) return undefined;
+  const deployed = state.resource(joinAddress(instance.address, address)).get(key);
+  return deployed && state.attribute(deployed, name);
+}
+
+function argumentValue(
+  instance: ModuleInstance,
+  { address, syntax }: Declaration<Block>,
+  { bindings }: Repetition,
+  name: string,
+): Value | undefined {
+  const argument = META_ARGUMENTS.has(name) ? undefined : instance.module.argument(address, name);
+  if (!argument) return undefined;
+  const value = instance.evaluate(argument.syntax.value, bindings);
+  if (value.kind === 'null') return undefined;
+  const ignored = ignoredArguments(syntax);
+  const mayDiffer = ignored.includes('all') || ignored.includes(name);
+  // A provider may hold a list as a set, which has its own order and length.
+  const mayBeSet = 'elements' in value && syntax.labels[0]?.value !== 'terraform_data';
+  if (!mayDiffer && !mayBeSet) return value;
+  const { marks } = unknownFrom('plan', 'data', `${address}.${name}, as the provider holds it`, placeOf(argument));
+  return unknownValue(timingOf(value) ?? 'plan', joinMarks(marks, deepMarks(value)));
+}
+
+/** A data source is read while planning, unless it waits for something that the apply makes. */
+function readTiming(instance: ModuleInstance, block: Block, bindings: Bindings): Timing {
+  const waitsForResource = [...addressesIn(block)].some(
+    (address) => instance.module.block(address)?.syntax.type === 'resource',
+  );
+  const waitsForModule = (body: Block): boolean => {
+    const dependsOn = attributeIn(body, 'depends_on');
+    return (
+      dependsOn !== undefined && [...addressesIn(dependsOn)].some((address) => !/^(data|var|local)\./.test(address))
+    );
+  };
+  if (waitsForResource || waitsForModule(block)) return 'apply';
+  for (let link = instance.link; link; link = link.parent.link) if (waitsForModule(link.call.syntax)) return 'apply';
+  return bodyTiming(instance, block, bindings);
+}
+
+function bodyTiming(instance: ModuleInstance, block: Block, bindings: Bindings): Timing {
+  let timing: Timing = 'plan';
+  for (const item of block.items) {
+    if (item.kind === 'attribute') {
+      if (!META_ARGUMENTS.has(item.name))
+        timing = worstTiming(timing, timingOf(instance.evaluate(item.value, bindings)) ?? 'plan');
+    } else if (item.type !== 'lifecycle') {
+      for (const body of nestedBodies(instance, item, bindings))
+        timing = worstTiming(timing, bodyTiming(instance, body.block, body.bindings));
+    }
+  }
+  return timing;
+}
+
+/** The bodies that a nested block stands for: its own, or a dynamic block's content for each element. */
+export function nestedBodies(
+  instance: ModuleInstance,
+  block: Block,
+  bindings: Bindings,
+): { block: Block; bindings: Bindings }[] {
+  if (block.type !== 'dynamic') return [{ block, bindings }];
+  const content = block.items.find((item) => item.kind === 'block');
+  const forEach = attributeIn(block, 'for_each');
+  if (!content || !forEach) return [];
+  const collection = instance.evaluate(forEach.value, bindings);
+  if (!(collection.kind === 'unknown' || 'elements' in collection || 'entries' in collection)) return [];
+  return loopVariables(collection).map(({ key, value }) => ({
+    block: content,
+    bindings: new Map([
+      ...bindings,
+      [
+        iteratorOf(block) ?? '',
+        objectValue([
+          ['key', key],
+          ['value', value],
+        ]),
+      ],
+    ]),
+  }));
+}

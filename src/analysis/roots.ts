@@ -1,0 +1,168 @@
+import { posix } from 'node:path';
+import { isLocalSource, repositoryOf, sourcesOf, subfolderOf } from '../model/calls.js';
+import { isVariableFile } from '../model/file-names.js';
+import { addTo, cached } from '../model/groups.js';
+import type { Module } from '../model/module.js';
+import type { Project } from '../model/project.js';
+import { ancestorsOf, isWithin } from '../model/snapshot.js';
+import { suggestion, UsageError } from '../model/usage-error.js';
+import { type DeploymentOptions, listOf } from './options.js';
+import { type Unit, unitsAt } from './terragrunt/units.js';
+
+/** Something that is deployed: a module by itself, or through a Terragrunt unit. */
+export interface Root {
+  /** Where Terraform or Terragrunt is run, and where the moves and imports go. */
+  readonly dir: string;
+  readonly module: Module;
+  readonly unit?: Unit;
+}
+
+const NEEDS_NO_CONFIGURING = /^(terraform|random|null|local|time|tls|external|http|archive|cloudinit|template)(_|$)/;
+
+/** Which modules are roots and which are libraries. */
+export class Roots {
+  readonly #named: ReadonlySet<Module>;
+  readonly #roots = new Map<Module, readonly Root[]>();
+  #units: { all: Unit[]; byModule: Map<Module, Unit[]>; dirs: Set<string> } | undefined;
+  #remote: { subfolders: Set<string>; repositories: Set<string> } | undefined;
+  #inside: Map<string, Root> | undefined;
+
+  constructor(
+    private readonly project: Project,
+    private readonly options: DeploymentOptions,
+  ) {
+    this.#named = new Set(listOf(options.root).flatMap((dir) => this.#namedModule(dir)));
+  }
+
+  /** The roots that deploy a module as their top module. */
+  of(module: Module): readonly Root[] {
+    return cached(this.#roots, module, () => {
+      const units = (this.#allUnits().byModule.get(module) ?? []).map((unit) => ({ dir: unit.dir, module, unit }));
+      if (units.some(({ dir }) => dir === module.dir)) return units;
+      const isRoot = this.#named.has(module) || (units.length === 0 && this.#showsDeployment(module));
+      return isRoot ? [{ dir: module.dir, module }, ...units] : units;
+    });
+  }
+
+  /** The roots in the given folder, by the folder that they are run in. */
+  get inside(): ReadonlyMap<string, Root> {
+    if (!this.#inside) {
+      const modules = new Set([...this.project.modules, ...this.#allUnits().byModule.keys()]);
+      const roots = [...modules].flatMap((module) => this.of(module));
+      this.#inside = new Map(
+        roots.filter(({ dir }) => isWithin(this.project.snapshot.folder, dir)).map((root) => [root.dir, root]),
+      );
+    }
+    return this.#inside;
+  }
+
+  /**
+   * Under --all-callers-here, a module that nothing calls is either deployed or dead, and serving it as a root is
+   * right in both cases. One under modules/ is taken to be dead, since blocks meant for a root would break it.
+   */
+  presumed(module: Module): Root | undefined {
+    const isUncalled = this.of(module).length === 0 && this.project.callersOf(module).length === 0;
+    return this.options.allCallersHere && isUncalled && !this.#isUnderModules(module)
+      ? { dir: module.dir, module }
+      : undefined;
+  }
+
+  /** Why a module may have callers that we cannot see, as the end of a sentence about it. */
+  whyLibrary(module: Module): string | undefined {
+    if (this.#named.has(module)) return undefined;
+    const callers = [
+      ...this.project.callersOf(module).map(({ caller }) => caller.dir),
+      ...this.of(module).map(({ dir }) => dir),
+    ];
+    if (callers.length === 0) return 'has no caller here, and nothing shows that it is deployed';
+    if (this.options.allCallersHere) return undefined;
+    if (this.#isNamedRemotely(module)) return 'is named by a remote source, so it has callers elsewhere';
+    const isSample = (dir: string): boolean => {
+      const { folder } = this.project.snapshot;
+      const below = isWithin(folder, dir)
+        ? ancestorsOf(dir).filter((each) => each !== folder && isWithin(folder, each))
+        : [];
+      // A sample's own modules are no library: only a call that leaves the samples' folder counts.
+      return below.some((each) => /^(examples?|tests?)$/.test(posix.basename(each)) && !isWithin(each, module.dir));
+    };
+    return callers.every(isSample)
+      ? 'is called only by examples or tests, so its real callers are elsewhere'
+      : undefined;
+  }
+
+  /** The units in the given folder, whether or not their module is in the tree. */
+  get unitsInside(): Unit[] {
+    if (this.project.inside.terragruntFiles.length === 0) return [];
+    return this.#allUnits().all.filter(({ dir }) => isWithin(this.project.snapshot.folder, dir));
+  }
+
+  #showsDeployment(module: Module): boolean {
+    if (this.#allUnits().dirs.has(module.dir)) return false;
+    if (module.backend !== undefined) return true;
+    if (this.project.callersOf(module).length > 0) return false;
+    const isTrace = (name: string): boolean =>
+      isVariableFile(name) || name === '.terraform.lock.hcl' || /\.tfstate(\.d)?$/.test(name);
+    if (this.project.snapshot.list(module.dir).some(({ name }) => isTrace(name))) return true;
+    if (this.#isUnderModules(module)) return false;
+    const providers = module.blocks('provider');
+    if (providers.some(({ syntax }) => syntax.items.some((item) => item.kind === 'block' || item.name !== 'alias')))
+      return true;
+    return module.dir === this.project.snapshot.folder && this.#needsNoProviderBlock(module);
+  }
+
+  #needsNoProviderBlock(top: Module): boolean {
+    return [...this.project.withCallees(top)].every(
+      (module) =>
+        [...module.blocks('resource'), ...module.blocks('data')].every(({ syntax }) =>
+          NEEDS_NO_CONFIGURING.test(syntax.labels[0]?.value ?? ''),
+        ) && sourcesOf(this.project.snapshot, module).every(({ source }) => isLocalSource(source)),
+    );
+  }
+
+  #isUnderModules(module: Module): boolean {
+    const { folder, cwd } = this.project.snapshot;
+    const top = this.project.workTree ?? (isWithin(cwd, folder) ? cwd : folder);
+    return posix.relative(top, module.dir).split('/').includes('modules');
+  }
+
+  #isNamedRemotely(module: Module): boolean {
+    if (!this.#remote) {
+      const sources = [
+        ...this.project.remoteSources(),
+        ...this.#allUnits().all.flatMap((unit) => unit.remoteSource ?? []),
+      ];
+      this.#remote = {
+        subfolders: new Set(sources.flatMap((source) => subfolderOf(source) ?? [])),
+        repositories: new Set(sources.flatMap((source) => repositoryOf(source) ?? [])),
+      };
+    }
+    const { subfolders, repositories } = this.#remote;
+    const top = this.project.workTree ?? this.project.snapshot.folder;
+    if (module.dir === top && repositories.has(posix.basename(top))) return true;
+    return ancestorsOf(module.dir).some((dir) => subfolders.has(module.dir.slice(dir.length + 1)));
+  }
+
+  #allUnits(): { all: Unit[]; byModule: Map<Module, Unit[]>; dirs: Set<string> } {
+    if (!this.#units) {
+      const { inside, surroundings } = this.project;
+      const all = unitsAt(this.project, [...inside.terragruntFiles, ...surroundings.terragruntFiles]);
+      const byModule = new Map<Module, Unit[]>();
+      for (const unit of all) if (unit.module) addTo(byModule, unit.module, unit);
+      this.#units = { all, byModule, dirs: new Set(all.map(({ dir }) => dir)) };
+    }
+    return this.#units;
+  }
+
+  #namedModule(typed: string): Module[] {
+    const { snapshot } = this.project;
+    const dirs = [snapshot.resolve(typed), snapshot.resolve(typed, snapshot.folder)];
+    const module = dirs.flatMap((dir) => this.project.moduleAt(dir) ?? [])[0];
+    if (module) return [module];
+    if (dirs.some((dir) => snapshot.has(dir, 'terragrunt.hcl'))) return [];
+    const near = suggestion(
+      typed,
+      this.project.inside.modules.map((dir) => snapshot.display(dir)),
+    );
+    throw new UsageError(`--root ${typed}: there are no Terraform files in that folder.${near}`);
+  }
+}

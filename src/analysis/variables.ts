@@ -1,0 +1,48 @@
+import { type Module, placeOf } from '../model/module.js';
+import type { Expression } from '../syntax/ast.js';
+import { ANY } from '../values/construct.js';
+import { EvaluationError } from '../values/errors.js';
+import { mark, SENSITIVE } from '../values/marks.js';
+import type { Marks, Type, Value } from '../values/value.js';
+import { type Context, evaluate } from './evaluator/evaluate.js';
+import { typeConstraint, variableValue } from './evaluator/type-constraint.js';
+import { unknownFrom } from './lazy.js';
+
+const CONSTANTS: Context = {
+  reference(_node, root) {
+    throw new EvaluationError(`${root} is a reference, and only a constant is allowed here`);
+  },
+};
+
+export function constantValue(expression: Expression): Value {
+  return evaluate(expression, CONSTANTS);
+}
+
+export function isSet(module: Module, address: string, flag: string, to: boolean = true): boolean {
+  const value = module.argument(address, flag)?.syntax.value;
+  if (value?.kind === 'template') return value.parts.some((part) => part.kind === 'text' && part.value === String(to));
+  return value?.kind === 'keyword' && value.value === to;
+}
+
+export function isSensitive(module: Module, address: string): boolean {
+  return isSet(module, address, 'sensitive') || isSet(module, address, 'ephemeral');
+}
+
+export function declaredType(module: Module, address: string): Type | undefined {
+  const type = module.argument(address, 'type');
+  return type && typeConstraint(type.syntax.value);
+}
+
+/** What a module makes of the value given for a variable. `defaultMarks` go on its default, where that applies. */
+export function inputValue(module: Module, address: string, given: Value | undefined, defaultMarks: Marks): Value {
+  const fallback = module.argument(address, 'default');
+  const declaration = {
+    type: declaredType(module, address) ?? ANY,
+    nullable: !isSet(module, address, 'nullable', false),
+    default: fallback && mark(constantValue(fallback.syntax.value), defaultMarks),
+  };
+  const block = module.block(address);
+  const unset = (): Value => unknownFrom('plan', 'unset', address, block && placeOf(block));
+  const value = variableValue(declaration, given ?? (fallback ? undefined : unset())) ?? unset();
+  return isSensitive(module, address) ? mark(value, SENSITIVE) : value;
+}

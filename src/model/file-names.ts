@@ -1,0 +1,33 @@
+/** Terraform passes over hidden files, which editors leave behind. */
+export function isConfiguration(name: string): boolean {
+  return /^[^.].*\.(tf|tofu)(\.json)?$/.test(name);
+}
+
+export function isOverride(name: string): boolean {
+  return /(^|_)override\.(tf|tofu)(\.json)?$/.test(name);
+}
+
+export function isTest(name: string): boolean {
+  return /^[^.].*\.(tf|tofu)test\.(hcl|json)$/.test(name);
+}
+
+export function isVariableFile(name: string): boolean {
+  return /\.tfvars(\.json)?$/.test(name);
+}
+
+/** Of these names, the variable files that Terraform loads without a flag, in the order that it loads them. */
+export function automaticVariableFiles(names: readonly string[]): string[] {
+  return [
+    ...['terraform.tfvars', 'terraform.tfvars.json'].filter((name) => names.includes(name)),
+    ...names.filter((name) => /\.auto\.tfvars(\.json)?$/.test(name)).sort(),
+  ];
+}
+
+export function isTerragruntFile(name: string): boolean {
+  return name === 'terragrunt.hcl' || name === 'terragrunt.hcl.json';
+}
+
+/** Folders of downloaded or generated code. */
+export function isSkippedFolder(name: string): boolean {
+  return /^(\.git|\.terraform|\.terragrunt-cache|\.terragrunt-stack|node_modules)$/.test(name);
+}

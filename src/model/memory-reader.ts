@@ -1,0 +1,24 @@
+import { posix } from 'node:path';
+import type { Entry, Reader } from './reader.js';
+
+/** A disk that holds just these files, by absolute path. */
+export function memoryReader(files: ReadonlyMap<string, string>): Reader {
+  const folders = new Map<string, Map<string, Entry>>([['/', new Map()]]);
+  for (const file of files.keys()) {
+    for (let path = file; path !== '/'; path = posix.dirname(path)) {
+      const parent = posix.dirname(path);
+      const name = posix.basename(path);
+      const entries = folders.get(parent) ?? new Map<string, Entry>();
+      folders.set(parent, entries.set(name, { name, kind: path === file ? 'file' : 'directory', isLink: false }));
+    }
+  }
+  return {
+    list(dir) {
+      const entries = folders.get(dir);
+      return entries && [...entries.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+    },
+    read: (path) => files.get(path),
+    readDocument: (path) => files.get(path)?.replace(/^\uFEFF/, ''),
+    realPath: (path) => (files.has(path) || folders.has(path) ? path : undefined),
+  };
+}

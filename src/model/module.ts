@@ -1,0 +1,158 @@
+import { posix } from 'node:path';
+import type { Attribute, Block } from '../syntax/ast.js';
+import { type Place, Source } from '../syntax/source.js';
+import { attributeIn, blocksIn } from './body.js';
+import { isConfiguration, isOverride, isTest } from './file-names.js';
+import { addTo } from './groups.js';
+import type { Entry } from './reader.js';
+import type { Snapshot } from './snapshot.js';
+
+export interface ModuleFile {
+  /** Where the module has it. For a symlink, `source.path` is somewhere else. */
+  readonly path: string;
+  readonly source: Source;
+  readonly role: 'primary' | 'override' | 'test';
+}
+
+/** A top-level block, or one of the attributes of a `locals` block. */
+export interface Declaration<Syntax extends Block | Attribute = Block | Attribute> {
+  readonly address: string;
+  readonly syntax: Syntax;
+  readonly file: ModuleFile;
+}
+
+/** A file that could not be read or parsed. */
+export interface Unreadable {
+  readonly path: string;
+  readonly message: string;
+  readonly place?: Place;
+}
+
+export function addressOfBlock(block: Block): string {
+  const labels = block.labels.map((label) => label.value);
+  if (block.type === 'resource') return labels.join('.');
+  return [block.type === 'variable' ? 'var' : block.type, ...labels].join('.');
+}
+
+export function placeOf({ file, syntax }: Declaration): Place {
+  return { source: file.source, start: syntax.start, end: syntax.end };
+}
+
+/** The parsed file at `path`, or why there is none. */
+export function readSource(snapshot: Snapshot, path: string, mayBeLink: boolean = true): Source | Unreadable {
+  const source = mayBeLink ? snapshot.follow(path) : snapshot.source(path);
+  if (!(source instanceof Source)) return { path, message: source?.message ?? 'There is no such file.' };
+  const { error } = source;
+  return error ? { path, message: error.message, place: { source, start: error.offset, end: error.offset } } : source;
+}
+
+/** The configuration files of one folder, and what they declare. */
+export class Module {
+  readonly files: ModuleFile[] = [];
+  readonly unreadable: Unreadable[] = [];
+  #declarations: Map<string, Declaration[]> | undefined;
+  #blocks: Map<string, Declaration<Block>[]> | undefined;
+
+  constructor(
+    snapshot: Snapshot,
+    readonly dir: string,
+  ) {
+    const entries = snapshot.list(dir);
+    for (const entry of entries) {
+      if (isTest(entry.name)) this.#add(snapshot, dir, entry, 'test');
+      else if (isConfiguration(entry.name))
+        this.#add(snapshot, dir, entry, isOverride(entry.name) ? 'override' : 'primary');
+    }
+    if (!entries.some(({ name, kind }) => name === 'tests' && kind === 'directory')) return;
+    const tests = snapshot.resolve('tests', dir);
+    for (const entry of snapshot.list(tests)) if (isTest(entry.name)) this.#add(snapshot, tests, entry, 'test');
+  }
+
+  /** The top-level blocks of one type, overrides last. */
+  blocks(type: string): readonly Declaration<Block>[] {
+    if (!this.#blocks) {
+      this.#blocks = new Map();
+      for (const file of this.#configuration()) {
+        for (const syntax of file.source.file.items) {
+          if (syntax.kind === 'block')
+            addTo(this.#blocks, syntax.type, { address: addressOfBlock(syntax), syntax, file });
+        }
+      }
+    }
+    return this.#blocks.get(type) ?? [];
+  }
+
+  /** Everything declared at an address: more than one with override files and `.tofu` twins. Overrides come last. */
+  declarations(address: string): readonly Declaration[] {
+    if (!this.#declarations) {
+      const all = (this.#declarations = new Map<string, Declaration[]>());
+      for (const type of ['resource', 'data', 'ephemeral', 'module', 'variable', 'output']) {
+        for (const declaration of this.blocks(type)) addTo(all, declaration.address, declaration);
+      }
+      for (const { syntax: locals, file } of this.blocks('locals')) {
+        for (const syntax of locals.items) {
+          if (syntax.kind === 'attribute')
+            addTo(all, `local.${syntax.name}`, { address: `local.${syntax.name}`, syntax, file });
+        }
+      }
+      for (const { syntax: check, file } of this.blocks('check')) {
+        for (const syntax of blocksIn(check, 'data')) {
+          addTo(all, addressOfBlock(syntax), { address: addressOfBlock(syntax), syntax, file });
+        }
+      }
+    }
+    return this.#declarations.get(address) ?? [];
+  }
+
+  block(address: string): Declaration<Block> | undefined {
+    const [first] = this.declarations(address);
+    return first?.syntax.kind === 'block' ? (first as Declaration<Block>) : undefined;
+  }
+
+  /** An argument of a declared block, as override files leave it. */
+  argument(address: string, name: string): Declaration<Attribute> | undefined {
+    const declarations = this.declarations(address);
+    for (let i = declarations.length - 1; i >= 0; i--) {
+      const { syntax: block, file } = declarations[i] as Declaration;
+      const syntax = block.kind === 'block' ? attributeIn(block, name) : undefined;
+      if (syntax) return { address, syntax, file };
+    }
+    return undefined;
+  }
+
+  /** Whether two ordinary files, such as `x.tf` and `x.tofu`, declare an address differently. */
+  isAmbiguous(address: string): boolean {
+    const declarations = this.declarations(address);
+    if (declarations.length < 2) return false;
+    const primary = declarations.filter(({ file }) => file.role === 'primary');
+    return new Set(primary.map(({ file, syntax }) => file.source.text.slice(syntax.start, syntax.end))).size > 1;
+  }
+
+  /** The backend's type, or `cloud`. */
+  get backend(): string | undefined {
+    const settings = this.blocks('terraform').flatMap(({ syntax }) => [
+      ...blocksIn(syntax, 'backend'),
+      ...blocksIn(syntax, 'cloud'),
+    ]);
+    const last = settings.at(-1);
+    return last && (last.labels[0]?.value ?? 'cloud');
+  }
+
+  #configuration(): ModuleFile[] {
+    return [
+      ...this.files.filter(({ role }) => role === 'primary'),
+      ...this.files.filter(({ role }) => role === 'override'),
+    ];
+  }
+
+  #add(snapshot: Snapshot, dir: string, { name, kind, isLink }: Entry, role: ModuleFile['role']): void {
+    if (kind === 'directory') return;
+    const path = posix.join(dir, name);
+    const source =
+      kind === 'broken'
+        ? { path, message: 'This symlink leads nowhere, or back to itself. Repair or delete it.' }
+        : readSource(snapshot, path, isLink);
+    if (source instanceof Source) this.files.push({ path, source, role });
+    else this.unreadable.push(source);
+  }
+}

@@ -1,0 +1,88 @@
+import type { Attribute, Block, Node, Step, Traversal, Variable } from '../syntax/ast.js';
+import { childrenOf } from '../syntax/walk.js';
+import { iteratorOf } from './body.js';
+
+/** What a reference names, and how many of its steps that takes. */
+export interface Target {
+  /** `var.x`, `local.x`, `module.x`, `type.name`, `data.type.name`, `count.index`, `each.key`, `self` and so on. */
+  readonly address: string;
+  readonly used: number;
+}
+
+export type ReferenceNode = Variable | Traversal;
+
+const NO_STEPS: readonly Step[] = [];
+
+export function stepsOf(node: ReferenceNode): readonly Step[] {
+  return node.kind === 'traversal' ? node.steps : NO_STEPS;
+}
+
+/** The name that a variable or a traversal starts with. */
+export function rootOf(node: Node): string | undefined {
+  const head = node.kind === 'traversal' ? node.source : node;
+  return head.kind === 'variable' ? head.name : undefined;
+}
+
+export function targetOf(root: string, steps: readonly Step[]): Target {
+  const wanted = root === 'self' ? 0 : root === 'data' || root === 'ephemeral' || root === 'resource' ? 2 : 1;
+  let address = root;
+  let used = 0;
+  for (let step = steps[0]; used < wanted && step?.kind === 'attribute-step'; step = steps[++used]) {
+    address += `.${step.name}`;
+  }
+  return { address: root === 'resource' && used === 2 ? address.slice('resource.'.length) : address, used };
+}
+
+/** The names that `parent` declares for its `child`: a loop's variables, or a dynamic block's iterator. */
+export function namesBound(parent: Node, child: Node): readonly string[] | undefined {
+  if (parent.kind === 'for' || parent.kind === 'for-directive') {
+    if (child === parent.collection) return undefined;
+    return parent.keyVariable ? [parent.keyVariable.name, parent.valueVariable.name] : [parent.valueVariable.name];
+  }
+  if (parent.kind !== 'block' || parent.type !== 'dynamic') return undefined;
+  const iterator = iteratorOf(parent);
+  return iterator === undefined || (child.kind === 'attribute' && child.name === 'for_each') ? undefined : [iterator];
+}
+
+const KEYWORD_ARGUMENTS: ReadonlyMap<string, readonly string[]> = new Map([
+  ['resource', ['provider']],
+  ['data', ['provider']],
+  ['ephemeral', ['provider']],
+  ['import', ['provider']],
+  ['module', ['providers']],
+  ['variable', ['type']],
+  ['lifecycle', ['ignore_changes']],
+  ['dynamic', ['iterator']],
+  ['provisioner', ['when', 'on_failure']],
+  ['run', ['command', 'providers']],
+]);
+
+/** Whether an argument's bare names are keywords, types or providers, and so refer to no value. */
+export function holdsKeywords(block: Block, attribute: Attribute): boolean {
+  return block.type === 'required_providers' || (KEYWORD_ARGUMENTS.get(block.type)?.includes(attribute.name) ?? false);
+}
+
+/** Visits each variable or traversal within `node` whose first name nothing within `node` declares. */
+export function forEachReference(node: Node, visit: (reference: ReferenceNode, root: string) => void): void {
+  const bound: string[] = [];
+  const enter = (parent: Node): void => {
+    const root = rootOf(parent);
+    if (root !== undefined && !bound.includes(root)) visit(parent as ReferenceNode, root);
+    for (const child of childrenOf(parent)) {
+      if (root !== undefined && child.kind !== 'index-step') continue;
+      if (parent.kind === 'block' && child.kind === 'attribute' && holdsKeywords(parent, child)) continue;
+      const names = namesBound(parent, child);
+      if (names) bound.push(...names);
+      enter(child);
+      if (names) bound.length -= names.length;
+    }
+  };
+  enter(node);
+}
+
+/** The addresses that `node` refers to. */
+export function addressesIn(node: Node): Set<string> {
+  const addresses = new Set<string>();
+  forEachReference(node, (reference, root) => addresses.add(targetOf(root, stepsOf(reference)).address));
+  return addresses;
+}

@@ -1,0 +1,121 @@
+import { posix } from 'node:path';
+import { Source } from '../syntax/source.js';
+import { type Entry, ReadError, type Reader } from './reader.js';
+
+/** What has been read so far. Snapshots that descend from one another share it, so each file is read once. */
+interface Cache {
+  readonly folders: Map<string, readonly Entry[] | ReadError | undefined>;
+  readonly files: Map<string, Source | ReadError | undefined>;
+}
+
+export function isWithin(dir: string, path: string): boolean {
+  return path === dir || path.startsWith(dir.endsWith('/') ? dir : `${dir}/`);
+}
+
+/** `dir` and each folder above it, nearest first. */
+export function ancestorsOf(dir: string): string[] {
+  const dirs = [dir];
+  for (let parent = posix.dirname(dir); parent !== dirs.at(-1) && parent !== '.'; parent = posix.dirname(parent)) {
+    dirs.push(parent);
+  }
+  return dirs;
+}
+
+function attempt<T>(read: () => T): T | ReadError {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof ReadError) return error;
+    throw error;
+  }
+}
+
+/** The files as they were when first read, with the rewrites made so far laid over them. */
+export class Snapshot {
+  readonly #created = new Map<string, Entry[]>();
+
+  constructor(
+    readonly reader: Reader,
+    /** The real path of the folder that the user gave. Nothing outside it is ever rewritten. */
+    readonly folder: string,
+    /** What paths in flags and reports are relative to. */
+    readonly cwd: string,
+    /** By real path. */
+    readonly rewritten: ReadonlyMap<string, Source> = new Map(),
+    private readonly cache: Cache = { folders: new Map(), files: new Map() },
+  ) {
+    for (const path of rewritten.keys()) {
+      if (this.original(path) !== undefined) continue;
+      const entries = this.#created.get(posix.dirname(path)) ?? [];
+      entries.push({ name: posix.basename(path), kind: 'file', isLink: false });
+      this.#created.set(posix.dirname(path), entries);
+    }
+  }
+
+  with(sources: Iterable<Source>): Snapshot {
+    const rewritten = new Map(this.rewritten);
+    for (const source of sources) rewritten.set(source.path, source);
+    return new Snapshot(this.reader, this.folder, this.cwd, rewritten, this.cache);
+  }
+
+  /** Empty for a folder that is missing or cannot be listed. */
+  list(dir: string): readonly Entry[] {
+    const listed = this.#listing(dir);
+    const entries = listed instanceof ReadError ? [] : (listed ?? []);
+    const created = this.#created.get(dir);
+    return created ? [...entries, ...created].sort((a, b) => (a.name < b.name ? -1 : 1)) : entries;
+  }
+
+  listingError(dir: string): ReadError | undefined {
+    const listed = this.#listing(dir);
+    return listed instanceof ReadError ? listed : undefined;
+  }
+
+  has(dir: string, name: string): boolean {
+    return this.list(dir).some((entry) => entry.name === name);
+  }
+
+  /** The file at a real path. */
+  source(path: string): Source | ReadError | undefined {
+    return this.rewritten.get(path) ?? this.original(path);
+  }
+
+  /** The file at a path that may lead through symlinks. */
+  follow(path: string): Source | ReadError | undefined {
+    return this.rewritten.get(path) ?? this.source(this.reader.realPath(path) ?? path);
+  }
+
+  /** The file at a real path, before any rewrite. */
+  original(path: string): Source | ReadError | undefined {
+    if (!this.cache.files.has(path)) {
+      const text = attempt(() => this.reader.read(path));
+      this.cache.files.set(path, typeof text === 'string' ? new Source(path, text) : text);
+    }
+    return this.cache.files.get(path);
+  }
+
+  /** Whatever can be made out of a file, even one in the wrong encoding. It is not kept. */
+  skim(path: string): string {
+    const text = attempt(() => this.reader.readDocument(path));
+    return typeof text === 'string' ? text : '';
+  }
+
+  /** The real path of a path that the user typed. */
+  resolve(path: string, from: string = this.cwd): string {
+    const absolute = /^([A-Za-z]:)?\//.test(path) ? posix.normalize(path) : posix.join(from, path);
+    return this.reader.realPath(absolute) ?? absolute;
+  }
+
+  display(path: string): string {
+    return posix.relative(this.cwd, path) || '.';
+  }
+
+  #listing(dir: string): readonly Entry[] | ReadError | undefined {
+    if (!this.cache.folders.has(dir))
+      this.cache.folders.set(
+        dir,
+        attempt(() => this.reader.list(dir)),
+      );
+    return this.cache.folders.get(dir);
+  }
+}

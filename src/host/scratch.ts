@@ -40,6 +40,10 @@ export class Scratch {
     return text.replaceAll(this.#mirror, '');
   }
 
+  leaveOut(original: string): void {
+    this.#copied.add(resolveLinks(original));
+  }
+
   /** Copies what planning in `dir` may read. Both are real paths. */
   copyTree(tree: string, dir: string): void {
     const above = foldersAbove(dir);

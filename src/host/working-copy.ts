@@ -68,6 +68,8 @@ export class WorkingCopy {
     };
     this.#words = this.#programFor(wordsOf(command));
 
+    // Under whatever name they lie in the tree, these hold providers.
+    for (const path of [this.#originalData, process.env.TF_PLUGIN_CACHE_DIR]) if (path) scratch.leaveOut(path);
     scratch.copyTree(resolveLinks(target.tree), this.#original);
     for (const { path, after } of changed) scratch.write(path, after);
     if (!target.terragrunt) this.#borrowDataFolder();

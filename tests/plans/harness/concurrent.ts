@@ -1,0 +1,20 @@
+import type { Test } from 'uvu';
+
+const AT_ONCE = 2;
+
+/** Adds the cases to a suite. uvu reports them one by one, while two at a time run ahead of it. */
+export function testConcurrently(test: Test, cases: readonly { name: string; run: () => Promise<void> }[]): void {
+  const started: Promise<void>[] = [];
+  const startNext = (): void => {
+    const outcome = cases[started.length]?.run();
+    if (!outcome) return;
+    started.push(outcome);
+    outcome.then(startNext, startNext);
+  };
+  for (const [index, { name }] of cases.entries()) {
+    test(name, () => {
+      if (index === 0) for (let lane = 0; lane < AT_ONCE; lane++) startNext();
+      return started[index];
+    });
+  }
+}

@@ -1,0 +1,65 @@
+import type { Expression, Node } from '../syntax/ast.js';
+import { precedenceNeeded, precedenceOf } from '../syntax/precedence.js';
+import type { Path } from './edits.js';
+import type { Fragment } from './fragment.js';
+import { enclose, type Lines, textOf } from './lines.js';
+import { expressionIn, itemsIn, type Token, tokensOf } from './tokens.js';
+
+/** What a place asks of the code that is put in it. */
+export interface Slot {
+  /** An expression that binds less tightly needs parentheses. */
+  readonly precedence: number;
+  readonly isKey: boolean;
+  /** A line break here would end the attribute or the property. */
+  readonly newlinesCount: boolean;
+  /** What comes next on the line, without spaces before it. Its first characters are enough. */
+  readonly next: string;
+}
+
+/** The code with the parentheses and the line break that it needs in the slot. */
+export function fit(lines: Lines, fragment: Fragment, slot: Slot): Lines {
+  const text = textOf(lines);
+  const last = openEnd(text);
+  const followed = slot.next !== '' && !/^(?:#|\/\/|\})/.test(slot.next);
+  const mayNeed = slot.precedence > 0 || slot.isKey || (slot.newlinesCount && (lines.length > 1 || last));
+  const expression = mayNeed ? expressionIn(text) : undefined;
+  const parenthesize =
+    expression !== undefined &&
+    (precedenceOf(expression) < slot.precedence ||
+      (slot.isKey && !standsAsKey(expression, fragment)) ||
+      (slot.newlinesCount && ((last && followed) || (lines.length > 1 && !itemsIn(`a = ${text}`)))));
+  const breaks = last && (parenthesize || slot.next !== '');
+  const ended = breaks ? [...lines, { depth: 0, text: '', continued: true }] : lines;
+  return parenthesize ? enclose('(', ended, ')') : ended;
+}
+
+/** The heredoc marker or line comment that ends the code, after which nothing fits on the line. */
+export function openEnd(text: string): Token | undefined {
+  const last = /<<|#|\/\//.test(text) ? tokensOf(text).at(-1) : undefined;
+  return last?.kind === 'close-heredoc' || (last?.kind === 'comment' && !last.text.startsWith('/*')) ? last : undefined;
+}
+
+/** A bare name is text as a key. That is what new code means by it, but not what a carried variable meant. */
+function standsAsKey(expression: Expression, { shape }: Fragment): boolean {
+  if (expression.kind === 'variable') return shape.kind !== 'excerpt' || shape.node?.kind !== 'variable';
+  return ['template', 'number', 'keyword', 'parentheses', 'call'].includes(expression.kind);
+}
+
+const BRACKETED = new Set<Node['kind']>(['tuple', 'call', 'parentheses', 'for', 'index-step', 'template']);
+
+/** The slot of the node at `path`. */
+export function slotAt(path: Path, next: string): Slot {
+  const [parent, node] = [path.at(-2), path.at(-1) as Node];
+  if (!parent || !isExpression(node)) return { precedence: 0, isKey: false, newlinesCount: false, next };
+  const around = path.slice(0, -1).findLast(({ kind }) => kind === 'property' || BRACKETED.has(kind));
+  return {
+    precedence: precedenceNeeded(parent, node),
+    isKey: parent.kind === 'property' && parent.key === node,
+    newlinesCount: !around || around.kind === 'property',
+    next,
+  };
+}
+
+function isExpression(node: Node): node is Expression {
+  return !/^(?:file|block|attribute|property|text|interpolation)$|-(?:step|directive)$/.test(node.kind);
+}

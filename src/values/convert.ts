@@ -29,7 +29,7 @@ import {
   unify,
   withoutOptional,
 } from './types.js';
-import { attributeOf, elementOf, timingOf, unsupported, worstTiming } from './unknowns.js';
+import { attributeOf, either, elementOf, timingOf, unknownFrom, unsupported, worstTiming } from './unknowns.js';
 import type { Mapping, Marks, Type, Unknown, Value } from './value.js';
 
 type CollectionType = Extract<Type, { element: Type }>;
@@ -131,8 +131,10 @@ function toObject(value: Mapping, type: ObjectType): Value {
   return objectValue(entries, value.marks);
 }
 
-function orDefault(given: Value, fallback: Value | undefined): Value {
-  return fallback && given.kind === 'null' ? mark(fallback, given.marks) : given;
+/** The fallback in place of a null. An unknown may be null, so what it says of its elements must cover both. */
+export function orDefault(given: Value, fallback: Value | undefined): Value {
+  if (fallback && given.kind === 'null') return mark(fallback, given.marks);
+  return fallback && given.kind === 'unknown' && given.element ? either([given, fallback]) : given;
 }
 
 function convertUnknown(value: Unknown, type: Type): Value {
@@ -159,7 +161,12 @@ function convertUnknown(value: Unknown, type: Type): Value {
       const part = doubtful ? unknownValue(timingOf(given) ?? 'plan', deepMarks(given)) : orDefault(given, fallback);
       return convertPart(part, attributeType);
     };
-    return unknownValue(value.timing, deepMarks(value), { type: plain, attribute, wholeTiming: timingOf(value) });
+    return unknownValue(value.timing, value.marks, {
+      type: plain,
+      attribute,
+      element: value.element && unknownFrom([value]),
+      wholeTiming: timingOf(value),
+    });
   }
   const summary = elementOf(value);
   if (!('element' in type) || !summary) return { ...value, type: plain };

@@ -73,6 +73,10 @@ export function spend(work: number): void {
   if (workLeft < 0) throw new LimitError(`an expression takes more than the limit of ${MAX_WORK} steps to evaluate`);
 }
 
+export function spendOnText(characters: number): void {
+  spend(characters / CHARACTERS_PER_ELEMENT);
+}
+
 /** Runs one evaluation. One that it starts, such as a local's, has a budget of its own. */
 export function withBudget<T>(compute: () => T): T {
   const outer = workLeft;

@@ -34,7 +34,10 @@ function covers(marks: Marks, other: Marks): boolean {
 
 export function mark<T extends Value>(value: T, marks: Marks): T {
   const joined = joinMarks(value.marks, marks);
-  return joined === value.marks ? value : { ...value, marks: joined };
+  if (joined === value.marks) return value;
+  return value.kind === 'unknown' && value.near
+    ? { ...value, marks: joined, near: mark(value.near, marks) }
+    : { ...value, marks: joined };
 }
 
 /** The same origins, without the sensitivity. */

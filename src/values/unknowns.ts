@@ -3,7 +3,7 @@ import { byContents, childrenOf, isCollection, isMapping, isSequence, lengthOf }
 import { equals } from './equality.js';
 import { spend } from './limits.js';
 import { deepMarks, joinAll, joinMarks, mark, marksOf } from './marks.js';
-import { isMappingType, isSequenceType, partsOf, sameType, typeOf } from './types.js';
+import { isMappingType, isSequenceType, listOf, mapOf, partsOf, sameType, typeOf } from './types.js';
 import type { Marks, Timing, Type, Unknown, Value } from './value.js';
 
 const RANK = { plan: 0, unsure: 1, apply: 2 };
@@ -41,6 +41,16 @@ export function outerTiming(values: readonly Value[]): Timing | undefined {
 export function keysTimingOf(value: Value): Timing | undefined {
   if (value.kind !== 'unknown') return undefined;
   return value.type.kind === 'set' ? timingOf(value) : worstTiming(value.timing, value.key && timingOf(value.key));
+}
+
+/** A list or tuple whose length we do not know. */
+export function unknownList(timing: Timing, marks: Marks, element?: Value): Unknown {
+  return unknownValue(timing, marks, { type: listOf(element ? typeOf(element) : ANY), element });
+}
+
+/** A map or object whose keys we do not know. */
+export function unknownMap(timing: Timing, marks: Marks, element?: Value, key?: Value): Unknown {
+  return unknownValue(timing, marks, { type: mapOf(element ? typeOf(element) : ANY), element, key });
 }
 
 /** The result of an operation that needs all of its operands, not all of which we know. */

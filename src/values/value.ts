@@ -113,7 +113,7 @@ export interface Unknown extends Marked {
   /** With `attribute`: an attribute that it gives may yet be absent, as when this is one of several objects. */
   readonly partial?: boolean;
   /** For a number that Terraform rounds in binary: close enough to round up or down. */
-  readonly near?: Decimal;
+  readonly near?: NumberValue;
 }
 
 export type Value = NullValue | StringValue | NumberValue | BoolValue | Sequence | Mapping | Unknown;

@@ -1,0 +1,91 @@
+import { createRequire } from 'node:module';
+import { posix } from 'node:path';
+import type picomatch from 'picomatch';
+import type { Expression } from '../../syntax/ast.js';
+import { ParseError } from '../../syntax/diagnostics.js';
+import { parseExpression } from '../../syntax/parser.js';
+import { BOOL, STRING, stringValue } from '../../values/construct.js';
+import { isMapping } from '../../values/contents.js';
+import { EvaluationError } from '../../values/errors.js';
+import { anyValue, strict, structural, type TerraformFunction, text, typed } from '../../values/functions/signature.js';
+import { spend } from '../../values/limits.js';
+import { deepMarks, joinMarks, mark, sensitivityOnly, UNMARKED } from '../../values/marks.js';
+import { setValue } from '../../values/sets.js';
+import { setOf } from '../../values/types.js';
+import { unknownFrom } from '../../values/unknowns.js';
+import type { Value } from '../../values/value.js';
+import type { Context, Scope } from './scope.js';
+
+const require = createRequire(import.meta.url);
+
+/** The function of this name, if it is one that reads files. */
+export function fileFunction(name: string, scope: Scope): TerraformFunction | undefined {
+  const { context } = scope;
+  switch (name) {
+    case 'file':
+      return strict([text], STRING, (path) => context.readFile?.(path));
+    case 'fileexists':
+      return strict([text], BOOL, (path) => fileExists(path, context));
+    case 'fileset':
+      return strict([text, text], setOf(STRING), (dir, pattern) => fileSet(dir, pattern, context));
+    case 'templatefile':
+      return structural([typed(STRING), anyValue], (path, variables) => templateFile(path, variables, scope));
+    default:
+      return undefined;
+  }
+}
+
+function fileExists(path: string, context: Context): boolean | undefined {
+  if (context.readFile?.(path) !== undefined) return true;
+  const name = posix.basename(path);
+  const files = context.listFiles?.(posix.dirname(path));
+  if (!files || path.startsWith('~') || files.some((file) => file.startsWith(`${name}/`))) return undefined;
+  return files.includes(name);
+}
+
+function fileSet(dir: string, pattern: string, context: Context): Value | undefined {
+  // Terraform's matcher and ours read these differently.
+  if (/^$|[()|\\"]|\[[!^:]|\.\.|(^|\/)\.?\/|[^/]\*\*|\*\*[^/]|\{[^,]*\}/.test(pattern)) return undefined;
+  const files = context.listFiles?.(dir);
+  if (!files) return undefined;
+  const options = { dot: true, nonegate: true, noextglob: true, literalBrackets: false, strictSlashes: true };
+  const matcher = (require('picomatch') as typeof picomatch).makeRe(pattern, options);
+  return setValue(
+    files.filter((file) => matcher.test(file)).map((file) => stringValue(file)),
+    STRING,
+    UNMARKED,
+  );
+}
+
+function templateFile(path: Value, variables: Value, scope: Scope): Value | undefined {
+  if (path.kind !== 'string' || variables.kind === 'unknown') return unknownFrom([path, variables], STRING);
+  if (!isMapping(variables)) throw new EvaluationError('the variables of a template must be a map');
+  const source = scope.context.readFile?.(path.value);
+  spend(source?.length ?? 0);
+  const template = source === undefined ? undefined : asHeredoc(source);
+  if (!template) return undefined;
+
+  // Without the file hooks, a template cannot include itself for ever.
+  const closed: Context = {
+    reference(_, root): never {
+      throw new EvaluationError(`the template is given no variable "${root}"`);
+    },
+  };
+  const result = scope.open(closed, variables.entries).evaluate(template);
+  const marks = joinMarks(result.marks, path.marks, variables.marks, sensitivityOnly(deepMarks(variables)));
+  if (result.kind !== 'string') return mark(result, marks);
+  return stringValue(source?.endsWith('\n') ? result.value : result.value.slice(0, -1), marks);
+}
+
+/** A template file reads as a heredoc does, but for the line break before the closing marker. */
+function asHeredoc(source: string): Expression | undefined {
+  const marker = 'END_OF_THE_TEMPLATE_FILE';
+  // A lone interpolation gives its value unconverted, and a closing `~` would strip the added line break.
+  if (source.includes(marker) || /^\uFEFF|^\$\{[^}]*\}$|~\}[^\S\n]*$|\r$/.test(source)) return undefined;
+  try {
+    return parseExpression(`<<${marker}\n${source}${source.endsWith('\n') ? '' : '\n'}${marker}\n`);
+  } catch (error) {
+    if (error instanceof ParseError) return undefined;
+    throw error;
+  }
+}

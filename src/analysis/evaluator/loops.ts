@@ -1,0 +1,127 @@
+import type { For, ForDirective } from '../../syntax/ast.js';
+import { BOOL, boolValue, numberValue, objectValue, STRING, stringValue, tupleValue } from '../../values/construct.js';
+import { isMapping, isSequence } from '../../values/contents.js';
+import { convertPresent, textOf } from '../../values/convert.js';
+import { attempt, EvaluationError } from '../../values/errors.js';
+import { checkSize, sizeOf, spend } from '../../values/limits.js';
+import { joinAll, mark } from '../../values/marks.js';
+import { isPrimitiveType } from '../../values/types.js';
+import { either, elementOf, keyOf, outerTiming, unknownList, unknownMap, worstTiming } from '../../values/unknowns.js';
+import type { Marks, Timing, Value } from '../../values/value.js';
+import { reachedBy, type Scope } from './scope.js';
+
+interface Pair {
+  key: Value;
+  value: Value;
+}
+
+/** What a loop binds: a pair for each element of a known collection, or one that stands for all of an unknown one's. */
+export function loopVariables(collection: Value): Pair[] {
+  const { marks } = collection;
+  return pairsOf(collection).map(({ key, value }) => ({ key: mark(key, marks), value: mark(value, marks) }));
+}
+
+function pairsOf(collection: Value): Pair[] {
+  if (isMapping(collection)) return [...collection.entries].map(([key, value]) => ({ key: stringValue(key), value }));
+  if (isSequence(collection)) {
+    return collection.elements.map((value, index) => ({
+      key: collection.kind === 'set' ? value : numberValue(index),
+      value,
+    }));
+  }
+  const value = collection.kind === 'unknown' && !isPrimitiveType(collection.type) ? elementOf(collection) : undefined;
+  if (!value) throw new EvaluationError(`cannot loop over this ${collection.kind} value`, collection.marks);
+  return [{ key: keyOf(collection), value }];
+}
+
+/** Runs the body with the loop's names bound. The caller puts the collection's marks on the result. */
+export function loop(node: For | ForDirective, collection: Value, scope: Scope, body: () => void): void {
+  const { bindings } = scope;
+  const names = [node.valueVariable.name, ...(node.keyVariable ? [node.keyVariable.name] : [])];
+  const shadowed = names.map((name) => [name, bindings.get(name)] as const);
+  const pairs = pairsOf(collection);
+  spend(pairs.length);
+  try {
+    for (const { key, value } of pairs) {
+      if (node.keyVariable) bindings.set(node.keyVariable.name, key);
+      bindings.set(node.valueVariable.name, value);
+      // An unknown collection may be empty, and then nothing in the body fails.
+      if (collection.kind === 'unknown') attempt(body);
+      else reachedBy(collection.marks, body);
+    }
+  } finally {
+    for (const [name, value] of shadowed) {
+      if (value) bindings.set(name, value);
+      else bindings.delete(name);
+    }
+  }
+}
+
+export function evaluateFor(node: For, scope: Scope): Value {
+  const collection = scope.evaluate(node.collection);
+  const keys: Value[] = [];
+  const values: Value[] = [];
+  const deciding = new Set<Marks>([collection.marks]);
+  let timing = outerTiming([collection]);
+  let size = 0;
+
+  const add = (): void => {
+    const key = node.key && convertPresent(scope.evaluate(node.key), STRING, 'a key');
+    const value = scope.evaluate(node.value);
+    size += sizeOf(value) + (key ? sizeOf(key) - 1 : 0);
+    checkSize(size);
+    if (key) keys.push(key);
+    values.push(value);
+  };
+  const passes = (): Value =>
+    node.condition ? convertPresent(scope.evaluate(node.condition), BOOL, 'the condition') : boolValue(true);
+  // Terraform checks a constant condition even when there is nothing to filter.
+  if (node.condition?.kind === 'template' && node.condition.parts.every((part) => part.kind === 'text')) passes();
+
+  loop(node, collection, scope, () => {
+    const condition = passes();
+    deciding.add(condition.marks);
+    if (condition.kind === 'unknown') {
+      timing = worstTiming(timing, condition.timing);
+      attempt(add);
+    } else if (condition.kind === 'bool' && condition.value) reachedBy(condition.marks, add);
+  });
+
+  const marks = joinAll(deciding);
+  if (node.key)
+    return reachedBy(marks, () => mark(objectFrom(keys, values, node.groups ? 'group' : 'reject', timing), marks));
+  return timing
+    ? unknownList(timing, marks, values.length > 0 ? either(values) : undefined)
+    : tupleValue(values, marks);
+}
+
+/** Builds an object. `timing` is given where it is not known which of the entries are there. */
+export function objectFrom(
+  givenKeys: readonly Value[],
+  values: readonly Value[],
+  duplicates: 'replace' | 'reject' | 'group',
+  timing?: Timing,
+): Value {
+  const keys = givenKeys.map((key) => convertPresent(key, STRING, 'a key'));
+  const marks = joinAll(keys.map((key) => key.marks));
+  const keysTiming = worstTiming(timing, outerTiming(keys));
+  if (keysTiming) {
+    if (values.length === 0) return unknownMap(keysTiming, marks);
+    const element = duplicates === 'group' ? unknownList(keysTiming, marks, either(values)) : either(values);
+    return unknownMap(keysTiming, marks, element, either(keys));
+  }
+
+  const groups = new Map<string, Value[]>();
+  values.forEach((value, index) => {
+    const name = textOf(keys[index] ?? value) ?? '';
+    const group = groups.get(name);
+    if (group && duplicates === 'reject') throw new EvaluationError('two items give the same key', marks);
+    if (group && duplicates === 'group') group.push(value);
+    else groups.set(name, [value]);
+  });
+  const entryOf = (group: Value[]): Value => (duplicates === 'group' ? tupleValue(group) : either(group));
+  return objectValue(
+    [...groups].map(([name, group]) => [name, entryOf(group)]),
+    marks,
+  );
+}

@@ -1,0 +1,38 @@
+import type { Expression, Step, Traversal, Variable } from '../../syntax/ast.js';
+import { EvaluationError } from '../../values/errors.js';
+import { joinMarks } from '../../values/marks.js';
+import type { Marks, Value } from '../../values/value.js';
+
+/** Everything outside the expression. */
+export interface Context {
+  /** Resolves a name that no loop binds, and says how many of the leading steps that took. */
+  reference(node: Variable | Traversal, root: string, steps: readonly Step[]): { value: Value; used: number };
+  /** Undefined means that the contents are not known. */
+  readFile?(path: string): string | undefined;
+  /** The relative paths of the files at any depth. Undefined means that they are not known. */
+  listFiles?(dir: string): readonly string[] | undefined;
+  /** Asked before Terraform's own functions. */
+  call?(name: string, args: readonly Value[]): Value | undefined;
+}
+
+/** The state of one evaluation. */
+export interface Scope {
+  readonly context: Context;
+  readonly bindings: Map<string, Value>;
+  /** Counts the operations on unknowns that might fail in Terraform. try() and can() watch it. */
+  doubts: number;
+  evaluate(expression: Expression): Value;
+  evaluateAll(expressions: readonly Expression[]): Value[];
+  /** A scope that sees nothing of this one, but draws on the same budget of work. */
+  open(context: Context, bindings: ReadonlyMap<string, Value>): Scope;
+}
+
+/** Computes something that is only reached because of a value with these marks, so that a failure carries them too. */
+export function reachedBy<T>(marks: Marks, compute: () => T): T {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof EvaluationError) error.marks = joinMarks(error.marks, marks);
+    throw error;
+  }
+}

@@ -1,0 +1,52 @@
+import type { Template, TemplatePart } from '../../syntax/ast.js';
+import { BOOL, STRING, stringValue, unknownValue } from '../../values/construct.js';
+import { convertPresent } from '../../values/convert.js';
+import { attempt } from '../../values/errors.js';
+import { checkLength, spendOnText } from '../../values/limits.js';
+import { joinAll } from '../../values/marks.js';
+import { worstTiming } from '../../values/unknowns.js';
+import type { Marks, Timing, Value } from '../../values/value.js';
+import { loop } from './loops.js';
+import { reachedBy, type Scope } from './scope.js';
+
+export function evaluateTemplate(node: Template, scope: Scope): Value {
+  const [first] = node.parts;
+  if (node.parts.length === 1 && first?.kind === 'text') return stringValue(first.value);
+  if (first?.kind === 'interpolation' && isWrapper(node)) return scope.evaluate(first.expression);
+
+  const marks = new Set<Marks>();
+  let timing: Timing | undefined;
+  let text = '';
+  const use = (value: Value): Value => {
+    marks.add(value.marks);
+    if (value.kind === 'unknown') timing = worstTiming(timing, value.timing);
+    return value;
+  };
+  const render = (parts: readonly TemplatePart[]): void => {
+    for (const part of parts) {
+      if (part.kind === 'text') text += part.value;
+      else if (part.kind === 'interpolation') {
+        const value = use(convertPresent(scope.evaluate(part.expression), STRING, 'an interpolated value'));
+        if (value.kind === 'string') text += value.value;
+      } else if (part.kind === 'for-directive') {
+        loop(part, use(scope.evaluate(part.collection)), scope, () => render(part.parts));
+      } else {
+        const condition = use(convertPresent(scope.evaluate(part.condition), BOOL, 'the condition'));
+        if (condition.kind === 'bool')
+          reachedBy(condition.marks, () => render(condition.value ? part.whenTrue : part.whenFalse));
+        else for (const branch of [part.whenTrue, part.whenFalse]) attempt(() => render(branch));
+      }
+      checkLength(text.length);
+    }
+  };
+  render(node.parts);
+  spendOnText(text.length);
+  return timing ? unknownValue(timing, joinAll(marks), { type: STRING }) : stringValue(text, joinAll(marks));
+}
+
+/** Whether this is `"${x}"`, which gives x itself and not its text. Spaces that `~` strips still make it text. */
+export function isWrapper({ parts, heredoc, start, end }: Template): boolean {
+  const [first] = parts;
+  if (parts.length !== 1 || first?.kind !== 'interpolation' || heredoc) return false;
+  return first.start <= start + 1 && first.end >= end - 1;
+}

@@ -20,7 +20,7 @@ export function codeUnitsOf(text: string): Uint16Array {
 
 const SLOTS = 4096;
 const LONGEST_NAME = 32;
-const names = new Array<string>(SLOTS).fill('');
+const names = Array.from({ length: SLOTS }, () => '');
 const nameLengths = new Uint8Array(SLOTS);
 const nameCodes = new Uint16Array(SLOTS * LONGEST_NAME);
 

@@ -120,6 +120,7 @@ export class Lexer {
     const { pending } = this;
     const count = pending.length - mark;
     if (count === 0) return NONE;
+    // oxlint-disable-next-line unicorn/no-new-array -- Array.from is far slower, and this runs for every list.
     const list = new Array<T>(count);
     for (let index = count - 1; index >= 0; index--) list[index] = pending.pop() as T;
     return list;

@@ -178,6 +178,11 @@ function readRawText(lexer: Lexer, heredoc: boolean): string {
     }
     if (code === DOLLAR || code === PERCENT) {
       if (opensSequence(codes, at)) break;
+      // HCL's scanner cuts off a line break two characters on, so a strip marker below takes only that break.
+      if (/^(?:[^\r\n]\r?|\r)\n/.test(text.slice(at + 1, at + 4))) {
+        at += 2;
+        break;
+      }
       if (!escapesSequence(codes, at)) continue;
       escaped = true;
       at += 2;

@@ -143,7 +143,7 @@ for (const [text, cause, offset] of [
 
 test('the verdict on damaged JSON is that of JSON.parse', () => {
   fc.assert(
-    fc.property(fc.json(), fc.nat(), fc.constantFrom('', ...'",:[]{}\\0-.e \n'), (json, at, added) => {
+    fc.property(fc.json(), fc.nat(), fc.constantFrom('', ...'",:[]{}\\0-.e \n'.split('')), (json, at, added) => {
       const value = json.slice(0, at % json.length) + added + json.slice((at % json.length) + 1);
       const text = `{"a": [${value}]}`;
       const check = errorOf(() => parseJsonFile(text, 'a.tfvars.json')) ? assert.throws : assert.not.throws;

@@ -27,7 +27,9 @@ test('a walk reaches every node', () => {
   for (const text of files) {
     const file = parseFile(text);
     let count = 0;
-    walk(file, () => void count++);
+    walk(file, () => {
+      count++;
+    });
     assert.is(count, shapeOf(file).split('{"kind":').length - 1);
   }
 });
@@ -72,18 +74,34 @@ test('tokens are those of the HCL scanner', () => {
   assert.equal(
     tokenize(text).map((token) => `${token.kind} ${textOf(text, token)}`),
     [
-      ...['identifier a', '= =', '[ [', 'open-quote "', 'quoted-literal x', 'template-interpolation ${~', '{ {', '} }'],
-      ...['template-end }', 'close-quote "', ', ,', 'comment # c', 'newline \r\n', 'open-heredoc <<-E\n'],
-      ...[
-        'heredoc-literal  ',
-        'template-control %{',
-        'identifier if',
-        'number 1',
-        'template-end ~}',
-        'heredoc-literal y',
-      ],
-      ...['template-control %{', 'identifier endif', 'template-end }', 'heredoc-literal \n', 'close-heredoc  E'],
-      ...['newline \n', '] ]'],
+      'identifier a',
+      '= =',
+      '[ [',
+      'open-quote "',
+      'quoted-literal x',
+      'template-interpolation ${~',
+      '{ {',
+      '} }',
+      'template-end }',
+      'close-quote "',
+      ', ,',
+      'comment # c',
+      'newline \r\n',
+      'open-heredoc <<-E\n',
+
+      'heredoc-literal  ',
+      'template-control %{',
+      'identifier if',
+      'number 1',
+      'template-end ~}',
+      'heredoc-literal y',
+      'template-control %{',
+      'identifier endif',
+      'template-end }',
+      'heredoc-literal \n',
+      'close-heredoc  E',
+      'newline \n',
+      '] ]',
     ],
   );
 });

@@ -34,7 +34,7 @@ test('text that a strip marker empties is kept, so the template is no lone inter
 });
 
 const awkward = fc.string({
-  unit: fc.oneof(fc.constantFrom(...'$$%%{{}~"\\\n\r\tu '), fc.string({ unit: 'binary', maxLength: 1 })),
+  unit: fc.oneof(fc.constantFrom(...'$$%%{{}~"\\\n\r\tu '.split('')), fc.string({ unit: 'binary', maxLength: 1 })),
 });
 
 test('a quoted text means that text', () => {

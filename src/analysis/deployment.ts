@@ -64,6 +64,13 @@ export class Deployment {
     return parts.length > 0 ? `${where} with ${parts.join(', ')}` : where;
   }
 
+  /** The same for a comment in a file in `dir`, which must hold wherever the tree is checked out. */
+  nameFrom(dir: string): string {
+    const files = this.files.map((file) => posix.relative(this.root.dir, file));
+    const workspace = this.workspace === undefined ? '' : `, workspace ${this.workspace}`;
+    return `${posix.relative(dir, this.root.dir) || 'this folder'}${workspace}${files.length > 0 ? `, with ${files.join(' and ')}` : ''}`;
+  }
+
   /** A word for the environment, such as `prod`. */
   get label(): string {
     const file = this.files.at(-1);

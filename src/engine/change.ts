@@ -1,0 +1,218 @@
+import type { Deployment } from '../analysis/deployment.js';
+import type { Root } from '../analysis/roots.js';
+import { type Edit, take } from '../edit/edits.js';
+import { type Carrier, type Code, type Fragment, fragmentOf } from '../edit/fragment.js';
+import { hcl } from '../edit/hcl.js';
+import { resolve } from '../edit/resolve.js';
+import { applySplices } from '../edit/splice.js';
+import { addTo } from '../model/groups.js';
+import type { Module as ModelModule } from '../model/module.js';
+import { UNMARKED } from '../values/marks.js';
+import type { ImportRequest } from './imports.js';
+import { type MovePlan, planMoves } from './moves.js';
+import { identifierOf, type Names } from './names.js';
+import type { Block } from './nodes/block.js';
+import type { File } from './nodes/file.js';
+import type { Module } from './nodes/module.js';
+import type { Node } from './nodes/node.js';
+import { isRefusal, type Refusal } from './refusal.js';
+
+/** A block that is there already, or one that the change adds. */
+export interface Declared {
+  readonly module: Module;
+  readonly name: string;
+  readonly address: string;
+  /** Code that refers to it, or to one of its attributes. */
+  ref(attribute?: string): Fragment;
+}
+
+/** A name, or words to join into one. A number is added if the name is taken. */
+export type WantedName = string | readonly (string | undefined)[];
+
+export interface NewBlock {
+  readonly name: WantedName;
+  /** The top-level block that it follows; by default the site's. */
+  readonly after?: Block;
+  readonly body: Code;
+  /** Comment lines to put above it. */
+  readonly comments?: Code;
+}
+
+/** Code that was taken from one place for use in another. As a whole, it is its comments and then its body. */
+export interface Taken extends Carrier {
+  /** The comments above it and beside it. */
+  readonly comments: Fragment;
+  /** The lines between a block's or an object's braces; for other nodes, the node. */
+  readonly body: Fragment;
+}
+
+/** @internal Blocks for the end of a root's or a module's `moved.tf` or `tf-codemod-imports.tf`. */
+export interface Addition {
+  readonly file: 'moves' | 'imports';
+  readonly holder: Root | ModelModule;
+  readonly code: Code;
+  /** For imports: those that must apply it. */
+  readonly deployments?: readonly Deployment[];
+}
+
+/** @internal What the next plan does to a block, beyond moving it. */
+export interface Expected {
+  readonly kind: 'imports' | 'creates' | 'settles';
+  readonly target: Pick<Declared, 'module' | 'address'>;
+}
+
+/** Edits across files, with their moves and imports. All of it lands, or none. */
+export class Change {
+  /** @internal */
+  readonly sites: Set<Node>;
+  /** @internal */
+  readonly edits: Edit[] = [];
+  /** @internal The files that are edited, as the modules that were rewritten have them. */
+  readonly files = new Set<File>();
+  /** @internal */
+  readonly movePlans: MovePlan[] = [];
+  /** @internal */
+  readonly imports: ImportRequest[] = [];
+  /** @internal */
+  readonly additions: Addition[] = [];
+  /** @internal */
+  readonly expected: Expected[] = [];
+  /** @internal By site. */
+  readonly warnings = new Map<Node, string[]>();
+  /** @internal By site. */
+  readonly notes = new Map<Node, string[]>();
+  /** @internal Code that must not be changed by another change of the same round. */
+  readonly premises: Node[] = [];
+  /** @internal */
+  readonly site: Node;
+  /** @internal */
+  refusal: Refusal | undefined;
+  readonly #names: Names;
+  readonly #reserved: [Module, string][] = [];
+
+  /** @internal */
+  constructor(site: Node, names: Names) {
+    this.site = site;
+    this.sites = new Set([site]);
+    this.#names = names;
+  }
+
+  /** Leaves the site as it is, and drops whatever the change holds. The first refusal is the one reported. */
+  refuse(refusal: Refusal): void {
+    if (!isRefusal(refusal)) throw new TypeError('refuse() takes an object with a code, a reason and a hint.');
+    this.refusal ??= refusal;
+  }
+
+  /** Adds a warning to the report of the site, or of one that the change covers. */
+  warn(message: string, site: Node = this.site): void {
+    addTo(this.warnings, site, message);
+  }
+
+  /** Takes in another site, which is then reported with this one and not rewritten by itself. */
+  cover(site: Node): void {
+    this.sites.add(site);
+  }
+
+  /** Removes a node together with its comments, so that it can be put elsewhere. */
+  take(node: Node): Taken {
+    const { edit, comments, body } = take(node.file.model.source, node.syntaxPath);
+    this.record(node.file, edit);
+    return {
+      comments,
+      body,
+      toFragment: () => hcl.body`${comments}
+        ${body}`,
+    };
+  }
+
+  /** Reserves a name that collides with nothing in a module. `kind` is a resource type, `data.TYPE`, `local` or `output`. */
+  freshName(kind: string, name: WantedName, module: Module = this.site.module): string {
+    const fresh = this.#names.reserve(module, kind, identifierOf(name));
+    this.#reserved.push([module, `${kind}.${fresh}`]);
+    return fresh;
+  }
+
+  /** Adds a resource under a fresh name. */
+  addResource(type: string, { name, after = this.site.top, body, comments }: NewBlock): Declared {
+    if (!after) throw new TypeError('addResource() needs `after`, since the site is in no block.');
+    const added = this.declare(type, name, after.module);
+    after.insertAfter(hcl.body`${comments === undefined ? undefined : fragmentOf(comments)}
+      resource ${type} ${added.name} {
+        ${fragmentOf(body)}
+      }`);
+    return added;
+  }
+
+  /** Records that what was deployed at one address of the site's module now belongs at another. */
+  move(from: Declared | string, to: Declared | string): void {
+    const [source, target] = [from, to].map((end) => (typeof end === 'string' ? end : end.address)) as [string, string];
+    const { module } = typeof from === 'string' ? this.site : from;
+    this.addMoves(planMoves(module, () => ({ moves: [{ from: source, to: target }], evidence: UNMARKED })));
+  }
+
+  /**
+   * Adopts an existing object as `target` in every deployment. `id` is an expression in the target's module. For a
+   * repeated target, `forEach` is a map with an entry for each instance, and `id` may read `each`.
+   */
+  import(target: Declared, id: Code, options: { readonly forEach?: Code } = {}): void {
+    this.imports.push({
+      target,
+      id: fragmentOf(id),
+      forEach: options.forEach === undefined ? undefined : fragmentOf(options.forEach),
+    });
+  }
+
+  /** @internal Reserves a name for a block or local value that the caller then writes. */
+  declare(kind: string, wanted: WantedName, module: Module = this.site.module): Declared {
+    const name = this.freshName(kind, wanted, module);
+    const address = `${kind}.${name}`;
+    return {
+      module,
+      name,
+      address,
+      ref: (attribute) => hcl.raw(attribute === undefined ? address : `${address}.${attribute}`),
+    };
+  }
+
+  /** @internal */
+  addMoves(plan: MovePlan | Refusal, site: Node = this.site): void {
+    if (isRefusal(plan)) return this.refuse(plan);
+    this.movePlans.push(plan);
+    for (const warning of plan.warnings) this.warn(warning, site);
+    for (const [holder, moves] of plan.blocks) {
+      const code = moves.map(({ from, to }) => `moved {\n  from = ${from}\n  to   = ${to}\n}`).join('\n\n');
+      this.additions.push({ file: 'moves', holder, code });
+    }
+  }
+
+  /** @internal Adds a plain fact to a site's report, such as where a value came from. */
+  note(message: string, site: Node = this.site): void {
+    addTo(this.notes, site, message);
+  }
+
+  /** @internal Declares that the next plan creates a block's instances, or no longer shows a change to them. */
+  expect(kind: Expected['kind'], target: Expected['target']): void {
+    this.expected.push({ kind, target });
+  }
+
+  /** @internal The new code relies on this code as it is. If another change edits it, this one is made again afterwards. */
+  reliesOn(node: Node): void {
+    this.premises.push(node);
+  }
+
+  /** @internal */
+  record(file: File, edit: Edit): void {
+    this.edits.push(edit);
+    this.files.add(file);
+  }
+
+  /** @internal */
+  preview(file: File): string {
+    return applySplices(file.model.source, resolve(this.edits).splices);
+  }
+
+  /** @internal */
+  releaseNames(): void {
+    for (const [module, address] of this.#reserved.splice(0)) this.#names.release(module, address);
+  }
+}

@@ -1,0 +1,111 @@
+import type { Code } from '../edit/fragment.js';
+import type { Module } from './nodes/module.js';
+import type { Node } from './nodes/node.js';
+import type { Reference } from './nodes/reference.js';
+import { type Filter, findBelow, type Kind, type Kinds, satisfies } from './query.js';
+
+/** Code, or a function that makes it for each node. Where that gives undefined, the node is left alone. */
+export type CodeFor<Item> = Code | ((node: Item, index: number) => Code | undefined);
+
+/** Nodes in source order. Each edit applies to all of them, and returns the collection. */
+export class Collection<Item extends Node> implements Iterable<Item> {
+  readonly #items: readonly Item[];
+  /** @internal */
+  protected readonly module: Module;
+
+  /** @internal */
+  constructor(items: readonly Item[], module: Module) {
+    this.#items = items;
+    this.module = module;
+  }
+
+  get length(): number {
+    return this.#items.length;
+  }
+
+  [Symbol.iterator](): Iterator<Item> {
+    return this.#items[Symbol.iterator]();
+  }
+
+  first(): Item | undefined {
+    return this.#items[0];
+  }
+
+  some(test: Filter<Item>): boolean {
+    return this.#items.some((item) => satisfies(item, test));
+  }
+
+  /** The nodes of one kind inside these, at any depth. */
+  find<K extends Kind>(kind: K, filter?: Filter<Kinds[K]>): Collection<Kinds[K]> {
+    return new Collection(findBelow(this.#items, kind, filter), this.module);
+  }
+
+  /** For each node, the nearest of one kind that holds it. */
+  closest<K extends Kind>(kind: K, filter?: Filter<Kinds[K]>): Collection<Kinds[K]> {
+    return new Collection(
+      [...new Set(this.#items.flatMap((item) => item.closest(kind, filter) ?? []))] as Kinds[K][],
+      this.module,
+    );
+  }
+
+  filter(test: Filter<Item> | ((node: Item, index: number) => unknown)): Collection<Item> {
+    const passes = (item: Item, index: number): unknown =>
+      typeof test === 'function' ? test(item, index) : satisfies(item, test);
+    return new Collection(this.#items.filter(passes), this.module);
+  }
+
+  /** A collection of the nodes that the function gives for these: one, several or none for each. */
+  map<Next extends Node>(
+    next: (node: Item, index: number) => Next | Iterable<Next> | null | undefined,
+  ): Collection<Next> {
+    const nodes = this.#items.flatMap((item, index) => {
+      const result = next(item, index) ?? [];
+      if (typeof result !== 'object')
+        throw new TypeError('map() takes a function that gives nodes. For other values, use Array.from().');
+      return Symbol.iterator in result ? [...result] : [result];
+    });
+    return new Collection([...new Set(nodes)], this.module);
+  }
+
+  forEach(visit: (node: Item, index: number) => unknown): this {
+    for (const [index, item] of this.#items.entries()) visit(item, index);
+    return this;
+  }
+
+  replaceWith(code: CodeFor<Item>): this {
+    return this.#edit(code, (item, made) => item.replaceWith(made));
+  }
+
+  insertBefore(code: CodeFor<Item>): this {
+    return this.#edit(code, (item, made) => item.insertBefore(made));
+  }
+
+  insertAfter(code: CodeFor<Item>): this {
+    return this.#edit(code, (item, made) => item.insertAfter(made));
+  }
+
+  remove(options: { readonly keepComments?: boolean } = {}): this {
+    return this.forEach((item) => item.remove(options));
+  }
+
+  /** The text of the file that these nodes are in, with the edits made so far. */
+  toSource(): string {
+    const file = this.#items[0]?.file ?? this.module.files().first();
+    if (!file) throw new TypeError('toSource() needs a file, and this module has none.');
+    return this.module.session.change.preview(file);
+  }
+
+  #edit(code: CodeFor<Item>, apply: (item: Item, code: Code) => void): this {
+    return this.forEach((item, index) => {
+      const made = typeof code === 'function' ? code(item, index) : code;
+      if (made !== undefined) apply(item, made);
+    });
+  }
+}
+
+export class References extends Collection<Reference> {
+  /** Those that read one attribute or output. */
+  to(attribute: string): References {
+    return new References([...this.filter({ attribute })], this.module);
+  }
+}

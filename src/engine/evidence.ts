@@ -1,0 +1,178 @@
+import type { ModuleInstance } from '../analysis/module-instance.js';
+import type { Root } from '../analysis/roots.js';
+import { type Constraint, supportFor } from '../analysis/versions.js';
+import { originsOf } from '../values/marks.js';
+import type { Marks, OriginKind, Timing } from '../values/value.js';
+import type { Module } from './nodes/module.js';
+import { listed, type Refusal } from './refusal.js';
+
+const GIVE_VALUES = 'Pass --pull-state, or give the deployed values with --state, --var-file or --env.';
+
+/** " in prod" or " for module.vpc in prod", or nothing where there is only one of each. */
+export function whereIs(instance: ModuleInstance): string {
+  const name = instance.deployment?.name ?? './';
+  return (instance.address ? ` for ${instance.address}` : '') + (name === './' ? '' : ` in ${name}`);
+}
+
+export function describeOrigins(marks: Marks, ...kinds: readonly OriginKind[]): string {
+  return listed(originsOf([marks]).flatMap(({ kind, description }) => (kinds.includes(kind) ? description : [])));
+}
+
+/** Why callers of a module would be left without the moves or imports that they need; undefined if all are in sight. */
+export function unseenCallers(module: Module, needed: 'moves' | 'imports' | 'new arguments'): Refusal | undefined {
+  const { analysis } = module;
+  const { library } = analysis.reachOf(module.model);
+  if (!library) return undefined;
+  const name = analysis.snapshot.display(library.module.dir);
+  const subject = library.module === module.model ? 'This module' : `It is called from ${name}, which`;
+  const canVouch =
+    !analysis.options.allCallersHere &&
+    analysis.project.callersOf(module.model).length + analysis.roots.of(module.model).length > 0;
+  const isUncalled = analysis.project.callersOf(library.module).length === 0;
+  const ways = [
+    ...(canVouch ? ['If no code outside this tree calls it, pass --all-callers-here.'] : []),
+    ...(isUncalled ? [`If ${name === '.' ? 'this folder' : name} is deployed as it is, pass --root ${name}.`] : []),
+    'If nothing is deployed yet, pass --undeployed.',
+  ];
+  return {
+    code: 'unseen-callers',
+    reason: `${subject} ${library.why}. Callers that are out of sight would not get the ${needed} that they need.`,
+    hint: ways.join(' '),
+  };
+}
+
+/** Why `what`, such as "the list", cannot be used: we do not know it, and `marks` say what it rests on. */
+export function notKnown(
+  module: Module,
+  instance: ModuleInstance,
+  what: string,
+  timing: Timing,
+  marks: Marks,
+): Refusal {
+  const subject = `${what.charAt(0).toUpperCase()}${what.slice(1)}${whereIs(instance)}`;
+  const on = (...kinds: readonly OriginKind[]): string => describeOrigins(marks, ...kinds);
+  if (on('undeclared')) {
+    return {
+      code: 'undeclared',
+      reason: `${subject} depends on ${on('undeclared')}, which the module does not declare.`,
+      hint: 'Add the missing declaration, or run on the whole module.',
+    };
+  }
+  if (timing === 'apply' || (timing === 'unsure' && on('remote-module'))) {
+    const when =
+      timing === 'apply'
+        ? 'is known only after apply'
+        : 'comes from a module outside the tree, and may be known only after apply';
+    return {
+      code: 'unknown-until-apply',
+      reason: `${subject} depends on ${on('resource', 'data', 'remote-module') || 'a value'}, which ${when}. A new deployment could not plan with it.`,
+      hint: 'Build it from values that are written in the configuration, such as names, and run again.',
+    };
+  }
+  if (on('caller')) {
+    const reason = `${subject} depends on ${on('caller')}, which callers out of sight set.`;
+    return (
+      unseenCallers(module, 'moves') ?? {
+        code: 'unseen-callers',
+        reason,
+        hint: 'Name the deployed folder with --root.',
+      }
+    );
+  }
+  if (on('workspace')) {
+    return {
+      code: 'no-value',
+      reason: `${subject} depends on terraform.workspace, and the workspaces that are deployed are not known.`,
+      hint: 'Name each workspace with --env ROOT@WORKSPACE=[FILE], and add --pull-state if values are missing; or give --state ROOT@WORKSPACE=FILE for each.',
+    };
+  }
+  if (on('unset', 'data')) {
+    return {
+      code: 'no-value',
+      reason: `${subject} depends on ${on('unset', 'data')}, for which no value is in reach.`,
+      hint: GIVE_VALUES,
+    };
+  }
+  if (on('invalid')) {
+    const { place } = originsOf([marks]).find(({ kind }) => kind === 'invalid') ?? {};
+    const hint =
+      'Make sure that `terraform plan` works there. If it does with other values, give them with --var-file or --env.';
+    return { code: 'invalid-value', reason: `${subject} depends on ${on('invalid')}.`, hint, place };
+  }
+  return {
+    code: 'not-evaluated',
+    reason: `${subject} depends on ${on('unsupported') || 'an expression'}, which tf-codemod cannot evaluate.`,
+    hint: 'Pass --pull-state or --state so that the deployed values can be read, or write the value out.',
+  };
+}
+
+/** Why a value that we know is no evidence of what is deployed; undefined if it is. */
+export function doubtful(instance: ModuleInstance, what: string, marks: Marks): Refusal | undefined {
+  const defaults = describeOrigins(marks, 'doubtful-default');
+  if (!defaults) return undefined;
+  return {
+    code: 'no-value',
+    reason: `${what.charAt(0).toUpperCase()}${what.slice(1)}${whereIs(instance)} would rest on ${defaults}.`,
+    hint: `${GIVE_VALUES} If nothing overrides the defaults, pass --trust-defaults.`,
+  };
+}
+
+/** Why the address of a module instance cannot be written down; undefined if it can. */
+export function unaddressable(module: Module, instance: ModuleInstance): Refusal | undefined {
+  for (let each: ModuleInstance = instance; each.link; each = each.link.parent) {
+    const { parent, call, keyIsKnown, marks } = each.link;
+    const what = `the set of instances of ${call.address}`;
+    const refusal = keyIsKnown
+      ? doubtful(parent, what, marks)
+      : notKnown(module, parent, what, parent.expand(call.address).timing ?? 'plan', marks);
+    if (refusal) return refusal;
+  }
+  return undefined;
+}
+
+/** Why the variable files or the state of a root that deploys the module cannot be trusted; undefined if they can. */
+export function unreadableInputs(module: Module): Refusal | undefined {
+  const { analysis } = module;
+  const [file] = analysis.reachOf(module.model).roots.flatMap((root) => analysis.unreadableOf(root));
+  return (
+    file && {
+      code: 'unreadable-file',
+      reason: `${analysis.snapshot.display(file.path)} says what is deployed, and cannot be read. ${file.message}`,
+      hint: 'Repair or remove that file, and run again.',
+    }
+  );
+}
+
+/** A feature of the language, and the first release of Terraform that has it. */
+export interface Feature {
+  readonly name: string;
+  readonly since: string;
+  /** Another way forward than upgrading. */
+  readonly otherwise?: string;
+}
+
+/** Refuses if the constraints of one of these roots, or of the module, admit no release with a feature; else warnings. */
+export function checkVersions(
+  module: Module,
+  roots: readonly Root[],
+  { name, since, otherwise }: Feature,
+): Refusal | string[] {
+  const { analysis } = module;
+  const all: (readonly Constraint[])[] = roots.map((root) => analysis.constraintsOf(root));
+  if (all.length === 0) all.push(analysis.constraintsOf(module.model));
+  const warnings = new Set<string>();
+  for (const support of all.map((constraints) => supportFor(since, constraints))) {
+    if (support.verdict === 'all') continue;
+    const { description } = support.constraint;
+    if (support.verdict === 'some') {
+      warnings.add(`${description} still admits releases before ${since}, which lack ${name}.`);
+      continue;
+    }
+    return {
+      code: 'terraform-too-old',
+      reason: `The rewrite needs ${name}, which came with Terraform ${since}, and ${description} admits no such release.`,
+      hint: `Upgrade Terraform and raise that constraint${otherwise === undefined ? '' : `, or ${otherwise}`}.`,
+    };
+  }
+  return [...warnings];
+}

@@ -1,0 +1,124 @@
+import { posix } from 'node:path';
+import type { Analysis } from '../analysis/analysis.js';
+import { cached } from '../model/groups.js';
+import { type Module, placeOf, type Unreadable } from '../model/module.js';
+import { ancestorsOf, isWithin } from '../model/snapshot.js';
+import type { File } from './nodes/file.js';
+import type { Node } from './nodes/node.js';
+import type { Refusal } from './refusal.js';
+
+const unreadables = new WeakMap<Module, Unreadable | undefined>();
+
+/** A file that cannot be read may hold any reference or any call, so nothing that it could affect is rewritten. */
+function unreadableAbove(analysis: Analysis, module: Module): Unreadable | undefined {
+  return cached(unreadables, module, () => {
+    for (const each of analysis.project.withCallers(module)) {
+      const units = analysis.roots.of(each).filter(({ unit }) => unit);
+      const [file] = [
+        ...each.unreadable,
+        ...units.flatMap(({ dir, unit }) => [
+          ...(unit?.unreadable ?? []),
+          ...(analysis.project.moduleAt(dir)?.unreadable ?? []),
+        ]),
+      ];
+      if (file) return file;
+    }
+    return undefined;
+  });
+}
+
+function unreadableRefusal(analysis: Analysis, module: Module): Refusal | undefined {
+  const file = unreadableAbove(analysis, module);
+  if (!file) return undefined;
+  const role = posix.dirname(file.path) === module.dir ? 'is part of this module' : 'may call or configure this module';
+  return {
+    code: 'unreadable-file',
+    reason: `${analysis.snapshot.display(file.path)} ${role}, and cannot be read. ${file.message}`,
+    hint: 'Repair or remove that file, and run again.',
+    place: file.place,
+  };
+}
+
+/** Why no transform may rewrite a site, whatever it does. */
+export function siteRefusal(site: Node): Refusal | undefined {
+  const { analysis, model } = site.module;
+  const unreadable = unreadableRefusal(analysis, model);
+  const { top } = site;
+  const other = top && model.declarations(top.address).find(({ syntax }) => syntax !== top.syntax);
+  if (unreadable || !other) return unreadable;
+  const name = analysis.snapshot.display(other.file.path);
+  if (other.file.role === 'override') {
+    return {
+      code: 'override-file',
+      reason: `${name} overrides ${other.address}, so this block alone does not say what is deployed.`,
+      hint: 'Merge the override into the block, or move it aside, and run again.',
+      place: placeOf(other),
+    };
+  }
+  return {
+    code: 'declared-twice',
+    reason: `${other.address} is also declared in ${name}.`,
+    hint: 'Keep one declaration, and run again. If they are a .tf file and its .tofu twin, rewrite one with the other moved aside, then copy the change.',
+    place: placeOf(other),
+  };
+}
+
+/** Why a folder, or a file in it, is never written. */
+export function offLimitsRefusal(analysis: Analysis, dir: string, name?: string): Refusal | undefined {
+  const { snapshot, project } = analysis;
+  const why = project.offLimits(dir, name);
+  if (why === undefined) return undefined;
+  const needs = `The rewrite needs a change in ${snapshot.display(posix.join(dir, name ?? ''))}`;
+  if (why === 'outside') {
+    const common = ancestorsOf(snapshot.folder).find((each) => isWithin(each, dir)) ?? '/';
+    return {
+      code: 'outside-folder',
+      reason: `${needs}, which is outside the given folder.`,
+      hint: `Run on ${snapshot.display(common)}, with --only to keep to this block.`,
+    };
+  }
+  return why === 'excluded'
+    ? {
+        code: 'excluded-path',
+        reason: `${needs}, which --exclude leaves alone.`,
+        hint: 'Run again without excluding it.',
+      }
+    : {
+        code: 'ignored-path',
+        reason: `${needs}, which git ignores.`,
+        hint: 'Delete that folder if it is only a copy, or take it out of .gitignore, and run again.',
+      };
+}
+
+/** Why a file cannot be edited. */
+export function fileRefusal(file: File): Refusal | undefined {
+  const { analysis, model } = file.module;
+  const { path, source } = file.model;
+  if (source.isJson) {
+    return {
+      code: 'json-file',
+      reason: `The rewrite needs a change in ${file.path}, and files in JSON syntax are not edited.`,
+      hint: 'Move that code to a .tf file, or change what generates it, and run again.',
+    };
+  }
+  const name = posix.basename(path);
+  const replacing = analysis.roots
+    .of(model)
+    .find(
+      ({ dir, unit }) =>
+        unit?.generated.includes(name) ||
+        (dir !== model.dir && posix.dirname(path) === model.dir && analysis.snapshot.has(dir, name)),
+    );
+  if (replacing) {
+    return {
+      code: 'generated-file',
+      reason: `The rewrite needs a change in ${file.path}, which the Terragrunt unit in ${analysis.snapshot.display(replacing.dir)} replaces with a file of its own.`,
+      hint: 'Move the code to a file that Terragrunt does not write, and run again.',
+    };
+  }
+  return (
+    offLimitsRefusal(analysis, posix.dirname(path), name) ??
+    offLimitsRefusal(analysis, posix.dirname(source.path), posix.basename(source.path)) ??
+    unreadableRefusal(analysis, model)
+  );
+}

@@ -1,0 +1,191 @@
+import type { Deployment } from '../analysis/deployment.js';
+import type { ModuleInstance } from '../analysis/module-instance.js';
+import { movedBlocksOf, topModulesOf } from '../analysis/moved-blocks.js';
+import type { Root } from '../analysis/roots.js';
+import { addTo, cached } from '../model/groups.js';
+import { type Module as ModelModule, placeOf } from '../model/module.js';
+import { formatAddress, joinAddress } from '../values/address.js';
+import type { Marks } from '../values/value.js';
+import {
+  checkVersions,
+  describeOrigins,
+  doubtful,
+  unaddressable,
+  unreadableInputs,
+  unseenCallers,
+} from './evidence.js';
+import { offLimitsRefusal } from './guards.js';
+import type { Module } from './nodes/module.js';
+import { isRefusal, type Refusal } from './refusal.js';
+
+/** A value that the instance at `from` must hold in state, which shows that it is the one that the move is meant for. */
+export interface Witness {
+  /** An attribute, then keys and positions inside it. */
+  readonly path: readonly (string | number)[];
+  readonly value: string;
+  /** For a module instance: the resource instance inside it that holds the value. */
+  readonly within?: string;
+}
+
+export interface Move {
+  readonly from: string;
+  readonly to: string;
+  readonly witness?: Witness | undefined;
+}
+
+/** The moves that one module instance needs, with addresses as its own code has them. */
+export interface InstanceMoves {
+  readonly moves: readonly Move[];
+  /** What they rest on. Moves that state has confirmed rest on that alone. */
+  readonly evidence: Marks;
+}
+
+export interface MovePlan {
+  /** The `moved` blocks to write, by the root or module that gets them. */
+  readonly blocks: ReadonlyMap<Root | ModelModule, readonly Move[]>;
+  /** Every move, with absolute addresses. */
+  readonly byDeployment: ReadonlyMap<Deployment, readonly Move[]>;
+  /** Under --state-commands: `byDeployment` is to be run as commands. */
+  readonly asCommands: boolean;
+  readonly warnings: readonly string[];
+}
+
+/** With nothing deployed, only the refusals that are about the code itself still hold. */
+const ABOUT_DEPLOYMENTS = new Set(['no-value', 'unseen-callers', 'not-evaluated']);
+
+const MOVED = {
+  name: 'moved blocks',
+  since: '1.1',
+  otherwise: 'pass --state-commands to get `state mv` commands instead',
+};
+
+/**
+ * Works out where the moves of a rewrite go, or why they cannot be written; it changes nothing. `movesOf` is asked
+ * about the module with its inputs unknown, and then about each of its instances.
+ */
+export function planMoves(
+  module: Module,
+  movesOf: (instance: ModuleInstance) => InstanceMoves | Refusal,
+): MovePlan | Refusal {
+  const { analysis } = module;
+  const results = module.instances.map((instance) => ({ instance, result: movesOf(instance) }));
+  const fault = results
+    .map(({ result }) => result)
+    .filter(isRefusal)
+    .find(({ code }) => !ABOUT_DEPLOYMENTS.has(code));
+  if (fault) return fault;
+  if (analysis.options.undeployed)
+    return { blocks: new Map(), byDeployment: new Map(), asCommands: false, warnings: [] };
+
+  const { roots, library, dead } = analysis.reachOf(module.model);
+  const asCommands = analysis.options.stateCommands === true && !library;
+  const alone = movesOf(analysis.alone(module.model));
+  const common = isRefusal(alone) || describeOrigins(alone.evidence, 'caller') ? undefined : alone.moves;
+  const isInside = common !== undefined && !asCommands;
+  const blocked = isInside ? undefined : (unseenCallers(module, 'moves') ?? unreadableInputs(module));
+  if (blocked) return blocked;
+
+  const byDeployment = new Map<Deployment, Move[]>();
+  for (const { instance, result } of results) {
+    const { deployment, address } = instance;
+    if (!deployment) continue;
+    if (!isInside) {
+      if (isRefusal(result)) return result;
+      const unsure =
+        doubtful(instance, 'the moves', result.evidence) ??
+        (result.moves.length > 0 ? unaddressable(module, instance) : undefined);
+      if (unsure) return unsure;
+    }
+    if (address === undefined || isRefusal(result)) continue;
+    for (const move of result.moves.filter(({ from, to }) => from !== to)) {
+      addTo(byDeployment, deployment, {
+        ...move,
+        from: joinAddress(address, move.from),
+        to: joinAddress(address, move.to),
+      });
+    }
+  }
+
+  const warnings = dead.map(
+    ({ dir }) =>
+      `${analysis.snapshot.display(dir)} calls this module and gets no moves, since nothing calls or deploys it.`,
+  );
+  if (asCommands) {
+    const unwritable = [...byDeployment.keys()].flatMap(({ root }) => offLimitsRefusal(analysis, root.dir) ?? [])[0];
+    return unwritable ?? { blocks: new Map(), byDeployment, asCommands, warnings };
+  }
+  const blocks = isInside
+    ? new Map([[module.model, common.filter(({ from, to }) => from !== to)]])
+    : sharedByRoot(byDeployment);
+  if (isRefusal(blocks)) return blocks;
+  const needed = new Map<Root | ModelModule, readonly Move[]>();
+  for (const [holder, moves] of blocks) {
+    const fresh = besideExisting(module, holder, moves);
+    if (isRefusal(fresh)) return fresh;
+    if (fresh.length === 0) continue;
+    const versions =
+      offLimitsRefusal(analysis, holder.dir) ?? checkVersions(module, 'module' in holder ? [holder] : roots, MOVED);
+    if (isRefusal(versions)) return versions;
+    warnings.push(...versions);
+    needed.set(holder, fresh);
+  }
+  return { blocks: needed, byDeployment, asCommands, warnings };
+}
+
+/** A move whose source is absent does nothing, so the environments of a root can share all of theirs if they agree. */
+function sharedByRoot(
+  byDeployment: ReadonlyMap<Deployment, readonly Move[]>,
+): Map<Root | ModelModule, Move[]> | Refusal {
+  const blocks = new Map<Root | ModelModule, Move[]>();
+  const claims = new Map<Root, Map<string, { move: Move; deployment: Deployment }>>();
+  for (const [deployment, moves] of byDeployment) {
+    const { root } = deployment;
+    const claimed = cached(claims, root, () => new Map());
+    for (const move of moves) {
+      const earlier = claimed.get(`from ${move.from}`) ?? claimed.get(`to ${move.to}`);
+      if (earlier?.move.from === move.from && earlier.move.to === move.to) continue;
+      if (earlier) {
+        return {
+          code: 'environments-disagree',
+          reason:
+            `The environments of one root disagree, and a moved block holds for all of them: ${earlier.deployment.name} needs ` +
+            `${earlier.move.from} to become ${earlier.move.to}, and ${deployment.name} needs ${move.from} to become ${move.to}.`,
+          hint: 'Pass --state-commands for a script of `state mv` commands for each environment. If one of them is not deployed, name those that are with --env.',
+        };
+      }
+      claimed.set(`from ${move.from}`, { move, deployment }).set(`to ${move.to}`, { move, deployment });
+      addTo(blocks, root, move);
+    }
+  }
+  return blocks;
+}
+
+/** The moves that are not written yet, or why Terraform would reject them together with the rest. */
+function besideExisting(module: Module, holder: Root | ModelModule, moves: readonly Move[]): Move[] | Refusal {
+  const targets = new Set(moves.map(({ to }) => to));
+  const reused = moves.find(({ from }) => targets.has(from));
+  if (reused) {
+    return {
+      code: 'key-reused',
+      reason: `${reused.from} is both an old address and a new one, and Terraform rejects a move from an address that is still declared.`,
+      hint: 'Change the keys in two steps, through keys that are not in use yet.',
+    };
+  }
+  const existing = ('module' in holder ? topModulesOf(module.analysis.project, holder) : [holder]).map(movedBlocksOf);
+  const fresh: Move[] = [];
+  for (const move of moves) {
+    const [rival] = existing.flatMap(
+      ({ byFrom, byTo }) => byFrom.get(move.from) ?? byTo.get(move.to) ?? byFrom.get(move.to) ?? [],
+    );
+    if (!rival) fresh.push(move);
+    else if (formatAddress(rival.from) !== move.from || formatAddress(rival.to) !== move.to) {
+      return {
+        code: 'existing-move',
+        reason: `The move from ${move.from} to ${move.to} contradicts the existing one from ${formatAddress(rival.from)} to ${formatAddress(rival.to)}.`,
+        hint: 'Delete that moved block once every environment has applied it, and run again.',
+        place: placeOf(rival.declaration),
+      };
+    }
+  }
+  return fresh;
+}

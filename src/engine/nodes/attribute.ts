@@ -1,0 +1,37 @@
+import { hcl } from '../../edit/hcl.js';
+import type * as ast from '../../syntax/ast.js';
+import { isIdentifier } from '../../syntax/quote.js';
+import { literalKey } from '../../values/address.js';
+import type { Expression } from './expression.js';
+import { Node } from './node.js';
+
+/** `name = value`: an argument of a block, a local value, or a property of an object. */
+export class Attribute extends Node {
+  /** @internal */
+  readonly syntax: ast.Attribute | ast.Property;
+
+  /** @internal */
+  constructor(syntax: ast.Attribute | ast.Property, parent: Node) {
+    super(parent, []);
+    this.syntax = syntax;
+  }
+
+  /** For a property with a computed key, the key's code. */
+  get name(): string {
+    if (this.syntax.kind === 'attribute') return this.syntax.name;
+    const { key } = this.syntax;
+    return key.kind === 'bare-key' ? key.name : String(literalKey(key) ?? this.descend(key).source);
+  }
+
+  get value(): Expression {
+    return this.descend(this.syntax.value);
+  }
+
+  /** Changes the name and keeps the value. */
+  rename(name: string): void {
+    const { syntax } = this;
+    const span =
+      syntax.kind === 'property' ? syntax.key : { start: syntax.start, end: syntax.start + syntax.name.length };
+    this.replacePart(span, isIdentifier(name) ? name : hcl`${name}`);
+  }
+}

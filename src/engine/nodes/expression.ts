@@ -1,0 +1,111 @@
+import type { ModuleInstance } from '../../analysis/module-instance.js';
+import { bindingsAt } from '../../analysis/scopes.js';
+import { unwrap } from '../../model/body.js';
+import { namesBound, rootOf } from '../../model/references.js';
+import type * as ast from '../../syntax/ast.js';
+import { literalKey } from '../../values/address.js';
+import { toJson } from '../../values/json.js';
+import { deepMarks } from '../../values/marks.js';
+import { timingOf } from '../../values/unknowns.js';
+import type { Value } from '../../values/value.js';
+import { Collection } from '../collection.js';
+import type { Attribute } from './attribute.js';
+import { Node } from './node.js';
+
+/** The value of an expression for one instance of its block, in one deployment. */
+export interface Evaluation {
+  /** Undefined where the module's callers are out of sight. */
+  readonly deployment: string | undefined;
+  /** The module instance, such as `module.vpc["blue"]`; empty in a root, and undefined if its key is not known. */
+  readonly module: string | undefined;
+  readonly status: 'known' | 'sensitive' | 'known-at-plan' | 'known-after-apply' | 'unknown-timing';
+  /** As JSON; present only when the status is `known`. */
+  readonly value?: unknown;
+}
+
+const STATUS = { plan: 'known-at-plan', apply: 'known-after-apply', unsure: 'unknown-timing' } as const;
+
+export class Expression extends Node {
+  /** @internal */
+  readonly syntax: ast.Expression;
+
+  /** @internal */
+  constructor(syntax: ast.Expression, parent: Node, between: readonly ast.Node[]) {
+    super(parent, between);
+    this.syntax = syntax;
+  }
+
+  /** The string, number, boolean or null that it spells out; undefined for anything else. */
+  get literal(): string | number | boolean | null | undefined {
+    const inner = unwrap(this.syntax);
+    if (inner.kind === 'keyword') return inner.value;
+    if (inner.kind === 'unary' && inner.operator === '-' && inner.operand.kind === 'number')
+      return -Number(inner.operand.text);
+    return literalKey(inner);
+  }
+
+  /** For a call, the function's name. */
+  get name(): string | undefined {
+    return this.syntax.kind === 'call' ? this.syntax.name : undefined;
+  }
+
+  /** A list's elements, or a call's arguments. */
+  elements(): Collection<Expression> {
+    const inner = this.unwrapped;
+    const hasElements = inner.syntax.kind === 'tuple' || inner.syntax.kind === 'call';
+    return new Collection(hasElements ? (inner.children as Expression[]) : [], this.module);
+  }
+
+  /** An object's properties. */
+  properties(): Collection<Attribute> {
+    const inner = this.unwrapped;
+    return new Collection(inner.syntax.kind === 'object' ? (inner.children as Attribute[]) : [], this.module);
+  }
+
+  /** Its value in each deployment, for each instance of its module and its block. */
+  evaluate(): Evaluation[] {
+    return this.module.instances.flatMap((instance) =>
+      this.valuesIn(instance).map((value): Evaluation => {
+        const where = { deployment: instance.deployment?.name, module: instance.address };
+        const timing = timingOf(value);
+        if (deepMarks(value).sensitive) return { ...where, status: 'sensitive' };
+        return timing ? { ...where, status: STATUS[timing] } : { ...where, status: 'known', value: toJson(value) };
+      }),
+    );
+  }
+
+  /** @internal Its value for each instance of its block and each turn of the loops around it. */
+  valuesIn(instance: ModuleInstance): Value[] {
+    return bindingsAt(instance, this.syntaxPath).map((bindings) => instance.evaluate(this.syntax, bindings));
+  }
+
+  /** @internal Without the parentheses and the `"${...}"` around it. */
+  get unwrapped(): Expression {
+    return this.child(unwrap(this.syntax));
+  }
+
+  /** @internal With the parentheses and the `"${...}"` around it. */
+  get wrapped(): Expression {
+    const { parent } = this;
+    return parent instanceof Expression && unwrap(parent.syntax) === unwrap(this.syntax) ? parent.wrapped : this;
+  }
+
+  /** @internal The node for one of the expressions in its syntax. */
+  child(syntax: ast.Expression): Expression {
+    return this.descend(syntax);
+  }
+
+  /** @internal For a variable or traversal, the loop or dynamic block that declares its first name. */
+  get binder(): ast.For | ast.ForDirective | ast.Block | undefined {
+    const root = rootOf(this.syntax);
+    return root === undefined ? undefined : binderOf(root, this.syntaxPath);
+  }
+}
+
+/** The innermost loop or dynamic block that declares a name for the last node of a path. */
+export function binderOf(name: string, path: readonly ast.Node[]): ast.For | ast.ForDirective | ast.Block | undefined {
+  const binder = path.findLast(
+    (parent, i) => i < path.length - 1 && namesBound(parent, path[i + 1] as ast.Node)?.includes(name),
+  );
+  return binder as ast.For | ast.ForDirective | ast.Block | undefined;
+}

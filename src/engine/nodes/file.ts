@@ -1,0 +1,34 @@
+import { append } from '../../edit/edits.js';
+import type { Code } from '../../edit/fragment.js';
+import type { ModuleFile } from '../../model/module.js';
+import type * as ast from '../../syntax/ast.js';
+import type { Module } from './module.js';
+import { Node } from './node.js';
+
+/** One file of a module. */
+export class File extends Node {
+  /** @internal */
+  readonly syntax: ast.File;
+  /** @internal */
+  readonly model: ModuleFile;
+  /** @internal */
+  readonly owner: Module;
+
+  /** @internal */
+  constructor(owner: Module, model: ModuleFile) {
+    super(undefined, []);
+    this.owner = owner;
+    this.model = model;
+    this.syntax = model.source.file;
+  }
+
+  /** From the working directory. */
+  get path(): string {
+    return this.owner.analysis.snapshot.display(this.model.path);
+  }
+
+  /** Adds blocks at the end. */
+  append(code: Code): void {
+    this.record(append(this.model.source, this.syntaxPath, code));
+  }
+}

@@ -1,0 +1,122 @@
+import type { Analysis } from '../../analysis/analysis.js';
+import type { ModuleInstance } from '../../analysis/module-instance.js';
+import { addTo, cached } from '../../model/groups.js';
+import type * as model from '../../model/module.js';
+import { forEachReference, type ReferenceNode, stepsOf, targetOf } from '../../model/references.js';
+import type * as ast from '../../syntax/ast.js';
+import { Collection, References } from '../collection.js';
+import { type Filter, findBelow, type Kind, type Kinds } from '../query.js';
+import { readersOf } from '../readers.js';
+import type { Session } from '../session.js';
+import type { Attribute } from './attribute.js';
+import type { Block } from './block.js';
+import { File } from './file.js';
+import type { Reference } from './reference.js';
+
+/** The Terraform files of one folder. */
+export class Module {
+  /** @internal */
+  readonly session: Session;
+  /** @internal */
+  readonly model: model.Module;
+  readonly #files = new Map<model.ModuleFile, File>();
+  #references: Map<string, { file: model.ModuleFile; syntax: ReferenceNode }[]> | undefined;
+
+  /** @internal */
+  constructor(session: Session, module: model.Module) {
+    this.session = session;
+    this.model = module;
+  }
+
+  /** The folder, from the working directory. */
+  get path(): string {
+    return this.analysis.snapshot.display(this.model.dir);
+  }
+
+  /** Its files, but for overrides and tests. */
+  files(): Collection<File> {
+    return new Collection(
+      this.model.files.filter(({ role }) => role === 'primary').map((file) => this.fileOf(file)),
+      this,
+    );
+  }
+
+  /** The nodes of one kind in its files, at any depth, in source order. */
+  find<K extends Kind>(kind: K, filter?: Filter<Kinds[K]>): Collection<Kinds[K]> {
+    return new Collection(findBelow(this.files(), kind, filter), this);
+  }
+
+  /** The block or local value at an address such as `aws_vpc.main`, `var.zones`, `local.tags` or `output.id`. */
+  declaration(address: string): Block | Attribute | undefined {
+    const [first] = this.model.declarations(address);
+    return first && this.nodeOf<Block | Attribute>(first);
+  }
+
+  /** The references to an address in every file that Terraform reads with this module, tests and overrides included. */
+  references(address: string): References {
+    if (!this.#references) {
+      const index = (this.#references = new Map());
+      for (const { file, syntax: reader } of readersOf(this.analysis, this.model)) {
+        forEachReference(reader, (syntax, root) =>
+          addTo(index, targetOf(root, stepsOf(syntax)).address, { file, syntax }),
+        );
+      }
+    }
+    return new References(
+      (this.#references.get(address) ?? []).map((found) => this.nodeOf<Reference>(found)),
+      this,
+    );
+  }
+
+  /** The `module` blocks that call it, anywhere in the git work tree. */
+  callers(): Collection<Block> {
+    const calls = this.analysis.project.callersOf(this.model);
+    return new Collection(
+      calls.flatMap(({ caller, address }) => this.session.moduleOf(caller).block(address ?? '') ?? []),
+      this,
+    );
+  }
+
+  /** @internal The module that one of its `module` blocks calls, if that is local. */
+  callee(call: Block): Module | undefined {
+    const callee = this.analysis.project.calleeOf(this.model, call.address);
+    return callee && this.session.moduleOf(callee);
+  }
+
+  /** @internal */
+  block(address: string): Block | undefined {
+    const declaration = this.model.block(address);
+    return declaration && this.nodeOf<Block>(declaration);
+  }
+
+  /** @internal The references in its callers that name one of its outputs. */
+  outputReferences(name: string): References {
+    return new References([...this.callers().map((call) => call.references().to(name))], this);
+  }
+
+  /** @internal */
+  get analysis(): Analysis {
+    return this.session.analysis;
+  }
+
+  /** @internal In every deployment, and below every library on the way. */
+  get instances(): readonly ModuleInstance[] {
+    return this.analysis.instancesOf(this.model);
+  }
+
+  /** @internal The node for some syntax in one of its files. */
+  nodeOf<Found extends Block | Attribute | Reference>({
+    file,
+    syntax,
+  }: {
+    file: model.ModuleFile;
+    syntax: ast.Node;
+  }): Found {
+    return this.fileOf(file).descend<Found>(syntax);
+  }
+
+  /** @internal */
+  fileOf(file: model.ModuleFile): File {
+    return cached(this.#files, file, () => new File(this, file));
+  }
+}

@@ -1,0 +1,140 @@
+import { type Edit, insertAfter, insertBefore, remove, replace, replaceSpan } from '../../edit/edits.js';
+import { type Code, excerpt, type Fragment } from '../../edit/fragment.js';
+import type * as ast from '../../syntax/ast.js';
+import type { Place } from '../../syntax/source.js';
+import { childrenOf } from '../../syntax/walk.js';
+import { Collection } from '../collection.js';
+import { type Filter, findBelow, type Kind, type Kinds, matcher } from '../query.js';
+import type { Block } from './block.js';
+import type { File } from './file.js';
+import type { Module } from './module.js';
+
+/**
+ * A file, block, attribute or expression. Reading one always gives the code as it was: an edit is recorded in the
+ * change that is being made, and shows once that has landed.
+ */
+export abstract class Node {
+  /** @internal */
+  abstract readonly syntax: ast.Node;
+  /** The file, block, attribute or expression that holds it. */
+  readonly parent: Node | undefined;
+  readonly file: File;
+  readonly #between: readonly ast.Node[];
+  #children: Node[] | undefined;
+
+  /** @internal `between` is the syntax on the way down from the parent that has no node of its own. */
+  constructor(parent: Node | undefined, between: readonly ast.Node[]) {
+    this.parent = parent;
+    this.file = parent?.file ?? (this as Node as File);
+    this.#between = between;
+  }
+
+  get module(): Module {
+    return this.file.owner;
+  }
+
+  /** Its code, exactly as written. */
+  get source(): string {
+    return this.file.model.source.text.slice(this.syntax.start, this.syntax.end);
+  }
+
+  /** The line on which it starts, from 1. */
+  get line(): number {
+    return this.file.model.source.positionOf(this.syntax.start).line;
+  }
+
+  /** The nodes of one kind inside it, at any depth, in source order. */
+  find<K extends Kind>(kind: K, filter?: Filter<Kinds[K]>): Collection<Kinds[K]> {
+    return new Collection(findBelow([this], kind, filter), this.module);
+  }
+
+  /** The nearest node of one kind that holds it. */
+  closest<K extends Kind>(kind: K, filter?: Filter<Kinds[K]>): Kinds[K] | undefined {
+    const matches = matcher(kind, filter);
+    for (let node = this.parent; node; node = node.parent) if (matches(node)) return node;
+    return undefined;
+  }
+
+  /** Puts other code in its place. A comment inside it that the new code does not carry is kept on a line above. */
+  replaceWith(code: Code): void {
+    this.record(replace(this.file.model.source, this.syntaxPath, code));
+  }
+
+  /** Adds a neighbour before a block, attribute, property, element or argument. */
+  insertBefore(code: Code): void {
+    this.record(insertBefore(this.file.model.source, this.syntaxPath, code));
+  }
+
+  /** Adds a neighbour after a block, attribute, property, element or argument. */
+  insertAfter(code: Code): void {
+    this.record(insertAfter(this.file.model.source, this.syntaxPath, code));
+  }
+
+  /** Removes a block, attribute, property, element or argument. Comments inside it go too, unless they are kept. */
+  remove(options: { readonly keepComments?: boolean } = {}): void {
+    this.record(remove(this.file.model.source, this.syntaxPath, options));
+  }
+
+  /** Its code for use elsewhere, with the change's edits inside it applied. `hcl` calls this for you. */
+  toFragment(): Fragment {
+    return excerpt(this.file.model.source, this.syntax);
+  }
+
+  /** @internal Replaces part of the node, such as a loop's variables. An empty span inserts. */
+  replacePart(span: ast.Span, code: Code): void {
+    this.record(replaceSpan(this.file.model.source, this.syntaxPath, span, code));
+  }
+
+  /** @internal */
+  record(edit: Edit): void {
+    this.module.session.change.record(this.file, edit);
+  }
+
+  /** @internal */
+  get place(): Place {
+    return { source: this.file.model.source, start: this.syntax.start, end: this.syntax.end };
+  }
+
+  /** @internal The syntax from the file down to this node. */
+  get syntaxPath(): ast.Node[] {
+    return [...(this.parent?.syntaxPath ?? []), ...this.#between, this.syntax];
+  }
+
+  /** @internal The top-level block that it is, or is in. */
+  get top(): Block | undefined {
+    if (this.parent !== this.file) return this.parent?.top;
+    return this.syntax.kind === 'block' ? (this as Node as Block) : undefined;
+  }
+
+  /** @internal */
+  get children(): readonly Node[] {
+    if (this.#children) return this.#children;
+    const children: Node[] = [];
+    const collect = (parent: ast.Node, between: readonly ast.Node[]): void => {
+      for (const syntax of childrenOf(parent)) {
+        // The name that a traversal starts with is no reference of its own.
+        if (parent.kind === 'traversal' && syntax.kind === 'variable') continue;
+        const child = this.module.session.wrap(syntax, this, between);
+        if (child) children.push(child);
+        else collect(syntax, [...between, syntax]);
+      }
+    };
+    collect(this.syntax, []);
+    return (this.#children = children);
+  }
+
+  /** @internal The node for some syntax inside this one. */
+  descend<Found extends Node = Node>(syntax: ast.Node): Found {
+    if (syntax === this.syntax) return this as Node as Found;
+    const { children } = this;
+    let low = 0;
+    for (let high = children.length; high - low > 1; ) {
+      const middle = (low + high) >> 1;
+      if ((children[middle] as Node).syntax.start <= syntax.start) low = middle;
+      else high = middle;
+    }
+    const child = children[low];
+    if (!child) throw new Error(`No node for the ${syntax.kind} at line ${this.line} of ${this.file.path}.`);
+    return child.descend(syntax);
+  }
+}

@@ -1,0 +1,45 @@
+import type { Analysis } from '../analysis/analysis.js';
+import { topModulesOf } from '../analysis/moved-blocks.js';
+import { blocksIn, stringIn } from '../model/body.js';
+import { isLocalSource, localFolder } from '../model/calls.js';
+import { addTo, cached } from '../model/groups.js';
+import type { Module, ModuleFile } from '../model/module.js';
+import type { Project } from '../model/project.js';
+import type { Item, Node } from '../syntax/ast.js';
+
+interface Reader {
+  readonly file: ModuleFile;
+  readonly syntax: Node;
+}
+
+const testsByFolder = new WeakMap<Project, Map<string, Reader[]>>();
+
+/** The code whose references are to a module's declarations: its files, its units' files, and the tests that run it. */
+export function readersOf(analysis: Analysis, module: Module): Reader[] {
+  const { project, roots } = analysis;
+  const modules = new Set([module, ...roots.of(module).flatMap((root) => topModulesOf(project, root))]);
+  const files = [...modules].flatMap((each) => each.files.filter(({ role }) => role !== 'test'));
+  const tests = cached(testsByFolder, project, () => indexTests(project)).get(module.dir) ?? [];
+  return [...files.map((file) => ({ file, syntax: file.source.file })), ...tests];
+}
+
+/** A `run` block tests the module that it names, and otherwise the one that has the file. */
+function indexTests(project: Project): Map<string, Reader[]> {
+  const index = new Map<string, Reader[]>();
+  for (const module of project.modules) {
+    for (const file of module.files.filter(({ role }) => role === 'test')) {
+      for (const syntax of file.source.file.items) {
+        const source = sourceOfRun(syntax);
+        if (source === undefined) addTo(index, module.dir, { file, syntax });
+        else if (isLocalSource(source))
+          addTo(index, localFolder(project.snapshot, module.dir, source), { file, syntax });
+      }
+    }
+  }
+  return index;
+}
+
+function sourceOfRun(item: Item): string | undefined {
+  const [module] = item.kind === 'block' && item.type === 'run' ? blocksIn(item, 'module') : [];
+  return module && stringIn(module, 'source');
+}

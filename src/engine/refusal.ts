@@ -1,0 +1,27 @@
+import type { Place } from '../syntax/source.js';
+import type { Node } from './nodes/node.js';
+
+/** Why a site is left as it is. */
+export interface Refusal {
+  /** A short name in kebab case, for scripts. */
+  readonly code: string;
+  /** The cause, as a sentence. */
+  readonly reason: string;
+  /** The way forward, as a sentence. */
+  readonly hint: string;
+  /** Where the cause is, if not at the site. */
+  readonly at?: Node | undefined;
+  /** @internal Where the cause is, when no node is there. */
+  readonly place?: Place | undefined;
+}
+
+export function isRefusal(result: unknown): result is Refusal {
+  return typeof result === 'object' && result !== null && 'code' in result && 'reason' in result && 'hint' in result;
+}
+
+/** The first few of some names, for a sentence. */
+export function listed(names: Iterable<string>, most: number = 3): string {
+  const all = [...new Set(names)];
+  const shown = all.length > most ? [...all.slice(0, most), `${all.length - most} more`] : all;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
+}

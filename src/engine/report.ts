@@ -1,0 +1,113 @@
+import type { Analysis } from '../analysis/analysis.js';
+import { isConfiguration, isTest } from '../model/file-names.js';
+import { readSource, type Unreadable } from '../model/module.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { posix } from 'node:path';
+import { type Place, Source } from '../syntax/source.js';
+import type { Change } from './change.js';
+import type { Node } from './nodes/node.js';
+import type { Refusal } from './refusal.js';
+
+/** A place in a file. Paths are from the working directory; lines and columns count from 1. */
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  /** The line itself. Absent where it may hold a variable's value. */
+  readonly text?: string;
+  /** How many characters of that line are meant. */
+  readonly length?: number;
+}
+
+interface SiteBase {
+  readonly transform: string;
+  readonly address: string;
+  readonly file: string;
+  readonly line: number;
+  readonly warnings: readonly string[];
+}
+
+export interface RewrittenSite extends SiteBase {
+  readonly status: 'rewritten';
+  /** Facts for the reviewer, such as where a list's value came from. */
+  readonly notes: readonly string[];
+}
+
+export interface SkippedSite extends SiteBase {
+  readonly status: 'skipped';
+  readonly code: string;
+  readonly reason: string;
+  readonly hint: string;
+  /** Where the cause is. */
+  readonly at: Location;
+}
+
+/** One block that has a transform's fault, and what became of it. */
+export type Site = RewrittenSite | SkippedSite;
+
+/** A file that could not be read. */
+export interface Problem {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly message: string;
+}
+
+function baseOf(transform: string, site: Node): Omit<SiteBase, 'warnings'> {
+  return { transform, address: site.top?.address ?? '', file: site.file.path, line: site.line };
+}
+
+/** @internal */
+export function rewrittenSite(transform: string, site: Node, change?: Change): RewrittenSite {
+  const [warnings, notes] = [change?.warnings, change?.notes].map((all) => [...new Set(all?.get(site))]) as [
+    string[],
+    string[],
+  ];
+  return { ...baseOf(transform, site), status: 'rewritten', warnings, notes };
+}
+
+/** @internal */
+export function skippedSite(transform: string, site: Node, { code, reason, hint, at, place }: Refusal): SkippedSite {
+  const location = locationOf(site.module.analysis.snapshot, place ?? (at ?? site).place);
+  return { ...baseOf(transform, site), status: 'skipped', code, reason, hint, at: location, warnings: [] };
+}
+
+function locationOf(snapshot: Snapshot, { source, start, end }: Place): Location {
+  const location = { file: snapshot.display(source.path), ...source.positionOf(start) };
+  const name = posix.basename(source.path);
+  if (source.error || source.isJson || !(isConfiguration(name) || isTest(name))) return location;
+  if (
+    source.file.items.some(
+      (item) => item.kind === 'block' && item.type === 'variable' && item.start <= start && start < item.end,
+    )
+  )
+    return location;
+  const lineStart = source.text.lastIndexOf('\n', start - 1) + 1;
+  const text = (/^.*/.exec(source.text.slice(lineStart, start + 1000)) as RegExpExecArray)[0];
+  const length = Array.from(text.slice(start - lineStart, end - lineStart)).length;
+  return { ...location, text: text.replace(/^\uFEFF/, ''), length };
+}
+
+/** @internal Every file in the given folder that Terraform or Terragrunt would read, and that we cannot. */
+export function problemsOf({ project, snapshot, roots }: Analysis): Problem[] {
+  const { inside } = project;
+  const isInScope = (path: string): boolean => !project.offLimits(posix.dirname(path), posix.basename(path));
+  const all: Unreadable[] = [
+    ...inside.unlistable.map((path) => ({ path, message: snapshot.listingError(path)?.message ?? '' })),
+    ...inside.modules
+      .filter((dir) => !project.offLimits(dir))
+      .flatMap((dir) => project.moduleAt(dir)?.unreadable ?? []),
+    ...inside.variableFiles
+      .filter(isInScope)
+      .map((path) => readSource(snapshot, path))
+      .filter((file): file is Unreadable => !(file instanceof Source)),
+    ...roots.unitsInside.filter(({ path }) => isInScope(path)).flatMap(({ unreadable }) => unreadable),
+  ];
+  return [...new Map(all.map((file) => [file.path, file])).values()]
+    .filter(({ path }) => isInScope(path))
+    .map(({ path, message, place }) => ({
+      file: snapshot.display(path),
+      ...(place?.source.positionOf(place.start) ?? { line: 1, column: 1 }),
+      message,
+    }));
+}

@@ -1,0 +1,161 @@
+import { CallGraphError } from '../analysis/analysis.js';
+import { Claims } from '../edit/claims.js';
+import { EditConflict, render, resolve } from '../edit/resolve.js';
+import { applySplices, type Splice } from '../edit/splice.js';
+import { addTo } from '../model/groups.js';
+import type { Module } from '../model/module.js';
+import { UsageError } from '../model/usage-error.js';
+import { Source } from '../syntax/source.js';
+import { Change } from './change.js';
+import { fileRefusal, siteRefusal } from './guards.js';
+import { placeImports } from './imports.js';
+import { Names } from './names.js';
+import type { Node } from './nodes/node.js';
+import type { Session } from './session.js';
+import { type Candidate, groupBySharedFiles, mergedSplices } from './shared-files.js';
+import { SideFiles } from './side-files.js';
+import { type Context, type Definition, TransformError } from './transform.js';
+
+/** `waiting`: it meets a change that lands in this round, and is to be made again on the result. */
+export type Verdict = 'lands' | 'waiting' | 'refused' | 'empty';
+
+export function describeSite(site: Node): string {
+  return `${site.top ? `${site.top.address} in ` : ''}${site.file.path}:${site.line}`;
+}
+
+/** One pass over some sites of one snapshot: each gets a change, and those that do not meet land together. */
+export class Round {
+  readonly verdicts = new Map<Change, Verdict>();
+  readonly #names = new Names();
+  readonly #landing: Candidate[][] = [];
+
+  constructor(
+    private readonly session: Session,
+    private readonly definition: Definition,
+    private readonly context: Context<object>,
+    sites: readonly Node[],
+  ) {
+    const candidates: Candidate[] = [];
+    const covered = new Set<Node>();
+    for (const site of sites) {
+      if (covered.has(site)) continue;
+      const change = new Change(site, this.#names);
+      const candidate = this.#make(change);
+      for (const each of change.sites) covered.add(each);
+      if (candidate) candidates.push(candidate);
+      else change.releaseNames();
+      this.verdicts.set(change, 'empty');
+    }
+    this.#admit(groupBySharedFiles(session.analysis, candidates));
+    for (const change of this.verdicts.keys()) if (change.refusal) this.verdicts.set(change, 'refused');
+  }
+
+  /** The files with the landing changes applied, by real path. */
+  apply(): Map<string, Source> {
+    const bySource = new Map<Source, Splice[]>();
+    for (const splice of this.#landing.flatMap(mergedSplices)) addTo(bySource, splice.source, splice);
+    const sources = new Map<string, Source>();
+    for (const [source, splices] of bySource) {
+      const result = new Source(source.path, applySplices(source, splices));
+      if (result.error) throw this.#blame(source, result);
+      sources.set(source.path, result);
+    }
+    const sideFiles = new SideFiles(this.session.analysis);
+    for (const { change } of this.#landing.flat()) {
+      for (const addition of change.additions) {
+        const text = typeof addition.code === 'string' ? addition.code : render(addition.code, change.edits);
+        const { error } = new Source('', `${text}\n`);
+        if (error)
+          throw new TransformError(
+            this.definition.name,
+            describeSite(change.site),
+            `its ${addition.file} are not valid HCL. ${error.message}`,
+          );
+        sideFiles.add(addition, text);
+      }
+    }
+    sideFiles.write(sources);
+    return sources;
+  }
+
+  #make(change: Change): Candidate | undefined {
+    const { session, definition } = this;
+    try {
+      change.refusal = siteRefusal(change.site);
+      session.change = change;
+      if (!change.refusal) this.#rewrite(change);
+      if (!change.refusal) placeImports(change);
+      for (const file of change.files) change.refusal ??= fileRefusal(file);
+      if (change.refusal || change.edits.length + change.additions.length === 0) return undefined;
+      const { splices, reads } = resolve(
+        change.edits,
+        change.additions.map(({ code }) => code),
+      );
+      if (
+        change.additions.length === 0 &&
+        splices.every(({ source, start, end, text }) => source.text.slice(start, end) === text)
+      )
+        return undefined;
+      return { change, resolved: { splices, reads: [...reads, ...change.premises.map(({ place }) => place)] } };
+    } catch (error) {
+      if (error instanceof UsageError) throw error;
+      if (error instanceof CallGraphError) {
+        change.refuse({
+          code: 'call-graph',
+          reason: `The deployments cannot be listed: ${error.message}.`,
+          hint: 'Break the cycle, or run on a smaller part of the tree.',
+        });
+      } else if (error instanceof EditConflict) {
+        change.refuse({
+          code: 'overlapping-edits',
+          reason: error.message,
+          hint: 'Rewrite this block by hand, or simplify the code at this place and run again.',
+          place: error.place,
+        });
+      } else throw new TransformError(definition.name, describeSite(change.site), error);
+      return undefined;
+    } finally {
+      session.change = undefined;
+    }
+  }
+
+  #rewrite(change: Change): void {
+    const result: unknown = this.definition.rewrite(change.site, change, this.context);
+    if (!(result instanceof Promise)) return;
+    result.catch(() => undefined);
+    throw new TypeError('rewrite() cannot be async.');
+  }
+
+  /** Moves inside a module are written under its instances' new keys, so they wait for the moves of its calls. */
+  #admit(groups: readonly Candidate[][]): void {
+    const { project } = this.session.analysis;
+    const rekeyed = new Set<Module>();
+    for (const { change } of groups.flat().filter((candidate) => candidate.change.movePlans.length > 0)) {
+      for (const { top, module } of change.sites) {
+        const callee = top && project.calleeOf(module.model, top.address);
+        if (callee && !rekeyed.has(callee)) for (const below of project.withCallees(callee)) rekeyed.add(below);
+      }
+    }
+    const claims = new Claims();
+    const isBelow = (group: readonly Candidate[]): boolean =>
+      group.some(({ change }) => rekeyed.has(change.site.module.model));
+    const mayWait = !groups.every(isBelow);
+    for (const group of groups) {
+      const reads = group.flatMap(({ resolved }) => resolved.reads);
+      const lands = !(mayWait && isBelow(group)) && claims.admit({ splices: mergedSplices(group), reads });
+      if (lands) this.#landing.push(group);
+      for (const { change } of group) this.verdicts.set(change, lands ? 'lands' : 'waiting');
+    }
+  }
+
+  #blame(source: Source, result: Source): TransformError {
+    const touching = this.#landing
+      .flat()
+      .filter(({ resolved }) => resolved.splices.some((splice) => splice.source === source));
+    const isInvalid = ({ resolved }: Candidate): boolean =>
+      new Source(source.path, applySplices(source, resolved.splices)).error !== undefined;
+    const { change } = touching.find(isInvalid) ?? (touching[0] as Candidate);
+    const problem = `the result is not valid HCL at line ${result.positionOf(result.error?.offset ?? 0).line}. ${result.error?.message}`;
+    return new TransformError(this.definition.name, describeSite(change.site), problem);
+  }
+}

@@ -1,0 +1,172 @@
+import { Analysis, CallGraphError } from '../analysis/analysis.js';
+import { listOf } from '../analysis/options.js';
+import { addTo, cached } from '../model/groups.js';
+import type { Module as ModelModule } from '../model/module.js';
+import { UsageError } from '../model/usage-error.js';
+import type { Change } from './change.js';
+import { runFileTransform } from './file-transform.js';
+import type { Module } from './nodes/module.js';
+import type { Node } from './nodes/node.js';
+import { rewrittenSite, type Site, skippedSite } from './report.js';
+import { Round } from './round.js';
+import { AddressPattern, isIgnored } from './selection.js';
+import { Session } from './session.js';
+import { isStore } from './shared-files.js';
+import { type Context, type Definition, type Step, TransformError } from './transform.js';
+
+export interface Outcome {
+  /** The tree after the step. */
+  readonly analysis: Analysis;
+  readonly sites: readonly Site[];
+  /** In the order in which they landed. */
+  readonly changes: readonly Change[];
+  /** The folders of the modules that have a site. */
+  readonly modules: readonly string[];
+}
+
+export interface RunOptions {
+  /** Only find out which sites can be rewritten, and leave the tree as it is. */
+  readonly checkOnly?: boolean;
+  /** Called before each module is searched. */
+  readonly onProgress?: (done: number, total: number) => void;
+}
+
+/** A site as first found, followed through the rounds by its module and address. */
+interface Tracked {
+  readonly node: Node;
+  report: Site | undefined;
+  isWaiting: boolean;
+}
+
+const sessions = new WeakMap<Analysis, Session>();
+
+export function sessionOf(analysis: Analysis): Session {
+  return cached(sessions, analysis, () => new Session(analysis));
+}
+
+/** The modules that may be rewritten. */
+function modulesOf(analysis: Analysis): Module[] {
+  const { project } = analysis;
+  const dirs = project.inside.modules.filter((dir) => !project.offLimits(dir));
+  return dirs.flatMap((dir) => project.moduleAt(dir) ?? []).map((module) => sessionOf(analysis).moduleOf(module));
+}
+
+function contextOf({ name, options }: Step, analysis: Analysis, patterns: readonly AddressPattern[]): Context<object> {
+  const isNamed = ({ module, top }: Node): boolean =>
+    patterns.some((pattern) => pattern.matches(analysis, module.model, top?.address ?? ''));
+  const isExcluded = ({ file }: Node): boolean =>
+    analysis.project.offLimits(file.module.model.dir, file.model.path.slice(file.module.model.dir.length + 1)) !==
+    undefined;
+  return {
+    options,
+    isNamed,
+    isAllowed: (node) => (patterns.length === 0 || isNamed(node)) && !isExcluded(node) && !isIgnored(node, name),
+  };
+}
+
+function select(definition: Definition, module: Module, context: Context<object>): Node[] {
+  try {
+    const sites = [...new Set(definition.select(module, context))];
+    if (!sites.every((site) => site?.syntax)) throw new TypeError('select() must give nodes.');
+    const allowed = sites.filter((site) => context.isAllowed(site));
+    return allowed.length > 0 && isStore(module.analysis, module.model) ? [] : allowed;
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    if (error instanceof CallGraphError) throw new UsageError(`${module.path} cannot be searched: ${error.message}.`);
+    throw new TransformError(definition.name, `the module in ${module.path}`, error);
+  }
+}
+
+const keyOf = (site: Node): string => `${site.module.model.dir}\0${site.top?.address}`;
+
+/** Runs a step to its end: changes that meet are made again, one after another, on the result of those that landed. */
+export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: RunOptions = {}): Outcome {
+  const patterns = listOf(step.options.only).map((typed) => new AddressPattern('--only', typed));
+  for (const pattern of patterns) pattern.check(start);
+  const definition = step.run;
+  const modules = modulesOf(start);
+  let context = contextOf(step, start, patterns);
+  if (typeof definition === 'function') return runFileTransform(start, step.name, definition, modules, context);
+
+  const found = modules.flatMap((module, done) => {
+    onProgress?.(done, modules.length);
+    return select(definition, module, context);
+  });
+  const tracked = found.map((node): Tracked => ({ node, report: undefined, isWaiting: false }));
+  const changes: Change[] = [];
+  let analysis = start;
+  for (let open = new Map(tracked.map((each) => [each.node, each])); open.size > 0; ) {
+    const round = new Round(sessionOf(analysis), definition, context, [...open.keys()]);
+    record(step.name, round, open);
+    const landed = [...round.verdicts].flatMap(([change, verdict]) => (verdict === 'lands' ? change : []));
+    if (checkOnly || landed.length === 0) break;
+    for (const change of landed) changes.push(change);
+    const affected = affectedBy(analysis, landed);
+    analysis = new Analysis(analysis.snapshot.with(round.apply().values()), analysis.options, analysis);
+    context = contextOf(step, analysis, patterns);
+    // What has landed may also have cured the cause of a refusal.
+    const retried = tracked.filter(
+      ({ node, report, isWaiting }) =>
+        isWaiting || (report?.status === 'skipped' && affected.has(node.module.model.dir)),
+    );
+    open = findAgain(analysis, definition, context, retried);
+  }
+  const reported = tracked.filter(({ report }) => report);
+  return {
+    analysis,
+    changes,
+    sites: reported.map(({ report }) => report as Site),
+    modules: [...new Set(reported.map(({ node }) => node.module.model.dir))],
+  };
+}
+
+function record(name: string, round: Round, open: ReadonlyMap<Node, Tracked>): void {
+  for (const [change, verdict] of round.verdicts) {
+    for (const site of change.sites) {
+      const each = open.get(site);
+      if (!each) continue;
+      const { file, line } = rewrittenSite(name, each.node);
+      each.isWaiting = verdict === 'waiting';
+      if (!change.refusal)
+        each.report = verdict === 'empty' ? undefined : { ...rewrittenSite(name, site, change), file, line };
+      // The first report of a refusal has the places that the user's files have.
+      else if (each.report?.status !== 'skipped' || each.report.code !== change.refusal.code) {
+        each.report = { ...skippedSite(name, site, change.refusal), file, line };
+      }
+    }
+  }
+}
+
+/** The folders of the modules whose values or references the changes may have altered. */
+function affectedBy({ project }: Analysis, changes: readonly Change[]): Set<string> {
+  const affected = new Set<ModelModule>(
+    changes.flatMap((change) => [...change.files].map(({ module }) => module.model)),
+  );
+  for (const module of affected) {
+    for (const { caller } of project.callersOf(module)) affected.add(caller);
+    for (const { callee } of project.callsOf(module)) affected.add(callee);
+  }
+  return new Set([...affected].map(({ dir }) => dir));
+}
+
+/** Sites are rewritten in order, so those of one block that are still open are the last that `select` finds in it. */
+function findAgain(
+  analysis: Analysis,
+  definition: Definition,
+  context: Context<object>,
+  retried: readonly Tracked[],
+): Map<Node, Tracked> {
+  const found = new Map<string, Node[]>();
+  for (const dir of new Set(retried.map(({ node }) => node.module.model.dir))) {
+    const module = sessionOf(analysis).moduleOf(analysis.project.moduleAt(dir) as ModelModule);
+    for (const site of select(definition, module, context)) addTo(found, keyOf(site), site);
+  }
+  const open: [Node, Tracked][] = [];
+  for (const each of retried.toReversed()) {
+    const site = found.get(keyOf(each.node))?.pop();
+    if (site) open.push([site, each]);
+    else if (!each.isWaiting) each.report = undefined;
+    each.isWaiting = false;
+  }
+  return new Map(open.reverse());
+}

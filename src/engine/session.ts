@@ -1,0 +1,67 @@
+import type { Analysis } from '../analysis/analysis.js';
+import { cached } from '../model/groups.js';
+import type * as model from '../model/module.js';
+import { holdsKeywords, type ReferenceNode, rootOf } from '../model/references.js';
+import type * as ast from '../syntax/ast.js';
+import type { Change } from './change.js';
+import { Attribute } from './nodes/attribute.js';
+import { Block } from './nodes/block.js';
+import { binderOf, Expression } from './nodes/expression.js';
+import { Module } from './nodes/module.js';
+import type { Node } from './nodes/node.js';
+import { Reference } from './nodes/reference.js';
+
+/** The nodes of one snapshot, and the change in which their edits are recorded. */
+export class Session {
+  readonly #modules = new Map<model.Module, Module>();
+  #change: Change | undefined;
+
+  constructor(readonly analysis: Analysis) {}
+
+  get change(): Change {
+    if (!this.#change) throw new Error('Code can be edited only while rewrite() runs, and rewrite() cannot be async.');
+    return this.#change;
+  }
+
+  set change(change: Change | undefined) {
+    this.#change = change;
+  }
+
+  moduleOf(module: model.Module): Module {
+    return cached(this.#modules, module, () => new Module(this, module));
+  }
+
+  /** Undefined for syntax that has no node: steps, the parts of a template, and bare object keys. */
+  wrap(syntax: ast.Node, parent: Node, between: readonly ast.Node[]): Node | undefined {
+    switch (syntax.kind) {
+      case 'block':
+        return new Block(syntax, parent);
+      case 'attribute':
+      case 'property':
+        return new Attribute(syntax, parent);
+      case 'file':
+      case 'text':
+      case 'interpolation':
+      case 'if-directive':
+      case 'for-directive':
+      case 'attribute-step':
+      case 'index-step':
+      case 'splat-step':
+      case 'bare-key':
+        return undefined;
+      default:
+        return isReference(syntax, () => [...parent.syntaxPath, ...between, syntax])
+          ? new Reference(syntax, parent, between)
+          : new Expression(syntax, parent, between);
+    }
+  }
+}
+
+function isReference(syntax: ast.Expression, pathOf: () => ast.Node[]): syntax is ReferenceNode {
+  const root = rootOf(syntax);
+  if (root === undefined) return false;
+  const path = pathOf();
+  const at = path.findIndex(({ kind }) => kind === 'attribute');
+  const block = path[at - 1];
+  return !(block?.kind === 'block' && holdsKeywords(block, path[at] as ast.Attribute)) && !binderOf(root, path);
+}

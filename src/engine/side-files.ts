@@ -1,0 +1,87 @@
+import { posix } from 'node:path';
+import type { Analysis } from '../analysis/analysis.js';
+import type { Deployment } from '../analysis/deployment.js';
+import { append } from '../edit/edits.js';
+import { format } from '../edit/format.js';
+import { resolve } from '../edit/resolve.js';
+import { applySplices } from '../edit/splice.js';
+import { cached } from '../model/groups.js';
+import { Source } from '../syntax/source.js';
+import type { Addition } from './change.js';
+
+const STEMS = { moves: 'moved', imports: 'tf-codemod-imports' };
+
+const IMPORTS_HEADER =
+  '# Adopts objects that already exist. Apply it once in each of these deployments, then delete this file:';
+
+interface Pending {
+  readonly blocks: string[];
+  readonly deployments: Set<Deployment>;
+  /** A file beside it, whose line endings a new file takes. */
+  readonly model: Source | undefined;
+}
+
+/** The blocks that one round adds to `moved.tf` and `tf-codemod-imports.tf` files. */
+export class SideFiles {
+  readonly #pending = new Map<string, Pending>();
+  readonly #paths = new Map<string, string>();
+
+  constructor(private readonly analysis: Analysis) {}
+
+  add({ file, holder, deployments = [] }: Addition, text: string): void {
+    const module = 'module' in holder ? holder.module : holder;
+    const path = cached(this.#paths, `${file} ${holder.dir}`, () => this.#choosePath(STEMS[file], holder));
+    const pending = cached(this.#pending, path, () => ({
+      blocks: [],
+      deployments: new Set<Deployment>(),
+      model: module.files[0]?.source,
+    }));
+    pending.blocks.push(text);
+    for (const deployment of deployments) pending.deployments.add(deployment);
+  }
+
+  /** Appends to the files in `sources`, by real path, or else to those in the snapshot. */
+  write(sources: Map<string, Source>): void {
+    for (const [path, { blocks, deployments, model }] of this.#pending) {
+      const existing = sources.get(path) ?? this.analysis.snapshot.source(path);
+      const code = format(`${[...new Set(blocks)].join('\n\n')}\n`);
+      const eol = (existing instanceof Source ? existing : model)?.text.includes('\r\n') ? '\r\n' : '\n';
+      const text =
+        existing instanceof Source
+          ? applySplices(existing, resolve([append(existing, [existing.file], code.trimEnd())]).splices)
+          : code.replaceAll('\n', eol);
+      const names = [...deployments].map((deployment) => deployment.nameFrom(posix.dirname(path)));
+      sources.set(path, new Source(path, names.length > 0 ? withHeader(text, names, eol) : text));
+    }
+  }
+
+  /** Terragrunt copies a unit's files over its module's, so the two never share a name. A symlink would be another's too. */
+  #choosePath(stem: string, holder: Addition['holder']): string {
+    const { snapshot, project, roots } = this.analysis;
+    const module = 'module' in holder ? holder.module : holder;
+    const units = roots.of(module).filter(({ dir }) => holder.dir === module.dir || dir === holder.dir);
+    const peers = [module, ...units].map(({ dir }) => dir).filter((dir) => dir !== holder.dir);
+    for (let n = 1; ; n++) {
+      const name = n === 1 ? `${stem}.tf` : `${stem}-${n}.tf`;
+      const path = posix.join(holder.dir, name);
+      const entry = snapshot.list(holder.dir).find((each) => each.name === name);
+      const isShared =
+        entry !== undefined && (entry.isLink || entry.kind !== 'file' || project.sharersOf(path).length > 1);
+      const isReplaced =
+        peers.some((dir) => snapshot.has(dir, name) || this.#pending.has(posix.join(dir, name))) ||
+        units.some(({ unit }) => unit?.generated.includes(name)) ||
+        snapshot.has(holder.dir, name.replace(/\.tf$/, '.tofu'));
+      if (!isShared && !isReplaced) return path;
+    }
+  }
+}
+
+function withHeader(text: string, names: readonly string[], eol: string): string {
+  const lines = [...new Set(names)]
+    .map((name) => `#   ${name.replace(/\p{Cc}/gu, '?')}${eol}`)
+    .filter((line) => !text.includes(line));
+  const at = text.indexOf(IMPORTS_HEADER + eol);
+  if (at < 0) return text.replace(/^\uFEFF?/, (mark) => `${mark}${IMPORTS_HEADER}${eol}${lines.join('')}${eol}`);
+  const end = at + (/^.*\r?\n(?:#   .*\r?\n)*/.exec(text.slice(at)) as RegExpExecArray)[0].length;
+  return text.slice(0, end) + lines.join('') + text.slice(end);
+}

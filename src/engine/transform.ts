@@ -1,0 +1,89 @@
+import type { Repeatable } from '../analysis/options.js';
+import type { Change } from './change.js';
+import type { FileTransform } from './file-transform.js';
+import type { Block } from './nodes/block.js';
+import type { Module } from './nodes/module.js';
+import type { Node } from './nodes/node.js';
+
+/** The options that every transform takes. */
+export interface CommonOptions {
+  /** `[DIR:]ADDRESS`, with `*` for any text: only these blocks are rewritten. */
+  readonly only?: Repeatable;
+}
+
+/** How the command line takes one of a transform's own options. `keepTags` is the flag `--keep-tags`. */
+export interface Flag {
+  /** `array` is a string that may be given several times. */
+  readonly type: 'string' | 'number' | 'boolean' | 'array';
+  readonly description: string;
+  readonly default?: unknown;
+  readonly required?: boolean;
+}
+
+export interface Context<Options> {
+  readonly options: Options & CommonOptions;
+  /** Whether `only` names a block. */
+  isNamed(block: Block): boolean;
+  /** Whether `only`, `exclude` and ignore comments let a node be rewritten. */
+  isAllowed(node: Node): boolean;
+}
+
+export interface Definition<Site extends Node = Node, Options = object> {
+  readonly name: string;
+  /** One line for `tf-codemod list`. */
+  readonly summary: string;
+  /** Its own options. */
+  readonly options?: { readonly [Name in keyof Options]: Flag };
+  /** What to do after a rewrite, beyond planning and applying. The summary prints it. */
+  readonly afterwards?: string;
+  /** The nodes of a module that have the fault. */
+  select(module: Module, context: Context<Options>): Iterable<Site>;
+  /** Edits the code for one site, or refuses. It may run again on newer code, if its edits meet those of another site. */
+  rewrite(site: Site, change: Change, context: Context<Options>): void;
+}
+
+/** A transform with its options, ready for `migrate`. */
+export interface Step {
+  readonly name: string;
+  /** @internal */
+  readonly run: Definition | FileTransform;
+  /** @internal */
+  readonly options: CommonOptions;
+}
+
+/** Call it with its options to get a step. */
+export interface Transform<Options = object> {
+  (options?: Options & CommonOptions): Step;
+  /** @internal */
+  readonly definition: Definition;
+}
+
+/** Makes a transform that sees whole modules, and can refuse, move and import. */
+export function defineTransform<Site extends Node, Options extends object = object>(
+  definition: Definition<Site, Options>,
+): Transform<Options> {
+  for (const [member, type] of [
+    ['name', 'string'],
+    ['select', 'function'],
+    ['rewrite', 'function'],
+  ] as const) {
+    if (typeof definition?.[member] !== type) throw new TypeError(`defineTransform() needs ${member}, a ${type}.`);
+  }
+  const run = definition as unknown as Definition;
+  const defaults = Object.entries<Flag>(definition.options ?? {}).filter(([, flag]) => flag.default !== undefined);
+  const configure = (options?: Options & CommonOptions): Step => ({
+    name: definition.name,
+    run,
+    options: { ...Object.fromEntries(defaults.map(([name, flag]) => [name, flag.default])), ...options },
+  });
+  return Object.assign(configure, { definition: run });
+}
+
+/** @internal A transform that threw, or made invalid code. Nothing has been written. */
+export class TransformError extends Error {
+  override readonly name = 'TransformError';
+
+  constructor(transform: string, where: string, cause: unknown) {
+    super(`${transform} failed on ${where}: ${cause instanceof Error ? cause.message : String(cause)}`, { cause });
+  }
+}

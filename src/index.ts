@@ -1,0 +1,17 @@
+export type { Code, Fragment } from './edit/fragment.js';
+export { hcl } from './edit/hcl.js';
+export type { Change, Declared } from './engine/change.js';
+export type { Collection, References } from './engine/collection.js';
+export { type FileTransform, tf } from './engine/file-transform.js';
+export type { Attribute } from './engine/nodes/attribute.js';
+export type { Block } from './engine/nodes/block.js';
+export type { Evaluation, Expression } from './engine/nodes/expression.js';
+export type { File } from './engine/nodes/file.js';
+export type { Module } from './engine/nodes/module.js';
+export type { Node } from './engine/nodes/node.js';
+export type { Reference } from './engine/nodes/reference.js';
+export type { Refusal } from './engine/refusal.js';
+export type { Problem, Site } from './engine/report.js';
+export { type Context, defineTransform, type Step, type Transform } from './engine/transform.js';
+export type { Migration } from './workspace/migration.js';
+export { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace/workspace.js';

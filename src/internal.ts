@@ -1,0 +1,25 @@
+// What the built-in transforms use beyond the public API, as `#analysis`. Nothing here is promised to users.
+export { compareWithState, noAgreement } from './analysis/agreement.js';
+export type { Deployment } from './analysis/deployment.js';
+export { type Bindings, loopVariables } from './analysis/evaluator/evaluate.js';
+export { countBindings, type Expansion, isSwitch, type Repetition } from './analysis/expansion.js';
+export type { ModuleInstance } from './analysis/module-instance.js';
+export { listOf, type Repeatable } from './analysis/options.js';
+export { bindingsAt } from './analysis/scopes.js';
+export { excerptSpan } from './edit/fragment.js';
+export { checkVersions, describeOrigins, doubtful, notKnown, unseenCallers, whereIs } from './engine/evidence.js';
+export { fileRefusal, siteRefusal } from './engine/guards.js';
+export { type InstanceMoves, type Move, type MovePlan, planMoves, type Witness } from './engine/moves.js';
+export { binderOf } from './engine/nodes/expression.js';
+export { isRefusal, listed } from './engine/refusal.js';
+export { AddressPattern } from './engine/selection.js';
+export { addTo, cached } from './model/groups.js';
+export { addressesIn, forEachReference, rootOf } from './model/references.js';
+export { UsageError } from './model/usage-error.js';
+export type * as ast from './syntax/ast.js';
+export { isIdentifier, quote } from './syntax/quote.js';
+export { type InstanceKey, joinAddress, keySuffix, literalKey } from './values/address.js';
+export { textOf } from './values/convert.js';
+export { deepMarks, joinMarks, originsOf, UNMARKED } from './values/marks.js';
+export { keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
+export type { Marks, Timing, Value } from './values/value.js';

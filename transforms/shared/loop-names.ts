@@ -1,0 +1,24 @@
+import type { Node } from 'tf-codemod';
+import { binderOf, forEachReference, isIdentifier } from '#analysis';
+
+/** Names that Terraform gives a meaning, or that would read as if it did. */
+const RESERVED =
+  /^(var|local|module|data|path|terraform|count|each|self|resource|ephemeral|for|in|if|true|false|null)$/;
+
+/** `zones` to `zone`; undefined for a word that is no plural. */
+export function singular(word: string): string | undefined {
+  if (/[^aeiou]ies$/.test(word)) return `${word.slice(0, -3)}y`;
+  if (/(ss|x|ch|sh|alias)es$/.test(word) && !word.endsWith('caches')) return word.slice(0, -2);
+  return /\w[^s_]s$/.test(word) && !/(status|alias|dns|aws)$/.test(word) ? word.slice(0, -1) : undefined;
+}
+
+/** A name for a new loop variable that hides nothing that these nodes use, and no loop variable around them. */
+export function loopName(wanted: string, ...nodes: readonly Node[]): string {
+  const used = new Set<string>();
+  for (const { syntax } of nodes) forEachReference(syntax, (_, root) => used.add(root));
+  const isTaken = (name: string): boolean => used.has(name) || nodes.some((node) => binderOf(name, node.syntaxPath));
+  const stem = isIdentifier(wanted) && !RESERVED.test(wanted) ? wanted : 'item';
+  let name = stem;
+  for (let n = 2; isTaken(name); n++) name = `${stem}${n}`;
+  return name;
+}

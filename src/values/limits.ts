@@ -8,6 +8,9 @@ const MAX_DEPTH = 200;
 const MAX_EXPONENT = 1000;
 const MAX_WORK = 10_000_000;
 
+/** What these cost, in steps as cheap as reading a variable. */
+export const WORK = { collection: 15, call: 15, failure: 50 };
+
 interface Extent {
   /** Elements at every depth. A shared part counts each time it appears, since a deep walk visits it each time. */
   readonly size: number;
@@ -63,6 +66,7 @@ export function withinLimits(value: Value): Value {
   const { size, depth } = extentOf(value);
   checkSize(size);
   checkDepth(depth);
+  if (depth > 0) spend(WORK.collection);
   return value;
 }
 

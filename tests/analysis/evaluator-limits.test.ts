@@ -7,7 +7,7 @@ import { LimitError } from '../../src/values/errors.js';
 import { contextOf, from, jsonOf, valueOf } from '../values/expressions.js';
 
 const repeated = (step, start, times = 40) =>
-  Array.from({ length: times }).reduce((inner) => `[for x in [${inner}] : ${step}][0]`, start);
+  Array.from({ length: times }).reduce((inner) => `[for x in [${String(inner)}] : ${step}][0]`, start);
 const n = valueOf('range(1000)');
 
 for (const [name, expression] of Object.entries({

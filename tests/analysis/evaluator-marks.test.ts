@@ -32,7 +32,7 @@ for (const [expression, expected] of [
   ['floor(yes ? seven / 2.5 : 0)', ['seven', 'yes']],
   ['nonsensitive(sensitive(a))', ['a']],
 ]) {
-  test(`${expression} rests on ${expected.join(', ')}`, () =>
+  test(`${String(expression)} rests on ${expected.join(', ')}`, () =>
     assert.equal(origins(valueOf(expression, names)), expected));
 }
 

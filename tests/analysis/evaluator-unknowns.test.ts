@@ -93,12 +93,18 @@ for (const [expression, expected] of [
   ['contains(["a", id], "a")', true],
   ['[id] == null', false],
   ['ceil(7 / 3)', 3],
+  ['true ? { a = 1 } : { a = "x${[][0]}" }', { a: '1' }],
+  ['true ? 1 : (true ? "a${[][0]}" : "b")', '1'],
+  ['true ? [1] : [for x in null : x]', [1]],
+  ['coalesce(null, [1], ["a"])', [1]],
 ]) {
-  test(`${expression} is known`, () => assert.equal(jsonOf(expression, names), expected));
+  test(`${String(expression)} is known`, () => assert.equal(jsonOf(expression, names), expected));
 }
 
 for (const [expression, timing] of [
   ['true ? 1 : untyped', 'plan'],
+  ['(true ? [1] : [for x in ["a"] : "x${x.y}"])[0]', 'plan'],
+  ['cidrsubnets("0.0.0.0/0", 1, 1)', 'plan'],
   ['try(instances[0].name, "d")', 'plan'],
   ['can(instances[0].name)', 'plan'],
   ['try([untyped.a], [])', 'plan'],

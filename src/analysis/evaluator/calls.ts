@@ -3,16 +3,13 @@ import { BOOL, boolValue, objectValue, tupleValue, unknownValue } from '../../va
 import { isSequence } from '../../values/contents.js';
 import { attempt, EvaluationError } from '../../values/errors.js';
 import { callFunction } from '../../values/functions/call.js';
-import { spend } from '../../values/limits.js';
+import { spend, WORK } from '../../values/limits.js';
 import { deepMarks, joinMarks, mark, originsOnly, UNMARKED } from '../../values/marks.js';
 import { chosenAt, either, elementOf, timingOf, unknownFrom } from '../../values/unknowns.js';
 import type { Value } from '../../values/value.js';
 import { fileFunction } from './files.js';
 import { recaller } from './recall.js';
 import type { Scope } from './scope.js';
-
-/** Throwing and catching an error costs about as much as this many steps. */
-const FAILURE_WORK = 50;
 
 const recall = recaller<Value>();
 
@@ -27,6 +24,7 @@ export function evaluateCall(node: Call, scope: Scope): Value {
   if (name === 'try' && !node.expands) return evaluateTry(node, scope);
   if (name === 'can' && !node.expands) return evaluateCan(node, scope);
 
+  spend(WORK.call);
   const written = scope.evaluateAll(node.args);
   const args = node.expands ? expanded(name, written) : written;
   const result = args ? invoke(node, name, args, scope) : unknownFrom(written);
@@ -60,7 +58,7 @@ function evaluateTry(node: Call, scope: Scope): Value {
     const before = scope.doubts;
     const result = attempt(() => scope.evaluate(arg));
     if (result instanceof EvaluationError) {
-      spend(FAILURE_WORK);
+      spend(WORK.failure);
       dropped = joinMarks(dropped, originsOnly(result.marks));
       continue;
     }
@@ -82,7 +80,7 @@ function evaluateCan(node: Call, scope: Scope): Value {
   if (!arg || node.args.length > 1) throw new EvaluationError('can() takes one argument');
   const { doubts } = scope;
   const result = attempt(() => scope.evaluate(arg));
-  if (result instanceof EvaluationError) spend(FAILURE_WORK);
+  if (result instanceof EvaluationError) spend(WORK.failure);
   const doubtful = scope.doubts > doubts;
   scope.doubts = doubts;
   if (result instanceof EvaluationError) return boolValue(false, originsOnly(result.marks));

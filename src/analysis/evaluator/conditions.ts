@@ -2,7 +2,7 @@ import type { Binary, Conditional, Expression } from '../../syntax/ast.js';
 import { ANY, BOOL, boolValue, NUMBER, STRING, unknownValue } from '../../values/construct.js';
 import { convert, convertPresent } from '../../values/convert.js';
 import { attempt, EvaluationError } from '../../values/errors.js';
-import { withinLimits } from '../../values/limits.js';
+import { spend, WORK, withinLimits } from '../../values/limits.js';
 import { deepMarks, joinMarks, mark, sensitivityOnly } from '../../values/marks.js';
 import { binaryOperation, isArithmetic } from '../../values/operators.js';
 import { HIDDEN, typeOf, unify } from '../../values/types.js';
@@ -67,6 +67,7 @@ function resultType(types: readonly Type[], values: readonly Value[]): Type {
 
 /** Terraform drops an error in the branch that is not taken, but keeps what the syntax says of its type. */
 function typeDespiteError(node: Expression, scope: Scope): Type {
+  spend(WORK.failure);
   const typeOfPart = (part: Expression): Type => {
     const value = attempt(() => scope.evaluate(part));
     return value instanceof EvaluationError ? typeDespiteError(part, scope) : typeOf(value);
@@ -75,7 +76,23 @@ function typeDespiteError(node: Expression, scope: Scope): Type {
     case 'parentheses':
       return typeDespiteError(node.expression, scope);
     case 'template':
-      return isWrapper(node) ? ANY : STRING;
+      return node.parts[0]?.kind === 'interpolation' && isWrapper(node) ? typeOfPart(node.parts[0].expression) : STRING;
+    case 'unary':
+      return node.operator === '-' ? NUMBER : BOOL;
+    case 'conditional':
+      return unify([node.whenTrue, node.whenFalse].map(typeOfPart)) ?? ANY;
+    case 'for': {
+      const collection = attempt(() => scope.evaluate(node.collection));
+      return collection instanceof EvaluationError || collection.kind === 'null' ? ANY : HIDDEN;
+    }
+    case 'object': {
+      const attributes = node.properties.flatMap(({ key, value }) =>
+        key.kind === 'bare-key' ? [[key.name, typeOfPart(value)] as const] : [],
+      );
+      return attributes.length === node.properties.length
+        ? { kind: 'object', attributes: new Map(attributes) }
+        : HIDDEN;
+    }
     case 'binary':
       return isArithmetic(node.operator) ? NUMBER : BOOL;
     case 'tuple':
@@ -97,6 +114,7 @@ function evaluateLogical(node: Binary, deciding: boolean, scope: Scope): Value {
   const operands = [node.left, node.right].map((operand) => {
     const before = scope.doubts;
     const result = attempt(() => scope.evaluate(operand));
+    if (result instanceof EvaluationError) spend(WORK.failure);
     return {
       result: result instanceof EvaluationError ? result : convert(result, BOOL),
       doubts: scope.doubts - before,

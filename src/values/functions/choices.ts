@@ -1,8 +1,9 @@
-import { BOOL, boolValue, NUMBER, nullValue, numberValue } from '../construct.js';
+import { ANY, BOOL, boolValue, NUMBER, nullValue, numberValue } from '../construct.js';
 import { byContents, childrenOf, isSequence } from '../contents.js';
 import { commonType, convert } from '../convert.js';
 import { equals, identityOf } from '../equality.js';
 import { deepMarks, joinAll, joinMarks, mark, sensitivityOnly } from '../marks.js';
+import { isPrimitiveType, typeOf } from '../types.js';
 import { chosenAt, either, elementOf, outerTiming, timingOf, timingOfAll, unknownFrom } from '../unknowns.js';
 import type { Value } from '../value.js';
 import { requireOrdered } from './lists.js';
@@ -21,7 +22,9 @@ function firstFilled(values: readonly Value[], isEmpty: (value: Value) => boolea
 
 function coalesce(values: Value[]): Value {
   const type = commonType(values);
-  const converted = values.map((value) => convert(value, type));
+  // A bare null among collections makes Terraform leave each as it is.
+  const isLeft = !isPrimitiveType(type) && values.some((value) => typeOf(value) === ANY);
+  const converted = isLeft ? values : values.map((value) => convert(value, type));
   return firstFilled(converted, (value) => value.kind === 'null' || (value.kind === 'string' && value.value === ''));
 }
 

@@ -69,7 +69,8 @@ function cidrsubnet(cidr: string, newBits: number, number: bigint): string | und
 
 function cidrsubnets(cidr: string, extensions: number[]): Value | undefined {
   const network = parseNetwork(cidr);
-  if (!network || extensions.some((newBits) => newBits > 32)) return undefined;
+  // Terraform's own arithmetic wraps around at the lowest address.
+  if (!network || network.base === 0n || extensions.some((newBits) => newBits > 32)) return undefined;
   const { width, base, prefix } = network;
   let next = base;
   const subnets = extensions.map((newBits) => {

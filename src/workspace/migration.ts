@@ -12,6 +12,12 @@ interface Rewrite {
   readonly after: string;
 }
 
+export interface ChangedFile {
+  readonly path: string;
+  readonly status: 'changed' | 'created';
+  readonly text: string;
+}
+
 export class Migration {
   readonly sites: readonly Site[];
   readonly problems: readonly Problem[];
@@ -33,7 +39,7 @@ export class Migration {
       .sort((a, b) => (a.path < b.path ? -1 : 1));
   }
 
-  get files(): { path: string; status: 'changed' | 'created'; text: string }[] {
+  get files(): ChangedFile[] {
     return this.#rewrites.map(({ path, before, after }) => ({
       path: this.#start.snapshot.display(path),
       status: before === undefined ? 'created' : 'changed',

@@ -1,0 +1,59 @@
+import { type Attribute, type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
+import { rootOf } from '#analysis';
+
+/** A resource's `ignore_changes`. */
+export function ignoreChanges(resource: Block): Attribute | undefined {
+  return resource.blocks('lifecycle').first()?.attribute('ignore_changes');
+}
+
+/** Whether a resource ignores every argument, with `all` or the older `["*"]`. */
+export function ignoresAll(resource: Block): boolean {
+  const value = ignoreChanges(resource)?.value;
+  return value !== undefined && (nameOf(value) === 'all' || value.elements().some((entry) => nameOf(entry) === '*'));
+}
+
+/** The entries of `ignore_changes` that name an argument or a part of it, bare or quoted. */
+export function ignoredEntries(resource: Block, name: string): Expression[] {
+  return [...(ignoreChanges(resource)?.value.elements() ?? [])].filter((entry) => nameOf(entry) === name);
+}
+
+/** Takes arguments out of `ignore_changes`, and says whether any was there. `all` stays. */
+export function stopIgnoring(resource: Block, ...names: readonly string[]): boolean {
+  const entries = names.flatMap((name) => ignoredEntries(resource, name));
+  removeIgnored(resource, entries);
+  return entries.length > 0;
+}
+
+/** Removes entries of `ignore_changes`, and with the last of them the list and a `lifecycle` that is then empty. */
+export function removeIgnored(resource: Block, entries: readonly Expression[]): void {
+  const list = ignoreChanges(resource);
+  if (!list || entries.length === 0) return;
+  const lifecycle = list.parent as Block;
+  const emptied = lifecycle.children.length === 1 ? lifecycle : list;
+  for (const node of entries.length < list.value.elements().length ? entries : [emptied])
+    node.remove({ keepComments: true });
+}
+
+/** Adds entries to lists of a resource's `lifecycle`, such as `ignore_changes`, and whatever must hold them. */
+export function addToLifecycle(resource: Block, lists: Readonly<Record<string, Fragment>>): void {
+  const lifecycle = resource.blocks('lifecycle').first();
+  const entries = Object.entries(lists);
+  if (!lifecycle) {
+    const lines = entries.map(([name, entry]) => hcl`${hcl.raw(name)} = [${entry}]`);
+    const block = hcl.body`lifecycle {
+        ${lines}
+      }`;
+    if (lines.length > 0) resource.append(block, { apart: true });
+    return;
+  }
+  for (const [name, entry] of entries) {
+    const last = [...(lifecycle.attribute(name)?.value.elements() ?? [])].at(-1);
+    if (last) last.insertAfter(entry);
+    else lifecycle.set(name, hcl`[${entry}]`);
+  }
+}
+
+function nameOf(entry: Expression): string | undefined {
+  const { literal } = entry;
+  return typeof literal === 'string' ? literal.replace(/[.[].*/, '') : rootOf(entry.unwrapped.syntax);
+}

@@ -1,0 +1,100 @@
+import type { Attribute, Expression, Refusal } from 'tf-codemod';
+import { addTo, deepMarks, listed, originsOf } from '#analysis';
+import { type IdKind, kindOf } from './id-kinds.js';
+import { type Source, sourcesOf } from './sources.js';
+import { type Path, partsOf } from './value-paths.js';
+
+/** The argument that a source's value belongs under; undefined if that is not known. */
+export type Filing = (source: Source) => string | undefined;
+
+/** The argument that the value of `attribute` belongs under: its own name unless some of it is shown to be wrong. */
+export function rightName(attribute: Attribute, path: Path, filing: Filing): string | Refusal {
+  const sources = sourcesOf(attribute.value, path);
+  const wrong = sources.filter((source) => (filing(source) ?? attribute.name) !== attribute.name);
+  const [fault] = arriving(attribute.value, path, wrong);
+  if (!fault) return attribute.name;
+  const name = filing(fault) as string;
+  if (sources.some((source) => (filing(source) ?? name) !== name))
+    return mixedKinds(
+      attribute,
+      sources.filter((source) => filing(source) !== undefined),
+    );
+  const unknown = sources.filter((source) => filing(source) === undefined);
+  const doubt = unknown.find(({ kind }) => kind !== 'unseen') ?? unknown[0];
+  return doubt ? unknownKind(attribute, fault, doubt, name) : name;
+}
+
+/**
+ * The sources that get to an expression. Code that sorts its input, as `type == "nat" ? id : null` does, is right
+ * though every kind flows towards it, so a selected source counts only if some instance has its value.
+ */
+export function arriving(expression: Expression, path: Path, sources: readonly Source[]): readonly Source[] {
+  if (!sources.some(({ isSelected }) => isSelected)) return sources;
+  const parts = expression.module.instances
+    .flatMap((instance) => expression.valuesIn(instance))
+    .flatMap((value) => partsOf(value, path))
+    .filter((part) => typeof part !== 'string');
+  const texts = new Set(parts.flatMap((part) => (part.kind === 'string' ? part.value : [])));
+  const origins = originsOf(parts.filter(({ kind }) => kind === 'unknown').map(deepMarks));
+  const isUndecided = origins.some(({ kind }) => kind === 'unsupported' || kind === 'invalid');
+  const read = new Set(origins.map(({ description }) => description));
+  const arrives = (source: Source): boolean => {
+    if (source.kind === 'text') return texts.has(source.text) || origins.some(({ kind }) => kind === 'unset');
+    if (source.kind !== 'resource') return true;
+    const { address } = source.at;
+    return read.has(address) || read.has(`${address}.${source.attribute.split('.')[0]}`) || isSetHere(source.at, texts);
+  };
+  return sources.filter((source) => !source.isSelected || isUndecided || arrives(source));
+}
+
+/** Whether a reference reads an argument, such as an alias's name, whose value is one of these. */
+function isSetHere(reference: Expression, texts: ReadonlySet<string>): boolean {
+  return texts.size > 0 && reference.evaluate().some(({ value }) => typeof value === 'string' && texts.has(value));
+}
+
+/** Where a source is, for a sentence. It never holds a value. */
+export function describeSource(source: Source): string {
+  const { at, caller } = source;
+  if (caller) return `${caller.address} (${caller.file.path}:${caller.line})`;
+  const what = source.kind === 'resource' ? source.at.address : at.top === at ? at.top.address : undefined;
+  return what === undefined ? `${at.file.path}:${at.line}` : `${what} (${at.file.path}:${at.line})`;
+}
+
+function mixedKinds(attribute: Attribute, sources: readonly Source[]): Refusal {
+  const byKind = new Map<IdKind | undefined, string[]>();
+  for (const source of sources) addTo(byKind, kindOf(source), describeSource(source));
+  const kinds = [...byKind].map(([kind, places]) => `${kind?.name ?? 'a name'} from ${listed(places, 10)}`);
+  return {
+    code: 'mixed-kinds',
+    reason: `${attribute.name} gets ${kinds.join('; and ')}. No one argument takes them all.`,
+    hint: 'Give each kind its own argument, and its own variable if callers pass it; an argument that is null counts as unset.',
+    at: attribute,
+  };
+}
+
+function unknownKind(attribute: Attribute, fault: Source, doubt: Source, name: string): Refusal {
+  const known = `${attribute.name} gets ${kindOf(fault)?.name} from ${describeSource(fault)}, which belongs under ${name}`;
+  const byHand = `If that belongs under ${name} too, rename the argument by hand.`;
+  if (doubt.kind !== 'unseen') {
+    const place = describeSource({ ...doubt, caller: undefined });
+    const isUnset = doubt.at.top === doubt.at && doubt.at.top.keyword === 'variable';
+    return {
+      code: 'unknown-kind',
+      reason: `${known}, and also a value from ${place}, whose kind nothing shows.`,
+      hint: isUnset ? `Give its value with --var-file or --env. ${byHand}` : byHand,
+      at: doubt.at,
+    };
+  }
+  const { module, top } = doubt.at;
+  const why = module.analysis.roots.whyLibrary(module.model);
+  const way =
+    module.callers().length > 0
+      ? 'If no code outside this tree calls it, pass --all-callers-here.'
+      : `If it is deployed as it is, pass --root ${module.path}.`;
+  return {
+    code: 'unseen-callers',
+    reason: `${known}. It also reads ${top?.address}, and the module ${why}: callers out of sight may pass another kind.`,
+    hint: `${way} If every caller passes that kind, rename the argument by hand.`,
+    at: doubt.at,
+  };
+}

@@ -1,0 +1,65 @@
+import { posix } from 'node:path';
+import type { Fragment } from '../edit/fragment.js';
+import { hcl } from '../edit/hcl.js';
+import { cached } from '../model/groups.js';
+import { attributeReads } from './attribute-reads.js';
+import type { Change } from './change.js';
+import { fileRefusal } from './guards.js';
+import type { Module } from './nodes/module.js';
+import type { Reference } from './nodes/reference.js';
+import type { Refusal } from './refusal.js';
+
+const IMPORTS_FILE = /^tf-codemod-imports(-\d+)?\.tf$/;
+
+const guarded = new WeakMap<Change, Set<Module>>();
+
+/**
+ * Keeps a new output of `module` from changing the readers that take the module whole, such as `jsonencode(module.m)`:
+ * each is narrowed to the outputs that it has now. A narrowed reader is no longer whole, so later changes leave it.
+ */
+export function guardNewOutput(change: Change, module: Module): Refusal | undefined {
+  const done = cached(guarded, change, () => new Set<Module>());
+  if (done.has(module)) return undefined;
+  done.add(module);
+  const readers = [...module.callers().map((call) => call.references())].filter((each) => attributeReads(each).isWhole);
+  for (const reader of readers) {
+    const obstacle = fileRefusal(reader.file);
+    if (obstacle) {
+      return {
+        code: 'module-read-whole',
+        reason: `The rewrite needs a new output, which would change this value, since it takes ${reader.address} whole. ${obstacle.reason}`,
+        hint: 'Make it name the outputs that it needs, and run again.',
+        at: reader,
+      };
+    }
+    reader.replaceWith(narrowed(reader, lastingOutputs(module)));
+  }
+  return undefined;
+}
+
+/** The outputs of an imports file go when it is deleted. */
+function lastingOutputs({ model }: Module): string[] {
+  const outputs = model.blocks('output').filter(({ file }) => !IMPORTS_FILE.test(posix.basename(file.path)));
+  return [...new Set(outputs.map(({ address }) => address.slice('output.'.length)))];
+}
+
+function narrowed(reader: Reference, outputs: readonly string[]): Fragment {
+  const objectOf = (instance: Fragment): Fragment => {
+    const lines = outputs.map(
+      (name) => hcl`${hcl.raw(name === 'for' ? '"for"' : name)} = ${instance}.${hcl.raw(name)}`,
+    );
+    if (lines.length <= 1) return lines[0] ? hcl`{ ${lines[0]} }` : hcl`{}`;
+    return hcl.body`{
+        ${lines}
+      }`;
+  };
+  const { model } = reader.module;
+  const isCounted = model.argument(reader.address, 'count') !== undefined;
+  const isKeyed = !isCounted && model.argument(reader.address, 'for_each') !== undefined;
+  const isSplat = reader.steps.some(({ kind }) => kind === 'splat-step');
+  if (!isSplat && (reader.steps.length > 0 || !(isCounted || isKeyed))) return objectOf(reader.toFragment());
+  const each = objectOf(hcl`instance`);
+  return isKeyed
+    ? hcl`{ for key, instance in ${reader} : key => ${each} }`
+    : hcl`[for instance in ${reader} : ${each}]`;
+}

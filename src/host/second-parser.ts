@@ -77,7 +77,7 @@ async function disagreementOn(
 }
 
 /** In hcl2json's output, an attribute is a key, and blocks are an array under their type and then each label. */
-function firstDifference(items: readonly Item[], json: unknown): string | undefined {
+export function firstDifference(items: readonly Item[], json: unknown): string | undefined {
   const bodies = [{ items, json, name: 'the top level' }];
   for (const body of bodies) {
     const attributes = new Set(body.items.flatMap((item) => (item.kind === 'attribute' ? [item.name] : [])));

@@ -1,0 +1,57 @@
+import { execFileSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { buildSync } from 'esbuild';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { crossCheck, firstDifference } from '../../src/host/second-parser.js';
+import { parseFile } from '../../src/syntax/parser.js';
+import { inFolder } from './folders.js';
+
+test('reports only the files that the rewrite broke', async () => {
+  const valid = [
+    '\uFEFFa = 1\r\nb {\r\n  c = <<E\r\nx\r\nE\r\n}',
+    'r "__proto__" "é" {\n  x = [{ y = 1 }]\n  n {}\n  n {\n    y = 2\n  }\n}\nr bare "e\u0301" {}\n',
+    'a {}\na "x" {}\n',
+    'a = 1\na {}\n',
+    '',
+  ];
+  const found = await crossCheck([
+    ...valid.map((after, i) => ({ path: `/valid${i}.tf`, before: '', after })),
+    { path: '/data.tf.json', before: '{}', after: '{"a": 1}' },
+    { path: '/state.sh', before: undefined, after: '#!/bin/sh\nexit 0\n' },
+    { path: '/always-broken.tf', before: 'a =', after: 'b =' },
+    { path: '/broken.tf', before: 'a {}\na "x" {}\n', after: '\na = "hunter2" "hunter2"\n' },
+    { path: '/created.tofu', before: undefined, after: 'a = 1\na = 2\n' },
+  ]);
+  assert.equal(found, [
+    {
+      path: '/broken.tf',
+      message: "HashiCorp's parser rejects the new text at line 2: Missing newline after argument",
+    },
+    { path: '/created.tofu', message: "HashiCorp's parser rejects the new text at line 2: Attribute redefined" },
+  ]);
+  assert.not.ok('Go' in globalThis);
+});
+
+test('any block or attribute that only one parser finds is a difference', () => {
+  const { items } = parseFile('a = 1\nr "x" {\n  b = 2\n}\n');
+  assert.is(firstDifference(items, { a: 1, r: { x: [{ b: 2 }] } }), undefined);
+  assert.is(firstDifference(items, { r: { x: [{ b: 2 }] } }), 'the top level');
+  assert.is(firstDifference(items, { a: 1, r: { x: [{}, { b: 2 }] } }), 'the top level');
+  assert.is(firstDifference(items, { a: 1, r: { y: [{ b: 2 }] } }), 'the block "r" "x"');
+  assert.is(firstDifference(items, { a: 1, r: { x: [{ b: 2, c: 3 }] } }), 'the block "r" "x"');
+});
+
+test('works from a bundle', () =>
+  inFolder({}, (folder) => {
+    const contents = `import { crossCheck } from './src/host/second-parser.js';
+      console.log((await crossCheck([{ path: '/a.tf', before: '', after: 'a =' }]))[0].message);`;
+    const resolveDir = resolve(import.meta.dirname, '../..');
+    const outfile = `${folder}/bundle.mjs`;
+    buildSync({ stdin: { contents, resolveDir }, outfile, bundle: true, platform: 'node', format: 'esm' });
+    symlinkSync(`${resolveDir}/node_modules`, `${folder}/node_modules`);
+    assert.match(execFileSync(process.execPath, [outfile], { encoding: 'utf8' }), 'Missing expression');
+  }));
+
+test.run();

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { decodeDocument } from './disk.js';
-import { resolveLinks } from './paths.js';
+import { isWithin, resolveLinks } from './paths.js';
 import { runProgram, wordsOf } from './program.js';
 import type { Scratch } from './scratch.js';
 import { errorsOf } from './terraform-errors.js';
@@ -169,6 +169,21 @@ export class WorkingCopy {
     }
     const providers = join(this.#originalData, 'providers');
     if (existsSync(providers)) symlinkSync(providers, join(this.#data, 'providers'), 'junction');
+    this.#redirectModules();
+  }
+
+  /** Terraform records a module behind a symlink by its real path, and would plan the original instead of the copy. */
+  #redirectModules(): void {
+    const path = join(this.#data, 'modules', 'modules.json');
+    if (!existsSync(path)) return;
+    const manifest = JSON.parse(readFileSync(path, 'utf8')) as { Modules?: { Dir: string }[] };
+    const data = resolveLinks(this.#originalData);
+    for (const record of manifest.Modules ?? []) {
+      if (!isAbsolute(record.Dir)) continue;
+      const dir = resolveLinks(record.Dir);
+      record.Dir = isWithin(data, dir) ? join(this.#data, relative(data, dir)) : this.scratch.pathOf(dir);
+    }
+    writeFileSync(path, JSON.stringify(manifest));
   }
 
   /** The `local` backend's relative paths may lead out of the tree. */

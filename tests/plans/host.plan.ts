@@ -194,7 +194,7 @@ for (const binary of ['terraform', 'tofu']) {
 }
 
 const AWS =
-  'terraform {\n  required_providers {\n    aws = { source = "hashicorp/aws" }\n  }\n}\ndata "aws_partition" "p" {}\n';
+  'terraform {\n  required_providers {\n    aws = { source = "hashicorp/aws" }\n  }\n}\nprovider "aws" {}\ndata "aws_partition" "p" {}\n';
 
 test('a provider from dev_overrides, in a root that needs init for its backend', () =>
   withSandbox(async (sandbox) => {
@@ -212,7 +212,7 @@ test('installed providers are used in place, also when init must run again', () 
     sandbox.write({ 'root/aws.tf': AWS + backend('path = "../root.tfstate"') });
     await succeed(sandbox, `terraform init -backend=false -plugin-dir=${toolPath('plugins')}`);
     assert.equal(surprisesIn(await plan(sandbox, 'terraform', targetIn(sandbox))), []);
-    await succeed(sandbox, 'terraform init');
+    await succeed(sandbox, `terraform init -plugin-dir=${toolPath('plugins')}`);
     assert.equal(surprisesIn(await plan(sandbox, 'terraform', targetIn(sandbox))), []);
   }));
 

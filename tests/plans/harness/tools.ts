@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 
 export const PROJECT = resolve(import.meta.dirname, '../../..');
+const TOOLS = process.env.TF_CODEMOD_TOOLS;
 
 export type Binary = 'terraform' | 'tofu';
 
@@ -15,9 +16,8 @@ export interface Exit {
 }
 
 export function toolPath(...parts: string[]): string {
-  const tools = process.env.TF_CODEMOD_TOOLS;
-  if (!tools) throw new Error('Start the plan tests with `npm run test:plans`, which installs their tools.');
-  return join(tools, ...parts);
+  if (!TOOLS) throw new Error('Start the plan tests with `npm run test:plans`, which installs their tools.');
+  return join(TOOLS, ...parts);
 }
 
 /** The folder that holds the AWS provider's program. */

@@ -14,4 +14,5 @@ export type { Refusal } from './engine/refusal.js';
 export type { Problem, Site } from './engine/report.js';
 export { type Context, defineTransform, type Step, type Transform } from './engine/transform.js';
 export type { Migration } from './workspace/migration.js';
-export { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace/workspace.js';
+export type { WorkspaceOptions } from './workspace/options.js';
+export { openWorkspace, type Workspace } from './workspace/workspace.js';

@@ -6,10 +6,11 @@ import { crossCheck } from './host/second-parser.js';
 import { Snapshot } from './model/snapshot.js';
 import { suggestion } from './model/usage-error.js';
 import { type Case, readCase, reportFaults, reportOf } from './testing/case-file.js';
-import { fixtureReader, MOUNT } from './testing/fixture-reader.js';
+import { fixtureReader } from './testing/fixture-reader.js';
 import { differenceBetween, readTree, recordAfter, treeOf } from './testing/trees.js';
 import type { Migration } from './workspace/migration.js';
 import { OPTION_NAMES } from './workspace/options.js';
+import { MOUNT } from './workspace/snapshots.js';
 import { type Runnable, stepOf } from './workspace/steps.js';
 import { Workspace } from './workspace/workspace.js';
 

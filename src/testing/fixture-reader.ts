@@ -1,9 +1,7 @@
 import { diskReader } from '../host/disk.js';
 import type { Reader } from '../model/reader.js';
 import { isWithin } from '../model/snapshot.js';
-
-/** Where a fixture's folder appears, alone on its disk. */
-export const MOUNT = '/workspace';
+import { MOUNT } from '../workspace/snapshots.js';
 
 /** A disk that holds one folder and nothing else, so that the repository around a fixture has no say in its result. */
 export function fixtureReader(folder: string, alter: (path: string, text: string) => string): Reader {

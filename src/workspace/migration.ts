@@ -1,44 +1,75 @@
+import { posix } from 'node:path';
 import type { Analysis } from '../analysis/analysis.js';
 import { diffOf } from '../engine/diff.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import type { Outcome } from '../engine/runner.js';
+import type { Step } from '../engine/transform.js';
+import { diskReader } from '../host/disk.js';
 import { crossCheck } from '../host/second-parser.js';
-import { writeFiles } from '../host/writer.js';
+import { type FileWrite, writeFiles } from '../host/writer.js';
+import { UsageError } from '../model/usage-error.js';
 import { Source } from '../syntax/source.js';
+import { type Effects, effectsOf } from './effects.js';
+import { sitesWithPullWarnings } from './pulled-states.js';
+import { type StateScripts, stateScripts } from './state-scripts.js';
+import { type Verification, verifyEffects } from './verification.js';
 
-interface Rewrite {
-  readonly path: string;
-  readonly before: string | undefined;
-  readonly after: string;
-}
-
+/** A file that a migration writes. */
 export interface ChangedFile {
+  /** From the working directory. */
   readonly path: string;
+  /** Whether the file was there before. */
   readonly status: 'changed' | 'created';
+  /** All of its new text. */
   readonly text: string;
 }
 
+/** @internal What is left to do once the files are written. Paths are from the working directory. */
+export interface NextSteps {
+  /** Whether there are new `moved` blocks. */
+  readonly hasMoves: boolean;
+  readonly importFiles: string[];
+  readonly scripts: string[];
+  /** The names of those that the rewrites reach. */
+  readonly deployments: string[];
+  readonly afterwards: string[];
+}
+
+/** The result of some transforms. It exists only in memory until `write()`. */
 export class Migration {
+  /** Each block that has a transform's fault, and what became of it, step by step. */
   readonly sites: readonly Site[];
+  /** The files that could not be read. Their modules are left as they are. */
   readonly problems: readonly Problem[];
-  readonly #rewrites: readonly Rewrite[];
   readonly #start: Analysis;
+  readonly #steps: readonly Step[];
+  readonly #outcomes: readonly Outcome[];
+  readonly #program: string;
+  readonly #rewrites: readonly FileWrite[];
+  readonly #scripts: StateScripts;
+  #effects: Effects | undefined;
 
   /** @internal */
-  constructor(start: Analysis, outcomes: readonly Outcome[]) {
-    const { snapshot } = outcomes.at(-1)?.analysis ?? start;
+  constructor(start: Analysis, steps: readonly Step[], outcomes: readonly Outcome[], program: string) {
     this.#start = start;
-    this.sites = outcomes.flatMap(({ sites }) => sites);
+    this.#steps = steps;
+    this.#outcomes = outcomes;
+    this.#program = program;
+    this.sites = sitesWithPullWarnings(start, outcomes);
     this.problems = problemsOf(start);
-    this.#rewrites = [...snapshot.rewritten.values()]
-      .map(({ path, text }) => {
-        const original = snapshot.original(path);
-        return { path, before: original instanceof Source ? original.text : undefined, after: text };
-      })
-      .filter(({ before, after }) => before !== after)
-      .sort((a, b) => (a.path < b.path ? -1 : 1));
+
+    const { snapshot } = outcomes.at(-1)?.analysis ?? start;
+    const edited = [...snapshot.rewritten.values()].map(({ path, text }) => {
+      const original = snapshot.original(path);
+      return { path, before: original instanceof Source ? original.text : undefined, after: text };
+    });
+    this.#scripts = stateScripts(start, start.options.stateCommands ? this.#allEffects().byDeployment : [], program);
+    this.#rewrites = [...edited.filter(({ before, after }) => before !== after), ...this.#scripts.files].sort((a, b) =>
+      a.path < b.path ? -1 : 1,
+    );
   }
 
+  /** The files that `write()` would change or create, sorted by path. */
   get files(): ChangedFile[] {
     return this.#rewrites.map(({ path, before, after }) => ({
       path: this.#start.snapshot.display(path),
@@ -47,16 +78,67 @@ export class Migration {
     }));
   }
 
-  diff(): string {
+  /** A unified diff that `git apply` takes, with paths from the folder `from`, by default the working directory. */
+  diff(from: string = '.'): string {
+    const base = this.#start.snapshot.resolve(from);
     return this.#rewrites
-      .map(({ path, before, after }) => diffOf(this.#start.snapshot.display(path), before, after))
+      .map(({ path, before, after, executable }) => diffOf(posix.relative(base, path), before, after, executable))
       .join('');
   }
 
+  /**
+   * Plans each affected deployment on a scratch copy, before and after, and compares the difference with what the
+   * transforms declared. Call it before `write()`. It rejects if Terraform cannot be run.
+   */
+  async verify(): Promise<Verification> {
+    this.#requireDisk('planned');
+    const changed = this.#rewrites.filter(({ executable }) => !executable);
+    const stale = changed.find(({ path, before }) => diskReader.read(path) !== before);
+    if (stale) {
+      const path = this.#start.snapshot.display(stale.path);
+      throw new UsageError(
+        `${path} has changed since it was read, so the old code cannot be planned. Verify before you write.`,
+      );
+    }
+    return verifyEffects(this.#start, this.#program, this.#allEffects(), changed);
+  }
+
+  /** Writes all the files or none. It rejects if one has changed on disk since it was read. */
   async write(): Promise<void> {
-    if (this.#rewrites.length === 0) return;
+    this.#requireDisk('written');
     const [fault] = await crossCheck(this.#rewrites);
-    if (fault) throw new Error(`${fault.path}: ${fault.message}`);
+    if (fault) {
+      const transforms = new Set(this.sites.flatMap((site) => (site.status === 'rewritten' ? site.transform : [])));
+      const path = this.#start.snapshot.display(fault.path);
+      throw new Error(`${[...transforms].join(' or ')} failed on ${path}: ${fault.message}. No file was changed.`);
+    }
     await writeFiles(this.#start.snapshot.folder, this.#rewrites);
+  }
+
+  /** @internal */
+  get next(): NextSteps {
+    const { snapshot } = this.#start;
+    const additions = this.#outcomes.flatMap(({ changes }) => changes).flatMap((change) => change.additions);
+    const advice = this.#steps.flatMap(({ run }, index) =>
+      typeof run !== 'function' && this.#outcomes[index]?.changes.length ? (run.afterwards ?? []) : [],
+    );
+    return {
+      hasMoves: additions.some(({ file }) => file === 'moves'),
+      importFiles: this.files.flatMap(({ path }) =>
+        posix.basename(path).startsWith('tf-codemod-imports') ? path : [],
+      ),
+      scripts: this.#scripts.files.map(({ path }) => snapshot.display(path)),
+      deployments: this.#allEffects().byDeployment.map(({ deployment }) => deployment.name),
+      afterwards: [...new Set([...this.#scripts.cautions, ...advice])],
+    };
+  }
+
+  #allEffects(): Effects {
+    return (this.#effects ??= effectsOf(this.#outcomes.flatMap(({ changes }) => changes)));
+  }
+
+  #requireDisk(done: string): void {
+    if (this.#start.snapshot.reader === diskReader) return;
+    throw new UsageError(`A workspace made from strings cannot be ${done}. Its results are in files and diff().`);
   }
 }

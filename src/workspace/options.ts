@@ -1,4 +1,5 @@
 import type { DeploymentOptions } from '../analysis/options.js';
+import { suggestion, UsageError } from '../model/usage-error.js';
 
 /** The command line's flags about deployments, in camelCase. */
 export interface WorkspaceOptions extends DeploymentOptions {
@@ -10,24 +11,54 @@ export interface WorkspaceOptions extends DeploymentOptions {
   readonly dryRun?: boolean;
 }
 
-const ACCEPTED: Record<keyof WorkspaceOptions, 'switch' | 'text' | 'texts' | 'assignments' | 'internal'> = {
-  root: 'texts',
-  allCallersHere: 'switch',
-  trustDefaults: 'switch',
-  undeployed: 'switch',
-  varFile: 'texts',
-  var: 'assignments',
-  env: 'texts',
-  state: 'texts',
-  exclude: 'texts',
-  stateCommands: 'switch',
-  pullState: 'switch',
-  terraform: 'text',
-  dryRun: 'internal',
-  variableFlags: 'internal',
-  environment: 'internal',
-  pulledStates: 'internal',
+interface Shape {
+  readonly description: string;
+  readonly fits: (value: unknown) => boolean;
+}
+
+const isText = (value: unknown): boolean => typeof value === 'string';
+
+const SWITCH: Shape = { description: 'true or false', fits: (value) => typeof value === 'boolean' };
+const TEXT: Shape = { description: 'a string', fits: isText };
+const TEXTS: Shape = { description: 'a string or an array of strings', fits: (value) => [value].flat().every(isText) };
+const ASSIGNMENTS: Shape = {
+  description: 'NAME=VALUE, an array of those, or an object of strings',
+  fits: (value) => isText(value) || (value instanceof Object && Object.values(value).every(isText)),
+};
+
+/** The internal options have no shape. */
+const SHAPES: Record<keyof WorkspaceOptions, Shape | undefined> = {
+  root: TEXTS,
+  allCallersHere: SWITCH,
+  trustDefaults: SWITCH,
+  undeployed: SWITCH,
+  varFile: TEXTS,
+  var: ASSIGNMENTS,
+  env: TEXTS,
+  state: TEXTS,
+  exclude: TEXTS,
+  stateCommands: SWITCH,
+  pullState: SWITCH,
+  terraform: TEXT,
+  dryRun: undefined,
+  variableFlags: undefined,
+  environment: undefined,
+  pulledStates: undefined,
 };
 
 /** @internal */
-export const OPTION_NAMES = Object.entries(ACCEPTED).flatMap(([name, kind]) => (kind === 'internal' ? [] : name));
+export const OPTION_NAMES = Object.entries(SHAPES).flatMap(([name, shape]) => (shape ? name : []));
+
+/** @internal A mistyped `varFile` would otherwise give moves for the wrong deployment. */
+export function checkOptions(options: WorkspaceOptions): void {
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(SHAPES, name)) {
+      const advice = name === 'only' ? ' Give it to the transform.' : suggestion(name, OPTION_NAMES);
+      throw new UsageError(`openWorkspace() has no option "${name}".${advice}`);
+    }
+    const shape = SHAPES[name as keyof WorkspaceOptions];
+    if (value !== undefined && shape && !shape.fits(value)) {
+      throw new UsageError(`The option "${name}" takes ${shape.description}.`);
+    }
+  }
+}

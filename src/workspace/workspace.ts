@@ -1,38 +1,96 @@
-import { resolve } from 'node:path';
 import { Analysis } from '../analysis/analysis.js';
-import type { DeploymentOptions } from '../analysis/options.js';
-import { type Outcome, runStep } from '../engine/runner.js';
+import { type Problem, problemsOf, type Site } from '../engine/report.js';
+import { type Outcome, type RunOptions, runStep } from '../engine/runner.js';
 import type { Step } from '../engine/transform.js';
-import { diskReader } from '../host/disk.js';
-import { memoryReader } from '../model/memory-reader.js';
-import { Snapshot } from '../model/snapshot.js';
+import { recover } from '../host/writer.js';
+import { UsageError } from '../model/usage-error.js';
 import { Migration } from './migration.js';
+import { checkOptions, type WorkspaceOptions } from './options.js';
+import { sitesWithPullWarnings, withPulledStates } from './pulled-states.js';
+import { snapshotOfFolder, snapshotOfTexts } from './snapshots.js';
+import { type Runnable, stepOf } from './steps.js';
+import { DEFAULT_PROGRAM } from './targets.js';
 
-export type WorkspaceOptions = DeploymentOptions;
+/** How a run tells of its progress. */
+export interface Progress {
+  /** Called before each module is searched, with the number of searches done and to do in all steps. */
+  readonly onProgress?: (done: number, total: number) => void;
+}
 
+/** A tree of Terraform code, as it was when each file was first read. */
 export class Workspace {
+  /** A sentence on what became of an earlier write that was interrupted, if there was one. */
+  readonly recovered: string | undefined;
   readonly #analysis: Analysis;
+  readonly #options: WorkspaceOptions;
 
   /** @internal */
-  constructor(analysis: Analysis) {
+  constructor(analysis: Analysis, recovered?: string) {
     this.#analysis = analysis;
+    this.#options = analysis.options;
+    this.recovered = recovered;
   }
 
-  async migrate(steps: readonly Step[]): Promise<Migration> {
-    const outcomes: Outcome[] = [];
-    for (const step of steps) outcomes.push(runStep(outcomes.at(-1)?.analysis ?? this.#analysis, step));
-    return new Migration(this.#analysis, outcomes);
+  /**
+   * Runs transforms in memory, each on the result of the one before. The workspace itself stays as it is, so each
+   * call starts from the same code. It rejects if a transform throws or makes invalid code.
+   */
+  async migrate(transforms: readonly Runnable[], progress: Progress = {}): Promise<Migration> {
+    if (!Array.isArray(transforms)) throw new UsageError('migrate() takes an array of transforms.');
+    const steps = transforms.map((transform) => stepOf(transform));
+    const { start, outcomes } = await this.#run(steps, progress);
+    return new Migration(start, steps, outcomes, this.#program);
+  }
+
+  /** @internal What each step would find by itself, and whether it could rewrite that. */
+  async check(
+    transforms: readonly Runnable[],
+    progress: Progress = {},
+  ): Promise<{ sites: Site[]; problems: Problem[] }> {
+    const steps = transforms.map((transform) => stepOf(transform));
+    const { start, outcomes } = await this.#run(steps, { ...progress, checkOnly: true });
+    return { sites: sitesWithPullWarnings(start, outcomes), problems: problemsOf(start) };
+  }
+
+  get #program(): string {
+    return this.#options.terraform ?? DEFAULT_PROGRAM;
+  }
+
+  async #run(
+    steps: readonly Step[],
+    { checkOnly, onProgress }: RunOptions,
+  ): Promise<{ start: Analysis; outcomes: Outcome[] }> {
+    const run = (start: Analysis): Outcome[] => {
+      const outcomes: Outcome[] = [];
+      for (const [index, step] of steps.entries()) {
+        const input = checkOnly ? start : (outcomes.at(-1)?.analysis ?? start);
+        const report = (done: number, total: number): void => onProgress?.(index * total + done, steps.length * total);
+        outcomes.push(runStep(input, step, { checkOnly, onProgress: report }));
+      }
+      return outcomes;
+    };
+    if (this.#options.pullState) return withPulledStates(this.#analysis, this.#program, run);
+    return { start: this.#analysis, outcomes: run(this.#analysis) };
   }
 }
 
+/**
+ * Opens a folder, or makes a workspace in memory from texts by their paths. In a folder, a write that was interrupted
+ * is first finished or undone. It rejects if the options do not fit the tree.
+ *
+ * @example await openWorkspace('infra', { varFile: 'infra/prod.tfvars' })
+ * @example await openWorkspace({ 'main.tf': 'resource "terraform_data" "a" {}\n' })
+ */
 export async function openWorkspace(
   source: string | Readonly<Record<string, string>>,
   options: WorkspaceOptions = {},
 ): Promise<Workspace> {
-  if (typeof source === 'string') {
-    const snapshot = new Snapshot(diskReader, diskReader.realPath(resolve(source)) ?? source, process.cwd());
-    return new Workspace(new Analysis(snapshot, { environment: process.env, ...options }));
+  void checkOptions;
+  if (typeof source !== 'string') {
+    if (options.pullState) throw new UsageError('A workspace made from strings has no backend to pull state from.');
+    return new Workspace(new Analysis(snapshotOfTexts(source), options));
   }
-  const files = new Map(Object.entries(source).map(([path, text]) => [`/workspace/${path}`, text]));
-  return new Workspace(new Analysis(new Snapshot(memoryReader(files), '/workspace', '/workspace'), options));
+  const snapshot = snapshotOfFolder(source);
+  const recovered = await recover(snapshot.folder, options);
+  return new Workspace(new Analysis(snapshot, { environment: process.env, ...options }), recovered);
 }

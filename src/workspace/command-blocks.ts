@@ -1,0 +1,43 @@
+import { posix } from 'node:path';
+import { readState, type StateInstance } from '../analysis/state-file.js';
+import { diskReader } from '../host/disk.js';
+import { pullState, type Target } from '../host/terraform.js';
+import type { ChangedText } from '../host/working-copy.js';
+import { quote } from '../syntax/quote.js';
+import { formatAddress } from '../values/address.js';
+import { canonical, Moves } from '../verify/moves.js';
+import type { Effect } from './effects.js';
+
+/**
+ * Blocks that do what a deployment's script does, for the scratch copy alone: running the script would write state.
+ * `missing` is what an import's id needs and state does not hold.
+ */
+export async function blocksForCommands(
+  program: string,
+  target: Target,
+  { commands }: Effect,
+): Promise<ChangedText[] | { missing: string }> {
+  const blocks = commands.moves.map(({ from, to }) => `moved {\n  from = ${from}\n  to   = ${to}\n}\n`);
+  const deployed = new Map<string, StateInstance>();
+  if (commands.imports.length > 0) {
+    const text = (target.stateFile && diskReader.readDocument(target.stateFile)) ?? (await pullState(program, target));
+    const moves = new Moves(commands.moves);
+    for (const instance of readState(text))
+      deployed.set(moves.follow(formatAddress(instance.segments)).destination, instance);
+  }
+  for (const { to, id } of commands.imports) {
+    let text = '';
+    for (const part of id) {
+      if (typeof part === 'string') {
+        text += part;
+        continue;
+      }
+      const held = deployed.get(canonical(part.address))?.attributes[part.attribute];
+      if (typeof held !== 'string' && typeof held !== 'number') return { missing: `${part.address}.${part.attribute}` };
+      text += held;
+    }
+    blocks.push(`import {\n  to = ${to}\n  id = ${quote(text)}\n}\n`);
+  }
+  const path = posix.join(target.dir, 'tf-codemod-state-commands.tf');
+  return blocks.length > 0 ? [{ path, after: blocks.join('\n') }] : [];
+}

@@ -1,0 +1,108 @@
+import type { Deployment } from '../analysis/deployment.js';
+import type { Change, Expected } from '../engine/change.js';
+import { type ImportCommand, importCommandsOf } from '../engine/import-commands.js';
+import type { Move } from '../engine/moves.js';
+import { cached } from '../model/groups.js';
+import type { Module } from '../model/module.js';
+import { joinAddress } from '../values/address.js';
+import { withoutKeys } from '../verify/moves.js';
+import { deploymentsReaching } from './targets.js';
+
+/** What a migration does to one deployment. */
+export interface Effect {
+  readonly deployment: Deployment;
+  /** In the order in which they landed, whether as blocks or as commands. */
+  readonly moves: Move[];
+  /** For its script. Imports run last, so they have the addresses that all the moves lead to. */
+  readonly commands: { moves: Move[]; imports: ImportCommand[] };
+  /** The absolute addresses of blocks, without instance keys. */
+  readonly expected: Record<Expected['kind'], Set<string>>;
+}
+
+export interface Effects {
+  readonly byDeployment: readonly Effect[];
+  /** The rewritten modules that no deployment uses. */
+  readonly unreached: readonly Module[];
+}
+
+/** `changes` are in the order in which they landed. */
+export function effectsOf(changes: readonly Change[]): Effects {
+  // Each round has an analysis of its own, in which only its name shows a deployment to be the same.
+  const effects = new Map<string, Effect>();
+  const effectOn = (deployment: Deployment): Effect =>
+    cached(effects, deployment.name, () => ({
+      deployment,
+      moves: [],
+      commands: { moves: [], imports: [] },
+      expected: { imports: new Set<string>(), creates: new Set<string>(), settles: new Set<string>() },
+    }));
+  const seen = new Set<string>();
+  const unreached: Module[] = [];
+
+  for (const change of changes) {
+    const { analysis } = change.site.module;
+    for (const { module, model } of new Set([change.site.file, ...change.files])) {
+      for (const each of [module.model, ...analysis.project.sharersOf(model.source.path)]) {
+        if (seen.has(each.dir)) continue;
+        seen.add(each.dir);
+        const deployments = deploymentsReaching(analysis, each);
+        if (deployments.length === 0) unreached.push(each);
+        deployments.forEach(effectOn);
+      }
+    }
+    for (const { byDeployment, asCommands } of change.movePlans) {
+      for (const [deployment, moves] of byDeployment) addMoves(effectOn(deployment), moves, asCommands);
+    }
+    for (const [deployment, commands] of importCommandsOf(change)) {
+      for (const command of commands) effectOn(deployment).commands.imports.push(command);
+    }
+    const imports = analysis.options.undeployed ? [] : change.imports;
+    for (const { kind, target } of [
+      ...change.expected,
+      ...imports.map(({ target }) => ({ kind: 'imports', target }) as const),
+    ]) {
+      for (const { deployment, address } of target.module.instances) {
+        if (!deployment || address === undefined) continue;
+        effectOn(deployment).expected[kind].add(withoutKeys(joinAddress(address, target.address)));
+      }
+    }
+  }
+  return { byDeployment: [...effects.values()], unreached };
+}
+
+function addMoves(effect: Effect, moves: readonly Move[], asCommands: boolean): void {
+  followRenames(effect, moves);
+  const { commands } = effect;
+  const imported = new Set(commands.imports.map(({ to }) => to));
+  // What is still to be imported is not in state, and is imported where it would have moved to.
+  for (const move of moves.filter(({ from }) => !imported.has(from))) {
+    effect.moves.push(move);
+    if (asCommands) commands.moves.push(move);
+  }
+  if (!asCommands || imported.size === 0) return;
+  const destinations = new Map(moves.map(({ from, to }) => [from, to]));
+  const follow = (address: string): string => {
+    for (const { index } of address.matchAll(/[.[]|$/g)) {
+      const destination = destinations.get(address.slice(0, index));
+      if (destination !== undefined) return destination + address.slice(index);
+    }
+    return address;
+  };
+  commands.imports = commands.imports.map(({ to, id }) => ({
+    to: follow(to),
+    id: id.map((part) => (typeof part === 'string' ? part : { ...part, address: follow(part.address) })),
+  }));
+}
+
+/** What an earlier step expects of a block holds under the name that a later one gives it. */
+function followRenames({ expected }: Effect, moves: readonly Move[]): void {
+  for (const move of moves) {
+    const [from, to] = [withoutKeys(move.from), withoutKeys(move.to)];
+    for (const blocks of from === to ? [] : Object.values(expected)) {
+      for (const block of [...blocks].filter((each) => `${each}.`.startsWith(`${from}.`))) {
+        blocks.delete(block);
+        blocks.add(to + block.slice(from.length));
+      }
+    }
+  }
+}

@@ -1,0 +1,107 @@
+/**
+ * The Node program that a state script runs before it changes anything. It is text, so that no bundler can alter it,
+ * and has no single quote, so that the shell can hold it in a pair of them.
+ *
+ * Its input is a line for each step (its kind, two addresses and some JSON, between tabs), an empty line, and the
+ * output of `state pull`. It prints a shell assignment for each step, which is empty unless the step is still to do.
+ */
+export const STATE_CHECK = String.raw`
+const stop = (problem) => {
+  console.error(problem.replace(/\p{Cc}/gu, "?"));
+  process.exit(1);
+};
+const input = require("fs").readFileSync(0, "utf8");
+const gap = input.indexOf("\n\n");
+
+// A key can be escaped in several ways, so each gets the one spelling that JSON gives it.
+const decode = (sequence, rest) => {
+  if (rest === undefined) return sequence.slice(1);
+  if (rest.length > 1) return String.fromCodePoint(parseInt(rest.slice(1), 16));
+  return { n: "\n", r: "\r", t: "\t" }[rest] || rest;
+};
+const spell = (key) => JSON.stringify(typeof key === "string" ? key.normalize() : key);
+const canonical = (address) => address.replace(/"((?:[^"\\]|\\[^])*)"/g, (_, key) =>
+  spell(key.replace(/\\(u[\da-fA-F]{4}|U[\da-fA-F]{8}|[^])|\$\$\{|%%\{/g, decode)));
+const blockOf = (address) => address.replace(/\[(\d+|"(?:[^"\\]|\\[^])*")\]$/, "");
+
+const steps = input.slice(0, gap).split("\n").map((line) => {
+  const [kind, from, to, detail] = line.split("\t");
+  return { kind, from: canonical(from), to: canonical(to || from), detail: detail && JSON.parse(detail) };
+});
+const moves = steps.filter((step) => step.kind === "move");
+
+let state;
+try {
+  state = JSON.parse((/^\{.*\}(?=\r?$)/m.exec(input.slice(gap)) || /^\{\r?$[^]*?^\}/m.exec(input.slice(gap)) || ["{}"])[0]);
+} catch {
+  stop("The state is not JSON.");
+}
+const instances = (state.resources || []).flatMap((resource) => {
+  const name = [resource.module && canonical(resource.module), resource.mode === "data" && "data", resource.type, resource.name];
+  return (resource.instances || []).filter((instance) => !instance.deposed).map(({ index_key: key, attributes }) => ({
+    address: name.filter(Boolean).join(".") + (key === undefined ? "" : "[" + spell(key) + "]"),
+    attributes,
+  }));
+});
+if (instances.length === 0) stop("The state is empty.");
+
+// An end without a key is the whole block, unless the other end has one.
+const at = (end, move) => instances.filter(({ address }) => address.startsWith(end) &&
+  (address === end || address[end.length] === "." || (address[end.length] === "[" && !move.from.endsWith("]") && !move.to.endsWith("]"))));
+const rename = (found, from, to) => found.forEach((instance) => (instance.address = to + instance.address.slice(from.length)));
+
+// Undoing what an earlier run did lets the same checks hold for a run that was cut short.
+for (const move of [...moves].reverse()) {
+  const found = at(move.to, move);
+  move.done = found.length > 0 && at(move.from, move).length === 0;
+  if (move.done) rename(found, move.to, move.from);
+}
+
+const read = (instance, [name, ...keys]) => {
+  const stored = instance?.attributes?.[name];
+  const isWrapped = stored instanceof Object && Object.keys(stored).sort().join() === "type,value";
+  return keys.reduce((inner, key) => inner?.[key], isWrapped ? stored.value : stored)?.toString();
+};
+// Providers may fold the case of a name, or drop its final dot.
+const holds = (instance, { path, value }) => [value, value.toLowerCase().replace(/\.$/, "")].includes(read(instance, path));
+
+for (const { kind, from, detail } of steps) {
+  if (kind === "refuse" && instances.some((instance) => instance.address === from && holds(instance, detail))) {
+    stop(from + " has the " + detail.path[0] + " of another environment.");
+  }
+}
+
+const checked = new Set();
+for (const move of moves) {
+  const block = blockOf(move.from);
+  if (block !== move.from && !checked.has(block)) {
+    checked.add(block);
+    const family = moves.filter((other) => other.from.startsWith(block + "[") && blockOf(other.from) === block);
+    const listed = new Set(family.flatMap((other) => at(other.from, other)));
+    const extra = at(block, { from: block, to: block }).find((instance) => !listed.has(instance));
+    if (extra) stop("The state holds " + extra.address + ", which this script does not expect.");
+  }
+  const found = at(move.from, move);
+  // A block may be switched off, and a module instance may hold no resource.
+  const mayBeAbsent = !move.detail && (block === move.from || /(^|\.)module\.[^.]+$/.test(block));
+  if (found.length === 0 && !mayBeAbsent) stop("The state lacks " + move.from + ".");
+  if (found.length === 0) move.done = true;
+  else if (at(move.to, move).length > 0) stop("The state holds both " + move.from + " and " + move.to + ".");
+  if (move.detail) {
+    const address = move.from + (move.detail.within ? "." + canonical(move.detail.within) : "");
+    if (!found.some((instance) => instance.address === address && holds(instance, move.detail))) {
+      stop(address + " is not the instance that belongs at " + move.to + ": it has another " + move.detail.path[0] + ".");
+    }
+  }
+  rename(found, move.from, move.to);
+}
+
+const byAddress = new Map(instances.map((instance) => [instance.address, instance]));
+const partOf = (part) => typeof part === "string" ? part :
+  read(byAddress.get(canonical(part.address)), [part.attribute]) ?? stop("The state lacks " + part.address + "." + part.attribute + ".");
+const assignments = steps.map(({ kind, to, detail, done }, index) => {
+  const text = kind === "move" && !done ? "move" : kind === "adopt" && !byAddress.has(to) ? detail.map(partOf).join("") : "";
+  return "step_" + (index + 1) + "=\x27" + text.replace(/\x27/g, "\x27\\\x27\x27") + "\x27";
+});
+console.log(assignments.join("\n"));
+`;

@@ -1,0 +1,89 @@
+import type { Analysis } from '../analysis/analysis.js';
+import { planOnCopy } from '../host/terraform.js';
+import type { ChangedText } from '../host/working-copy.js';
+import { type Comparison, compare } from '../verify/expectation.js';
+import { readPlan } from '../verify/plan.js';
+import { blocksForCommands } from './command-blocks.js';
+import type { Effect, Effects } from './effects.js';
+import { targetOf } from './targets.js';
+
+/** What planning showed. Its sentences hold no value from a plan. */
+export interface Verification {
+  /** Whether no deployment has a failure. */
+  readonly ok: boolean;
+  /** Each deployment that the migration affects, and each rewritten module that none uses. */
+  readonly deployments: readonly {
+    readonly name: string;
+    /** What the plan does that the transforms did not declare, or why there is no plan. */
+    readonly failures: readonly string[];
+    /** What the plan would do without the migration too. */
+    readonly drift: readonly string[];
+  }[];
+}
+
+/** @internal Plans each affected deployment on a copy, before and after. */
+export async function verifyEffects(
+  start: Analysis,
+  program: string,
+  { byDeployment, unreached }: Effects,
+  changed: readonly ChangedText[],
+): Promise<Verification> {
+  const deployments: Verification['deployments'][number][] = unreached.map(({ dir }) => ({
+    name: start.snapshot.display(dir),
+    failures: [
+      'No deployment here uses this module, so there is nothing to plan. ' +
+        'Run on a folder that holds its callers, name it with --root if it is deployed, or leave out --verify.',
+    ],
+    drift: [],
+  }));
+  for (const effect of byDeployment) {
+    const { failures, drift } = await verifyOne(start, program, effect, changed);
+    if (failures.length > 0 && sharesState(start, effect)) {
+      failures.push(
+        'This root has several environments, and this one was planned against the state that the root is set up for. ' +
+          'Say where each has its own, with --env ROOT@WORKSPACE=FILE or --state.',
+      );
+    }
+    deployments.push({ name: effect.deployment.name, failures, drift });
+  }
+  return { ok: deployments.every(({ failures }) => failures.length === 0), deployments };
+}
+
+async function verifyOne(
+  start: Analysis,
+  program: string,
+  effect: Effect,
+  changed: readonly ChangedText[],
+): Promise<Comparison> {
+  const target = targetOf(start, effect.deployment);
+  const { imports, creates, settles } = effect.expected;
+  const expectation = {
+    moves: effect.moves,
+    imports: [...imports],
+    creates: [...creates],
+    settles: [...settles],
+  };
+  const blocks = await blocksForCommands(program, target, effect);
+  if ('missing' in blocks)
+    return { failures: [`The state lacks ${blocks.missing}, which an import needs.`], drift: [] };
+  const after = await planOnCopy(program, target, [...changed, ...blocks]);
+  if ('errors' in after) {
+    return { failures: after.errors.map((error) => `The new code cannot be planned: ${error}.`), drift: [] };
+  }
+  // With nothing deployed the two plans share no address, so all that counts is that the new one only creates.
+  if (start.options.undeployed) return { ...compare(undefined, readPlan(after.plan), expectation), drift: [] };
+
+  const before = await planOnCopy(program, target, []);
+  if ('plan' in before) return compare(readPlan(before.plan), readPlan(after.plan), expectation);
+  const { failures, drift } = compare(undefined, readPlan(after.plan), expectation);
+  const errors = before.errors.map((error) => `The old code cannot be planned: ${error}.`);
+  // Without a first plan, an object that the rewrite lost looks like one that was still to be created.
+  return drift.length > 0 && creates.size === 0
+    ? { failures: [...failures, ...errors, ...drift], drift: [] }
+    : { failures, drift: [...errors, ...drift] };
+}
+
+function sharesState(start: Analysis, { deployment }: Effect): boolean {
+  if (deployment.workspace !== undefined || deployment.state) return false;
+  return start.deploymentsOf(deployment.root).length > 1;
+}

@@ -1,7 +1,7 @@
 import type { Attribute, Expression, Refusal } from 'tf-codemod';
 import { addTo, deepMarks, listed, originsOf } from '#analysis';
 import { type IdKind, kindOf } from './id-kinds.js';
-import { type Source, sourcesOf } from './sources.js';
+import { argumentOf, type Source, sourcesOf } from './sources.js';
 import { type Path, partsOf } from './value-paths.js';
 
 /** The argument that a source's value belongs under; undefined if that is not known. */
@@ -30,26 +30,37 @@ export function rightName(attribute: Attribute, path: Path, filing: Filing): str
  */
 export function arriving(expression: Expression, path: Path, sources: readonly Source[]): readonly Source[] {
   if (!sources.some(({ isSelected }) => isSelected)) return sources;
+  const { texts, origins } = evidenceOf(expression, path);
+  if (origins.some(({ kind }) => kind === 'unsupported' || kind === 'invalid')) return sources;
+  const read = new Set(origins.map(({ description }) => description));
+  const isOpen = origins.some(({ kind }) => kind === 'unset');
+  const arrives = (source: Source): boolean => {
+    if (source.kind === 'text') return isOpen || texts.has(source.text);
+    if (source.kind !== 'resource') return true;
+    const [name = ''] = source.attribute.split('.');
+    if (read.has(source.at.address) || read.has(`${source.at.address}.${name}`)) return true;
+    // An attribute that the resource sets has the value of that argument.
+    const block = source.at.module.block(source.at.address);
+    const argument = block && argumentOf(block, name);
+    const own = argument && evidenceOf(argument.value, []);
+    return (
+      own !== undefined &&
+      ([...own.texts].some((text) => texts.has(text)) || own.origins.some(({ description }) => read.has(description)))
+    );
+  };
+  return sources.filter((source) => !source.isSelected || arrives(source));
+}
+
+/** The strings that an expression gives in any instance, and what its unknown values rest on. */
+function evidenceOf(expression: Expression, path: Path): { texts: Set<string>; origins: ReturnType<typeof originsOf> } {
   const parts = expression.module.instances
     .flatMap((instance) => expression.valuesIn(instance))
     .flatMap((value) => partsOf(value, path))
     .filter((part) => typeof part !== 'string');
-  const texts = new Set(parts.flatMap((part) => (part.kind === 'string' ? part.value : [])));
-  const origins = originsOf(parts.filter(({ kind }) => kind === 'unknown').map(deepMarks));
-  const isUndecided = origins.some(({ kind }) => kind === 'unsupported' || kind === 'invalid');
-  const read = new Set(origins.map(({ description }) => description));
-  const arrives = (source: Source): boolean => {
-    if (source.kind === 'text') return texts.has(source.text) || origins.some(({ kind }) => kind === 'unset');
-    if (source.kind !== 'resource') return true;
-    const { address } = source.at;
-    return read.has(address) || read.has(`${address}.${source.attribute.split('.')[0]}`) || isSetHere(source.at, texts);
+  return {
+    texts: new Set(parts.flatMap((part) => (part.kind === 'string' ? part.value : []))),
+    origins: originsOf(parts.filter(({ kind }) => kind === 'unknown').map(deepMarks)),
   };
-  return sources.filter((source) => !source.isSelected || isUndecided || arrives(source));
-}
-
-/** Whether a reference reads an argument, such as an alias's name, whose value is one of these. */
-function isSetHere(reference: Expression, texts: ReadonlySet<string>): boolean {
-  return texts.size > 0 && reference.evaluate().some(({ value }) => typeof value === 'string' && texts.has(value));
 }
 
 /** Where a source is, for a sentence. It never holds a value. */

@@ -2,7 +2,7 @@ import type { Attribute, Refusal } from 'tf-codemod';
 import { isRefusal } from '#analysis';
 import { ID_KINDS, type IdKind, kindOf } from './id-kinds.js';
 import { rightName } from './misfiled.js';
-import { type Source, sourcesOf } from './sources.js';
+import type { Source } from './sources.js';
 
 /** The argument of a route that takes each kind of id. AWS accepts some under another, and reports them under this. */
 const ARGUMENTS = new Map<IdKind | undefined, string>([
@@ -22,11 +22,11 @@ const ARGUMENTS = new Map<IdKind | undefined, string>([
 /** The arguments of a route whose kinds of id are known. */
 export const TARGET_ARGUMENTS: ReadonlySet<string> = new Set(ARGUMENTS.values());
 
-const argumentFor = (source: Source): string | undefined => ARGUMENTS.get(kindOf(source));
+export const argumentFor = (source: Source): string | undefined => ARGUMENTS.get(kindOf(source));
 
 /**
  * The name that an argument of a route should have: its own if that is right, if the kind of its value is unknown, or if
- * it is no target. A neighbour that has the new name is then either renamed too or always null or "", and is the
+ * it is no target. A neighbour that has the new name is then either renamed too or a literal null or "", and is the
  * caller's to drop or to give the old name.
  */
 export function routeTargetName(attribute: Attribute): string | Refusal {
@@ -34,15 +34,19 @@ export function routeTargetName(attribute: Attribute): string | Refusal {
   if (isRefusal(name) || name === attribute.name) return name;
   const rival = neighboursOf(attribute).find((other) => {
     const wanted = nameByValue(other);
-    return (isRefusal(wanted) ? other.name : wanted) === name && sourcesOf(other.value).length > 0;
+    return (isRefusal(wanted) ? other.name : wanted) === name && !isUnset(other);
   });
   if (!rival) return name;
   return {
     code: 'two-targets',
-    reason: `The value of ${attribute.name} belongs under ${name}, and ${rival.name} on line ${rival.line} has a value for that too.`,
-    hint: `Join the two into one ${name}, and remove the other argument.`,
+    reason: `The value of ${attribute.name} belongs under ${name}, and ${rival.name} on line ${rival.line} is there for that too.`,
+    hint: `Give the id to what ${rival.name} reads, or join the two into one ${name}.`,
     at: attribute,
   };
+}
+
+export function isUnset({ value }: Attribute): boolean {
+  return value.literal === null || value.literal === '';
 }
 
 /** The other arguments of the same block or object. */

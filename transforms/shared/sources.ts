@@ -10,12 +10,14 @@ type Origin =
   | { readonly kind: 'text'; readonly at: Node; readonly text: string }
   /** A variable that callers out of sight set. */
   | { readonly kind: 'unseen'; readonly at: Node }
-  | { readonly kind: 'unknown'; readonly at: Node };
+  | { readonly kind: 'null' | 'unknown'; readonly at: Node };
 
 /** One place that a value may come from. */
 export type Source = Origin & {
   /** The module call that passes it to the module where the question was asked. */
   readonly caller?: Block | undefined;
+  /** The locals, variables, outputs, calls, arguments of calls and properties on one way from it, in that order. */
+  readonly through?: readonly (Attribute | Block)[];
   /** It is read from an input or a collection. */
   readonly isData?: boolean;
   /** A condition or a key decides whether that data gets here, so it may never do so. */
@@ -51,7 +53,11 @@ export function sourcesOf(expression: Expression, path: Path = []): Source[] {
   const isVouchedFor = ({ kind, at }: Source): boolean =>
     kind === 'unseen' && at.module !== module && module.analysis.options.allCallersHere === true;
   const trail = cached(trails, module.session, () => new Trail());
-  return trace(expression, path, trail).filter((source) => !isVouchedFor(source));
+  return trace(expression, path, trail).filter((source) => source.kind !== 'null' && !isVouchedFor(source));
+}
+
+export function mayBeNull(expression: Expression): boolean {
+  return trace(expression, [], new Trail()).some(({ kind }) => kind === 'null' || kind === 'unseen');
 }
 
 /** An argument of a top-level block, as override files leave it. */
@@ -68,6 +74,14 @@ const unknown = (at: Node): Source[] => [{ kind: 'unknown', at }];
 const text = (at: Node, value: string): Source[] => (value === '' ? [] : [{ kind: 'text', at, text: value }]);
 const asData = (sources: readonly Source[]): Source[] => sources.map((source) => ({ ...source, isData: true }));
 const selected = (sources: readonly Source[]): Source[] => sources.map((source) => ({ ...source, isSelected: true }));
+
+function via(holder: Attribute | Block, sources: readonly Source[]): Source[] {
+  return sources.map((source) => ({ ...source, through: [...(source.through ?? []), holder] }));
+}
+
+function traceAttribute(attribute: Attribute, path: Path, trail: Trail): Source[] {
+  return via(attribute, trace(attribute.value, path, trail));
+}
 
 function remember(node: Node, path: Path, trail: Trail, find: () => readonly Source[]): readonly Source[] {
   const answers = cached(trail.answers, node, () => new Map<string, readonly Source[] | 'open'>());
@@ -90,7 +104,7 @@ function remember(node: Node, path: Path, trail: Trail, find: () => readonly Sou
 function distinct(sources: readonly Source[]): readonly Source[] {
   if (sources.length < 2) return sources;
   const seen = new Map<Node, Map<Block | undefined, Set<string>>>();
-  return sources.filter(({ at, caller, ...rest }) => {
+  return sources.filter(({ at, caller, through: _, ...rest }) => {
     const keys = cached(
       cached(seen, at, () => new Map()),
       caller,
@@ -109,7 +123,7 @@ function traceExpression(node: Expression, path: Path, trail: Trail): readonly S
   const { syntax } = node;
   switch (syntax.kind) {
     case 'keyword':
-      return syntax.value === null ? [] : unknown(node);
+      return [{ kind: syntax.value === null ? 'null' : 'unknown', at: node }];
     case 'template': {
       const [first] = syntax.parts;
       return !first || first.kind === 'text' ? text(node, first?.value ?? '') : unknown(node);
@@ -168,7 +182,7 @@ function traceObject(object: Expression, path: Path, trail: Trail): readonly Sou
     );
   }
   const values = (properties: Iterable<Attribute> = []): Source[] =>
-    [...properties].flatMap(({ value }) => trace(value, rest, trail));
+    [...properties].flatMap((property) => traceAttribute(property, rest, trail));
   if (typeof step !== 'string') return selected(values(object.properties()));
   const byName = cached(propertiesByName, object, () => {
     const index = new Map<string | undefined, Attribute[]>();
@@ -213,11 +227,13 @@ function traceReference(reference: Reference, path: Path, trail: Trail): readonl
   if (root === 'local') {
     const local = module.model.declarations(address).at(-1);
     const isClear = local && !module.model.isAmbiguous(address);
-    return isClear ? trace(module.nodeOf<Attribute>(local).value, path, trail) : unknown(reference);
+    return isClear ? traceAttribute(module.nodeOf<Attribute>(local), path, trail) : unknown(reference);
   }
   const block = module.block(address);
   if (root === 'var')
-    return block ? remember(block, path, trail, () => asData(traceVariable(block, path, trail))) : unknown(reference);
+    return block
+      ? remember(block, path, trail, () => asData(via(block, traceVariable(block, path, trail))))
+      : unknown(reference);
   const named = block && argumentOf(block, 'for_each') ? withinProperty(path)[1] : path;
   const isCounted = block ? argumentOf(block, 'count') : reference.steps[0]?.kind === 'index-step';
   const within = isCounted ? named.slice(1) : named;
@@ -225,7 +241,7 @@ function traceReference(reference: Reference, path: Path, trail: Trail): readonl
     const [name, rest] = withinProperty(within);
     const output = block && typeof name === 'string' ? module.callee(block)?.block(`output.${name}`) : undefined;
     const value = output && argumentOf(output, 'value')?.value;
-    return block && value ? trace(value, rest, trail.into(block)) : unknown(reference);
+    return block && value ? via(block, via(output, trace(value, rest, trail.into(block)))) : unknown(reference);
   }
   if (/^(count|path|terraform|tofu|self)$/.test(root ?? '')) return unknown(reference);
   const attribute = within.filter((step) => typeof step === 'string' && !/^\d+$/.test(step)).join('.');
@@ -235,10 +251,10 @@ function traceReference(reference: Reference, path: Path, trail: Trail): readonl
 function traceVariable(variable: Block, path: Path, trail: Trail): readonly Source[] {
   const fallback = (): readonly Source[] => trace(argumentOf(variable, 'default')?.value, path, trail);
   const passedBy = (call: Block, outer: Trail): readonly Source[] => {
-    const argument = argumentOf(call, variable.name)?.value;
+    const argument = argumentOf(call, variable.name);
     if (!argument) return fallback();
     const defaultReplacesNull = argumentOf(variable, 'nullable')?.value.literal === false;
-    return [...trace(argument, path, outer), ...(defaultReplacesNull ? selected(fallback()) : [])];
+    return [...traceAttribute(argument, path, outer), ...(defaultReplacesNull ? selected(fallback()) : [])];
   };
   const optional = selected(optionalDefaults(variable, path, trail));
   if (trail.call && trail.outer) return [...passedBy(trail.call, trail.outer), ...optional];
@@ -268,9 +284,9 @@ function deployedValues({ analysis, model }: Module, variable: Block, path: Path
   );
   return deployments
     .flatMap((deployment) => partsOf(deployment.input(variable.address), path))
-    .flatMap((part) => {
+    .flatMap((part): Source[] => {
       if (typeof part === 'string') return text(variable, part);
-      if (part.kind === 'null') return [];
+      if (part.kind === 'null') return [{ kind: 'null', at: variable }];
       return part.kind === 'string' ? text(variable, part.value) : unknown(variable);
     });
 }

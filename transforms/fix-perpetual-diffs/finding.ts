@@ -1,0 +1,30 @@
+import type { Attribute, Block, Change, Context, Node, Refusal } from 'tf-codemod';
+import { stopIgnoring } from '../shared/ignore-changes.js';
+
+export type Cure = (change: Change, context: Context<object>) => void;
+
+/** A fault, as its cure or as the reason why it has none. */
+export type Finding = Cure | Refusal;
+
+/** Looks at one argument of a resource, or of a block in it. */
+export type Check = (argument: Attribute) => Finding | undefined;
+
+/** Whether an attribute is an argument of the resource itself, and not of a block or object in it. */
+export function isOwnArgument(attribute: Attribute): boolean {
+  return attribute.top?.attribute(attribute.name) === attribute;
+}
+
+/** Ends the `ignore_changes` that hid the fault of arguments that are now gone, and warns those who read them. */
+export function retire(resource: Block, names: readonly string[], change: Change): void {
+  if (stopIgnoring(resource, ...names)) {
+    change.warn(
+      `ignore_changes no longer names ${names.join(' or ')}. If the resource was changed behind it, the next plan reveals that drift.`,
+    );
+  }
+  for (const reader of names.flatMap((name) => [...resource.references().to(name)]))
+    change.warn(`${placeOf(reader)} reads ${reader.attribute}, where AWS does not report these ids.`);
+}
+
+export function placeOf(node: Node): string {
+  return `${node.file.path}:${node.line}`;
+}

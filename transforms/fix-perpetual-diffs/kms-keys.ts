@@ -1,0 +1,138 @@
+import {
+  type Attribute,
+  type Block,
+  type Context,
+  type Expression,
+  hcl,
+  type Reference,
+  type Refusal,
+} from 'tf-codemod';
+import { type ast, isRefusal } from '#analysis';
+import { type IdKind, kindOf } from '../shared/id-kinds.js';
+import { arriving, describeSource } from '../shared/misfiled.js';
+import { argumentOf, isReference, type Source, sourcesOf } from '../shared/sources.js';
+import { type Check, placeOf } from './finding.js';
+import { isOutput, otherReaders } from './readers.js';
+
+type KeySource = Extract<Source, { kind: 'resource' }>;
+
+/** One name in a traversal, and what it becomes. */
+interface Correction {
+  readonly node: Expression;
+  readonly step: ast.AttributeStep;
+  readonly name: string;
+}
+
+const arnAttribute = ({ type }: KeySource): string => (type.endsWith('_alias') ? 'target_key_arn' : 'arn');
+
+/** For an argument that AWS reports as the key's ARN: reads the ARN in place of these kinds. */
+export function needsKeyArn(...kinds: readonly IdKind[]): Check {
+  return (argument) => {
+    const sources = sourcesOf(argument.value);
+    const wrong = sources.filter((source) => kinds.includes(kindOf(source) as IdKind));
+    const faults = arriving(argument.value, [], wrong);
+    if (faults.length === 0) return undefined;
+    const literal = faults.find(({ kind }) => kind !== 'resource');
+    if (literal) return writtenOut(argument, literal);
+    return (change, context) => {
+      const keys = faults as readonly KeySource[];
+      const corrections = keys.map((key) => correctionFor(key, argument, sources, context));
+      const refusal = corrections.find(isRefusal);
+      if (!refusal) {
+        const byStep = new Map((corrections as Correction[]).map((each) => [each.step, each]));
+        for (const { node, step, name } of byStep.values()) node.replacePart(step, `.${name}`);
+      } else if (sources.length === 1 && isPlainAlias(argument, keys[0] as KeySource)) {
+        const key = keys[0] as KeySource;
+        argument.value.unwrapped.replaceWith(hcl.raw(key.at.source.replace(/\w+$/, arnAttribute(key))));
+      } else return change.refuse(refusal);
+      if (keys.some(({ type }) => type.endsWith('_alias')))
+        change.warn('The plan is empty only if the alias still points at the key that this resource was made with.');
+    };
+  };
+}
+
+function correctionFor(
+  key: KeySource,
+  argument: Attribute,
+  sources: readonly Source[],
+  context: Context<object>,
+): Correction | Refusal {
+  const { through = [], at } = key;
+  const own = lastStep(at, key.attribute);
+  if (!own) {
+    // The whole key is handed on, as by for_each, and the argument picks the attribute.
+    const node = argument.value.unwrapped;
+    const step = lastStep(node, key.attribute);
+    const areAlike = sources.every((other) => other.kind === 'resource' && other.type === key.type);
+    return step && areAlike ? { node, step, name: arnAttribute(key) } : shared(argument, key, at);
+  }
+  const last = through.findLastIndex(isOutput);
+  // The call follows its output.
+  const way = last < 0 ? through : through.slice(last + 2);
+  const other = otherReaders(way).find((reader) => !needsTheSame(reader, argument) || !context.isAllowed(reader));
+  if (other) return shared(argument, key, other);
+  if (last < 0) return { node: at, step: own, name: arnAttribute(key) };
+  // An output keeps its value, so another must give the ARN.
+  const output = through[last] as Block;
+  const reader = (way[0] ?? argument).find('reference', (each) => readsOutput(each, output));
+  const [node] = reader;
+  const step = node && lastStep(node, output.name);
+  const name = arnOutput(output, key)?.name;
+  return reader.length === 1 && node && step && name ? { node, step, name } : shared(argument, key, output);
+}
+
+function lastStep({ syntax }: Expression, name: string): ast.AttributeStep | undefined {
+  const steps = syntax.kind === 'traversal' ? syntax.steps : [];
+  const step = steps.findLast((each) => each.kind === 'attribute-step');
+  return step?.name === name ? step : undefined;
+}
+
+/** Whether a reader is this argument, or the same argument of a resource of the same type. */
+function needsTheSame(reader: Reference, argument: Attribute): boolean {
+  const holder = reader.closest('attribute');
+  if (holder?.name === 'for_each') return reader.top === argument.top;
+  return holder === argument || (holder?.name === argument.name && reader.top?.type === argument.top?.type);
+}
+
+function readsOutput(reference: Reference, output: Block): boolean {
+  const call = reference.module.block(reference.address);
+  return reference.attribute === output.name && call !== undefined && call.module.callee(call) === output.module;
+}
+
+/** The output that is written as this one is, but for the key's ARN. */
+function arnOutput(output: Block, key: KeySource): Block | undefined {
+  const written = argumentOf(output, 'value')?.value.unwrapped.source ?? '';
+  const wanted = written.replace(key.at.source, () => key.at.source.replace(/\w+$/, arnAttribute(key)));
+  if (wanted === written) return undefined;
+  return output.module.find('output', (other) => argumentOf(other, 'value')?.value.unwrapped.source === wanted).first();
+}
+
+/** Whether the argument is only another name for the reference, by way of locals, so that it can read the key itself. */
+function isPlainAlias(argument: Attribute, { at, through = [], attribute }: KeySource): boolean {
+  const isBare = ({ unwrapped }: Expression): boolean =>
+    unwrapped === at ||
+    (isReference(unwrapped) && unwrapped.address.startsWith('local.') && unwrapped.steps.length === 0);
+  return (
+    at.source.endsWith(`.${attribute}`) &&
+    isBare(argument.value) &&
+    through.every((holder) => holder.top?.keyword === 'locals' && isBare((holder as Attribute).value))
+  );
+}
+
+function shared(argument: Attribute, key: KeySource, other: Expression | Block): Refusal {
+  return {
+    code: 'shared-value',
+    reason: `${argument.name} gets ${kindOf(key)?.name} from ${describeSource(key)} and needs the key's ARN. The same value serves ${placeOf(other)}, which may need it as it is.`,
+    hint: `Pass the ${arnAttribute(key)} of ${key.at.address} separately, and read that here.`,
+    at: other,
+  };
+}
+
+function writtenOut(argument: Attribute, source: Source): Refusal {
+  return {
+    code: 'literal-key',
+    reason: `${argument.name} gets ${kindOf(source)?.name} as text, from ${describeSource(source)}. AWS reports the key's ARN, which that text does not give.`,
+    hint: 'Write the ARN of the key there, or look the key up with the aws_kms_key data source and use its arn.',
+    at: argument,
+  };
+}

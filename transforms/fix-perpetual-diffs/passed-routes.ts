@@ -1,0 +1,105 @@
+import type { Attribute, Block, Expression } from 'tf-codemod';
+import { isRefusal } from '#analysis';
+import { arriving } from '../shared/misfiled.js';
+import { argumentFor, neighboursOf, routeTargetName } from '../shared/route-targets.js';
+import { argumentOf, type Source, sourcesOf } from '../shared/sources.js';
+import type { Cure } from './finding.js';
+import { isOutput, otherReaders } from './readers.js';
+
+/**
+ * A route that hands on each target from a key or variable of the same name is right as it is. The fault is where the
+ * id was put under the wrong key, and is cured there if nothing else can notice.
+ */
+export function refileAtSource(target: Attribute): Cure | undefined {
+  const wrong = sourcesOf(target.value).filter((source) => (argumentFor(source) ?? target.name) !== target.name);
+  const renames = new Map<Attribute, string>();
+  for (const source of arriving(target.value, [], wrong)) {
+    const name = argumentFor(source) as string;
+    const key = keyToRename(target, source, name);
+    if (!key) return undefined;
+    renames.set(key, name);
+  }
+  if (renames.size === 0) return undefined;
+  return () => {
+    for (const [key, name] of renames) {
+      key.rename(name);
+      neighboursOf(key)
+        .find((other) => other.name === name)
+        ?.rename(key.name);
+    }
+  };
+}
+
+function keyToRename(target: Attribute, { through = [] }: Source, name: string): Attribute | undefined {
+  const word = new RegExp(`\\b${target.name}\\b`, 'g');
+  const twin = neighboursOf(target).find((other) => other.name === name);
+  if (!twin || twin.value.source !== target.value.source.replace(word, name)) return undefined;
+  const key = through.findLast((holder): holder is Attribute => holder.top !== holder && holder.name === target.name);
+  if (!key || (key.syntax.kind === 'attribute' && key.top?.keyword !== 'module')) return undefined;
+  const wanted = routeTargetName(key);
+  const displaced = neighboursOf(key).find((other) => other.name === name);
+  if (isRefusal(wanted) || wanted !== name || (displaced && routeTargetName(displaced) !== name)) return undefined;
+
+  const way = through.slice(through.indexOf(key));
+  const resource = target.top as Block;
+  const isOnlyReader =
+    !way.some(isOutput) &&
+    otherReaders(way).every(({ top }) => top === resource) &&
+    usesOf(resource, [target.name, name]).every((use) =>
+      [target, twin].includes(use.closest('attribute') as Attribute),
+    );
+  const variables = way.filter((holder): holder is Block => holder.top === holder);
+  const fits =
+    key.syntax.kind === 'attribute'
+      ? mayPassInstead(variables, name, displaced)
+      : variables.every((variable) => typeAllows(variable, target.name, name, displaced)) &&
+        (displaced !== undefined || mayBeAbsent(target.value, variables));
+  return isOnlyReader && fits && way.every((holder) => !rebuildsObjects(holder, key)) ? key : undefined;
+}
+
+/** The expressions of a resource that name one of these keys or variables. */
+function usesOf(resource: Block, names: readonly string[]): Expression[] {
+  const namesOne = (node: Expression): boolean =>
+    names.includes(String(node.literal)) ||
+    (node.syntax.kind === 'traversal' &&
+      node.syntax.steps.some((step) => step.kind === 'attribute-step' && names.includes(step.name)));
+  return [...resource.find('expression', namesOne)];
+}
+
+/** Whether a call may set the variable `name` in place of the one that it sets, which is then null. */
+function mayPassInstead(variables: readonly Block[], name: string, displaced: Attribute | undefined): boolean {
+  const [variable] = variables;
+  if (!variable || variables.length > 1) return false;
+  const resources = new Set(
+    [...variable.references(), ...variable.module.references(`var.${name}`)].map(({ top }) => top),
+  );
+  const twin = variable.module.block(`var.${name}`);
+  const fallback = argumentOf(variable, 'default')?.value.literal;
+  const isLeftUnset =
+    displaced !== undefined ||
+    (fallback !== undefined && twin !== undefined && fallback === argumentOf(twin, 'default')?.value.literal);
+  return resources.size === 1 && isLeftUnset && !fallback;
+}
+
+/** An object type drops the keys that it does not name, and demands those that are not optional. */
+function typeAllows(variable: Block, from: string, to: string, displaced: Attribute | undefined): boolean {
+  const type = argumentOf(variable, 'type');
+  const [old, wanted] = [from, to].map((name) => type?.find('property', { name }).first()?.value);
+  if (!old) return true;
+  return old.source === wanted?.source && (displaced !== undefined || old.name === 'optional');
+}
+
+function mayBeAbsent(value: Expression, variables: readonly Block[]): boolean {
+  const { name } = value.unwrapped;
+  const hasFallback = name === 'try' || (name === 'lookup' && value.elements().length === 3);
+  return (
+    hasFallback || variables.some((variable) => argumentOf(variable, 'type')?.find('call', { name: 'optional' }).length)
+  );
+}
+
+/** Whether a local or argument on the way does more with the objects than hand them on. */
+function rebuildsObjects(holder: Attribute | Block, key: Attribute): boolean {
+  if (holder.top === holder || holder === key) return false;
+  const readsKey = (node: Expression): boolean => node.syntax.kind === 'traversal' && node.source.endsWith(key.name);
+  return holder.find('expression').some((node) => node.literal === key.name || readsKey(node));
+}

@@ -1,0 +1,105 @@
+import type { Attribute, Block, Change, Expression, Refusal } from 'tf-codemod';
+import { isRefusal } from '#analysis';
+import { kindOf } from '../shared/id-kinds.js';
+import { arriving, describeSource } from '../shared/misfiled.js';
+import { argumentFor, isUnset, neighboursOf, routeTargetName, TARGET_ARGUMENTS } from '../shared/route-targets.js';
+import { isReference, sourcesOf } from '../shared/sources.js';
+import { FLAT } from '../shared/value-paths.js';
+import { type Cure, type Finding, isOwnArgument, retire } from './finding.js';
+import { refileAtSource } from './passed-routes.js';
+
+const KEEPS_OBJECTS = /^(concat|flatten|tolist|toset|distinct)$/;
+const NOT_IN_DEFAULT_TABLE = ['carrier_gateway_id', 'local_gateway_id'];
+
+/** One target of a route, whether that is an `aws_route`, a block or an object. */
+export function routeTarget(target: Attribute): Finding | undefined {
+  const name = routeTargetName(target);
+  if (isRefusal(name)) return refileAtSource(target) ?? name;
+  if (name === target.name) return undefined;
+  if (target.top?.type === 'aws_default_route_table' && NOT_IN_DEFAULT_TABLE.includes(name)) {
+    return {
+      code: 'no-such-argument',
+      reason: `The value of ${target.name} belongs under ${name}, which a route of aws_default_route_table does not have.`,
+      hint: 'Move the routes of this table to aws_route resources.',
+      at: target,
+    };
+  }
+  return (change) => refile(target, name, change);
+}
+
+/** The objects of `route = [...]`. */
+export function routeObjects({ value }: Attribute): Finding | undefined {
+  const findings = partsOfList(value).flatMap((part) =>
+    part.syntax.kind === 'object'
+      ? [...part.properties()].flatMap((property) => routeTarget(property) ?? [])
+      : (builtElsewhere(part) ?? []),
+  );
+  if (findings.length === 0) return undefined;
+  const cureAll: Cure = (change, context) => {
+    for (const cure of findings as Cure[]) cure(change, context);
+  };
+  return findings.find(isRefusal) ?? cureAll;
+}
+
+function refile(target: Attribute, name: string, change: Change): void {
+  target.rename(name);
+  // An object must keep every attribute, so the unset one that had the name takes the name that is now free.
+  const neighbours = neighboursOf(target);
+  const displaced = neighbours.find((other) => other.name === name && isUnset(other));
+  if (displaced) displaced.rename(freedName(target, neighbours));
+  const resource = change.site as Block;
+  if (isOwnArgument(target) && !displaced && !neighbours.some((other) => routeTargetName(other) === target.name))
+    retire(resource, [target.name], change);
+  if (name !== 'network_interface_id') return;
+  change.expect('creates', resource);
+  change.warn(`AWS rejects a network interface under ${target.name}, so the next plan may create this route.`);
+}
+
+/** The name that nothing takes over, at the start of the chain of renames that ends with this one. */
+function freedName(target: Attribute, neighbours: readonly Attribute[]): string {
+  const successor = neighbours.find((other) => other !== target && routeTargetName(other) === target.name);
+  return successor ? freedName(successor, neighbours) : target.name;
+}
+
+/** The objects that a list is built of and, where they are out of reach, the expressions that give them. */
+function partsOfList(list: Expression): Expression[] {
+  const parts = new Set([list.unwrapped]);
+  const found: Expression[] = [];
+  for (const part of parts) {
+    const inner = innerParts(part);
+    if (!inner) found.push(part);
+    for (const each of inner ?? []) parts.add(each.unwrapped);
+  }
+  return found;
+}
+
+function innerParts(node: Expression): Iterable<Expression> | undefined {
+  const { syntax } = node;
+  if (syntax.kind === 'tuple' || KEEPS_OBJECTS.test(node.name ?? '')) return node.elements();
+  if (syntax.kind === 'conditional') return [node.child(syntax.whenTrue), node.child(syntax.whenFalse)];
+  if (syntax.kind === 'for' && !syntax.key) return [node.child(syntax.value)];
+  if (!isReference(node) || !node.address.startsWith('local.') || node.steps.length > 0) return undefined;
+  const isWholeRouteList = (reader: Expression): boolean =>
+    reader.wrapped.parent === reader.top?.attribute('route') &&
+    /^aws_(default_)?route_table$/.test(reader.top?.type ?? '');
+  const isOnlyForRoutes = !node.module
+    .references(node.address)
+    .some((other) => other !== node && !isWholeRouteList(other));
+  const isPlain = node.module.model.declarations(node.address).length === 1;
+  return isOnlyForRoutes && isPlain ? [(node.declaration as Attribute).value] : undefined;
+}
+
+function builtElsewhere(routes: Expression): Refusal | undefined {
+  for (const name of TARGET_ARGUMENTS) {
+    const wrong = sourcesOf(routes, [FLAT, name]).filter((source) => (argumentFor(source) ?? name) !== name);
+    const [fault] = arriving(routes, [FLAT, name], wrong);
+    if (!fault) continue;
+    return {
+      code: 'shared-value',
+      reason: `${name} gets ${kindOf(fault)?.name} from ${describeSource(fault)}, in an object that is built elsewhere and may have other readers.`,
+      hint: `Move the id to ${argumentFor(fault)} there, and set ${name} to null.`,
+      at: fault.at,
+    };
+  }
+  return undefined;
+}

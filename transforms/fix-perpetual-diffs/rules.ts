@@ -1,0 +1,57 @@
+import type { Attribute, Block } from 'tf-codemod';
+import { ID_KINDS } from '../shared/id-kinds.js';
+import { TARGET_ARGUMENTS } from '../shared/route-targets.js';
+import type { Check, Finding } from './finding.js';
+import { needsKeyArn } from './kms-keys.js';
+import { routeObjects, routeTarget } from './routes.js';
+import { groupIdsBelongUnder } from './security-groups.js';
+
+/** Arguments that accept a kind of id which AWS reports back in another form or place. */
+interface Rule {
+  readonly resources: readonly string[];
+  /** The nested blocks that hold the arguments, if the resource itself does not. */
+  readonly blocks?: readonly string[];
+  readonly names: readonly string[];
+  readonly check: Check;
+}
+
+const { kmsAlias, kmsKeyId } = ID_KINDS;
+const INSTANCES = ['aws_instance', 'aws_spot_instance_request'];
+const ROUTE_TABLES = ['aws_route_table', 'aws_default_route_table'];
+const TARGETS = [...TARGET_ARGUMENTS];
+
+// This is an allow-list. Elsewhere the same names rightly take ids, and aws_kms_key_policy drifts when given an ARN.
+const RULES: readonly Rule[] = [
+  { resources: ['aws_route'], names: TARGETS, check: routeTarget },
+  { resources: ROUTE_TABLES, blocks: ['route'], names: TARGETS, check: routeTarget },
+  { resources: ROUTE_TABLES, names: ['route'], check: routeObjects },
+  { resources: INSTANCES, names: ['security_groups'], check: groupIdsBelongUnder('vpc_security_group_ids') },
+  {
+    resources: INSTANCES,
+    blocks: ['root_block_device', 'ebs_block_device'],
+    names: ['kms_key_id'],
+    check: needsKeyArn(kmsKeyId, kmsAlias),
+  },
+  { resources: ['aws_ebs_volume', 'aws_db_instance'], names: ['kms_key_id'], check: needsKeyArn(kmsAlias) },
+  {
+    resources: ['aws_ecr_repository'],
+    blocks: ['encryption_configuration'],
+    names: ['kms_key'],
+    check: needsKeyArn(kmsKeyId),
+  },
+];
+
+export const RESOURCE_TYPES: readonly string[] = [...new Set(RULES.flatMap(({ resources }) => resources))];
+
+export function findingsOf(resource: Block): Finding[] {
+  return RULES.filter(({ resources }) => resources.includes(resource.type)).flatMap((rule) =>
+    argumentsOf(resource, rule).flatMap((argument) => rule.check(argument) ?? []),
+  );
+}
+
+function argumentsOf(resource: Block, { blocks, names }: Rule): Attribute[] {
+  const bodies = blocks
+    ?.flatMap((type) => [...resource.blocks(type)])
+    .flatMap((block) => (block.keyword === 'dynamic' ? [...block.blocks('content')] : block));
+  return (bodies ?? [resource]).flatMap((body) => [...body.attributes().filter({ name: names })]);
+}

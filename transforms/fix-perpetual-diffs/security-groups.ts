@@ -1,0 +1,70 @@
+import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
+import { isRefusal } from '#analysis';
+import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
+import { rightName } from '../shared/misfiled.js';
+import { argumentOf, isReference, mayBeNull, type Source } from '../shared/sources.js';
+import { ANY } from '../shared/value-paths.js';
+import { type Check, retire } from './finding.js';
+
+const GIVES_LIST = /^(concat|compact|flatten|distinct|tolist|split|values|sort|list)$/;
+
+/** For an argument that takes names: moves ids to the argument `name`. */
+export function groupIdsBelongUnder(name: string): Check {
+  return (groups) => {
+    const filing = (source: Source): string | undefined => {
+      const kind = kindOf(source);
+      if (kind === ID_KINDS.securityGroup) return name;
+      return kind === ID_KINDS.securityGroupName || source.kind === 'text' ? groups.name : undefined;
+    };
+    const right = rightName(groups, [ANY], filing);
+    if (isRefusal(right)) {
+      const hint = `Refer to every group by its id, and run again; or put the ids under ${name} by hand.`;
+      return right.code === 'mixed-kinds' ? { ...right, hint } : right;
+    }
+    if (right === groups.name) return undefined;
+    return (change) => {
+      const resource = groups.top as Block;
+      const existing = resource.attribute(name);
+      if (existing) merge(groups, existing, change);
+      else groups.rename(name);
+      retire(resource, [groups.name], change);
+    };
+  };
+}
+
+/** An instance is launched with the groups of both arguments. */
+function merge(groups: Attribute, existing: Attribute, change: Change): void {
+  const [from, into] = [groups.value.unwrapped, existing.value.unwrapped];
+  const present = into.syntax.kind === 'tuple' ? [...into.elements()] : undefined;
+  if (into.literal === null || present?.length === 0) {
+    existing.remove({ keepComments: true });
+    groups.rename(existing.name);
+    return;
+  }
+  const last = present?.at(-1);
+  if (last && from.syntax.kind === 'tuple') {
+    const known = new Set(present?.map(({ unwrapped }) => unwrapped.source));
+    const added = [...from.elements()].filter(({ unwrapped }) => !known.has(unwrapped.source));
+    for (const element of added) last.insertAfter(element);
+  } else if (from.source !== into.source) {
+    const join = isList(from) && isList(into) ? 'concat' : 'setunion';
+    existing.value.replaceWith(hcl`${hcl.raw(join)}(${orEmpty(into)}, ${orEmpty(from)})`);
+  }
+  const { comments } = change.take(groups);
+  existing.insertBefore(comments);
+}
+
+/** An argument may be null, and an argument of `concat` may not. */
+function orEmpty(list: Expression): Fragment {
+  return mayBeNull(list) ? hcl`coalesce(${list}, [])` : list.toFragment();
+}
+
+/** `concat` reads better than `setunion`, but takes no set. */
+function isList(value: Expression): boolean {
+  const { syntax } = value;
+  if (syntax.kind === 'tuple' || syntax.kind === 'for' || GIVES_LIST.test(value.name ?? '')) return true;
+  if (!isReference(value)) return false;
+  if (value.steps.length > 0) return value.steps.some(({ kind }) => kind === 'splat-step');
+  const variable = value.module.block(value.address);
+  return variable !== undefined && argumentOf(variable, 'type')?.value.name === 'list';
+}

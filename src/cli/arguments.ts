@@ -1,0 +1,117 @@
+import yargs, { type Argv, type Options } from 'yargs';
+import type { VariableFlag } from '../analysis/options.js';
+import { suggestion, UsageError } from '../model/usage-error.js';
+import type { Flag, Flags } from './flags.js';
+
+/** What follows a command's name on the command line. */
+export interface Arguments {
+  readonly words: readonly string[];
+  /** The declared flags that were given, each with a value of its type. */
+  readonly values: ReadonlyMap<string, unknown>;
+  readonly undeclared: ReadonlyMap<string, unknown>;
+}
+
+export function parserOf(flags: Flags): Argv {
+  const options = [...flags].map(([name, flag]): [string, Options] => [name, yargsOption(flag)]);
+  return yargs()
+    .scriptName('tf-codemod')
+    .locale('en')
+    .help(false)
+    .version(false)
+    .parserConfiguration({
+      'camel-case-expansion': false,
+      'dot-notation': false,
+      // Or `--only x ./infra` swallows the folder.
+      'greedy-arrays': false,
+      'parse-numbers': false,
+      'parse-positional-numbers': false,
+      // So that Terraform's own spelling, `-var-file`, works too.
+      'short-option-groups': false,
+    })
+    .options(Object.fromEntries(options))
+    .exitProcess(false)
+    .fail((message) => {
+      throw new UsageError(`${message}.`);
+    });
+}
+
+function yargsOption({ type, description, choices, default: fallback, required }: Flag): Options {
+  const shown = `${description}${required ? ' (required)' : ''}`;
+  const defaultDescription = fallback === undefined ? undefined : JSON.stringify(fallback);
+  const option = { description: shown, defaultDescription, ...(choices && { choices }) };
+  // Numbers are read as text, as yargs turns a mistyped one into NaN and adds a repeated 1 to the one before.
+  return type === 'boolean' ? { ...option, type } : { ...option, type: 'string', array: type === 'array' };
+}
+
+/** Reads the flags, and checks nothing, so that a first look can find the transform whose flags are still unknown. */
+export function scan(args: readonly string[], flags: Flags): Arguments {
+  const unchecked = new Map([...flags].map(([name, flag]) => [name, { ...flag, choices: undefined }]));
+  const { _, $0, ...rest } = parserOf(unchecked).parseSync([...args]);
+  const given = Object.entries(rest).filter(([, value]) => value !== undefined);
+  return {
+    words: _.map(String),
+    values: new Map(given.filter(([name]) => flags.has(name))),
+    undeclared: new Map(given.filter(([name]) => !flags.has(name))),
+  };
+}
+
+/** Reads the flags, and checks the values of those that are declared. */
+export function parse(args: readonly string[], flags: Flags): Arguments {
+  const { words, values, undeclared } = scan(args, flags);
+  for (const arg of beforeDashes(args)) {
+    // yargs takes any value but `true` for false, so `--dry-run=yes` would write.
+    const [, name = ''] = /^--?([^=]+)=(?!(?:true|false)$)/.exec(arg) ?? [];
+    if (flags.get(name)?.type === 'boolean') throw new UsageError(`--${name} takes no value.`);
+  }
+  const checked = [...values].map(([name, value]) => [name, valueOf(name, flags.get(name) as Flag, value)] as const);
+  return { words, values: new Map(checked), undeclared };
+}
+
+function valueOf(name: string, { type, choices }: Flag, given: unknown): unknown {
+  if (type === 'boolean') return given;
+  const all = [given].flat();
+  if (all.length === 0 || all.some((each) => typeof each !== 'string' || each === '')) {
+    throw new UsageError(`--${name} needs a value. Write one that starts with a dash as --${name}=VALUE.`);
+  }
+  if (type === 'array') return all;
+  if (all.length > 1) throw new UsageError(`--${name} can be given only once.`);
+  const text = all[0] as string;
+  if (choices && !choices.includes(text)) {
+    throw new UsageError(`--${name} takes ${choices.join(', ')}; not ${text}.${suggestion(text, choices)}`);
+  }
+  if (type === 'string') return text;
+  if (text.trim() === '' || !Number.isFinite(Number(text)))
+    throw new UsageError(`--${name} takes a number, not ${text}.`);
+  return Number(text);
+}
+
+export function beforeDashes(args: readonly string[]): readonly string[] {
+  return args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+}
+
+export function rejectUndeclared({ undeclared }: Arguments, flags: Flags, owner: string): void {
+  const [name] = undeclared.keys();
+  if (name === undefined) return;
+  throw new UsageError(`${owner} has no flag ${name.length === 1 ? '-' : '--'}${name}.${nearestFlag(name, flags)}`);
+}
+
+function nearestFlag(typed: string, flags: Flags): string {
+  const names = [...flags.keys()];
+  const begun = names.filter((name) => name.startsWith(typed));
+  if (begun.length === 1) return ` Did you mean --${begun[0]}?`;
+  return suggestion(typed, names).replace('mean ', 'mean --');
+}
+
+export function rejectExtraWords({ words }: Arguments, most: number, usage: string): void {
+  if (words.length > most) throw new UsageError(`Unexpected argument ${words[most]}. Usage: tf-codemod ${usage}`);
+}
+
+/** `--var` and `--var-file` in the order typed, which yargs does not keep. */
+export function variableFlagsIn(args: readonly string[], { values }: Arguments): VariableFlag[] {
+  const [files, assignments] = ['var-file', 'var'].map((name) => [...((values.get(name) ?? []) as string[])]);
+  return beforeDashes(args).flatMap((arg): VariableFlag[] => {
+    if (/^--?var-file(=|$)/.test(arg)) return files?.splice(0, 1).map((file) => ({ file })) ?? [];
+    if (/^--?var(=|$)/.test(arg)) return assignments?.splice(0, 1).map((assignment) => ({ assignment })) ?? [];
+    return [];
+  });
+}

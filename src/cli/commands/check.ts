@@ -1,0 +1,62 @@
+import { UsageError } from '../../model/usage-error.js';
+import { parse, rejectExtraWords, rejectUndeclared } from '../arguments.js';
+import { BUILT_INS } from '../built-ins.js';
+import { chosenOf, stepFrom } from '../chosen-transform.js';
+import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
+import { flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
+import { open } from '../open.js';
+import { ownVersion } from '../own-package.js';
+import { patchBaseOf } from '../paths.js';
+import { findingsOf } from '../reporters/findings.js';
+import { annotationLines } from '../reporters/github.js';
+import { jsonReport } from '../reporters/json.js';
+import { searchProgress } from '../reporters/progress.js';
+import { sarifLog } from '../reporters/sarif.js';
+import { findingLines } from '../reporters/sites.js';
+import { checkSummary } from '../reporters/summary.js';
+import { printableJson } from '../terminal.js';
+
+const DEFINITIONS = [...BUILT_INS.values()].map(({ definition }) => definition);
+const TRANSFORMS = [...BUILT_INS.values()].map(chosenOf);
+
+const FLAGS = new Map([
+  ...flagsOf({
+    json: JSON_FLAG,
+    format: { type: 'string', description: 'The kind of report', choices: ['text', 'json', 'sarif', 'github'] },
+    only: ONLY_FLAG,
+  }),
+  ...WORKSPACE_FLAGS,
+  ...TRANSFORMS.flatMap(({ options }) => [...flagsOf(options)]),
+]);
+
+export const check: Command = {
+  usage: 'check [dir]',
+  summary: 'Report what every built-in transform finds; write nothing',
+  flags: () => FLAGS,
+
+  async run(args, terminal) {
+    const { stdout, progress } = terminal;
+    const given = parse(args, FLAGS);
+    rejectUndeclared(given, FLAGS, 'check');
+    rejectExtraWords(given, 1, check.usage);
+    const isJson = given.values.get('json') === true;
+    const format = (given.values.get('format') as string | undefined) ?? (isJson ? 'json' : 'text');
+    if (isJson && format !== 'json') throw new UsageError(`Give --json or --format ${format}, not both.`);
+
+    const [dir = '.'] = given.words;
+    const steps = TRANSFORMS.map((transform) => stepFrom(transform, given));
+    const workspace = await open({ dir, args, given, dryRun: true }, terminal);
+    const report = await workspace.check(steps, searchProgress(progress));
+    progress.clear();
+
+    if (format === 'json') stdout.write(jsonReport({ ...report, files: [] }));
+    else if (format === 'text') {
+      stdout.print([...findingLines(report, 'check', stdout.colors), ...checkSummary(report, dir, stdout.colors)]);
+    } else {
+      const findings = findingsOf(report, DEFINITIONS, patchBaseOf(dir).from);
+      if (format === 'sarif') stdout.write(printableJson(sarifLog(findings, DEFINITIONS, ownVersion())));
+      else stdout.print(annotationLines(findings));
+    }
+    return report.sites.length + report.problems.length > 0 ? NEEDS_A_PERSON : DONE;
+  },
+};

@@ -1,0 +1,31 @@
+import { parse, rejectExtraWords, rejectUndeclared } from '../arguments.js';
+import { BUILT_INS, builtIn } from '../built-ins.js';
+import { type Command, DONE } from '../command.js';
+import { flagsOf, JSON_FLAG } from '../flags.js';
+import { manualPage } from '../own-package.js';
+import { pageLines } from '../reporters/page.js';
+import { printableJson } from '../terminal.js';
+
+const FLAGS = flagsOf({ json: JSON_FLAG });
+
+export const list: Command = {
+  usage: 'list [transform]',
+  summary: "List the transforms, or print one's page",
+  flags: () => FLAGS,
+
+  async run(args, { stdout }) {
+    const given = parse(args, FLAGS);
+    rejectUndeclared(given, FLAGS, 'list');
+    rejectExtraWords(given, 1, list.usage);
+    const [wanted] = given.words;
+    const transforms = wanted === undefined ? [...BUILT_INS.values()] : [builtIn(wanted)];
+    const entries = transforms.map(({ definition: { name, summary } }) => ({ name, summary }));
+    if (given.values.get('json')) stdout.write(printableJson({ transforms: entries }));
+    else if (wanted !== undefined) stdout.print(pageLines(manualPage(wanted), stdout.colors));
+    else {
+      const width = Math.max(...entries.map(({ name }) => name.length));
+      stdout.print(entries.map(({ name, summary }) => `${stdout.colors.bold(name.padEnd(width))}  ${summary}`));
+    }
+    return DONE;
+  },
+};

@@ -1,0 +1,55 @@
+import { readFileSync } from 'node:fs';
+import { decodeDocument } from '../../host/disk.js';
+import { causeOf } from '../../host/system-errors.js';
+import { UsageError } from '../../model/usage-error.js';
+import { countMovesAndImports, readPlan } from '../../verify/plan.js';
+import { surprisesIn } from '../../verify/surprises.js';
+import { parse, rejectExtraWords, rejectUndeclared } from '../arguments.js';
+import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
+import { flagsOf, JSON_FLAG } from '../flags.js';
+import { requireFile } from '../paths.js';
+import { planLines } from '../reporters/plans.js';
+import { printableJson, type Terminal } from '../terminal.js';
+
+const FLAGS = flagsOf({ json: JSON_FLAG });
+
+const NO_PLAN =
+  'verify needs the output of `terraform show -json tfplan`: name a file that holds it, or pipe it to `tf-codemod verify -`.';
+
+export const verify: Command = {
+  usage: 'verify <plan>',
+  summary: 'Does this plan only move and import? Give its `show -json`, or - for standard input',
+  flags: () => FLAGS,
+
+  async run(args, terminal) {
+    const given = parse(args, FLAGS);
+    rejectUndeclared(given, FLAGS, 'verify');
+    rejectExtraWords(given, 1, verify.usage);
+    const [path] = given.words;
+    if (path === undefined) throw new UsageError(NO_PLAN);
+    const plan = readPlan(decodeDocument(path === '-' ? await piped(terminal) : saved(path)));
+    const surprises = surprisesIn(plan);
+    const report = { ok: surprises.length === 0, ...countMovesAndImports(plan), surprises };
+    const { stdout } = terminal;
+    if (given.values.get('json')) stdout.write(printableJson(report));
+    else stdout.print(planLines(report, stdout.colors));
+    return report.ok ? DONE : NEEDS_A_PERSON;
+  },
+};
+
+async function piped({ stdin }: Terminal): Promise<Uint8Array> {
+  if (stdin.isTTY) throw new UsageError(NO_PLAN);
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of stdin) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}
+
+/** Any readable path will do, so that `<(terraform show -json tfplan)` works. */
+function saved(path: string): Uint8Array {
+  requireFile(path);
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new UsageError(`${path} cannot be read: ${causeOf(error)}.`);
+  }
+}

@@ -1,0 +1,42 @@
+import { isAbsolute, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { TransformError } from '../../engine/transform.js';
+import { isWithin } from '../../host/paths.js';
+import { TerraformError } from '../../host/program.js';
+import { WriteError } from '../../host/writer.js';
+import { UsageError } from '../../model/usage-error.js';
+import { PlanError } from '../../verify/plan.js';
+import { type Colors, printable, printableLines } from '../terminal.js';
+
+/** What ended a run with exit status 2. */
+export function failureLines(error: unknown, colors: Colors): string[] {
+  const [first, ...rest] = explain(error);
+  return [`${colors.red(colors.bold('error:'))} ${first}`, ...rest.map((line) => `  ${line}`)];
+}
+
+function explain(error: unknown): string[] {
+  if (error instanceof UsageError) return [printable(error.message)];
+  if (error instanceof TransformError) {
+    return [...printableLines(error.message.trimEnd()), ...usersFrame(error.cause), 'Nothing was written.'];
+  }
+  const isComplete = error instanceof WriteError || error instanceof TerraformError || error instanceof PlanError;
+  if (isComplete) return printableLines(error.message);
+  const details = (error instanceof Error && error.stack) || String(error);
+  return ['tf-codemod failed unexpectedly. Please report this, with these details:', ...printableLines(details)];
+}
+
+const FRAME = /^\s+at (?:.*? \(|async )?(.+):(\d+):\d+\)?$/gm;
+
+/** This file is right in dist/ once it is bundled, and two folders down in src/ before. */
+const OUR_CODE = fileURLToPath(new URL(import.meta.url.endsWith('.ts') ? '../..' : '.', import.meta.url));
+
+/** The innermost line of the stack that is neither Node's, a library's nor ours. jiti keeps lines, but not columns. */
+function usersFrame(cause: unknown): string[] {
+  const stack = (cause instanceof Error && cause.stack) || '';
+  for (const [, file = '', line] of stack.matchAll(FRAME)) {
+    const path = file.startsWith('file:') ? fileURLToPath(file) : file;
+    if (!isAbsolute(path) || isWithin(OUR_CODE, path) || path.includes('node_modules')) continue;
+    return [printable(`at ${isWithin('.', path) ? relative('.', path) : path}:${line}`)];
+  }
+  return [];
+}

@@ -1,0 +1,64 @@
+import { relative, resolve, sep } from 'node:path';
+import type { Problem, Site } from '../../engine/report.js';
+import type { Definition } from '../../engine/transform.js';
+
+export interface Report {
+  readonly sites: readonly Site[];
+  readonly problems: readonly Problem[];
+}
+
+/** A site or a problem, as the reports that annotate code in a pull request take it. */
+export interface Finding {
+  readonly rule: string;
+  readonly level: 'warning' | 'error';
+  readonly message: string;
+  readonly place: Place;
+  /** Where the cause of a refusal is. */
+  readonly cause?: Place;
+  readonly site?: Site;
+}
+
+export interface Place {
+  /** From the top of the repository, where code hosts look for it. */
+  readonly file: string;
+  readonly line: number;
+  readonly column?: number;
+}
+
+export const UNREADABLE = { name: 'unreadable-file', summary: 'A file that cannot be read is not checked' };
+
+export function findingsOf({ sites, problems }: Report, definitions: readonly Definition[], top: string): Finding[] {
+  const summaries = new Map(definitions.map(({ name, summary }) => [name, summary]));
+  const placeOf = ({ file, line, column }: Place): Place => ({
+    file: relative(top, resolve(file)).replaceAll(sep, '/'),
+    line,
+    column,
+  });
+  return [
+    ...problems.map(
+      (problem): Finding => ({
+        rule: UNREADABLE.name,
+        level: 'error',
+        message: problem.message,
+        place: placeOf(problem),
+      }),
+    ),
+    ...sites.map(
+      (site): Finding => ({
+        rule: site.transform,
+        level: 'warning',
+        message: [`${site.address}: ${summaries.get(site.transform)}.`, ...verdictOn(site), ...site.warnings].join(
+          '\n',
+        ),
+        place: placeOf(site),
+        cause: site.status === 'skipped' ? placeOf(site.at) : undefined,
+        site,
+      }),
+    ),
+  ];
+}
+
+function verdictOn(site: Site): string[] {
+  if (site.status === 'rewritten') return [`\`tf-codemod apply ${site.transform}\` can rewrite it.`];
+  return [`It cannot be rewritten yet (${site.code}). ${site.reason}`, site.hint];
+}

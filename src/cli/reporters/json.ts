@@ -1,0 +1,13 @@
+import type { ChangedFile } from '../../workspace/migration.js';
+import type { Verification } from '../../workspace/verification.js';
+import { printableJson } from '../terminal.js';
+import type { Report } from './findings.js';
+
+interface JsonReport extends Report {
+  readonly files: readonly ChangedFile[];
+  readonly verification?: Verification;
+}
+
+export function jsonReport({ sites, files, problems, verification }: JsonReport): string {
+  return printableJson({ sites, files: files.map(({ path, status }) => ({ path, status })), problems, verification });
+}

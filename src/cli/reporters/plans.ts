@@ -1,0 +1,39 @@
+import type { Surprise } from '../../verify/surprises.js';
+import type { Verification } from '../../workspace/verification.js';
+import { type Colors, printable, printableLines } from '../terminal.js';
+import { counted } from './words.js';
+
+interface PlanReport {
+  readonly moves: number;
+  readonly imports: number;
+  readonly surprises: readonly Surprise[];
+}
+
+/** What `verify` says of one plan. */
+export function planLines({ moves, imports, surprises }: PlanReport, colors: Colors): string[] {
+  const harmless = `${counted(moves, 'move')} and ${counted(imports, 'import')}`;
+  if (surprises.length === 0) return [colors.green(`The plan has ${harmless}, and changes nothing else.`)];
+  const width = Math.max(...new Set(surprises.map(({ action }) => action.length)));
+  return [
+    ...surprises.map(({ address, action, attributes }) => {
+      const paths = attributes.length > 0 ? `: ${attributes.join(', ')}` : '';
+      return `${colors.red(printable(action).padEnd(width))}  ${printable(address + paths)}`;
+    }),
+    '',
+    colors.bold(
+      `The plan does more than move and import: ${counted(surprises.length, 'surprise')}, besides ${harmless}.`,
+    ),
+  ];
+}
+
+/** What `apply --verify` found in each deployment's plans. */
+export function verificationLines({ deployments }: Verification, colors: Colors): string[] {
+  const indented = (label: string, text: string): string[] =>
+    printableLines(text).map((line, index) => (index === 0 ? `  ${label} ${line}` : `    ${line}`));
+  const lines = deployments.flatMap(({ name, failures, drift }) => [
+    `${printable(name)}: ${failures.length > 0 ? colors.red('the plan is not as promised') : colors.green('the plan is as promised')}`,
+    ...failures.flatMap((failure) => indented(colors.red('failure:'), failure)),
+    ...drift.flatMap((sentence) => indented(colors.yellow('earlier drift:'), sentence)),
+  ]);
+  return [...(lines.length > 0 ? lines : ['No deployment was planned.']), ''];
+}

@@ -1,0 +1,48 @@
+import type { Problem, Site } from '../../engine/report.js';
+import { type Colors, printable } from '../terminal.js';
+import { codeFrame } from './code-frame.js';
+import type { Report } from './findings.js';
+import type { Ending } from './summary.js';
+
+type Occasion = Ending | 'check';
+
+const REWRITTEN: Record<Occasion, string> = {
+  written: 'rewritten',
+  shown: 'would be rewritten',
+  stopped: 'not written',
+  check: 'can be rewritten',
+};
+
+/** Each site and problem. What needs a person comes last, nearest to the summary. */
+export function findingLines({ sites, problems }: Report, occasion: Occasion, colors: Colors): string[] {
+  const linesOf = (status: Site['status']): string[][] =>
+    sites.filter((site) => site.status === status).map((site) => siteLines(site, occasion, colors));
+  return [
+    linesOf('rewritten').flat(),
+    ...linesOf('skipped'),
+    problems.map((problem) => problemLine(problem, colors)),
+  ].flatMap((paragraph) => (paragraph.length > 0 ? [...paragraph, ''] : []));
+}
+
+function siteLines(site: Site, occasion: Occasion, colors: Colors): string[] {
+  const verdict =
+    site.status === 'rewritten'
+      ? colors.green(REWRITTEN[occasion])
+      : colors.yellow(`${occasion === 'check' ? 'cannot be rewritten yet' : 'skipped'} (${printable(site.code)})`);
+  const heading = [
+    `${printable(site.file)}:${site.line}:`,
+    site.address && colors.bold(printable(site.address)),
+    occasion === 'check' && colors.cyan(`[${site.transform}]`),
+    verdict,
+  ];
+  const details =
+    site.status === 'rewritten'
+      ? site.notes.map((note) => colors.dim(`note: ${printable(note)}`))
+      : [printable(site.reason), ...codeFrame(site.at, colors), `${colors.cyan('hint:')} ${printable(site.hint)}`];
+  const warnings = site.warnings.map((warning) => `${colors.yellow('warning:')} ${printable(warning)}`);
+  return [heading.filter(Boolean).join(' '), ...[...details, ...warnings].map((line) => `  ${line}`)];
+}
+
+function problemLine({ file, line, column, message }: Problem, colors: Colors): string {
+  return `${printable(file)}:${line}:${column}: ${colors.red('unreadable:')} ${printable(message)}`;
+}

@@ -1,0 +1,99 @@
+import type { Migration } from '../../workspace/migration.js';
+import { type Colors, printable } from '../terminal.js';
+import type { Report } from './findings.js';
+import { counted, shellWord } from './words.js';
+
+/** What became of a migration: it was `shown` by a dry run, or `stopped` by its plans. */
+export type Ending = 'written' | 'shown' | 'stopped';
+
+interface Run {
+  readonly transform: string;
+  readonly dir: string;
+  readonly ending: Ending;
+  /** Where `git apply` takes the diff, if not in the working directory. */
+  readonly applyIn: string | undefined;
+}
+
+export function applySummary(migration: Migration, { transform, dir, ending, applyIn }: Run, colors: Colors): string[] {
+  const { sites, files } = migration;
+  const skipped = sites.filter(({ status }) => status === 'skipped').length;
+  const rewritten = `${counted(sites.length - skipped, 'site')} in ${counted(files.length, 'file')}`;
+  const outcome = {
+    written: `Rewrote ${rewritten}.`,
+    shown: `Would rewrite ${rewritten}.`,
+    stopped: 'Nothing was written: the plan is not as promised.',
+  }[ending];
+  const nothing = sites.length > 0 ? 'Nothing was rewritten.' : `${transform} finds nothing to rewrite in ${dir}.`;
+  const headline = [
+    files.length > 0 ? outcome : nothing,
+    ...(skipped > 0 ? [`Skipped ${counted(skipped, 'site')}.`] : []),
+    ...unread(migration),
+  ];
+  return [
+    colors.bold(printable(headline.join(' '))),
+    ...(ending === 'written' ? files.map(({ path, status }) => `  ${status} ${printable(path)}`) : []),
+    ...(applyIn !== undefined && files.length > 0
+      ? [
+          printable(
+            `The folder is outside the working directory, so the diff is for: git -C ${shellWord(applyIn)} apply`,
+          ),
+        ]
+      : []),
+  ];
+}
+
+function unread({ problems }: Report): string[] {
+  if (problems.length === 0) return [];
+  return [`${counted(problems.length, 'file')} could not be read, and what may depend on that was left alone.`];
+}
+
+/** How to roll the rewrite out. */
+export function nextSteps({ files, next }: Migration, ending: Ending, program: string, colors: Colors): string[] {
+  if (files.length === 0 || ending === 'stopped') return [];
+  const { hasMoves, importFiles, scripts, deployments, afterwards } = next;
+  const changesState = hasMoves || importFiles.length + scripts.length > 0;
+  const kinds = [hasMoves && 'moves', importFiles.length > 0 && 'imports'].filter(Boolean).join(' and ');
+  const expected = scripts.length === 0 && kinds ? ` Expect ${kinds}.` : '';
+  const steps: (string[] | false)[] = [
+    ending === 'shown' && ['Run again without --dry-run to write this.'],
+    scripts.length > 0 && ['Run each script once, against its own environment, and then delete it:', ...scripts],
+    [
+      `Plan ${deployments.length > 0 ? `each deployment: ${deployments.join('; ')}` : 'wherever this code is deployed'}.${expected}`,
+      `${program} plan -out=tfplan && ${program} show -json tfplan | tf-codemod verify -`,
+    ],
+    ['Apply that plan.'],
+    importFiles.length > 0 && [
+      'Delete each imports file once the deployments in its header have applied it:',
+      ...importFiles,
+    ],
+    ...afterwards.map((sentence) => [sentence]),
+  ];
+  const warning = `After the ${scripts.length > 0 ? 'scripts have run' : 'apply'}, a plain revert is destructive: Terraform would destroy what was moved or imported.`;
+  return [
+    '',
+    colors.bold('Next:'),
+    ...steps
+      .filter((step) => step !== false)
+      .flatMap(([text = '', ...items], index) => [
+        `  ${index + 1}. ${printable(text)}`,
+        ...items.map((item) => `       ${colors.cyan(printable(item))}`),
+      ]),
+    ...(changesState ? [`${colors.yellow('warning:')} ${warning}`] : []),
+  ];
+}
+
+export function checkSummary(report: Report, dir: string, colors: Colors): string[] {
+  const { sites } = report;
+  const rewritable = sites.filter(({ status }) => status === 'rewritten');
+  const found =
+    sites.length > 0
+      ? `Found ${counted(sites.length, 'site')}, of which ${rewritable.length} can be rewritten.`
+      : `No transform finds anything in ${dir}.`;
+  const folder = dir === '.' ? '' : ` ${printable(shellWord(dir))}`;
+  const transforms = [...new Set(rewritable.map(({ transform }) => transform))];
+  return [
+    colors.bold(printable([found, ...unread(report)].join(' '))),
+    ...(transforms.length > 0 ? ['To see each diff, with the same flags:'] : []),
+    ...transforms.map((transform) => `  ${colors.cyan(`tf-codemod apply ${transform}${folder} --dry-run`)}`),
+  ];
+}

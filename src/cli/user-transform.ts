@@ -1,0 +1,55 @@
+import { realpathSync } from 'node:fs';
+import { basename, extname } from 'node:path';
+import { createJiti } from 'jiti';
+import * as transforms from '../../transforms/index.js';
+import type { FileTransform } from '../engine/file-transform.js';
+import { type Transform, TransformError } from '../engine/transform.js';
+import * as api from '../index.js';
+import { UsageError } from '../model/usage-error.js';
+import { type Chosen, chosenOf } from './chosen-transform.js';
+import { requireFile } from './paths.js';
+
+/** Loads a .ts or .js file. Its imports of `tf-codemod` get this very engine, so nothing need be installed beside it. */
+export async function loadTransform(path: string): Promise<Chosen> {
+  requireFile(path);
+  const file = realpathSync(path);
+  const jiti = createJiti(file, {
+    virtualModules: { 'tf-codemod': api, 'tf-codemod/transforms': transforms },
+    fsCache: false,
+    moduleCache: false,
+    interopDefault: false,
+  });
+  let exports: unknown;
+  try {
+    exports = await jiti.import(file);
+  } catch (error) {
+    throw new TransformError(path, 'loading', error);
+  }
+  const transform = onlyTransformIn(exports, path);
+  if (isDefined(transform)) return chosenOf(transform);
+  const name = basename(path, extname(path));
+  return { name, options: undefined, stepWith: (options) => ({ name, run: transform, options }) };
+}
+
+function isDefined(transform: Transform | FileTransform): transform is Transform {
+  return 'definition' in transform;
+}
+
+function onlyTransformIn(exports: unknown, path: string): Transform | FileTransform {
+  if (typeof exports === 'function') return exports as Transform | FileTransform;
+  const all = Object.entries(exports ?? {}).filter(([name]) => name !== 'module.exports');
+  const fallback = all.filter(([name]) => name === 'default');
+  // Node makes the exports of a CommonJS file its default export.
+  if (fallback[0] && typeof fallback[0][1] === 'object') return onlyTransformIn(fallback[0][1], path);
+  const functions = all.filter((entry): entry is [string, Transform | FileTransform] => typeof entry[1] === 'function');
+  const defined = functions.filter(([, each]) => isDefined(each));
+  const preferred = functions.filter(([name]) => name === 'default');
+  const [only, ...others] = [preferred, defined].find(({ length }) => length > 0) ?? functions;
+  if (only && others.length === 0) return only[1];
+  const names = [only ?? [], ...others].map(([name]) => name).join(', ');
+  throw new UsageError(
+    only
+      ? `${path} exports several transforms (${names}). Make the one to run its default export.`
+      : `${path} exports no transform. Export the result of defineTransform(), or a function (file, api, options).`,
+  );
+}

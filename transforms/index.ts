@@ -1,0 +1,1 @@
+export { fixPerpetualDiffs } from './fix-perpetual-diffs/index.js';

@@ -35,33 +35,43 @@ import('node:worker_threads').then(async ({ parentPort, workerData }) => {
   );
 });`;
 
-/** Has HashiCorp's parser reread each changed file, and returns those that it does not read as ours does. */
-export async function crossCheck(files: readonly ChangedFile[]): Promise<Disagreement[]> {
-  const native = files.filter(({ path }) => NATIVE_SYNTAX.test(path));
-  if (native.length === 0) return [];
-  const workerData = createRequire(import.meta.url).resolve('@cdktf/hcl2json');
-  const worker = new Worker(WORKER, { eval: true, workerData, execArgv: [] });
-  const reread = async (text: string): Promise<Reading> => {
-    worker.postMessage(text);
-    const [reading] = await once(worker, 'message');
-    return reading as Reading;
-  };
-  try {
-    const disagreements: Disagreement[] = [];
-    for (const file of native) {
-      const message = await disagreementOn(file, reread);
-      if (message) disagreements.push({ path: file.path, message });
+let worker: Worker | undefined;
+let queue: Promise<unknown> = Promise.resolve();
+
+/** The thread is slow to start, so it stays for later calls, without keeping the process alive. */
+function reread(text: string): Promise<Reading> {
+  const reading = queue.then(async () => {
+    const thread = (worker ??= startWorker());
+    thread.ref();
+    try {
+      thread.postMessage(text);
+      return (await once(thread, 'message'))[0] as Reading;
+    } finally {
+      thread.unref();
     }
-    return disagreements;
-  } finally {
-    await worker.terminate();
-  }
+  });
+  queue = reading.catch(() => {
+    worker = undefined;
+  });
+  return reading;
 }
 
-async function disagreementOn(
-  { path, before, after }: ChangedFile,
-  reread: (text: string) => Promise<Reading>,
-): Promise<string | undefined> {
+function startWorker(): Worker {
+  const workerData = createRequire(import.meta.url).resolve('@cdktf/hcl2json');
+  return new Worker(WORKER, { eval: true, workerData, execArgv: [] });
+}
+
+/** Has HashiCorp's parser reread each changed file, and returns those that it does not read as ours does. */
+export async function crossCheck(files: readonly ChangedFile[]): Promise<Disagreement[]> {
+  const disagreements: Disagreement[] = [];
+  for (const file of files.filter(({ path }) => NATIVE_SYNTAX.test(path))) {
+    const message = await disagreementOn(file);
+    if (message) disagreements.push({ path: file.path, message });
+  }
+  return disagreements;
+}
+
+async function disagreementOn({ path, before, after }: ChangedFile): Promise<string | undefined> {
   const reading = await reread(after);
   if ('error' in reading && !CONVERSION_FAILURE.test(reading.error)) {
     const original = before === undefined ? undefined : await reread(before);

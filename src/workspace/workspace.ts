@@ -85,7 +85,7 @@ export async function openWorkspace(
   source: string | Readonly<Record<string, string>>,
   options: WorkspaceOptions = {},
 ): Promise<Workspace> {
-  void checkOptions;
+  checkOptions(options);
   if (typeof source !== 'string') {
     if (options.pullState) throw new UsageError('A workspace made from strings has no backend to pull state from.');
     return new Workspace(new Analysis(snapshotOfTexts(source), options));

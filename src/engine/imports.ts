@@ -1,5 +1,18 @@
+import type { Deployment } from '../analysis/deployment.js';
+import type { ModuleInstance } from '../analysis/module-instance.js';
+import type { Root } from '../analysis/roots.js';
 import type { Code, Fragment } from '../edit/fragment.js';
+import { addTo, cached } from '../model/groups.js';
 import type { Change, Declared } from './change.js';
+import { checkVersions, type Feature, unaddressable, unreadableInputs, unseenCallers } from './evidence.js';
+import { offLimitsRefusal } from './guards.js';
+import { importCommandsOf } from './import-commands.js';
+import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './imports-blocks.js';
+import { literalImports } from './imports-literal.js';
+import { IdOutputs } from './imports-outputs.js';
+import { ImportTarget } from './imports-target.js';
+import type { Module } from './nodes/module.js';
+import { isRefusal, type Refusal } from './refusal.js';
 
 /** How the target of an import is repeated. */
 export interface ImportOptions {
@@ -16,7 +29,139 @@ export interface ImportRequest extends ImportOptions {
   readonly id: Fragment;
 }
 
+const AS_COMMANDS = 'pass --state-commands to get `import` commands instead';
+const BLOCKS: Feature = { name: 'import blocks', since: '1.5', otherwise: AS_COMMANDS };
+const EXPRESSIONS: Feature = {
+  name: 'expressions in import ids',
+  since: '1.6',
+  otherwise: `pass --pull-state or --state so that a root with one environment gets literal ids, or ${AS_COMMANDS}`,
+};
+const FOR_EACH: Feature = { name: 'for_each in import blocks', since: '1.7', otherwise: AS_COMMANDS };
+
 /** Turns a change's imports into additions to the imports files, or refuses the change. */
 export function placeImports(change: Change): void {
-  if (change.imports.length > 0) throw new Error('not written yet');
+  if (change.imports.length === 0 || change.site.module.analysis.options.undeployed) return;
+  const needed = new Map<Root, Feature>();
+  for (const request of change.imports) {
+    const refusal = place(change, request, needed);
+    if (refusal) change.refuse(refusal);
+    if (change.refusal) return;
+    change.expect('imports', request.target);
+  }
+  const warnings = new Set<string>();
+  for (const [root, feature] of needed) {
+    const versions = checkVersions(change.site.module, [root], feature);
+    for (const warning of isRefusal(versions) ? [] : versions) warnings.add(warning);
+  }
+  for (const { analysis, model } of new Set(change.imports.map(({ target }) => target.module))) {
+    for (const { dir } of analysis.reachOf(model).dead) {
+      const name = analysis.snapshot.display(dir);
+      warnings.add(`${name} calls this module and gets no imports, since nothing calls or deploys it.`);
+    }
+  }
+  for (const warning of warnings) change.warn(warning);
+}
+
+/** `needed` collects the newest feature that the blocks of each root use. */
+function place(change: Change, request: ImportRequest, needed: Map<Root, Feature>): Refusal | undefined {
+  const { module } = request.target;
+  const { analysis } = module;
+  const blocked = unseenCallers(module, 'imports') ?? unreadableInputs(module);
+  if (blocked) return blocked;
+  const instances = module.instances.filter(({ deployment }) => deployment);
+  const byRoot = placementsOf(module, instances);
+  for (const root of byRoot.keys()) {
+    const versions = analysis.options.stateCommands ? [] : checkVersions(module, [root], BLOCKS);
+    const obstacle = isRefusal(versions) ? versions : offLimitsRefusal(analysis, root.dir);
+    if (obstacle) return obstacle;
+  }
+  for (const instance of instances) {
+    const unknown = unaddressable(module, instance);
+    if (unknown) return unknown;
+  }
+
+  const target = new ImportTarget(change, request);
+  if (analysis.options.stateCommands) return addCommands(change, target, instances);
+  const outputs = new IdOutputs(change, target);
+  for (const [root, placements] of byRoot) {
+    for (const placement of placements) {
+      const written = blocksFor(target, root, placement, outputs);
+      if (isRefusal(written)) return written;
+      const { blocks, feature } = written;
+      if (blocks.length === 0) continue;
+      const obstacle = calledRoot(module, root);
+      if (obstacle) return obstacle;
+      if (feature.since > (needed.get(root)?.since ?? '')) needed.set(root, feature);
+      for (const code of blocks)
+        change.additions.push({ file: 'imports', holder: root, code, deployments: deploymentsOf(placement) });
+    }
+  }
+  if (target.isSensitive)
+    change.warn(`The import id of ${target.block.address} holds a sensitive value, and the plan shows import ids.`);
+  return undefined;
+}
+
+function placementsOf({ analysis }: Module, instances: readonly ModuleInstance[]): Map<Root, Placement[]> {
+  const byRoot = new Map<Root, Map<string | undefined, ModuleInstance[]>>();
+  for (const instance of instances) {
+    const { root } = instance.deployment as Deployment;
+    addTo(
+      cached(byRoot, root, () => new Map()),
+      instance.address,
+      instance,
+    );
+  }
+  const mayNotExist = ({ link }: ModuleInstance): boolean =>
+    link !== undefined && (link.mayNotExist || mayNotExist(link.parent));
+  return new Map(
+    Array.from(byRoot, ([root, byAddress]) => [
+      root,
+      Array.from(byAddress.values(), (alike) => ({
+        instances: alike as [ModuleInstance, ...ModuleInstance[]],
+        mayLack: alike.length < analysis.deploymentsOf(root).length || alike.some(mayNotExist),
+      })),
+    ]),
+  );
+}
+
+/** The most general form of import that a release which the root admits has. */
+function blocksFor(
+  target: ImportTarget,
+  root: Root,
+  placement: Placement,
+  outputs: IdOutputs,
+): { blocks: Fragment[]; feature: Feature } | Refusal {
+  const { module } = target.block;
+  const feature = target.kind !== 'single' || placement.mayLack ? FOR_EACH : EXPRESSIONS;
+  const tooOld = checkVersions(module, [root], feature);
+  if (!isRefusal(tooOld)) return { blocks: [generalBlock(target, placement, outputs)], feature };
+  const noExpressions = checkVersions(module, [root], EXPRESSIONS);
+  if (isRefusal(noExpressions)) {
+    const blocks = literalBlocks(target, placement);
+    return blocks ? { blocks, feature: BLOCKS } : noExpressions;
+  }
+  const blocks = keyedBlocks(target, placement, outputs);
+  return blocks ? { blocks, feature: EXPRESSIONS } : tooOld;
+}
+
+/** Import blocks are an error in a module that is called. A Terragrunt unit in another folder keeps its own. */
+function calledRoot({ analysis, session }: Module, root: Root): Refusal | undefined {
+  const call = root.dir === root.module.dir ? session.moduleOf(root.module).callers().first() : undefined;
+  return (
+    call && {
+      code: 'root-is-called',
+      reason: `${analysis.snapshot.display(root.dir)} is deployed by itself, so it needs import blocks, and ${call.file.path} also calls it, where import blocks are an error.`,
+      hint: 'Pass --state-commands to get `import` commands instead. If it is not deployed by itself, remove its backend block.',
+      at: call,
+    }
+  );
+}
+
+function addCommands(change: Change, target: ImportTarget, instances: readonly ModuleInstance[]): Refusal | undefined {
+  for (const instance of instances) {
+    const commands = literalImports(target, instance);
+    if (isRefusal(commands)) return commands;
+    for (const command of commands) addTo(importCommandsOf(change), instance.deployment as Deployment, command);
+  }
+  return undefined;
 }

@@ -1,0 +1,110 @@
+import { expandCount, expandForEach, type Expansion, SINGLE } from '../analysis/expansion.js';
+import type { ModuleInstance } from '../analysis/module-instance.js';
+import type { Code, Fragment } from '../edit/fragment.js';
+import { hcl } from '../edit/hcl.js';
+import { render } from '../edit/resolve.js';
+import { forEachReference, stepsOf } from '../model/references.js';
+import type { Expression, Node } from '../syntax/ast.js';
+import { parseExpression } from '../syntax/parser.js';
+import { childrenOf } from '../syntax/walk.js';
+import { deepMarks } from '../values/marks.js';
+import type { Value } from '../values/value.js';
+import type { Change, Declared } from './change.js';
+import type { ImportRequest } from './imports.js';
+
+/** New code, parsed so that it can be evaluated. */
+interface Parsed {
+  readonly text: string;
+  readonly syntax: Expression;
+}
+
+/** The code that stands for `each.key`, `each.value` or `count.index`, by the name after the dot. */
+type Meanings = Readonly<Partial<Record<string, string>>>;
+
+/** What one request imports, in the terms of its target's module. */
+export class ImportTarget {
+  readonly block: Declared;
+  readonly kind: Expansion['kind'];
+  readonly id: Parsed;
+  /** The `count` or `for_each`. */
+  readonly repeat: Fragment | undefined;
+  readonly isSensitive: boolean;
+  readonly #repeatValue: Parsed | undefined;
+  readonly #idMarks: readonly boolean[];
+
+  constructor(change: Change, { target, id, forEach, count, forEachValue }: ImportRequest) {
+    if (forEach !== undefined && count !== undefined) throw new TypeError('import() takes forEach or count, not both.');
+    const parse = (code: Code): Parsed => {
+      const text = render(code, change.edits);
+      return { text, syntax: parseExpression(`${text}\n`) };
+    };
+    const repeat = forEach ?? count;
+    this.block = target;
+    this.kind = forEach !== undefined ? 'for_each' : count !== undefined ? 'count' : 'single';
+    this.id = parse(id);
+    this.#repeatValue = repeat === undefined ? undefined : parse(forEachValue ?? repeat);
+
+    const { instances } = target.module;
+    const isMarked = (value: Value): boolean => deepMarks(value).sensitive;
+    this.#idMarks = instances.flatMap((instance) =>
+      this.expand(instance).instances.map(({ bindings }) => isMarked(instance.evaluate(this.id.syntax, bindings))),
+    );
+    this.isSensitive = this.#idMarks.includes(true);
+    const countMarks = this.kind === 'count' ? instances.map((instance) => this.expand(instance).marks.sensitive) : [];
+    this.repeat = repeat === undefined ? undefined : unmarked(hcl.raw(render(repeat, change.edits)), countMarks);
+  }
+
+  expand(instance: ModuleInstance): Expansion {
+    if (!this.#repeatValue) return SINGLE;
+    const expand = this.kind === 'count' ? expandCount : expandForEach;
+    return expand(this.block.address, instance.evaluate(this.#repeatValue.syntax));
+  }
+
+  /** Whether the `for_each` is a set, which has no index. */
+  isSet(instance: ModuleInstance): boolean {
+    return this.#repeatValue !== undefined && instance.evaluate(this.#repeatValue.syntax).kind === 'set';
+  }
+
+  /** The id for a place where `each` or `count` is spelt another way. */
+  idWith(meanings: Meanings = {}): Fragment {
+    const { text, syntax } = this.id;
+    let result = '';
+    let at = 0;
+    forEachReference(syntax, (reference, root) => {
+      const [step] = stepsOf(reference);
+      const meaning = step?.kind === 'attribute-step' ? meanings[step.name] : undefined;
+      if (root !== (this.kind === 'count' ? 'count' : 'each') || !step || meaning === undefined) return;
+      result += text.slice(at, reference.start) + meaning;
+      at = step.end;
+    });
+    return unmarked(hcl.raw(result + text.slice(at)), this.#idMarks);
+  }
+
+  /** One value with the ids of all its instances: a string, a list by position or a map by key. */
+  allIds(): Fragment {
+    const [index, key, value] = ['index', 'key', 'value'].map((name) => this.#loopName(name)) as [
+      string,
+      string,
+      string,
+    ];
+    if (this.kind === 'single') return this.idWith();
+    if (this.kind === 'count') return hcl`[for ${hcl.raw(index)} in range(${this.repeat}) : ${this.idWith({ index })}]`;
+    const [keyName, valueName] = [hcl.raw(key), hcl.raw(value)];
+    return hcl`{ for ${keyName}, ${valueName} in ${this.repeat} : ${keyName} => ${this.idWith({ key, value })} }`;
+  }
+
+  /** A name that no loop inside the id hides. */
+  #loopName(wanted: string): string {
+    const declares = (node: Node): boolean =>
+      ((node.kind === 'for' || node.kind === 'for-directive') &&
+        [node.keyVariable?.name, node.valueVariable.name].includes(wanted)) ||
+      childrenOf(node).some(declares);
+    return declares(this.id.syntax) ? this.#loopName(`import_${wanted}`) : wanted;
+  }
+}
+
+/** OpenTofu rejects a sensitive id, and older releases reject `nonsensitive` on a value that is not sensitive. */
+function unmarked(code: Fragment, isSensitive: readonly boolean[]): Fragment {
+  if (!isSensitive.includes(true)) return code;
+  return isSensitive.includes(false) ? hcl`nonsensitive(sensitive(${code}))` : hcl`nonsensitive(${code})`;
+}

@@ -1,0 +1,190 @@
+import { type Attribute, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
+import { type ast, deepMarks, isRefusal, listed, originsOf, type Value } from '#analysis';
+import { copyOf, isInside, type Substitute } from '../../src/engine/copy.js';
+import { nullValue } from '../../src/values/construct.js';
+import { attributeOf } from '../../src/values/unknowns.js';
+import { routeTargetName } from '../shared/route-targets.js';
+import { malformed, type Route } from './routes.js';
+import type { Turn } from './turns.js';
+
+/** The name that each destination has on `aws_route`. */
+const DESTINATIONS: ReadonlyMap<string, string> = new Map([
+  ['cidr_block', 'destination_cidr_block'],
+  ['ipv6_cidr_block', 'destination_ipv6_cidr_block'],
+  ['destination_prefix_list_id', 'destination_prefix_list_id'],
+]);
+
+/** Each target, with a word for it in a name. */
+export const TARGETS: ReadonlyMap<string, string> = new Map([
+  ['carrier_gateway_id', 'carrier'],
+  ['core_network_arn', 'core_network'],
+  ['egress_only_gateway_id', 'egress'],
+  ['gateway_id', 'gateway'],
+  ['instance_id', 'instance'],
+  ['local_gateway_id', 'local_gateway'],
+  ['nat_gateway_id', 'nat'],
+  ['network_interface_id', 'interface'],
+  ['odb_network_arn', 'odb'],
+  ['transit_gateway_id', 'transit'],
+  ['vpc_endpoint_id', 'endpoint'],
+  ['vpc_peering_connection_id', 'peering'],
+]);
+
+/** An argument of a route that is not always unset. */
+export interface Argument {
+  /** As the inline route has it. */
+  readonly name: string;
+  /** As `aws_route` takes it. */
+  readonly newName: string;
+  /** Undefined in a list that is made elsewhere. */
+  readonly attribute: Attribute | undefined;
+  /** It may be "", which an inline route takes for unset and `aws_route` does not. */
+  readonly mayBeBlank: boolean;
+}
+
+export interface Arguments {
+  readonly destinations: readonly Argument[];
+  readonly targets: readonly Argument[];
+}
+
+/** How a route's code is spelt in one place. */
+export interface Scope {
+  readonly substitutes: readonly Substitute[];
+  /** The element of its loop. */
+  readonly element?: Fragment;
+}
+
+export function argumentsOf(route: Route, turns: readonly Turn[], samples: readonly Turn[]): Arguments | Refusal {
+  const written = route.body
+    ? route.attributes.filter(({ value }) => !isUnset(value)).map((attribute) => ({ name: attribute.name, attribute }))
+    : namesIn([...turns, ...samples]).map((name) => ({ name, attribute: undefined }));
+  const all: Argument[] = [];
+  for (const { name, attribute } of written) {
+    if (!DESTINATIONS.has(name) && !TARGETS.has(name)) {
+      return {
+        code: 'unknown-argument',
+        reason: `A route sets ${name}, and tf-codemod knows no such argument of aws_route.`,
+        hint: 'Check its spelling. If the provider has added it, split this table by hand.',
+        at: attribute ?? route.node,
+      };
+    }
+    const newName = DESTINATIONS.get(name) ?? (attribute ? routeTargetName(attribute) : name);
+    if (isRefusal(newName)) return newName;
+    all.push({ name, newName, attribute, mayBeBlank: false });
+  }
+  if (!route.body && all.length === 0) {
+    return {
+      code: 'unknown-arguments',
+      reason: 'Nothing shows which arguments the routes in this list have.',
+      hint: 'Give its variable an object type, or a value with --var-file, or write it as a dynamic "route" block.',
+      at: route.node,
+    };
+  }
+  // A target that takes the name of another has the place of one that is never set.
+  const live = all.filter(
+    (each) => !all.some((other) => other !== each && other.name !== other.newName && other.newName === each.newName),
+  );
+  const destinations = live.filter(({ name }) => DESTINATIONS.has(name));
+  const targets = live.filter(({ name }) => TARGETS.has(name));
+  if (destinations.length === 0 || targets.length === 0) {
+    const wanted =
+      destinations.length === 0 ? `destination (${listed(DESTINATIONS.keys())})` : 'target, such as gateway_id';
+    return malformed(route.node, `A route sets no ${wanted}.`);
+  }
+  return { destinations: withBlanks(destinations, turns), targets: withBlanks(targets, turns) };
+}
+
+/** Its value once a `""` that the code falls back on is null. */
+export function valueOf({ name, attribute }: Argument, { instance, bindings, value }: Turn): Value {
+  if (attribute) return instance.evaluate(withoutBlanks(attribute.value.syntax), bindings);
+  return (value && attributeOf(value, name)) ?? nullValue();
+}
+
+export function isBlank(value: Value): boolean {
+  return value.kind === 'null' || (value.kind === 'string' && value.value === '');
+}
+
+/** The destination that a turn sets: the first that is not blank, as `coalesce` has it. */
+export function destinationOf({ destinations }: Arguments, turn: Turn): Value {
+  return destinations.map((each) => valueOf(each, turn)).find((value) => !isBlank(value)) ?? nullValue();
+}
+
+export function destinationCode({ destinations }: Arguments, scope: Scope): Fragment {
+  const codes = destinations.map((each) => plainCode(each, scope, each.attribute?.value.unwrapped));
+  return codes.length === 1 ? (codes[0] as Fragment) : hcl`coalesce(${codes})`;
+}
+
+/** The value for `aws_route`; undefined if it is the code as written. */
+export function newValue(argument: Argument, scope: Scope): Fragment | undefined {
+  const value = argument.attribute?.value;
+  if (argument.mayBeBlank) {
+    const code = plainCode(argument, scope, value?.unwrapped);
+    return hcl`${code} != "" ? ${code} : null`;
+  }
+  const isKept = value && blanksIn(value).length === 0 && !scope.substitutes.some(({ node }) => isInside(node, value));
+  return isKept ? undefined : plainCode(argument, scope, value);
+}
+
+function plainCode({ name }: Argument, { substitutes, element }: Scope, value: Expression | undefined): Fragment {
+  if (!value) return hcl`${element}.${hcl.raw(name)}`;
+  return copyOf(value, [...substitutes, ...blanksIn(value).map((node) => ({ node, code: 'null' }))]);
+}
+
+function isUnset({ literal }: Expression): boolean {
+  return literal === null || literal === '';
+}
+
+/** The parts of an expression that it may give as they are. */
+function outcomesOf(syntax: ast.Expression): readonly ast.Expression[] {
+  if (syntax.kind === 'conditional') return [syntax.whenTrue, syntax.whenFalse];
+  if (syntax.kind === 'parentheses') return [syntax.expression];
+  if (syntax.kind !== 'call' || syntax.expands) return [];
+  return syntax.name === 'try' ? syntax.args : syntax.name === 'lookup' ? syntax.args.slice(2) : [];
+}
+
+const isEmptyString = (syntax: ast.Expression): boolean => syntax.kind === 'template' && syntax.parts.length === 0;
+
+/** The `""` of `lookup(route, "nat", "")` and its like. */
+function blanksIn(value: Expression): Expression[] {
+  if (isEmptyString(value.syntax)) return [value];
+  return outcomesOf(value.syntax).flatMap((outcome) => blanksIn(value.child(outcome)));
+}
+
+function withoutBlanks(syntax: ast.Expression): ast.Expression {
+  const outcomes = outcomesOf(syntax);
+  const fix = (part: ast.Expression): ast.Expression => (outcomes.includes(part) ? withoutBlanks(part) : part);
+  if (isEmptyString(syntax)) return { kind: 'keyword', value: null, start: syntax.start, end: syntax.end };
+  if (syntax.kind === 'conditional')
+    return { ...syntax, whenTrue: fix(syntax.whenTrue), whenFalse: fix(syntax.whenFalse) };
+  if (syntax.kind === 'parentheses') return { ...syntax, expression: fix(syntax.expression) };
+  return syntax.kind === 'call' ? { ...syntax, args: syntax.args.map(fix) } : syntax;
+}
+
+/** Data that leaves one of these rivals blank may leave any of them so. An argument with no rival is always set. */
+function withBlanks(rivals: readonly Argument[], turns: readonly Turn[]): readonly Argument[] {
+  const mayBeBlank = (value: Value): boolean =>
+    (value.kind === 'string' && value.value === '') ||
+    originsOf([deepMarks(value)]).some(
+      ({ kind }) =>
+        kind === 'doubtful-default' || (value.kind === 'unknown' && !/^(resource|given|default)$/.test(kind)),
+    );
+  const shows = (argument: Argument): boolean => turns.some((turn) => mayBeBlank(valueOf(argument, turn)));
+  if (rivals.length < 2 || !rivals.some(shows)) return rivals;
+  const readsData = (value: Expression): boolean => {
+    const outcomes = value.name === 'lookup' ? [] : outcomesOf(value.syntax);
+    if (outcomes.length > 0) return outcomes.some((outcome) => readsData(value.child(outcome)));
+    const { syntax, literal } = value.unwrapped;
+    const head = syntax.kind === 'traversal' ? syntax.source : undefined;
+    return literal === undefined && !(head?.kind === 'variable' && head.name.startsWith('aws_'));
+  };
+  return rivals.map((each) => ({ ...each, mayBeBlank: !each.attribute || readsData(each.attribute.value) }));
+}
+
+/** The attributes that the elements of a list of routes have. */
+function namesIn(turns: readonly Turn[]): string[] {
+  const names = turns.flatMap(({ value }) => {
+    if (value && 'entries' in value) return [...value.entries.keys()];
+    return value?.kind === 'unknown' && value.type.kind === 'object' ? [...value.type.attributes.keys()] : [];
+  });
+  return [...new Set(names)];
+}

@@ -1,0 +1,80 @@
+import { type Expression, type Fragment, hcl } from 'tf-codemod';
+import { copyOf, type Substitute } from '../../src/engine/copy.js';
+import type { Route, Use } from './routes.js';
+
+/** The condition on which a route exists. Each method takes the substitutes for the table's `each` or `count`. */
+interface Test {
+  readonly node: Expression;
+  code(outer: readonly Substitute[]): Fragment;
+  /** `value` if the route exists, and else 0. */
+  choose(value: Fragment, outer: readonly Substitute[]): Fragment;
+}
+
+/** A loop or a conditional that gives one route or none, as `for_each = var.peered ? [1] : []` does. */
+export interface Gate {
+  /** Undefined for a list that always has its one element. */
+  readonly test: Test | undefined;
+  /** Those given, and the element in the place of the iterator. */
+  substitutes(outer: readonly Substitute[]): Substitute[];
+}
+
+export function gateOf({ loop, branch, body }: Route): Gate | undefined {
+  const unchanged = (outer: readonly Substitute[]): Substitute[] => [...outer];
+  if (branch) return { test: conditionTest(branch.condition, branch.negated), substitutes: unchanged };
+  if (!loop || !body || loop.filter) return undefined;
+  const collection = loop.collection.unwrapped;
+  const { test, element } = choiceIn(collection);
+  if (loop.keyUses.length + loop.valueUses.length === 0)
+    return { test: element ? test : lengthTest(collection), substitutes: unchanged };
+  if (!element || loop.keyUses.length > 0) return undefined;
+  const parts = loop.valueUses.map((use) => partRead(element, use));
+  if (!parts.every((part) => part !== undefined)) return undefined;
+  return {
+    test,
+    substitutes: (outer) => [...outer, ...parts.map(({ part, ...place }) => ({ ...place, code: copyOf(part, outer) }))],
+  };
+}
+
+/** The element of `[x]`, `c ? [x] : []` or `c ? [] : [x]`, and the condition. */
+function choiceIn(collection: Expression): { test?: Test; element?: Expression | undefined } {
+  const sizeOf = (list: Expression): number => (list.unwrapped.syntax.kind === 'tuple' ? list.elements().length : -1);
+  const { syntax } = collection;
+  if (syntax.kind !== 'conditional') return sizeOf(collection) === 1 ? { element: collection.elements().first() } : {};
+  const [whenTrue, whenFalse] = [collection.child(syntax.whenTrue), collection.child(syntax.whenFalse)];
+  const negated = sizeOf(whenTrue) === 0;
+  const [one, none] = negated ? [whenFalse, whenTrue] : [whenTrue, whenFalse];
+  if (sizeOf(one) !== 1 || sizeOf(none) !== 0) return {};
+  return { test: conditionTest(collection.child(syntax.condition), negated), element: one.elements().first() };
+}
+
+/** The code in the element that a use of the iterator stands for. */
+function partRead(
+  element: Expression,
+  { node, span, steps }: Use,
+): (Omit<Substitute, 'code'> & { part: Expression }) | undefined {
+  const [step] = steps;
+  const { syntax } = element.unwrapped;
+  if (!step) return { node, part: element };
+  if (syntax.kind === 'traversal' && syntax.steps.every(({ kind }) => kind !== 'splat-step'))
+    return { node, span, part: element.unwrapped };
+  const property =
+    steps.length === 1 && step.kind === 'attribute-step'
+      ? element.properties().filter({ name: step.name }).first()
+      : undefined;
+  return property && { node, part: property.value };
+}
+
+function conditionTest(node: Expression, negated: boolean): Test {
+  return {
+    node,
+    code: (outer) => (negated ? hcl`!${copyOf(node, outer)}` : copyOf(node, outer)),
+    choose: (value, outer) =>
+      negated ? hcl`${copyOf(node, outer)} ? 0 : ${value}` : hcl`${copyOf(node, outer)} ? ${value} : 0`,
+  };
+}
+
+/** Every turn of a loop that never reads its iterator makes the same route, and the table holds that once. */
+function lengthTest(node: Expression): Test {
+  const code = (outer: readonly Substitute[]): Fragment => hcl`length(${copyOf(node, outer)}) > 0`;
+  return { node, code, choose: (value, outer) => hcl`${code(outer)} ? ${value} : 0` };
+}

@@ -1,0 +1,160 @@
+import { type Block, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
+import { deepMarks, keysTimingOf, notKnown, textOf, timingOf, type Value } from '#analysis';
+import { isInside } from '../../src/engine/copy.js';
+import { typeOf } from '../../src/values/types.js';
+import { attributeOf } from '../../src/values/unknowns.js';
+import { type Arguments, destinationCode, destinationOf, type Scope } from './arguments.js';
+import { duplicateDestination } from './checks.js';
+import { wordFor } from './names.js';
+import type { Loop, Route, Use } from './routes.js';
+import type { Pass, Turn } from './turns.js';
+
+/** What tells the routes of a loop apart. */
+export interface Keys {
+  /** Code for the key of one; undefined if the collection's own keys serve. */
+  readonly keyIn?: (scope: Scope) => Fragment;
+  /** Other code for the collection, from the code that it has. */
+  readonly collectionFrom?: (code: Fragment, copy: (part: Expression) => Fragment) => Fragment;
+  /** The elements are strings, each its own key: in a set already, or in a list. */
+  readonly strings?: 'set' | 'list';
+}
+
+const NAMING_ATTRIBUTES = ['name', 'key', 'id', 'description'];
+
+const isLate = (timing: string | undefined): boolean => timing === 'apply' || timing === 'unsure';
+
+/** A dynamic block may wait for the apply to learn which routes there are, and a resource may not. */
+export function unplannable(table: Block, { node }: Route, passes: readonly Pass[]): Refusal | undefined {
+  for (const { instance, collection, conditions } of passes) {
+    for (const value of [...(collection ? [collection] : []), ...conditions]) {
+      const timing = value === collection ? keysTimingOf(value) : timingOf(value);
+      const marks = typeOf(value).kind === 'set' || value.kind === 'unknown' ? deepMarks(value) : value.marks;
+      if (timing && isLate(timing))
+        return { ...notKnown(table.module, instance, 'the set of routes', timing, marks), at: node };
+    }
+  }
+  return undefined;
+}
+
+/** Sensitive values may decide a `count`, but no `for_each`. */
+export function sensitiveChoice({ node }: Route, passes: readonly Pass[]): Refusal | undefined {
+  const deciding = passes.flatMap(({ collection, conditions }) => [...(collection ? [collection] : []), ...conditions]);
+  return deciding.some(({ marks }) => marks.sensitive) ? sensitiveKey(node) : undefined;
+}
+
+/** The collection's own keys where it has any, else the destinations, else whatever else names the elements. */
+export function keysOf(
+  table: Block,
+  route: Route,
+  args: Arguments,
+  passes: readonly Pass[],
+  name: string,
+): Keys | Refusal {
+  const loop = route.loop as Loop;
+  const turns = passes.flatMap((pass) => pass.turns);
+  const kinds = new Set(passes.flatMap(({ collection }) => (collection ? typeOf(collection).kind : [])));
+  const isAll = (...wanted: string[]): boolean => kinds.size > 0 && [...kinds].every((kind) => wanted.includes(kind));
+  const values = args.destinations.flatMap(({ attribute }) => attribute?.value.unwrapped ?? []);
+  const isDestination = (uses: readonly Use[]): boolean =>
+    args.destinations.length === 1 && uses.some(({ node, steps }) => node === values[0] && steps.length === 0);
+  const isPositional = turns.length > 0 && turns.every(({ key }) => /^\d+$/.test((key && textOf(key)) ?? ''));
+  const destination = (turn: Turn): Value => destinationOf(args, turn);
+  const late = turns.find((turn) => isLate(timingOf(destination(turn))));
+  const isSensitive = turns.some((turn) => deepMarks(destination(turn)).sensitive);
+
+  if (isAll('map', 'object') && (!isPositional || late || isSensitive)) return {};
+  if (isDestination(loop.keyUses) && !late && !isSensitive) return {};
+  const isFixed =
+    route.body &&
+    ![...loop.keyUses, ...loop.valueUses].some(({ node }) => values.some((value) => isInside(node, value)));
+  if (isFixed && passes.every((pass) => pass.turns.length < 2)) return { keyIn: () => hcl`${name}` };
+
+  if (!late && !isSensitive) {
+    const keyIn = (scope: Scope): Fragment => destinationCode(args, scope);
+    const strings = !isDestination(loop.valueUses)
+      ? undefined
+      : isAll('set')
+        ? 'set'
+        : isAll('set', 'list', 'tuple')
+          ? 'list'
+          : undefined;
+    // The table holds its routes as a set, so a list may name one twice.
+    const mayRepeat = strings === 'list' && turns.some(({ value }) => value?.kind === 'unknown');
+    if (!mayRepeat && areDistinct(passes, destination)) return { keyIn, ...(strings && { strings }) };
+    const isTwin = ({ value }: Turn): string =>
+      JSON.stringify(value, (key, part) => (key === 'marks' ? undefined : part instanceof Map ? [...part] : part));
+    const areTwins = passes.every(
+      (pass) =>
+        new Set(pass.turns.map(isTwin)).size === new Set(pass.turns.map((turn) => textOf(destination(turn)))).size,
+    );
+    const isPlanned = turns.every(({ value }) => value && !isLate(timingOf(value)));
+    if (loop.keyUses.length > 0 || !isPlanned || !isAll('list', 'tuple') || !(strings || areTwins))
+      return duplicateDestination(route.node);
+    return { keyIn, collectionFrom: (code) => hcl`distinct(${code})`, ...(strings && { strings }) };
+  }
+
+  const named = byAttribute(passes) ?? byElements(loop) ?? byElement(passes);
+  if (named) return named;
+  if (!late) return sensitiveKey(route.node);
+  const value = destination(late);
+  const what = 'the destination that would key each route of the list';
+  const refusal = notKnown(table.module, late.instance, what, timingOf(value) ?? 'apply', deepMarks(value));
+  const hint = 'Make the list a map with a name for each route, and run again.';
+  return { ...refusal, ...(refusal.code === 'unknown-until-apply' && { hint }), at: loop.collection };
+}
+
+function areDistinct(passes: readonly Pass[], keyOf: (turn: Turn) => Value): boolean {
+  return passes.every(({ turns }) => {
+    const texts = turns.flatMap((turn) => textOf(keyOf(turn)) ?? []);
+    return new Set(texts).size === texts.length;
+  });
+}
+
+function isKey(value: Value | undefined): boolean {
+  return (
+    value !== undefined &&
+    typeOf(value).kind === 'string' &&
+    value.kind !== 'null' &&
+    !isLate(timingOf(value)) &&
+    !value.marks.sensitive
+  );
+}
+
+function byAttribute(passes: readonly Pass[]): Keys | undefined {
+  const name = NAMING_ATTRIBUTES.find((each) => {
+    const keyOf = ({ value }: Turn): Value | undefined => value && attributeOf(value, each);
+    const allHaveIt = passes.every(({ turns }) => turns.every((turn) => isKey(keyOf(turn))));
+    return allHaveIt && areDistinct(passes, (turn) => keyOf(turn) as Value);
+  });
+  return name === undefined ? undefined : { keyIn: ({ element }) => hcl`${element}.${hcl.raw(name)}` };
+}
+
+/** A list of names, by which each route looks its destination up. */
+function byElement(passes: readonly Pass[]): Keys | undefined {
+  const areKeys = passes.every(({ turns }) => turns.every(({ value }) => isKey(value)));
+  return areKeys && areDistinct(passes, ({ value }) => value as Value)
+    ? { keyIn: ({ element }) => hcl`${element}` }
+    : undefined;
+}
+
+/** A list of references that is written in place becomes a map, with the name of what each refers to. */
+function byElements({ collection, keyUses }: Loop): Keys | undefined {
+  const elements =
+    collection.unwrapped.syntax.kind === 'tuple' && keyUses.length === 0 ? [...collection.elements()] : [];
+  const names = elements.flatMap((element) => wordFor(element) ?? []);
+  if (names.length === 0 || new Set(names).size < elements.length) return undefined;
+  return {
+    collectionFrom: (_, copy) => hcl.body`{
+        ${elements.map((element, index) => hcl`${hcl.raw(names[index] as string)} = ${copy(element)}`)}
+      }`,
+  };
+}
+
+function sensitiveKey(at: Route['node']): Refusal {
+  return {
+    code: 'sensitive-key',
+    reason: 'The instance keys of these routes would come from a sensitive value, which for_each rejects.',
+    hint: 'Make it a map whose keys are not sensitive, or wrap what is no secret in nonsensitive(), and run again.',
+    at,
+  };
+}

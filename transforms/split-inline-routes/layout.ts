@@ -1,0 +1,252 @@
+import { type Attribute, type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
+import { addressesIn, isSwitch } from '#analysis';
+import { copyOf, isInside, type Substitute } from '../../src/engine/copy.js';
+import { loopName, singular } from '../shared/loop-names.js';
+import type { Scope } from './arguments.js';
+import type { Gate } from './gates.js';
+import type { Keys } from './keys.js';
+import { type Loop, type Route, type Use, usesOf } from './routes.js';
+
+/** How a route's resource is repeated, and how its arguments are spelt there. */
+export interface Layout extends Scope {
+  readonly count?: Fragment;
+  readonly forEach?: Fragment;
+  /** The `forEach` is too long to repeat in the import, and gets a local value. */
+  readonly isLong?: boolean;
+  readonly tableId: Fragment;
+}
+
+const spelt = (uses: readonly Use[], code: Fragment): Substitute[] =>
+  uses.map(({ node, span }) => ({ node, span, code }));
+const isMultiline = ({ source }: Expression): boolean => source.includes('\n');
+
+/** The table's `count` or `for_each`, and the places in it that read them. */
+class Repeat {
+  readonly count: Expression | undefined;
+  readonly forEach: Expression | undefined;
+  readonly keyUses: readonly Use[];
+  readonly valueUses: readonly Use[];
+
+  constructor(
+    readonly table: Block,
+    route: Route,
+  ) {
+    this.count = table.attribute('count')?.value;
+    this.forEach = table.attribute('for_each')?.value;
+    const scopes = [route.node, ...(route.branch ? [route.branch.condition] : []), ...sharedArguments(table)];
+    this.keyUses = scopes.flatMap((scope) =>
+      this.count ? usesOf(scope, 'count', 'index') : usesOf(scope, 'each', 'key'),
+    );
+    this.valueUses = this.forEach ? scopes.flatMap((scope) => usesOf(scope, 'each', 'value')) : [];
+  }
+
+  idAt(key: Fragment): Fragment {
+    return hcl`${this.table.ref()}[${key}].id`;
+  }
+
+  /** The `c` of `count = c ? 1 : 0`. */
+  get condition(): Expression | undefined {
+    const count = this.count?.unwrapped;
+    if (count?.syntax.kind !== 'conditional') return undefined;
+    const [whenTrue, whenFalse] = [count.syntax.whenTrue, count.syntax.whenFalse].map(
+      (each) => count.child(each).literal,
+    );
+    return whenTrue === 1 && whenFalse === 0 ? count.child(count.syntax.condition) : undefined;
+  }
+
+  /** Whether code may fail where the count is 0, where the table never evaluated it. */
+  guards(code: Expression): boolean {
+    if (!this.count || this.count.literal !== undefined) return false;
+    const counted = addressesIn(this.count.syntax);
+    const references = [code, ...code.find('reference')].filter((each) => 'retarget' in each);
+    const mayFail = references.some(({ syntax }) => syntax.kind === 'traversal' && syntax.steps.length > 1);
+    return mayFail || [...addressesIn(code.syntax)].some((address) => counted.has(address));
+  }
+}
+
+/** What a table's routes take over from it. */
+function sharedArguments(table: Block): (Attribute | Block)[] {
+  return [...['provider', 'region'].flatMap((name) => table.attribute(name) ?? []), ...table.blocks('timeouts')];
+}
+
+/** For a route that each instance of its table has once, or not at all. */
+export function singleLayout(table: Block, route: Route, gate: Gate | undefined, word: string): Layout {
+  const repeat = new Repeat(table, route);
+  const { count, forEach, keyUses, valueUses } = repeat;
+  const test = gate?.test;
+  const substitutes = gate?.substitutes([]) ?? [];
+  const oneIf = (value: Fragment, zero: readonly Substitute[] = []): Fragment => test?.choose(value, zero) ?? value;
+
+  if (forEach) {
+    const tableId = repeat.idAt(hcl`each.key`);
+    const tables = isMultiline(forEach) && valueUses.length === 0 ? table.ref() : copyOf(forEach);
+    if (!test) return { forEach: tables, tableId, substitutes };
+    const [key, value] = [freshName('key', route), freshName(tableWord(forEach), route)];
+    const condition = test.code([...spelt(keyUses, key), ...spelt(valueUses, value)]);
+    const isLong = isMultiline(forEach) && valueUses.length > 0;
+    return {
+      forEach: hcl`{ for ${key}, ${value} in ${tables} : ${key} => ${value} if ${condition} }`,
+      isLong,
+      tableId,
+      substitutes,
+    };
+  }
+  if (!count) return { ...(test && { count: oneIf(hcl`1`) }), tableId: table.ref('id'), substitutes };
+
+  const same = { tableId: repeat.idAt(hcl`count.index`), substitutes };
+  if (!test) return { ...same, count: copyOf(count) };
+  const isPerTable = keyUses.some(({ node }) => isInside(node, test.node));
+  if (isPerTable && !isSwitch(count.syntax)) {
+    const key = freshName('key', route);
+    return acrossTables(repeat, route, [], (outer) => ({
+      header: hcl`${key} in [${word}]`,
+      key,
+      filter: test.code(outer),
+      body: (inner) => gate.substitutes(inner),
+    }));
+  }
+  const zero = spelt(keyUses, hcl`0`);
+  const whole = copyOf(count.unwrapped);
+  const condition = repeat.condition && copyOf(repeat.condition);
+  if (!isPerTable && !repeat.guards(test.node))
+    return { ...same, count: condition ? hcl`${condition} && ${test.code([])} ? 1 : 0` : oneIf(whole) };
+  return { ...same, count: hcl`${condition ?? hcl`${whole} > 0`} ? (${oneIf(condition ? hcl`1` : whole, zero)}) : 0` };
+}
+
+/** For a route that each instance of its table has any number of. */
+export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
+  const repeat = new Repeat(table, route);
+  const loop = route.loop as Loop;
+  const { collection, filter, keyUses, valueUses } = loop;
+  const wanted = loop.name === 'route' && keys.strings ? 'destination' : loop.name;
+  const value = freshName(/^(key|index|table|table_key)$/.test(wanted) ? 'route' : wanted, route);
+  const key = freshName('key', route);
+  const hasKey = !keys.keyIn || keyUses.length > 0;
+  const partsIn = (
+    outer: readonly Substitute[],
+  ): { items: Fragment; header: Fragment; key: Fragment; filter: Fragment | undefined } => {
+    const copy = (part: Expression): Fragment =>
+      outer.some(({ node }) => isInside(node, part)) ? copyOf(part, outer) : part.toFragment();
+    const items = keys.collectionFrom?.(copy(collection), copy) ?? copy(collection);
+    const substitutes = [...outer, ...spelt(keyUses, key), ...spelt(valueUses, value)];
+    return {
+      items,
+      header: hcl`${hasKey ? [key, value] : value} in ${items}`,
+      key: keys.keyIn?.({ substitutes, element: value }) ?? key,
+      filter: filter && copyOf(filter, substitutes),
+    };
+  };
+  const inBody = (uses: readonly Use[]): boolean => uses.some(({ node }) => route.body && isInside(node, route.body));
+  const scopeWith = (keyCode: Fragment, element: Fragment): Scope => ({
+    element,
+    substitutes: [...spelt(keyUses, keyCode), ...spelt(valueUses, element)],
+  });
+
+  const isOne = !repeat.forEach && (!repeat.count || (repeat.condition && !repeat.guards(collection)));
+  if (!isOne) {
+    const fields = [
+      ...(inBody(keyUses) ? [hcl`key = ${key}`] : []),
+      ...(inBody(valueUses) || !route.body ? [hcl`${value} = ${value}`] : []),
+    ];
+    const scope = scopeWith(hcl`each.value.key`, hcl`each.value.${value}`);
+    const body = (inner: readonly Substitute[]): Substitute[] => [...inner, ...scope.substitutes];
+    return { ...scope, ...acrossTables(repeat, route, fields, (outer) => ({ ...partsIn(outer), body })) };
+  }
+
+  const zero = spelt(repeat.keyUses, hcl`0`);
+  const parts = partsIn(zero);
+  const conditions = [...(repeat.condition ? [copyOf(repeat.condition)] : []), ...(parts.filter ? [parts.filter] : [])];
+  const holdsKey = keys.keyIn !== undefined && inBody(keyUses) && keys.strings !== 'set';
+  const scope = holdsKey
+    ? scopeWith(hcl`each.value.key`, hcl`each.value.value`)
+    : scopeWith(hcl`each.key`, hcl`each.value`);
+  const common = {
+    ...scope,
+    substitutes: [...zero, ...scope.substitutes],
+    tableId: repeat.count ? repeat.idAt(hcl`0`) : table.ref('id'),
+    isLong: isMultiline(collection) || (!keys.keyIn && keys.collectionFrom !== undefined),
+  };
+  if (conditions.length === 0 && !holdsKey) {
+    if (!keys.keyIn || keys.strings === 'set') return { ...common, forEach: parts.items };
+    if (keys.strings) return { ...common, forEach: hcl`toset(${zero.length > 0 ? parts.items : collection})` };
+  }
+  const entry = holdsKey ? hcl`{ key = ${key}, value = ${value} }` : value;
+  const line = hcl`for ${parts.header} : ${parts.key} => ${entry}${filterOf(conditions)}`;
+  const isLong = common.isLong || route.attributes.length > 4 || !route.body;
+  const forEach = isLong
+    ? hcl.body`{
+        ${line}
+      }`
+    : hcl`{ ${line} }`;
+  return { ...common, forEach, isLong };
+}
+
+interface InnerLoop {
+  readonly header: Fragment;
+  readonly key: Fragment;
+  readonly filter: Fragment | undefined;
+  /** The substitutes for the resource, given those for the table's own `each` or `count`. */
+  readonly body: (inner: readonly Substitute[]) => readonly Substitute[];
+}
+
+/** One map for the routes of all the table's instances, keyed by the table's key and the route's. */
+function acrossTables(
+  repeat: Repeat,
+  route: Route,
+  fields: readonly Fragment[],
+  innerLoop: (outer: readonly Substitute[]) => InnerLoop,
+): Layout {
+  const { count, forEach, keyUses, valueUses } = repeat;
+  const tableKey = freshName(count ? 'index' : 'table_key', route);
+  const word = forEach ? tableWord(forEach) : 'table';
+  const tableValue = freshName(word === route.loop?.name ? 'table' : word, route);
+  const field = hcl.raw(word === 'table' || word === route.loop?.name ? 'table_value' : word);
+  const { header, key, filter, body } = innerLoop([...spelt(keyUses, tableKey), ...spelt(valueUses, tableValue)]);
+  const chooses = (node: Expression): boolean =>
+    [route.loop?.collection, route.loop?.filter].some((part) => part && isInside(node, part));
+  const all = [
+    hcl`table = ${tableKey}`,
+    ...(valueUses.some(({ node }) => !chooses(node)) ? [hcl`${field} = ${tableValue}`] : []),
+    ...fields,
+  ];
+  const tables = count
+    ? hcl`${tableKey} in range(${copyOf(count.unwrapped)})`
+    : hcl`${tableKey}, ${tableValue} in ${copyOf((forEach as Expression).unwrapped)}`;
+  return {
+    forEach: hcl.body`merge([
+        for ${tables} : {
+          for ${header} : ${hcl.string`${tableKey}/${key}`} => { ${all} }${filterOf(filter ? [filter] : [])}
+        }
+      ]...)`,
+    isLong: true,
+    tableId: repeat.idAt(hcl`each.value.table`),
+    substitutes: body([...spelt(keyUses, hcl`each.value.table`), ...spelt(valueUses, hcl`each.value.${field}`)]),
+  };
+}
+
+function filterOf([first, second]: readonly Fragment[]): Fragment | undefined {
+  return first && hcl` if ${second ? hcl`${first} && ${second}` : first}`;
+}
+
+/** `tier` for a table with `for_each = var.tiers`. */
+function tableWord(forEach: Expression): string {
+  const [address = ''] = addressesIn(forEach.syntax);
+  const word = singular(address.split(/[._-]/).at(-1) ?? '');
+  return word === undefined || /^(route|key|index|destination)$/.test(word) ? 'table' : loopName(word);
+}
+
+/** A loop variable that no `for` inside the route hides. */
+function freshName(wanted: string, { node, loop, branch }: Route): Fragment {
+  const loops = [node, ...(branch ? [branch.condition] : [])].flatMap((scope) => [...scope.find('expression')]);
+  const taken = new Set(
+    loops.flatMap(({ binder }) =>
+      binder && binder.kind !== 'block' && binder !== loop?.binder
+        ? [binder.keyVariable?.name, binder.valueVariable.name]
+        : [],
+    ),
+  );
+  const stem = loopName(wanted);
+  let name = stem;
+  for (let n = 2; taken.has(name); n++) name = `${stem}${n}`;
+  return hcl.raw(name);
+}

@@ -1,0 +1,84 @@
+import { type Block, type Change, type Declared, type Fragment, hcl, type Node } from 'tf-codemod';
+import { type ast } from '#analysis';
+import { bodyOf } from '../../src/edit/edits.js';
+import { copyOf } from '../../src/engine/copy.js';
+import { type Argument, type Arguments, destinationCode, newValue } from './arguments.js';
+import type { Layout } from './layout.js';
+import type { Route } from './routes.js';
+
+/** Writes one route as an `aws_route` after its table, and imports it. */
+export function addRoute(
+  table: Block,
+  route: Route,
+  args: Arguments,
+  layout: Layout,
+  name: string,
+  change: Change,
+): Declared {
+  const comments = route.commented.map((node) => change.take(node).comments);
+  const added = change.declare('aws_route', name);
+  const local = layout.isLong ? change.declare('local', [added.name, 'routes']) : undefined;
+  if (local) {
+    table.insertAfter(hcl.body`locals {
+        ${hcl.raw(local.name)} = ${layout.forEach}
+      }`);
+  }
+  const forEach = local?.ref() ?? layout.forEach;
+  const copy = (node: Node | undefined): Fragment | undefined => node && copyOf(node, layout.substitutes);
+  const dependsOn = table.attribute('depends_on');
+  const sections = [
+    [
+      forEach && hcl`for_each = ${forEach}`,
+      layout.count && hcl`count = ${layout.count}`,
+      copy(table.attribute('provider')),
+    ],
+    [copy(table.attribute('region')), hcl`route_table_id = ${layout.tableId}`, argumentLines(route, args, layout)],
+    [copy(table.blocks('timeouts').first())],
+    [dependsOn?.value.elements().length ? copyOf(dependsOn) : undefined],
+  ].filter((lines) => lines.some(Boolean));
+  const body = hcl.join(
+    sections.map((lines) => hcl.body`${lines}`),
+    '\n\n',
+  );
+  table.insertAfter(hcl.body`${comments}
+    resource "aws_route" ${added.name} {
+      ${body}
+    }`);
+  change.imports.push({
+    target: added,
+    id: importId(table, args, layout),
+    forEach,
+    count: layout.count,
+    forEachValue: layout.forEach,
+  });
+  return added;
+}
+
+/** The route's own lines, comments and all, with the names and values that `aws_route` takes. */
+function argumentLines(route: Route, { destinations, targets }: Arguments, layout: Layout): Fragment {
+  const kept: readonly Argument[] = [...destinations, ...targets];
+  if (!route.body) return hcl.body`${kept.map((each) => hcl`${hcl.raw(each.newName)} = ${newValue(each, layout)}`)}`;
+  for (const attribute of route.attributes) {
+    const argument = kept.find((each) => each.attribute === attribute);
+    if (!argument) {
+      attribute.remove({ keepComments: true });
+      continue;
+    }
+    const value = newValue(argument, layout);
+    if (value) attribute.value.replaceWith(value);
+    const { syntax } = attribute;
+    const isQuoted = syntax.kind === 'property' && syntax.key.kind !== 'bare-key';
+    if (argument.newName !== argument.name || isQuoted) attribute.rename(argument.newName);
+  }
+  return bodyOf(route.body.file.model.source, route.body.syntax as ast.Block | ast.ObjectLiteral);
+}
+
+function importId(table: Block, args: Arguments, layout: Layout): Fragment {
+  const id = hcl.string`${layout.tableId}_${destinationCode(args, layout)}`;
+  const region = table.attribute('region')?.value;
+  if (!region || region.literal === null) return id;
+  const code = copyOf(region.unwrapped, layout.substitutes);
+  const isAlwaysSet = region.literal !== undefined || region.evaluate().every(({ value }) => typeof value === 'string');
+  // A null region is the provider's own, and a template that holds null fails.
+  return isAlwaysSet ? hcl.string`${id}@${code}` : hcl.string`${id}${hcl`try("@\${${code}}", "")`}`;
+}

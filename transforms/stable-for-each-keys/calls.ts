@@ -1,0 +1,235 @@
+import { type Expression, type Fragment, hcl } from 'tf-codemod';
+import { type ast, deepMarks, describeOrigins, type Value } from '#analysis';
+import { clauseOver, comprehension, copy, edited, freeName, isReference, isSameCode, swap } from './code.js';
+import { requireDistinctIds } from './distinct.js';
+import type { Keyed, OldKey, Scope } from './keyed.js';
+import { joined, oldKeyOf, type Part, product, writtenList } from './literals.js';
+import { Loop, nestedLoop } from './loops.js';
+import { collectionsIn, outputsOfAll } from './nested.js';
+import { unknownFilter, untraceable } from './refusals.js';
+import { isLate, isList, pairsOf, valueIn } from './values.js';
+
+type Handler = (call: Expression, args: readonly [Expression, ...Expression[]], scope: Scope) => Keyed | undefined;
+
+/** The function changes the order or the type, so a position in its result is none in its argument. */
+function reordered(keyed: Keyed, kind: Keyed['kind']): Keyed {
+  return { ...keyed, kind, direct: undefined };
+}
+
+function asSet(call: Expression, keyed: Keyed, scope: Scope, kind: Keyed['kind'] = 'set'): Keyed {
+  requireDistinctIds(call, keyed, scope.turns);
+  return reordered(keyed, kind);
+}
+
+function isEmpty(expression: Expression): boolean {
+  const { syntax, name } = expression.unwrapped;
+  if (syntax.kind === 'tuple' || syntax.kind === 'object') return expression.unwrapped.children.length === 0;
+  const [only] = expression.elements();
+  return /^to(set|list|map)$/.test(name ?? '') && only !== undefined && isEmpty(only);
+}
+
+export function isListLike(expression: Expression, scope: Scope): boolean {
+  const { syntax } = expression.unwrapped;
+  return syntax.kind === 'tuple' || scope.turns.some((turn) => isList(valueIn(turn, syntax)));
+}
+
+function partsOf(args: readonly Expression[], scope: Scope): Part[] {
+  return args
+    .filter((arg) => !isEmpty(arg))
+    .map((arg) => ({
+      keyed: scope.tracer.trace(arg, scope),
+      isWritten: arg.unwrapped.syntax.kind === 'tuple' && !scope.flattens,
+    }));
+}
+
+/** A list that is written out. Under `flatten()`, some of its elements may be lists. */
+export function tuple(list: Expression, scope: Scope): Keyed {
+  const elements = [...list.elements()];
+  const lists = scope.flattens ? elements.filter((element) => isListLike(element, scope)) : [];
+  const singles = elements.filter((element) => !lists.includes(element));
+  if (lists.length === 0) return writtenList(list, elements);
+  const rest = singles.length > 0 ? [{ keyed: writtenList(list, singles), isWritten: true }] : [];
+  return joined(list, [...partsOf(lists, scope), ...rest], scope);
+}
+
+/** The collections in a list, joined: the argument of `merge(LIST...)` or `concat(LIST...)`. */
+function spread(list: Expression, scope: Scope): Keyed | undefined {
+  const inner = list.unwrapped;
+  const { syntax } = inner;
+  if (syntax.kind === 'tuple') return joined(inner, partsOf([...inner.elements()], scope), scope);
+  if (syntax.kind === 'for' && !syntax.key) return nestedLoop(new Loop(inner, scope), false);
+  const [only] = inner.elements();
+  if (only && (inner.name === 'flatten' || inner.name === 'tolist')) return spread(only, scope);
+  return outputsOfAll(inner, scope) ?? collectionsIn(inner, scope);
+}
+
+const merge: Handler = (call, args, scope) => {
+  const [first] = args;
+  const { expands } = call.syntax as ast.Call;
+  const isRepair = !expands && args.length === 1 && isListLike(first, scope);
+  if (expands && args.length > 1) return undefined;
+  const keyed = expands || isRepair ? spread(first, scope) : joined(call, partsOf(args, scope), scope);
+  if (!keyed || !isRepair) return keyed && asSet(call, keyed, scope, keyed.kind);
+  scope.tracer.warnOfRepair(call);
+  return { ...keyed, isRepair };
+};
+
+const concat: Handler = (call, args, scope) => {
+  if (!(call.syntax as ast.Call).expands) return joined(call, partsOf(args, scope), scope);
+  return args.length === 1 ? spread(args[0], scope) : undefined;
+};
+
+/** An attribute of a resource is never empty, so there `compact()` drops nothing. */
+const compact: Handler = (call, [list], scope) => {
+  const parts = [list, ...list.find('expression')].map(({ unwrapped }) => unwrapped);
+  const isPlain = parts.every((part) =>
+    isReference(part)
+      ? part.module.block(part.address)?.keyword === 'resource'
+      : part.syntax.kind === 'tuple' || part.name === 'concat' || part.name === 'flatten',
+  );
+  if (isPlain) return reordered(scope.tracer.trace(list, scope), 'list');
+  throw unknownFilter(call, 'whether each id is empty');
+};
+
+const keys: Handler = (_, [map], scope) => {
+  const source = scope.tracer.trace(map, scope);
+  const { fromValue, map: oldKeys } = oldKeyOf(source, scope.taken);
+  const viaValues = (prefix?: Fragment): Fragment => {
+    const clause = clauseOver(source, 'item', scope.taken);
+    return comprehension(clause, prefix, fromValue?.(clause.element));
+  };
+  if (!fromValue && !oldKeys) return undefined;
+  return {
+    kind: 'list',
+    names: source.names,
+    noun: source.noun,
+    map: fromValue ? viaValues : (oldKeys as Keyed['map']),
+    entries: (turn) => source.entries(turn).map((entry) => ({ ...entry, value: entry.oldKey })),
+  };
+};
+
+const values: Handler = (_, [map], scope) => {
+  if (scope.flattens) return collectionsIn(map, scope);
+  const source = scope.tracer.trace(map, scope);
+  return {
+    ...reordered(source, 'list'),
+    entries: (turn) => source.entries(turn).map((entry) => ({ ...entry, traits: [entry.value], keepsKey: false })),
+  };
+};
+
+const zipmap: Handler = (call, [ids, others], scope) => {
+  const source = scope.tracer.trace(ids, scope);
+  const { direct } = source;
+  const oldKey = oldKeyOf(source, scope.taken);
+  const isSame = others && isSameCode(ids, others);
+  if (!others || (!isSame && direct?.variable === undefined)) return undefined;
+  const index = freeName('i', scope.taken);
+  const id = freeName('id', new Set([...scope.taken, index]));
+  const map = (prefix?: Fragment): Fragment => {
+    const [position, element] = [hcl.raw(index), hcl.raw(id)];
+    const clause = {
+      variables: [index, id],
+      collection: copy(ids),
+      key: direct?.key(position, element) as Fragment,
+      element,
+    };
+    return comprehension(clause, prefix, hcl`${copy(others)}[${position}]`);
+  };
+  const keyed: Keyed = {
+    kind: 'id-map',
+    names: source.names,
+    noun: source.noun,
+    map: isSame ? source.map : map,
+    entries: (turn) => {
+      const pairs = pairsOf(valueIn(turn, others.syntax));
+      return source
+        .entries(turn)
+        .map((entry, i) => ({ ...entry, oldKey: entry.value, value: (pairs[i] ?? pairs[0] ?? entry).value }));
+    },
+    oldKey: isSame ? oldKey : { map: source.map },
+  };
+  return asSet(call, keyed, scope, 'id-map');
+};
+
+const HANDLERS = new Map<string, Handler>([
+  ['toset', (call, [list], scope) => asSet(call, scope.tracer.trace(list, { ...scope, isSet: true }), scope)],
+  [
+    'distinct',
+    (call, [list], scope) => asSet(call, scope.tracer.trace(list, { ...scope, isSet: true }), scope, 'list'),
+  ],
+  [
+    'setunion',
+    (call, args, scope) => asSet(call, joined(call, partsOf(args, { ...scope, isSet: true }), scope), scope),
+  ],
+  ['tolist', (_, [list], scope) => reordered(scope.tracer.trace(list, scope), 'list')],
+  ['sort', (_, [list], scope) => reordered(scope.tracer.trace(list, scope), 'list')],
+  ['reverse', (_, [list], scope) => reordered(scope.tracer.trace(list, scope), 'list')],
+  ['tomap', (_, [map], scope) => scope.tracer.trace(map, scope)],
+  ['flatten', (_, [list], scope) => reordered(scope.tracer.trace(list, { ...scope, flattens: true }), 'list')],
+  [
+    'setproduct',
+    (call, args, scope) =>
+      product(
+        call,
+        args.map((arg) => scope.tracer.trace(arg, { ...scope, flattens: false, isSet: false })),
+        scope,
+      ),
+  ],
+  ['concat', concat],
+  ['merge', merge],
+  ['compact', compact],
+  ['keys', keys],
+  ['values', values],
+  ['zipmap', zipmap],
+]);
+
+export function call(expression: Expression, scope: Scope): Keyed | undefined {
+  const { name, expands } = expression.syntax as ast.Call;
+  const [first, ...rest] = expression.elements();
+  if (!first || (expands && name !== 'merge' && name !== 'concat')) return undefined;
+  if (name === 'setsubtract' || name === 'setintersection') throw unknownFilter(expression, 'which ids are equal');
+  return HANDLERS.get(name)?.(expression, [first, ...rest], scope);
+}
+
+export function conditional(node: Expression, scope: Scope): Keyed {
+  const { condition, whenTrue, whenFalse } = node.syntax as ast.Conditional;
+  const late = scope.turns.map((turn) => valueIn(turn, condition)).find(isLate);
+  if (late) throw unknownFilter(node.child(condition), describeOrigins(deepMarks(late), 'resource', 'data'));
+  const branches = [whenTrue, whenFalse].map((syntax, i) => {
+    const branch = node.child(syntax);
+    const isTaken = (verdict: Value): boolean => verdict.kind !== 'bool' || verdict.value === (i === 0);
+    const turns = scope.turns.filter((turn) => isTaken(valueIn(turn, condition)));
+    return { branch, isTaken, keyed: isEmpty(branch) ? undefined : scope.tracer.trace(branch, { ...scope, turns }) };
+  });
+  const [first, second] = branches.flatMap(({ keyed }) => keyed ?? []);
+  if (!first) throw untraceable(node, 'both results are empty');
+  const code = (mapOf: (keyed: Keyed) => Fragment | undefined): Fragment =>
+    edited(
+      node,
+      branches.map(({ branch, keyed }) => swap(branch, (keyed && mapOf(keyed)) ?? '{}')),
+    );
+  const [one, other = one] = [first, second].map((keyed) => keyed && oldKeyOf(keyed, scope.taken)) as [OldKey, OldKey?];
+  const agree = one.fromValue && other.fromValue && isSameCode(one.fromValue(hcl`x`), other.fromValue(hcl`x`));
+  return {
+    kind: second && second.kind !== first.kind && first.kind === 'map' ? second.kind : first.kind,
+    names: first.names,
+    noun: second && second.noun !== first.noun ? 'key' : first.noun,
+    isComposite: first.isComposite,
+    isRepair: first.isRepair || second?.isRepair,
+    map: (prefix) => code((keyed) => keyed.map(prefix)),
+    entries: (turn) => {
+      const verdict = valueIn(turn, condition);
+      const taken = branches.filter(({ isTaken, keyed }) => keyed && isTaken(verdict));
+      // Two results that may each be taken never meet in one map, and state has the keys of only one.
+      if (taken.length < 2) return taken[0]?.keyed?.entries(turn) ?? [];
+      return taken
+        .flatMap(({ keyed }) => keyed?.entries(turn) ?? [])
+        .map((entry) => ({ ...entry, key: verdict, traits: [{ ...verdict }] }));
+    },
+    oldKey: {
+      fromValue: agree ? one.fromValue : undefined,
+      isPortable: one.isPortable && other.isPortable,
+      map: one.map && other.map && ((prefix) => code((keyed) => oldKeyOf(keyed, scope.taken).map?.(prefix))),
+    },
+  };
+}

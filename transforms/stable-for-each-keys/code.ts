@@ -1,0 +1,122 @@
+import { type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
+import { type ast, excerptSpan, forEachReference, rootOf } from '#analysis';
+import { type Edit, replace, replaceSpan } from '../../src/edit/edits.js';
+import { render } from '../../src/edit/resolve.js';
+import { loopName } from '../shared/loop-names.js';
+import type { Clause, Keyed } from './keyed.js';
+
+/** Longer code is spread over several lines. */
+const WIDTH = 100;
+
+/** Code as it is now, which no edit of the change reaches. */
+export function copy(code: Code): Fragment {
+  return hcl.raw(render(code));
+}
+
+export function copySpan(node: Node, start: number, end: number): Fragment {
+  return copy(excerptSpan(node.file.model.source, { start, end }));
+}
+
+/** A copy of a node with these edits, which are not part of the change. */
+export function edited(node: Node, edits: readonly Edit[]): Fragment {
+  return hcl.raw(render(node, edits));
+}
+
+export function swap(node: Node, code: Code): Edit {
+  return replace(node.file.model.source, node.syntaxPath, copy(code));
+}
+
+export function swapSpan(node: Node, start: number, end: number, code: Code): Edit {
+  return replaceSpan(node.file.model.source, node.syntaxPath, { start, end }, code);
+}
+
+/** Whether two pieces of code differ in their spacing at most. */
+export function isSameCode(one: Code, other: Code): boolean {
+  const bare = (code: Code): string => render(code).replace(/("(?:\\.|[^"\\])*")|\s+/g, '$1');
+  return bare(one) === bare(other);
+}
+
+export function lineAt(node: Node, offset: number): number {
+  return node.file.model.source.positionOf(offset).line;
+}
+
+export function fitsOneLine(items: readonly Code[]): boolean {
+  const texts = items.map((item) => render(item));
+  return texts.join(', ').length <= WIDTH && !texts.some((text) => text.includes('\n'));
+}
+
+export function isReference(node: Node | undefined): node is Reference {
+  return node !== undefined && 'retarget' in node;
+}
+
+export function stepsOf({ syntax }: Expression): readonly ast.Step[] {
+  return syntax.kind === 'traversal' ? syntax.steps : [];
+}
+
+/** `base` with steps of the traversal `owner` after it. */
+export function withSteps(base: Fragment, owner: Expression, steps: readonly ast.Step[]): Fragment {
+  return steps.reduce((code, step) => {
+    if (step.kind === 'attribute-step') return hcl`${code}.${hcl.raw(step.name)}`;
+    return step.kind === 'index-step'
+      ? hcl`${code}[${copySpan(owner, step.key.start, step.key.end)}]`
+      : hcl`${code}[*]`;
+  }, base);
+}
+
+/** A traversal up to one of its steps. */
+export function upTo(traversal: Expression, step: ast.Step | undefined): Fragment {
+  return step ? copySpan(traversal, traversal.syntax.start, step.start) : copy(traversal);
+}
+
+/** The variables and traversals in an expression, itself included. */
+export function traversalsIn(expression: Expression): Expression[] {
+  return [expression, ...expression.find('expression')].filter(({ syntax }) => rootOf(syntax) !== undefined);
+}
+
+/** Every name that an expression uses or declares. */
+export function namesIn(node: Node): Set<string> {
+  const names = new Set<string>();
+  for (const { syntax } of [node, ...node.find('expression')]) {
+    if (syntax.kind === 'for') names.add(syntax.valueVariable.name).add(syntax.keyVariable?.name ?? '');
+    else names.add(rootOf(syntax) ?? '');
+  }
+  return names;
+}
+
+export function mentions({ syntax }: Node, names: readonly (string | undefined)[]): boolean {
+  let found = false;
+  forEachReference(syntax, (_, root) => {
+    found ||= names.includes(root);
+  });
+  return found;
+}
+
+export function freeName(wanted: string, taken: ReadonlySet<string>): string {
+  const stem = loopName(wanted);
+  let name = stem;
+  for (let n = 2; taken.has(name); n++) name = `${stem}${n}`;
+  return name;
+}
+
+export function prefixed(prefix: Fragment | undefined, key: Fragment): Fragment {
+  return prefix ? hcl.string`${prefix}/${key}` : key;
+}
+
+export function head({ variables, collection }: Pick<Clause, 'variables' | 'collection'>): Fragment {
+  return hcl`for ${variables.map(hcl.raw)} in ${collection}`;
+}
+
+export function comprehension(clause: Clause, prefix?: Fragment, value: Fragment = clause.element): Fragment {
+  return hcl`{ ${head(clause)} : ${prefixed(prefix, clause.key)} => ${value} }`;
+}
+
+/** A loop over a map, with fresh names. */
+export function clauseOverMap(map: Fragment, noun: string, element: string, taken: ReadonlySet<string>): Clause {
+  const key = freeName(noun, taken);
+  const value = freeName(element, new Set([...taken, key]));
+  return { variables: [key, value], collection: map, key: hcl.raw(key), element: hcl.raw(value) };
+}
+
+export function clauseOver(source: Keyed, element: string, taken: ReadonlySet<string>): Clause {
+  return source.clause?.(taken) ?? clauseOverMap(source.map(), source.noun, element, taken);
+}

@@ -1,0 +1,80 @@
+import type { Node } from 'tf-codemod';
+import { deepMarks, originsOf, textOf, type Value, whereIs } from '#analysis';
+import type { Entry, Keyed, Turn } from './keyed.js';
+import { keysCollide, refused, untraceable } from './refusals.js';
+import { isLate } from './values.js';
+
+/** Attributes that the provider makes up for each object. */
+const GENERATED =
+  /(^|_)(id|arn|ip|address|name|fqdn|url|uri|link|email|endpoint|identifier|output|result|hex|dec|b64_url|b64_std)$/;
+
+/** Those among them that name something around the object, which its siblings may share. */
+const SHARED =
+  /(^|_)(owner|account|tenant|subscription|project|organization|vpc|zone|subnet|region|cluster)_(id|arn|name)$/;
+
+export function isGenerated(attribute: string): boolean {
+  return GENERATED.test(attribute);
+}
+
+function attributeOf(description: string): string {
+  return description.slice(description.lastIndexOf('.') + 1);
+}
+
+/** Numbers each attribute of each instance, so that two values with one fingerprint may be equal. */
+class Fingerprints {
+  readonly #numbers = new Map<object, number>();
+
+  of(value: Value): string {
+    if ('entries' in value) return JSON.stringify([...value.entries].map(([name, each]) => [name, this.of(each)]));
+    if ('elements' in value) return JSON.stringify(value.elements.map((each) => this.of(each)));
+    if (value.kind !== 'unknown') return JSON.stringify(textOf(value) ?? null);
+    if (value.attribute || !isLate(value)) return `#${this.#number(value.attribute ?? value)}`;
+    const origins = originsOf([deepMarks(value)]).filter(({ kind }) => kind === 'resource' || kind === 'data');
+    return origins
+      .map((origin) => {
+        const attribute = attributeOf(origin.description);
+        return isGenerated(attribute) && !SHARED.test(attribute) ? this.#number(origin) : origin.description;
+      })
+      .sort()
+      .join();
+  }
+
+  #number(identity: object): number {
+    if (!this.#numbers.has(identity)) this.#numbers.set(identity, this.#numbers.size);
+    return this.#numbers.get(identity) as number;
+  }
+}
+
+/** Equal ids make one instance today, and would make one for each producer. */
+export function requireDistinctIds(at: Node, keyed: Keyed, turns: readonly Turn[]): void {
+  for (const turn of turns) {
+    const prints = new Fingerprints();
+    const all = keyed.entries(turn).map(({ traits }) => JSON.stringify(traits.map((each) => prints.of(each))));
+    if (new Set(all).size < all.length) throw sharedIds(at, whereIs(turn.instance));
+  }
+}
+
+export function sharedIds(at: Node, where: string): Error {
+  return refused(
+    'shared-ids',
+    at,
+    `Several producers${where} may give the same value here. Such values collide into one instance today, and would get one each.`,
+    'Loop over the things that the ids identify, so that each id comes up once, and run again.',
+  );
+}
+
+/** Refuses new keys that Terraform would reject, or that would merge two instances. */
+export function requireUsableKeys(at: Node, entries: readonly Entry[], where: string): void {
+  const keys = entries.map(({ key }) => key);
+  if (keys.some(isLate)) throw untraceable(at, 'the identity of their producer is also known only after apply');
+  if (keys.some(({ marks }) => marks.sensitive)) {
+    throw refused(
+      'sensitive-key',
+      at,
+      `The new keys${where} would be sensitive, and Terraform rejects those in a for_each.`,
+      'Count or key the producer by values that are not sensitive, and run again.',
+    );
+  }
+  const texts = keys.flatMap((key) => textOf(key) ?? []);
+  if (new Set(texts).size < texts.length) throw keysCollide(at, `two producers${where} would get the same key`);
+}

@@ -1,0 +1,57 @@
+import { type Block, type Change, type Context, defineTransform, type Expression } from 'tf-codemod';
+import { whereIs } from '#analysis';
+import { isSameCode } from './code.js';
+import { requireUsableKeys } from './distinct.js';
+import { familyOf, forEachOf } from './family.js';
+import { moveInstances } from './moves.js';
+import { Readers } from './readers.js';
+import { Refused, refused, untraceable } from './refusals.js';
+import { sitesIn } from './sites.js';
+import { Tracer } from './tracer.js';
+
+export const stableForEachKeys = defineTransform({
+  name: 'stable-for-each-keys',
+  summary: 'Key a for_each by what makes its ids, so that a new environment applies in one go',
+  select: sitesIn,
+
+  rewrite(site, change, context) {
+    try {
+      rekey(site, change, context);
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      change.refuse(error.refusal);
+    }
+  },
+});
+
+function rekey(site: Block, change: Change, context: Context<object>): void {
+  const family = familyOf(site);
+  const forEach = forEachOf(family.lead) as Expression;
+  const twins = family.twins.map((twin) => forEachOf(twin) as Expression);
+  const tracer = new Tracer(change, new Set(twins));
+  for (const member of family.members) change.cover(member);
+  for (const member of family.members) {
+    tracer.requireEditable(member);
+    if (context.isAllowed(member)) continue;
+    throw refused(
+      'shares-keys',
+      member,
+      `${member.address} has the same keys and must get the new ones too, but it is left out of this run.`,
+      `Run again with ${member.address} included.`,
+    );
+  }
+
+  const keyed = tracer.traceNamed(forEach, [], { isCopy: false, flattens: false, isSet: false });
+  if (keyed.kind === 'list')
+    throw untraceable(forEach, 'the for_each is a list, which Terraform rejects; wrap it in toset()');
+  for (const instance of site.module.instances)
+    requireUsableKeys(forEach, keyed.entries({ instance, bindings: new Map() }), whereIs(instance));
+  const map = keyed.map();
+  if (!isSameCode(map, forEach)) for (const each of [forEach, ...twins]) each.replaceWith(map);
+  for (const warning of tracer.warnings) change.warn(warning);
+
+  // Code that Terraform rejects was never applied, and nothing has read its keys.
+  if (keyed.kind === 'map' || keyed.isRepair) return;
+  new Readers(family, keyed, change).rewrite();
+  for (const member of family.members) if (member.keyword !== 'data') moveInstances(member, keyed, change);
+}

@@ -1,0 +1,222 @@
+import { type Expression, type Fragment, hcl } from 'tf-codemod';
+import { type ast, deepMarks, describeOrigins, joinMarks, rootOf, type Value } from '#analysis';
+import type { Edit } from '../../src/edit/edits.js';
+import { namesFor } from './identity.js';
+import {
+  edited,
+  freeName,
+  isReference,
+  lineAt,
+  mentions,
+  prefixed,
+  stepsOf,
+  swap,
+  swapSpan,
+  traversalsIn,
+  withSteps,
+} from './code.js';
+import type { Entry, Keyed, Scope, Turn } from './keyed.js';
+import { traitsOf } from './producers.js';
+import { keysCollide, positionRead, unknownFilter } from './refusals.js';
+import { bind, isLate, joinKeys, valueIn } from './values.js';
+
+/** One turn of a loop, and the entry of its collection that it is for. */
+export interface Pass {
+  readonly turn: Turn;
+  readonly entry: Entry;
+}
+
+/** The name under which a turn holds the old key of a loop variable's element. No code can use it. */
+export function keyBinding(variable: string): string {
+  return `${variable} key`;
+}
+
+/** A `for` expression, made to run over its collection's stable keys. */
+export class Loop {
+  readonly syntax: ast.For;
+  readonly source: Keyed;
+  readonly body: Expression;
+  /** Code for the stable key of the current element. */
+  readonly key: Fragment;
+  /** The scope of the body. */
+  readonly inner: Scope;
+  readonly #keyName: string | undefined;
+  /** The uses of the old key variable that must now find it another way. */
+  readonly #oldKeyUses: readonly Expression[];
+
+  constructor(
+    readonly node: Expression,
+    readonly scope: Scope,
+  ) {
+    const syntax = (this.syntax = node.syntax as ast.For);
+    const own = syntax.keyVariable?.name;
+    const source = scope.tracer.trace(node.child(syntax.collection), { ...scope, flattens: false, isSet: false });
+    const { direct } = source;
+    const keepsOwn = direct !== undefined || source.kind === 'map';
+    const wanted = direct ? direct.variable : source.noun;
+    this.source = source;
+    this.body = node.child(syntax.value);
+    this.#keyName = (keepsOwn ? own : undefined) ?? (wanted && freeName(wanted, scope.taken));
+    const variable = hcl.raw(this.#keyName ?? '');
+    this.key = direct ? direct.key(variable, hcl.raw(syntax.valueVariable.name)) : variable;
+    this.#oldKeyUses = keepsOwn
+      ? []
+      : traversalsIn(node).filter((use) => rootOf(use.syntax) === own && use.binder === syntax);
+
+    const all = scope.turns.flatMap((turn) => this.#turnsOf(turn));
+    const condition = syntax.condition && node.child(syntax.condition);
+    const late = condition && all.map(({ turn }) => valueIn(turn, condition.syntax)).find(isLate);
+    if (late) throw unknownFilter(condition, describeOrigins(deepMarks(late), 'resource', 'data', 'remote-module'));
+    const taken = new Set([...scope.taken, this.#keyName ?? '']);
+    this.inner = { ...scope, taken, turns: all.map(({ turn }) => turn), isSet: false };
+  }
+
+  get variables(): (string | undefined)[] {
+    return [this.syntax.keyVariable?.name, this.syntax.valueVariable.name];
+  }
+
+  /** The turns that the condition may let through. */
+  passes(outer: Turn): Pass[] {
+    const { condition } = this.syntax;
+    return this.#turnsOf(outer).filter(({ turn }) => {
+      const verdict = condition && valueIn(turn, condition);
+      return verdict?.kind !== 'bool' || verdict.value;
+    });
+  }
+
+  /** Code for what the key variable holds today, inside the new loop. */
+  oldKey(at: Expression): Fragment {
+    const { kind, oldKey } = this.source;
+    const element = hcl.raw(this.syntax.valueVariable.name);
+    if (kind === 'set') return element;
+    const code = oldKey?.fromValue?.(element) ?? oldKey?.fromKey?.(this.key);
+    if (!code && !oldKey?.map) throw positionRead(at);
+    return code ?? hcl`${oldKey?.map?.()}[${this.key}]`;
+  }
+
+  /** The edits that keep the meaning of the old key variable inside `part`. */
+  editsIn(part: Expression | undefined): Edit[] {
+    const uses = this.#oldKeyUses.filter(
+      ({ syntax }) => part && syntax.start >= part.syntax.start && syntax.end <= part.syntax.end,
+    );
+    return uses.map((use) => swap(use, withSteps(this.oldKey(use), use, stepsOf(use))));
+  }
+
+  /** The loop with its new variables and collection, and these edits to its results. */
+  code(edits: readonly Edit[]): Fragment {
+    const { node, syntax } = this;
+    const { keyVariable, valueVariable, collection, condition } = syntax;
+    const all = [...edits, ...this.editsIn(condition && node.child(condition))];
+    if (this.#keyName !== undefined && this.#keyName !== keyVariable?.name) {
+      const { start, end } = keyVariable ?? { start: valueVariable.start, end: valueVariable.start };
+      all.push(swapSpan(node, start, end, keyVariable ? this.#keyName : `${this.#keyName}, `));
+    }
+    if (!this.source.direct) all.push(swap(node.child(collection), this.source.map()));
+    return edited(node, all);
+  }
+
+  /** The edits that turn its brackets into braces, or the other way round. */
+  enclosedIn(open: string, close: string): Edit[] {
+    const { node, syntax } = this;
+    const first = (syntax.keyVariable ?? syntax.valueVariable).start;
+    const last = (syntax.condition ?? syntax.value).end;
+    return [
+      lineAt(node, first) === lineAt(node, syntax.start)
+        ? swapSpan(node, syntax.start, first, `${open} for `)
+        : swapSpan(node, syntax.start, syntax.start + 1, open),
+      lineAt(node, last) === lineAt(node, syntax.end)
+        ? swapSpan(node, last, syntax.end, ` ${close}`)
+        : swapSpan(node, syntax.end - 1, syntax.end, close),
+    ];
+  }
+
+  #turnsOf(outer: Turn): Pass[] {
+    const { keyVariable, valueVariable } = this.syntax;
+    return this.source.entries(outer).map((entry) => {
+      const own = keyVariable ? [[keyVariable.name, entry.oldKey] as const] : [];
+      const { name } = valueVariable;
+      return { entry, turn: bind(outer, ...own, [name, entry.value], [keyBinding(name), entry.oldKey]) };
+    });
+  }
+}
+
+/** What an expression's value is made of, in one pass of a loop. */
+export function traitsIn(expression: Expression, { turn, entry }: Pass, loop: Loop): Value[] {
+  return traversalsIn(expression).flatMap((part) => {
+    const { syntax, binder } = part;
+    if (binder && binder.start > expression.syntax.start) return [];
+    if (syntax.kind === 'variable' && binder === loop.syntax) {
+      const isKey = syntax.name !== loop.syntax.valueVariable.name;
+      if (loop.source.kind === 'set' || isKey === (loop.source.kind !== 'list')) return entry.traits;
+    }
+    if (part.parent !== expression.parent && part.parent && rootOf(part.parent.syntax) !== undefined) return [];
+    if (syntax.kind !== 'traversal') return [valueIn(turn, syntax)];
+    const at = syntax.steps.findIndex((step, i) => step.kind === 'attribute-step' && (binder || i > 0));
+    if (at < 0) return [valueIn(turn, syntax)];
+    const start = at === 0 ? syntax.source : { ...syntax, steps: syntax.steps.slice(0, at) };
+    return traitsOf(turn, valueIn(turn, start), syntax.steps.slice(at));
+  });
+}
+
+/** `[for x in C : E]` as `{ for k, x in C : k => E }`. */
+export function listLoop(loop: Loop): Keyed {
+  const { source, body, node } = loop;
+  const isElement = body.source === loop.syntax.valueVariable.name;
+  return {
+    kind: 'list',
+    names: isReference(body.unwrapped) ? namesFor(body.unwrapped) : source.names,
+    noun: source.noun,
+    isComposite: source.isComposite,
+    map: (prefix) => {
+      const { start } = body.syntax;
+      const key = swapSpan(node, start, start, hcl`${prefixed(prefix, loop.key)} => `);
+      return loop.code([...loop.enclosedIn('{', '}'), key, ...loop.editsIn(body)]);
+    },
+    entries: (outer) =>
+      loop.passes(outer).map((pass) => ({
+        key: pass.entry.key,
+        oldKey: pass.entry.oldKey,
+        value: valueIn(pass.turn, body.syntax),
+        traits: traitsIn(body, pass, loop),
+        keepsKey: isElement && pass.entry.keepsKey,
+      })),
+  };
+}
+
+/** A loop that gives a list or a map in each turn, as the merge of a map for each turn. */
+export function nestedLoop(loop: Loop, flattens: boolean): Keyed {
+  const { source, body, node } = loop;
+  const rebinds = [body, ...body.find('for')].some(
+    ({ syntax }) =>
+      syntax.kind === 'for' &&
+      [syntax.keyVariable?.name, syntax.valueVariable.name].some(
+        (name) => name !== undefined && name !== '_' && loop.variables.includes(name),
+      ),
+  );
+  if (rebinds) throw keysCollide(body, 'an inner loop hides a variable of the outer one, which the keys need');
+  if (loop.editsIn(body).length > 0 && mentions(body, [loop.syntax.keyVariable?.name])) throw positionRead(node);
+  const inner = loop.scope.tracer.trace(body, { ...loop.inner, flattens });
+  const merged = (part: (prefix: Fragment) => Fragment) => (prefix?: Fragment) =>
+    hcl`merge(${loop.code([swap(body, part(prefixed(prefix, loop.key)))])}...)`;
+  const { fromValue, isPortable, map: oldKeys } = inner.oldKey ?? {};
+  return {
+    kind: inner.kind === 'map' || inner.kind === 'id-map' ? 'id-map' : 'list',
+    names: source.names,
+    noun: 'key',
+    isComposite: true,
+    map: merged(inner.map),
+    entries: (outer) =>
+      loop.passes(outer).flatMap(({ turn, entry }) => inner.entries(turn).map((each) => under(entry.key, each))),
+    oldKey: { fromValue, isPortable, map: oldKeys && merged(oldKeys) },
+  };
+}
+
+export function under(prefix: Value, entry: Entry): Entry {
+  return { ...entry, key: joinKeys(prefix, entry.key), keepsKey: false };
+}
+
+/** A new key rests on the producer's identity alone, since state vouches for the rest of the old one. */
+export function restingOn(key: Value, identity: Value): Value {
+  if (key.kind === 'unknown') return key;
+  return { ...key, marks: joinMarks(identity.marks, { sensitive: key.marks.sensitive }) };
+}

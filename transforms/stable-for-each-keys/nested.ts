@@ -1,0 +1,78 @@
+import { type Expression, type Fragment, hcl } from 'tf-codemod';
+import type { ast } from '#analysis';
+import { clauseOver, clauseOverMap, comprehension, isReference, prefixed, stepsOf } from './code.js';
+import { entriesOf, identityOf } from './identity.js';
+import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
+import { mergedOver } from './literals.js';
+import { under } from './loops.js';
+import { attributeNames, childOf, keyedOutput } from './named-values.js';
+import { instancesOf } from './producers.js';
+import { hasLateKeys, isLate, isMap } from './values.js';
+
+/** The merge of a map for each element of `outer`. */
+function each(
+  outer: Keyed,
+  inner: Pick<Keyed, 'kind' | 'oldKey'>,
+  clauseIn: (element: Fragment, taken: ReadonlySet<string>) => Clause,
+  entriesIn: (turn: Turn, entry: Entry) => Entry[],
+  { taken }: Scope,
+): Keyed {
+  const isPortable = inner.oldKey?.isPortable;
+  return {
+    kind: inner.kind === 'map' || inner.kind === 'id-map' ? 'id-map' : 'list',
+    names: outer.names,
+    noun: 'key',
+    isComposite: true,
+    map: (prefix) => {
+      const clause = clauseOver(outer, 'item', taken);
+      const within = clauseIn(clause.element, new Set([...taken, ...clause.variables]));
+      return mergedOver(clause, comprehension(within, prefixed(prefix, clause.key)));
+    },
+    entries: (turn) =>
+      outer.entries(turn).flatMap((entry) => entriesIn(turn, entry).map((one) => under(entry.key, one))),
+    oldKey: isPortable ? { fromValue: inner.oldKey?.fromValue, isPortable } : {},
+  };
+}
+
+/** `module.m[*].ids` or `values(module.m)[*].ids`, where the collections of all instances are joined. */
+export function outputsOfAll(splat: Expression, scope: Scope): Keyed | undefined {
+  const { syntax } = splat;
+  const source =
+    syntax.kind === 'traversal' && !isReference(splat) && syntax.source.kind === 'call'
+      ? splat.child(syntax.source)
+      : undefined;
+  const reference = source?.name === 'values' ? source.elements().first() : splat;
+  if (!isReference(reference) || (source && reference.steps.length > 0)) return undefined;
+  const [first, ...steps]: readonly ast.Step[] = source ? stepsOf(splat) : reference.steps;
+  const [name, ...path] = attributeNames(steps) ?? [];
+  const call = reference.module.block(reference.address);
+  if (first?.kind !== 'splat-step' || name === undefined || call?.keyword !== 'module') return undefined;
+  if (!call.has('count') && !call.has('for_each')) return undefined;
+  const output = keyedOutput(splat, call, name, path, scope);
+  return each(
+    instancesOf(reference, call, scope),
+    output.keyed,
+    (instance, taken) => clauseOverMap(output.from(instance), output.keyed.noun, 'id', taken),
+    (turn, { oldKey }) => childOf(turn, call, oldKey).flatMap(output.keyed.entries),
+    scope,
+  );
+}
+
+/** The lists or maps that are the elements of a collection, joined without a look at how they are made. */
+export function collectionsIn(collection: Expression, scope: Scope): Keyed | undefined {
+  const outer = scope.tracer.trace(collection, { ...scope, flattens: false, isSet: false });
+  const values = scope.turns.flatMap((turn) => outer.entries(turn).map(({ value }) => value));
+  if (values.some(hasLateKeys)) return undefined;
+  const areMaps = values.some(isMap);
+  const identity = areMaps || values.some(isLate) ? undefined : identityOf(values);
+  if (!areMaps && !identity) scope.tracer.warnOfPositions(collection);
+  const clauseIn = (element: Fragment, taken: ReadonlySet<string>): Clause => {
+    const clause = clauseOverMap(element, areMaps ? 'key' : 'i', 'id', taken);
+    return identity
+      ? { ...clause, variables: clause.variables.slice(1), key: identity.code(hcl`${clause.element}`) }
+      : clause;
+  };
+  const entriesIn = (_: Turn, { value }: Entry): Entry[] =>
+    entriesOf(value, (key, element) => identity?.of(element) ?? key);
+  return each(outer, { kind: areMaps ? 'map' : 'list' }, clauseIn, entriesIn, scope);
+}

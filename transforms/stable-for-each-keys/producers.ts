@@ -1,0 +1,171 @@
+import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
+import { addressesIn, type ast, compareWithState, isSwitch, noAgreement, textOf, type Value } from '#analysis';
+import { clauseOverMap, comprehension, copy, freeName, isReference, isSameCode, stepsOf, withSteps } from './code.js';
+import { entriesOf, type Identity, identityOf, namesFor, nounFor, stableMap } from './identity.js';
+import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
+import { refused } from './refusals.js';
+import { follow, hasLateKeys, isList, isSetValue, pairsOf, turnsAt, valueIn } from './values.js';
+
+/** The list that a block is counted by. */
+interface CountedList {
+  readonly list: Expression;
+  /** A condition may leave the block with no instances, whatever the list holds. */
+  readonly isSwitched: boolean;
+}
+
+function countedListOf(count: Expression | undefined, seen: Set<Expression> = new Set()): CountedList | undefined {
+  if (!count || seen.has(count)) return undefined;
+  seen.add(count);
+  const inner = count.unwrapped;
+  const { syntax } = inner;
+  if (syntax.kind === 'conditional') {
+    const branches = [syntax.whenTrue, syntax.whenFalse].map((branch) => inner.child(branch));
+    const [only, other] = branches.filter(({ literal }) => literal !== 0);
+    const found = other ? undefined : countedListOf(only, seen);
+    return found && { ...found, isSwitched: true };
+  }
+  if (isReference(inner) && inner.steps.length === 0) {
+    const { declaration } = inner;
+    return declaration && 'value' in declaration ? countedListOf(declaration.value, seen) : undefined;
+  }
+  const list = inner.name === 'length' ? inner.elements().first()?.unwrapped : undefined;
+  const isWhole = isReference(list) && (list.steps.length === 0 || list.steps[0]?.kind === 'splat-step');
+  const sibling = isWhole ? list.module.block(list.address)?.attribute('count') : undefined;
+  return sibling ? countedListOf(sibling.value, seen) : list && { list, isSwitched: false };
+}
+
+/** The instances of a resource, data source or module call that has `count` or `for_each`. */
+export function instancesOf(reference: Reference, block: Block, scope: Scope): Keyed {
+  const syntax = { ...reference.syntax, steps: stepsOf(reference).slice(0, block.address.split('.').length - 1) };
+  const collection = { at: reference, syntax: syntax as ast.Expression, code: block.ref() };
+  if (scope.turns.some(({ instance }) => hasLateKeys(instance.valueOf(block.address)))) {
+    throw refused(
+      'producer-unstable',
+      block,
+      `The ids come from ${block.address}, whose own instances are known only after apply.`,
+      `Give ${block.address} keys or a count that are known while planning, and run again.`,
+    );
+  }
+  const count = block.attribute('count')?.value;
+  const element = block.keyword === 'module' ? 'instance' : (block.type.split('_').at(-1) as string);
+  if (!count) {
+    const forEach = block.attribute('for_each')?.value as Expression;
+    const noun = isReference(forEach.unwrapped) || forEach.name === 'toset' ? nounFor(forEach) : 'key';
+    const clause = (taken: ReadonlySet<string>): Clause =>
+      clauseOverMap(block.ref(), noun, element === 'data' ? 'item' : element, taken);
+    return {
+      ...stableMap(collection, scope),
+      noun,
+      clause,
+      direct: { variable: noun, key: (variable) => variable },
+      keyOf: (expression) => indexInto(block, expression),
+    };
+  }
+  const counted = countedListOf(count);
+  const lists = counted ? turnsAt(count).map((turn) => valueIn(turn, counted.list.syntax)) : [];
+  const isIndexable = lists.some(isList) && !lists.some(isSetValue);
+  const identity = isIndexable ? identityOf(lists) : undefined;
+  if (counted && identity) return byList(reference, block, counted, identity, scope);
+  if (counted && !isSwitch(count.syntax)) scope.tracer.warnOfPositions(counted.list);
+  const clause = (taken: ReadonlySet<string>): Clause => clauseOverMap(block.ref(), 'i', element, taken);
+  return {
+    kind: 'list',
+    names: namesFor(reference),
+    noun: 'index',
+    map: (prefix) => comprehension(clause(scope.taken), prefix),
+    entries: ({ instance }) => entriesOf(instance.valueOf(block.address)),
+    clause,
+    direct: { variable: 'i', key: (variable) => variable },
+    keyOf: (expression) => indexInto(block, expression),
+  };
+}
+
+function byList(reference: Reference, block: Block, counted: CountedList, identity: Identity, scope: Scope): Keyed {
+  const list = copy(counted.list);
+  const keyAt = (index: Fragment): Fragment => identity.code(hcl`${list}[${index}]`);
+  const clause = (taken: ReadonlySet<string>): Clause => {
+    if (counted.isSwitched) {
+      const over = clauseOverMap(block.ref(), 'i', block.name === 'this' ? 'item' : block.name, taken);
+      return { ...over, key: keyAt(over.key) };
+    }
+    const index = freeName('i', taken);
+    const item = freeName(nounFor(counted.list), new Set([...taken, index]));
+    const element = hcl`${block.ref()}[${hcl.raw(index)}]`;
+    return { variables: [index, item], collection: list, key: identity.code(hcl.raw(item)), element };
+  };
+  const entries = ({ instance }: Turn): Entry[] => {
+    const items = pairsOf(instance.evaluate(counted.list.syntax));
+    return entriesOf(instance.valueOf(block.address), (position) => {
+      const item = items[Number(textOf(position) ?? 0)] ?? items[0];
+      return item ? confirmed(instance, block, position, identity.of(item.value)) : position;
+    });
+  };
+  return {
+    kind: 'list',
+    names: namesFor(reference),
+    noun: identity.attribute ?? nounFor(counted.list),
+    map: (prefix) => comprehension(clause(scope.taken), prefix),
+    entries,
+    clause,
+    direct: { variable: 'i', key: keyAt },
+    keyOf: (expression) => {
+      const index = indexInto(block, expression);
+      return index && keyAt(index);
+    },
+  };
+}
+
+/** A key that may rest on an overridden default is certain once state shows that the instance was made from it. */
+function confirmed(instance: Turn['instance'], block: Block, position: Value, key: Value): Value {
+  const state = instance.readsState ? instance.deployment?.state : undefined;
+  const repetition = state && instance.expand(block.address).instances[Number(textOf(position))];
+  const declaration = instance.module.block(block.address);
+  if (!state || !repetition || !declaration || key.kind === 'unknown') return key;
+  const agreement = noAgreement();
+  compareWithState(instance, declaration, repetition, agreement, (each) => addressesIn(each).has('count.index'));
+  return agreement.matches > 0 && agreement.mismatches.length === 0 ? { ...key, marks: state.marks } : key;
+}
+
+/** The `k` of `BLOCK[k].id`. */
+function indexInto(block: Block, expression: Expression): Fragment | undefined {
+  const [step] = isReference(expression) && expression.address === block.address ? expression.steps : [];
+  return step?.kind === 'index-step' ? copy(expression.child(step.key)) : undefined;
+}
+
+/** The same keys, with the steps after a splat taken from each element. */
+export function splatOf(source: Keyed, splat: Expression, steps: readonly ast.Step[], scope: Scope): Keyed {
+  const clause = (taken: ReadonlySet<string>): Clause => {
+    const over = source.clause?.(taken) ?? clauseOverMap(source.map(), source.noun, 'item', taken);
+    return { ...over, element: withSteps(over.element, splat, steps) };
+  };
+  const tail = (owner: Expression, some: readonly ast.Step[]): Fragment => withSteps(hcl`x`, owner, some);
+  return {
+    kind: 'list',
+    names: source.names,
+    noun: source.noun,
+    isComposite: source.isComposite,
+    map: (prefix) => comprehension(clause(scope.taken), prefix),
+    entries: (turn) =>
+      source.entries(turn).map(({ key, value, oldKey }) => {
+        const element = follow(turn, value, steps);
+        return { key, oldKey, value: element, traits: traitsOf(turn, value, steps) };
+      }),
+    clause,
+    direct: source.direct?.variable === undefined || source.kind !== 'list' ? undefined : source.direct,
+    keyOf: (element) =>
+      isReference(element) && isSameCode(tail(element, element.steps.slice(1)), tail(splat, steps))
+        ? source.keyOf?.(element)
+        : undefined,
+  };
+}
+
+/** What a value that is reached by these steps is made of. The `output` of a `terraform_data` repeats its `input`. */
+export function traitsOf(turn: Turn, start: Value, steps: readonly ast.Step[]): Value[] {
+  const value = follow(turn, start, steps);
+  const at = steps.findIndex((step) => step.kind === 'attribute-step' && step.name === 'output');
+  const origin = at < 0 ? undefined : follow(turn, start, steps.slice(0, at + 1)).marks;
+  if (!origin) return [value];
+  const input = follow(turn, start, steps.with(at, { kind: 'attribute-step', name: 'input', start: 0, end: 0 }));
+  // A template's marks do not show the text around the ids in it.
+  return input.kind === 'unknown' && (input.type.kind !== 'any' || input.timing !== 'apply') ? [value] : [input];
+}

@@ -1,0 +1,63 @@
+import type { Node, Refusal } from 'tf-codemod';
+
+/** Carries a refusal out of the depths of a trace. */
+export class Refused extends Error {
+  constructor(readonly refusal: Refusal) {
+    super(refusal.reason);
+  }
+}
+
+const KEY_BY_HAND = 'Give the for_each a map whose keys are written in the configuration, with the ids as its values.';
+
+export function refused(code: string, at: Node | undefined, reason: string, hint: string = KEY_BY_HAND): Refused {
+  return new Refused({ code, reason, hint, at });
+}
+
+export function untraceable(at: Node, why: string): Refused {
+  return refused('untraceable', at, `The ids cannot be followed back to what makes them: ${why}.`);
+}
+
+export function unknownFilter(at: Node, origins: string): Refused {
+  return refused(
+    'unknown-filter',
+    at,
+    `This condition filters on ${origins || 'a value'}, which is known only after apply, so no choice of key tells Terraform which instances exist.`,
+    'Filter on something that is written in the configuration, such as a name or a flag, and run again.',
+  );
+}
+
+export function keysCollide(at: Node, why: string): Refused {
+  return refused(
+    'keys-collide',
+    at,
+    `The new keys could collide: ${why}.`,
+    'Give each producer a name of its own, or write the map by hand with a distinct key for each id.',
+  );
+}
+
+export function undeclared(at: Node, addresses: string): Refused {
+  return refused(
+    'undeclared',
+    at,
+    `The keys come from ${addresses}, which the module does not declare.`,
+    'Add the missing declaration, or run on the whole module.',
+  );
+}
+
+export function outsideTree(at: Node, call: string): Refused {
+  return refused(
+    'remote-producer',
+    at,
+    `The ids come from ${call}, whose code is not in the tree, so what identifies them is not known.`,
+    'Pair the ids with the names that you give that module, as in zipmap(var.zones, IDS), and move the instances.',
+  );
+}
+
+export function positionRead(at: Node): Refused {
+  return refused(
+    'position-read',
+    at,
+    "This loop reads each element's old position or key, which the map that replaces its collection does not hold.",
+    'Look the other values up by name instead, or put them beside the ids, and run again.',
+  );
+}

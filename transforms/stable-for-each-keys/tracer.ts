@@ -1,0 +1,239 @@
+import type { Block, Change, Expression, Node } from 'tf-codemod';
+import { type ast, cached, deepMarks, describeOrigins, siteRefusal, type Value } from '#analysis';
+import { call, conditional, isListLike, tuple } from './calls.js';
+import { isReference, namesIn, stepsOf, upTo } from './code.js';
+import { type Collection, plainList, stableMap } from './identity.js';
+import { inputValue } from './inputs.js';
+import type { Keyed, Scope } from './keyed.js';
+import { writtenMap } from './literals.js';
+import { Loop, listLoop, nestedLoop } from './loops.js';
+import { mapLoop } from './map-loops.js';
+import { attributeNames, localValue, moduleOutput, withNames } from './named-values.js';
+import { collectionsIn, outputsOfAll } from './nested.js';
+import { instancesOf, splatOf } from './producers.js';
+import { outsideTree, Refused, refused, undeclared, untraceable } from './refusals.js';
+import { hasLateKeys, isFailedMerge, isLate, isList, isMap, pairsOf, turnsAt, valueIn } from './values.js';
+
+/** Deeper than any real chain of values, and well within the stack. */
+const MAX_DEPTH = 200;
+
+/** Follows the ids of one change back to their producers, and edits the named values on the way. */
+export class Tracer {
+  readonly #done = new Map<Node, Map<string, unknown>>();
+  readonly #warnings = new Set<string>();
+  readonly #underWay: Expression[] = [];
+
+  /** `twins` are the `for_each` expressions that are to get a copy of the traced one. */
+  constructor(
+    readonly change: Change,
+    private readonly twins: ReadonlySet<Node>,
+  ) {}
+
+  get warnings(): string[] {
+    return [...this.#warnings];
+  }
+
+  /** Traces the value of a `for_each`, a local value, an output or an argument, or the attribute at `path` in it. */
+  traceNamed(value: Expression, path: readonly string[], use: Pick<Scope, 'isCopy' | 'flattens' | 'isSet'>): Keyed {
+    this.change.reliesOn(value);
+    const { isCopy, flattens, isSet } = use;
+    return this.trace(
+      value,
+      { tracer: this, turns: turnsAt(value), taken: namesIn(value), isCopy, flattens, isSet },
+      path,
+    );
+  }
+
+  trace(expression: Expression, scope: Scope, path: readonly string[] = []): Keyed {
+    if (this.#underWay.length > MAX_DEPTH)
+      throw untraceable(expression, `they pass through more than ${MAX_DEPTH} expressions`);
+    this.#underWay.push(expression);
+    try {
+      return traceUpTo(expression.unwrapped, undefined, path, scope);
+    } finally {
+      this.#underWay.pop();
+    }
+  }
+
+  /** A named value that is reached twice gets one map. */
+  once<Result>(node: Node, path: readonly string[], { flattens }: Scope, make: () => Result): Result {
+    const done = cached(this.#done, node, () => new Map<string, unknown>());
+    return cached(done, [flattens, ...path].join('.'), make) as Result;
+  }
+
+  /** Whether a node is in code that the change drops. */
+  isReplaced(node: Node): boolean {
+    return node.closest('attribute', ({ value }) => this.twins.has(value)) !== undefined;
+  }
+
+  /** Whether a node is in code that is being made anew from its old text, and so takes no edit of its own. */
+  isRewritten({ file, syntax }: Node): boolean {
+    return this.#underWay.some(
+      (each) => each.file === file && each.syntax.start <= syntax.start && each.syntax.end >= syntax.end,
+    );
+  }
+
+  requireEditable(block: Block): void {
+    const refusal = siteRefusal(block);
+    if (refusal) throw new Refused(refusal);
+  }
+
+  warnOfPositions({ file, line }: Expression): void {
+    this.#warnings.add(
+      `Nothing but its position tells an element of the list at ${file.path}:${line} from the others, so the keys hold positions. Removing one from the middle replaces those after it.`,
+    );
+  }
+
+  warnOfRepair({ file, line }: Expression): void {
+    this.#warnings.add(
+      `merge() at ${file.path}:${line} was given a list, which Terraform rejects. Each key now starts with the name of its map, so that no map hides another.`,
+    );
+  }
+}
+
+/** The collection that an expression gives: before the step `last` if there is one, and then at `path` inside. */
+function traceUpTo(expression: Expression, last: ast.Step | undefined, path: readonly string[], outer: Scope): Keyed {
+  const collection = collectionAt(expression, last, path);
+  const values = outer.turns.map((turn) => valueIn(turn, collection.syntax));
+  const isNested =
+    outer.flattens &&
+    (expression.syntax.kind === 'tuple' || values.flatMap(pairsOf).some(({ value }) => isList(value)));
+  const scope = { ...outer, flattens: isNested || (outer.flattens && expression.syntax.kind === 'for') };
+  const steps = isReference(expression) ? expression.steps.filter(({ start }) => !last || start < last.start) : [];
+  const block = isReference(expression) ? expression.module.block(expression.address) : undefined;
+  if (
+    isReference(expression) &&
+    block &&
+    steps.length + path.length === 0 &&
+    (block.has('count') || block.has('for_each'))
+  )
+    return instancesOf(expression, block, scope);
+
+  const isSound = !values.some(isFailedMerge);
+  const isWritten = expression.syntax.kind === 'tuple' && path.length === 0;
+  if (isSound && values.some(isMap) && !values.some((value) => isList(value) || hasLateKeys(value)))
+    return stableMap(collection, scope);
+  if (isSound && values.length > 0 && !values.some(isLate) && !isNested && !(isWritten && isNamedList(expression)))
+    return plainList(collection, scope);
+  const traced = path.length > 0 || last ? named(expression, last, path, scope) : byShape(expression, scope);
+  if (traced) return traced;
+  const isWhole = path.length === 0 && !last;
+  const fallback = isNested && isWhole ? collectionsIn(expression, scope) : undefined;
+  if (fallback) return fallback;
+  if (isSound && !isNested && values.some(isList) && !values.some(hasLateKeys)) return plainList(collection, scope);
+  throw whyNot(expression, values.find(hasLateKeys) ?? values[0]);
+}
+
+/** A list of strings that are written out reads best as a map that is written out. */
+function isNamedList(list: Expression): boolean {
+  const literals = [...list.elements()].map(({ literal }) => literal);
+  return literals.every((literal) => typeof literal === 'string') && new Set(literals).size === literals.length;
+}
+
+function collectionAt(at: Expression, last: ast.Step | undefined, path: readonly string[]): Collection {
+  const { syntax } = at;
+  const source = syntax.kind === 'traversal' ? syntax.source : syntax;
+  const steps = [
+    ...stepsOf(at).filter(({ start }) => !last || start < last.start),
+    ...path.map((name) => ({ kind: 'attribute-step', name, start: 0, end: 0 }) as const),
+  ];
+  return {
+    at,
+    syntax: steps.length > 0 ? { ...source, kind: 'traversal', source, steps } : source,
+    code: withNames(upTo(at, last), path),
+  };
+}
+
+function byShape(expression: Expression, scope: Scope): Keyed | undefined {
+  const { syntax } = expression;
+  switch (syntax.kind) {
+    case 'tuple':
+      return tuple(expression, scope);
+    case 'object':
+      return writtenMap(expression);
+    case 'call':
+      return call(expression, scope);
+    case 'conditional':
+      return conditional(expression, scope);
+    case 'for': {
+      const loop = new Loop(expression, scope);
+      if (syntax.key) return mapLoop(loop);
+      return scope.flattens && isListLike(loop.body, loop.inner) ? nestedLoop(loop, true) : listLoop(loop);
+    }
+    default:
+      return splat(expression, scope) ?? named(expression, undefined, [], scope);
+  }
+}
+
+function splat(traversal: Expression, scope: Scope): Keyed | undefined {
+  const { syntax } = traversal;
+  const steps = stepsOf(traversal);
+  const at = steps.findIndex(({ kind }) => kind === 'splat-step');
+  const [step, ...rest] = at < 0 ? [] : steps.slice(at);
+  if (step?.kind !== 'splat-step' || syntax.kind !== 'traversal') return undefined;
+  if (scope.flattens) return outputsOfAll(traversal, scope);
+  if (rest.some((each) => each.kind === 'splat-step' || (step.legacy && each.kind === 'index-step' && !each.legacy)))
+    return undefined;
+  const inner = { ...scope, isSet: false };
+  const before = collectionAt(traversal, step, []);
+  // A splat makes a list of one out of anything that is no list.
+  if (!scope.turns.some((turn) => isList(valueIn(turn, before.syntax))) && !isUndeclared(traversal)) return undefined;
+  const isOperand = at === 0 && syntax.source.kind !== 'variable';
+  const source = isOperand
+    ? scope.tracer.trace(traversal.child(syntax.source), inner)
+    : traceUpTo(traversal, step, [], inner);
+  return splatOf(source, traversal, rest, scope);
+}
+
+function isUndeclared(expression: Expression): boolean {
+  return (
+    isReference(expression) &&
+    !expression.declaration &&
+    !/^(each|count|self|path|terraform)\b/.test(expression.address)
+  );
+}
+
+/** A local value, a variable or a module's output. */
+function named(
+  expression: Expression,
+  last: ast.Step | undefined,
+  more: readonly string[],
+  scope: Scope,
+): Keyed | undefined {
+  const output = moduleOutput(expression, last, more, scope);
+  if (output || !isReference(expression)) return output;
+  const { declaration, address } = expression;
+  if (isUndeclared(expression)) throw undeclared(expression, address);
+  const own = attributeNames(expression.steps.filter(({ start }) => !last || start < last.start));
+  if (!own || !declaration) return undefined;
+  const path = [...own, ...more];
+  if (expression.module.model.declarations(address).length > 1)
+    throw untraceable(expression, `${address} is declared in more than one file`);
+  if ('value' in declaration)
+    return localValue(expression, declaration, withNames(upTo(expression, last), more), path, scope);
+  return declaration.keyword === 'variable' && !scope.flattens
+    ? inputValue(expression, declaration, path, scope)
+    : undefined;
+}
+
+function whyNot(expression: Expression, value: Value | undefined): Refused {
+  const on = (...kinds: Parameters<typeof describeOrigins>[1][]): string =>
+    value ? describeOrigins(deepMarks(value), ...kinds) : '';
+  if (on('undeclared')) return undeclared(expression, on('undeclared'));
+  if (on('remote-module')) return outsideTree(expression, on('remote-module'));
+  const keyword = isReference(expression) ? expression.module.block(expression.address)?.keyword : undefined;
+  if (keyword === 'resource' || keyword === 'data') {
+    return refused(
+      'unknown-until-apply',
+      expression,
+      `The keys come from ${on('resource', 'data')}, of which even the length is known only after apply.`,
+      'Loop over the resources or the names that the collection is made from, and take the ids as values.',
+    );
+  }
+  return untraceable(
+    expression,
+    expression.name
+      ? `they pass through ${expression.name}()`
+      : 'they pass through an expression of another kind than tf-codemod follows',
+  );
+}

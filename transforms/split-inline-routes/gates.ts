@@ -16,21 +16,24 @@ export interface Gate {
   readonly test: Test | undefined;
   /** Those given, and the element in the place of the iterator. */
   substitutes(outer: readonly Substitute[]): Substitute[];
+  /** The code in the element that a whole use of the iterator stands for. */
+  meaningOf(use: Expression): Expression | undefined;
 }
 
 export function gateOf({ loop, branch, body }: Route): Gate | undefined {
-  const unchanged = (outer: readonly Substitute[]): Substitute[] => [...outer];
-  if (branch) return { test: conditionTest(branch.condition, branch.negated), substitutes: unchanged };
+  const unchanged = { substitutes: (outer: readonly Substitute[]) => [...outer], meaningOf: () => undefined };
+  if (branch) return { test: conditionTest(branch.condition, branch.negated), ...unchanged };
   if (!loop || !body || loop.filter) return undefined;
   const collection = loop.collection.unwrapped;
   const { test, element } = choiceIn(collection);
   if (loop.keyUses.length + loop.valueUses.length === 0)
-    return { test: element ? test : lengthTest(collection), substitutes: unchanged };
+    return { test: element ? test : lengthTest(collection), ...unchanged };
   if (!element || loop.keyUses.length > 0) return undefined;
   const parts = loop.valueUses.map((use) => partRead(element, use));
   if (!parts.every((part) => part !== undefined)) return undefined;
   return {
     test,
+    meaningOf: (use) => parts.find(({ node }) => node === use)?.part,
     substitutes: (outer) => [...outer, ...parts.map(({ part, ...place }) => ({ ...place, code: copyOf(part, outer) }))],
   };
 }

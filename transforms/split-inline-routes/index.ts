@@ -1,15 +1,13 @@
-import { type Block, type Change, type Declared, defineTransform, type Refusal } from 'tf-codemod';
-import { fileRefusal, isRefusal, type ModuleInstance, textOf, unseenCallers } from '#analysis';
+import { type Block, type Declared, defineTransform, type Refusal } from 'tf-codemod';
+import { fileRefusal, isRefusal, unseenCallers } from '#analysis';
 import { ignoresAll, stopIgnoring } from '../shared/ignore-changes.js';
-import { type Arguments, argumentsOf, destinationOf } from './arguments.js';
-import { duplicateDestination, ignoredInstanceId, inexpressible, isLocalRoute, routesAreRead } from './checks.js';
-import { type Gate, gateOf } from './gates.js';
-import { keysOf, sensitiveChoice, unplannable } from './keys.js';
+import { routesAreRead } from './checks.js';
+import { keysOf, sensitiveChoice } from './keys.js';
 import { type Layout, loopLayout, singleLayout } from './layout.js';
-import { type Nameable, nameFor, wordsFor } from './names.js';
+import { nameFor, wordsFor } from './names.js';
 import { addRoute } from './resource.js';
-import { hasInlineRoutes, type Route, routesOf } from './routes.js';
-import { type Pass, passesOf } from './turns.js';
+import { hasInlineRoutes, routesOf } from './routes.js';
+import { duplicateAmong, type Study, study } from './study.js';
 import { keepWaiting } from './waiters.js';
 
 export const splitInlineRoutes = defineTransform({
@@ -52,70 +50,9 @@ export const splitInlineRoutes = defineTransform({
   },
 });
 
-/** A route with all that its resource is written from. */
-interface Study extends Nameable {
-  readonly gate: Gate | undefined;
-  readonly passes: readonly Pass[];
-}
-
-/** Undefined for a route that needs no resource. */
-function study(table: Block, route: Route, change: Change): Study | Refusal | undefined {
-  const { module } = table;
-  const deployed = passesOf(route, table, module.instances);
-  const general = passesOf(route, table, [module.analysis.alone(module.model)]);
-  const turns = deployed.flatMap((pass) => pass.turns);
-  const written = argumentsOf(
-    route,
-    turns,
-    general.flatMap((pass) => pass.turns),
-  );
-  if (isRefusal(written)) return written;
-  if (isLocalRoute(written)) {
-    const isItem = route.commented.includes(route.node);
-    if (isItem) route.node.remove({ keepComments: true });
-    change.warn(`The route to "local" on line ${route.node.line} is dropped: AWS keeps that route by itself.`);
-    return undefined;
-  }
-  const refusal = inexpressible(table, route, written, turns) ?? unplannable(table, route, deployed);
-  if (refusal) return refusal;
-  if (unplannable(table, route, general)) {
-    change.warn(
-      `With other inputs, the routes on line ${route.node.line} may be known only after apply, and Terraform could then not plan them.`,
-    );
-  }
-  const ignored = ignoredInstanceId(table, written);
-  if (ignored) change.warn('instance_id is dropped, since aws_route does not take it. Use network_interface_id.');
-  const args: Arguments = { ...written, targets: written.targets.filter((each) => each !== ignored) };
-  const gate = gateOf(route);
-  return {
-    route,
-    args,
-    gate,
-    isMany: route.loop !== undefined && !gate,
-    passes: deployed.length > 0 ? deployed : general,
-  };
-}
-
 function layoutOf(table: Block, { route, args, gate, isMany, passes }: Study, word: string): Layout | Refusal {
   const keys = isMany ? keysOf(table, route, args, passes, word) : undefined;
   if (isRefusal(keys)) return keys;
   const layout = keys ? loopLayout(table, route, keys) : singleLayout(table, route, gate, word);
   return (layout.forEach && sensitiveChoice(route, passes)) ?? layout;
-}
-
-/** Only routes that surely exist count: those behind conditions that we cannot read may exclude each other. */
-function duplicateAmong(studies: readonly Study[]): Refusal | undefined {
-  const owners = new Map<ModuleInstance, Map<string, Study>>();
-  for (const studied of studies) {
-    for (const [position, { instance, collection, conditions, turns }] of studied.passes.entries()) {
-      if (collection?.kind === 'unknown' || conditions.some(({ kind }) => kind === 'unknown')) continue;
-      const seen = owners.get(instance) ?? new Map<string, Study>();
-      owners.set(instance, seen);
-      for (const text of turns.flatMap((turn) => textOf(destinationOf(studied.args, turn)) ?? [])) {
-        if ((seen.get(`${position} ${text}`) ?? studied) !== studied) return duplicateDestination(studied.route.node);
-        seen.set(`${position} ${text}`, studied);
-      }
-    }
-  }
-  return undefined;
 }

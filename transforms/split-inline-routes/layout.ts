@@ -1,11 +1,12 @@
-import { type Attribute, type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
+import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
 import { addressesIn, isSwitch } from '#analysis';
 import { copyOf, isInside, type Substitute } from '../../src/engine/copy.js';
 import { loopName, singular } from '../shared/loop-names.js';
 import type { Scope } from './arguments.js';
 import type { Gate } from './gates.js';
 import type { Keys } from './keys.js';
-import { type Loop, type Route, type Use, usesOf } from './routes.js';
+import { Repeat } from './repeat.js';
+import type { Loop, Route, Use } from './routes.js';
 
 /** How a route's resource is repeated, and how its arguments are spelt there. */
 export interface Layout extends Scope {
@@ -19,55 +20,6 @@ export interface Layout extends Scope {
 const spelt = (uses: readonly Use[], code: Fragment): Substitute[] =>
   uses.map(({ node, span }) => ({ node, span, code }));
 const isMultiline = ({ source }: Expression): boolean => source.includes('\n');
-
-/** The table's `count` or `for_each`, and the places in it that read them. */
-class Repeat {
-  readonly count: Expression | undefined;
-  readonly forEach: Expression | undefined;
-  readonly keyUses: readonly Use[];
-  readonly valueUses: readonly Use[];
-
-  constructor(
-    readonly table: Block,
-    route: Route,
-  ) {
-    this.count = table.attribute('count')?.value;
-    this.forEach = table.attribute('for_each')?.value;
-    const scopes = [route.node, ...(route.branch ? [route.branch.condition] : []), ...sharedArguments(table)];
-    this.keyUses = scopes.flatMap((scope) =>
-      this.count ? usesOf(scope, 'count', 'index') : usesOf(scope, 'each', 'key'),
-    );
-    this.valueUses = this.forEach ? scopes.flatMap((scope) => usesOf(scope, 'each', 'value')) : [];
-  }
-
-  idAt(key: Fragment): Fragment {
-    return hcl`${this.table.ref()}[${key}].id`;
-  }
-
-  /** The `c` of `count = c ? 1 : 0`. */
-  get condition(): Expression | undefined {
-    const count = this.count?.unwrapped;
-    if (count?.syntax.kind !== 'conditional') return undefined;
-    const [whenTrue, whenFalse] = [count.syntax.whenTrue, count.syntax.whenFalse].map(
-      (each) => count.child(each).literal,
-    );
-    return whenTrue === 1 && whenFalse === 0 ? count.child(count.syntax.condition) : undefined;
-  }
-
-  /** Whether code may fail where the count is 0, where the table never evaluated it. */
-  guards(code: Expression): boolean {
-    if (!this.count || this.count.literal !== undefined) return false;
-    const counted = addressesIn(this.count.syntax);
-    const references = [code, ...code.find('reference')].filter((each) => 'retarget' in each);
-    const mayFail = references.some(({ syntax }) => syntax.kind === 'traversal' && syntax.steps.length > 1);
-    return mayFail || [...addressesIn(code.syntax)].some((address) => counted.has(address));
-  }
-}
-
-/** What a table's routes take over from it. */
-function sharedArguments(table: Block): (Attribute | Block)[] {
-  return [...['provider', 'region'].flatMap((name) => table.attribute(name) ?? []), ...table.blocks('timeouts')];
-}
 
 /** For a route that each instance of its table has once, or not at all. */
 export function singleLayout(table: Block, route: Route, gate: Gate | undefined, word: string): Layout {

@@ -1,15 +1,8 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
+import { textOf } from '#analysis';
 import { isReference } from '../shared/sources.js';
-import { type Arguments, TARGETS } from './arguments.js';
-import type { Route } from './routes.js';
-
-/** A route with what its name is chosen from. */
-export interface Nameable {
-  readonly route: Route;
-  readonly args: Arguments;
-  /** It makes any number of routes in one table. */
-  readonly isMany: boolean;
-}
+import { type Argument, destinationOf, TARGETS } from './arguments.js';
+import type { Study } from './study.js';
 
 const SAYS_NOTHING = /^(|this|main|default|id|value|key|vpc|all|destination|route|routes|rt)$/;
 const EVERYWHERE: ReadonlyMap<unknown, string> = new Map([
@@ -18,19 +11,11 @@ const EVERYWHERE: ReadonlyMap<unknown, string> = new Map([
 ]);
 
 /** For each route, the word that follows the table's name: the first of its candidates that no neighbour would take. */
-export function wordsFor(table: Block, routes: readonly Nameable[]): (string | undefined)[] {
+export function wordsFor(table: Block, routes: readonly Study[]): (string | undefined)[] {
   const candidates = routes.map((each) => candidatesFor(table, each, routes.length === 1));
   const takers = new Map<string | undefined, number>();
   for (const word of candidates.flatMap((words) => [...new Set(words)])) takers.set(word, (takers.get(word) ?? 0) + 1);
-  return candidates.map(
-    (words) =>
-      words[
-        Math.max(
-          words.findIndex((word) => takers.get(word) === 1),
-          0,
-        )
-      ],
-  );
+  return candidates.map((words) => words.find((word) => takers.get(word) === 1) ?? words[0]);
 }
 
 /** A table named with hyphens gets routes named with hyphens. */
@@ -49,55 +34,65 @@ export function wordFor(value: Expression): string | undefined {
   return words.find((word) => !SAYS_NOTHING.test(word) && /^[a-z]/i.test(word));
 }
 
-function candidatesFor(table: Block, { route, args, isMany }: Nameable, isAlone: boolean): (string | undefined)[] {
-  const [destination] = args.destinations;
-  const [target] = args.targets;
-  const kind = args.targets.length === 1 && target ? TARGETS.get(target.newName) : undefined;
-  const own = (word: string | undefined): string | undefined =>
-    word === table.name ? undefined : word?.startsWith(`${table.name}_`) ? word.slice(table.name.length + 1) : word;
+function candidatesFor(table: Block, studied: Study, isAlone: boolean): (string | undefined)[] {
+  const { route, args, gate, isMany } = studied;
+  const only = (rivals: readonly Argument[]): Argument | undefined => (rivals.length === 1 ? rivals[0] : undefined);
+  const codeOf = (argument: Argument | undefined): Expression | undefined => {
+    const value = argument?.attribute?.value.unwrapped;
+    return value && (gate?.meaningOf(value) ?? value);
+  };
+  const wordOf = (value: Expression | undefined): string | undefined => {
+    const word = value && wordFor(value);
+    return word?.startsWith(`${table.name}_`)
+      ? word.slice(table.name.length + 1)
+      : word === table.name
+        ? undefined
+        : word;
+  };
   const present = (...words: (string | undefined)[]): string[] => words.flatMap((word) => word ?? []);
-  if (isMany) return isAlone ? [undefined] : present(own(route.loop && wordFor(route.loop.collection)), kind, 'extra');
+  const [destination, target] = [only(args.destinations), only(args.targets)];
+  const kind = target && TARGETS.get(target.newName);
+  const through = wordOf(codeOf(target));
+  if (isMany) return isAlone ? [undefined] : present(wordOf(route.loop?.collection), through, kind, 'extra');
 
-  const value = args.destinations.length === 1 ? destination?.attribute?.value : undefined;
-  const literal = value?.literal;
-  const known = value && !route.loop ? new Set(value.evaluate().map((each) => each.value)) : new Set([literal]);
-  const everywhere = known.size === 1 ? EVERYWHERE.get([...known][0]) : undefined;
-  if (everywhere) return present(everywhere, kind && `${everywhere}_${kind}`);
-  const family = destination?.name === 'ipv6_cidr_block' ? 'ipv6' : undefined;
+  const everywhere = EVERYWHERE.get(fixedDestination(studied));
+  if (everywhere) return present(everywhere, kind && `${everywhere}_${kind}`, through && `${everywhere}_${through}`);
+  const literal = codeOf(destination)?.literal;
   const range = typeof literal === 'string' ? literal.replace(/[^\da-z]+/gi, '_').replace(/^_/, '') : undefined;
-  const named = own(value && wordFor(value));
-  const through = kind && target?.attribute ? own(wordFor(target.attribute.value)) : undefined;
-  const word = named ?? (range === undefined ? (through ?? kind) : undefined);
-  return present(
+  const named = wordOf(codeOf(destination));
+  const family = destination?.name === 'ipv6_cidr_block' ? 'ipv6' : undefined;
+  const withFamily = (word: string | undefined): (string | undefined)[] => [
     word,
     word && family && `${word}_${family}`,
-    through,
+  ];
+  return present(
+    ...withFamily(named),
+    ...withFamily(through),
     kind,
     range,
-    word && kind && `${word}_${kind}`,
+    named && kind && `${named}_${kind}`,
     'route',
   );
 }
 
-/** The names in a reference that may say what it is, the best first. */
+/** The one destination that a route has in every deployment, if it is no secret. */
+function fixedDestination({ args, passes }: Study): unknown {
+  const literal = args.destinations.length === 1 ? args.destinations[0]?.attribute?.value.literal : undefined;
+  const values = passes.flatMap(({ turns }) => turns.map((turn) => destinationOf(args, turn)));
+  const texts = new Set(values.map((value) => (value.marks.sensitive ? undefined : textOf(value))));
+  return literal ?? (texts.size === 1 ? [...texts][0] : undefined);
+}
+
+/** The names in a reference that may say what it is, the best first. A provider's attribute names do not. */
 function namesIn(reference: Reference): string[] {
   const { address, steps } = reference;
-  const name = address.slice(address.lastIndexOf('.') + 1);
+  const hasOwnNames = /^(var|local|each)\.|^data\.terraform_remote_state\./.test(address);
   const picked = steps.flatMap((step) => {
-    const key =
-      step.kind === 'index-step' ? reference.child(step.key).literal : step.kind === 'attribute-step' && step.name;
+    if (step.kind === 'attribute-step') return hasOwnNames && step.name !== 'outputs' ? step.name : [];
+    const key = step.kind === 'index-step' ? reference.child(step.key).literal : undefined;
     return typeof key === 'string' ? key : [];
   });
-  if (/^(var|local|each)\.|^data\.terraform_remote_state\./.test(address))
-    return [...picked.filter((each) => each !== 'outputs').reverse(), name];
-  return [
-    ...steps.flatMap((step) =>
-      step.kind === 'index-step' && typeof reference.child(step.key).literal === 'string'
-        ? String(reference.child(step.key).literal)
-        : [],
-    ),
-    name,
-  ];
+  return [...picked.reverse(), address.slice(address.lastIndexOf('.') + 1)];
 }
 
 function withoutNoise(name: string): string {

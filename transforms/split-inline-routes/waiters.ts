@@ -33,7 +33,7 @@ export function keepWaiting(table: Block, routes: readonly Declared[], change: C
     .first();
   if (whole) {
     change.warn(
-      `${whole.file.path}:${whole.line} takes the table whole. Its route attribute now shows a change of routes only at the next refresh.`,
+      `${whole.top?.address ?? whole.file.path} takes the table whole. Its route attribute now shows a change of routes only at the next refresh.`,
     );
   }
   const triggered = table

@@ -1,0 +1,73 @@
+import type { Block, Change, Refusal } from 'tf-codemod';
+import { isRefusal, type ModuleInstance, textOf } from '#analysis';
+import { type Arguments, argumentsOf, destinationOf } from './arguments.js';
+import { duplicateDestination, ignoredInstanceId, inexpressible, isLocalRoute } from './checks.js';
+import { type Gate, gateOf } from './gates.js';
+import { unplannable } from './keys.js';
+import type { Route } from './routes.js';
+import { type Pass, passesOf } from './turns.js';
+
+/** A route with all that its resource is named and written from. */
+export interface Study {
+  readonly route: Route;
+  readonly args: Arguments;
+  readonly gate: Gate | undefined;
+  readonly passes: readonly Pass[];
+  /** It makes any number of routes in one table. */
+  readonly isMany: boolean;
+}
+
+/** Undefined for a route that needs no resource. */
+export function study(table: Block, route: Route, change: Change): Study | Refusal | undefined {
+  const { module } = table;
+  const deployed = passesOf(route, table, module.instances);
+  const general = passesOf(route, table, [module.analysis.alone(module.model)]);
+  const turns = deployed.flatMap((pass) => pass.turns);
+  const written = argumentsOf(
+    route,
+    turns,
+    general.flatMap((pass) => pass.turns),
+  );
+  if (isRefusal(written)) return written;
+  if (isLocalRoute(written)) {
+    const isItem = route.commented.includes(route.node);
+    if (isItem) route.node.remove({ keepComments: true });
+    change.warn('The route to "local" is dropped: AWS keeps that route by itself.');
+    return undefined;
+  }
+  const refusal = inexpressible(table, route, written, turns) ?? unplannable(table, route, deployed);
+  if (refusal) return refusal;
+  if (unplannable(table, route, general)) {
+    change.warn(
+      'With other inputs, which routes there are may be known only after apply, and Terraform could then not plan them.',
+    );
+  }
+  const ignored = ignoredInstanceId(table, written);
+  if (ignored) change.warn('instance_id is dropped, since aws_route does not take it. Use network_interface_id.');
+  const args: Arguments = { ...written, targets: written.targets.filter((each) => each !== ignored) };
+  const gate = gateOf(route);
+  return {
+    route,
+    args,
+    gate,
+    isMany: route.loop !== undefined && !gate,
+    passes: deployed.length > 0 ? deployed : general,
+  };
+}
+
+/** Only routes that surely exist count: those behind conditions that we cannot read may exclude each other. */
+export function duplicateAmong(studies: readonly Study[]): Refusal | undefined {
+  const owners = new Map<ModuleInstance, Map<string, Study>>();
+  for (const studied of studies) {
+    for (const [position, { instance, collection, conditions, turns }] of studied.passes.entries()) {
+      if (collection?.kind === 'unknown' || conditions.some(({ kind }) => kind === 'unknown')) continue;
+      const seen = owners.get(instance) ?? new Map<string, Study>();
+      owners.set(instance, seen);
+      for (const text of turns.flatMap((turn) => textOf(destinationOf(studied.args, turn)) ?? [])) {
+        if ((seen.get(`${position} ${text}`) ?? studied) !== studied) return duplicateDestination(studied.route.node);
+        seen.set(`${position} ${text}`, studied);
+      }
+    }
+  }
+  return undefined;
+}

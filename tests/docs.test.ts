@@ -35,9 +35,13 @@ for (const { name, mark, text, output } of scripts) {
       inFolder({ ...beside, 'own.test.ts': text }, (folder) => {
         const env = { ...process.env, TSX_TSCONFIG_PATH: join(PROJECT, 'tsconfig.json') };
         const args = ['--import', 'tsx', '--test-reporter=tap', join(folder, 'own.test.ts')];
-        const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: join(PROJECT, 'examples'), env });
+        const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+          cwd: join(PROJECT, 'examples'),
+          env,
+          encoding: 'utf8',
+        });
         assert.is(status, 0, `${stdout}${stderr}`);
-        assert.match(`${stdout}`, /^# pass [1-9]/m);
+        assert.match(stdout, /^# pass [1-9]/m);
       }));
   } else {
     test(`${name} prints what the page shows`, () =>

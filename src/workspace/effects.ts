@@ -19,15 +19,31 @@ export interface Effect {
   readonly expected: Record<Expected['kind'], Set<string>>;
 }
 
-export interface Effects {
-  readonly byDeployment: readonly Effect[];
-  /** The rewritten modules that no deployment uses. */
-  readonly unreached: readonly Module[];
+/** The deployments that use the rewritten modules, and the rewritten modules that none uses. */
+export function reachOf(changes: readonly Change[]): { deployments: Deployment[]; unreached: Module[] } {
+  // Each round has an analysis of its own, in which only its name shows a deployment to be the same.
+  const deployments = new Map<string, Deployment>();
+  const unreached: Module[] = [];
+  const seen = new Set<string>();
+  for (const change of changes) {
+    const { analysis } = change.site.module;
+    const modules = [change.site.file, ...change.files].flatMap(({ module, model }) => [
+      module.model,
+      ...analysis.project.sharersOf(model.source.path),
+    ]);
+    for (const module of modules) {
+      if (seen.has(module.dir)) continue;
+      seen.add(module.dir);
+      const reaching = deploymentsReaching(analysis, module);
+      if (reaching.length === 0) unreached.push(module);
+      for (const deployment of reaching) cached(deployments, deployment.name, () => deployment);
+    }
+  }
+  return { deployments: [...deployments.values()], unreached };
 }
 
-/** `changes` are in the order in which they landed. */
-export function effectsOf(changes: readonly Change[]): Effects {
-  // Each round has an analysis of its own, in which only its name shows a deployment to be the same.
+/** One for each deployment that the changes reach. `changes` are in the order in which they landed. */
+export function effectsOf(changes: readonly Change[]): Effect[] {
   const effects = new Map<string, Effect>();
   const effectOn = (deployment: Deployment): Effect =>
     cached(effects, deployment.name, () => ({
@@ -36,20 +52,10 @@ export function effectsOf(changes: readonly Change[]): Effects {
       commands: { moves: [], imports: [] },
       expected: { imports: new Set<string>(), creates: new Set<string>(), settles: new Set<string>() },
     }));
-  const seen = new Set<string>();
-  const unreached: Module[] = [];
+  const reached = reachOf(changes).deployments.map(effectOn);
 
   for (const change of changes) {
     const { analysis } = change.site.module;
-    for (const { module, model } of new Set([change.site.file, ...change.files])) {
-      for (const each of [module.model, ...analysis.project.sharersOf(model.source.path)]) {
-        if (seen.has(each.dir)) continue;
-        seen.add(each.dir);
-        const deployments = deploymentsReaching(analysis, each);
-        if (deployments.length === 0) unreached.push(each);
-        deployments.forEach(effectOn);
-      }
-    }
     for (const { byDeployment, asCommands } of change.movePlans) {
       for (const [deployment, moves] of byDeployment) addMoves(effectOn(deployment), moves, asCommands);
     }
@@ -67,7 +73,7 @@ export function effectsOf(changes: readonly Change[]): Effects {
       }
     }
   }
-  return { byDeployment: [...effects.values()], unreached };
+  return reached;
 }
 
 function addMoves(effect: Effect, moves: readonly Move[], asCommands: boolean): void {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Analysis } from '../analysis/analysis.js';
+import type { Change } from '../engine/change.js';
 import { diffOf } from '../engine/diff.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import type { Outcome } from '../engine/runner.js';
@@ -9,10 +10,10 @@ import { crossCheck } from '../host/second-parser.js';
 import { type FileWrite, writeFiles } from '../host/writer.js';
 import { UsageError } from '../model/usage-error.js';
 import { Source } from '../syntax/source.js';
-import { type Effects, effectsOf } from './effects.js';
+import { effectsOf, reachOf } from './effects.js';
 import { sitesWithPullWarnings } from './pulled-states.js';
 import { type StateScripts, stateScripts } from './state-scripts.js';
-import { type Verification, verifyEffects } from './verification.js';
+import { type Verification, verifyChanges } from './verification.js';
 
 /** A file that a migration writes. */
 export interface ChangedFile {
@@ -44,16 +45,17 @@ export class Migration {
   readonly #start: Analysis;
   readonly #steps: readonly Step[];
   readonly #outcomes: readonly Outcome[];
+  readonly #changes: readonly Change[];
   readonly #program: string;
   readonly #rewrites: readonly FileWrite[];
   readonly #scripts: StateScripts;
-  #effects: Effects | undefined;
 
   /** @internal */
   constructor(start: Analysis, steps: readonly Step[], outcomes: readonly Outcome[], program: string) {
     this.#start = start;
     this.#steps = steps;
     this.#outcomes = outcomes;
+    this.#changes = outcomes.flatMap(({ changes }) => changes);
     this.#program = program;
     this.sites = sitesWithPullWarnings(start, outcomes);
     this.problems = problemsOf(start);
@@ -63,7 +65,7 @@ export class Migration {
       const original = snapshot.original(path);
       return { path, before: original instanceof Source ? original.text : undefined, after: text };
     });
-    this.#scripts = stateScripts(start, start.options.stateCommands ? this.#allEffects().byDeployment : [], program);
+    this.#scripts = stateScripts(start, start.options.stateCommands ? effectsOf(this.#changes) : [], program);
     this.#rewrites = [...edited.filter(({ before, after }) => before !== after), ...this.#scripts.files].sort((a, b) =>
       a.path < b.path ? -1 : 1,
     );
@@ -100,7 +102,7 @@ export class Migration {
         `${path} has changed since it was read, so the old code cannot be planned. Verify before you write.`,
       );
     }
-    return verifyEffects(this.#start, this.#program, this.#allEffects(), changed);
+    return verifyChanges(this.#start, this.#program, this.#changes, changed);
   }
 
   /** Writes all the files or none. It rejects if one has changed on disk since it was read. */
@@ -118,7 +120,7 @@ export class Migration {
   /** @internal */
   get next(): NextSteps {
     const { snapshot } = this.#start;
-    const additions = this.#outcomes.flatMap(({ changes }) => changes).flatMap((change) => change.additions);
+    const additions = this.#changes.flatMap((change) => change.additions);
     const advice = this.#steps.flatMap(({ run }, index) =>
       typeof run !== 'function' && this.#outcomes[index]?.changes.length ? (run.afterwards ?? []) : [],
     );
@@ -128,13 +130,9 @@ export class Migration {
         posix.basename(path).startsWith('tf-codemod-imports') ? path : [],
       ),
       scripts: this.#scripts.files.map(({ path }) => snapshot.display(path)),
-      deployments: this.#allEffects().byDeployment.map(({ deployment }) => deployment.name),
+      deployments: reachOf(this.#changes).deployments.map(({ name }) => name),
       afterwards: [...new Set([...this.#scripts.cautions, ...advice])],
     };
-  }
-
-  #allEffects(): Effects {
-    return (this.#effects ??= effectsOf(this.#outcomes.flatMap(({ changes }) => changes)));
   }
 
   #requireDisk(done: string): void {

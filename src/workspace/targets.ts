@@ -8,8 +8,10 @@ import { ancestorsOf, isWithin } from '../model/snapshot.js';
 
 export const DEFAULT_PROGRAM = 'terraform';
 
+/** Terraform is not run in an excluded root, which is the way out for one that cannot be planned, such as an example. */
 export function deploymentsReaching(analysis: Analysis, module: Module): Deployment[] {
-  return analysis.reachOf(module).roots.flatMap((root) => analysis.deploymentsOf(root));
+  const roots = analysis.reachOf(module).roots.filter(({ dir }) => analysis.project.offLimits(dir) !== 'excluded');
+  return roots.flatMap((root) => analysis.deploymentsOf(root));
 }
 
 /** How Terraform must be run for a deployment. */

@@ -1,10 +1,11 @@
 import type { Analysis } from '../analysis/analysis.js';
+import type { Change } from '../engine/change.js';
 import { planOnCopy } from '../host/terraform.js';
 import type { ChangedText } from '../host/working-copy.js';
 import { type Comparison, compare } from '../verify/expectation.js';
 import { readPlan } from '../verify/plan.js';
 import { blocksForCommands } from './command-blocks.js';
-import type { Effect, Effects } from './effects.js';
+import { type Effect, effectsOf, reachOf } from './effects.js';
 import { targetOf } from './targets.js';
 
 /** What planning showed. Its sentences hold no value from a plan. */
@@ -22,13 +23,13 @@ export interface Verification {
 }
 
 /** @internal Plans each affected deployment on a copy, before and after. */
-export async function verifyEffects(
+export async function verifyChanges(
   start: Analysis,
   program: string,
-  { byDeployment, unreached }: Effects,
+  changes: readonly Change[],
   changed: readonly ChangedText[],
 ): Promise<Verification> {
-  const deployments: Verification['deployments'][number][] = unreached.map(({ dir }) => ({
+  const deployments: Verification['deployments'][number][] = reachOf(changes).unreached.map(({ dir }) => ({
     name: start.snapshot.display(dir),
     failures: [
       'No deployment here uses this module, so there is nothing to plan. ' +
@@ -36,7 +37,7 @@ export async function verifyEffects(
     ],
     drift: [],
   }));
-  for (const effect of byDeployment) {
+  for (const effect of effectsOf(changes)) {
     const { failures, drift } = await verifyOne(start, program, effect, changed);
     if (failures.length > 0 && sharesState(start, effect)) {
       failures.push(

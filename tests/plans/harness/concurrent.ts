@@ -1,4 +1,5 @@
 import type { Test } from 'uvu';
+import { type Sandbox, withSandbox } from './sandbox.js';
 
 const AT_ONCE = 2;
 
@@ -6,8 +7,8 @@ const AT_ONCE = 2;
 export function testConcurrently(test: Test, cases: readonly { name: string; run: () => Promise<void> }[]): void {
   const started: Promise<void>[] = [];
   const startNext = (): void => {
-    const outcome = cases[started.length]?.run();
-    if (!outcome) return;
+    if (started.length === cases.length) return;
+    const outcome = cases[started.length].run();
     started.push(outcome);
     outcome.then(startNext, startNext);
   };
@@ -17,4 +18,13 @@ export function testConcurrently(test: Test, cases: readonly { name: string; run
       return started[index];
     });
   }
+}
+
+/** Gathers cases that each get a sandbox, for `testConcurrently`. */
+export function sandboxCases() {
+  const cases: { name: string; run: () => Promise<void> }[] = [];
+  const check = (name: string, work: (sandbox: Sandbox) => Promise<void>): void => {
+    cases.push({ name, run: () => withSandbox(work) });
+  };
+  return { cases, check };
 }

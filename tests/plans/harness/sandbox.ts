@@ -1,6 +1,5 @@
 import {
   cpSync,
-  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -11,9 +10,10 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import * as assert from 'uvu/assert';
 import { Cloud } from './cloud.js';
 import { Deployment } from './deployment.js';
-import { type Binary, type Exit, execute, PROJECT, toolEnvironment } from './tools.js';
+import { type Binary, type Exit, execute, toolEnvironment } from './tools.js';
 
 export interface Place {
   /** The root, from the top of the code. */
@@ -103,15 +103,25 @@ export class Sandbox {
     return new Deployment((...args) => this.run(binary, args, dir), flags, join(this.path(dir), stateFile));
   }
 
-  /** Runs any program; `terraform`, `tofu` and `terragrunt` are on the path. */
+  /** Runs any program; `tf-codemod`, `terraform`, `tofu` and `terragrunt` are on the path. */
   run(program: string, args: readonly string[], dir = '.'): Promise<Exit> {
     return execute(program, args, this.path(dir), this.env);
   }
 
-  /** Runs the built CLI at the top of the code. */
+  /** Runs the CLI at the top of the code. */
   codemod(...args: string[]): Promise<Exit> {
-    const cli = join(PROJECT, 'bin/tf-codemod.js');
-    if (!existsSync(cli)) throw new Error(`There is no ${cli}.`);
-    return this.run(process.execPath, [cli, ...args]);
+    return this.run('tf-codemod', args);
+  }
+
+  /** Runs shell commands, and requires that they succeed. Gives their output. */
+  async succeed(commands: string, dir = '.'): Promise<string> {
+    const { status, stdout, stderr } = await this.run('sh', ['-ec', commands], dir);
+    assert.is(status, 0, `${commands}\n${stdout}${stderr}`);
+    return stdout;
+  }
+
+  /** Each file's text, by its path. */
+  contents(): Record<string, string> {
+    return Object.fromEntries(this.files().map((path) => [path, this.read(path)]));
   }
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 
@@ -26,6 +26,20 @@ export function awsProviderFolder(): string {
   return dirname(toolPath('plugins', paths.find((path) => path.includes('terraform-provider-aws')) as string));
 }
 
+/** A `tf-codemod` that runs the source, so that no stale build is tested. Returns its folder. */
+function installCli(home: string): string {
+  const folder = join(home, '.bin');
+  const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  const words = ['node_modules/.bin/tsx', 'tsconfig.json', 'src/cli/start.ts'].map((path) =>
+    quoted(join(PROJECT, path)),
+  );
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'tf-codemod'), `#!/bin/sh\nexec ${words[0]} --tsconfig ${words[1]} ${words[2]} "$@"\n`, {
+    mode: 0o755,
+  });
+  return folder;
+}
+
 /**
  * Nothing of the developer's own gets in, least of all credentials. With `dev_overrides` as the only way to install
  * a provider, no registry is asked, and no `init` is needed.
@@ -36,7 +50,7 @@ export function toolEnvironment(home: string, awsEndpoint: string): Record<strin
   writeFileSync(config, `provider_installation {\n  dev_overrides {\n    ${override}\n  }\n}\n`);
   return {
     // The tools bring a Python of their own, and may one day bring a Node.
-    PATH: [dirname(process.execPath), toolPath('bin'), process.env.PATH].join(':'),
+    PATH: [dirname(process.execPath), installCli(home), toolPath('bin'), process.env.PATH].join(':'),
     HOME: home,
     TF_CLI_CONFIG_FILE: config,
     TF_IN_AUTOMATION: '1',

@@ -20,6 +20,13 @@ export function noAgreement(): Agreement {
   return { matches: 0, mismatches: [] };
 }
 
+/** The arguments that state holds as they are written: all but the language's own, and those whose changes are ignored. */
+export function comparableArguments(block: Block): Attribute[] {
+  const ignored = ignoredArguments(block);
+  const all = block.items.filter((item) => item.kind === 'attribute');
+  return ignored.includes('all') ? [] : all.filter(({ name }) => !META_ARGUMENTS.has(name) && !ignored.includes(name));
+}
+
 /** Compares one instance of a resource, or all that is in one instance of a module call. `instance` reads state. */
 export function compareWithState(
   instance: ModuleInstance,
@@ -37,16 +44,8 @@ export function compareWithState(
   }
   const address = joinAddress(instance.address, declaration.address);
   const deployed = state.resource(address).get(repetition.key);
-  const ignored = ignoredArguments(declaration.syntax);
-  if (!deployed || ignored.includes('all')) return;
-  for (const argument of declaration.syntax.items) {
-    if (
-      argument.kind !== 'attribute' ||
-      META_ARGUMENTS.has(argument.name) ||
-      ignored.includes(argument.name) ||
-      !counts(argument)
-    )
-      continue;
+  if (!deployed) return;
+  for (const argument of comparableArguments(declaration.syntax).filter(counts)) {
     const held = state.attribute(deployed, argument.name);
     const verdict = held && compare(instance.evaluate(argument.value, repetition.bindings), held);
     if (verdict === true) agreement.matches++;

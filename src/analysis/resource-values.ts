@@ -5,7 +5,7 @@ import { addressesIn } from '../model/references.js';
 import type { Block } from '../syntax/ast.js';
 import { joinAddress, keySuffix } from '../values/address.js';
 import { NUMBER, objectValue, STRING, tupleValue, unknownValue } from '../values/construct.js';
-import { deepMarks, joinMarks, UNMARKED } from '../values/marks.js';
+import { deepMarks, joinMarks, marksOf, UNMARKED } from '../values/marks.js';
 import { timingOf, worstTiming } from '../values/unknowns.js';
 import type { Timing, Value } from '../values/value.js';
 import { type Bindings, loopVariables } from './evaluator/evaluate.js';
@@ -52,28 +52,26 @@ export function resourceObject(
     return unknownFrom(timing, isData ? 'data' : 'resource', address, place);
   });
   const attributes = new Map<string, LazyValue>();
+  const compute = (attributeName: string): Value => {
+    const known =
+      deployedAttribute(instance, address, repetition, attributeName) ??
+      argumentValue(instance, declaration, repetition, attributeName);
+    if (known) return known;
+    const marks = marksOf({ kind: isData ? 'data' : 'resource', description: `${address}.${attributeName}`, place });
+    // Knowing that an id is no list keeps the length of `flatten([id])` known.
+    return unknownValue(
+      timingOf(read.get()) ?? 'apply',
+      marks,
+      /(^|_)(id|arn)$/.test(attributeName) ? { type: STRING } : {},
+    );
+  };
   const attribute = (attributeName: string): Value =>
     cached(
       attributes,
       attributeName,
-      () =>
-        new LazyValue(`${name}.${attributeName}`, place, () => {
-          const known =
-            deployedAttribute(instance, address, repetition, attributeName) ??
-            argumentValue(instance, declaration, repetition, attributeName);
-          return (
-            known ??
-            unknownFrom(
-              timingOf(read.get()) ?? 'apply',
-              isData ? 'data' : 'resource',
-              `${address}.${attributeName}`,
-              place,
-            )
-          );
-        }),
+      () => new LazyValue(`${name}.${attributeName}`, place, () => compute(attributeName)),
     ).get();
-  const object = unknownValue('plan', UNMARKED, { attribute, wholeTiming: 'apply' });
-  return isData ? ({ ...object, wholeTiming: timingOf(read.get()) } as Value) : object;
+  return unknownValue('plan', UNMARKED, { attribute, wholeTiming: (isData && timingOf(read.get())) || 'apply' });
 }
 
 function deployedAttribute(

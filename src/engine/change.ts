@@ -8,7 +8,7 @@ import { applySplices } from '../edit/splice.js';
 import { addTo } from '../model/groups.js';
 import type { Module as ModelModule } from '../model/module.js';
 import { UNMARKED } from '../values/marks.js';
-import type { ImportRequest } from './imports.js';
+import type { ImportOptions, ImportRequest } from './imports.js';
 import { type MovePlan, planMoves } from './moves.js';
 import { identifierOf, type Names } from './names.js';
 import type { Block } from './nodes/block.js';
@@ -152,14 +152,10 @@ export class Change {
 
   /**
    * Adopts an existing object as `target` in every deployment. `id` is an expression in the target's module. For a
-   * repeated target, `forEach` is a map with an entry for each instance, and `id` may read `each`.
+   * repeated target, give its `count` or `forEach` too.
    */
-  import(target: Declared, id: Code, options: { readonly forEach?: Code } = {}): void {
-    this.imports.push({
-      target,
-      id: fragmentOf(id),
-      forEach: options.forEach === undefined ? undefined : fragmentOf(options.forEach),
-    });
+  import(target: Declared, id: Code, options: ImportOptions = {}): void {
+    this.imports.push({ ...options, target, id: fragmentOf(id) });
   }
 
   /** @internal Reserves a name for a block or local value that the caller then writes. */

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Analysis } from '../analysis/analysis.js';
+import type { Analysis, CallGraphError } from '../analysis/analysis.js';
 import { cached } from '../model/groups.js';
 import { type Module, placeOf, type Unreadable } from '../model/module.js';
 import { ancestorsOf, isWithin } from '../model/snapshot.js';
@@ -121,4 +121,12 @@ export function fileRefusal(file: File): Refusal | undefined {
     offLimitsRefusal(analysis, posix.dirname(source.path), posix.basename(source.path)) ??
     unreadableRefusal(analysis, model)
   );
+}
+
+export function callGraphRefusal({ message }: CallGraphError): Refusal {
+  return {
+    code: 'call-graph',
+    reason: `The instances of this module cannot be listed: ${message}.`,
+    hint: 'Break the cycle or flatten the calls, and run again.',
+  };
 }

@@ -111,8 +111,10 @@ export function planMoves(
       `${analysis.snapshot.display(dir)} calls this module and gets no moves, since nothing calls or deploys it.`,
   );
   if (asCommands) {
-    const unwritable = [...byDeployment.keys()].flatMap(({ root }) => offLimitsRefusal(analysis, root.dir) ?? [])[0];
-    return unwritable ?? { blocks: new Map(), byDeployment, asCommands, warnings };
+    const [refusal] = [...byDeployment].flatMap(
+      ([{ root }, moves]) => offLimitsRefusal(analysis, root.dir) ?? reusedAddress(moves) ?? [],
+    );
+    return refusal ?? { blocks: new Map(), byDeployment, asCommands, warnings };
   }
   const blocks = isInside
     ? new Map([[module.model, common.filter(({ from, to }) => from !== to)]])
@@ -160,17 +162,22 @@ function sharedByRoot(
   return blocks;
 }
 
-/** The moves that are not written yet, or why Terraform would reject them together with the rest. */
-function besideExisting(module: Module, holder: Root | ModelModule, moves: readonly Move[]): Move[] | Refusal {
+function reusedAddress(moves: readonly Move[]): Refusal | undefined {
   const targets = new Set(moves.map(({ to }) => to));
   const reused = moves.find(({ from }) => targets.has(from));
-  if (reused) {
-    return {
+  return (
+    reused && {
       code: 'key-reused',
       reason: `${reused.from} is both an old address and a new one, and Terraform rejects a move from an address that is still declared.`,
       hint: 'Change the keys in two steps, through keys that are not in use yet.',
-    };
-  }
+    }
+  );
+}
+
+/** The moves that are not written yet, or why Terraform would reject them together with the rest. */
+function besideExisting(module: Module, holder: Root | ModelModule, moves: readonly Move[]): Move[] | Refusal {
+  const reused = reusedAddress(moves);
+  if (reused) return reused;
   const existing = ('module' in holder ? topModulesOf(module.analysis.project, holder) : [holder]).map(movedBlocksOf);
   const fresh: Move[] = [];
   for (const move of moves) {

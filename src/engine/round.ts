@@ -7,7 +7,7 @@ import type { Module } from '../model/module.js';
 import { UsageError } from '../model/usage-error.js';
 import { Source } from '../syntax/source.js';
 import { Change } from './change.js';
-import { fileRefusal, siteRefusal } from './guards.js';
+import { callGraphRefusal, fileRefusal, siteRefusal } from './guards.js';
 import { placeImports } from './imports.js';
 import { Names } from './names.js';
 import type { Node } from './nodes/node.js';
@@ -100,11 +100,7 @@ export class Round {
     } catch (error) {
       if (error instanceof UsageError) throw error;
       if (error instanceof CallGraphError) {
-        change.refuse({
-          code: 'call-graph',
-          reason: `The deployments cannot be listed: ${error.message}.`,
-          hint: 'Break the cycle, or run on a smaller part of the tree.',
-        });
+        change.refuse(callGraphRefusal(error));
       } else if (error instanceof EditConflict) {
         change.refuse({
           code: 'overlapping-edits',

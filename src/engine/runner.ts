@@ -5,8 +5,10 @@ import type { Module as ModelModule } from '../model/module.js';
 import { UsageError } from '../model/usage-error.js';
 import type { Change } from './change.js';
 import { runFileTransform } from './file-transform.js';
+import { callGraphRefusal } from './guards.js';
 import type { Module } from './nodes/module.js';
 import type { Node } from './nodes/node.js';
+import { isRefusal, type Refusal } from './refusal.js';
 import { rewrittenSite, type Site, skippedSite } from './report.js';
 import { Round } from './round.js';
 import { AddressPattern, isIgnored } from './selection.js';
@@ -64,7 +66,7 @@ function contextOf({ name, options }: Step, analysis: Analysis, patterns: readon
   };
 }
 
-function select(definition: Definition, module: Module, context: Context<object>): Node[] {
+function select(definition: Definition, module: Module, context: Context<object>): Node[] | Refusal {
   try {
     const sites = [...new Set(definition.select(module, context))];
     if (!sites.every((site) => site?.syntax)) throw new TypeError('select() must give nodes.');
@@ -72,7 +74,7 @@ function select(definition: Definition, module: Module, context: Context<object>
     return allowed.length > 0 && isStore(module.analysis, module.model) ? [] : allowed;
   } catch (error) {
     if (error instanceof UsageError) throw error;
-    if (error instanceof CallGraphError) throw new UsageError(`${module.path} cannot be searched: ${error.message}.`);
+    if (error instanceof CallGraphError) return callGraphRefusal(error);
     throw new TransformError(definition.name, `the module in ${module.path}`, error);
   }
 }
@@ -88,9 +90,13 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   let context = contextOf(step, start, patterns);
   if (typeof definition === 'function') return runFileTransform(start, step.name, definition, modules, context);
 
+  const unsearched: Site[] = [];
   const found = modules.flatMap((module, done) => {
     onProgress?.(done, modules.length);
-    return select(definition, module, context);
+    const sites = select(definition, module, context);
+    if (!isRefusal(sites)) return sites;
+    unsearched.push(skippedSite(step.name, module.files().first() as Node, sites));
+    return [];
   });
   const tracked = found.map((node): Tracked => ({ node, report: undefined, isWaiting: false }));
   const changes: Change[] = [];
@@ -115,7 +121,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   return {
     analysis,
     changes,
-    sites: reported.map(({ report }) => report as Site),
+    sites: [...reported.map(({ report }) => report as Site), ...unsearched],
     modules: [...new Set(reported.map(({ node }) => node.module.model.dir))],
   };
 }
@@ -159,7 +165,8 @@ function findAgain(
   const found = new Map<string, Node[]>();
   for (const dir of new Set(retried.map(({ node }) => node.module.model.dir))) {
     const module = sessionOf(analysis).moduleOf(analysis.project.moduleAt(dir) as ModelModule);
-    for (const site of select(definition, module, context)) addTo(found, keyOf(site), site);
+    const sites = select(definition, module, context);
+    for (const site of isRefusal(sites) ? [] : sites) addTo(found, keyOf(site), site);
   }
   const open: [Node, Tracked][] = [];
   for (const each of retried.toReversed()) {

@@ -1,1 +1,3 @@
 export { fixPerpetualDiffs } from './fix-perpetual-diffs/index.js';
+export { splitInlineRoutes } from './split-inline-routes/index.js';
+export { stableForEachKeys } from './stable-for-each-keys/index.js';

@@ -46,10 +46,10 @@ function yargsOption({ type, description, choices, default: fallback, required }
 /** Reads the flags, and checks nothing, so that a first look can find the transform whose flags are still unknown. */
 export function scan(args: readonly string[], flags: Flags): Arguments {
   const unchecked = new Map([...flags].map(([name, flag]) => [name, { ...flag, choices: undefined }]));
-  const { _, $0, ...rest } = parserOf(unchecked).parseSync([...args]);
+  const { _: words, $0: _program, ...rest } = parserOf(unchecked).parseSync([...args]);
   const given = Object.entries(rest).filter(([, value]) => value !== undefined);
   return {
-    words: _.map(String),
+    words: words.map(String),
     values: new Map(given.filter(([name]) => flags.has(name))),
     undeclared: new Map(given.filter(([name]) => !flags.has(name))),
   };
@@ -58,10 +58,16 @@ export function scan(args: readonly string[], flags: Flags): Arguments {
 /** Reads the flags, and checks the values of those that are declared. */
 export function parse(args: readonly string[], flags: Flags): Arguments {
   const { words, values, undeclared } = scan(args, flags);
-  for (const arg of beforeDashes(args)) {
+  const typed = beforeDashes(args);
+  for (const [index, arg] of typed.entries()) {
+    const [, name = '', inline] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
+    const type = flags.get(name)?.type;
     // yargs takes any value but `true` for false, so `--dry-run=yes` would write.
-    const [, name = ''] = /^--?([^=]+)=(?!(?:true|false)$)/.exec(arg) ?? [];
-    if (flags.get(name)?.type === 'boolean') throw new UsageError(`--${name} takes no value.`);
+    if (type === 'boolean' && !/^(true|false)$/.test(inline ?? 'true'))
+      throw new UsageError(`--${name} takes no value.`);
+    // And it passes over a repeated flag that lacks its value.
+    const next = typed[index + 1] ?? '';
+    if (type && type !== 'boolean' && (inline ?? (/^-[^\d.]/.test(next) ? '' : next)) === '') throw lacksValue(name);
   }
   const checked = [...values].map(([name, value]) => [name, valueOf(name, flags.get(name) as Flag, value)] as const);
   return { words, values: new Map(checked), undeclared };
@@ -70,9 +76,7 @@ export function parse(args: readonly string[], flags: Flags): Arguments {
 function valueOf(name: string, { type, choices }: Flag, given: unknown): unknown {
   if (type === 'boolean') return given;
   const all = [given].flat();
-  if (all.length === 0 || all.some((each) => typeof each !== 'string' || each === '')) {
-    throw new UsageError(`--${name} needs a value. Write one that starts with a dash as --${name}=VALUE.`);
-  }
+  if (all.length === 0 || all.some((each) => typeof each !== 'string' || each === '')) throw lacksValue(name);
   if (type === 'array') return all;
   if (all.length > 1) throw new UsageError(`--${name} can be given only once.`);
   const text = all[0] as string;
@@ -83,6 +87,10 @@ function valueOf(name: string, { type, choices }: Flag, given: unknown): unknown
   if (text.trim() === '' || !Number.isFinite(Number(text)))
     throw new UsageError(`--${name} takes a number, not ${text}.`);
   return Number(text);
+}
+
+function lacksValue(name: string): UsageError {
+  return new UsageError(`--${name} needs a value. Write one that starts with a dash as --${name}=VALUE.`);
 }
 
 export function beforeDashes(args: readonly string[]): readonly string[] {

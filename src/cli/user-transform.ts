@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { createJiti } from 'jiti';
 import * as transforms from '../../transforms/index.js';
@@ -21,7 +21,8 @@ export async function loadTransform(path: string): Promise<Chosen> {
   });
   let exports: unknown;
   try {
-    exports = await jiti.import(file);
+    // Left to itself, jiti hands an ES module to Node, which would find another copy of the engine or none.
+    exports = await jiti.evalModule(readFileSync(file, 'utf8'), { filename: file, async: true, forceTranspile: true });
   } catch (error) {
     throw new TransformError(path, 'loading', error);
   }

@@ -23,7 +23,8 @@ export function applySummary(migration: Migration, { transform, dir, ending, app
     shown: `Would rewrite ${rewritten}.`,
     stopped: 'Nothing was written: the plan is not as promised.',
   }[ending];
-  const nothing = sites.length > 0 ? 'Nothing was rewritten.' : `${transform} finds nothing to rewrite in ${dir}.`;
+  const nothing =
+    sites.length > 0 ? 'Nothing was rewritten.' : `${transform} finds nothing to rewrite in ${folderName(dir)}.`;
   const headline = [
     files.length > 0 ? outcome : nothing,
     ...(skipped > 0 ? [`Skipped ${counted(skipped, 'site')}.`] : []),
@@ -40,6 +41,10 @@ export function applySummary(migration: Migration, { transform, dir, ending, app
         ]
       : []),
   ];
+}
+
+function folderName(dir: string): string {
+  return dir === '.' ? 'this folder' : dir;
 }
 
 function unread({ problems }: Report): string[] {
@@ -88,7 +93,7 @@ export function checkSummary(report: Report, dir: string, colors: Colors): strin
   const found =
     sites.length > 0
       ? `Found ${counted(sites.length, 'site')}, of which ${rewritable.length} can be rewritten.`
-      : `No transform finds anything in ${dir}.`;
+      : `No transform finds anything in ${folderName(dir)}.`;
   const folder = dir === '.' ? '' : ` ${printable(shellWord(dir))}`;
   const transforms = [...new Set(rewritable.map(({ transform }) => transform))];
   return [

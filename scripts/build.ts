@@ -1,12 +1,14 @@
 // Builds dist/: the bundles, and the declarations in dist/types.
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { tmpdir } from 'node:os';
+import { dirname, join, posix } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 
 const PROJECT = join(import.meta.dirname, '..');
 const DIST = join(PROJECT, 'dist');
+const LIBRARY = { index: 'src/index.ts', transforms: 'transforms/index.ts', testing: 'src/testing.ts' };
 
 /** yargs needs these only to lay out help, and their tables of Unicode are slow to set up. */
 const deferHelpLayout: Plugin = {
@@ -27,12 +29,7 @@ const deferHelpLayout: Plugin = {
 async function bundle(): Promise<void> {
   await build({
     absWorkingDir: PROJECT,
-    entryPoints: {
-      index: 'src/index.ts',
-      transforms: 'transforms/index.ts',
-      testing: 'src/testing.ts',
-      cli: 'src/cli/start.ts',
-    },
+    entryPoints: { ...LIBRARY, cli: 'src/cli/start.ts' },
     outdir: DIST,
     bundle: true,
     // The entry points share their chunks, and so one engine.
@@ -51,7 +48,41 @@ async function bundle(): Promise<void> {
 
 function declare(): void {
   const compiler = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
-  execFileSync(process.execPath, [compiler, '-p', 'tsconfig.build.json'], { cwd: PROJECT, stdio: 'inherit' });
+  const emitted = mkdtempSync(join(tmpdir(), 'tf-codemod-types-'));
+  try {
+    const args = [compiler, '-p', 'tsconfig.build.json', '--outDir', emitted];
+    execFileSync(process.execPath, args, { cwd: PROJECT, stdio: 'inherit' });
+    publishDeclarations(emitted);
+  } finally {
+    rmSync(emitted, { recursive: true, force: true });
+  }
+}
+
+const CODE_LINE = /^(?! *\/?\*).*$/gm;
+const SPECIFIER = /(?<=(?:from |import ?\(?)['"])[^'"\n]+(?=['"])/g;
+
+/** Copies those that the entry points reach, with a relative path for each alias of tsconfig.json, as tsc keeps those. */
+function publishDeclarations(emitted: string): void {
+  const config = JSON.parse(readFileSync(join(PROJECT, 'tsconfig.json'), 'utf8')) as {
+    compilerOptions: { paths: Record<string, [string]> };
+  };
+  const stemOf = (path: string): string => posix.normalize(path).replace(/\.[jt]s$/, '');
+  const aliases = new Map(Object.entries(config.compilerOptions.paths).map(([name, [path]]) => [name, stemOf(path)]));
+  const reached = new Set(Object.values(LIBRARY).map(stemOf));
+  for (const stem of reached) {
+    const dir = posix.dirname(stem);
+    const relink = (specifier: string): string => {
+      const target = specifier.startsWith('.') ? stemOf(posix.join(dir, specifier)) : aliases.get(specifier);
+      if (target === undefined) return specifier;
+      reached.add(target);
+      return `${posix.relative(dir, target).replace(/^(?!\.)/, './')}.js`;
+    };
+    const text = readFileSync(join(emitted, `${stem}.d.ts`), 'utf8').replace(CODE_LINE, (code) =>
+      code.replace(SPECIFIER, relink),
+    );
+    mkdirSync(join(DIST, 'types', dir), { recursive: true });
+    writeFileSync(join(DIST, 'types', `${stem}.d.ts`), text);
+  }
 }
 
 rmSync(DIST, { recursive: true, force: true });

@@ -1,0 +1,104 @@
+// npm run bench -- [DIR] [--runs N] [--only check|parser|start-up|scale]. It measures dist/, so build first.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { cliJob, interleaved, type Job } from './processes.js';
+import { DIMENSIONS, SMALL_MODULE, writeMonorepo, writeTree } from './trees.js';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { runs: { type: 'string', default: '5' }, only: { type: 'string', multiple: true } },
+});
+const runs = Number(values.runs);
+const given = positionals[0] && resolve(process.env.INIT_CWD ?? '.', positionals[0]);
+
+const DRY_RUN = ['apply', 'count-to-for-each', '--dry-run'];
+
+function row(measure: string, result: string, limit: string, basis: string): void {
+  console.log(`| ${measure} | ${result} | ${limit} | ${basis} |`);
+}
+
+const ratio = (a: number, b: number): string => `${(a / b).toFixed(a / b < 1 ? 2 : 1)}×`;
+const against = (a: number, b: number, unit: string): string =>
+  `${[a, b].map((value) => value.toFixed(value < 10 ? 1 : 0)).join(' against ')} ${unit}`;
+
+function measureCheck(dir: string): void {
+  const check = cliJob(['check'], dir, true);
+  // fmt exits with 3 for a file that it would change, and with 2 for one that does not parse.
+  const fmt: Job = { program: 'terraform', args: ['fmt', '-check', '-recursive'], cwd: dir, statuses: [0, 2, 3] };
+  const hasTerraform = !spawnSync('terraform', ['fmt', '-help']).error;
+  const [ours, theirs] = hasTerraform ? interleaved([check, fmt], runs) : interleaved([check], runs);
+  const measure = '`check` against `terraform fmt -check -recursive`';
+  if (theirs) row(measure, ratio(ours.ms, theirs.ms), '0.25×', against(ours.ms, theirs.ms, 'ms'));
+  else row(measure, 'not measured', '0.25×', `${ours.ms.toFixed(0)} ms; terraform is not on PATH`);
+  row('Peak memory of `check`', `${ours.megabytes.toFixed(0)} MB`, '500 MB', 'resident');
+}
+
+async function measureParser(dir: string): Promise<void> {
+  const { parserSpeeds } = await import('./parsers.js');
+  const { ours, theirs } = await parserSpeeds(dir, runs);
+  row(
+    'Parser against `@cdktf/hcl2json`, both warm',
+    ratio(ours, theirs),
+    'at least 15×',
+    against(ours, theirs, 'MB/s'),
+  );
+}
+
+function measureStartUp(scratch: string): void {
+  const cwd = writeTree(join(scratch, 'small'), SMALL_MODULE);
+  const bare: Job = { program: process.execPath, args: ['-e', '0'], cwd, statuses: [0] };
+  // These are short, and so noisy.
+  const [ours, node] = interleaved([cliJob(DRY_RUN, cwd, false), bare], runs * 5);
+  row(
+    '`apply --dry-run` on a small module against `node -e 0`',
+    ratio(ours.ms, node.ms),
+    '4×',
+    against(ours.ms, node.ms, 'ms'),
+  );
+}
+
+function measureScale(scratch: string): void {
+  for (const dimension of DIMENSIONS) {
+    const { name, size } = dimension;
+    const jobAt = (each: number): Job =>
+      cliJob(DRY_RUN, writeTree(join(scratch, `${name} ${each}`), dimension.treeOf(each)), true);
+    const [large, small] = interleaved([jobAt(size * 10), jobAt(size)], runs);
+    row(
+      `Time and memory at ten times the ${name} (${size} to ${size * 10})`,
+      `${ratio(large.ms, small.ms)}, ${ratio(large.megabytes, small.megabytes)}`,
+      '12×',
+      `${against(large.ms, small.ms, 'ms')}, ${against(large.megabytes, small.megabytes, 'MB')}`,
+    );
+  }
+}
+
+function stop(message: string): never {
+  console.error(message);
+  process.exit(2);
+}
+
+const PARTS = ['check', 'parser', 'start-up', 'scale'];
+const parts = values.only ?? PARTS;
+if (!parts.every((part) => PARTS.includes(part))) stop(`--only takes ${PARTS.join(', ')}.`);
+if (!Number.isInteger(runs) || runs < 1) stop('--runs takes a whole number from 1 up.');
+if (given && !existsSync(given)) stop(`There is no folder ${given}.`);
+if (!existsSync(join(import.meta.dirname, '../dist/cli.js'))) stop('Run `npm run build` first.');
+
+const scratch = mkdtempSync(join(tmpdir(), 'tf-codemod-bench-'));
+try {
+  const dir = given || writeMonorepo(join(scratch, 'monorepo'));
+  const machine = `Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}`;
+  console.log(`${given || 'A generated monorepo'}; medians of ${runs} interleaved runs; ${machine}\n`);
+  row('Measure', 'Result', 'Limit', 'From');
+  row('---', '---', '---', '---');
+  if (parts.includes('check')) measureCheck(dir);
+  if (parts.includes('start-up')) measureStartUp(scratch);
+  if (parts.includes('scale')) measureScale(scratch);
+  // Last, as hcl2json makes this process large, and so slow to start others from.
+  if (parts.includes('parser')) await measureParser(dir);
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}

@@ -158,6 +158,11 @@ export class Change {
     this.imports.push({ ...options, target, id: fragmentOf(id) });
   }
 
+  /** @internal */
+  isFree(kind: string, name: string, module: Module = this.site.module): boolean {
+    return this.#names.isFree(module, `${kind}.${name}`);
+  }
+
   /** @internal Reserves a name for a block or local value that the caller then writes. */
   declare(kind: string, wanted: WantedName, module: Module = this.site.module): Declared {
     const name = this.freshName(kind, wanted, module);

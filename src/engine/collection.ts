@@ -2,7 +2,7 @@ import type { Code } from '../edit/fragment.js';
 import type { Module } from './nodes/module.js';
 import type { Node } from './nodes/node.js';
 import type { Reference } from './nodes/reference.js';
-import { type Filter, findBelow, type Kind, type Kinds, satisfies } from './query.js';
+import { type Filter, findBelow, type Kind, type Kinds, type Properties, satisfies } from './query.js';
 
 /** Code, or a function that makes it for each node. Where that gives undefined, the node is left alone. */
 export type CodeFor<Item> = Code | ((node: Item, index: number) => Code | undefined);
@@ -48,7 +48,7 @@ export class Collection<Item extends Node> implements Iterable<Item> {
     );
   }
 
-  filter(test: Filter<Item> | ((node: Item, index: number) => unknown)): Collection<Item> {
+  filter(test: Properties<Item> | ((node: Item, index: number) => unknown)): Collection<Item> {
     const passes = (item: Item, index: number): unknown =>
       typeof test === 'function' ? test(item, index) : satisfies(item, test);
     return new Collection(this.#items.filter(passes), this.module);

@@ -16,15 +16,17 @@ export function identifierOf(words: string | readonly (string | undefined)[]): s
 export class Names {
   readonly #reserved = new Map<Module, Set<string>>();
 
+  /** A name that is only referred to is taken too: declaring it would give those references a meaning. */
+  isFree(module: Module, address: string): boolean {
+    if (this.#reserved.get(module)?.has(address)) return false;
+    return module.model.declarations(address).length === 0 && module.references(address).length === 0;
+  }
+
   /** `prefix` is what comes before the name in an address: a resource type, `data.TYPE`, `local` or `output`. */
   reserve(module: Module, prefix: string, wanted: string): string {
-    const reserved = cached(this.#reserved, module, () => new Set<string>());
-    // A name that is only referred to is taken too: declaring it would give those references a meaning.
-    const isTaken = (address: string): boolean =>
-      reserved.has(address) || module.model.declarations(address).length > 0 || module.references(address).length > 0;
     let name = wanted;
-    for (let n = 2; isTaken(`${prefix}.${name}`); n++) name = `${wanted}_${n}`;
-    reserved.add(`${prefix}.${name}`);
+    for (let n = 2; !this.isFree(module, `${prefix}.${name}`); n++) name = `${wanted}_${n}`;
+    cached(this.#reserved, module, () => new Set<string>()).add(`${prefix}.${name}`);
     return name;
   }
 

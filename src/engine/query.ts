@@ -41,15 +41,16 @@ export type Kind = keyof Kinds;
 
 type Primitive = string | number | boolean | null | undefined;
 
-/** A test, or the values that a node's properties must have: one value, one of several, or a pattern. */
-export type Filter<Found> =
-  | ((node: Found) => unknown)
-  | {
-      readonly [Key in keyof Found as Found[Key] extends Primitive ? Key : never]?:
-        | Found[Key]
-        | readonly Found[Key][]
-        | RegExp;
-    };
+/** A test, or the values that a node's properties must have. */
+export type Filter<Found> = ((node: Found) => unknown) | Properties<Found>;
+
+/** For each property one value, one of several, or a pattern. */
+export type Properties<Found> = {
+  readonly [Key in keyof Found as Found[Key] extends Primitive ? Key : never]?:
+    | Found[Key]
+    | readonly Found[Key][]
+    | RegExp;
+};
 
 const TOP_LEVEL = [
   'resource',

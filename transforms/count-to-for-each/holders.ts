@@ -1,0 +1,139 @@
+import type { Block, Expression } from 'tf-codemod';
+import {
+  type ast,
+  ignoredArguments,
+  joinAddress,
+  keySuffix,
+  type InstanceKey,
+  type ModuleInstance,
+  textOf,
+  type Value,
+} from '#analysis';
+import { isSourceOf, type KeyList } from './key-lists.js';
+import { isReference } from './lists.js';
+import type { Site } from './sites.js';
+
+/** A place in a resource's state that holds an item's key, perhaps with known text around it. */
+export interface Holder {
+  /** For a module call: the calls and the resource inside it. */
+  readonly within: readonly Block[];
+  /** An attribute, then keys inside it. */
+  readonly path: readonly string[];
+  readonly before: readonly ast.TemplatePart[];
+  readonly after: readonly ast.TemplatePart[];
+}
+
+/** The expressions in a block that give the current item, with the steps that follow the item in each. */
+export function itemReads(site: Site, list: KeyList): { node: Expression; steps: readonly ast.Step[] }[] {
+  const subscripts = site.uses.flatMap((use) => {
+    if (use.kind !== 'item' || !isSourceOf(list, use.list)) return [];
+    const parent = use.node.parent as Expression;
+    const node =
+      use.wraps && parent.syntax.kind === 'traversal' && parent.syntax.source === use.node.syntax ? parent : use.node;
+    return {
+      node,
+      steps: node.syntax.kind === 'traversal' ? node.syntax.steps.filter(({ start }) => start >= use.span.end) : [],
+    };
+  });
+  const values = site.positional?.value === 'item' ? site.block.find('reference', { address: 'each.value' }) : [];
+  return [...subscripts, ...Array.from(values, (node) => ({ node, steps: node.steps }))];
+}
+
+export function holdersOf(site: Site, list: KeyList): Holder[] {
+  const rule = list.source?.rule;
+  if (!rule || rule.kind === 'pair' || (rule.kind === 'object' && rule.attributes.length > 1)) return [];
+  const givesKey = ([step, ...rest]: readonly ast.Step[]): boolean =>
+    rule.kind === 'object'
+      ? rest.length === 0 && step?.kind === 'attribute-step' && step.name === rule.attributes[0]
+      : !step;
+  const keys = itemReads(site, list).filter(({ steps }) => givesKey(steps));
+  return keys.flatMap(({ node }) => holdersAbove(node, []));
+}
+
+/** Follows a key outwards, through one template and any objects, to the argument that it ends up in. */
+function holdersAbove(key: Expression, within: readonly Block[]): Holder[] {
+  let node = key.wrapped;
+  const template = node.parent?.syntax.kind === 'template' ? node.parent.syntax : undefined;
+  const at =
+    template?.parts.findIndex((part) => part.kind === 'interpolation' && part.expression === node.syntax) ?? -1;
+  const [before, after] = template && at >= 0 ? [template.parts.slice(0, at), template.parts.slice(at + 1)] : [[], []];
+  if (at >= 0) node = (node.parent as Expression).wrapped;
+
+  const path: string[] = [];
+  for (let holder = node.parent; holder && 'value' in holder && holder.value === node; holder = node.parent) {
+    path.unshift((holder as unknown as { name: string }).name);
+    const { parent } = holder;
+    if (parent === holder.top) return holdersIn(parent as Block, { within, path, before, after });
+    if (parent?.syntax.kind !== 'object') break;
+    node = (parent as Expression).wrapped;
+    const call = node.parent as Expression;
+    if (call.syntax.kind === 'call' && call.syntax.name === 'merge') node = call.wrapped;
+  }
+  return [];
+}
+
+function holdersIn(block: Block, holder: Holder): Holder[] {
+  const { within, path, before, after } = holder;
+  const ignored = ignoredArguments(block.syntax);
+  const isInner = within.length > 0;
+  if (
+    ignored.includes('all') ||
+    ignored.includes(path[0] as string) ||
+    (isInner && (block.has('count') || block.has('for_each')))
+  )
+    return [];
+  if (block.keyword !== 'module')
+    return block.keyword === 'resource' ? [{ ...holder, within: isInner ? [...within, block] : [] }] : [];
+  if (path.length + before.length + after.length > 1 || within.includes(block)) return [];
+  const reads = block.module.callee(block)?.references(`var.${path[0]}`) ?? [];
+  return [...reads].flatMap((read) =>
+    isReference(read) && read.steps.length === 0 ? holdersAbove(read, [...within, block]) : [],
+  );
+}
+
+/** The address of the resource instance that a holder is in, from the site's own instance on. */
+export function innerAddress({ within }: Holder): string | undefined {
+  return within.length === 0
+    ? undefined
+    : within
+        .slice(1)
+        .map(({ address }) => address)
+        .join('.');
+}
+
+/** What state has in a holder for one instance of the site, and the key in that; undefined if it is not as expected. */
+export function readHolder(
+  site: Site,
+  holder: Holder,
+  instance: ModuleInstance,
+  key: InstanceKey,
+): { held: Value; key: string } | undefined {
+  const state = instance.deployment?.state;
+  const address = joinAddress(instance.address ?? '', site.block.address);
+  const inner = innerAddress(holder);
+  const deployed =
+    inner === undefined
+      ? state?.resource(address).get(key)
+      : state?.resource(`${address}${keySuffix(key)}.${inner}`).get(undefined);
+  let held = deployed && state?.attribute(deployed, holder.path[0] as string);
+  const marks = held?.marks;
+  for (const name of holder.path.slice(1)) held = held && 'entries' in held ? held.entries.get(name) : undefined;
+
+  let scope: ModuleInstance | undefined = instance;
+  for (const [depth, call] of holder.within.slice(0, -1).entries())
+    scope = scope?.child(call.address, depth === 0 ? key : undefined);
+  const [prefix, suffix] = [holder.before, holder.after].map((parts) => {
+    const value = scope?.evaluate({
+      kind: 'template',
+      heredoc: false,
+      start: 0,
+      end: 0,
+      parts: [{ kind: 'text', value: '', start: 0, end: 0 }, ...parts],
+    });
+    return value && textOf(value);
+  });
+  const text = held && textOf(held);
+  if (!held || !marks || text === undefined || prefix === undefined || suffix === undefined) return undefined;
+  const fits = text.length > prefix.length + suffix.length && text.startsWith(prefix) && text.endsWith(suffix);
+  return fits ? { held: { ...held, marks }, key: text.slice(prefix.length, text.length - suffix.length) } : undefined;
+}

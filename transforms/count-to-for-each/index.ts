@@ -1,0 +1,28 @@
+import { type Block, defineTransform } from 'tf-codemod';
+import { isRefusal } from '#analysis';
+import { keyFlags, type Options } from './options.js';
+import { planOf } from './plan.js';
+import { groupOf, rewriteGroup } from './rewrite-group.js';
+import { sitesOf } from './sites.js';
+
+/** Keys the instances of a list-driven `count` by their items, rewrites every reference, and writes the moves. */
+export const countToForEach = defineTransform<Block, Options>({
+  name: 'count-to-for-each',
+  summary: 'Key instances by their list items, not by position, and move each one',
+  options: {
+    key: { type: 'array', description: '[DIR:]ADDR=ATTR: the attribute that keys a list of objects' },
+  },
+
+  select(module, { options }) {
+    // A mistyped --key is an error even where there is no site.
+    keyFlags(module, options);
+    return sitesOf(module).keys();
+  },
+
+  rewrite(block, change, context) {
+    const plan = planOf(block.module, context);
+    const verdict = plan.get(block);
+    if (isRefusal(verdict)) change.refuse(verdict);
+    else rewriteGroup(groupOf(block, plan), change);
+  },
+});

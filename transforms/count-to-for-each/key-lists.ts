@@ -1,0 +1,237 @@
+import { type Expression, type Fragment, hcl, type Module, type Refusal } from 'tf-codemod';
+import { type ast, codeOf, expressionOf, type ModuleInstance, originsOf } from '#analysis';
+import { loopName, singular } from '../shared/loop-names.js';
+import { itemsOf, type KeyRule, keyOf, keysExpression, ruleFor } from './key-rules.js';
+import { behindLocals, idOf, kindOf, type List, nameOf, repeatedTarget } from './lists.js';
+import { noKey, notAList } from './refusals.js';
+import { listsIn, type Shape, shapesIn } from './shapes.js';
+import type { Site } from './sites.js';
+
+/** A list with one item for each instance of a block, in the order of their positions. */
+export interface KeyList {
+  /** Equal for lists with the same code and the same keys. */
+  readonly id: string;
+  /** Equal for lists that have the same key at any position that both have. */
+  readonly family: string;
+  readonly code: Fragment;
+  /** The existing code that `code` holds. */
+  readonly carried: readonly Expression[];
+  readonly rule: KeyRule;
+  /** Evaluates to the keys. */
+  readonly keys: ast.Expression;
+  /** The list that it draws on, if there is only one, with the rule for that list's own items. */
+  readonly source: { readonly list: List; readonly rule: KeyRule } | undefined;
+  /** Whether its items are the source's own, and not only their keys. */
+  readonly holdsItems: boolean;
+  /** Whether it is all of the source or empty, so that `element()` of it wraps around only when the source does. */
+  readonly isWhole: boolean;
+  /** Whether positions past the end of the source stand in for items. */
+  readonly isPadded: boolean;
+  /** A plural for it. */
+  readonly name: string;
+  /** A name for one item. */
+  readonly itemName: string;
+}
+
+/** A conditional gives both of its lists one type, which may alter or reject objects. A list of keys is always safe. */
+type Form = 'items' | 'keys' | 'padded';
+
+export function keyListOf(site: Site, attributes: readonly string[] | undefined): KeyList | Refusal {
+  const { module } = site.block;
+  const instances = [...module.instances, module.analysis.alone(module.model)];
+  const shape = simplified(site.shape, instances);
+  const ordered = new Map<string, List>();
+  for (const list of listsIn(shape)) {
+    const kind = kindOf(list);
+    if (kind === 'other') return notAList(list);
+    ordered.set(list.id, inOrder(site, list, kind));
+  }
+  const lists = [...new Map([...ordered.values()].map((list) => [list.id, list])).values()];
+  const rule = attributes ? { kind: 'object' as const, attributes } : ruleFor(lists, site.uses, instances);
+  if (rule.kind === 'none' && rule.best === undefined) return noKey(site, lists[0] as List);
+  const chosen: KeyRule = rule.kind === 'none' ? { kind: 'object', attributes: [rule.best as string] } : rule;
+
+  const parts = shapesIn(shape);
+  const forms: Form[] = ['padded'];
+  if (!parts.some(({ kind }) => kind === 'max')) forms.unshift('keys');
+  if (forms.length > 1 && (parts.length === 1 || shape.kind === 'min' || unifies(lists, chosen, instances)))
+    forms.unshift('items');
+  const candidates = forms.map((form) => build(site, shape, ordered, chosen, form));
+  // A prefix of a list that is too short is an error, where the count was not.
+  const hasPrefix = parts.some((part) => part.kind === 'choice' && part.parts.some(({ kind }) => kind === 'number'));
+  return (
+    (hasPrefix ? candidates.find((candidate) => isValid(module, candidate)) : undefined) ?? (candidates[0] as KeyList)
+  );
+}
+
+function isValid(module: Module, { keys }: KeyList): boolean {
+  return module.instances.every(
+    (instance) => !originsOf([instance.evaluate(keys).marks]).some(({ kind }) => kind === 'invalid'),
+  );
+}
+
+function unifies(lists: readonly List[], rule: KeyRule, instances: readonly ModuleInstance[]): boolean {
+  if (rule.kind === 'string') return true;
+  return (
+    lists.length === 1 &&
+    instances.every((instance) => {
+      const value = instance.evaluate((lists[0] as List).syntax);
+      return value.kind !== 'tuple' || itemsOf(value).every(({ kind }) => kind === 'number');
+    })
+  );
+}
+
+/** Drops a guard that only tests for an empty list, and leaves `max()` and `min()` with the one list that names them. */
+function simplified(shape: Shape, instances: readonly ModuleInstance[]): Shape {
+  if (!('parts' in shape)) return shape;
+  const parts = shape.parts.map((part) => simplified(part, instances));
+  if (shape.kind === 'choice') {
+    const [whenTrue, whenFalse] = parts as [Shape, Shape];
+    if (whenTrue.kind === 'list' && whenFalse.kind === 'none' && testsForItems(shape.condition, whenTrue.list))
+      return whenTrue;
+    return { ...shape, parts: [whenTrue, whenFalse] };
+  }
+  const listed = parts.filter((part) => listsIn(part).length > 0);
+  const length = (part: Shape): number =>
+    instances.reduce((sum, instance) => sum + itemsOf(instance.evaluate((listsIn(part)[0] as List).syntax)).length, 0);
+  const main = shape.kind === 'max' ? listed.toSorted((a, b) => length(b) - length(a))[0] : listed[0];
+  return {
+    ...shape,
+    parts: [shape.kind === 'max' ? { kind: 'list', list: listsIn(main as Shape)[0] as List } : (main as Shape)],
+  };
+}
+
+function testsForItems(condition: Expression, list: List): boolean {
+  const node = condition.unwrapped;
+  const { syntax } = node;
+  if (
+    syntax.kind !== 'binary' ||
+    (syntax.operator !== '>' && syntax.operator !== '!=') ||
+    node.child(syntax.right).literal !== 0
+  )
+    return false;
+  const length = behindLocals(node.child(syntax.left));
+  const argument = length.name === 'length' ? length.elements().first() : undefined;
+  return argument !== undefined && idOf(argument.unwrapped.syntax) === list.id;
+}
+
+/** The list whose positions the block reads: `sort(x)` or `keys(x)` where it counts `x` and indexes that. */
+function inOrder(site: Site, list: List, kind: ReturnType<typeof kindOf>): List {
+  const indexed = site.uses.flatMap((use) => (use.kind === 'item' ? use.list : []));
+  if (indexed.some(({ id }) => id === list.id) && kind !== 'map' && kind !== 'set') return list;
+  const isReordering = (syntax: ast.Expression): boolean =>
+    syntax.kind === 'call' &&
+    /^(sort|reverse|tolist|keys)$/.test(syntax.name) &&
+    syntax.args.some((argument) => idOf(argument) === list.id || isReordering(argument));
+  const reordered = indexed.find(({ syntax }) => isReordering(syntax));
+  if (reordered) return reordered;
+  // A sibling that was converted earlier is read through the list that it was made from.
+  const sibling = repeatedTarget(list.node);
+  const through = site.uses.find(
+    (use) => use.kind === 'item' && sibling && repeatedTarget(use.node.parent as Expression) === sibling,
+  );
+  if (through?.kind === 'item') return through.list;
+  if (kind !== 'map' && kind !== 'set') return list;
+  const code = kind === 'map' ? hcl`keys(${list.code})` : hcl`tolist(${list.code})`;
+  const syntax = expressionOf(code);
+  return { id: idOf(syntax), code, syntax, node: list.node };
+}
+
+function build(site: Site, shape: Shape, ordered: ReadonlyMap<string, List>, itemRule: KeyRule, form: Form): KeyList {
+  const lists = listsIn(shape).map(({ id }) => ordered.get(id) as List);
+  const [first] = lists as [List];
+  const name = nameOf(first.syntax) ?? `${site.block.name}_items`;
+  const itemName =
+    singular(name)?.replace(/^.*_(?=(name|cidr|zone|subnet|az|ip|port|user|rule)$)/, '') ??
+    (itemRule.kind === 'string' ? 'key' : 'item');
+  const carried: Expression[] = [];
+  const carry = (node: Expression): Expression => {
+    carried.push(node);
+    return node.unwrapped;
+  };
+  const listCode = (original: List): Fragment => {
+    const list = ordered.get(original.id) as List;
+    carry(list.node);
+    if (form === 'items' || itemRule.kind === 'string') return list.code;
+    const item = hcl.raw(loopName(itemName, list.node));
+    return hcl`[for ${item} in ${list.code} : ${itemRule.kind === 'number' ? hcl`tostring(${item})` : keyOf(itemRule, item)}]`;
+  };
+  const padded = (list: Fragment, count: Expression): Fragment =>
+    hcl`[for i in range(${carry(count)}) : try(${list}[i], tostring(i))]`;
+
+  const codeFor = (part: Shape): Fragment => {
+    switch (part.kind) {
+      case 'none':
+      case 'number':
+        return hcl`[]`;
+      case 'list':
+        return listCode(part.list);
+      case 'assumed': {
+        const list = listCode(part.list);
+        return behindLocals(part.count).literal === undefined
+          ? hcl`slice(${list}, 0, min(${carry(part.count)}, length(${list})))`
+          : list;
+      }
+      case 'scaled':
+        return hcl`${carry(part.count)} > 0 ? ${codeFor(part.parts[0] as Shape)} : []`;
+      case 'max':
+        return padded(codeFor(part.parts[0] as Shape), part.count);
+      case 'min':
+        return hcl`slice(${codeFor(part.parts[0] as Shape)}, 0, ${carry(part.count)})`;
+      case 'choice':
+        return choice(part);
+    }
+  };
+  // `single ? 1 : length(list)` keeps the list's first item, so that flipping the switch keeps that instance.
+  const choice = (part: Extract<Shape, { kind: 'choice' }>): Fragment => {
+    const main = part.parts.find((each) => listsIn(each).length > 0);
+    const other = part.parts.find((each) => listsIn(each).length === 0 && each.kind !== 'none');
+    if (!main) return hcl`[]`;
+    if (other && form === 'padded')
+      return padded(codeFor(main.kind === 'max' ? (main.parts[0] as Shape) : main), part.count);
+    if (other && !(main.kind === 'list' && other.kind === 'number'))
+      return hcl`slice(${codeFor(main)}, 0, ${carry(part.count)})`;
+    const [whenTrue, whenFalse] = part.parts.map((each) => {
+      if (each.kind === 'number') return hcl`slice(${codeFor(main)}, 0, ${carry(each.count)})`;
+      return each.kind === 'choice' || each.kind === 'scaled' ? hcl`(${codeFor(each)})` : codeFor(each);
+    });
+    return hcl`${carry(part.condition)} ? ${whenTrue} : ${whenFalse}`;
+  };
+
+  const code = codeFor(shape);
+  const holdsItems = form === 'items';
+  const rule: KeyRule = holdsItems ? itemRule : { kind: 'string' };
+  const source = lists.every(({ id }) => id === first.id) ? { list: first, rule: itemRule } : undefined;
+  const id = `${JSON.stringify(rule)} ${idOf(expressionOf(code))}`;
+  return {
+    id,
+    family: source ? `${JSON.stringify(itemRule)} ${first.id}` : id,
+    code,
+    carried,
+    rule,
+    keys: keysExpression(code, rule),
+    source,
+    holdsItems,
+    isPadded: form === 'padded',
+    isWhole: shapesIn(shape).every(
+      (part) =>
+        /^(none|list|choice|scaled)$/.test(part.kind) ||
+        (part.kind === 'assumed' && behindLocals(part.count).literal !== undefined),
+    ),
+    name,
+    itemName: holdsItems || itemRule.kind === 'string' ? itemName : 'key',
+  };
+}
+
+/** Whether an indexed list is the key list's source, perhaps with more items after it: `concat(list, [""])`. */
+export function isSourceOf({ source }: KeyList, { id, syntax }: List): boolean {
+  const head = syntax.kind === 'call' && syntax.name === 'concat' && !syntax.expands ? syntax.args[0] : undefined;
+  return source !== undefined && (id === source.list.id || (head !== undefined && idOf(head) === source.list.id));
+}
+
+/** A list's code for a message. */
+export function describe(list: Pick<List, 'code'>): string {
+  const text = codeOf(list.code).replace(/\s+/g, ' ');
+  // Longer code may hold the values themselves.
+  return /^[\p{L}\p{N}_.(), -]{1,80}$/u.test(text) ? text : 'the list';
+}

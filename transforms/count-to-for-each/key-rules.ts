@@ -1,0 +1,134 @@
+import { type Code, type Fragment, hcl } from 'tf-codemod';
+import {
+  type ast,
+  expressionOf,
+  isIdentifier,
+  literalKey,
+  type ModuleInstance,
+  originsOf,
+  textOf,
+  timingOf,
+  type Value,
+} from '#analysis';
+import type { List } from './lists.js';
+import type { Use } from './uses.js';
+
+/** How an item gives its key: a string is one, a number becomes one, a pair is joined, an object has attributes. */
+export type KeyRule =
+  { readonly kind: 'string' | 'number' | 'pair' } | { readonly kind: 'object'; readonly attributes: readonly string[] };
+
+/** Objects, none of whose attributes can be the key. `best` is the one that came nearest. */
+export interface NoKey {
+  readonly kind: 'none';
+  readonly best: string | undefined;
+}
+
+function attributeOf(item: Fragment, name: string): Fragment {
+  return isIdentifier(name) ? hcl`${item}.${hcl.raw(name)}` : hcl`${item}[${name}]`;
+}
+
+/** The code for an item's key. */
+export function keyOf(rule: KeyRule, item: Code): Fragment {
+  const code = typeof item === 'string' ? hcl.raw(item) : item.toFragment();
+  if (rule.kind === 'pair') return hcl`join("/", ${code})`;
+  if (rule.kind !== 'object') return code;
+  return rule.attributes.map((name) => attributeOf(code, name)).reduce((key, part) => hcl.string`${key}/${part}`);
+}
+
+/** An expression for the keys of a list's items, in order. */
+export function keysExpression(list: Fragment, rule: KeyRule): ast.Expression {
+  return expressionOf(hcl`[for item in ${list} : ${keyOf(rule, 'item')}]`);
+}
+
+/** The items that we know of, and one that stands for those that we do not. */
+export function itemsOf(list: Value): readonly Value[] {
+  if ('elements' in list) return list.elements;
+  return list.kind === 'unknown' && list.element ? [list.element] : [];
+}
+
+type Kind = Value['kind'] | 'any';
+
+function kindsIn(list: Value): Kind[] {
+  const items = itemsOf(list).map(
+    (item): Kind => (item.kind === 'unknown' ? (item.attribute ? 'object' : item.type.kind) : item.kind),
+  );
+  const type = list.kind === 'unknown' || list.kind === 'null' ? list.type : undefined;
+  const declared = 'elementType' in list ? list.elementType : type && 'element' in type ? type.element : undefined;
+  return declared ? [...items, declared.kind] : items;
+}
+
+/** The attributes that the block reads of the list's items, in order. */
+function attributesRead(uses: readonly Use[], lists: readonly List[]): string[] {
+  return uses.flatMap((use) => {
+    if (use.kind !== 'item' || !lists.some(({ id }) => id === use.list.id)) return [];
+    const outer = use.wraps ? use.node.parent?.syntax : use.node.syntax;
+    const next = outer?.kind === 'traversal' ? outer.steps.find(({ start }) => start >= use.span.end) : undefined;
+    const call = use.node.parent?.syntax;
+    const looked =
+      call?.kind === 'call' && call.name === 'lookup' && call.args[0] === use.node.syntax ? call.args[1] : undefined;
+    const key = next?.kind === 'index-step' ? next.key : looked;
+    const name = next?.kind === 'attribute-step' ? next.name : key && literalKey(key);
+    return typeof name === 'string' ? name : [];
+  });
+}
+
+function attributesOf(list: Value): string[] {
+  const [item] = itemsOf(list);
+  if (item && 'entries' in item) return [...item.entries.keys()];
+  const type = item?.kind === 'unknown' ? item.type : 'elementType' in list ? list.elementType : undefined;
+  return type?.kind === 'object' ? [...type.attributes.keys()] : [];
+}
+
+/** Chooses the rule for some lists, from their values in every instance, their types, and how the block reads them. */
+export function ruleFor(
+  lists: readonly List[],
+  uses: readonly Use[],
+  instances: readonly ModuleInstance[],
+): KeyRule | NoKey {
+  const values = instances.flatMap((instance) => lists.map(({ syntax }) => instance.evaluate(syntax)));
+  const kinds = new Set(values.flatMap(kindsIn));
+  const read = attributesRead(uses, lists);
+  if (kinds.has('tuple') || kinds.has('list')) return { kind: 'pair' };
+  if (!(kinds.has('object') || kinds.has('map') || read.length > 0))
+    return { kind: kinds.has('number') || kinds.has('bool') ? 'number' : 'string' };
+
+  const rank = (name: string): number =>
+    name === 'name' ? 0 : /^(key|id)$|(^|_)name$/.test(name) ? 1 : /description|comment/.test(name) ? 3 : 2;
+  const names = [...new Set([...read, ...values.flatMap(attributesOf)])].sort((a, b) => rank(a) - rank(b));
+  const isSeen = values.some((value) => 'elements' in value && value.elements.length > 0);
+  const verdicts = names.map((name) => {
+    const expressions = lists.map(({ code }) => keysExpression(code, { kind: 'object', attributes: [name] }));
+    const all = instances.flatMap((instance) =>
+      expressions.map((expression, i) => ({
+        keys: instance.evaluate(expression),
+        isNull: instance.evaluate((lists[i] as List).syntax).kind === 'null',
+      })),
+    );
+    return Math.max(0, ...all.filter(({ isNull }) => !isNull).map(({ keys }) => flawOf(keys)));
+  });
+  // With no item in sight, nothing shows that an attribute is unique, and only a name is a fair choice.
+  const fitting = names.filter((name, i) => (verdicts[i] as number) <= FLAWS.number && (isSeen || rank(name) <= 1));
+  const chosen = fitting.find((name) => name === 'name' || verdicts[names.indexOf(name)] === FLAWS.none) ?? fitting[0];
+  if (chosen !== undefined) return { kind: 'object', attributes: [chosen] };
+  const least = Math.min(...verdicts);
+  return {
+    kind: 'none',
+    best: least <= FLAWS.number || least === FLAWS.unusable ? undefined : names[verdicts.indexOf(least)],
+  };
+}
+
+const FLAWS = { none: 0, number: 1, repeated: 2, sensitive: 3, late: 4, unusable: 5 };
+
+function flawOf(keys: Value): number {
+  const items = itemsOf(keys);
+  const isUnusable = (item: Value): boolean =>
+    item.kind === 'unknown'
+      ? !/^(any|string|number)$/.test(item.type.kind)
+      : item.kind !== 'string' && item.kind !== 'number';
+  if (items.some(isUnusable) || originsOf([keys.marks]).some(({ kind }) => kind === 'invalid')) return FLAWS.unusable;
+  if (items.some((item) => (timingOf(item) ?? 'plan') !== 'plan')) return FLAWS.late;
+  if (items.some(({ marks }) => marks.sensitive)) return FLAWS.sensitive;
+  const texts = items.flatMap((item) => textOf(item) ?? []);
+  if (new Set(texts).size < texts.length) return FLAWS.repeated;
+  return items.some(({ kind }) => kind === 'number') ? FLAWS.number : FLAWS.none;
+}

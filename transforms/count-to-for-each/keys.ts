@@ -1,0 +1,102 @@
+import type { Refusal } from 'tf-codemod';
+import {
+  bindingsAt,
+  deepMarks,
+  type InstanceKey,
+  isRefusal,
+  joinMarks,
+  type Marks,
+  type ModuleInstance,
+  notKnown,
+  stringValue,
+  textOf,
+  timingOf,
+} from '#analysis';
+import { describe, type KeyList } from './key-lists.js';
+import { itemsOf } from './key-rules.js';
+import { positionName } from './positional.js';
+import { countDiffers, duplicateKey, sensitiveKey, unusableKey } from './refusals.js';
+import { shapesIn } from './shapes.js';
+import type { Site } from './sites.js';
+
+/** The old and the new key of one instance. */
+export interface Pair {
+  readonly from: InstanceKey;
+  readonly to: string;
+}
+
+/** A block's instances in one module instance, and what that rests on. */
+export interface Keys {
+  readonly pairs: readonly Pair[];
+  readonly evidence: Marks;
+}
+
+export function listName(list: KeyList): string {
+  return describe(list.source?.list ?? list);
+}
+
+/** The keys as the code gives them. */
+export function keysFromCode(site: Site, list: KeyList, instance: ModuleInstance): Keys | Refusal {
+  const value = instance.evaluate(list.keys);
+  const expansion = instance.expand(site.block.address);
+  const marks = deepMarks(value);
+  if (marks.sensitive) return sensitiveKey(site, instance);
+  const timing = timingOf(value);
+  const name = listName(list);
+  const what = name === 'the list' ? name : `the list ${name}`;
+  if (timing) return { ...notKnown(site.block.module, instance, what, timing, marks), at: site.repeat };
+  const texts = itemsOf(value).map((item) => textOf(item));
+  if (texts.includes(undefined)) return unusableKey(site, instance, texts.indexOf(undefined));
+  if (expansion.timing)
+    return {
+      ...notKnown(site.block.module, instance, `the ${site.repeat.name}`, expansion.timing, expansion.marks),
+      at: site.repeat,
+    };
+
+  const count = expansion.instances.length;
+  const assumed = shapesIn(site.shape).find((part) => part.kind === 'assumed');
+  const whole = assumed && count > 0 ? itemsOf(instance.evaluate(assumed.list.syntax)).length : texts.length;
+  if (site.positional?.value !== 'other' && (count !== texts.length || count !== whole))
+    return countDiffers(site, instance, name, count, whole);
+  const pairs = pairsOf(site, instance, texts as string[]);
+  return isRefusal(pairs)
+    ? pairs
+    : distinct(site, list, instance, { pairs, evidence: joinMarks(marks, expansion.marks) });
+}
+
+export function distinct(site: Site, list: KeyList, instance: ModuleInstance, keys: Keys): Keys | Refusal {
+  const seen = new Set<string>();
+  for (const { to } of keys.pairs) {
+    if (seen.has(to)) return duplicateKey(site, instance, to, list.source?.rule.kind === 'object');
+    seen.add(to);
+  }
+  return keys;
+}
+
+function pairsOf(site: Site, instance: ModuleInstance, keys: readonly string[]): Pair[] | Refusal {
+  const declared = instance.expand(site.block.address).instances.map(({ key }) => key as InstanceKey);
+  const { key, loop, slots = [] } = site.positional ?? {};
+  const short = (): Refusal => countDiffers(site, instance, 'the list', declared.length, keys.length);
+  if (!key || !loop || slots.length === 0) {
+    const pairs = declared
+      .toSorted((a, b) => Number(a) - Number(b))
+      .map((from) => ({ from, to: keys[Number(from)] as string }));
+    return pairs.some(({ to }) => to === undefined) ? short() : pairs;
+  }
+  const name = positionName(loop) as string;
+  const present = new Set(declared);
+  const pairs: Pair[] = [];
+  for (const bindings of bindingsAt(instance, key.syntaxPath)) {
+    const from = textOf(instance.evaluate(key.syntax, bindings));
+    if (from === undefined || !present.has(from)) continue;
+    const position = bindings.get(name);
+    const itemKey = position && keys[Number(textOf(position))];
+    if (itemKey === undefined) return short();
+    const to =
+      key.parent === loop
+        ? itemKey
+        : textOf(instance.evaluate(key.syntax, new Map(bindings).set(name, stringValue(itemKey))));
+    pairs.push({ from, to: to as string });
+  }
+  return pairs;
+}

@@ -1,0 +1,88 @@
+import type { Block, Expression, Fragment, Reference } from 'tf-codemod';
+import { type ast, binderOf, excerptSpan, forEachReference, type ModuleInstance, type Value } from '#analysis';
+
+/** A list as the code names it. It may be only the start of a traversal, as `var.zones` is of `var.zones[count.index]`. */
+export interface List {
+  /** Equal for lists that are written alike, whatever their spacing and comments. */
+  readonly id: string;
+  readonly code: Fragment;
+  readonly syntax: ast.Expression;
+  /** The expression that it is, or is the start of. */
+  readonly node: Expression;
+}
+
+export function idOf(syntax: ast.Expression): string {
+  return JSON.stringify(syntax, (key, value: unknown) => (key === 'start' || key === 'end' ? undefined : value));
+}
+
+export function listAt(expression: Expression): List {
+  const node = expression.unwrapped;
+  return { id: idOf(node.syntax), code: node.toFragment(), syntax: node.syntax, node };
+}
+
+/** The part of a traversal before one of its steps. */
+export function listBefore(node: Expression, traversal: ast.Traversal, step: ast.Step): List {
+  const steps = traversal.steps.slice(0, traversal.steps.indexOf(step));
+  const end = steps.at(-1)?.end;
+  const syntax = end === undefined ? traversal.source : { ...traversal, steps, end };
+  return { id: idOf(syntax), code: excerptSpan(node.place.source, syntax), syntax, node };
+}
+
+/** Whether it means the same anywhere in its module: it reads no loop variable, `count`, `each` or `self`. */
+export function isClosed({ syntax, node }: Pick<List, 'syntax' | 'node'>): boolean {
+  let closed = true;
+  forEachReference(syntax, (_, root) => {
+    closed &&= root !== 'count' && root !== 'each' && root !== 'self' && !binderOf(root, node.syntaxPath);
+  });
+  return closed;
+}
+
+export function isReference(expression: Expression): expression is Reference {
+  return 'retarget' in expression;
+}
+
+/** The resource, data source or module call with `count` or `for_each` that an expression starts with. */
+export function repeatedTarget(expression: Expression): Block | undefined {
+  const block = isReference(expression) ? expression.module.block(expression.address) : undefined;
+  return block?.attribute('count') || block?.attribute('for_each') ? block : undefined;
+}
+
+/** The value of the local that an expression names, if that is all it does and one editable file sets the local. */
+export function localValue(expression: Expression): Expression | undefined {
+  if (!isReference(expression) || !expression.address.startsWith('local.') || expression.steps.length > 0)
+    return undefined;
+  const { declaration, module, address } = expression;
+  const isPlain = module.model.declarations(address).length === 1 && !declaration?.place.source.isJson;
+  return isPlain && declaration && 'value' in declaration ? declaration.value.unwrapped : undefined;
+}
+
+/** An expression with the locals that only name another followed to the end. */
+export function behindLocals(expression: Expression): Expression {
+  const seen = new Set([expression.unwrapped]);
+  for (const each of seen) seen.add(localValue(each) ?? each);
+  return [...seen].at(-1) as Expression;
+}
+
+/** The last name in a list's code, such as `zones`; undefined if it has none. */
+export function nameOf(syntax: ast.Expression): string | undefined {
+  if (syntax.kind === 'call') return syntax.args.map(nameOf).find(Boolean);
+  if (syntax.kind === 'for') return nameOf(syntax.collection);
+  if (syntax.kind !== 'traversal') return undefined;
+  return syntax.steps.findLast((step) => step.kind === 'attribute-step')?.name;
+}
+
+/** What kind of collection a list is in some instance of its module; undefined if nothing shows. */
+export function kindOf({ syntax, node }: Pick<List, 'syntax' | 'node'>): 'list' | 'set' | 'map' | 'other' | undefined {
+  const kindIn = (instance: ModuleInstance): ReturnType<typeof kindOf> => {
+    const value: Value = instance.evaluate(syntax);
+    const kind = value.kind === 'unknown' || value.kind === 'null' ? value.type.kind : value.kind;
+    if (kind === 'any')
+      return value.kind === 'unknown' && value.key?.kind === 'unknown' && value.key.type.kind === 'string'
+        ? 'map'
+        : undefined;
+    if (kind === 'tuple' || kind === 'list') return 'list';
+    return kind === 'set' ? 'set' : kind === 'map' || kind === 'object' ? 'map' : 'other';
+  };
+  const { module } = node;
+  return kindIn(module.analysis.alone(module.model)) ?? module.instances.map(kindIn).find(Boolean);
+}

@@ -1,0 +1,35 @@
+import { AddressPattern, cached, listOf, UsageError } from '#analysis';
+import type { Module } from 'tf-codemod';
+import { listsIn } from './shapes.js';
+import type { Site } from './sites.js';
+
+export interface Options {
+  /** `[DIR:]ADDRESS=ATTRIBUTE[,ATTRIBUTE]`: what keys a block's list of objects. */
+  readonly key?: string | readonly string[];
+}
+
+const parsed = new WeakMap<Options, { pattern: AddressPattern; attributes: string[] }[]>();
+
+/** Throws UsageError for a `--key` that is malformed, or names no block. */
+export function keyFlags(module: Module, options: Options): { pattern: AddressPattern; attributes: string[] }[] {
+  return cached(parsed, options, () =>
+    listOf(options.key).map((typed) => {
+      const [, address, attributes] = /^(.+)=([^=,]+(?:,[^=,]+)*)$/.exec(typed) ?? [];
+      if (!address || !attributes)
+        throw new UsageError(`--key ${typed}: write it as ADDRESS=ATTRIBUTE, such as aws_subnet.private=name.`);
+      const pattern = new AddressPattern('--key', address);
+      pattern.check(module.analysis);
+      return { pattern, attributes: attributes.split(',').map((name) => name.trim()) };
+    }),
+  );
+}
+
+/** The attributes that `--key` chooses for each site. Its siblings over the same list follow it, to keep the same keys. */
+export function chosenAttributes(sites: readonly Site[], options: Options): Map<Site, readonly string[] | undefined> {
+  const own = ({ block: { module, address } }: Site): string[] | undefined =>
+    keyFlags(module, options).findLast(({ pattern }) => pattern.matches(module.analysis, module.model, address))
+      ?.attributes;
+  const listOfSite = ({ shape }: Site): string | undefined => listsIn(shape)[0]?.id;
+  const byList = new Map(sites.filter(own).map((site) => [listOfSite(site), own(site)]));
+  return new Map(sites.map((site) => [site, own(site) ?? byList.get(listOfSite(site))]));
+}

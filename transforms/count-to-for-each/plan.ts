@@ -1,0 +1,192 @@
+import type { Block, Context, Module, Node, Refusal } from 'tf-codemod';
+import {
+  addTo,
+  cached,
+  fileRefusal,
+  type InstanceMoves,
+  isRefusal,
+  keySuffix,
+  listed,
+  type ModuleInstance,
+  originsOf,
+  planMoves,
+  siteRefusal,
+  UNMARKED,
+  unseenCallers,
+} from '#analysis';
+import { argumentOf, type Conversion, sharesKey, type Verdict } from './conversion.js';
+import { keysIn, type Listed, witnessesOf } from './deployed.js';
+import { keyListOf } from './key-lists.js';
+import { type Keys, listName } from './keys.js';
+import { behindLocals, isReference, localValue } from './lists.js';
+import { chosenAttributes, type Options } from './options.js';
+import { referenceEdits } from './references.js';
+import { destroyProvisioner, tied, uneditable } from './refusals.js';
+import { isRebuilt, type Site, sitesOf } from './sites.js';
+import { staticKindOf } from './static-references.js';
+
+const plans = new WeakMap<Context<Options>, Map<Module, ReadonlyMap<Block, Verdict>>>();
+
+/** What becomes of each site of a module that may be rewritten. Siblings depend on one another, so all are settled at once. */
+export function planOf(module: Module, context: Context<Options>): ReadonlyMap<Block, Verdict> {
+  return cached(
+    cached(plans, context, () => new Map()),
+    module,
+    () => {
+      const sites = [...sitesOf(module).values()];
+      const attributes = chosenAttributes(sites, context.options);
+      const lists = new Map(sites.map((site) => [site, keyListOf(site, attributes.get(site))]));
+      const families = new Map<string, Listed[]>();
+      for (const [site, list] of lists) if (!isRefusal(list)) addTo(families, list.family, { site, list });
+
+      const verdicts = new Map<Block, Verdict>();
+      for (const [site, list] of lists) {
+        if (!context.isAllowed(site.block)) continue;
+        const refusal = siteRefusal(site.block) ?? fileRefusal(site.block.file) ?? bodyRefusal(site);
+        verdicts.set(
+          site.block,
+          refusal ?? (isRefusal(list) ? list : verdictOf({ site, list }, families.get(list.family) ?? [])),
+        );
+      }
+      while (refuseTied(module, verdicts));
+      return verdicts;
+    },
+  );
+}
+
+function bodyRefusal(site: Site): Refusal | undefined {
+  const { block, uses, positional } = site;
+  const isAtDestroy = (provisioner: Block | undefined): boolean =>
+    /destroy/.test(provisioner?.attribute('when')?.value.source ?? '');
+  const runsAtDestroy = (node: Node): boolean =>
+    isAtDestroy(node.closest('block', { keyword: 'provisioner' })) ||
+    (node.closest('block', { keyword: 'connection' })?.parent === block &&
+      block.blocks('provisioner').some(isAtDestroy));
+  const atDestroy = uses.find(({ index }) => runsAtDestroy(index));
+  if (atDestroy) return destroyProvisioner(atDestroy.index);
+  const whole = block.find('reference', { address: positional ? 'each' : 'count' }).first();
+  if (whole) return uneditable(whole, `reads \`${whole.address}\` in another way than by its attribute`);
+  if (positional?.slots.length && uses[0]) return uneditable(uses[0].index, 'reads a key that holds the position');
+  if (isRebuilt(site) || !positional?.key || behindLocals(site.repeat.value) === site.repeat.value.unwrapped)
+    return undefined;
+
+  // The key is edited where the local value has it, so its other readers would get the new keys too.
+  const named = site.repeat.value.unwrapped;
+  const isImport = (reader: Node): boolean =>
+    positional.slots.length > 0 && (reader.top?.keyword === 'import' || /tf-codemod-imports/.test(reader.file.path));
+  const readers = isReference(named) ? block.module.references(named.address) : [];
+  const other = [...readers].find((reader) => reader !== named && !isImport(reader));
+  if (other) return uneditable(other, 'also reads the local value that gives the keys');
+  return localValue(named) === behindLocals(named)
+    ? undefined
+    : uneditable(named, 'takes its keys through several local values');
+}
+
+function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
+  const { site, list } = own;
+  const { block } = site;
+  const { module } = block;
+  const known = new Map<ModuleInstance, Keys | Refusal>();
+  const ordered = [own, ...family.filter((each) => each.site !== site)];
+  const keysOf = (instance: ModuleInstance): Keys | Refusal =>
+    cached(known, instance, () => keysIn(own, ordered, instance));
+  const movesOf = (instance: ModuleInstance): InstanceMoves | Refusal => {
+    const keys = keysOf(instance);
+    if (isRefusal(keys)) return keys;
+    const witnesses = module.analysis.options.stateCommands ? witnessesOf(own, instance, keys.pairs) : [];
+    const moves = keys.pairs.map(({ from, to }, i) => ({
+      from: block.address + keySuffix(from),
+      to: block.address + keySuffix(to),
+      witness: witnesses[i],
+    }));
+    return { moves, evidence: keys.evidence };
+  };
+  const moves =
+    block.keyword === 'data' ? dataRefusal(module, module.instances.map(keysOf)) : planMoves(module, movesOf);
+  if (isRefusal(moves)) return moves;
+
+  const found = module.instances.map((instance) => ({ instance, keys: keysOf(instance) }));
+  const origins = originsOf(found.map(({ keys }) => (isRefusal(keys) ? UNMARKED : keys.evidence)));
+  const from = (...kinds: readonly string[]): string[] =>
+    origins.flatMap(({ kind, description }) => (kinds.includes(kind) ? description : []));
+  const sources = from('given', 'default', 'state');
+  const needsMoves = moves !== undefined && !module.analysis.options.undeployed;
+  const conversion: Conversion = {
+    site,
+    list,
+    pairs: new Map(found.map(({ instance, keys }) => [instance, isRefusal(keys) ? undefined : keys.pairs])),
+    moves,
+    notes: needsMoves ? [`The keys are those of ${listName(list)}, from ${listed(sources, 6) || 'the code'}.`] : [],
+    warnings:
+      needsMoves && from('default').length > 0
+        ? [
+            `The moves rest on ${listed(from('default'))}. If a deployment sets that out of sight, give its values with --var-file, or its state.`,
+          ]
+        : [],
+  };
+  const references = referenceEdits(conversion);
+  return isRefusal(references) ? references : Object.assign(conversion, { references });
+}
+
+/** A data source needs no moves, and so no values. But a caller out of sight may pass ids, which cannot be keys. */
+function dataRefusal(module: Module, found: readonly (Keys | Refusal)[]): Refusal | undefined {
+  const refusals = found.filter(isRefusal);
+  const fault = refusals.find(({ code }) => !/^(no-value|not-evaluated|unseen-callers)$/.test(code));
+  const unseen =
+    !module.analysis.options.undeployed && refusals.some(({ code }) => code === 'unseen-callers')
+      ? unseenCallers(module, 'moves')
+      : undefined;
+  return (
+    fault ??
+    (unseen && {
+      ...unseen,
+      reason: unseen.reason.replace(
+        /Callers that.*/,
+        'They may pass items that are known only after apply, which cannot be keys.',
+      ),
+    })
+  );
+}
+
+/** Refuses the sites that are tied to a block that does not convert with the same keys. True if there was one. */
+function refuseTied(module: Module, verdicts: Map<Block, Verdict>): boolean {
+  const converting = (block: Block | undefined): Conversion | undefined => {
+    const verdict = block && verdicts.get(block);
+    return verdict && !isRefusal(verdict) ? verdict : undefined;
+  };
+  const why = (other: Block): string => (converting(other) ? 'would get other keys' : 'keeps its positions');
+  const refusalOf = (own: Conversion): Refusal | undefined => {
+    const { block, uses, positional, repeat } = own.site;
+    const leader = positional?.leader;
+    if (leader && converting(leader)?.list.id !== own.list.id) {
+      const verdict = verdicts.get(leader);
+      return isRefusal(verdict) ? verdict : tied(repeat, [leader.address], why(leader));
+    }
+    for (const use of uses.filter(({ index }) => argumentOf(index)?.name === 'replace_triggered_by')) {
+      if (use.kind !== 'sibling') return uneditable(use.index, 'uses the position where only each.key can stand');
+      if (!sharesKey(use, own, converting(use.sibling)))
+        return tied(use.index, [use.sibling.address], why(use.sibling));
+    }
+    const follower = block
+      .references()
+      .filter((reference) => {
+        const [step] = reference.steps;
+        return (
+          staticKindOf(reference) === 'trigger' &&
+          step?.kind === 'index-step' &&
+          step.key.kind === 'traversal' &&
+          !converting(reference.top)
+        );
+      })
+      .first();
+    return follower?.top && tied(follower, [follower.top.address], why(follower.top));
+  };
+  let refusedAny = false;
+  for (const block of sitesOf(module).keys()) {
+    const own = converting(block);
+    const refusal = own && refusalOf(own);
+    if (refusal) verdicts.set(block, refusal);
+    refusedAny ||= refusal !== undefined;
+  }
+  return refusedAny;
+}

@@ -1,0 +1,134 @@
+import type { Block, Expression } from 'tf-codemod';
+import { type ast, cached, rootOf } from '#analysis';
+import { behindLocals, idOf, isReference, kindOf, listAt, listBefore, repeatedTarget } from './lists.js';
+
+/** A `for_each` whose keys are, or hold, positions in a list. */
+export interface Positional {
+  /** The list, or with `isRange` the number, whose positions they are. */
+  readonly over: Expression;
+  readonly isRange: boolean;
+  /** What `each.value` is. If it is something else, or there is a filter, the expression stays and only its key changes. */
+  readonly value: 'item' | 'position' | 'other';
+  /** The key that the expression computes. Absent where the keys come from `leader`, or `value` is no `other`. */
+  readonly key?: Expression;
+  /** The loop that gives the positions. */
+  readonly loop?: Expression;
+  /** The places in `key` that hold the position, if the key has other parts too. */
+  readonly slots: readonly Expression[];
+  /** The block whose instances this one follows, with `for_each = leader`. */
+  readonly leader?: Block;
+}
+
+const found = new WeakMap<Block, Positional | undefined>();
+
+export function positionalOf(block: Block): Positional | undefined {
+  return cached(found, block, () => {
+    found.set(block, undefined);
+    const forEach = block.attribute('for_each')?.value;
+    return forEach && recognise(forEach);
+  });
+}
+
+function recognise(forEach: Expression): Positional | undefined {
+  const direct = forEach.unwrapped;
+  const leader = isReference(direct) && direct.steps.length === 0 ? repeatedTarget(direct) : undefined;
+  if (leader) {
+    const led = positionalOf(leader);
+    return led?.slots.length === 0
+      ? { over: led.over, isRange: led.isRange, value: 'other', slots: [], leader }
+      : undefined;
+  }
+  const node = behindLocals(forEach);
+  const [first, second] = Array.from(node.elements(), behindLocals);
+  if (node.name === 'zipmap' && first && second && isRangeOver(first, second)) {
+    return { over: [...node.elements()][1] as Expression, isRange: false, value: 'item', slots: [] };
+  }
+  if (node.name === 'toset' && first?.syntax.kind === 'for' && !first.syntax.key && !first.syntax.condition) {
+    const source = isPosition(first.child(first.syntax.value), first) && positionsOf(first);
+    return source ? { ...source, value: 'position', slots: [] } : undefined;
+  }
+  if (node.name === 'merge' && first?.syntax.kind === 'for' && !second)
+    return nested(first, first.child(first.syntax.value).unwrapped);
+  return node.syntax.kind === 'for' && node.syntax.key ? flat(node, node.syntax) : undefined;
+}
+
+function flat(loop: Expression, syntax: ast.For): Positional | undefined {
+  const key = loop.child(syntax.key as ast.Expression);
+  const isBare = isPosition(key, loop);
+  const slots = isBare ? [] : slotsIn(key, loop);
+  const source = !syntax.groups && (isBare || slots.length > 0) && positionsOf(loop);
+  if (!source) return undefined;
+  const value = loop.child(syntax.value).unwrapped;
+  const isItem = source.isRange
+    ? isSubscript(value, loop, source.over)
+    : isVariable(value, loop, syntax.valueVariable.name);
+  return isItem && isBare && !syntax.condition
+    ? { ...source, value: 'item', slots }
+    : { ...source, value: 'other', key, loop, slots };
+}
+
+/** `merge([for i in range(n) : { for ... : "${i}/${name}" => ... }]...)` */
+function nested(loop: Expression, inner: Expression): Positional | undefined {
+  const key = inner.syntax.kind === 'for' && inner.syntax.key ? inner.child(inner.syntax.key) : undefined;
+  const slots = key ? slotsIn(key, loop) : [];
+  const source = slots.length > 0 && positionsOf(loop);
+  return source && key ? { ...source, value: 'other', key, loop, slots } : undefined;
+}
+
+function rangeArgument(expression: Expression): Expression | undefined {
+  const call = behindLocals(expression);
+  return call.name === 'range' && call.elements().length === 1 ? call.elements().first() : undefined;
+}
+
+/** The loop variable that counts from 0, if the loop has one. */
+export function positionName(loop: Expression): string | undefined {
+  const { keyVariable, valueVariable, collection } = loop.syntax as ast.For;
+  return keyVariable?.name ?? (rangeArgument(loop.child(collection)) && valueVariable.name);
+}
+
+function positionsOf(loop: Expression): Pick<Positional, 'over' | 'isRange'> | undefined {
+  const collection = loop.child((loop.syntax as ast.For).collection);
+  const count = rangeArgument(collection);
+  if (count) return { over: count, isRange: true };
+  return kindOf(listAt(collection)) === 'list' ? { over: collection, isRange: false } : undefined;
+}
+
+function isVariable(node: Expression, loop: Expression, name: string | undefined): boolean {
+  return node.syntax.kind === 'variable' && node.syntax.name === name && node.binder === loop.syntax;
+}
+
+function isPosition(expression: Expression, loop: Expression): boolean {
+  const node = expression.unwrapped;
+  const inner = node.name === 'tostring' ? node.elements().first()?.unwrapped : node;
+  return inner !== undefined && inner.syntax.kind === 'variable' && isVariable(inner, loop, positionName(loop));
+}
+
+/** The interpolations of the position in a key, if the key uses it in no other way. */
+function slotsIn(key: Expression, loop: Expression): Expression[] {
+  if (key.syntax.kind !== 'template') return [];
+  const name = positionName(loop);
+  const uses = key.find('expression', (node) => rootOf(node.syntax) === name && node.binder === loop.syntax);
+  return uses.some((use) => use.parent !== key || use.syntax.kind !== 'variable') ? [] : [...uses];
+}
+
+/** Whether an expression is `range(length(list))`. */
+function isRangeOver(range: Expression, list: Expression): boolean {
+  return lengthArgumentId(rangeArgument(range)) === idOf(list.syntax);
+}
+
+/** Whether an expression is `list[i]`, in a loop over `range(length(list))`. */
+function isSubscript(value: Expression, loop: Expression, count: Expression): boolean {
+  const { syntax } = value;
+  const step = syntax.kind === 'traversal' ? syntax.steps.at(-1) : undefined;
+  if (syntax.kind !== 'traversal' || step?.kind !== 'index-step' || !isPosition(value.child(step.key), loop))
+    return false;
+  const length = behindLocals(count);
+  const list = length.name === 'length' ? length.elements().first() : undefined;
+  return list !== undefined && listBefore(value, syntax, step).id === listAt(list).id;
+}
+
+function lengthArgumentId(count: Expression | undefined): string | undefined {
+  const call = count && behindLocals(count);
+  const list = call?.name === 'length' ? call.elements().first() : undefined;
+  return list && idOf(behindLocals(list).syntax);
+}

@@ -1,0 +1,108 @@
+import type { Node, Refusal } from 'tf-codemod';
+import { listed, type ModuleInstance, quote, whereIs } from '#analysis';
+import type { List } from './lists.js';
+import type { Site } from './sites.js';
+
+export function notAList({ node }: List): Refusal {
+  return {
+    code: 'not-a-list',
+    reason: 'The count is the length of something that is no collection, so there are no items to be keys.',
+    hint: 'Count a list, or write the count as a plain number.',
+    at: node,
+  };
+}
+
+export function noKey({ block }: Site, { node }: List): Refusal {
+  return {
+    code: 'no-key',
+    reason: 'The items are objects, and none of their attributes is known to tell them apart.',
+    hint: `Name the attribute with --key ${block.address}=ATTRIBUTE, or several with commas between them.`,
+    at: node,
+  };
+}
+
+export function unusableKey({ block, repeat }: Site, instance: ModuleInstance, position: number): Refusal {
+  return {
+    code: 'no-key',
+    reason: `The item at position ${position}${whereIs(instance)} has a key that is null, or neither a string nor a number.`,
+    hint: `Take null items out of the list, or name another attribute with --key ${block.address}=ATTRIBUTE.`,
+    at: repeat,
+  };
+}
+
+export function duplicateKey(
+  { block, repeat }: Site,
+  instance: ModuleInstance,
+  key: string,
+  isObject: boolean,
+): Refusal {
+  return {
+    code: 'duplicate-keys',
+    reason: `The list${whereIs(instance)} has ${quote(key)} more than once. As a key it would merge those instances, and destroy all but one.`,
+    hint: isObject
+      ? `Give each item a unique name, or combine attributes with --key ${block.address}=FIRST,SECOND.`
+      : 'Give each item a name of its own, as in a list of objects with a `name`, and run again.',
+    at: repeat,
+  };
+}
+
+export function sensitiveKey({ repeat }: Site, instance: ModuleInstance): Refusal {
+  return {
+    code: 'sensitive-keys',
+    reason: `The keys${whereIs(instance)} would come from a sensitive value. for_each rejects that, and the moves would write it into the code.`,
+    hint: 'Give each item a name that is not sensitive, and count those names; or wrap what is no secret in nonsensitive().',
+    at: repeat,
+  };
+}
+
+export function countDiffers(
+  { repeat }: Site,
+  instance: ModuleInstance,
+  list: string,
+  count: number,
+  length: number,
+): Refusal {
+  return {
+    code: 'count-differs',
+    reason: `The count${whereIs(instance)} is ${count}, and the length of ${list} is ${length}, so the items and the instances are not one to one.`,
+    hint: 'Make a list that holds just the items in use, write the count as its length(), and run again.',
+    at: repeat,
+  };
+}
+
+export function stateMismatch({ repeat }: Site, instance: ModuleInstance, difference: string): Refusal {
+  return {
+    code: 'state-mismatch',
+    reason: `The code does not describe what is deployed${whereIs(instance)}: ${difference}. Moves made from the code would pair the wrong instances.`,
+    hint: 'Apply or revert the pending changes first, or give the values that are deployed with --var-file or --env.',
+    at: repeat,
+  };
+}
+
+export function destroyProvisioner(index: Node): Refusal {
+  return {
+    code: 'destroy-provisioner',
+    reason:
+      'A destroy-time provisioner reads the position. Under for_each it may read only each.key and self, and neither holds that.',
+    hint: 'Keep the position in one of the arguments, read it through self, apply, and run again.',
+    at: index,
+  };
+}
+
+export function tied(at: Node, others: readonly string[], why: string): Refusal {
+  return {
+    code: 'tied-instances',
+    reason: `Its instances are tied by position to those of ${listed(others)}, which ${why}.`,
+    hint: 'replace_triggered_by and a chained for_each take no computed key. Convert the blocks in one run and from one list, or untie them.',
+    at,
+  };
+}
+
+export function uneditable(at: Node, why: string): Refusal {
+  return {
+    code: 'uneditable-reference',
+    reason: `${at.file.path}:${at.line} ${why}.`,
+    hint: 'Change or remove that code, run again, and then put it back with the new keys.',
+    at,
+  };
+}

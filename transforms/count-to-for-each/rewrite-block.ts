@@ -1,0 +1,154 @@
+import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
+import { type ast, binderOf, listed, rootOf } from '#analysis';
+import { loopName } from '../shared/loop-names.js';
+import { type Conversion, sharesKey, type Writer } from './conversion.js';
+import { describe, isSourceOf } from './key-lists.js';
+import { keyOf } from './key-rules.js';
+import { behindLocals, repeatedTarget } from './lists.js';
+import { positionName } from './positional.js';
+import { shapesIn } from './shapes.js';
+import { isRebuilt } from './sites.js';
+import { callOn, type Use } from './uses.js';
+
+/** What each use of the position in a block becomes. */
+export interface Roles {
+  readonly item: readonly Use[];
+  readonly key: readonly Use[];
+  readonly position: readonly Use[];
+  /** The converted sibling whose instances the block is counted by, if `for_each` can simply name it. */
+  readonly follows: Block | undefined;
+}
+
+export function rolesOf(own: Conversion, converted: ReadonlyMap<Block, Conversion>): Roles {
+  const { site, list } = own;
+  const key = site.uses.filter((use) => use.kind === 'sibling' && sharesKey(use, own, converted.get(use.sibling)));
+  const items = site.uses.filter((use) => use.kind === 'item' && isSourceOf(list, use.list));
+  const needsPosition = site.uses.length > key.length + items.length;
+  // `each` has room for two things, so where it must hold the position, only an item that is its own key fits beside it.
+  const holdsItem =
+    list.source?.rule.kind === 'string' ? !list.isPadded : list.holdsItems && !needsPosition && isRebuilt(site);
+  const item = holdsItem ? items : [];
+  const position = site.uses.filter((use) => !key.includes(use) && !item.includes(use));
+  const count = site.positional ? undefined : site.repeat.value.unwrapped;
+  const counted = count?.name === 'length' ? count.elements().first()?.unwrapped : undefined;
+  const sibling = counted && repeatedTarget(counted);
+  const canFollow = sibling && converted.get(sibling)?.list.id === list.id && item.length + position.length === 0;
+  return { item, key, position, follows: canFollow ? sibling : undefined };
+}
+
+export function rewriteBlock(own: Conversion, roles: Roles, writer: Writer, change: Change): void {
+  const { site, list } = own;
+  const isString = list.source?.rule.kind === 'string';
+  const values = site.positional?.value === 'item' ? [...site.block.find('reference', { address: 'each.value' })] : [];
+  const holdsPosition = roles.position.length > 0 || (values.length > 0 && !list.holdsItems);
+  const position = (): Fragment => (isRebuilt(site) ? hcl`each.value` : positionOfKey(own, writer));
+
+  if (!site.positional) site.repeat.rename('for_each');
+  if (isRebuilt(site)) site.repeat.value.replaceWith(forEachOf(own, roles, holdsPosition, writer));
+  else rekey(own, writer);
+  for (const { index } of roles.key) replaceIndex(index, hcl`each.key`);
+  for (const use of roles.item) if (use.kind === 'item') replaceItem(use, isString ? 'each.key' : 'each.value');
+  for (const use of roles.position) {
+    const isText = site.positional && use.kind === 'position' && !callOn(use.index, 'tonumber') && !isInText(use.index);
+    replaceIndex(use.index, isText ? hcl`tostring(${position()})` : position());
+  }
+  for (const value of holdsPosition ? values : [])
+    value.retarget(isString ? 'each.key' : hcl`${list.source?.list.code}[each.value]`);
+  freeEach(site.uses.map(({ index }) => index));
+  for (const warning of warningsOf(own, roles)) change.warn(warning, site.block);
+}
+
+function forEachOf(own: Conversion, roles: Roles, holdsPosition: boolean, writer: Writer): Fragment {
+  const { list, site } = own;
+  if (roles.follows) return roles.follows.ref();
+  if (list.rule.kind === 'string' && !holdsPosition) return hcl`toset(${writer.list(own)})`;
+  const item = hcl.raw(loopName(list.itemName, site.repeat));
+  const key = keyOf(list.rule, item);
+  return holdsPosition
+    ? hcl`{ for i, ${item} in ${writer.list(own)} : ${key} => i }`
+    : hcl`{ for ${item} in ${writer.list(own)} : ${key} => ${item} }`;
+}
+
+/** Gives a `for_each` that stays another key. */
+function rekey(own: Conversion, writer: Writer): void {
+  const { key, loop, slots, isRange } = own.site.positional ?? {};
+  if (!key || !loop || !slots) return;
+  const { list } = own;
+  const { keyVariable, valueVariable, collection } = loop.syntax as ast.For;
+  const walksList = !isRange && list.holdsItems && list.source?.list.node === loop.child(collection).unwrapped;
+  const name = positionName(loop) as string;
+  const itemKey = keyOf(list.rule, walksList ? valueVariable.name : hcl`${writer.list(own)}[${hcl.raw(name)}]`);
+  if (key.parent !== loop) for (const slot of slots) slot.replaceWith(itemKey);
+  else key.replaceWith(itemKey);
+  const isStillRead = loop
+    .find('expression', (node) => rootOf(node.syntax) === name && node.binder === loop.syntax)
+    .some((node) => !isInside(node, key));
+  if (walksList && keyVariable && !isStillRead)
+    loop.replacePart({ start: keyVariable.start, end: valueVariable.start }, '');
+}
+
+function positionOfKey(own: Conversion, writer: Writer): Fragment {
+  const { list, site } = own;
+  if (list.rule.kind === 'string') return hcl`index(${writer.list(own)}, each.key)`;
+  const item = hcl.raw(loopName(list.itemName, site.block));
+  return hcl`index([for ${item} in ${writer.list(own)} : tostring(${keyOf(list.rule, item)})], each.key)`;
+}
+
+export function isInside(node: Node, outer: Node): boolean {
+  return node.file === outer.file && outer.syntax.start <= node.syntax.start && node.syntax.end <= outer.syntax.end;
+}
+
+function isInText(index: Expression): boolean {
+  return index.wrapped.parent?.syntax.kind === 'template' || callOn(index, 'tostring') !== undefined;
+}
+
+function replaceIndex(index: Expression, code: Fragment): void {
+  (callOn(index, 'tonumber') ?? index).replaceWith(code);
+}
+
+function replaceItem({ node, span }: Extract<Use, { kind: 'item' }>, code: string): void {
+  if (span.end === node.syntax.end) node.replaceWith(code);
+  else node.replacePart(span, code);
+}
+
+/** Renames the loop variables called `each` around these nodes, which would capture the new references. */
+function freeEach(nodes: readonly Expression[]): void {
+  const done = new Set<ast.Node>();
+  for (const node of nodes) {
+    const top = node.top as Block;
+    for (let path = node.syntaxPath, binder = binderOf('each', path); binder; binder = binderOf('each', path)) {
+      path = path.slice(0, path.indexOf(binder) + 1);
+      if (done.has(binder)) continue;
+      done.add(binder);
+      const reads = [...top.find('expression', (read) => rootOf(read.syntax) === 'each' && read.binder === binder)];
+      const holder = top.descend(path.findLast(({ kind }) => kind === 'attribute' || kind === 'block') as ast.Node);
+      const name = loopName(`item${done.size > 1 ? done.size : ''}`, holder, ...holder.find('expression'));
+      for (const read of reads)
+        read.replacePart({ start: read.syntax.start, end: read.syntax.start + 'each'.length }, name);
+      if (binder.kind === 'block') (holder as Block).set('iterator', name);
+      else
+        for (const variable of [binder.keyVariable, binder.valueVariable])
+          if (variable?.name === 'each') holder.replacePart(variable, name);
+    }
+  }
+}
+
+function warningsOf({ site, list }: Conversion, { position }: Roles): string[] {
+  const others = position.flatMap((use) =>
+    use.kind === 'item' && !isSourceOf(list, use.list) ? describe(use.list) : [],
+  );
+  const siblings = position.flatMap((use) => (use.kind === 'sibling' ? use.sibling.address : []));
+  const computed = position.flatMap(({ kind, index }) =>
+    kind === 'position' ? (index.closest('attribute')?.name ?? []) : [],
+  );
+  const number = shapesIn(site.shape).find(
+    (part) => part.kind === 'assumed' && behindLocals(part.count).literal !== undefined,
+  );
+  return [
+    computed.length > 0 &&
+      `The position in the list still decides ${listed(computed)}, so removing an item still changes the ones after it. To cure that, give each item that value explicitly.`,
+    others.length + siblings.length > 0 &&
+      `Each instance still reads ${listed([...others, ...siblings])} by position, so removing an item changes the ones after it unless the same position goes there too. One list of objects would cure that.`,
+    number && 'The count was a fixed number. The instances now follow the length of the list.',
+  ].filter((warning) => typeof warning === 'string');
+}

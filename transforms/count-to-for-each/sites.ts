@@ -1,0 +1,57 @@
+import type { Attribute, Block, Module } from 'tf-codemod';
+import { cached } from '#analysis';
+import { type Positional, positionalOf } from './positional.js';
+import { listsIn, type Shape, shapeOf } from './shapes.js';
+import { type Use, usesIn } from './uses.js';
+
+/** A block whose instances are told apart by their position in a list. */
+export interface Site {
+  readonly block: Block;
+  /** Its `count` or `for_each`. */
+  readonly repeat: Attribute;
+  readonly shape: Shape;
+  /** Undefined for `count`. */
+  readonly positional: Positional | undefined;
+  readonly uses: readonly Use[];
+}
+
+const sitesByModule = new WeakMap<Module, ReadonlyMap<Block, Site>>();
+
+export function sitesOf(module: Module): ReadonlyMap<Block, Site> {
+  return cached(sitesByModule, module, () => {
+    const sites = new Map<Block, Site>();
+    for (const block of repeatedBlocks(module)) {
+      const shape = shapeOf(block);
+      if (listsIn(shape).length === 0) continue;
+      const count = block.attribute('count');
+      const repeat = count ?? (block.attribute('for_each') as Attribute);
+      const positional = count ? undefined : positionalOf(block);
+      const index = count
+        ? ['count.index']
+        : positional?.value === 'position'
+          ? ['each.key', 'each.value']
+          : ['each.key'];
+      sites.set(block, { block, repeat, shape, positional, uses: usesIn(block, ...index) });
+    }
+    return sites;
+  });
+}
+
+function repeatedBlocks(module: Module): Block[] {
+  return module.model.files
+    .filter(({ role }) => role === 'primary')
+    .flatMap((file) =>
+      file.source.file.items.flatMap((syntax) => {
+        if (syntax.kind !== 'block' || !/^(resource|data|module)$/.test(syntax.type)) return [];
+        const isRepeated = syntax.items.some(
+          (item) => item.kind === 'attribute' && (item.name === 'count' || item.name === 'for_each'),
+        );
+        return isRepeated ? module.nodeOf<Block>({ file, syntax }) : [];
+      }),
+    );
+}
+
+/** Whether the block's `count` or `for_each` is written anew, rather than only given another key. */
+export function isRebuilt({ positional }: Site): boolean {
+  return positional?.value !== 'other';
+}

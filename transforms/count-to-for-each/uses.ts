@@ -1,0 +1,82 @@
+import type { Block, Expression, Reference } from 'tf-codemod';
+import type { ast } from '#analysis';
+import { isClosed, isReference, type List, listAt, listBefore, repeatedTarget } from './lists.js';
+
+/** How a block uses one `count.index`, or one `each.key` that is a position. */
+export type Use = { readonly index: Reference } & (
+  | {
+      /** `list[count.index]`, or `element(list, count.index)`, which wraps around. */
+      readonly kind: 'item';
+      readonly list: List;
+      readonly wraps: boolean;
+      /** The traversal or the call. */
+      readonly node: Expression;
+      /** The part of `node` that gives the item. */
+      readonly span: ast.Span;
+    }
+  | { readonly kind: 'sibling'; readonly sibling: Block; readonly wraps: boolean }
+  | { readonly kind: 'position' }
+);
+
+/** Where the splat at the start of some steps ends: after all of them, or for `.*`, after its attribute steps. */
+export function splatEnd(steps: readonly ast.Step[]): number {
+  const [first] = steps;
+  if (first?.kind !== 'splat-step') return 0;
+  const end = steps.findIndex(
+    (step, i) => i > 0 && step.kind !== 'attribute-step' && !(step.kind === 'index-step' && step.legacy),
+  );
+  return first.legacy && end >= 0 ? end : steps.length;
+}
+
+/** The step that picks one instance: in `x[0].id` or `x.*.id[0]`. */
+export function instanceStep({ steps }: Reference): ast.IndexStep | undefined {
+  const step = steps[splatEnd(steps)];
+  return step?.kind === 'index-step' ? step : undefined;
+}
+
+/** The call that an expression is the first argument of, if it calls this function. */
+export function callOn(expression: Expression, name: string): Expression | undefined {
+  const { wrapped } = expression;
+  const call = wrapped.parent as Expression;
+  return call.syntax.kind === 'call' &&
+    call.syntax.name === name &&
+    !call.syntax.expands &&
+    call.syntax.args[0] === wrapped.syntax
+    ? call
+    : undefined;
+}
+
+export function useOf(index: Reference): Use {
+  const outer = (callOn(index, 'tonumber') ?? index).wrapped;
+  const node = outer.parent as Expression;
+  const { syntax } = node;
+  if (syntax.kind === 'traversal') {
+    const step = syntax.steps.find((each) => each.kind === 'index-step' && each.key === outer.syntax);
+    const sibling = repeatedTarget(node);
+    if (sibling && isReference(node) && step && step === instanceStep(node))
+      return { index, kind: 'sibling', sibling, wraps: false };
+    const list = step && listBefore(node, syntax, step);
+    if (list && isPlainList(list))
+      return { index, kind: 'item', list, wraps: false, node, span: { start: syntax.start, end: step.end } };
+  } else if (syntax.kind === 'call' && syntax.name === 'element' && syntax.args[0] && syntax.args[1] === outer.syntax) {
+    const list = listAt(node.child(syntax.args[0]));
+    const sibling = repeatedTarget(list.node);
+    const coversAll = isReference(list.node) && splatEnd(list.node.steps) === list.node.steps.length;
+    if (sibling && coversAll) return { index, kind: 'sibling', sibling, wraps: true };
+    if (isPlainList(list)) return { index, kind: 'item', list, wraps: true, node, span: syntax };
+  }
+  return { index, kind: 'position' };
+}
+
+/** After a full splat, a subscript applies to each element and not to the list. */
+function isPlainList(list: List): boolean {
+  const isInSplat =
+    list.syntax !== list.node.syntax &&
+    list.syntax.kind === 'traversal' &&
+    list.syntax.steps.some(({ kind }) => kind === 'splat-step');
+  return !isInSplat && isClosed(list);
+}
+
+export function usesIn(block: Block, ...address: readonly string[]): Use[] {
+  return Array.from(block.find('reference', { address }), useOf);
+}

@@ -34,23 +34,25 @@ export function removeIgnored(resource: Block, entries: readonly Expression[]): 
     node.remove({ keepComments: true });
 }
 
-/** Adds entries to lists of a resource's `lifecycle`, such as `ignore_changes`, and whatever must hold them. */
-export function addToLifecycle(resource: Block, lists: Readonly<Record<string, Fragment>>): void {
+/** Adds entries to lists of a resource's `lifecycle`, such as `ignore_changes`. `why` is a comment for new lists. */
+export function addToLifecycle(resource: Block, lists: Readonly<Record<string, Fragment>>, why?: Fragment): void {
   const lifecycle = resource.blocks('lifecycle').first();
-  const entries = Object.entries(lists);
-  if (!lifecycle) {
-    const lines = entries.map(([name, entry]) => hcl`${hcl.raw(name)} = [${entry}]`);
-    const block = hcl.body`lifecycle {
-        ${lines}
-      }`;
-    if (lines.length > 0) resource.append(block, { apart: true });
-    return;
-  }
-  for (const [name, entry] of entries) {
-    const last = [...(lifecycle.attribute(name)?.value.elements() ?? [])].at(-1);
+  const lines: Fragment[] = [];
+  for (const [name, entry] of Object.entries(lists)) {
+    const list = lifecycle?.attribute(name)?.value;
+    const last = [...(list?.elements() ?? [])].at(-1);
     if (last) last.insertAfter(entry);
-    else lifecycle.set(name, hcl`[${entry}]`);
+    else if (list) list.replaceWith(hcl`[${entry}]`);
+    else lines.push(hcl`${hcl.raw(name)} = [${entry}]`);
   }
+  if (lines.length === 0) return;
+  const body = hcl.body`${why}
+    ${lines}`;
+  if (lifecycle) return lifecycle.append(body, { apart: lifecycle.children.length > 0 });
+  const block = hcl.body`lifecycle {
+      ${body}
+    }`;
+  resource.append(block, { apart: true });
 }
 
 function nameOf(entry: Expression): string | undefined {

@@ -1,0 +1,76 @@
+import type { Block, Expression } from 'tf-codemod';
+import { isReference, sourcesOf } from '../shared/sources.js';
+import { ANY } from '../shared/value-paths.js';
+import { LOOKUP, REQUESTER } from './names.js';
+import { instancesIn, isFixedKey, ownKeyOf, type Picked, pickedBy, repetitionOf } from './picks.js';
+
+/** The data sources with which people look for the accepter's attachment. */
+export const ATTEMPT_TYPES: readonly string[] = [REQUESTER, `${REQUESTER}s`, LOOKUP, `${LOOKUP}s`];
+
+export function filterName(filter: Block): string | undefined {
+  const name = filter.attribute('name')?.value.literal;
+  return typeof name === 'string' ? name : undefined;
+}
+
+export function filterValuesOf(lookup: Block, name: string): Expression[] {
+  return [...lookup.blocks('filter')].flatMap((filter) =>
+    filterName(filter) === name ? (filter.attribute('values')?.value ?? []) : [],
+  );
+}
+
+/** Whether a lookup stops matching once the peering is accepted, or never matches before. */
+export function failsInSomeState(lookup: Block): boolean {
+  return filterValuesOf(lookup, 'state').some((values) => {
+    const states = sourcesOf(values, [ANY]).map((source) => (source.kind === 'text' ? source.text : undefined));
+    return !states.includes(undefined) && !(states.includes('available') && states.includes('pendingAcceptance'));
+  });
+}
+
+/** Whether a lookup names both gateways and a state, and so finds one attachment whatever else the hub has or had. */
+export function isExact(lookup: Block): boolean {
+  const has = (name: string): boolean => filterValuesOf(lookup, name).length > 0;
+  return lookup.type === LOOKUP && has('transit-gateway-id') && has('resource-id') && has('state');
+}
+
+/** The requester that a lookup is meant for, as the lookup's own block would name its instance. */
+export function requesterOf(lookup: Block): Picked | undefined {
+  const named = new Set<string>();
+  for (const node of lookup.find('expression')) {
+    const holder = node.closest('attribute')?.name;
+    const picked =
+      holder === 'depends_on' || holder === 'for_each' || holder === 'count' ? undefined : pickedBy(node, REQUESTER);
+    if (picked) return picked;
+    if (isReference(node) && node.address.startsWith(`${REQUESTER}.`)) named.add(node.address);
+  }
+  const candidates = named.size > 0 ? [...named] : byGateway(lookup).map(({ address }) => address);
+  const [address, another] = candidates;
+  return address === undefined || another !== undefined ? undefined : counterpart(lookup, address);
+}
+
+/** The requesters whose peer gateway is written as the lookup's is or, if it names no gateway, all of them. */
+function byGateway(lookup: Block): Block[] {
+  const [gateway] = filterValuesOf(lookup, 'transit-gateway-id').flatMap((values) => [...values.elements()]);
+  const isItsPeer = (requester: Block): boolean =>
+    requester.attribute('peer_transit_gateway_id')?.value.unwrapped.source === gateway?.unwrapped.source;
+  const all = lookup.module.find('resource', { type: REQUESTER });
+  return [...(gateway ? all.filter(isItsPeer) : all)];
+}
+
+/** The instance of a requester that goes with each instance of a block. */
+function counterpart(block: Block, address: string): Picked | undefined {
+  const requester = block.module.block(address);
+  const [theirs, own] = [requester, block].map((each) => each && repetitionOf(each));
+  if (!theirs) return { address, key: undefined };
+  const isParallel =
+    own?.name === theirs.name &&
+    (own.value.unwrapped.source === theirs.value.unwrapped.source ||
+      instancesIn(own.value, REQUESTER)?.address === address ||
+      own.value.unwrapped.source === `length(${address})`);
+  return isParallel ? { address, key: ownKeyOf(block) } : undefined;
+}
+
+/** The requester as the accepter would name it, given the instance of the lookup that the accepter reads. */
+export function requesterThrough(lookup: Block, requester: Picked, read: Picked | undefined): Picked | undefined {
+  if (isFixedKey(requester.key)) return requester;
+  return read && requester.key === ownKeyOf(lookup) ? { ...requester, key: read.key } : undefined;
+}

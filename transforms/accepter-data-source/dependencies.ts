@@ -1,0 +1,29 @@
+import { type Block, hcl, type Node } from 'tf-codemod';
+import { addressesIn } from '#analysis';
+import { isReference } from '../shared/sources.js';
+
+/** The addresses of the module that some nodes depend on, directly or not. */
+export function dependenciesOf(nodes: readonly Node[]): Set<string> {
+  const found = new Set(nodes.flatMap(({ syntax }) => [...addressesIn(syntax)]));
+  for (const address of found) {
+    for (const { syntax } of nodes[0]?.module.model.declarations(address) ?? [])
+      for (const next of addressesIn(syntax)) found.add(next);
+  }
+  return found;
+}
+
+/** The address of the block or local value that holds a node. */
+export function holderOf(node: Node): string | undefined {
+  const local = node.closest('local');
+  return local ? `local.${local.name}` : node.top?.address;
+}
+
+export function addDependency(block: Block, address: string): void {
+  const list = block.attribute('depends_on')?.value;
+  const entries = [...(list?.elements() ?? [])];
+  if (entries.some((entry) => (isReference(entry) ? entry.address : entry.literal) === address)) return;
+  const last = entries.at(-1);
+  if (last) last.insertAfter(hcl.raw(address));
+  else if (list) list.replaceWith(hcl`[${hcl.raw(address)}]`);
+  else block.append(hcl`depends_on = [${hcl.raw(address)}]`, { apart: true });
+}

@@ -1,0 +1,61 @@
+import { type Block, type Change, type Fragment, hcl } from 'tf-codemod';
+import { describeSource } from '../shared/misfiled.js';
+import type { Direct } from './faults.js';
+import { Handover } from './handover.js';
+import { dataBeside, type Gateways, gatewaysOf, lookupBeside } from './lookup.js';
+import { isIdOf, LOOKUP, REQUESTER } from './names.js';
+import { codeOf, ownKeyOf, type Picked, pickedBy, repetitionOf } from './picks.js';
+import { isOneAccount } from './topology.js';
+import { canTrigger, guardWith, guardWithBridge, isPostponed } from './wiring.js';
+
+/** Puts a lookup between the requester's id and the accepter. */
+export function insertLookup(accepter: Block, fault: Direct, change: Change): void {
+  const { id } = fault;
+  const lookup = change.declare(`data.${LOOKUP}`, accepter.name, accepter.module);
+  const requester = pickedBy(id, REQUESTER);
+  const blocks: Fragment[] = [];
+  const gateways = requester ? gatewaysOf(asNamedIn(accepter, requester)) : fromAfar(accepter, fault, change, blocks);
+  if (!gateways) return;
+  blocks.push(lookupBeside(accepter, lookup.name, gateways, requester?.address));
+
+  if (canTrigger(requester)) guardWith(requester, accepter, change);
+  else if (requester || isPostponed(accepter.module, [id, repetitionOf(accepter), accepter.attribute('region')]))
+    blocks.push(guardWithBridge(id, accepter, change));
+  else
+    change.note(
+      'The lookup waits for the id that it is given. Do not add depends_on to it or to a call of this module.',
+    );
+
+  for (const block of blocks) accepter.insertBefore(block);
+  id.unwrapped.replaceWith(codeOf({ address: lookup.address, key: ownKeyOf(accepter) }, 'id'));
+  change.expect('creates', accepter);
+}
+
+/** `each.value` is the shorter name where `for_each` is the requester itself. */
+function asNamedIn(accepter: Block, requester: Picked): Picked {
+  const isEach =
+    requester.key === 'each.key' && accepter.attribute('for_each')?.value.unwrapped.source === requester.address;
+  return isEach ? { address: 'each.value', key: undefined } : requester;
+}
+
+/** The gateways of a requester that the accepter knows only by its id. Blocks that this takes are added to `blocks`. */
+function fromAfar(
+  accepter: Block,
+  { id, requests, sources }: Direct,
+  change: Change,
+  blocks: Fragment[],
+): Gateways | undefined {
+  if (!isOneAccount(accepter, requests)) {
+    const object = new Handover(change).gatewaysFor(id);
+    return object && { accepting: hcl`${object}.accepting`, requesting: hcl`${object}.requesting` };
+  }
+  // This data source calls the accepting gateway its own, whichever end's id it is given. So it also serves callers
+  // that peer across regions, or that pass the accepter's id already.
+  const request = change.declare(`data.${REQUESTER}`, accepter.name, accepter.module);
+  blocks.push(hcl.body`# Tells the two gateways of the peering, as soon as it is requested.
+    ${dataBeside(accepter, REQUESTER, request.name, [hcl`id = ${id}`])}`);
+  const others = sources.filter((source) => !isIdOf(REQUESTER, source) && source.kind !== 'unseen');
+  if (others[0]) change.note(`The id may also come from ${describeSource(others[0])}, and is then looked up likewise.`);
+  const picked = { address: request.address, key: ownKeyOf(accepter) };
+  return { accepting: codeOf(picked, 'transit_gateway_id'), requesting: codeOf(picked, 'peer_transit_gateway_id') };
+}

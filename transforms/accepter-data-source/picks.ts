@@ -1,0 +1,109 @@
+import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
+import { rootOf } from '#analysis';
+import { isReference } from '../shared/sources.js';
+
+/** One instance of a resource or data source, as an expression of the same module picks it. */
+export interface Picked {
+  readonly address: string;
+  /** The code of its key; undefined if the block is not repeated. */
+  readonly key: string | undefined;
+  /** The key is that of a `for_each` that leaves some instances out. */
+  readonly isFiltered?: boolean;
+}
+
+interface Instances {
+  readonly address: string;
+  readonly isFiltered: boolean;
+}
+
+const MAX_LOCALS = 50;
+
+export function codeOf({ address, key }: Picked, attribute?: string): Fragment {
+  const instance = key === undefined ? hcl.raw(address) : hcl`${hcl.raw(address)}[${hcl.raw(key)}]`;
+  return attribute === undefined ? instance : hcl`${instance}.${hcl.raw(attribute)}`;
+}
+
+export const isOwnKey = (key: string | undefined): boolean => key === 'each.key' || key === 'count.index';
+export const isFixedKey = (key: string | undefined): boolean => key === undefined || /^(\d+|"[^"$%]*")$/.test(key);
+
+export function repetitionOf(block: Block): Attribute | undefined {
+  return block.attribute('for_each') ?? block.attribute('count');
+}
+
+/** The code by which a block names the key of its own instance. */
+export function ownKeyOf(block: Block): string | undefined {
+  const repetition = repetitionOf(block);
+  return repetition && (repetition.name === 'count' ? 'count.index' : 'each.key');
+}
+
+/** The instance of a block of one type that an expression is, or reads an attribute of; undefined if not plain to see. */
+export function pickedBy(expression: Expression | undefined, type: string, depth: number = 0): Picked | undefined {
+  const node = expression?.unwrapped;
+  if (!node || depth > MAX_LOCALS) return undefined;
+  const { syntax, name = '' } = node;
+  const [first, second] = node.elements();
+  const among = (collection: Expression | undefined, key: string | undefined): Picked | undefined => {
+    const all = instancesIn(collection, type, depth);
+    return all && key !== undefined ? { ...all, key } : undefined;
+  };
+  if (name === 'element' || name === 'lookup') return among(first, second?.unwrapped.source);
+  if (name === 'one' || name === 'join') return among(second ?? first, '0');
+  if (syntax.kind === 'conditional' || name === 'try' || name === 'coalesce') {
+    const choices =
+      syntax.kind === 'conditional' ? [node.child(syntax.whenTrue), node.child(syntax.whenFalse)] : node.elements();
+    const [only, other] = [...choices].filter(({ literal }) => literal !== null && literal !== '');
+    return other ? undefined : pickedBy(only, type, depth);
+  }
+  if (syntax.kind !== 'traversal') return undefined;
+  const steps = isReference(node) ? node.steps : syntax.steps;
+  const index = steps.find((step) => step.kind === 'index-step');
+  const key = index && node.child(index.key).unwrapped.source;
+  if (isReference(node) && isOfType(node, type)) {
+    const block = node.module.block(node.address);
+    const isWhole = key === undefined && block !== undefined && repetitionOf(block) !== undefined;
+    return isWhole ? undefined : { address: node.address, key };
+  }
+  if (isReference(node) && node.address === 'each.value')
+    return index ? undefined : among(node.top?.attribute('for_each')?.value, 'each.key');
+  const start = isReference(node) ? localValue(node) : node.child(syntax.source);
+  if (!index) return start === node ? undefined : pickedBy(start, type, depth + 1);
+  return index === steps[0] ? among(start, key) : undefined;
+}
+
+/** The block whose instances a collection holds, or holds an attribute of, under their own keys. */
+export function instancesIn(
+  collection: Expression | undefined,
+  type: string,
+  depth: number = 0,
+): Instances | undefined {
+  const node = collection?.unwrapped;
+  if (!node || depth > MAX_LOCALS) return undefined;
+  const { syntax } = node;
+  if (isReference(node)) {
+    if (!isOfType(node, type))
+      return node.steps.length > 0 ? undefined : instancesIn(localValue(node), type, depth + 1);
+    const isWhole = node.steps.every(({ kind }) => kind !== 'index-step');
+    return isWhole ? { address: node.address, isFiltered: false } : undefined;
+  }
+  const [first, ...padding] = node.elements();
+  const isPadding = (list: Expression): boolean =>
+    list.unwrapped.syntax.kind === 'tuple' && !list.elements().some(({ literal }) => literal === undefined);
+  if (/^(tolist|tomap|concat|coalescelist)$/.test(node.name ?? '') && padding.every(isPadding))
+    return instancesIn(first, type, depth);
+  if (syntax.kind !== 'for' || rootOf(syntax.value) !== syntax.valueVariable.name) return undefined;
+  const all = instancesIn(node.child(syntax.collection), type, depth);
+  const keepsKeys = syntax.key
+    ? syntax.key.kind === 'variable' && syntax.key.name === syntax.keyVariable?.name
+    : !syntax.condition && node.module.block(all?.address ?? '')?.has('count');
+  return all && keepsKeys ? { ...all, isFiltered: all.isFiltered || syntax.condition !== undefined } : undefined;
+}
+
+function isOfType({ address }: Reference, type: string): boolean {
+  return address.startsWith(`${type}.`);
+}
+
+export function localValue(reference: Reference): Expression | undefined {
+  const isPlain =
+    reference.address.startsWith('local.') && reference.module.model.declarations(reference.address).length === 1;
+  return isPlain ? (reference.declaration as Attribute).value : undefined;
+}

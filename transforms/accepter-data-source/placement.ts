@@ -1,0 +1,138 @@
+import type { Block, Expression, Module } from 'tf-codemod';
+import { type Bindings, cached, type ModuleInstance } from '#analysis';
+import { argumentOf, isReference, type Source } from '../shared/sources.js';
+import { localValue } from './picks.js';
+
+/** A provider configuration: the block that makes it, if that is in sight, and a text that tells it from any other. */
+export interface Configuration {
+  readonly id: string;
+  readonly instance: ModuleInstance;
+  readonly block: Block | undefined;
+}
+
+/** A region's name or, where that is not known, a text that is equal only for the same region. */
+export interface Region {
+  readonly id: string;
+  readonly isNamed: boolean;
+}
+
+const MAX_HOPS = 50;
+const CREDENTIALS = /^(profile|access_key|assume_role\w*|shared_\w+|allowed_account_ids)$/;
+
+const numbers = new WeakMap<ModuleInstance, number>();
+let numbered = 0;
+
+function idIn(instance: ModuleInstance, text: string): string {
+  return `${cached(numbers, instance, () => numbered++)}:${text}`;
+}
+
+/** A module that every caller switches off is still judged by what it says itself. */
+export function instancesOf(module: Module): readonly ModuleInstance[] {
+  return module.instances.length > 0 ? module.instances : [module.analysis.alone(module.model)];
+}
+
+/** The module instances in which a source stands, for one instance of the module that reads it. */
+export function whereFrom(through: Source['through'] = [], reader: ModuleInstance): ModuleInstance[] {
+  let instances = [reader];
+  for (const holder of through.toReversed()) {
+    const call = holder.top?.keyword === 'module' ? holder.top : undefined;
+    if (!call) continue;
+    instances = instances.flatMap((instance) => {
+      if (holder === call) return instance.children(call.address);
+      return instance.link?.call.syntax === call.syntax ? instance.link.parent : [];
+    });
+    instances = [...new Set(instances)];
+  }
+  return instances;
+}
+
+/** The name by which a block's module knows its provider configuration. An undeclared block has the default. */
+export function providerOf(block: Block | undefined): string {
+  const value = block && argumentOf(block, 'provider')?.value;
+  return value ? nameOf(value) : 'aws';
+}
+
+const nameOf = (value: Expression): string => String(value.literal ?? value.unwrapped.source);
+
+/** Follows a provider's name up through module calls. `module` is that of the instance. */
+export function configurationOf(name: string, module: Module, instance: ModuleInstance): Configuration {
+  const block = module.find('provider', (each) => {
+    const alias = each.attribute('alias')?.value.literal;
+    const isProxy = each.children.length === (alias === undefined ? 0 : 1);
+    return !isProxy && name.replace(/\[.*/s, '') === (alias === undefined ? each.name : `${each.name}.${alias}`);
+  });
+  const { link } = instance;
+  if (block.length > 0 || !link) return { id: idIn(instance, name), instance, block: block.first() };
+  const caller = module.session.moduleOf(link.parent.module);
+  const providers = argumentOf(caller.block(link.call.address) as Block, 'providers')?.value;
+  const passed = providers?.properties().filter({ name }).first();
+  return configurationOf(passed ? nameOf(passed.value) : name, caller, link.parent);
+}
+
+/** Whether two configurations are shown to act with the same credentials. */
+export function sharesAccount(one: Configuration, other: Configuration): boolean {
+  if (one.id === other.id) return true;
+  if (!one.block || !other.block || one.instance !== other.instance) return false;
+  const credentials = (block: Block): string =>
+    [...block.attributes().filter({ name: CREDENTIALS }), ...block.blocks().filter({ type: CREDENTIALS })]
+      .map(({ source }) => source.replace(/\s+/g, ' '))
+      .sort()
+      .join();
+  return credentials(one.block) === credentials(other.block);
+}
+
+/** The region of one instance of a resource or data source. `block` is undefined if the module does not declare it. */
+export function regionOf(
+  block: Block | undefined,
+  module: Module,
+  instance: ModuleInstance,
+  bindings?: Bindings,
+): Region {
+  const own = block && argumentOf(block, 'region')?.value;
+  if (own && instance.evaluate(own.syntax, bindings).kind !== 'null') return regionNamedBy(own, instance, bindings);
+  return providerRegion(block, module, instance, 0);
+}
+
+/** The region that an expression names, followed through locals, variables and `data.aws_region`. */
+export function regionNamedBy(
+  expression: Expression,
+  instance: ModuleInstance,
+  bindings?: Bindings,
+  hops: number = 0,
+): Region {
+  const value = instance.evaluate(expression.syntax, bindings);
+  if (value.kind === 'string') return { id: value.value, isNamed: true };
+  const node = expression.unwrapped;
+  const { module } = node;
+  const asWritten = { id: idIn(instance, node.source), isNamed: false };
+  if (!isReference(node) || hops > MAX_HOPS) return asWritten;
+  const block = module.block(node.address);
+  if (node.address.startsWith('data.aws_region.') && /^(name|id|region)$/.test(node.attribute ?? '')) {
+    const picksRegion = block && ['name', 'region', 'endpoint'].some((name) => block.has(name));
+    return picksRegion ? asWritten : providerRegion(block, module, instance, hops);
+  }
+  if (node.steps.length > 0) return asWritten;
+  const local = localValue(node);
+  if (local) return regionNamedBy(local, instance, undefined, hops + 1);
+  const { link } = instance;
+  if (!link || block?.keyword !== 'variable') return asWritten;
+  const call = module.session.moduleOf(link.parent.module).block(link.call.address) as Block;
+  const passed = argumentOf(call, block.name)?.value;
+  return passed ? regionNamedBy(passed, link.parent, link.bindings, hops + 1) : asWritten;
+}
+
+function providerRegion(block: Block | undefined, module: Module, instance: ModuleInstance, hops: number): Region {
+  const configuration = configurationOf(providerOf(block), module, instance);
+  const region = configuration.block?.attribute('region')?.value;
+  return region && !configuration.block?.has('for_each')
+    ? regionNamedBy(region, configuration.instance, undefined, hops + 1)
+    : { id: configuration.id, isNamed: false };
+}
+
+/** The bindings of a block's instances: of the one with a literal key, if it is known to have that. */
+export function bindingsOf(block: Block | undefined, instance: ModuleInstance, key?: string): (Bindings | undefined)[] {
+  const all = block ? instance.expand(block.address).instances : [];
+  const picked = all.filter((each) => each.key !== undefined && JSON.stringify(each.key) === key);
+  const bindings = (picked.length > 0 ? picked : all).map((each) => each.bindings);
+  return bindings.length > 0 ? bindings : [undefined];
+}

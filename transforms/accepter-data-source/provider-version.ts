@@ -1,0 +1,29 @@
+import type { Module, Refusal } from 'tf-codemod';
+import { parseConstraint, supportFor } from '../../src/analysis/versions.js';
+import { LOOKUP } from './names.js';
+
+const SINCE = '4.28';
+
+/** Why the AWS provider of a module, or of one that calls it, cannot have the lookup; undefined if it can. */
+export function providerTooOld({ analysis, model, session }: Module): Refusal | undefined {
+  for (const module of [...analysis.project.withCallers(model)].map((each) => session.moduleOf(each))) {
+    const required = module.find('terraform').find('attribute', { name: 'aws' });
+    const versions = [
+      ...required,
+      ...required.find('property', { name: 'version' }),
+      ...module.find('provider', { name: 'aws' }).find('attribute', { name: 'version' }),
+    ];
+    const cap = versions.find(
+      ({ value: { literal } }) =>
+        typeof literal === 'string' && supportFor(SINCE, [parseConstraint(literal, '')]).verdict === 'none',
+    );
+    if (!cap) continue;
+    return {
+      code: 'provider-too-old',
+      reason: `The ${LOOKUP} data source came with AWS provider ${SINCE}, and ${cap.file.path}:${cap.line} admits no such release.`,
+      hint: 'Upgrade the provider and raise that constraint.',
+      at: cap,
+    };
+  }
+  return undefined;
+}

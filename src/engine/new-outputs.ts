@@ -21,7 +21,10 @@ export function guardNewOutput(change: Change, module: Module): Refusal | undefi
   const done = cached(guarded, change, () => new Set<Module>());
   if (done.has(module)) return undefined;
   done.add(module);
-  const readers = [...module.callers().map((call) => call.references())].filter((each) => attributeReads(each).isWhole);
+  // A call with no instance in any deployment has no value to change.
+  const live = new Set(module.instances.map(({ link }) => link?.call.syntax));
+  const calls = module.callers().filter(({ syntax }) => live.has(syntax));
+  const readers = [...calls.map((call) => call.references())].filter((each) => attributeReads(each).isWhole);
   for (const reader of readers) {
     const obstacle = fileRefusal(reader.file);
     if (obstacle) {

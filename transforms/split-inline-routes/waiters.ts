@@ -6,6 +6,9 @@ import { attributeReads } from '../../src/engine/attribute-reads.js';
 const NEEDS_ONLY_THE_TABLE =
   /^aws_(route|(default_)?route_table|vpc_endpoint(_route_table_association)?|vpn_gateway_route_propagation|ec2_tag)$/;
 
+/** The characters of a new `depends_on` that still read well on one line. */
+const SHORT_LIST = 80;
+
 const quotedByModule = new WeakMap<Module, Map<string, Expression[]>>();
 
 /**
@@ -79,7 +82,7 @@ function usesRoutes(waiter: Block): boolean {
 
 function addDependsOn(waiter: Block, routes: readonly Declared[]): void {
   const list =
-    routes.length > 2
+    routes.length > 1 && routes.map(({ address }) => address).join(', ').length > SHORT_LIST
       ? hcl.body`[
           ${routes.map((route) => hcl`${route.ref()},`)}
         ]`

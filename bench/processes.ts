@@ -25,7 +25,8 @@ export function cliJob(args: readonly string[], cwd: string, withMemory: boolean
 }
 
 function sample({ program, args, cwd, statuses, mustPrint }: Job): Sample {
-  const env = { ...process.env, CHECKPOINT_DISABLE: '1' };
+  // Extra certificates slow the start of every Node process, which would flatter a ratio to `node -e 0`.
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, CHECKPOINT_DISABLE: '1' };
   const stdio = ['ignore', 'pipe', 'pipe', 'pipe'] as const;
   const start = performance.now();
   const { status, output, error } = spawnSync(program, args, { cwd, env, stdio: [...stdio], maxBuffer: 2 ** 30 });

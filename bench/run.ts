@@ -85,7 +85,7 @@ const parts = values.only ?? PARTS;
 if (!parts.every((part) => PARTS.includes(part))) stop(`--only takes ${PARTS.join(', ')}.`);
 if (!Number.isInteger(runs) || runs < 1) stop('--runs takes a whole number from 1 up.');
 if (given && !existsSync(given)) stop(`There is no folder ${given}.`);
-if (!existsSync(join(import.meta.dirname, '../dist/cli.js'))) stop('Run `npm run build` first.');
+if (!existsSync(join(import.meta.dirname, '../dist/bundle.cjs'))) stop('Run `npm run build` first.');
 
 const scratch = mkdtempSync(join(tmpdir(), 'tf-codemod-bench-'));
 try {

@@ -1,14 +1,23 @@
-// Builds dist/: the bundles, and the declarations in dist/types.
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Builds dist/: one bundle for the CLI and the library, so that they share one engine, and the entry points into it.
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { dirname, join, posix } from 'node:path';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import type { Script } from 'node:vm';
 import { build, type Plugin } from 'esbuild';
+import type { main } from '../src/cli/main.js';
+import { declare } from './declarations.js';
 
 const PROJECT = join(import.meta.dirname, '..');
 const DIST = join(PROJECT, 'dist');
 const LIBRARY = { index: 'src/index.ts', transforms: 'transforms/index.ts', testing: 'src/testing.ts' };
+
+type Bundle = Record<string, object> & { main: typeof main };
+
+const { CODE_CACHE, load } = createRequire(import.meta.url)('../bin/load.js') as {
+  CODE_CACHE: string;
+  load: () => { bundle: Bundle; script: Script };
+};
 
 /** yargs needs these only to lay out help, and their tables of Unicode are slow to set up. */
 const deferHelpLayout: Plugin = {
@@ -26,65 +35,73 @@ const deferHelpLayout: Plugin = {
   },
 };
 
-async function bundle(): Promise<void> {
-  await build({
+/** A dry run needs none of these, so each loads when one of its exports is first used. */
+const deferNodeModules: Plugin = {
+  name: 'defer-node-modules',
+  setup(bundler): void {
+    bundler.onResolve({ filter: /^(node:)?(assert|child_process|crypto|worker_threads)$/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'deferred-node' } : undefined,
+    );
+    // esbuild copies a CommonJS module's own properties at once, but keeps its prototype.
+    bundler.onLoad({ filter: /./, namespace: 'deferred-node' }, ({ path }) => ({
+      contents: `module.exports = Object.create(
+        new Proxy({}, { get: (_, name) => (name === '__esModule' ? undefined : require('${path}')[name]) }),
+      );`,
+    }));
+  },
+};
+
+async function bundleSource(): Promise<Uint8Array> {
+  const contents = [
+    ...Object.entries(LIBRARY).map(([name, path]) => `export * as ${name} from './${path}';`),
+    "export { main } from './src/cli/main.ts';",
+    "export { start } from './src/cli/start.ts';",
+  ].join('\n');
+  const { outputFiles } = await build({
     absWorkingDir: PROJECT,
-    entryPoints: { ...LIBRARY, cli: 'src/cli/start.ts' },
-    outdir: DIST,
+    stdin: { contents, resolveDir: PROJECT },
     bundle: true,
-    // The entry points share their chunks, and so one engine.
-    splitting: true,
-    format: 'esm',
+    write: false,
+    // Node 20 can keep the compiled code of a script, but not that of an ES module.
+    format: 'cjs',
     platform: 'node',
     target: 'node20.19',
+    banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
+    define: { 'import.meta.url': 'bundleUrl' },
     // Whatever the source loads through createRequire, hcl2json among it, stays outside as well.
     external: ['jiti'],
     minifyWhitespace: true,
     lineLimit: 200,
-    plugins: [deferHelpLayout],
+    plugins: [deferHelpLayout, deferNodeModules],
     logLevel: 'warning',
   });
+  return outputFiles[0]?.contents as Uint8Array;
 }
 
-function declare(): void {
-  const compiler = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
-  const emitted = mkdtempSync(join(tmpdir(), 'tf-codemod-types-'));
-  try {
-    const args = [compiler, '-p', 'tsconfig.build.json', '--outDir', emitted];
-    execFileSync(process.execPath, args, { cwd: PROJECT, stdio: 'inherit' });
-    publishDeclarations(emitted);
-  } finally {
-    rmSync(emitted, { recursive: true, force: true });
+function writeEntryPoints(bundle: Bundle): void {
+  for (const name of Object.keys(LIBRARY)) {
+    const names = Object.keys(bundle[name] as object).join(', ');
+    const code = `import bundle from './bundle.cjs';\n\nexport const { ${names} } = bundle.${name};\n`;
+    writeFileSync(join(DIST, `${name}.js`), code);
   }
 }
 
-const CODE_LINE = /^(?! *\/?\*).*$/gm;
-const SPECIFIER = /(?<=(?:from |import ?\(?)['"])[^'"\n]+(?=['"])/g;
-
-/** Copies those that the entry points reach, with a relative path for each alias of tsconfig.json, as tsc keeps those. */
-function publishDeclarations(emitted: string): void {
-  const config = JSON.parse(readFileSync(join(PROJECT, 'tsconfig.json'), 'utf8')) as {
-    compilerOptions: { paths: Record<string, [string]> };
-  };
-  const stemOf = (path: string): string => posix.normalize(path).replace(/\.[jt]s$/, '');
-  const aliases = new Map(Object.entries(config.compilerOptions.paths).map(([name, [path]]) => [name, stemOf(path)]));
-  const reached = new Set(Object.values(LIBRARY).map(stemOf));
-  for (const stem of reached) {
-    const dir = posix.dirname(stem);
-    const relink = (specifier: string): string => {
-      const target = specifier.startsWith('.') ? stemOf(posix.join(dir, specifier)) : aliases.get(specifier);
-      if (target === undefined) return specifier;
-      reached.add(target);
-      return `${posix.relative(dir, target).replace(/^(?!\.)/, './')}.js`;
-    };
-    const text = readFileSync(join(emitted, `${stem}.d.ts`), 'utf8').replace(CODE_LINE, (code) =>
-      code.replace(SPECIFIER, relink),
-    );
-    mkdirSync(join(DIST, 'types', dir), { recursive: true });
-    writeFileSync(join(DIST, 'types', `${stem}.d.ts`), text);
+/** V8 compiles a function when it first runs, so the cache holds what these runs use. */
+async function writeCodeCache(bundle: Bundle, script: Script): Promise<void> {
+  const nowhere = { write: (): void => undefined };
+  const streams = { stdin: Readable.from([]), stdout: nowhere, stderr: nowhere, env: {} };
+  for (const transform of ['count-to-for-each', 'split-inline-routes']) {
+    await bundle.main(['apply', transform, join(PROJECT, 'examples/infra'), '--dry-run'], streams);
   }
+  await bundle.main(['check', join(PROJECT, 'examples/infra')], streams);
+  writeFileSync(CODE_CACHE, script.createCachedData());
 }
 
+const source = await bundleSource();
 rmSync(DIST, { recursive: true, force: true });
-await bundle();
-declare();
+mkdirSync(DIST);
+writeFileSync(join(DIST, 'bundle.cjs'), source);
+const { bundle, script } = load();
+writeEntryPoints(bundle);
+await writeCodeCache(bundle, script);
+declare(Object.values(LIBRARY));

@@ -1,3 +1,5 @@
+export { accepterDataSource } from './accepter-data-source/index.js';
+export { countToForEach } from './count-to-for-each/index.js';
 export { fixPerpetualDiffs } from './fix-perpetual-diffs/index.js';
 export { splitInlineRoutes } from './split-inline-routes/index.js';
 export { stableForEachKeys } from './stable-for-each-keys/index.js';

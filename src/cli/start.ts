@@ -1,17 +1,20 @@
 import { codeOf } from '../host/system-errors.js';
 import { main } from './main.js';
 
-// Standard output belongs to the diff or the report, whatever a user's transform logs.
-for (const method of ['log', 'info', 'debug'] as const) console[method] = (...values) => console.error(...values);
+/** Runs this process's command line. */
+export async function start(): Promise<void> {
+  // Standard output belongs to the diff or the report, whatever a user's transform logs.
+  for (const method of ['log', 'info', 'debug'] as const) console[method] = (...values) => console.error(...values);
 
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error) => {
-    // A reader such as `head` has seen enough. The run goes on, and keeps its exit status.
-    if (codeOf(error) === 'EPIPE') return;
-    if (stream === process.stdout) process.stderr.write(`error: The output could not be written: ${error.message}\n`);
-    process.exit(2);
-  });
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error) => {
+      // A reader such as `head` has seen enough. The run goes on, and keeps its exit status.
+      if (codeOf(error) === 'EPIPE') return;
+      if (stream === process.stdout) process.stderr.write(`error: The output could not be written: ${error.message}\n`);
+      process.exit(2);
+    });
+  }
+
+  // `process.exit` would drop whatever a pipe has not taken yet.
+  process.exitCode = await main(process.argv.slice(2), process);
 }
-
-// `process.exit` would drop whatever a pipe has not taken yet.
-process.exitCode = await main(process.argv.slice(2), process);

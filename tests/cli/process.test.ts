@@ -17,7 +17,7 @@ const FILES = {
 };
 
 function start() {
-  const args = [join(PROJECT, 'src/cli/start.ts'), 'apply', 'loud.js', '--dry-run'];
+  const args = [join(PROJECT, 'tests/cli/from-source.ts'), 'apply', 'loud.js', '--dry-run'];
   return spawn(join(PROJECT, 'node_modules/.bin/tsx'), ['--tsconfig', join(PROJECT, 'tsconfig.json'), ...args]);
 }
 

@@ -63,15 +63,17 @@ export function nextSteps({ files, next }: Migration, ending: Ending, program: s
     ending === 'shown' && ['Run again without --dry-run to write this.'],
     scripts.length > 0 && ['Run each script once, against its own environment, and then delete it:', ...scripts],
     [
-      `Plan ${deployments.length > 0 ? `each deployment: ${deployments.join('; ')}` : 'wherever this code is deployed'}.${expected}`,
+      `Plan ${deployments.length > 0 ? 'each of these deployments' : 'wherever this code is deployed'}.${expected}`,
+      ...deployments,
+    ],
+    [
+      'Check each plan, and apply it:',
       `${program} plan -out=tfplan && ${program} show -json tfplan | tf-codemod verify -`,
     ],
-    ['Apply that plan.'],
     importFiles.length > 0 && [
       'Delete each imports file once the deployments in its header have applied it:',
       ...importFiles,
     ],
-    ...afterwards.map((sentence) => [sentence]),
   ];
   const warning = `After the ${scripts.length > 0 ? 'scripts have run' : 'apply'}, a plain revert is destructive: Terraform would destroy what was moved or imported.`;
   return [
@@ -83,6 +85,7 @@ export function nextSteps({ files, next }: Migration, ending: Ending, program: s
         `  ${index + 1}. ${printable(text)}`,
         ...items.map((item) => `       ${colors.cyan(printable(item))}`),
       ]),
+    ...afterwards.map((sentence) => `${colors.cyan('note:')} ${printable(sentence)}`),
     ...(changesState ? [`${colors.yellow('warning:')} ${warning}`] : []),
   ];
 }

@@ -1,0 +1,26 @@
+// Compiling the bundle takes as long as a small run, so the build saves V8's compiled code beside it.
+const { existsSync, readFileSync } = require('node:fs');
+const { createRequire, Module, wrap } = require('node:module');
+const { join } = require('node:path');
+const { Script } = require('node:vm');
+
+const BUNDLE = join(__dirname, '../dist/bundle.cjs');
+
+/** Any other Node finds no such file, and compiles as usual. */
+const CODE_CACHE = join(__dirname, `../dist/bundle-${process.version}-${process.platform}-${process.arch}.cache`);
+
+function load() {
+  if (!existsSync(BUNDLE)) {
+    console.error('error: tf-codemod is not built. Run `npm ci` in its folder.');
+    process.exit(2);
+  }
+  const cachedData = existsSync(CODE_CACHE) ? readFileSync(CODE_CACHE) : undefined;
+  const script = new Script(wrap(readFileSync(BUNDLE, 'utf8')), { filename: BUNDLE, cachedData });
+  // A package that imports the library in this process gets this same engine.
+  const loaded = Object.assign(new Module(BUNDLE), { filename: BUNDLE, loaded: true });
+  require.cache[BUNDLE] = loaded;
+  script.runInThisContext()(loaded.exports, createRequire(BUNDLE), loaded, BUNDLE);
+  return { bundle: loaded.exports, script };
+}
+
+module.exports = { CODE_CACHE, load };

@@ -5,7 +5,7 @@ import { addressesIn } from '../model/references.js';
 import type { Block } from '../syntax/ast.js';
 import { joinAddress, keySuffix } from '../values/address.js';
 import { NUMBER, objectValue, STRING, tupleValue, unknownValue } from '../values/construct.js';
-import { deepMarks, joinMarks, marksOf, UNMARKED } from '../values/marks.js';
+import { deepMarks, joinMarks, mark, marksOf, SENSITIVE, UNMARKED } from '../values/marks.js';
 import { timingOf, worstTiming } from '../values/unknowns.js';
 import type { Timing, Value } from '../values/value.js';
 import { type Bindings, loopVariables } from './evaluator/evaluate.js';
@@ -20,6 +20,10 @@ export const META_ARGUMENTS: ReadonlySet<string> = new Set([
   'providers',
   'depends_on',
 ]);
+
+/** Attributes that their providers declare sensitive. Without a schema we know only these. */
+const SECRET =
+  /^(data\.)?(aws_ssm_parameter\..*\.value|aws_secretsmanager_secret_version\..*\.secret_(string|binary)|azurerm_key_vault_secret\..*\.value|google_secret_manager_secret_version\..*\.secret_data|vault_(generic_secret|kv_secret(_v2)?)\..*\.data(_json)?|random_password\..*\.result)$/;
 
 /** What a reference to a resource or a module call gives: one object, a tuple of them, or a map of them. */
 export function collect(expansion: Expansion, objectOf: (repetition: Repetition, position: number) => Value): Value {
@@ -69,7 +73,10 @@ export function resourceObject(
     cached(
       attributes,
       attributeName,
-      () => new LazyValue(`${name}.${attributeName}`, place, () => compute(attributeName)),
+      () =>
+        new LazyValue(`${name}.${attributeName}`, place, () =>
+          mark(compute(attributeName), SECRET.test(`${address}.${attributeName}`) ? SENSITIVE : UNMARKED),
+        ),
     ).get();
   return unknownValue('plan', UNMARKED, { attribute, wholeTiming: (isData && timingOf(read.get())) || 'apply' });
 }

@@ -20,6 +20,7 @@ export class Fragment {
     this.shape = shape;
   }
 
+  /** Itself, so that it fits wherever a node does. */
   toFragment(): Fragment {
     return this;
   }

@@ -19,8 +19,11 @@ import { isRefusal, type Refusal } from './refusal.js';
 
 /** A block that is there already, or one that the change adds. */
 export interface Declared {
+  /** The module that declares it. */
   readonly module: Module;
+  /** Its last label. */
   readonly name: string;
+  /** How its module refers to it. */
   readonly address: string;
   /** Code that refers to it, or to one of its attributes. */
   ref(attribute?: string): Fragment;

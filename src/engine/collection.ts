@@ -19,6 +19,7 @@ export class Collection<Item extends Node> implements Iterable<Item> {
     this.module = module;
   }
 
+  /** How many nodes it holds. */
   get length(): number {
     return this.#items.length;
   }
@@ -27,10 +28,12 @@ export class Collection<Item extends Node> implements Iterable<Item> {
     return this.#items[Symbol.iterator]();
   }
 
+  /** Its first node, if it has any. */
   first(): Item | undefined {
     return this.#items[0];
   }
 
+  /** Whether any node passes a test. */
   some(test: Filter<Item>): boolean {
     return this.#items.some((item) => satisfies(item, test));
   }
@@ -48,6 +51,7 @@ export class Collection<Item extends Node> implements Iterable<Item> {
     );
   }
 
+  /** The nodes that pass a test. */
   filter(test: Properties<Item> | ((node: Item, index: number) => unknown)): Collection<Item> {
     const passes = (item: Item, index: number): unknown =>
       typeof test === 'function' ? test(item, index) : satisfies(item, test);
@@ -67,23 +71,28 @@ export class Collection<Item extends Node> implements Iterable<Item> {
     return new Collection([...new Set(nodes)], this.module);
   }
 
+  /** Calls a function for each node. */
   forEach(visit: (node: Item, index: number) => unknown): this {
     for (const [index, item] of this.#items.entries()) visit(item, index);
     return this;
   }
 
+  /** Puts other code in the place of each node. */
   replaceWith(code: CodeFor<Item>): this {
     return this.#edit(code, (item, made) => item.replaceWith(made));
   }
 
+  /** Adds a neighbour before each node. */
   insertBefore(code: CodeFor<Item>): this {
     return this.#edit(code, (item, made) => item.insertBefore(made));
   }
 
+  /** Adds a neighbour after each node. */
   insertAfter(code: CodeFor<Item>): this {
     return this.#edit(code, (item, made) => item.insertAfter(made));
   }
 
+  /** Removes each node. Comments inside it go too, unless they are kept. */
   remove(options: { readonly keepComments?: boolean } = {}): this {
     return this.forEach((item) => item.remove(options));
   }
@@ -103,6 +112,7 @@ export class Collection<Item extends Node> implements Iterable<Item> {
   }
 }
 
+/** The references to one thing. */
 export class References extends Collection<Reference> {
   /** Those that read one attribute or output. */
   to(attribute: string): References {

@@ -47,9 +47,13 @@ export type Site = RewrittenSite | SkippedSite;
 
 /** A file that could not be read. */
 export interface Problem {
+  /** From the working directory. */
   readonly file: string;
+  /** From 1. */
   readonly line: number;
+  /** From 1. */
   readonly column: number;
+  /** The cause. */
   readonly message: string;
 }
 

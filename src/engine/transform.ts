@@ -20,7 +20,9 @@ export interface Flag {
   readonly required?: boolean;
 }
 
+/** What `select` and `rewrite` know of the run. */
 export interface Context<Options> {
+  /** The options that the transform was given, with their defaults. */
   readonly options: Options & CommonOptions;
   /** Whether `only` names a block. */
   isNamed(block: Block): boolean;
@@ -44,6 +46,7 @@ export interface Definition<Site extends Node = Node, Options = object> {
 
 /** A transform with its options, ready for `migrate`. */
 export interface Step {
+  /** The transform's name. */
   readonly name: string;
   /** @internal */
   readonly run: Definition | FileTransform;

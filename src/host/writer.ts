@@ -188,17 +188,9 @@ function requireUnchanged({ path, before }: JournalEntry): void {
   throw new Error(`it ${before === undefined ? 'has appeared' : 'has changed'} since the folder was read; run again`);
 }
 
-/** A rename would replace a read-only file, and root may write anywhere, so the modes are asked as well. */
+/** A rename would replace a file that the user may not write, so the system is asked first. */
 function requireWritable(path: string): void {
-  for (const [subject, target] of [
-    ['it', path],
-    ['its folder', dirname(path)],
-  ] as const) {
-    const stats = statSync(target, { throwIfNoEntry: false });
-    if (!stats) continue;
-    if ((stats.mode & 0o222) === 0) throw new Error(`${subject} is read-only; make it writable, and run again`);
-    accessSync(target, constants.W_OK);
-  }
+  for (const target of [path, dirname(path)]) if (existsSync(target)) accessSync(target, constants.W_OK);
 }
 
 function stage(entry: JournalEntry, { path, before, after, executable }: FileWrite): void {

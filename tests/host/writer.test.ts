@@ -81,13 +81,15 @@ test('a file that changes in mid-write undoes the others', () =>
     assert.equal(contentsOf(folder), { ...OLD, 'sub/b.tf': 'mine' });
   }));
 
-test('a read-only file or folder stops the write', async () => {
-  for (const name of ['sub/b.tf', 'sub']) {
+test('a file or folder that the user may not write stops the write', async () => {
+  // Root may write anything, so the system's answer is injected.
+  for (const denied of ['/sub/b.tf', '/sub']) {
     await inFolder(OLD, async (folder) => {
-      chmodSync(`${folder}/${name}`, 0o555);
-      const { message } = await rejection(writeFiles(folder, writesIn(folder)));
-      chmodSync(`${folder}/${name}`, 0o755);
-      assert.match(message, /b\.tf: (it|its folder) is read-only.* No file was changed/);
+      const deny = (name, args) => {
+        if (name === 'accessSync' && args[0].endsWith(denied)) throw Object.assign(new Error(), { code: 'EACCES' });
+      };
+      const { message } = await rejection(beforeEachStep(deny, () => writeFiles(folder, writesIn(folder))));
+      assert.match(message, /b\.tf: permission is denied.* No file was changed/);
       assert.equal(contentsOf(folder), OLD);
     });
   }

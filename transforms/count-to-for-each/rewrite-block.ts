@@ -1,5 +1,5 @@
-import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
-import { type ast, binderOf, listed, rootOf } from '#analysis';
+import { type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
+import { type ast, binderOf, isInside, listed, rootOf } from '#analysis';
 import { loopName } from '../shared/loop-names.js';
 import { type Conversion, sharesKey, type Writer } from './conversion.js';
 import { describe, isSourceOf } from './key-lists.js';
@@ -92,10 +92,6 @@ function positionOfKey(own: Conversion, writer: Writer): Fragment {
   if (list.rule.kind === 'string') return hcl`index(${writer.list(own)}, each.key)`;
   const item = hcl.raw(loopName(list.itemName, site.block));
   return hcl`index([for ${item} in ${writer.list(own)} : tostring(${keyOf(list.rule, item)})], each.key)`;
-}
-
-export function isInside(node: Node, outer: Node): boolean {
-  return node.file === outer.file && outer.syntax.start <= node.syntax.start && node.syntax.end <= outer.syntax.end;
 }
 
 function isInText(index: Expression): boolean {

@@ -1,8 +1,8 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
-import { addTo, cached, expressionOf, isRefusal } from '#analysis';
+import { addTo, cached, expressionOf, isInside, isRefusal } from '#analysis';
 import type { Conversion, Verdict, Writer } from './conversion.js';
 import { byPosition, inOrder } from './references.js';
-import { isInside, rewriteBlock, rolesOf } from './rewrite-block.js';
+import { rewriteBlock, rolesOf } from './rewrite-block.js';
 import { isRebuilt } from './sites.js';
 import { callOn } from './uses.js';
 

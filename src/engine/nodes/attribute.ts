@@ -23,6 +23,7 @@ export class Attribute extends Node {
     return key.kind === 'bare-key' ? key.name : String(literalKey(key) ?? this.descend(key).source);
   }
 
+  /** What follows the equals sign. */
   get value(): Expression {
     return this.descend(this.syntax.value);
   }

@@ -52,6 +52,7 @@ export class Block extends Node {
     );
   }
 
+  /** Its own argument of this name. */
   attribute(name: string): Attribute | undefined {
     return this.#items().find(
       (item): item is Attribute => item.syntax.kind === 'attribute' && item.syntax.name === name,

@@ -18,6 +18,7 @@ export interface Evaluation {
   readonly deployment: string | undefined;
   /** The module instance, such as `module.vpc["blue"]`; empty in a root, and undefined if its key is not known. */
   readonly module: string | undefined;
+  /** `known-at-plan` is known to Terraform when it plans, but not to us. */
   readonly status: 'known' | 'sensitive' | 'known-at-plan' | 'known-after-apply' | 'unknown-timing';
   /** As JSON; present only when the status is `known`. */
   readonly value?: unknown;
@@ -25,6 +26,7 @@ export interface Evaluation {
 
 const STATUS = { plan: 'known-at-plan', apply: 'known-after-apply', unsure: 'unknown-timing' } as const;
 
+/** A value in code, or a part of one. */
 export class Expression extends Node {
   /** @internal */
   readonly syntax: ast.Expression;

@@ -18,6 +18,7 @@ export abstract class Node {
   abstract readonly syntax: ast.Node;
   /** The file, block, attribute or expression that holds it. */
   readonly parent: Node | undefined;
+  /** The file that it is in. */
   readonly file: File;
   readonly #between: readonly ast.Node[];
   #children: Node[] | undefined;
@@ -29,6 +30,7 @@ export abstract class Node {
     this.#between = between;
   }
 
+  /** The module that it is in. */
   get module(): Module {
     return this.file.owner;
   }

@@ -30,7 +30,7 @@ export function awsProviderFolder(): string {
 function installCli(home: string): string {
   const folder = join(home, '.bin');
   const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
-  const words = ['node_modules/.bin/tsx', 'tsconfig.json', 'src/cli/start.ts'].map((path) =>
+  const words = ['node_modules/.bin/tsx', 'tsconfig.json', 'tests/plans/harness/cli.ts'].map((path) =>
     quoted(join(PROJECT, path)),
   );
   mkdirSync(folder);

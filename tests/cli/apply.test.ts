@@ -111,13 +111,16 @@ test('--only leaves the folder alone, and limits the sites', () =>
   }));
 
 test('of --var and --var-file, the later wins, in either spelling', () =>
-  within({ 'main.tf': COUNTED, 'a.tfvars': 'names = ["from-file"]\n' }, async () => {
-    const keyAfter = async (flags) =>
-      /to += .*\["(.*)"\]/.exec((await cli(`apply count-to-for-each --dry-run ${flags}`)).stdout)?.[1];
-    assert.is(await keyAfter('--var-file a.tfvars --var names=["typed"]'), 'typed');
-    assert.is(await keyAfter('--var=names=["typed"] --var-file=a.tfvars'), 'from-file');
-    assert.is(await keyAfter('-var-file=a.tfvars -var names=["typed"]'), 'typed');
-  }));
+  within(
+    { 'main.tf': `${COUNTED}variable "stage" {}\n`, 'a.tfvars': 'names = ["from-file"]\nstage = "a"\n' },
+    async () => {
+      const keyAfter = async (flags) =>
+        /to += .*\["(.*)"\]/.exec((await cli(`apply count-to-for-each --dry-run ${flags}`)).stdout)?.[1];
+      assert.is(await keyAfter('--var-file a.tfvars --var names=["typed"]'), 'typed');
+      assert.is(await keyAfter('--var=names=["typed"] --var-file=a.tfvars'), 'from-file');
+      assert.is(await keyAfter('-var-file=a.tfvars -var names=["typed"]'), 'typed');
+    },
+  ));
 
 test('--state-commands has its scripts run before the plan', () =>
   within({ 'main.tf': COUNTED, 'terraform.tfvars': 'names = ["a"]\n' }, async () => {

@@ -15,10 +15,14 @@ provider "aws" {
 module "network" {
   source = "../../modules/network"
 
-  name          = "staging"
-  cidr_block    = "10.10.0.0/16"
-  zones         = ["us-east-1a", "us-east-1b"]
-  private_cidrs = ["10.10.1.0/24", "10.10.2.0/24"]
+  name       = "staging"
+  cidr_block = "10.10.0.0/16"
+  zones      = ["us-east-1a", "us-east-1b"]
+
+  private_cidrs = {
+    us-east-1a = "10.10.1.0/24"
+    us-east-1b = "10.10.2.0/24"
+  }
 }
 
 output "private_subnet_ids" {

@@ -31,7 +31,7 @@ resource "aws_subnet" "private" {
 
   vpc_id            = aws_vpc.this.id
   availability_zone = var.zones[count.index]
-  cidr_block        = var.private_cidrs[count.index]
+  cidr_block        = var.private_cidrs[var.zones[count.index]]
 
   tags = { Name = "${var.name}-private-${var.zones[count.index]}" }
 }

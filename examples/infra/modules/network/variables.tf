@@ -14,6 +14,6 @@ variable "zones" {
 }
 
 variable "private_cidrs" {
-  description = "One range for each of the zones, in the same order."
-  type        = list(string)
+  description = "The address range of each zone's private subnet."
+  type        = map(string)
 }

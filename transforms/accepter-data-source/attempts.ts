@@ -1,7 +1,7 @@
 import type { Block, Expression } from 'tf-codemod';
 import { isReference, sourcesOf } from '../shared/sources.js';
 import { ANY } from '../shared/value-paths.js';
-import { LOOKUP, REQUESTER } from './names.js';
+import { ACCEPTER, LOOKUP, REQUESTER } from './names.js';
 import { instancesIn, isFixedKey, ownKeyOf, type Picked, pickedBy, repetitionOf } from './picks.js';
 
 /** The data sources with which people look for the accepter's attachment. */
@@ -20,6 +20,8 @@ export function filterValuesOf(lookup: Block, name: string): Expression[] {
 
 /** Whether a lookup stops matching once the peering is accepted, or never matches before. */
 export function failsInSomeState(lookup: Block): boolean {
+  // What a `_` block holds is no fallback: it is sent along with the rest.
+  if (lookup.find('block', { keyword: '_' }).length > 0) return true;
   return filterValuesOf(lookup, 'state').some((values) => {
     const states = sourcesOf(values, [ANY]).map((source) => (source.kind === 'text' ? source.text : undefined));
     return !states.includes(undefined) && !(states.includes('available') && states.includes('pendingAcceptance'));
@@ -47,13 +49,23 @@ export function requesterOf(lookup: Block): Picked | undefined {
   return address === undefined || another !== undefined ? undefined : counterpart(lookup, address);
 }
 
-/** The requesters whose peer gateway is written as the lookup's is or, if it names no gateway, all of them. */
+/**
+ * The requesters that nothing accepts and whose peer gateway is written as the lookup's is. A lookup that is narrowed in
+ * any other way may be for a request from elsewhere.
+ */
 function byGateway(lookup: Block): Block[] {
+  const { module } = lookup;
   const [gateway] = filterValuesOf(lookup, 'transit-gateway-id').flatMap((values) => [...values.elements()]);
-  const isItsPeer = (requester: Block): boolean =>
-    requester.attribute('peer_transit_gateway_id')?.value.unwrapped.source === gateway?.unwrapped.source;
-  const all = lookup.module.find('resource', { type: REQUESTER });
-  return [...(gateway ? all.filter(isItsPeer) : all)];
+  const isNarrowed =
+    lookup.has('id') ||
+    lookup.has('tags') ||
+    lookup
+      .blocks('filter')
+      .some((filter) => !/^(state|transit-gateway-id|resource-type)$/.test(filterName(filter) ?? ''));
+  const isMeant = (requester: Block): boolean =>
+    requester.attribute('peer_transit_gateway_id')?.value.unwrapped.source === gateway?.unwrapped.source &&
+    !requester.references().some(({ top }) => top !== undefined && [ACCEPTER, ...ATTEMPT_TYPES].includes(top.type));
+  return gateway && !isNarrowed ? [...module.find('resource', { type: REQUESTER }).filter(isMeant)] : [];
 }
 
 /** The instance of a requester that goes with each instance of a block. */

@@ -1,5 +1,5 @@
 import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl, type Module } from 'tf-codemod';
-import { cached } from '#analysis';
+import { addTo, cached } from '#analysis';
 import { guardNewOutput } from '../../src/engine/new-outputs.js';
 import { argumentOf, isReference, sourcesOf } from '../shared/sources.js';
 import { addDependency, dependenciesOf } from './dependencies.js';
@@ -30,25 +30,35 @@ interface Consumer {
 }
 
 const consumersIn = new WeakMap<Module, readonly Consumer[]>();
+const consumersBelow = new WeakMap<Module, ReadonlyMap<string, readonly Consumer[]>>();
+
+const keyOf = (module: Module, address: string): string => `${module.model.dir}:${address}`;
 
 /** Gives each route and association the id of its own gateway's end, and makes it wait for the acceptance. */
 export function rewireConsumers(peering: Peering, change: Change): void {
   const { accepter, requests } = peering;
-  const { project } = accepter.module.analysis;
-  const related = new Set(
-    [...project.withCallers(accepter.module.model)].flatMap((each) => [...project.withCallees(each)]),
-  );
+  const { analysis, session, model } = accepter.module;
+  const indexes = [...analysis.project.withCallers(model)].map((each) => indexBelow(session.moduleOf(each)));
+  const readersOf = (module: Module, address: string): Set<Consumer> =>
+    new Set(indexes.flatMap((index) => index.get(keyOf(module, address)) ?? []));
   const rewiring = new Rewiring(peering, change);
-  for (const model of related) {
-    const module = accepter.module.session.moduleOf(model);
-    for (const consumer of cached(consumersIn, module, () => consumersOf(module))) {
-      const { at } = consumer.source;
-      const request = requests.find(({ module, address }) => module === at.module && address === at.address);
-      if (request) rewiring.fromRequester(consumer, request);
-      else if (at.module === accepter.module && at.address === accepter.address) rewiring.fromAccepter(consumer);
-    }
-  }
+  for (const request of new Map(requests.map((each) => [keyOf(each.module, each.address), each])).values())
+    for (const consumer of readersOf(request.module, request.address)) rewiring.fromRequester(consumer, request);
+  for (const consumer of readersOf(accepter.module, accepter.address)) rewiring.fromAccepter(consumer);
   rewiring.finish();
+}
+
+/** The consumers in a module and in those that it calls, by the requester or accepter whose id they have. */
+function indexBelow(top: Module): ReadonlyMap<string, readonly Consumer[]> {
+  return cached(consumersBelow, top, () => {
+    const index = new Map<string, Consumer[]>();
+    for (const model of top.analysis.project.withCallees(top.model)) {
+      const module = top.session.moduleOf(model);
+      for (const consumer of cached(consumersIn, module, () => consumersOf(module)))
+        addTo(index, keyOf(consumer.source.at.module, consumer.source.at.address), consumer);
+    }
+    return index;
+  });
 }
 
 function consumersOf(module: Module): Consumer[] {

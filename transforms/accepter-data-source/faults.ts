@@ -1,4 +1,5 @@
-import type { Block, Context, Expression, Refusal } from 'tf-codemod';
+import type { Block, Context, Expression, Module, Refusal } from 'tf-codemod';
+import { cached } from '#analysis';
 import { argumentOf, type Source, sourcesOf } from '../shared/sources.js';
 import { ATTEMPT_TYPES, failsInSomeState, filterValuesOf, isExact, requesterOf } from './attempts.js';
 import { ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.js';
@@ -25,6 +26,8 @@ export interface Attempt {
 }
 
 export type Fault = Direct | Attempt | Refusal;
+
+const unreadLookups = new WeakMap<Module, readonly Block[]>();
 
 export function faultOfAccepter(accepter: Block, context: Context<object>): Fault | undefined {
   const id = argumentOf(accepter, ATTACHMENT_ID)?.value;
@@ -82,12 +85,15 @@ function isOrdered(lookup: Block): boolean {
 function spareAttempt(accepter: Block, id: Expression): Attempt | undefined {
   const requester = pickedBy(id, REQUESTER);
   if (!requester || repetitionOf(accepter)) return undefined;
-  const [lookup] = accepter.module.find('data', { type: ATTEMPT_TYPES }).filter((each: Block) => {
+  const { module } = accepter;
+  const unread = cached(unreadLookups, module, () =>
+    [...module.find('data', { type: ATTEMPT_TYPES })].filter((each) => each.references().length === 0),
+  );
+  const lookup = unread.find((each) => {
     const meant = requesterOf(each);
     return (
       meant?.address === requester.address &&
       meant.key === requester.key &&
-      each.references().length === 0 &&
       !repetitionOf(each) &&
       providerOf(each) === providerOf(accepter) &&
       each.attribute('region')?.value.source === accepter.attribute('region')?.value.source
@@ -123,7 +129,7 @@ function noRequester(lookup: Block, isBroken: boolean): Refusal {
   return {
     code: 'unclear-requester',
     reason: `${lookup.address} ${fault}, and nothing shows which instance of which requester in its module it looks for.`,
-    hint: "Give the accepter the requester's id in place of this lookup, and run again.",
+    hint: "Give the accepter the requester's id in place of this lookup, and run again. If the requester is in another configuration, write the lookup that `tf-codemod list accepter-data-source` shows, with the two gateways' ids.",
     at: lookup,
   };
 }

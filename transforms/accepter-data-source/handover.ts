@@ -6,6 +6,9 @@ import { gatewaysOf } from './lookup.js';
 import { REQUESTER } from './names.js';
 import { codeOf, localValue, type Picked, pickedBy } from './picks.js';
 
+const IF_NO_OTHER_CALLERS =
+  'If no code outside this tree calls it, pass --all-callers-here. Otherwise add the lookup in the caller, and pass its id.';
+
 /** An object of a requester's two gateways that is unknown exactly while its id is, so that a lookup waits for that. */
 export function gatewaysOnceRequested(requester: Picked): Fragment {
   const { accepting, requesting } = gatewaysOf(requester);
@@ -25,7 +28,9 @@ export class Handover {
   gatewaysFor(id: Expression): Fragment | undefined {
     const node = id.unwrapped;
     const requester = pickedBy(node, REQUESTER);
-    if (requester) return gatewaysOnceRequested(requester);
+    const mayBeAbsent = requester?.key !== undefined && node.source !== `${requester.address}[${requester.key}].id`;
+    if (requester)
+      return mayBeAbsent ? hcl`try(${gatewaysOnceRequested(requester)}, null)` : gatewaysOnceRequested(requester);
     if (isReference(node) && node.address.startsWith('module.')) return this.#fromOutput(node);
     if (!isReference(node) || node.steps.length > 0) return this.#refuse(node);
     const local = localValue(node);
@@ -39,7 +44,7 @@ export class Handover {
     const name = cached(this.#twins, variable, () => {
       const { module } = variable;
       const unseen = unseenCallers(module, 'new arguments');
-      if (unseen) change.refuse(unseen);
+      if (unseen) change.refuse({ ...unseen, hint: IF_NO_OTHER_CALLERS });
       const twin = change.freshName('var', twinName(variable), module);
       variable.insertAfter(hcl.body`variable ${twin} {
           description = ${`The ids of the two gateways of ${variable.name}, once that is requested.`}

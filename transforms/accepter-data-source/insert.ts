@@ -3,7 +3,7 @@ import { describeSource } from '../shared/misfiled.js';
 import type { Direct } from './faults.js';
 import { Handover } from './handover.js';
 import { dataBeside, type Gateways, gatewaysOf, lookupBeside } from './lookup.js';
-import { isIdOf, LOOKUP, REQUESTER } from './names.js';
+import { ATTACHMENT_ID, isIdOf, LOOKUP, REQUESTER } from './names.js';
 import { codeOf, ownKeyOf, type Picked, pickedBy, repetitionOf } from './picks.js';
 import { isOneAccount } from './topology.js';
 import { canTrigger, guardWith, guardWithBridge, isPostponed } from './wiring.js';
@@ -27,7 +27,10 @@ export function insertLookup(accepter: Block, fault: Direct, change: Change): vo
     );
 
   for (const block of blocks) accepter.insertBefore(block);
-  id.unwrapped.replaceWith(codeOf({ address: lookup.address, key: ownKeyOf(accepter) }, 'id'));
+  const found = codeOf({ address: lookup.address, key: ownKeyOf(accepter) }, 'id');
+  // Copies of an expression show the edits inside it, so one that may have been copied goes with its whole argument.
+  if (canTrigger(requester)) id.unwrapped.replaceWith(found);
+  else id.parent?.replaceWith(hcl`${hcl.raw(ATTACHMENT_ID)} = ${found}`);
   change.expect('creates', accepter);
 }
 

@@ -1,5 +1,5 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { rootOf } from '#analysis';
+import { rootOf, type Value } from '#analysis';
 import { isReference } from '../shared/sources.js';
 
 /** One instance of a resource or data source, as an expression of the same module picks it. */
@@ -46,7 +46,7 @@ export function pickedBy(expression: Expression | undefined, type: string, depth
     const all = instancesIn(collection, type, depth);
     return all && key !== undefined ? { ...all, key } : undefined;
   };
-  if (name === 'element' || name === 'lookup') return among(first, second?.unwrapped.source);
+  if (name === 'element' || name === 'lookup') return among(first, second && keyCode(second));
   if (name === 'one' || name === 'join') return among(second ?? first, '0');
   if (syntax.kind === 'conditional' || name === 'try' || name === 'coalesce') {
     const choices =
@@ -57,7 +57,7 @@ export function pickedBy(expression: Expression | undefined, type: string, depth
   if (syntax.kind !== 'traversal') return undefined;
   const steps = isReference(node) ? node.steps : syntax.steps;
   const index = steps.find((step) => step.kind === 'index-step');
-  const key = index && node.child(index.key).unwrapped.source;
+  const key = index && keyCode(node.child(index.key));
   if (isReference(node) && isOfType(node, type)) {
     const block = node.module.block(node.address);
     const isWhole = key === undefined && block !== undefined && repetitionOf(block) !== undefined;
@@ -65,8 +65,9 @@ export function pickedBy(expression: Expression | undefined, type: string, depth
   }
   if (isReference(node) && node.address === 'each.value')
     return index ? undefined : among(node.top?.attribute('for_each')?.value, 'each.key');
+  if (!isReference(node) && syntax.source.kind === 'variable') return undefined;
   const start = isReference(node) ? localValue(node) : node.child(syntax.source);
-  if (!index) return start === node ? undefined : pickedBy(start, type, depth + 1);
+  if (!index) return pickedBy(start, type, depth + 1);
   return index === steps[0] ? among(start, key) : undefined;
 }
 
@@ -96,6 +97,15 @@ export function instancesIn(
     ? syntax.key.kind === 'variable' && syntax.key.name === syntax.keyVariable?.name
     : !syntax.condition && node.module.block(all?.address ?? '')?.has('count');
   return all && keepsKeys ? { ...all, isFiltered: all.isFiltered || syntax.condition !== undefined } : undefined;
+}
+
+/** Over a set, `each.value` is `each.key`, which alone may stand in `replace_triggered_by`. */
+function keyCode({ unwrapped: key }: Expression): string {
+  const forEach = key.source === 'each.value' ? key.top?.attribute('for_each')?.value : undefined;
+  if (!forEach) return key.source;
+  const isSet = (value: Value): boolean => (value.kind === 'unknown' ? value.type : value).kind === 'set';
+  const values = key.module.instances.flatMap((instance) => forEach.valuesIn(instance));
+  return forEach.unwrapped.name === 'toset' || values.some(isSet) ? 'each.key' : key.source;
 }
 
 function isOfType({ address }: Reference, type: string): boolean {

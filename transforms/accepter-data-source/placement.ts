@@ -26,6 +26,11 @@ function idIn(instance: ModuleInstance, text: string): string {
   return `${cached(numbers, instance, () => numbered++)}:${text}`;
 }
 
+/** A module's top-level blocks of one type, without a search through the others. */
+export function declared(module: Module, type: string): Block[] {
+  return module.model.blocks(type).map((each) => module.nodeOf<Block>(each));
+}
+
 /** A module that every caller switches off is still judged by what it says itself. */
 export function instancesOf(module: Module): readonly ModuleInstance[] {
   return module.instances.length > 0 ? module.instances : [module.analysis.alone(module.model)];
@@ -56,13 +61,13 @@ const nameOf = (value: Expression): string => String(value.literal ?? value.unwr
 
 /** Follows a provider's name up through module calls. `module` is that of the instance. */
 export function configurationOf(name: string, module: Module, instance: ModuleInstance): Configuration {
-  const block = module.find('provider', (each) => {
+  const block = declared(module, 'provider').find((each) => {
     const alias = each.attribute('alias')?.value.literal;
     const isProxy = each.children.length === (alias === undefined ? 0 : 1);
     return !isProxy && name.replace(/\[.*/s, '') === (alias === undefined ? each.name : `${each.name}.${alias}`);
   });
   const { link } = instance;
-  if (block.length > 0 || !link) return { id: idIn(instance, name), instance, block: block.first() };
+  if (block || !link) return { id: idIn(instance, name), instance, block };
   const caller = module.session.moduleOf(link.parent.module);
   const providers = argumentOf(caller.block(link.call.address) as Block, 'providers')?.value;
   const passed = providers?.properties().filter({ name }).first();

@@ -1,17 +1,18 @@
 import type { Module, Refusal } from 'tf-codemod';
 import { parseConstraint, supportFor } from '../../src/analysis/versions.js';
 import { LOOKUP } from './names.js';
+import { declared } from './placement.js';
 
 const SINCE = '4.28';
 
 /** Why the AWS provider of a module, or of one that calls it, cannot have the lookup; undefined if it can. */
 export function providerTooOld({ analysis, model, session }: Module): Refusal | undefined {
   for (const module of [...analysis.project.withCallers(model)].map((each) => session.moduleOf(each))) {
-    const required = module.find('terraform').find('attribute', { name: 'aws' });
+    const required = declared(module, 'terraform').flatMap((block) => [...block.find('attribute', { name: 'aws' })]);
     const versions = [
       ...required,
-      ...required.find('property', { name: 'version' }),
-      ...module.find('provider', { name: 'aws' }).find('attribute', { name: 'version' }),
+      ...required.flatMap((entry) => [...entry.find('property', { name: 'version' })]),
+      ...declared(module, 'provider').flatMap((block) => (block.name === 'aws' && block.attribute('version')) || []),
     ];
     const cap = versions.find(
       ({ value: { literal } }) =>

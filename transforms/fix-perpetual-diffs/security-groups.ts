@@ -45,7 +45,7 @@ function merge(groups: Attribute, existing: Attribute, change: Change): void {
   if (last && from.syntax.kind === 'tuple') {
     const known = new Set(present?.map(({ unwrapped }) => unwrapped.source));
     const added = [...from.elements()].filter(({ unwrapped }) => !known.has(unwrapped.source));
-    for (const element of added) last.insertAfter(element);
+    for (const element of added) last.insertAfter(change.take(element));
   } else if (from.source !== into.source) {
     const join = isList(from) && isList(into) ? 'concat' : 'setunion';
     existing.value.replaceWith(hcl`${hcl.raw(join)}(${orEmpty(into)}, ${orEmpty(from)})`);

@@ -7,6 +7,7 @@ import { joined, oldKeyOf, type Part, product, writtenList } from './literals.js
 import { Loop, nestedLoop } from './loops.js';
 import { collectionsIn, outputsOfAll } from './nested.js';
 import { unknownFilter, untraceable } from './refusals.js';
+import { isEmpty } from './unfiltered.js';
 import { isLate, isList, pairsOf, valueIn } from './values.js';
 
 type Handler = (call: Expression, args: readonly [Expression, ...Expression[]], scope: Scope) => Keyed | undefined;
@@ -21,13 +22,6 @@ function asSet(call: Expression, keyed: Keyed, scope: Scope, kind: Keyed['kind']
   return reordered(keyed, kind);
 }
 
-function isEmpty(expression: Expression): boolean {
-  const { syntax, name } = expression.unwrapped;
-  if (syntax.kind === 'tuple' || syntax.kind === 'object') return expression.unwrapped.children.length === 0;
-  const [only] = expression.elements();
-  return /^to(set|list|map)$/.test(name ?? '') && only !== undefined && isEmpty(only);
-}
-
 export function isListLike(expression: Expression, scope: Scope): boolean {
   const { syntax } = expression.unwrapped;
   return syntax.kind === 'tuple' || scope.turns.some((turn) => isList(valueIn(turn, syntax)));
@@ -35,7 +29,7 @@ export function isListLike(expression: Expression, scope: Scope): boolean {
 
 function partsOf(args: readonly Expression[], scope: Scope): Part[] {
   return args
-    .filter((arg) => !isEmpty(arg))
+    .filter((arg) => !isEmpty(arg.syntax))
     .map((arg) => ({
       keyed: scope.tracer.trace(arg, scope),
       isWritten: arg.unwrapped.syntax.kind === 'tuple' && !scope.flattens,
@@ -89,6 +83,14 @@ const compact: Handler = (call, [list], scope) => {
   );
   if (isPlain) return reordered(scope.tracer.trace(list, scope), 'list');
   throw unknownFilter(call, 'whether each id is empty');
+};
+
+/** A splat over a declared block cannot fail, and `try()` would hide its length until the apply. */
+const attempt: Handler = (_, [first], scope) => {
+  const list = first.unwrapped;
+  const [step, ...rest] = isReference(list) && list.module.block(list.address)?.has('count') ? list.steps : [];
+  const isSafe = step?.kind === 'splat-step' && rest.length === 1 && rest[0]?.kind === 'attribute-step';
+  return isSafe ? reordered(scope.tracer.trace(list, scope), 'list') : undefined;
 };
 
 const keys: Handler = (_, [map], scope) => {
@@ -178,6 +180,7 @@ const HANDLERS = new Map<string, Handler>([
   ['concat', concat],
   ['merge', merge],
   ['compact', compact],
+  ['try', attempt],
   ['keys', keys],
   ['values', values],
   ['zipmap', zipmap],
@@ -198,8 +201,7 @@ export function conditional(node: Expression, scope: Scope): Keyed {
   const branches = [whenTrue, whenFalse].map((syntax, i) => {
     const branch = node.child(syntax);
     const isTaken = (verdict: Value): boolean => verdict.kind !== 'bool' || verdict.value === (i === 0);
-    const turns = scope.turns.filter((turn) => isTaken(valueIn(turn, condition)));
-    return { branch, isTaken, keyed: isEmpty(branch) ? undefined : scope.tracer.trace(branch, { ...scope, turns }) };
+    return { branch, isTaken, keyed: isEmpty(syntax) ? undefined : scope.tracer.trace(branch, scope) };
   });
   const [first, second] = branches.flatMap(({ keyed }) => keyed ?? []);
   if (!first) throw untraceable(node, 'both results are empty');

@@ -1,7 +1,5 @@
-import { type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
-import { type ast, excerptSpan, forEachReference, rootOf } from '#analysis';
-import { type Edit, replace, replaceSpan } from '../../src/edit/edits.js';
-import { render } from '../../src/edit/resolve.js';
+import { type Block, type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
+import { type ast, type Edit, excerptSpan, forEachReference, render, replace, replaceSpan, rootOf } from '#analysis';
 import { loopName } from '../shared/loop-names.js';
 import type { Clause, Keyed } from './keyed.js';
 
@@ -119,4 +117,21 @@ export function clauseOverMap(map: Fragment, noun: string, element: string, take
 
 export function clauseOver(source: Keyed, element: string, taken: ReadonlySet<string>): Clause {
   return source.clause?.(taken) ?? clauseOverMap(source.map(), source.noun, element, taken);
+}
+
+/** A loop variable for one instance of a block: `route` for an `aws_route`. */
+export function instanceWord({ keyword, type, name }: Block): string {
+  if (keyword === 'module') return 'instance';
+  return /^(terraform_data|null_resource)$/.test(type) ? name : (type.split('_').at(-1) as string);
+}
+
+/** Puts code in the place of an expression. A string that lands in another string becomes part of it. */
+export function substitute(expression: Expression, code: Fragment): void {
+  const { parent } = expression;
+  const text = render(code);
+  const outer = parent?.syntax.kind === 'template' && !parent.syntax.heredoc ? parent.syntax.parts : [];
+  const hole = outer.find((part) => part.kind === 'interpolation' && part.expression === expression.syntax);
+  const isPlain = hole?.start === expression.syntax.start - 2 && hole.end === expression.syntax.end + 1;
+  if (isPlain && /^"[^"\n]*\}"$/.test(text)) parent?.replacePart(hole, text.slice(1, -1));
+  else expression.replaceWith(code);
 }

@@ -1,8 +1,8 @@
 import type { Node } from 'tf-codemod';
-import { deepMarks, originsOf, textOf, type Value, whereIs } from '#analysis';
+import { type ast, deepMarks, originsOf, textOf, type Value, whereIs } from '#analysis';
 import type { Entry, Keyed, Turn } from './keyed.js';
 import { keysCollide, refused, untraceable } from './refusals.js';
-import { isLate } from './values.js';
+import { attributeStep, follow, isLate } from './values.js';
 
 /** Attributes that the provider makes up for each object. */
 const GENERATED =
@@ -20,8 +20,25 @@ function attributeOf(description: string): string {
   return description.slice(description.lastIndexOf('.') + 1);
 }
 
+/** What a value that is reached by these steps is made of. The `output` of a `terraform_data` repeats its `input`. */
+export function traitsOf(turn: Turn, start: Value, steps: readonly ast.Step[]): Value[] {
+  const value = follow(turn, start, steps);
+  const at = steps.findIndex((step) => step.kind === 'attribute-step' && step.name === 'output');
+  const origins = at < 0 ? [] : originsOf([value.marks]);
+  const echo = origins.find(({ description }) => /^terraform_data\..*\.output$/.test(description));
+  if (!echo) return [value];
+  const input = follow(turn, start, steps.with(at, attributeStep('input')));
+  let written = turn.instance.module.argument(echo.description.slice(0, -'.output'.length), 'input')?.syntax.value;
+  for (const step of steps.slice(at + 1)) {
+    const properties = written?.kind === 'object' && step.kind === 'attribute-step' ? written.properties : [];
+    written = properties.find(({ key }) => key.kind === 'bare-key' && 'name' in step && key.name === step.name)?.value;
+  }
+  // The marks of a template do not show the text around the ids in it.
+  return input.kind !== 'unknown' || written?.kind === 'traversal' ? [input] : [value];
+}
+
 /** Numbers each attribute of each instance, so that two values with one fingerprint may be equal. */
-class Fingerprints {
+export class Fingerprints {
   readonly #numbers = new Map<object, number>();
 
   of(value: Value): string {
@@ -47,7 +64,9 @@ class Fingerprints {
 
 /** Equal ids make one instance today, and would make one for each producer. */
 export function requireDistinctIds(at: Node, keyed: Keyed, turns: readonly Turn[]): void {
-  for (const turn of turns) {
+  // With its inputs left open, all the instances of a block look alike.
+  const deployed = turns.filter(({ instance }) => instance.deployment);
+  for (const turn of deployed.length > 0 ? deployed : turns) {
     const prints = new Fingerprints();
     const all = keyed.entries(turn).map(({ traits }) => JSON.stringify(traits.map((each) => prints.of(each))));
     if (new Set(all).size < all.length) throw sharedIds(at, whereIs(turn.instance));

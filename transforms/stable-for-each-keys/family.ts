@@ -1,5 +1,5 @@
-import type { Block, Expression } from 'tf-codemod';
-import { isReference, isSameCode } from './code.js';
+import type { Block, Expression, Reference } from 'tf-codemod';
+import { isReference, isSameCode, mentions } from './code.js';
 
 /** Blocks that have the same keys and refer to one another, and so get their new keys together. */
 export interface Family {
@@ -7,7 +7,7 @@ export interface Family {
   readonly lead: Block;
   /** The others with that very `for_each`. */
   readonly twins: readonly Block[];
-  /** Those whose `for_each` is another member. */
+  /** Those whose `for_each` takes over the keys of another member. */
   readonly chained: readonly Block[];
   readonly members: ReadonlySet<Block>;
 }
@@ -16,10 +16,20 @@ export function forEachOf(block: Block): Expression | undefined {
   return block.attribute('for_each')?.value;
 }
 
-/** The block whose instances are the whole of this one's `for_each`. */
+/** The reference whose keys a `for_each` takes over: `R` itself, or the one in `{ for k, v in R : k => ... }`. */
+export function keySourceOf(block: Block): Reference | undefined {
+  let source = forEachOf(block)?.unwrapped;
+  if (source?.syntax.kind === 'for') {
+    const { key, keyVariable, valueVariable, condition, collection, groups } = source.syntax;
+    const filters = condition && mentions(source.child(condition), [keyVariable?.name, valueVariable.name]);
+    if (!key || groups || filters || source.child(key).unwrapped.source !== keyVariable?.name) return undefined;
+    source = source.child(collection).unwrapped;
+  }
+  return isReference(source) && source.steps.length === 0 ? source : undefined;
+}
+
 function parentOf(block: Block): Block | undefined {
-  const forEach = forEachOf(block)?.unwrapped;
-  const parent = isReference(forEach) && forEach.steps.length === 0 ? block.module.block(forEach.address) : undefined;
+  const parent = block.module.block(keySourceOf(block)?.address ?? '');
   return parent?.has('for_each') ? parent : undefined;
 }
 

@@ -1,6 +1,5 @@
 import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { type ast, deepMarks, isIdentifier, textOf, type Value } from '#analysis';
-import { isPrimitiveType, typeOf } from '../../src/values/types.js';
+import { type ast, deepMarks, isIdentifier, isPrimitiveType, textOf, typeOf, type Value } from '#analysis';
 import { singular } from '../shared/loop-names.js';
 import { clauseOverMap, comprehension, copy, freeName, isReference, stepsOf } from './code.js';
 import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';

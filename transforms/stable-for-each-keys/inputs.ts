@@ -8,7 +8,7 @@ import { oldKeyOf } from './literals.js';
 import { attributeNames, descend, keyedName, referenceTo, withNames } from './named-values.js';
 import { ignoresKeys, ignoresOrder, takesAnyCollection } from './order.js';
 import { refused, untraceable } from './refusals.js';
-import { follow, isMap, isSetValue, turnsAt } from './values.js';
+import { attributeStep, follow, isMap, isSetValue, turnsAt } from './values.js';
 
 /** A variable, or an attribute inside one, that brings ids into a module. */
 interface Input {
@@ -115,7 +115,7 @@ export function inputValue(
   const { tracer } = scope;
   const input = inputOf(variable, path);
   if (!input) return undefined;
-  const steps = path.map((name) => ({ kind: 'attribute-step', name, start: 0, end: 0 }) as const);
+  const steps = path.map(attributeStep);
   const valueIn = (turn: Turn): Value => follow(turn, turn.instance.valueOf(variable.address), steps);
   const { keyed, result } = tracer.once(variable, path, scope, () => {
     const wasMap = input.type ? input.type.name === 'map' : scope.turns.map(valueIn).some(isMap);

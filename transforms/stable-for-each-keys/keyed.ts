@@ -12,11 +12,11 @@ export interface Turn {
 export interface Entry {
   readonly key: Value;
   readonly value: Value;
-  /** What a loop binds as its key today: a position, a map's key, or a set's element. */
+  /** Its position or its key in the list or map that it comes from. */
   readonly oldKey: Value;
   /** What a list's element or a map's key is made of. Entries with the same traits are one to `toset()`. */
   readonly traits: readonly Value[];
-  /** The key is the old one, even where we do not know it. */
+  /** The key is a list's element or a map's old key itself, even where we do not know it. */
   readonly keepsKey?: boolean | undefined;
 }
 
@@ -64,6 +64,15 @@ export interface Keyed {
   readonly oldKey?: OldKey | undefined;
   /** The new key of the element that an expression in the same module gives, if its code shows which that is. */
   readonly keyOf?: ((element: Expression) => Fragment | undefined) | undefined;
+}
+
+export function isSequence({ kind }: Pick<Keyed, 'kind'>): boolean {
+  return kind === 'list' || kind === 'set';
+}
+
+/** The key that an entry has today, in a loop or a `for_each`. */
+export function oldKeyIn({ kind }: Keyed, entry: Entry): Value {
+  return kind === 'set' ? entry.value : entry.oldKey;
 }
 
 /** Where an expression stands, and what is done with its value. */

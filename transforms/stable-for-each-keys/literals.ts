@@ -1,9 +1,8 @@
 import { type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
-import { type ast, excerptSpan, isIdentifier } from '#analysis';
-import { stringValue, tupleValue } from '../../src/values/construct.js';
+import { type ast, excerptSpan, isIdentifier, stringValue, tupleValue } from '#analysis';
 import { clauseOver, comprehension, copy, fitsOneLine, head, isSameCode, lineAt, prefixed } from './code.js';
 import { namesFor } from './identity.js';
-import type { Clause, Keyed, OldKey, Scope } from './keyed.js';
+import { type Clause, isSequence, type Keyed, type OldKey, type Scope, type Turn } from './keyed.js';
 import { under } from './loops.js';
 import { keysCollide } from './refusals.js';
 import { isLate, joinKeys, valueIn } from './values.js';
@@ -65,6 +64,15 @@ function objectOf(container: Expression, items: readonly Item[], properties: rea
     }`;
 }
 
+/** Whether an id is taken from a collection that we do not know, all of whose elements look alike to us. */
+function picksBlindly({ unwrapped: { syntax } }: Expression, turn: Turn): boolean {
+  if (syntax.kind !== 'traversal') return false;
+  return syntax.steps.some(
+    ({ kind }, i) =>
+      kind === 'index-step' && valueIn(turn, { ...syntax, steps: syntax.steps.slice(0, i) }).kind === 'unknown',
+  );
+}
+
 /** Ids that are written out one by one, each under the name of what makes it. */
 function written(container: Expression, items: readonly Item[], kind: 'list' | 'id-map'): Keyed {
   const names = distinctNames(container, items.map(nameCandidates));
@@ -83,7 +91,8 @@ function written(container: Expression, items: readonly Item[], kind: 'list' | '
     entries: (turn) =>
       items.map(({ id, value }, i) => {
         const oldKey = valueIn(turn, id.syntax);
-        return { key: stringValue(names[i] as string), value: valueIn(turn, value.syntax), oldKey, traits: [oldKey] };
+        const key = stringValue(names[i] as string);
+        return { key, value: valueIn(turn, value.syntax), oldKey, traits: picksBlindly(id, turn) ? [key] : [oldKey] };
       }),
     oldKey: {
       fromValue: isValue ? (value) => value : undefined,
@@ -116,8 +125,7 @@ export function writtenMap(object: Expression): Keyed | undefined {
 
 /** How to get back the keys that a map has today. */
 export function oldKeyOf(keyed: Keyed, taken: ReadonlySet<string>): OldKey {
-  if (keyed.kind === 'set' || keyed.kind === 'list')
-    return { fromValue: (value) => value, isPortable: true, map: keyed.map };
+  if (isSequence(keyed)) return { fromValue: (value) => value, isPortable: true, map: keyed.map };
   if (keyed.kind === 'id-map') return keyed.oldKey ?? {};
   return {
     fromKey: (key) => key,
@@ -163,7 +171,7 @@ export function joined(at: Expression, parts: readonly Part[], scope: Scope): Ke
   const fromValue = ways[0]?.fromValue;
   const agree = fromValue && ways.every((way) => way.fromValue && isSameCode(way.fromValue(hcl`x`), fromValue(hcl`x`)));
   return {
-    kind: parts.some(({ keyed }) => keyed.kind === 'map' || keyed.kind === 'id-map') ? 'id-map' : 'list',
+    kind: parts.every(({ keyed }) => isSequence(keyed)) ? 'list' : 'id-map',
     names: [...namesFor(at), parts.map(({ keyed }) => keyed.names[0]).join('_')],
     noun: 'key',
     isComposite: true,

@@ -1,7 +1,7 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, deepMarks, describeOrigins, joinMarks, rootOf, type Value } from '#analysis';
-import type { Edit } from '../../src/edit/edits.js';
-import { namesFor } from './identity.js';
+import { type ast, deepMarks, describeOrigins, type Edit, joinMarks, rootOf, type Value } from '#analysis';
+import { traitsOf } from './distinct.js';
+import { namesFor, plainList, whole } from './identity.js';
 import {
   edited,
   freeName,
@@ -15,10 +15,10 @@ import {
   traversalsIn,
   withSteps,
 } from './code.js';
-import type { Entry, Keyed, Scope, Turn } from './keyed.js';
-import { traitsOf } from './producers.js';
+import { type Entry, isSequence, type Keyed, oldKeyIn, type Scope, type Turn } from './keyed.js';
+
 import { keysCollide, positionRead, unknownFilter } from './refusals.js';
-import { bind, isLate, joinKeys, valueIn } from './values.js';
+import { bind, hasLateKeys, isLate, isList, isSetValue, joinKeys, valueIn } from './values.js';
 
 /** One turn of a loop, and the entry of its collection that it is for. */
 export interface Pass {
@@ -29,6 +29,19 @@ export interface Pass {
 /** The name under which a turn holds the old key of a loop variable's element. No code can use it. */
 export function keyBinding(variable: string): string {
   return `${variable} key`;
+}
+
+/** A list behind a name. A map in its place would lose the positions, so a loop that reads those keeps the list. */
+function isNamedList(list: Expression, { turns }: Scope): boolean {
+  if (!isReference(list) || !/^(var|local|module)\./.test(list.address)) return false;
+  if (
+    list.address.startsWith('module.') &&
+    list.steps[0]?.kind !== 'attribute-step' &&
+    list.steps[0]?.kind !== 'index-step'
+  )
+    return false;
+  const values = turns.map((turn) => valueIn(turn, list.syntax));
+  return values.some(isList) && !values.some((value) => isSetValue(value) || hasLateKeys(value));
 }
 
 /** A `for` expression, made to run over its collection's stable keys. */
@@ -50,7 +63,13 @@ export class Loop {
   ) {
     const syntax = (this.syntax = node.syntax as ast.For);
     const own = syntax.keyVariable?.name;
-    const source = scope.tracer.trace(node.child(syntax.collection), { ...scope, flattens: false, isSet: false });
+    const uses = traversalsIn(node).filter((use) => rootOf(use.syntax) === own && use.binder === syntax);
+    const collection = node.child(syntax.collection);
+    const over = { ...scope, flattens: false, isSet: false };
+    const source =
+      uses.length > 0 && isNamedList(collection.unwrapped, scope)
+        ? plainList(whole(collection), over)
+        : scope.tracer.trace(collection, over);
     const { direct } = source;
     const keepsOwn = direct !== undefined || source.kind === 'map';
     const wanted = direct ? direct.variable : source.noun;
@@ -59,9 +78,7 @@ export class Loop {
     this.#keyName = (keepsOwn ? own : undefined) ?? (wanted && freeName(wanted, scope.taken));
     const variable = hcl.raw(this.#keyName ?? '');
     this.key = direct ? direct.key(variable, hcl.raw(syntax.valueVariable.name)) : variable;
-    this.#oldKeyUses = keepsOwn
-      ? []
-      : traversalsIn(node).filter((use) => rootOf(use.syntax) === own && use.binder === syntax);
+    this.#oldKeyUses = keepsOwn ? [] : uses;
 
     const all = scope.turns.flatMap((turn) => this.#turnsOf(turn));
     const condition = syntax.condition && node.child(syntax.condition);
@@ -133,7 +150,7 @@ export class Loop {
   #turnsOf(outer: Turn): Pass[] {
     const { keyVariable, valueVariable } = this.syntax;
     return this.source.entries(outer).map((entry) => {
-      const own = keyVariable ? [[keyVariable.name, entry.oldKey] as const] : [];
+      const own = keyVariable ? [[keyVariable.name, oldKeyIn(this.source, entry)] as const] : [];
       const { name } = valueVariable;
       return { entry, turn: bind(outer, ...own, [name, entry.value], [keyBinding(name), entry.oldKey]) };
     });
@@ -161,13 +178,14 @@ export function traitsIn(expression: Expression, { turn, entry }: Pass, loop: Lo
 /** `[for x in C : E]` as `{ for k, x in C : k => E }`. */
 export function listLoop(loop: Loop): Keyed {
   const { source, body, node } = loop;
-  const isElement = body.source === loop.syntax.valueVariable.name;
+  const isElement = isSequence(source) && body.source === loop.syntax.valueVariable.name;
   return {
     kind: 'list',
     names: isReference(body.unwrapped) ? namesFor(body.unwrapped) : source.names,
     noun: source.noun,
     isComposite: source.isComposite,
     map: (prefix) => {
+      if (isElement && source.isReference && !loop.syntax.condition) return source.map(prefix);
       const { start } = body.syntax;
       const key = swapSpan(node, start, start, hcl`${prefixed(prefix, loop.key)} => `);
       return loop.code([...loop.enclosedIn('{', '}'), key, ...loop.editsIn(body)]);
@@ -200,7 +218,7 @@ export function nestedLoop(loop: Loop, flattens: boolean): Keyed {
     hcl`merge(${loop.code([swap(body, part(prefixed(prefix, loop.key)))])}...)`;
   const { fromValue, isPortable, map: oldKeys } = inner.oldKey ?? {};
   return {
-    kind: inner.kind === 'map' || inner.kind === 'id-map' ? 'id-map' : 'list',
+    kind: isSequence(inner) ? 'list' : 'id-map',
     names: source.names,
     noun: 'key',
     isComposite: true,

@@ -1,6 +1,5 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, rootOf, type Value } from '#analysis';
-import type { Edit } from '../../src/edit/edits.js';
+import { type ast, type Edit, rootOf, type Value } from '#analysis';
 import {
   copy,
   edited,
@@ -14,7 +13,7 @@ import {
   upTo,
   withSteps,
 } from './code.js';
-import type { Keyed, OldKey } from './keyed.js';
+import { isSequence, type Keyed, type OldKey } from './keyed.js';
 import { type Loop, type Pass, restingOn, traitsIn } from './loops.js';
 import { keysCollide } from './refusals.js';
 import { bind, isLate, STAND_IN, valueIn } from './values.js';
@@ -66,13 +65,21 @@ export function mapLoop(loop: Loop): Keyed {
   };
   const code = (prefix: Fragment | undefined, result: readonly Edit[]): Fragment =>
     loop.code([swap(written, prefixed(prefix, newCode())), ...result]);
-  const isElement = id?.source === syntax.valueVariable.name && (keepsPattern || id === key);
+  const isSource =
+    id !== undefined &&
+    !keepsPattern &&
+    !syntax.condition &&
+    body.source === syntax.valueVariable.name &&
+    (!source.direct || source.kind === 'map') &&
+    source.isReference === true;
+  const isElement = isSequence(source) && id?.source === syntax.valueVariable.name && (keepsPattern || id === key);
   return {
     kind: id ? 'id-map' : 'map',
     names: source.names,
     noun: id && !keepsPattern ? source.noun : 'key',
     isComposite: source.isComposite,
-    map: (prefix) => code(prefix, loop.editsIn(body)),
+    isReference: isSource,
+    map: (prefix) => (isSource ? source.map(prefix) : code(prefix, loop.editsIn(body))),
     entries: (outer) =>
       loop.passes(outer).map((pass) => ({
         key: newValue(pass),
@@ -150,13 +157,27 @@ function isLiteralIndex(step: ast.Step): boolean {
 
 /** Where the new key is that of a named map, the element can be looked up there. */
 function fromKey({ source, syntax, node }: Loop, key: Expression): Way | undefined {
-  if (!source.isReference || boundParts(node.child(syntax.collection)).length > 0) return undefined;
+  const canLookUp = source.isReference && boundParts(node.child(syntax.collection)).length === 0;
+  const { keyVariable, valueVariable } = syntax;
+  const ownKey = source.kind === 'map' ? (start: Fragment): Fragment => start : source.oldKey?.fromKey;
   return rebuilt(key, (part) => {
     const steps = stepsOf(part);
+    const bound = traversalsIn(part).filter(({ binder }) => binder);
+    if (
+      ownKey &&
+      bound.length > 0 &&
+      bound.every((each) => each.binder === syntax && each.source === keyVariable?.name)
+    )
+      return (start) =>
+        edited(
+          part,
+          bound.map((each) => swap(each, ownKey(start))),
+        );
+    if (!canLookUp) return undefined;
     if (part.binder !== syntax || !steps.every((step) => step.kind === 'attribute-step' || isLiteralIndex(step)))
       return undefined;
     const element: Way = (start) => withSteps(hcl`${source.map()}[${start}]`, part, steps);
-    if (rootOf(part.syntax) === syntax.valueVariable.name || source.kind === 'set') return element;
+    if (rootOf(part.syntax) === valueVariable.name || source.kind === 'set') return element;
     const { fromValue: oldKey } = source.oldKey ?? {};
     return oldKey && ((start) => oldKey(element(start)));
   });

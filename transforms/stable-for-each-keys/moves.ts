@@ -12,11 +12,11 @@ import {
   timingOf,
   UNMARKED,
   unseenCallers,
-  type Value,
   whereIs,
 } from '#analysis';
 import { sharedIds } from './distinct.js';
-import type { Entry, Keyed } from './keyed.js';
+import { type Entry, type Keyed, oldKeyIn } from './keyed.js';
+import { isKeyedByIds } from './sites.js';
 import { isLate } from './values.js';
 
 const NO_MOVES: InstanceMoves = { moves: [], evidence: UNMARKED };
@@ -27,10 +27,6 @@ const GIVE_STATE =
 const UNSEEN_STATE =
   'No state was found, so no moves are written. If this is deployed, the next plan destroys and recreates every instance: undo the rewrite, and run again with --state.';
 
-function oldKeyOf(entry: Entry, { kind }: Keyed): Value {
-  return kind === 'set' ? entry.value : entry.oldKey;
-}
-
 /** Moves the instances of a block from the keys in state to the new ones. */
 export function moveInstances(block: Block, keyed: Keyed, change: Change): void {
   const { module, address } = block;
@@ -38,15 +34,16 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
 
   const movesFor = (instance: ModuleInstance, entries: readonly Entry[]): InstanceMoves | Refusal => {
     const moves: Move[] = [];
-    const parents: Marks[] = [];
+    // That there is nothing to move may rest on a default too.
+    const parents: Marks[] = entries.length > 0 || instance.readsState ? [] : [instance.expand(address).marks];
     for (const entry of entries) {
-      const [from, to] = [textOf(oldKeyOf(entry, keyed)), textOf(entry.key)];
-      if (entry.keepsKey || (from !== undefined && from === to)) continue;
-      const unknown = from === undefined ? oldKeyOf(entry, keyed) : entry.key;
+      const [from, to] = [textOf(oldKeyIn(keyed, entry)), textOf(entry.key)];
+      if (from === to && (from !== undefined || entry.keepsKey)) continue;
+      const unknown = from === undefined ? oldKeyIn(keyed, entry) : entry.key;
       if (from === undefined || to === undefined)
         return notKnown(module, instance, `a key of ${address}`, timingOf(unknown) ?? 'plan', unknown.marks);
       moves.push({ from: address + keySuffix(from), to: address + keySuffix(to) });
-      parents.push(entry.key.marks, ...(instance.readsState ? [] : [oldKeyOf(entry, keyed).marks]));
+      parents.push(entry.key.marks, ...(instance.readsState ? [] : [oldKeyIn(keyed, entry).marks]));
     }
     return { moves, evidence: { sensitive: false, parents } };
   };
@@ -55,7 +52,7 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
     const entries = keyed.entries({ instance, bindings: new Map() });
     const byOldKey = new Map<unknown, Entry>();
     for (const entry of entries) {
-      const old = textOf(oldKeyOf(entry, keyed));
+      const old = textOf(oldKeyIn(keyed, entry));
       if (old !== undefined && byOldKey.has(old)) throw sharedIds(block, whereIs(instance));
       byOldKey.set(old, entry);
     }
@@ -67,7 +64,7 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
         keys.flatMap((key) => byOldKey.get(key) ?? []),
       );
     const unknown = entries
-      .map((entry) => oldKeyOf(entry, keyed))
+      .map((entry) => oldKeyIn(keyed, entry))
       .find((key) => key.kind === 'unknown' && !isLate(key));
     if (unknown) return notKnown(module, instance, `a key of ${address}`, 'plan', unknown.marks);
     return {
@@ -85,8 +82,7 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
       return module.analysis.options.undeployed ? NO_MOVES : fromState(deployed, keys);
     }
     const entries = keyed.entries({ instance, bindings: new Map() });
-    const isIdKeyed =
-      instance.expand(address).timing === 'apply' || entries.some((entry) => isLate(oldKeyOf(entry, keyed)));
+    const isIdKeyed = isKeyedByIds(block, instance) || entries.some((entry) => isLate(oldKeyIn(keyed, entry)));
     if (!isIdKeyed) return movesFor(instance, entries);
     const { unit, module: top } = deployment.root;
     if (!unit && top.backend === undefined) {

@@ -7,14 +7,13 @@ import {
   type Module,
   type Reference,
 } from 'tf-codemod';
-import { type ast, isIdentifier, literalKey, rootOf, textOf, type Value } from '#analysis';
-import { guardNewOutput } from '../../src/engine/new-outputs.js';
+import { type ast, guardNewOutput, isIdentifier, literalKey, rootOf, textOf, type Value } from '#analysis';
 import { clauseOverMap, comprehension, copy, isReference, isSameCode, stepsOf, upTo } from './code.js';
 import { namesFor } from './identity.js';
 import type { Entry, Keyed, Scope, Turn } from './keyed.js';
 import { keyBinding } from './loops.js';
 import { outsideTree, Refused, undeclared } from './refusals.js';
-import { follow, valueIn } from './values.js';
+import { attributeStep, follow, valueIn } from './values.js';
 
 /** The names in `.a["b"]`; undefined if a step is anything else. */
 export function attributeNames(steps: readonly ast.Step[]): string[] | undefined {
@@ -112,6 +111,8 @@ export function localValue(
 interface KeyedOutput {
   readonly keyed: Keyed;
   from(instance: Fragment): Fragment;
+  /** The same for the old keys, where the values do not hold them. Using it adds an output. */
+  readonly oldKeysFrom: ((instance: Fragment) => Fragment) | undefined;
 }
 
 /** Outputs keep their value, so the map is a new one. */
@@ -130,27 +131,37 @@ export function keyedOutput(
   if (!output || !value) throw undeclared(at, `the output ${name} of ${call.address}`);
   tracer.requireEditable(output);
   const found = descend(value, path);
-  const { keyed, result } = tracer.once(found.value, found.path, scope, () => {
-    const traced = tracer.traceNamed(found.value, found.path, { ...scope, isCopy: true });
-    const map = traced.map();
-    if (traced.isRepair || isSameCode(map, found.value)) {
-      if (!isSameCode(map, found.value)) found.value.replaceWith(map);
-      return { keyed: traced, result: [name, ...path] };
-    }
-    const added = declaredOnce(callee, 'output', keyedName([name, ...path], traced), map, scope, (fresh) => {
+  const declare = (wanted: string, map: Fragment, description: string): string =>
+    declaredOnce(callee, 'output', wanted, map, scope, (fresh) => {
       const refusal = guardNewOutput(tracer.change, callee);
       if (refusal) throw new Refused(refusal);
-      addOutput(output, fresh, map, traced.noun);
+      addOutput(output, fresh, map, description);
     });
-    return { keyed: traced, result: [added] };
+  return tracer.once(found.value, found.path, scope, (): KeyedOutput => {
+    const keyed = tracer.traceNamed(found.value, found.path, { ...scope, isCopy: true });
+    const map = keyed.map();
+    const isThere = isSameCode(map, found.value);
+    if (keyed.isRepair && !isThere) found.value.replaceWith(map);
+    const wanted = keyedName([name, ...path], keyed);
+    const names =
+      keyed.isRepair || isThere ? [name, ...path] : [declare(wanted, map, `The same as ${name}, by ${keyed.noun}`)];
+    const oldKeys = keyed.oldKey?.map;
+    let second: string | undefined;
+    return {
+      keyed,
+      from: (instance) => withNames(instance, names),
+      oldKeysFrom:
+        oldKeys &&
+        ((instance) =>
+          withNames(instance, [
+            (second ??= declare(`${wanted}_ids`, oldKeys(), `The keys of ${name}, by ${keyed.noun}`)),
+          ])),
+    };
   });
-  return { keyed, from: (instance) => withNames(instance, result) };
 }
 
-function addOutput(beside: Block, name: string, map: Fragment, noun: string): void {
-  const description = beside.has('description')
-    ? hcl`description = ${`The same as ${beside.name}, by ${noun}`}`
-    : undefined;
+function addOutput(beside: Block, name: string, map: Fragment, text: string): void {
+  const description = beside.has('description') ? hcl`description = ${text}` : undefined;
   const carried = [...beside.attributes().filter({ name: ['sensitive', 'depends_on'] })].map(copy);
   // Writing the label makes another site that needs this output wait, and then find it.
   beside.rename(beside.name);
@@ -199,8 +210,10 @@ function instanceAt(traversal: Expression): Instance | undefined {
   const { address, steps, module } = traversal;
   if (address === 'each.value') {
     const call = callIn(traversal.top?.attribute('for_each')?.value);
-    const step = { kind: 'attribute-step', name: 'key', start: 0, end: 0 } as const;
-    return call && { call, steps, key: (turn) => follow(turn, turn.bindings.get('each') as Value, [step]) };
+
+    return (
+      call && { call, steps, key: (turn) => follow(turn, turn.bindings.get('each') as Value, [attributeStep('key')]) }
+    );
   }
   const call = module.block(address);
   if (call?.keyword !== 'module') return undefined;
@@ -222,8 +235,12 @@ export function moduleOutput(
   const [name, ...path] = own ? [...own, ...more] : [];
   if (!instance || name === undefined) return undefined;
   const { call } = instance;
-  const { keyed, from } = keyedOutput(traversal, call, name, path, scope);
+  const { keyed, from, oldKeysFrom } = keyedOutput(traversal, call, name, path, scope);
   const entries = (turn: Turn): Entry[] => childOf(turn, call, instance.key(turn)).flatMap(keyed.entries);
   const names = isReference(traversal) ? namesFor(traversal) : [...keyed.names.slice(0, 1), name];
-  return { ...referenceTo(from(upTo(traversal, instance.steps[0])), keyed, entries, scope), names };
+  const start = upTo(traversal, instance.steps[0]);
+  const result = referenceTo(from(start), keyed, entries, scope);
+  const map =
+    oldKeysFrom && ((prefix?: Fragment) => referenceTo(oldKeysFrom(start), keyed, entries, scope).map(prefix));
+  return { ...result, names, oldKey: { ...result.oldKey, map } };
 }

@@ -2,7 +2,7 @@ import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import type { ast } from '#analysis';
 import { clauseOver, clauseOverMap, comprehension, isReference, prefixed, stepsOf } from './code.js';
 import { entriesOf, identityOf } from './identity.js';
-import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
+import { type Clause, type Entry, isSequence, type Keyed, type Scope, type Turn } from './keyed.js';
 import { mergedOver } from './literals.js';
 import { under } from './loops.js';
 import { attributeNames, childOf, keyedOutput } from './named-values.js';
@@ -19,7 +19,7 @@ function each(
 ): Keyed {
   const isPortable = inner.oldKey?.isPortable;
   return {
-    kind: inner.kind === 'map' || inner.kind === 'id-map' ? 'id-map' : 'list',
+    kind: isSequence(inner) ? 'list' : 'id-map',
     names: outer.names,
     noun: 'key',
     isComposite: true,
@@ -49,13 +49,17 @@ export function outputsOfAll(splat: Expression, scope: Scope): Keyed | undefined
   if (first?.kind !== 'splat-step' || name === undefined || call?.keyword !== 'module') return undefined;
   if (!call.has('count') && !call.has('for_each')) return undefined;
   const output = keyedOutput(splat, call, name, path, scope);
-  return each(
-    instancesOf(reference, call, scope),
-    output.keyed,
-    (instance, taken) => clauseOverMap(output.from(instance), output.keyed.noun, 'id', taken),
-    (turn, { oldKey }) => childOf(turn, call, oldKey).flatMap(output.keyed.entries),
-    scope,
-  );
+  const outer = instancesOf(reference, call, scope);
+  const over = (from: (instance: Fragment) => Fragment): Keyed =>
+    each(
+      outer,
+      output.keyed,
+      (instance, taken) => clauseOverMap(from(instance), output.keyed.noun, 'id', taken),
+      (turn, { oldKey }) => childOf(turn, call, oldKey).flatMap(output.keyed.entries),
+      scope,
+    );
+  const keyed = over(output.from);
+  return { ...keyed, oldKey: { ...keyed.oldKey, map: output.oldKeysFrom && over(output.oldKeysFrom).map } };
 }
 
 /** The lists or maps that are the elements of a collection, joined without a look at how they are made. */

@@ -1,6 +1,17 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { addressesIn, type ast, compareWithState, isSwitch, noAgreement, textOf, type Value } from '#analysis';
-import { clauseOverMap, comprehension, copy, freeName, isReference, isSameCode, stepsOf, withSteps } from './code.js';
+import {
+  clauseOverMap,
+  comprehension,
+  copy,
+  freeName,
+  instanceWord,
+  isReference,
+  isSameCode,
+  stepsOf,
+  withSteps,
+} from './code.js';
+import { traitsOf } from './distinct.js';
 import { entriesOf, type Identity, identityOf, namesFor, nounFor, stableMap } from './identity.js';
 import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
 import { refused } from './refusals.js';
@@ -47,12 +58,11 @@ export function instancesOf(reference: Reference, block: Block, scope: Scope): K
     );
   }
   const count = block.attribute('count')?.value;
-  const element = block.keyword === 'module' ? 'instance' : (block.type.split('_').at(-1) as string);
+  const element = instanceWord(block);
   if (!count) {
     const forEach = block.attribute('for_each')?.value as Expression;
     const noun = isReference(forEach.unwrapped) || forEach.name === 'toset' ? nounFor(forEach) : 'key';
-    const clause = (taken: ReadonlySet<string>): Clause =>
-      clauseOverMap(block.ref(), noun, element === 'data' ? 'item' : element, taken);
+    const clause = (taken: ReadonlySet<string>): Clause => clauseOverMap(block.ref(), noun, element, taken);
     return {
       ...stableMap(collection, scope),
       noun,
@@ -85,7 +95,7 @@ function byList(reference: Reference, block: Block, counted: CountedList, identi
   const keyAt = (index: Fragment): Fragment => identity.code(hcl`${list}[${index}]`);
   const clause = (taken: ReadonlySet<string>): Clause => {
     if (counted.isSwitched) {
-      const over = clauseOverMap(block.ref(), 'i', block.name === 'this' ? 'item' : block.name, taken);
+      const over = clauseOverMap(block.ref(), 'i', instanceWord(block), taken);
       return { ...over, key: keyAt(over.key) };
     }
     const index = freeName('i', taken);
@@ -157,15 +167,4 @@ export function splatOf(source: Keyed, splat: Expression, steps: readonly ast.St
         ? source.keyOf?.(element)
         : undefined,
   };
-}
-
-/** What a value that is reached by these steps is made of. The `output` of a `terraform_data` repeats its `input`. */
-export function traitsOf(turn: Turn, start: Value, steps: readonly ast.Step[]): Value[] {
-  const value = follow(turn, start, steps);
-  const at = steps.findIndex((step) => step.kind === 'attribute-step' && step.name === 'output');
-  const origin = at < 0 ? undefined : follow(turn, start, steps.slice(0, at + 1)).marks;
-  if (!origin) return [value];
-  const input = follow(turn, start, steps.with(at, { kind: 'attribute-step', name: 'input', start: 0, end: 0 }));
-  // A template's marks do not show the text around the ids in it.
-  return input.kind === 'unknown' && (input.type.kind !== 'any' || input.timing !== 'apply') ? [value] : [input];
 }

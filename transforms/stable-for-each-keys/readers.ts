@@ -1,10 +1,10 @@
-import { type Block, type Change, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
-import { cached } from '#analysis';
-import { ignoredArguments } from '../../src/model/body.js';
-import { clauseOverMap, comprehension, isReference, isSameCode, namesIn } from './code.js';
-import type { Family } from './family.js';
-import type { Keyed, OldKey } from './keyed.js';
-import { oldKeyOf } from './literals.js';
+import { type Block, type Change, type Expression, hcl, type Node, type Reference } from 'tf-codemod';
+import { type ast, rootOf, textOf } from '#analysis';
+import { stepsOf, substitute, traversalsIn, withSteps } from './code.js';
+import { Fingerprints } from './distinct.js';
+import { type Family, forEachOf, keySourceOf } from './family.js';
+import { type Keyed, oldKeyIn } from './keyed.js';
+import { OldKeys } from './old-keys.js';
 import { ignoresKeys } from './order.js';
 import { refused } from './refusals.js';
 
@@ -31,34 +31,32 @@ function runsAtDestroy(node: Node): boolean {
 
 /** Keeps the value of everything that sees the old keys of a family: `each.key`, and the readers of its members. */
 export class Readers {
-  readonly #oldKey: OldKey;
+  readonly #oldKeys: OldKeys;
   /** The uses of `each.key` that pick the same instance of another member, and so follow the keys. */
   readonly #picks = new Set<Node>();
-  readonly #byId = new Map<Block, Fragment>();
-  #oldKeys: Fragment | undefined;
 
   constructor(
     private readonly family: Family,
     private readonly keyed: Keyed,
     private readonly change: Change,
   ) {
-    this.#oldKey = oldKeyOf(keyed, new Set());
+    this.#oldKeys = new OldKeys(family, keyed, change);
   }
 
   rewrite(): void {
-    const { members } = this.family;
+    const { members, chained } = this.family;
     for (const member of members) for (const reader of member.references()) this.#keepValue(reader, member);
     for (const member of members) {
-      for (const use of member.find('reference', { address: ['each', 'each.key'] })) {
-        if (!this.#picks.has(use)) use.replaceWith(this.#oldKeyAt(use, member));
-      }
+      for (const use of member.find('reference', { address: ['each', 'each.key'] }))
+        if (!this.#picks.has(use)) this.#keepKey(use, member);
     }
+    for (const member of chained) this.#keepLoopKey(forEachOf(member)?.unwrapped as Expression);
+    this.#oldKeys.writeLocals();
   }
 
-  #oldKeyAt(use: Reference, member: Block): Fragment {
-    const stored = runsAtDestroy(use) ? this.#storedKey(member) : undefined;
-    if (stored) return stored(hcl`self`);
-    if (use.address === 'each' || runsAtDestroy(use) || isAddressOnly(use)) {
+  #keepKey(use: Reference, member: Block): void {
+    const stored = runsAtDestroy(use) ? this.#oldKeys.stored(member) : undefined;
+    if (use.address === 'each' || (runsAtDestroy(use) && !stored) || isAddressOnly(use)) {
       throw refused(
         'key-still-needed',
         use,
@@ -66,73 +64,33 @@ export class Readers {
         'Keep the id in an argument and read it through self, or take this use out, and run again.',
       );
     }
-    const value = this.family.chained.includes(member) ? undefined : hcl`each.value`;
-    const viaParent = value ? undefined : this.#storedKey(this.#parentOf(member));
-    return viaParent?.(hcl`each.value`) ?? this.#oldKeyFrom(hcl`each.key`, value, use);
+    substitute(use, stored?.(hcl`self`) ?? this.#oldKeys.inMember(member, use));
   }
 
-  #parentOf(member: Block): Block {
-    const forEach = member.attribute('for_each')?.value.unwrapped as Reference;
-    return member.module.block(forEach.address) as Block;
-  }
-
-  #oldKeyFrom(key: Fragment, value: Fragment | undefined, at: Node): Fragment {
-    const { fromValue, fromKey, map } = this.#oldKey;
-    const { keyed } = this;
-    if (fromValue && (value || keyed.isReference)) return fromValue(value ?? hcl`${keyed.map()}[${key}]`);
-    if (fromKey) return fromKey(key);
-    if (!map && !fromValue) {
-      throw refused(
-        'key-still-needed',
-        at,
-        'This reads the old key, and the values of the new map do not hold the id that it was made from.',
-        'Put the id into each value of the map, read it from there, and run again.',
-      );
+  /** In `{ for k, v in R : k => ... }`, the value still gets the old `k`. */
+  #keepLoopKey(loop: Expression): void {
+    const { syntax } = loop;
+    if (syntax.kind !== 'for') return;
+    for (const use of traversalsIn(loop.child(syntax.value))) {
+      const name = rootOf(use.syntax) as string;
+      if (use.binder === syntax && name === syntax.keyVariable?.name)
+        substitute(use, withSteps(this.#oldKeys.of(hcl.raw(name), use), use, stepsOf(use)));
     }
-    if (!this.#oldKeys) {
-      const clause = clauseOverMap(keyed.map(), keyed.noun, 'value', new Set());
-      this.#oldKeys = this.#addLocal(
-        this.family.lead,
-        'ids',
-        map?.() ?? comprehension(clause, undefined, fromValue?.(clause.element)),
-      );
-    }
-    return hcl`${this.#oldKeys}[${key}]`;
-  }
-
-  /** The old key of an instance, from an argument that holds it. */
-  #storedKey(block: Block): ((instance: Fragment) => Fragment) | undefined {
-    const ignored = ignoredArguments(block.syntax);
-    if (block.keyword === 'module' || ignored.includes('all')) return undefined;
-    const holding = (address: string): string | undefined =>
-      [...block.attributes()].find(({ name, value: { unwrapped } }) => {
-        return (
-          isReference(unwrapped) &&
-          unwrapped.address === address &&
-          unwrapped.steps.length === 0 &&
-          !ignored.includes(name)
-        );
-      })?.name;
-    const key = holding('each.key');
-    if (key !== undefined) return (instance) => hcl`${instance}.${hcl.raw(key)}`;
-    const { fromValue } = this.#oldKey;
-    const value = this.family.chained.includes(block) ? undefined : holding('each.value');
-    return fromValue && value !== undefined ? (instance) => fromValue(hcl`${instance}.${hcl.raw(value)}`) : undefined;
   }
 
   #keepValue(reader: Reference, member: Block): void {
-    const { top, steps } = reader;
-    const [step] = steps;
+    const { top } = reader;
+    const [step]: readonly (ast.Step | undefined)[] = reader.steps;
     if (top?.keyword === 'moved' || top?.keyword === 'removed') return;
     const isInFamily = top !== undefined && this.family.members.has(top);
-    if (!step) {
-      const isChain = isInFamily && reader.wrapped === top.attribute('for_each')?.value;
-      if (isChain || isAddressOnly(reader) || ignoresKeys(reader)) return;
-    }
+    if (!step && ((isInFamily && reader === keySourceOf(top)) || isAddressOnly(reader) || ignoresKeys(reader))) return;
+
     const index = step?.kind === 'index-step' ? reader.child(step.key) : undefined;
-    if (index && isInFamily && this.#isOwnKey(index.unwrapped, top)) {
-      this.#picks.add(index.unwrapped);
-      for (const inner of index.find('reference')) this.#picks.add(inner);
+    // If the reader gets new keys of its own first, they may be the very keys that it needs here.
+    const ownKeys = index && top && !isInFamily ? forEachOf(top) : undefined;
+    if (ownKeys) this.change.reliesOn(ownKeys);
+    if (index && top && (isInFamily ? this.#isOwnKey(index.unwrapped, top) : ownKeys && this.#picksByKey(index, top))) {
+      for (const inner of traversalsIn(index)) this.#picks.add(inner);
       if (index.unwrapped.source !== 'each.key') index.replaceWith('each.key');
       return;
     }
@@ -144,37 +102,36 @@ export class Readers {
         'Name the whole block instead, or delete this once it has been applied, and run again.',
       );
     }
-    const key = index && this.keyed.kind === 'set' ? this.keyed.keyOf?.(index.unwrapped) : undefined;
-    if (index && key && !isInFamily) index.replaceWith(key);
+    const key = index && !isInFamily && this.keyed.kind === 'set' ? this.keyed.keyOf?.(index.unwrapped) : undefined;
+    if (key) return index?.replaceWith(key);
     // The block that this feeds is a site too, and its own rewrite takes the loop apart again.
-    else if (reader.closest('attribute', { name: 'for_each' })?.parent === top && !step)
-      reader.replaceWith(this.#byOldKey(member, reader));
-    else
-      reader.retarget(
-        cached(this.#byId, member, () => this.#addLocal(member, 'by_id', this.#byOldKey(member, reader))),
-      );
+    if (!step && top && reader.closest('attribute', { name: 'for_each' })?.parent === top)
+      return reader.replaceWith(this.#oldKeys.instances(member, reader));
+    reader.retarget(this.#oldKeys.local(member, reader));
+    if (top?.keyword === 'output') return;
+    this.change.warn(
+      `${reader.file.path}:${reader.line} reads ${member.address} by id or in the order of the ids, so its value is known only after apply whenever an id is new. Read it by the new keys to avoid that.`,
+      member,
+    );
   }
 
-  #isOwnKey(index: Expression, block: Block): boolean {
-    if (isReference(index) && index.address === 'each.key') return true;
-    const oldKey = this.family.chained.includes(block) ? undefined : this.#oldKey.fromValue?.(hcl`each.value`);
-    return oldKey !== undefined && isSameCode(oldKey, index);
+  #isOwnKey(index: Expression, member: Block): boolean {
+    return index.source === 'each.key' || this.#oldKeys.isSpeltBy(index, member);
   }
 
-  /** The instances of a member under their old keys. */
-  #byOldKey(member: Block, at: Reference): Fragment {
-    const word = member.keyword === 'module' ? 'instance' : (member.type.split('_').at(-1) as string);
-    const clause = clauseOverMap(member.ref(), this.keyed.noun, word, namesIn(at.closest('attribute') ?? at));
-    const stored = this.#storedKey(member);
-    if (stored) return comprehension({ ...clause, variables: clause.variables.slice(1), key: stored(clause.element) });
-    return comprehension({ ...clause, key: this.#oldKeyFrom(clause.key, undefined, at) });
-  }
-
-  #addLocal(after: Block, suffix: string, code: Fragment): Fragment {
-    const name = hcl.raw(this.change.freshName('local', [after.name, suffix], after.module));
-    after.insertAfter(hcl.body`locals {
-        ${name} = ${code}
-      }`);
-    return hcl`local.${name}`;
+  /** Whether an index in another block is always the id that the family has under that block's own key. */
+  #picksByKey(index: Expression, block: Block): boolean {
+    const { keyed } = this;
+    if (traversalsIn(index).some(({ binder }) => binder)) return false;
+    const verdicts = block.module.instances.flatMap((instance) => {
+      const prints = new Fingerprints();
+      const entries = keyed.entries({ instance, bindings: new Map() });
+      const ids = new Map(entries.map((each) => [textOf(each.key), oldKeyIn(keyed, each)]));
+      return instance.expand(block.address).instances.map(({ key, bindings }) => {
+        const id = typeof key === 'string' ? ids.get(key) : undefined;
+        return id !== undefined && prints.of(id) === prints.of(instance.evaluate(index.syntax, bindings));
+      });
+    });
+    return verdicts.length > 0 && verdicts.every(Boolean);
   }
 }

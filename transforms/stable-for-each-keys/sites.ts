@@ -1,7 +1,8 @@
-import type { Block, Expression, Module } from 'tf-codemod';
-import { type ast, type Expansion, forEachReference, originsOf } from '#analysis';
+import type { Block, Expression, Module, Node } from 'tf-codemod';
+import { type ast, type Expansion, forEachReference, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
 import { isReference, mentions, stepsOf, traversalsIn } from './code.js';
 import { isGenerated } from './distinct.js';
+import { isEmpty, unfiltered } from './unfiltered.js';
 import { isFailedMerge } from './values.js';
 
 /** What the outputs and attributes that hold ids are called. */
@@ -9,6 +10,9 @@ const IDS = /(^|[._])(ids?|arns?|subnets)$/;
 
 /** The ids that a network module makes, as opposed to those that a module may only look up. */
 const MADE_IDS = /(route_table|subnet|security_group|gateway|instance)_ids?$|_subnets$/;
+
+/** Attributes that the provider fills in while planning, though no argument sets them. */
+const KNOWN_EARLY = /^(domain_validation_options|tags_all)$/;
 
 /** A root's inputs are known while planning, and so is whatever is made of them alone. */
 function mayBeLate(forEach: ast.Expression, module: Module): boolean {
@@ -46,33 +50,72 @@ function namesIds(expression: Expression): boolean {
 }
 
 /** Whether a new deployment certainly cannot plan these instances. */
-function isFaulty({ timing, marks }: Expansion, forEach: Expression): boolean {
+function isFaulty({ timing, marks }: Pick<Expansion, 'timing' | 'marks'>, forEach: Expression): boolean {
   if (timing === undefined) return false;
   if (timing === 'plan') return isFailedMerge({ marks });
   const origins = originsOf([marks]);
   const of = (kind: string): string[] => origins.filter((each) => each.kind === kind).map((each) => each.description);
-  // Providers know some attributes while planning, such as a certificate's domain names, but never an id.
-  if (timing === 'apply' && of('resource').length > 0)
-    return of('resource').some((description) => isGenerated(description.split('.')[2] ?? ''));
+  const attributes = (kind: string): string[] =>
+    of(kind).map((each) => each.replace(/^data\./, '').split('.')[2] ?? '');
+  const holdsIds = (attribute: string): boolean => isGenerated(attribute) || IDS.test(attribute);
+  if (attributes('resource').some((attribute) => KNOWN_EARLY.test(attribute))) return false;
+  if (timing === 'apply' && of('resource').length > 0) return attributes('resource').some(holdsIds);
   const missing = of('undeclared').filter((address) => !/^(var|local|data)\./.test(address));
   if (missing.length > 0) return keySources(forEach).some(namesIds);
-  if (timing === 'apply') return false;
+  if (timing === 'apply') return attributes('data').some((attribute) => IDS.test(attribute));
   return of('remote-module').some((output) => MADE_IDS.test(output)) && keySources(forEach).length > 0;
 }
 
-export function isSite(block: Block): boolean {
+/** Whether the keys are ids in one instance of the module, or would be with the block switched on. */
+export function isKeyedByIds(block: Block, instance: ModuleInstance): boolean {
+  const forEach = block.attribute('for_each')?.value as Expression;
+  const expansion = instance.expand(block.address);
+  if (expansion.instances.length > 0) return isFaulty(expansion, forEach);
+  const { unwrapped } = forEach;
+  const local = isReference(unwrapped) && unwrapped.steps.length === 0 ? unwrapped.declaration : undefined;
+  const value = instance.evaluate(unfiltered((local && 'value' in local ? local.value : forEach).syntax));
+  return isFaulty({ timing: keysTimingOf(value), marks: value.marks }, forEach);
+}
+
+/** Whether a condition chooses between two collections, of which one may never be taken. */
+function hasAlternatives(forEach: Expression): boolean {
+  const values = new Set([forEach]);
+  for (const value of values) {
+    for (const part of [value, ...value.find('expression')]) {
+      const { syntax } = part;
+      if (syntax.kind === 'conditional' && !isEmpty(syntax.whenTrue) && !isEmpty(syntax.whenFalse)) return true;
+      const declaration = isReference(part) ? part.declaration : undefined;
+      if (declaration && 'value' in declaration) values.add(declaration.value);
+    }
+  }
+  return false;
+}
+
+function isSite(block: Block): boolean {
   const { module, address } = block;
   const forEach = block.attribute('for_each')?.value;
   if (!forEach || !mayBeLate(forEach.syntax, module)) return false;
-  return module.instances.some((instance) => isFaulty(instance.expand(address), forEach));
+  const { instances } = module;
+  if (instances.some((instance) => isKeyedByIds(block, instance))) return true;
+  // A producer with no instances today hides the fault, which shows once the inputs are left open.
+  const isIdle = instances.every((instance) => instance.expand(address).instances.length === 0);
+  return isIdle && !hasAlternatives(forEach) && isKeyedByIds(block, module.analysis.alone(module.model));
 }
 
+/** Those that look up another's instances come first, so that they have their new keys to look them up by. */
 export function sitesIn(module: Module): Block[] {
-  const repeated = ['resource', 'data', 'module']
+  const sites = ['resource', 'data', 'module']
     .flatMap((type) => module.model.blocks(type))
-    .filter(({ file, address }) => file.role === 'primary' && module.model.argument(address, 'for_each'));
-  return repeated
+    .filter(({ file, address }) => file.role === 'primary' && module.model.argument(address, 'for_each'))
     .map((declaration) => module.nodeOf<Block>(declaration))
-    .filter(isSite)
-    .sort((one, other) => one.file.path.localeCompare(other.file.path) || one.line - other.line);
+    .filter(isSite);
+  const lookers = new Set<Node | undefined>();
+  for (const site of sites) {
+    for (const { top, steps } of site.references()) {
+      const forEach = top?.attribute('for_each');
+      if (steps.length > 0 && forEach && forEach.value.source !== site.attribute('for_each')?.value.source)
+        lookers.add(top);
+    }
+  }
+  return [...sites.filter((site) => lookers.has(site)), ...sites.filter((site) => !lookers.has(site))];
 }

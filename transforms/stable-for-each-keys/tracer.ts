@@ -12,7 +12,18 @@ import { attributeNames, localValue, moduleOutput, withNames } from './named-val
 import { collectionsIn, outputsOfAll } from './nested.js';
 import { instancesOf, splatOf } from './producers.js';
 import { outsideTree, Refused, refused, undeclared, untraceable } from './refusals.js';
-import { hasLateKeys, isFailedMerge, isLate, isList, isMap, pairsOf, turnsAt, valueIn } from './values.js';
+import { unfiltered } from './unfiltered.js';
+import {
+  attributeStep,
+  hasLateKeys,
+  isFailedMerge,
+  isLate,
+  isList,
+  isMap,
+  pairsOf,
+  turnsAt,
+  valueIn,
+} from './values.js';
 
 /** Deeper than any real chain of values, and well within the stack. */
 const MAX_DEPTH = 200;
@@ -94,7 +105,9 @@ export class Tracer {
 /** The collection that an expression gives: before the step `last` if there is one, and then at `path` inside. */
 function traceUpTo(expression: Expression, last: ast.Step | undefined, path: readonly string[], outer: Scope): Keyed {
   const collection = collectionAt(expression, last, path);
-  const values = outer.turns.map((turn) => valueIn(turn, collection.syntax));
+  const forms =
+    expression.syntax.kind === 'traversal' ? [collection.syntax] : [collection.syntax, unfiltered(collection.syntax)];
+  const values = forms.flatMap((form) => outer.turns.map((turn) => valueIn(turn, form)));
   const isNested =
     outer.flattens &&
     (expression.syntax.kind === 'tuple' || values.flatMap(pairsOf).some(({ value }) => isList(value)));
@@ -113,7 +126,13 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
   const isWritten = expression.syntax.kind === 'tuple' && path.length === 0;
   if (isSound && values.some(isMap) && !values.some((value) => isList(value) || hasLateKeys(value)))
     return stableMap(collection, scope);
-  if (isSound && values.length > 0 && !values.some(isLate) && !isNested && !(isWritten && isNamedList(expression)))
+  if (
+    isSound &&
+    values.length > 0 &&
+    !values.some(isLate) &&
+    !isNested &&
+    !(isWritten && areDistinctStrings(expression))
+  )
     return plainList(collection, scope);
   const traced = path.length > 0 || last ? named(expression, last, path, scope) : byShape(expression, scope);
   if (traced) return traced;
@@ -125,7 +144,7 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
 }
 
 /** A list of strings that are written out reads best as a map that is written out. */
-function isNamedList(list: Expression): boolean {
+function areDistinctStrings(list: Expression): boolean {
   const literals = [...list.elements()].map(({ literal }) => literal);
   return literals.every((literal) => typeof literal === 'string') && new Set(literals).size === literals.length;
 }
@@ -133,10 +152,7 @@ function isNamedList(list: Expression): boolean {
 function collectionAt(at: Expression, last: ast.Step | undefined, path: readonly string[]): Collection {
   const { syntax } = at;
   const source = syntax.kind === 'traversal' ? syntax.source : syntax;
-  const steps = [
-    ...stepsOf(at).filter(({ start }) => !last || start < last.start),
-    ...path.map((name) => ({ kind: 'attribute-step', name, start: 0, end: 0 }) as const),
-  ];
+  const steps = [...stepsOf(at).filter(({ start }) => !last || start < last.start), ...path.map(attributeStep)];
   return {
     at,
     syntax: steps.length > 0 ? { ...source, kind: 'traversal', source, steps } : source,

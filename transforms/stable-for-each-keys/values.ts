@@ -2,17 +2,21 @@ import type { Expression, Module } from 'tf-codemod';
 import {
   type ast,
   bindingsAt,
+  isMappingType,
+  isPrimitiveType,
+  isSequenceType,
   joinMarks,
   keysTimingOf,
   loopVariables,
   originsOf,
+  stringValue,
   textOf,
   timingOf,
+  typeOf,
+  unknownValue,
   type Value,
   worstTiming,
 } from '#analysis';
-import { stringValue, unknownValue } from '../../src/values/construct.js';
-import { isMappingType, isPrimitiveType, isSequenceType, typeOf } from '../../src/values/types.js';
 import type { Turn } from './keyed.js';
 
 /** No code can use this name, so binding it hides nothing. */
@@ -36,6 +40,10 @@ export function valueIn({ instance, bindings }: Turn, syntax: ast.Expression): V
 
 export function bind({ instance, bindings }: Turn, ...more: readonly (readonly [string, Value])[]): Turn {
   return { instance, bindings: new Map([...bindings, ...more]) };
+}
+
+export function attributeStep(name: string): ast.Step {
+  return { kind: 'attribute-step', name, start: 0, end: 0 };
 }
 
 export function follow(turn: Turn, value: Value, steps: readonly ast.Step[]): Value {

@@ -1,0 +1,105 @@
+import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
+import { addTo, cached, ignoredArguments } from '#analysis';
+import { clauseOverMap, comprehension, instanceWord, isSameCode, namesIn } from './code.js';
+import { type Family, forEachOf, keySourceOf } from './family.js';
+import type { Keyed, OldKey } from './keyed.js';
+import { oldKeyOf } from './literals.js';
+import { refused } from './refusals.js';
+
+/** The code that gives a family's old keys once it has new ones, and the local values which that takes. */
+export class OldKeys {
+  readonly #ways: OldKey;
+  readonly #locals = new Map<Block, Fragment[]>();
+  readonly #byId = new Map<Block, Fragment>();
+  #map: Fragment | undefined;
+
+  constructor(
+    private readonly family: Family,
+    private readonly keyed: Keyed,
+    private readonly change: Change,
+  ) {
+    this.#ways = oldKeyOf(keyed, new Set());
+  }
+
+  /** What `each.key` was in a member. */
+  inMember(member: Block, at: Node): Fragment {
+    if (!this.family.chained.includes(member)) return this.of(hcl`each.key`, at, hcl`each.value`);
+    const source = keySourceOf(member);
+    const parent = source?.wrapped === forEachOf(member) ? member.module.block(source?.address ?? '') : undefined;
+    return (parent && this.stored(parent)?.(hcl`each.value`)) ?? this.of(hcl`each.key`, at);
+  }
+
+  /** Whether an expression in a member is its old key, spelt from `each.value`. */
+  isSpeltBy(expression: Expression, member: Block): boolean {
+    const code = this.family.chained.includes(member) ? undefined : this.#ways.fromValue?.(hcl`each.value`);
+    return code !== undefined && isSameCode(code, expression);
+  }
+
+  /** The old key for a new one, and for the map's value there if that is at hand. */
+  of(key: Fragment, at: Node, value?: Fragment): Fragment {
+    const { fromValue, fromKey, map } = this.#ways;
+    const { keyed } = this;
+    if (fromValue && (value || keyed.isReference)) return fromValue(value ?? hcl`${keyed.map()}[${key}]`);
+    if (fromKey) return fromKey(key);
+    if (!map && !fromValue) {
+      throw refused(
+        'key-still-needed',
+        at,
+        'This reads the old key, and the values of the new map do not hold the id that it was made from.',
+        'Put the id into each value of the map, read it from there, and run again.',
+      );
+    }
+    if (!this.#map) {
+      const clause = clauseOverMap(keyed.map(), keyed.noun, 'value', new Set());
+      const code = map?.() ?? comprehension(clause, undefined, fromValue?.(clause.element));
+      this.#map = this.#addLocal(this.family.lead, 'ids', code);
+    }
+    return hcl`${this.#map}[${key}]`;
+  }
+
+  /** The old key of an instance, from an argument that holds it. */
+  stored(block: Block): ((instance: Fragment) => Fragment) | undefined {
+    const ignored = ignoredArguments(block.syntax);
+    if (block.keyword === 'module' || ignored.includes('all')) return undefined;
+    const holding = (code: string): string | undefined =>
+      [...block.attributes()].find(({ name, value }) => value.unwrapped.source === code && !ignored.includes(name))
+        ?.name;
+    const key = holding('each.key');
+    if (key !== undefined) return (instance) => hcl`${instance}.${hcl.raw(key)}`;
+    const { fromValue } = this.#ways;
+    const value = this.family.chained.includes(block) ? undefined : holding('each.value');
+    return fromValue && value !== undefined ? (instance) => fromValue(hcl`${instance}.${hcl.raw(value)}`) : undefined;
+  }
+
+  /** The instances of a member under their old keys. */
+  instances(member: Block, at: Node): Fragment {
+    const clause = clauseOverMap(
+      member.ref(),
+      this.keyed.noun,
+      instanceWord(member),
+      namesIn(at.closest('attribute') ?? at),
+    );
+    const stored = this.stored(member);
+    if (stored) return comprehension({ ...clause, variables: clause.variables.slice(1), key: stored(clause.element) });
+    return comprehension({ ...clause, key: this.of(clause.key, at) });
+  }
+
+  /** The same as a local value. */
+  local(member: Block, at: Node): Fragment {
+    return cached(this.#byId, member, () => this.#addLocal(member, 'by_id', this.instances(member, at)));
+  }
+
+  writeLocals(): void {
+    for (const [block, lines] of this.#locals) {
+      block.insertAfter(hcl.body`locals {
+          ${lines}
+        }`);
+    }
+  }
+
+  #addLocal(after: Block, suffix: string, code: Fragment): Fragment {
+    const name = hcl.raw(this.change.freshName('local', [after.name, suffix], after.module));
+    addTo(this.#locals, after, hcl`${name} = ${code}`);
+    return hcl`local.${name}`;
+  }
+}

@@ -16,7 +16,7 @@ const adopt = defineTransform({
     const [count, forEach, input] = ['count', 'for_each', 'input'].map((name) => block.attribute(name));
     const target = change.addResource('terraform_data', { name: 'twin', body: hcl.body`${count ?? forEach}` });
     input.rename('triggers_replace');
-    change.imports.push({ target, id: input.value.toFragment(), count: count?.value, forEach: forEach?.value });
+    change.import(target, input.value, { count: count?.value, forEach: forEach?.value });
   },
 });
 

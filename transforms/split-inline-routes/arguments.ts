@@ -1,9 +1,19 @@
 import { type Attribute, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
-import { type ast, deepMarks, isRefusal, listed, originsOf, type Value } from '#analysis';
-import { copyOf, isInside, type Substitute } from '../../src/engine/copy.js';
-import { nullValue } from '../../src/values/construct.js';
-import { attributeOf } from '../../src/values/unknowns.js';
-import { routeTargetName } from '../shared/route-targets.js';
+import {
+  type ast,
+  attributeOf,
+  copyOf,
+  deepMarks,
+  isInside,
+  isRefusal,
+  listed,
+  nullValue,
+  originsOf,
+  type Substitute,
+  type Value,
+  unwrap,
+} from '#analysis';
+import { isUnset, routeTargetName } from '../shared/route-targets.js';
 import { malformed, type Route } from './routes.js';
 import type { Turn } from './turns.js';
 
@@ -56,7 +66,9 @@ export interface Scope {
 
 export function argumentsOf(route: Route, turns: readonly Turn[], samples: readonly Turn[]): Arguments | Refusal {
   const written = route.body
-    ? route.attributes.filter(({ value }) => !isUnset(value)).map((attribute) => ({ name: attribute.name, attribute }))
+    ? route.attributes
+        .filter((attribute) => !isUnset(attribute))
+        .map((attribute) => ({ name: attribute.name, attribute }))
     : namesIn([...turns, ...samples]).map((name) => ({ name, attribute: undefined }));
   const all: Argument[] = [];
   for (const { name, attribute } of written) {
@@ -80,12 +92,8 @@ export function argumentsOf(route: Route, turns: readonly Turn[], samples: reado
       at: route.node,
     };
   }
-  // A target that takes the name of another has the place of one that is never set.
-  const live = all.filter(
-    (each) => !all.some((other) => other !== each && other.name !== other.newName && other.newName === each.newName),
-  );
-  const destinations = live.filter(({ name }) => DESTINATIONS.has(name));
-  const targets = live.filter(({ name }) => TARGETS.has(name));
+  const destinations = all.filter(({ name }) => DESTINATIONS.has(name));
+  const targets = all.filter(({ name }) => TARGETS.has(name));
   if (destinations.length === 0 || targets.length === 0) {
     const wanted =
       destinations.length === 0 ? `destination (${listed(DESTINATIONS.keys())})` : 'target, such as gateway_id';
@@ -119,7 +127,8 @@ export function newValue(argument: Argument, scope: Scope): Fragment | undefined
   const value = argument.attribute?.value;
   if (argument.mayBeBlank) {
     const code = plainCode(argument, scope, value?.unwrapped);
-    return hcl`${code} != "" ? ${code} : null`;
+    const grouped = value?.unwrapped.syntax.kind === 'conditional' ? hcl`(${code})` : code;
+    return hcl`${grouped} != "" ? ${grouped} : null`;
   }
   const isKept = value && blanksIn(value).length === 0 && !scope.substitutes.some(({ node }) => isInside(node, value));
   return isKept ? undefined : plainCode(argument, scope, value);
@@ -130,14 +139,10 @@ function plainCode({ name }: Argument, { substitutes, element }: Scope, value: E
   return copyOf(value, [...substitutes, ...blanksIn(value).map((node) => ({ node, code: 'null' }))]);
 }
 
-function isUnset({ literal }: Expression): boolean {
-  return literal === null || literal === '';
-}
-
 /** The parts of an expression that it may give as they are. */
 function outcomesOf(syntax: ast.Expression): readonly ast.Expression[] {
   if (syntax.kind === 'conditional') return [syntax.whenTrue, syntax.whenFalse];
-  if (syntax.kind === 'parentheses') return [syntax.expression];
+  if (unwrap(syntax) !== syntax) return [unwrap(syntax)];
   if (syntax.kind !== 'call' || syntax.expands) return [];
   return syntax.name === 'try' ? syntax.args : syntax.name === 'lookup' ? syntax.args.slice(2) : [];
 }
@@ -156,7 +161,7 @@ function withoutBlanks(syntax: ast.Expression): ast.Expression {
   if (isEmptyString(syntax)) return { kind: 'keyword', value: null, start: syntax.start, end: syntax.end };
   if (syntax.kind === 'conditional')
     return { ...syntax, whenTrue: fix(syntax.whenTrue), whenFalse: fix(syntax.whenFalse) };
-  if (syntax.kind === 'parentheses') return { ...syntax, expression: fix(syntax.expression) };
+  if (unwrap(syntax) !== syntax) return withoutBlanks(unwrap(syntax));
   return syntax.kind === 'call' ? { ...syntax, args: syntax.args.map(fix) } : syntax;
 }
 
@@ -168,7 +173,8 @@ function withBlanks(rivals: readonly Argument[], turns: readonly Turn[]): readon
       ({ kind }) =>
         kind === 'doubtful-default' || (value.kind === 'unknown' && !/^(resource|given|default)$/.test(kind)),
     );
-  const shows = (argument: Argument): boolean => turns.some((turn) => mayBeBlank(valueOf(argument, turn)));
+  const shows = (argument: Argument): boolean =>
+    turns.some((turn) => turn.standsForAll || mayBeBlank(valueOf(argument, turn)));
   if (rivals.length < 2 || !rivals.some(shows)) return rivals;
   const readsData = (value: Expression): boolean => {
     const outcomes = value.name === 'lookup' ? [] : outcomesOf(value.syntax);

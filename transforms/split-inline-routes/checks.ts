@@ -1,6 +1,7 @@
 import type { Block, Node, Refusal } from 'tf-codemod';
 import {
   type ast,
+  attributeReads,
   type Bindings,
   deepMarks,
   type ModuleInstance,
@@ -9,13 +10,12 @@ import {
   textOf,
   type Value,
 } from '#analysis';
-import { attributeReads } from '../../src/engine/attribute-reads.js';
 import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
 import { sourcesOf } from '../shared/sources.js';
 import { ANY } from '../shared/value-paths.js';
 import { type Argument, type Arguments, destinationOf, isBlank, valueOf } from './arguments.js';
 import { type Route, usesOf } from './routes.js';
-import type { Turn } from './turns.js';
+import type { Pass, Turn } from './turns.js';
 
 /** After the split a table learns of its routes only at the next refresh, so what reads them would be an apply behind. */
 export function routesAreRead(table: Block): Refusal | undefined {
@@ -58,7 +58,9 @@ export function inexpressible(
   const isSurelySet = (turn: Turn, name: string, rivals: readonly Argument[]): boolean => {
     const value = valueIn(turn, name);
     if (!value || value.kind !== 'unknown' || rivals.length === 1) return value !== undefined;
-    return originsOf([deepMarks(value)]).every(({ kind }) => /^(resource|given|default)$/.test(kind));
+    return (
+      !turn.standsForAll && originsOf([deepMarks(value)]).every(({ kind }) => /^(resource|given|default)$/.test(kind))
+    );
   };
   const at = route.node;
   const instanceId = ignoredInstanceId(table, args);
@@ -91,6 +93,25 @@ export function inexpressible(
     }
   }
   return route.body ? undefined : misfiledInList(route);
+}
+
+/** State records which attributes are sensitive, and Terraform plans an update when that alone changes. */
+export function sensitiveRoute(
+  { node }: Route,
+  { destinations, targets }: Arguments,
+  passes: readonly Pass[],
+): Refusal | undefined {
+  const isSensitive = ({ collection, conditions, turns }: Pass): boolean =>
+    [collection, ...conditions].some((value) => value?.marks.sensitive) ||
+    turns.some((turn) => [...destinations, ...targets].some((each) => deepMarks(valueOf(each, turn)).sensitive));
+  if (!passes.some(isSensitive)) return undefined;
+  return {
+    code: 'sensitive-route',
+    reason:
+      'A route holds a sensitive value. The plan would update the table and the imported route, since state marks other attributes as sensitive afterwards.',
+    hint: 'If the value is no secret, wrap it in nonsensitive(), apply that, and run again.',
+    at: node,
+  };
 }
 
 /** Two routes that are always there and have one destination would import one object twice. */

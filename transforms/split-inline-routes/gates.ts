@@ -1,5 +1,5 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { copyOf, type Substitute } from '../../src/engine/copy.js';
+import { copyOf, type Substitute } from '#analysis';
 import type { Route, Use } from './routes.js';
 
 /** The condition on which a route exists. Each method takes the substitutes for the table's `each` or `count`. */
@@ -25,9 +25,10 @@ export function gateOf({ loop, branch, body }: Route): Gate | undefined {
   if (branch) return { test: conditionTest(branch.condition, branch.negated), ...unchanged };
   if (!loop || !body || loop.filter) return undefined;
   const collection = loop.collection.unwrapped;
-  const { test, element } = choiceIn(collection);
+  const { test, one } = choiceIn(written(collection));
+  const element = one?.elements().first();
   if (loop.keyUses.length + loop.valueUses.length === 0)
-    return { test: element ? test : lengthTest(collection), ...unchanged };
+    return { test: one ? test : lengthTest(collection), ...unchanged };
   if (!element || loop.keyUses.length > 0) return undefined;
   const parts = loop.valueUses.map((use) => partRead(element, use));
   if (!parts.every((part) => part !== undefined)) return undefined;
@@ -38,16 +39,31 @@ export function gateOf({ loop, branch, body }: Route): Gate | undefined {
   };
 }
 
-/** The element of `[x]`, `c ? [x] : []` or `c ? [] : [x]`, and the condition. */
-function choiceIn(collection: Expression): { test?: Test; element?: Expression | undefined } {
-  const sizeOf = (list: Expression): number => (list.unwrapped.syntax.kind === 'tuple' ? list.elements().length : -1);
+/** For `[x]`, `c ? [x] : []` and their like: the collection that has the one element, and the condition. */
+function choiceIn(collection: Expression): { test?: Test; one?: Expression } {
   const { syntax } = collection;
-  if (syntax.kind !== 'conditional') return sizeOf(collection) === 1 ? { element: collection.elements().first() } : {};
+  if (syntax.kind !== 'conditional') return sizeOf(collection) === 1 ? { one: collection } : {};
   const [whenTrue, whenFalse] = [collection.child(syntax.whenTrue), collection.child(syntax.whenFalse)];
   const negated = sizeOf(whenTrue) === 0;
   const [one, none] = negated ? [whenFalse, whenTrue] : [whenTrue, whenFalse];
   if (sizeOf(one) !== 1 || sizeOf(none) !== 0) return {};
-  return { test: conditionTest(collection.child(syntax.condition), negated), element: one.elements().first() };
+  return { test: conditionTest(collection.child(syntax.condition), negated), one: written(one) };
+}
+
+/** A list or object without the conversion around it. */
+function written(collection: Expression): Expression {
+  const inner = collection.unwrapped;
+  const [argument] = /^to(set|list|map)$/.test(inner.name ?? '') ? inner.elements() : [];
+  return argument ? written(argument) : inner;
+}
+
+function sizeOf(collection: Expression): number | undefined {
+  const { syntax } = written(collection);
+  return syntax.kind === 'tuple'
+    ? syntax.elements.length
+    : syntax.kind === 'object'
+      ? syntax.properties.length
+      : undefined;
 }
 
 /** The code in the element that a use of the iterator stands for. */

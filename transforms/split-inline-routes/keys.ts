@@ -1,8 +1,15 @@
-import { type Block, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
-import { deepMarks, keysTimingOf, notKnown, textOf, timingOf, type Value } from '#analysis';
-import { isInside } from '../../src/engine/copy.js';
-import { typeOf } from '../../src/values/types.js';
-import { attributeOf } from '../../src/values/unknowns.js';
+import { type Block, type Fragment, hcl, type Refusal } from 'tf-codemod';
+import {
+  attributeOf,
+  deepMarks,
+  isInside,
+  keysTimingOf,
+  notKnown,
+  textOf,
+  timingOf,
+  typeOf,
+  type Value,
+} from '#analysis';
 import { type Arguments, destinationCode, destinationOf, type Scope } from './arguments.js';
 import { duplicateDestination } from './checks.js';
 import { wordFor } from './names.js';
@@ -13,8 +20,8 @@ import type { Pass, Turn } from './turns.js';
 export interface Keys {
   /** Code for the key of one; undefined if the collection's own keys serve. */
   readonly keyIn?: (scope: Scope) => Fragment;
-  /** Other code for the collection, from the code that it has. */
-  readonly collectionFrom?: (code: Fragment, copy: (part: Expression) => Fragment) => Fragment;
+  /** Code to loop over in the place of the collection. */
+  readonly collection?: Fragment;
   /** The elements are strings, each its own key: in a set already, or in a list. */
   readonly strings?: 'set' | 'list';
 }
@@ -90,7 +97,7 @@ export function keysOf(
     const isPlanned = turns.every(({ value }) => value && !isLate(timingOf(value)));
     if (loop.keyUses.length > 0 || !isPlanned || !isAll('list', 'tuple') || !(strings || areTwins))
       return duplicateDestination(route.node);
-    return { keyIn, collectionFrom: (code) => hcl`distinct(${code})`, ...(strings && { strings }) };
+    return { keyIn, collection: hcl`distinct(${loop.collection})`, ...(strings && { strings }) };
   }
 
   const named = byAttribute(passes) ?? byElements(loop) ?? byElement(passes);
@@ -144,8 +151,8 @@ function byElements({ collection, keyUses }: Loop): Keys | undefined {
   const names = elements.flatMap((element) => wordFor(element) ?? []);
   if (names.length === 0 || new Set(names).size < elements.length) return undefined;
   return {
-    collectionFrom: (_, copy) => hcl.body`{
-        ${elements.map((element, index) => hcl`${hcl.raw(names[index] as string)} = ${copy(element)}`)}
+    collection: hcl.body`{
+        ${elements.map((element, index) => hcl`${hcl.raw(names[index] as string)} = ${element}`)}
       }`,
   };
 }

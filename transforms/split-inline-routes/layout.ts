@@ -1,6 +1,5 @@
 import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { addressesIn, isSwitch } from '#analysis';
-import { copyOf, isInside, type Substitute } from '../../src/engine/copy.js';
+import { addressesIn, copyOf, isInside, isSwitch, type Substitute } from '#analysis';
 import { loopName, singular } from '../shared/loop-names.js';
 import type { Scope } from './arguments.js';
 import type { Gate } from './gates.js';
@@ -31,7 +30,7 @@ export function singleLayout(table: Block, route: Route, gate: Gate | undefined,
 
   if (forEach) {
     const tableId = repeat.idAt(hcl`each.key`);
-    const tables = isMultiline(forEach) && valueUses.length === 0 ? table.ref() : copyOf(forEach);
+    const tables = repeat.instances;
     if (!test) return { forEach: tables, tableId, substitutes };
     const [key, value] = [freshName('key', route), freshName(tableWord(forEach), route)];
     const condition = test.code([...spelt(keyUses, key), ...spelt(valueUses, value)]);
@@ -77,9 +76,9 @@ export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
   const partsIn = (
     outer: readonly Substitute[],
   ): { items: Fragment; header: Fragment; key: Fragment; filter: Fragment | undefined } => {
-    const copy = (part: Expression): Fragment =>
-      outer.some(({ node }) => isInside(node, part)) ? copyOf(part, outer) : part.toFragment();
-    const items = keys.collectionFrom?.(copy(collection), copy) ?? copy(collection);
+    // The collection is moved and not copied, so that its comments go with it.
+    for (const { node, span, code } of outer) if (span && isInside(node, collection)) node.replacePart(span, code);
+    const items = keys.collection ?? collection.toFragment();
     const substitutes = [...outer, ...spelt(keyUses, key), ...spelt(valueUses, value)];
     return {
       items,
@@ -116,11 +115,11 @@ export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
     ...scope,
     substitutes: [...zero, ...scope.substitutes],
     tableId: repeat.count ? repeat.idAt(hcl`0`) : table.ref('id'),
-    isLong: isMultiline(collection) || (!keys.keyIn && keys.collectionFrom !== undefined),
+    isLong: isMultiline(collection) || (!keys.keyIn && keys.collection !== undefined),
   };
   if (conditions.length === 0 && !holdsKey) {
     if (!keys.keyIn || keys.strings === 'set') return { ...common, forEach: parts.items };
-    if (keys.strings) return { ...common, forEach: hcl`toset(${zero.length > 0 ? parts.items : collection})` };
+    if (keys.strings) return { ...common, forEach: hcl`toset(${collection})` };
   }
   const entry = holdsKey ? hcl`{ key = ${key}, value = ${value} }` : value;
   const line = hcl`for ${parts.header} : ${parts.key} => ${entry}${filterOf(conditions)}`;
@@ -163,7 +162,7 @@ function acrossTables(
   ];
   const tables = count
     ? hcl`${tableKey} in range(${copyOf(count.unwrapped)})`
-    : hcl`${tableKey}, ${tableValue} in ${copyOf((forEach as Expression).unwrapped)}`;
+    : hcl`${tableKey}, ${tableValue} in ${repeat.instances}`;
   return {
     forEach: hcl.body`merge([
         for ${tables} : {

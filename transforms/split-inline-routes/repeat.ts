@@ -1,5 +1,5 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { addressesIn, describeOrigins, type ModuleInstance } from '#analysis';
+import { addressesIn, copyOf, describeOrigins, type ModuleInstance } from '#analysis';
 import { isReference } from '../shared/sources.js';
 import { type Route, type Use, usesOf } from './routes.js';
 
@@ -21,6 +21,12 @@ export class Repeat {
       this.count ? usesOf(scope, 'count', 'index') : usesOf(scope, 'each', 'key'),
     );
     this.valueUses = this.forEach ? scopes.flatMap((scope) => usesOf(scope, 'each', 'value')) : [];
+  }
+
+  /** A collection with the keys of the `for_each`. A long one is repeated only if the route reads its values. */
+  get instances(): Fragment {
+    const forEach = (this.forEach as Expression).unwrapped;
+    return forEach.source.includes('\n') && this.valueUses.length === 0 ? this.table.ref() : copyOf(forEach);
   }
 
   idAt(key: Fragment): Fragment {

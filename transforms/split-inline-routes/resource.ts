@@ -1,7 +1,5 @@
 import { type Block, type Change, type Declared, type Fragment, hcl, type Node } from 'tf-codemod';
-import { type ast } from '#analysis';
-import { bodyOf } from '../../src/edit/edits.js';
-import { copyOf } from '../../src/engine/copy.js';
+import { type ast, bodyOf, copyOf } from '#analysis';
 import { type Argument, type Arguments, destinationCode, newValue } from './arguments.js';
 import type { Layout } from './layout.js';
 import type { Route } from './routes.js';
@@ -44,13 +42,7 @@ export function addRoute(
     resource "aws_route" ${added.name} {
       ${body}
     }`);
-  change.imports.push({
-    target: added,
-    id: importId(table, args, layout),
-    forEach,
-    count: layout.count,
-    forEachValue: layout.forEach,
-  });
+  change.import(added, importId(table, args, layout), { forEach, count: layout.count, forEachValue: layout.forEach });
   return added;
 }
 
@@ -69,6 +61,8 @@ function argumentLines(route: Route, { destinations, targets }: Arguments, layou
     const { syntax } = attribute;
     const isQuoted = syntax.kind === 'property' && syntax.key.kind !== 'bare-key';
     if (argument.newName !== argument.name || isQuoted) attribute.rename(argument.newName);
+    // An object may have a colon where a block must have "=".
+    if (syntax.kind === 'property') attribute.replacePart({ start: syntax.key.end, end: syntax.value.start }, ' = ');
   }
   return bodyOf(route.body.file.model.source, route.body.syntax as ast.Block | ast.ObjectLiteral);
 }
@@ -78,7 +72,9 @@ function importId(table: Block, args: Arguments, layout: Layout): Fragment {
   const region = table.attribute('region')?.value;
   if (!region || region.literal === null) return id;
   const code = copyOf(region.unwrapped, layout.substitutes);
-  const isAlwaysSet = region.literal !== undefined || region.evaluate().every(({ value }) => typeof value === 'string');
+  const values = region.evaluate().map(({ value }) => value);
+  const isSet =
+    region.literal !== undefined || (values.length > 0 && values.every((value) => typeof value === 'string'));
   // A null region is the provider's own, and a template that holds null fails.
-  return isAlwaysSet ? hcl.string`${id}@${code}` : hcl.string`${id}${hcl`try("@\${${code}}", "")`}`;
+  return isSet ? hcl.string`${id}@${code}` : hcl.string`${id}${hcl`${code} == null ? "" : ${hcl.string`@${code}`}`}`;
 }

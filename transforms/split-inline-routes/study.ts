@@ -1,7 +1,7 @@
 import type { Block, Change, Refusal } from 'tf-codemod';
 import { isRefusal, type ModuleInstance, textOf } from '#analysis';
 import { type Arguments, argumentsOf, destinationOf } from './arguments.js';
-import { duplicateDestination, ignoredInstanceId, inexpressible, isLocalRoute } from './checks.js';
+import { duplicateDestination, ignoredInstanceId, inexpressible, isLocalRoute, sensitiveRoute } from './checks.js';
 import { type Gate, gateOf } from './gates.js';
 import { unplannable } from './keys.js';
 import type { Route } from './routes.js';
@@ -35,7 +35,10 @@ export function study(table: Block, route: Route, change: Change): Study | Refus
     change.warn('The route to "local" is dropped: AWS keeps that route by itself.');
     return undefined;
   }
-  const refusal = inexpressible(table, route, written, turns) ?? unplannable(table, route, deployed);
+  const refusal =
+    inexpressible(table, route, written, turns) ??
+    unplannable(table, route, deployed) ??
+    (module.analysis.options.undeployed ? undefined : sensitiveRoute(route, written, deployed));
   if (refusal) return refusal;
   if (unplannable(table, route, general)) {
     change.warn(

@@ -1,6 +1,5 @@
 import { type Block, type Change, type Declared, type Expression, hcl, type Module, type Reference } from 'tf-codemod';
-import { addTo, cached, fileRefusal, listed } from '#analysis';
-import { attributeReads } from '../../src/engine/attribute-reads.js';
+import { addTo, attributeReads, cached, fileRefusal, listed } from '#analysis';
 
 /** These put something of their own into a table, and have no use for its other routes. */
 const NEEDS_ONLY_THE_TABLE =

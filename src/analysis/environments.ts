@@ -67,7 +67,7 @@ export class Environments {
     const loaded = new Set([...named, ...this.automaticFiles(root)]);
     const found = (this.#foundFiles().get(root.dir) ?? []).filter((file) => !loaded.has(file));
     return {
-      plain: { workspace: undefined, flags: assignments },
+      plain: { workspace: undefined, flags: named.length > 0 ? [] : assignments },
       others: [...(named.length > 0 ? [flags] : []), ...found.map((file) => [{ file }, ...assignments])].map(
         (each) => ({
           workspace: undefined,

@@ -58,11 +58,12 @@ export class Roots {
 
   /**
    * Under --all-callers-here, a module that nothing calls is either deployed or dead, and serving it as a root is
-   * right in both cases. One under modules/ is taken to be dead, since blocks meant for a root would break it.
+   * right in both cases. One under modules/ that is no example is taken to be dead, since blocks meant for a root would break it.
    */
   presumed(module: Module): Root | undefined {
     const isUncalled = this.of(module).length === 0 && this.project.callersOf(module).length === 0;
-    return this.options.allCallersHere && isUncalled && !this.#isUnderModules(module)
+    const isSample = /(^|\/)(examples?|tests?)(\/|$)/.test(module.dir.replace(/^.*\/modules\//, ''));
+    return this.options.allCallersHere && isUncalled && (isSample || !this.#isUnderModules(module))
       ? { dir: module.dir, module }
       : undefined;
   }

@@ -65,7 +65,7 @@ export function notKnown(
         : 'comes from a module outside the tree, and may be known only after apply';
     return {
       code: 'unknown-until-apply',
-      reason: `${subject} depends on ${on('resource', 'data', 'remote-module') || 'a value'}, which ${when}. A new deployment could not plan with it.`,
+      reason: `${subject} depends on ${(timing === 'apply' && on('resource')) || on('remote-module') || on('data') || 'a value'}, which ${when}. A new deployment could not plan with it.`,
       hint: 'Build it from values that are written in the configuration, such as names, and run again.',
     };
   }
@@ -86,10 +86,13 @@ export function notKnown(
       hint: 'Name each workspace with --env ROOT@WORKSPACE=[FILE], and add --pull-state if values are missing; or give --state ROOT@WORKSPACE=FILE for each.',
     };
   }
-  if (on('unset', 'data')) {
+  const missing = on('unset', 'data', 'remote-module', 'resource');
+  if (missing) {
     return {
       code: 'no-value',
-      reason: `${subject} depends on ${on('unset', 'data')}, for which no value is in reach.`,
+      reason: what.endsWith(missing)
+        ? `${subject} has no value in reach.`
+        : `${subject} depends on ${missing}, for which no value is in reach.`,
       hint: GIVE_VALUES,
     };
   }

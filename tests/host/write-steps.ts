@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 
-const STEPS = ['writeFileSync', 'renameSync', 'chmodSync', 'mkdirSync', 'rmSync', 'rmdirSync'];
+const STEPS = ['accessSync', 'writeFileSync', 'renameSync', 'chmodSync', 'mkdirSync', 'rmSync', 'rmdirSync'];
 
 export const OLD = { 'a.tf': 'old a\n', 'sub/b.tf': '\uFEFFold é\r\n' };
 export const NEW = { 'a.tf': 'new a\n', 'fresh/moved.tf': 'moved\n', 'sub/b.tf': '\uFEFFnew é\r\n' };

@@ -1,11 +1,21 @@
 import { type Expression, type Fragment, hcl, type Module, type Refusal } from 'tf-codemod';
-import { type ast, codeOf, expressionOf, type ModuleInstance, originsOf } from '#analysis';
+import {
+  addTo,
+  type ast,
+  cached,
+  codeOf,
+  expressionOf,
+  type ModuleInstance,
+  originsOf,
+  unseenCallers,
+} from '#analysis';
 import { loopName, singular } from '../shared/loop-names.js';
-import { itemsOf, type KeyRule, keyOf, keysExpression, ruleFor } from './key-rules.js';
+import { itemsOf, type KeyRule, keyOf, keysExpression, type NoKey, ruleFor } from './key-rules.js';
 import { behindLocals, idOf, kindOf, type List, nameOf, repeatedTarget } from './lists.js';
 import { noKey, notAList } from './refusals.js';
 import { listsIn, type Shape, shapesIn } from './shapes.js';
-import type { Site } from './sites.js';
+import { type Site, sitesOf } from './sites.js';
+import type { Use } from './uses.js';
 
 /** A list with one item for each instance of a block, in the order of their positions. */
 export interface KeyList {
@@ -19,6 +29,8 @@ export interface KeyList {
   readonly rule: KeyRule;
   /** Evaluates to the keys. */
   readonly keys: ast.Expression;
+  /** Each evaluates to the keys of one list that it draws on, whatever the switches say. */
+  readonly unguarded: readonly ast.Expression[];
   /** The list that it draws on, if there is only one, with the rule for that list's own items. */
   readonly source: { readonly list: List; readonly rule: KeyRule } | undefined;
   /** Whether its items are the source's own, and not only their keys. */
@@ -47,8 +59,11 @@ export function keyListOf(site: Site, attributes: readonly string[] | undefined)
     ordered.set(list.id, inOrder(site, list, kind));
   }
   const lists = [...new Map([...ordered.values()].map((list) => [list.id, list])).values()];
-  const rule = attributes ? { kind: 'object' as const, attributes } : ruleFor(lists, site.uses, instances);
-  if (rule.kind === 'none' && rule.best === undefined) return noKey(site, lists[0] as List);
+  const rule = attributes ? { kind: 'object' as const, attributes } : sharedRule(module, lists, instances);
+  if (rule.kind === 'none' && rule.best === undefined) {
+    const unseen = module.analysis.options.undeployed ? undefined : unseenCallers(module, 'moves');
+    return unseen ?? noKey(site, lists[0] as List);
+  }
   const chosen: KeyRule = rule.kind === 'none' ? { kind: 'object', attributes: [rule.best as string] } : rule;
 
   const parts = shapesIn(shape);
@@ -61,6 +76,29 @@ export function keyListOf(site: Site, attributes: readonly string[] | undefined)
   const hasPrefix = parts.some((part) => part.kind === 'choice' && part.parts.some(({ kind }) => kind === 'number'));
   return (
     (hasPrefix ? candidates.find((candidate) => isValid(module, candidate)) : undefined) ?? (candidates[0] as KeyList)
+  );
+}
+
+const rules = new WeakMap<
+  Module,
+  { readonly uses: Map<string, Use[]>; readonly chosen: Map<string, KeyRule | NoKey> }
+>();
+
+/** Every site over the same lists gets the same rule, so that siblings have the same keys. */
+function sharedRule(module: Module, lists: readonly List[], instances: readonly ModuleInstance[]): KeyRule | NoKey {
+  const { uses, chosen } = cached(rules, module, () => {
+    const byList = new Map<string, Use[]>();
+    for (const site of sitesOf(module).values())
+      for (const use of site.uses) if (use.kind === 'item') addTo(byList, use.list.id, use);
+    return { uses: byList, chosen: new Map() };
+  });
+  const ids = lists.map(({ id }) => id);
+  return cached(chosen, ids.join(), () =>
+    ruleFor(
+      lists,
+      ids.flatMap((id) => uses.get(id) ?? []),
+      instances,
+    ),
   );
 }
 
@@ -92,9 +130,12 @@ function simplified(shape: Shape, instances: readonly ModuleInstance[]): Shape {
     return { ...shape, parts: [whenTrue, whenFalse] };
   }
   const listed = parts.filter((part) => listsIn(part).length > 0);
-  const length = (part: Shape): number =>
-    instances.reduce((sum, instance) => sum + itemsOf(instance.evaluate((listsIn(part)[0] as List).syntax)).length, 0);
-  const main = shape.kind === 'max' ? listed.toSorted((a, b) => length(b) - length(a))[0] : listed[0];
+  const isUsed = (part: Shape): boolean =>
+    instances.some((instance) => {
+      const value = instance.evaluate((listsIn(part)[0] as List).syntax);
+      return instance.deployment !== undefined && (value.kind === 'unknown' || itemsOf(value).length > 0);
+    });
+  const main = (shape.kind === 'max' && listed.find(isUsed)) || listed[0];
   return {
     ...shape,
     parts: [shape.kind === 'max' ? { kind: 'list', list: listsIn(main as Shape)[0] as List } : (main as Shape)],
@@ -142,8 +183,7 @@ function build(site: Site, shape: Shape, ordered: ReadonlyMap<string, List>, ite
   const [first] = lists as [List];
   const name = nameOf(first.syntax) ?? `${site.block.name}_items`;
   const itemName =
-    singular(name)?.replace(/^.*_(?=(name|cidr|zone|subnet|az|ip|port|user|rule)$)/, '') ??
-    (itemRule.kind === 'string' ? 'key' : 'item');
+    singular(name.length > 12 ? name.replace(/^.*_/, '') : name) ?? (itemRule.kind === 'string' ? 'key' : 'item');
   const carried: Expression[] = [];
   const carry = (node: Expression): Expression => {
     carried.push(node);
@@ -210,6 +250,7 @@ function build(site: Site, shape: Shape, ordered: ReadonlyMap<string, List>, ite
     carried,
     rule,
     keys: keysExpression(code, rule),
+    unguarded: lists.map((list) => keysExpression(list.code, itemRule)),
     source,
     holdsItems,
     isPadded: form === 'padded',

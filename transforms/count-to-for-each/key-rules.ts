@@ -57,10 +57,10 @@ function kindsIn(list: Value): Kind[] {
   return declared ? [...items, declared.kind] : items;
 }
 
-/** The attributes that the block reads of the list's items, in order. */
-function attributesRead(uses: readonly Use[], lists: readonly List[]): string[] {
+/** The attributes that are read of a list's items, in order. */
+function attributesRead(uses: readonly Use[]): string[] {
   return uses.flatMap((use) => {
-    if (use.kind !== 'item' || !lists.some(({ id }) => id === use.list.id)) return [];
+    if (use.kind !== 'item') return [];
     const outer = use.wraps ? use.node.parent?.syntax : use.node.syntax;
     const next = outer?.kind === 'traversal' ? outer.steps.find(({ start }) => start >= use.span.end) : undefined;
     const call = use.node.parent?.syntax;
@@ -87,8 +87,14 @@ export function ruleFor(
 ): KeyRule | NoKey {
   const values = instances.flatMap((instance) => lists.map(({ syntax }) => instance.evaluate(syntax)));
   const kinds = new Set(values.flatMap(kindsIn));
-  const read = attributesRead(uses, lists);
-  if (kinds.has('tuple') || kinds.has('list')) return { kind: 'pair' };
+  const read = attributesRead(uses);
+  if (kinds.has('tuple') || kinds.has('list')) {
+    const isNested = values
+      .flatMap(itemsOf)
+      .flatMap(itemsOf)
+      .some((part) => 'entries' in part || 'elements' in part);
+    return isNested ? { kind: 'none', best: undefined } : { kind: 'pair' };
+  }
   if (!(kinds.has('object') || kinds.has('map') || read.length > 0))
     return { kind: kinds.has('number') || kinds.has('bool') ? 'number' : 'string' };
 

@@ -35,21 +35,42 @@ export function listName(list: KeyList): string {
   return describe(list.source?.list ?? list);
 }
 
+function subjectOf(list: KeyList): string {
+  const name = listName(list);
+  return name === 'the list' ? name : `the list ${name}`;
+}
+
+/** Refuses keys that a new deployment would not know in time, also where a switch hides them today. */
+export function lateKeys(site: Site, list: KeyList, instance: ModuleInstance): Refusal | undefined {
+  for (const keys of list.unguarded.map((expression) => instance.evaluate(expression))) {
+    const parts = keys.kind === 'unknown' && !keys.element ? [keys] : itemsOf(keys);
+    const late = parts.find((part) => (timingOf(part) ?? 'plan') !== 'plan');
+    if (late)
+      return {
+        ...notKnown(site.block.module, instance, subjectOf(list), timingOf(late) ?? 'apply', deepMarks(late)),
+        at: site.repeat,
+      };
+  }
+  return undefined;
+}
+
 /** The keys as the code gives them. */
 export function keysFromCode(site: Site, list: KeyList, instance: ModuleInstance): Keys | Refusal {
   const value = instance.evaluate(list.keys);
   const expansion = instance.expand(site.block.address);
   const marks = deepMarks(value);
   if (marks.sensitive) return sensitiveKey(site, instance);
-  const timing = timingOf(value);
   const name = listName(list);
-  const what = name === 'the list' ? name : `the list ${name}`;
-  if (timing) return { ...notKnown(site.block.module, instance, what, timing, marks), at: site.repeat };
+  const late = lateKeys(site, list, instance);
+  if (late) return late;
+  // The number of instances is known at plan time, or the count would fail too.
+  if (timingOf(value))
+    return { ...notKnown(site.block.module, instance, subjectOf(list), 'plan', marks), at: site.repeat };
   const texts = itemsOf(value).map((item) => textOf(item));
   if (texts.includes(undefined)) return unusableKey(site, instance, texts.indexOf(undefined));
   if (expansion.timing)
     return {
-      ...notKnown(site.block.module, instance, `the ${site.repeat.name}`, expansion.timing, expansion.marks),
+      ...notKnown(site.block.module, instance, `the ${site.repeat.name}`, 'plan', expansion.marks),
       at: site.repeat,
     };
 

@@ -17,7 +17,7 @@ import {
 import { argumentOf, type Conversion, sharesKey, type Verdict } from './conversion.js';
 import { keysIn, type Listed, witnessesOf } from './deployed.js';
 import { keyListOf } from './key-lists.js';
-import { type Keys, listName } from './keys.js';
+import { type Keys, lateKeys, listName } from './keys.js';
 import { behindLocals, isReference, localValue } from './lists.js';
 import { chosenAttributes, type Options } from './options.js';
 import { referenceEdits } from './references.js';
@@ -104,6 +104,8 @@ function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
   const moves =
     block.keyword === 'data' ? dataRefusal(module, module.instances.map(keysOf)) : planMoves(module, movesOf);
   if (isRefusal(moves)) return moves;
+  const late = lateKeys(site, list, module.analysis.alone(module.model));
+  if (late?.code === 'unknown-until-apply') return late;
 
   const found = module.instances.map((instance) => ({ instance, keys: keysOf(instance) }));
   const origins = originsOf(found.map(({ keys }) => (isRefusal(keys) ? UNMARKED : keys.evidence)));

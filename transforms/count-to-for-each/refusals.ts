@@ -15,7 +15,7 @@ export function notAList({ node }: List): Refusal {
 export function noKey({ block }: Site, { node }: List): Refusal {
   return {
     code: 'no-key',
-    reason: 'The items are objects, and none of their attributes is known to tell them apart.',
+    reason: 'The items are objects or hold objects, and no attribute is known to tell them apart.',
     hint: `Name the attribute with --key ${block.address}=ATTRIBUTE, or several with commas between them.`,
     at: node,
   };

@@ -102,6 +102,18 @@ function shapeOfLength(expression: Expression, count?: Expression): Shape {
     if (shape && listsIn(shape).length > 0) return shape;
     if (sibling?.has('count') || (!sibling && node.module.block(node.address)?.keyword === 'resource')) return replicas;
   }
+  if (syntax.kind === 'conditional' && count) {
+    const branches = [node.child(syntax.whenTrue), node.child(syntax.whenFalse)] as const;
+    const isEmpty = (branch: Expression): boolean =>
+      branch.unwrapped.syntax.kind === 'tuple' && branch.elements().length === 0;
+    if (branches.some((branch) => repeatedTarget(branch.unwrapped)?.has('count'))) {
+      const [whenTrue, whenFalse] = branches.map((branch) =>
+        isEmpty(branch) ? NONE : shapeOfLength(branch, count),
+      ) as [Shape, Shape];
+      if (whenTrue.kind === 'number' || whenFalse.kind === 'number') return replicas;
+      return { kind: 'choice', count, condition: node.child(syntax.condition), parts: [whenTrue, whenFalse] };
+    }
+  }
   if (syntax.kind === 'call' && syntax.name === 'range' && syntax.args.length === 1)
     return shapeOfNumber(node.child(syntax.args[0] as ast.Expression));
   if (syntax.kind === 'for' && !syntax.key && !syntax.condition) {
@@ -135,8 +147,10 @@ function fitOf(block: Block, list: List): Fit {
     const texts = items.map((item, i) => (deepMarks(item).sensitive ? '' : (textOf(item) ?? i)));
     return new Set(texts).size === texts.length ? 'distinct' : 'agrees';
   };
-  const fits = block.module.instances.map(fitIn);
-  return FITS.findLast((fit) => fits.includes(fit)) ?? 'distinct';
+  const { module } = block;
+  if (fitIn(module.analysis.alone(module.model)) === 'replicas') return 'replicas';
+  const fits = module.instances.map(fitIn);
+  return FITS.findLast((fit) => fits.includes(fit)) ?? 'agrees';
 }
 
 /**

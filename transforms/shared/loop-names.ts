@@ -7,6 +7,7 @@ const RESERVED =
 
 /** `zones` to `zone`; undefined for a word that is no plural. */
 export function singular(word: string): string | undefined {
+  if (word.endsWith('indices')) return `${word.slice(0, -4)}ex`;
   if (/[^aeiou]ies$/.test(word)) return `${word.slice(0, -3)}y`;
   if (/(ss|x|ch|sh|alias)es$/.test(word) && !word.endsWith('caches')) return word.slice(0, -2);
   return /\w[^s_]s$/.test(word) && !/(status|alias|dns|aws)$/.test(word) ? word.slice(0, -1) : undefined;

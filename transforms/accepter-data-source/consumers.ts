@@ -1,6 +1,5 @@
 import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl, type Module } from 'tf-codemod';
-import { addTo, cached } from '#analysis';
-import { guardNewOutput } from '../../src/engine/new-outputs.js';
+import { addTo, cached, copyOf, guardNewOutput } from '#analysis';
 import { argumentOf, isReference, sourcesOf } from '../shared/sources.js';
 import { addDependency, dependenciesOf } from './dependencies.js';
 import { ACCEPTER, ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.js';
@@ -111,7 +110,7 @@ class Rewiring {
     let code: Fragment | undefined;
     if (requester && key && (isFixedKey(requester.key) || isOwnKey(requester.key)))
       code = codeOf(isFixedKey(requester.key) ? requester : { ...requester, key: key.key }, 'id');
-    else if (key && given && !repetitionOf(accepter)) code = given.unwrapped.toFragment();
+    else if (key && given && !repetitionOf(accepter)) code = copyOf(given.unwrapped);
     if (!code)
       return this.#warn(
         block,

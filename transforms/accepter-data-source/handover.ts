@@ -1,6 +1,5 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
-import { cached, excerptSpan, isRefusal, unseenCallers } from '#analysis';
-import { guardNewOutput } from '../../src/engine/new-outputs.js';
+import { cached, copyOf, guardNewOutput, isRefusal, unseenCallers } from '#analysis';
 import { argumentOf, isReference } from '../shared/sources.js';
 import { gatewaysOf } from './lookup.js';
 import { REQUESTER } from './names.js';
@@ -77,8 +76,7 @@ export class Handover {
         }`);
       return twin;
     });
-    const instance = excerptSpan(reference.file.model.source, { start: reference.syntax.start, end: last.start });
-    return hcl`${instance}.${hcl.raw(name)}`;
+    return copyOf(reference, [{ node: reference, span: last, code: `.${name}` }]);
   }
 
   #refuse(at: Expression | Block): undefined {

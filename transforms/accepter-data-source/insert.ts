@@ -1,9 +1,10 @@
 import { type Block, type Change, type Fragment, hcl } from 'tf-codemod';
+import { copyOf } from '#analysis';
 import { describeSource } from '../shared/misfiled.js';
 import type { Direct } from './faults.js';
 import { Handover } from './handover.js';
 import { dataBeside, type Gateways, gatewaysOf, lookupBeside } from './lookup.js';
-import { ATTACHMENT_ID, isIdOf, LOOKUP, REQUESTER } from './names.js';
+import { isIdOf, LOOKUP, REQUESTER } from './names.js';
 import { codeOf, ownKeyOf, type Picked, pickedBy, repetitionOf } from './picks.js';
 import { isOneAccount } from './topology.js';
 import { canTrigger, guardWith, guardWithBridge, isPostponed } from './wiring.js';
@@ -27,10 +28,7 @@ export function insertLookup(accepter: Block, fault: Direct, change: Change): vo
     );
 
   for (const block of blocks) accepter.insertBefore(block);
-  const found = codeOf({ address: lookup.address, key: ownKeyOf(accepter) }, 'id');
-  // Copies of an expression show the edits inside it, so one that may have been copied goes with its whole argument.
-  if (canTrigger(requester)) id.unwrapped.replaceWith(found);
-  else id.parent?.replaceWith(hcl`${hcl.raw(ATTACHMENT_ID)} = ${found}`);
+  id.unwrapped.replaceWith(codeOf({ address: lookup.address, key: ownKeyOf(accepter) }, 'id'));
   change.expect('creates', accepter);
 }
 
@@ -56,7 +54,7 @@ function fromAfar(
   // that peer across regions, or that pass the accepter's id already.
   const request = change.declare(`data.${REQUESTER}`, accepter.name, accepter.module);
   blocks.push(hcl.body`# Tells the two gateways of the peering, as soon as it is requested.
-    ${dataBeside(accepter, REQUESTER, request.name, [hcl`id = ${id}`])}`);
+    ${dataBeside(accepter, REQUESTER, request.name, [hcl`id = ${copyOf(id)}`])}`);
   const others = sources.filter((source) => !isIdOf(REQUESTER, source) && source.kind !== 'unseen');
   if (others[0]) change.note(`The id may also come from ${describeSource(others[0])}, and is then looked up likewise.`);
   const picked = { address: request.address, key: ownKeyOf(accepter) };

@@ -1,5 +1,5 @@
 import type { Block, Expression, Module } from 'tf-codemod';
-import { type Bindings, cached, type ModuleInstance } from '#analysis';
+import { type Bindings, cached, type ModuleInstance, originsOf } from '#analysis';
 import { argumentOf, isReference, type Source } from '../shared/sources.js';
 import { localValue } from './picks.js';
 
@@ -13,6 +13,7 @@ export interface Configuration {
 /** A region's name or, where that is not known, a text that is equal only for the same region. */
 export interface Region {
   readonly id: string;
+  /** It is a name that can be relied on, so that another such name is another region. */
   readonly isNamed: boolean;
 }
 
@@ -106,7 +107,8 @@ export function regionNamedBy(
   hops: number = 0,
 ): Region {
   const value = instance.evaluate(expression.syntax, bindings);
-  if (value.kind === 'string') return { id: value.value, isNamed: true };
+  if (value.kind === 'string')
+    return { id: value.value, isNamed: !originsOf([value.marks]).some(({ kind }) => kind === 'doubtful-default') };
   const node = expression.unwrapped;
   const { module } = node;
   const asWritten = { id: idIn(instance, node.source), isNamed: false };

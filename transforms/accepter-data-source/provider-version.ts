@@ -1,5 +1,5 @@
 import type { Module, Refusal } from 'tf-codemod';
-import { parseConstraint, supportFor } from '../../src/analysis/versions.js';
+import { parseConstraint, supportFor } from '#analysis';
 import { LOOKUP } from './names.js';
 import { declared } from './placement.js';
 

@@ -1,5 +1,5 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Module, type Node } from 'tf-codemod';
-import { addressesIn, checkVersions, isRefusal } from '#analysis';
+import { addressesIn, checkVersions, copyOf, isRefusal } from '#analysis';
 import { addToLifecycle, ignoredEntries, ignoresAll } from '../shared/ignore-changes.js';
 import { isReference } from '../shared/sources.js';
 import { ATTACHMENT_ID, REQUESTER } from './names.js';
@@ -59,7 +59,7 @@ export function guardWithBridge(requestId: Expression, accepter: Block, change: 
   change.expect('creates', bridge);
   const paragraphs = [
     repetition && hcl`${hcl.raw(repetition.name)} = ${repetition.value}`,
-    hcl`triggers_replace = ${requestId}`,
+    hcl`triggers_replace = ${copyOf(requestId)}`,
   ];
   return hcl.body`# Replaced only with the requester, and the accepter with it.
     resource "terraform_data" ${bridge.name} {

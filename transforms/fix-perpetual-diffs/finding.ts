@@ -6,8 +6,8 @@ export type Cure = (change: Change, context: Context<object>) => void;
 /** A fault, as its cure or as the reason why it has none. */
 export type Finding = Cure | Refusal;
 
-/** Looks at one argument of a resource, or of a block in it. */
-export type Check = (argument: Attribute) => Finding | undefined;
+/** Looks at one argument of a resource, or of a block in it. `hasRule` tells whether another argument is checked too. */
+export type Check = (argument: Attribute, hasRule: (other: Attribute) => boolean) => Finding | undefined;
 
 /** Whether an attribute is an argument of the resource itself, and not of a block or object in it. */
 export function isOwnArgument(attribute: Attribute): boolean {

@@ -1,12 +1,4 @@
-import {
-  type Attribute,
-  type Block,
-  type Context,
-  type Expression,
-  hcl,
-  type Reference,
-  type Refusal,
-} from 'tf-codemod';
+import { type Attribute, type Block, type Expression, hcl, type Reference, type Refusal } from 'tf-codemod';
 import { type ast, isRefusal } from '#analysis';
 import { type IdKind, kindOf } from '../shared/id-kinds.js';
 import { arriving, describeSource } from '../shared/misfiled.js';
@@ -27,7 +19,7 @@ const arnAttribute = ({ type }: KeySource): string => (type.endsWith('_alias') ?
 
 /** For an argument that AWS reports as the key's ARN: reads the ARN in place of these kinds. */
 export function needsKeyArn(...kinds: readonly IdKind[]): Check {
-  return (argument) => {
+  return (argument, hasRule) => {
     const sources = sourcesOf(argument.value);
     const wrong = sources.filter((source) => kinds.includes(kindOf(source) as IdKind));
     const faults = arriving(argument.value, [], wrong);
@@ -36,7 +28,12 @@ export function needsKeyArn(...kinds: readonly IdKind[]): Check {
     if (literal) return writtenOut(argument, literal);
     return (change, context) => {
       const keys = faults as readonly KeySource[];
-      const corrections = keys.map((key) => correctionFor(key, argument, sources, context));
+      const takesArn = (reader: Reference): boolean => {
+        const holder = reader.closest('attribute') as Attribute;
+
+        return testsPresence(reader) || (hasRule(holder) && context.isAllowed(reader));
+      };
+      const corrections = keys.map((key) => correctionFor(key, argument, sources, takesArn));
       const refusal = corrections.find(isRefusal);
       if (!refusal) {
         const byStep = new Map((corrections as Correction[]).map((each) => [each.step, each]));
@@ -55,7 +52,7 @@ function correctionFor(
   key: KeySource,
   argument: Attribute,
   sources: readonly Source[],
-  context: Context<object>,
+  takesArn: (reader: Reference) => boolean,
 ): Correction | Refusal {
   const { through = [], at } = key;
   const own = lastStep(at, key.attribute);
@@ -69,7 +66,7 @@ function correctionFor(
   const last = through.findLastIndex(isOutput);
   // The call follows its output.
   const way = last < 0 ? through : through.slice(last + 2);
-  const other = otherReaders(way).find((reader) => !needsTheSame(reader, argument) || !context.isAllowed(reader));
+  const other = otherReaders(way).find((reader) => !takesArn(reader));
   if (other) return shared(argument, key, other);
   if (last < 0) return { node: at, step: own, name: arnAttribute(key) };
   // An output keeps its value, so another must give the ARN.
@@ -87,11 +84,10 @@ function lastStep({ syntax }: Expression, name: string): ast.AttributeStep | und
   return step?.name === name ? step : undefined;
 }
 
-/** Whether a reader is this argument, or the same argument of a resource of the same type. */
-function needsTheSame(reader: Reference, argument: Attribute): boolean {
-  const holder = reader.closest('attribute');
-  if (holder?.name === 'for_each') return reader.top === argument.top;
-  return holder === argument || (holder?.name === argument.name && reader.top?.type === argument.top?.type);
+/** Whether a reader only asks if there is a key, as `var.key != null` does. */
+function testsPresence({ wrapped: { parent } }: Reference): boolean {
+  if (parent?.syntax.kind !== 'binary') return false;
+  return (parent.children as Expression[]).some(({ literal }) => literal === null || literal === '');
 }
 
 function readsOutput(reference: Reference, output: Block): boolean {

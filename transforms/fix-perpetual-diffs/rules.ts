@@ -44,12 +44,18 @@ const RULES: readonly Rule[] = [
 export const RESOURCE_TYPES: readonly string[] = [...new Set(RULES.flatMap(({ resources }) => resources))];
 
 export function findingsOf(resource: Block): Finding[] {
-  return RULES.filter(({ resources }) => resources.includes(resource.type)).flatMap((rule) =>
-    argumentsOf(resource, rule).flatMap((argument) => rule.check(argument) ?? []),
+  return RULES.flatMap((rule) =>
+    argumentsOf(resource, rule).flatMap((argument) => rule.check(argument, hasRule) ?? []),
   );
 }
 
-function argumentsOf(resource: Block, { blocks, names }: Rule): Attribute[] {
+function hasRule(argument: Attribute): boolean {
+  const { top } = argument;
+  return top?.keyword === 'resource' && RULES.some((rule) => argumentsOf(top, rule).includes(argument));
+}
+
+function argumentsOf(resource: Block, { resources, blocks, names }: Rule): Attribute[] {
+  if (!resources.includes(resource.type)) return [];
   const bodies = blocks
     ?.flatMap((type) => [...resource.blocks(type)])
     .flatMap((block) => (block.keyword === 'dynamic' ? [...block.blocks('content')] : block));

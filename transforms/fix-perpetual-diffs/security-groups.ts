@@ -3,7 +3,7 @@ import { isRefusal } from '#analysis';
 import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
 import { rightName } from '../shared/misfiled.js';
 import { argumentOf, isReference, mayBeNull, type Source } from '../shared/sources.js';
-import { ANY } from '../shared/value-paths.js';
+import { FLAT } from '../shared/value-paths.js';
 import { type Check, retire } from './finding.js';
 
 const GIVES_LIST = /^(concat|compact|flatten|distinct|tolist|split|values|sort|list)$/;
@@ -16,7 +16,7 @@ export function groupIdsBelongUnder(name: string): Check {
       if (kind === ID_KINDS.securityGroup) return name;
       return kind === ID_KINDS.securityGroupName || source.kind === 'text' ? groups.name : undefined;
     };
-    const right = rightName(groups, [ANY], filing);
+    const right = rightName(groups, [FLAT], filing);
     if (isRefusal(right)) {
       const hint = `Refer to every group by its id, and run again; or put the ids under ${name} by hand.`;
       return right.code === 'mixed-kinds' ? { ...right, hint } : right;

@@ -265,6 +265,7 @@ function traceVariable(variable: Block, path: Path, trail: Trail): readonly Sour
     ...optional,
     ...deployedValues(module, variable, path),
     ...(isLibrary ? [{ kind: 'unseen', at: variable } as const] : []),
+    ...(isLibrary && !module.analysis.options.allCallersHere ? fallback() : []),
   ];
 }
 

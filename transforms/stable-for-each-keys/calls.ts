@@ -40,7 +40,8 @@ function partsOf(args: readonly Expression[], scope: Scope): Part[] {
 export function tuple(list: Expression, scope: Scope): Keyed {
   const elements = [...list.elements()];
   const lists = scope.flattens ? elements.filter((element) => isListLike(element, scope)) : [];
-  const singles = elements.filter((element) => !lists.includes(element));
+  const nested = new Set(lists);
+  const singles = elements.filter((element) => !nested.has(element));
   if (lists.length === 0) return writtenList(list, elements);
   const rest = singles.length > 0 ? [{ keyed: writtenList(list, singles), isWritten: true }] : [];
   return joined(list, [...partsOf(lists, scope), ...rest], scope);
@@ -217,7 +218,7 @@ export function conditional(node: Expression, scope: Scope): Keyed {
     names: first.names,
     noun: second && second.noun !== first.noun ? 'key' : first.noun,
     isComposite: first.isComposite,
-    isRepair: first.isRepair || second?.isRepair,
+    isRepair: first.isRepair && (second ?? first).isRepair,
     map: (prefix) => code((keyed) => keyed.map(prefix)),
     entries: (turn) => {
       const verdict = valueIn(turn, condition);

@@ -1,5 +1,5 @@
 import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { type ast, deepMarks, isIdentifier, isPrimitiveType, textOf, typeOf, type Value } from '#analysis';
+import { type ast, attributeOf, deepMarks, isIdentifier, isPrimitiveType, textOf, typeOf, type Value } from '#analysis';
 import { singular } from '../shared/loop-names.js';
 import { clauseOverMap, comprehension, copy, freeName, isReference, stepsOf } from './code.js';
 import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
@@ -54,11 +54,6 @@ function namesOfReference({ address, steps }: Reference): string[] {
   const instance = words(steps.slice(0, steps[0]?.kind === 'index-step' ? 1 : 0));
   const candidates = [[name], [name, ...instance], [name, ...words(steps)], [kind, name, ...words(steps)]];
   return candidates.map((parts) => parts.join('_').replaceAll('/', '_'));
-}
-
-function attributeOf(element: Value, name: string): Value | undefined {
-  if ('entries' in element) return element.entries.get(name);
-  return element.kind === 'unknown' ? element.attribute?.(name) : undefined;
 }
 
 function isKeyLike(value: Value | undefined): value is Value {

@@ -8,6 +8,7 @@ import { Readers } from './readers.js';
 import { Refused, refused, untraceable } from './refusals.js';
 import { sitesIn } from './sites.js';
 import { Tracer } from './tracer.js';
+import { isLate } from './values.js';
 
 export const stableForEachKeys = defineTransform({
   name: 'stable-for-each-keys',
@@ -44,14 +45,16 @@ function rekey(site: Block, change: Change, context: Context<object>): void {
   const keyed = tracer.traceNamed(forEach, [], { isCopy: false, flattens: false, isSet: false });
   if (keyed.kind === 'list')
     throw untraceable(forEach, 'the for_each is a list, which Terraform rejects; wrap it in toset()');
-  for (const instance of site.module.instances)
-    requireUsableKeys(forEach, keyed.entries({ instance, bindings: new Map() }), whereIs(instance));
+  const turns = site.module.instances.map((instance) => ({ instance, bindings: new Map() }));
+  for (const turn of turns) requireUsableKeys(forEach, keyed.entries(turn), whereIs(turn.instance));
   const map = keyed.map();
   if (!isSameCode(map, forEach)) for (const each of [forEach, ...twins]) each.replaceWith(map);
   for (const warning of tracer.warnings) change.warn(warning);
 
-  // Code that Terraform rejects was never applied, and nothing has read its keys.
-  if (keyed.kind === 'map' || keyed.isRepair) return;
+  const hadIds = turns.some((turn) => keyed.entries(turn).some(({ oldKey }) => isLate(oldKey)));
+  if (keyed.kind === 'map' || (keyed.isRepair && !hadIds)) return;
   new Readers(family, keyed, change).rewrite();
+  // Code that Terraform rejects was never applied.
+  if (keyed.isRepair) return;
   for (const member of family.members) if (member.keyword !== 'data') moveInstances(member, keyed, change);
 }

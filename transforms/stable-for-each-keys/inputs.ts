@@ -8,6 +8,7 @@ import { oldKeyOf } from './literals.js';
 import { attributeNames, descend, keyedName, referenceTo, withNames } from './named-values.js';
 import { ignoresKeys, ignoresOrder, takesAnyCollection } from './order.js';
 import { refused, untraceable } from './refusals.js';
+import { isEmpty } from './unfiltered.js';
 import { attributeStep, follow, isMap, isSetValue, turnsAt } from './values.js';
 
 /** A variable, or an attribute inside one, that brings ids into a module. */
@@ -50,7 +51,7 @@ function requireCallersInSight({ variable }: Input): void {
     throw refused(
       'unseen-callers',
       variable,
-      `${variable.address} must become a map, and this module ${why}. Callers that are out of sight would still pass a list.`,
+      `${variable.address} must become a map with other keys, and this module ${why}. Callers that are out of sight would still pass what they do today.`,
       'If no code outside this tree calls it, pass --all-callers-here. Otherwise change the input in a new major version.',
     );
   }
@@ -149,13 +150,17 @@ export function inputValue(
     const agree =
       fromValue &&
       ways.every((way) => way.isPortable && way.fromValue && isSameCode(way.fromValue(hcl`x`), fromValue(hcl`x`)));
+    const isRepair =
+      callers.some(({ traced }) => traced.isRepair) &&
+      callers.every(({ traced }) => traced.isRepair || traced.kind === 'map');
+    const hasOwnKeys = wasMap && input.defaults.some(({ syntax }) => !isEmpty(syntax));
     const byCall = new Map(callers.map(({ call, traced }) => [call.syntax, traced]));
     const combined: Keyed = {
       ...sample.traced,
       kind: isSet ? 'set' : wasMap || sample.traced.kind === 'id-map' ? 'id-map' : 'list',
       noun: callers.every(({ traced }) => traced.noun === sample.traced.noun) ? sample.traced.noun : 'key',
-      isRepair: callers.some(({ traced }) => traced.isRepair),
-      oldKey: agree ? { fromValue, isPortable: true } : {},
+      isRepair,
+      oldKey: agree && !hasOwnKeys ? { fromValue, isPortable: true } : {},
       entries: (turn): Entry[] => {
         const { link } = turn.instance;
         const traced = link && byCall.get(link.call.syntax);
@@ -164,8 +169,8 @@ export function inputValue(
         return own.filter(({ key }) => textOf(key) !== undefined).map((entry) => ({ ...entry, keepsKey: true }));
       },
     };
-    const isRepair = combined.isRepair && callers.every(({ traced }) => traced.isRepair || traced.kind === 'map');
-    if (!wasMap && !isRepair) requireCallersInSight(input);
+
+    if (!isRepair) requireCallersInSight(input);
     tracer.requireEditable(variable);
     if (!edits && !isRepair) return { keyed: combined, result: addInput(input, combined, callers, scope) };
     for (const { value, map } of callers) if (!isSameCode(value, map)) value.replaceWith(map);
@@ -178,6 +183,8 @@ export function inputValue(
   });
   return {
     ...referenceTo(result, keyed, keyed.entries, scope),
+    // As for a later site, which finds the map already there: blocks that were alike stay alike.
+    noun: 'key',
     names: [path.at(-1) ?? variable.name, ...namesFor(reference)],
   };
 }

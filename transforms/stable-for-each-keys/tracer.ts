@@ -2,7 +2,7 @@ import type { Block, Change, Expression, Node } from 'tf-codemod';
 import { type ast, cached, deepMarks, describeOrigins, siteRefusal, type Value } from '#analysis';
 import { call, conditional, isListLike, tuple } from './calls.js';
 import { isReference, namesIn, stepsOf, upTo } from './code.js';
-import { type Collection, plainList, stableMap } from './identity.js';
+import { type Collection, identityOf, plainList, stableMap } from './identity.js';
 import { inputValue } from './inputs.js';
 import type { Keyed, Scope } from './keyed.js';
 import { writtenMap } from './literals.js';
@@ -20,6 +20,7 @@ import {
   isLate,
   isList,
   isMap,
+  isSetValue,
   pairsOf,
   turnsAt,
   valueIn,
@@ -74,7 +75,7 @@ export class Tracer {
 
   /** Whether a node is in code that the change drops. */
   isReplaced(node: Node): boolean {
-    return node.closest('attribute', ({ value }) => this.twins.has(value)) !== undefined;
+    return this.twins.size > 0 && node.closest('attribute', ({ value }) => this.twins.has(value)) !== undefined;
   }
 
   /** Whether a node is in code that is being made anew from its old text, and so takes no edit of its own. */
@@ -97,7 +98,7 @@ export class Tracer {
 
   warnOfRepair({ file, line }: Expression): void {
     this.#warnings.add(
-      `merge() at ${file.path}:${line} was given a list, which Terraform rejects. Each key now starts with the name of its map, so that no map hides another.`,
+      `merge() at ${file.path}:${line} was given a list, which Terraform rejects. Each key now starts with the name of its map, so that no map hides another; each.key has that prefix too.`,
     );
   }
 }
@@ -131,9 +132,11 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
     values.length > 0 &&
     !values.some(isLate) &&
     !isNested &&
-    !(isWritten && areDistinctStrings(expression))
+    !(isWritten && areDistinctLiterals(expression))
   )
     return plainList(collection, scope);
+  // Objects that bring a name of their own need no change to the input, or to its callers.
+  if (block?.keyword === 'variable' && !isNested && areNamed(values)) return plainList(collection, scope);
   const traced = path.length > 0 || last ? named(expression, last, path, scope) : byShape(expression, scope);
   if (traced) return traced;
   const isWhole = path.length === 0 && !last;
@@ -143,10 +146,18 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
   throw whyNot(expression, values.find(hasLateKeys) ?? values[0]);
 }
 
-/** A list of strings that are written out reads best as a map that is written out. */
-function areDistinctStrings(list: Expression): boolean {
+function areNamed(lists: readonly Value[]): boolean {
+  if (!lists.every(isList) || lists.some((list) => hasLateKeys(list) || isSetValue(list))) return false;
+  return lists.every((list) => identityOf([list])?.attribute === 'name' || pairsOf(list).length === 0);
+}
+
+/** A list of literals reads best as a map that is written out. */
+function areDistinctLiterals(list: Expression): boolean {
   const literals = [...list.elements()].map(({ literal }) => literal);
-  return literals.every((literal) => typeof literal === 'string') && new Set(literals).size === literals.length;
+  return (
+    literals.every((literal) => typeof literal === 'string' || typeof literal === 'number') &&
+    new Set(literals).size === literals.length
+  );
 }
 
 function collectionAt(at: Expression, last: ast.Step | undefined, path: readonly string[]): Collection {

@@ -46,13 +46,18 @@ function yargsOption({ type, description, choices, default: fallback, required }
 /** Reads the flags, and checks nothing, so that a first look can find the transform whose flags are still unknown. */
 export function scan(args: readonly string[], flags: Flags): Arguments {
   const unchecked = new Map([...flags].map(([name, flag]) => [name, { ...flag, choices: undefined }]));
-  const { _: words, $0: _program, ...rest } = parserOf(unchecked).parseSync([...args]);
+  const { _: words, $0: _program, ...rest } = parserOf(unchecked).parseSync(args.flatMap(keepingQuotes));
   const given = Object.entries(rest).filter(([, value]) => value !== undefined);
   return {
     words: words.map(String),
     values: new Map(given.filter(([name]) => flags.has(name))),
     undeclared: new Map(given.filter(([name]) => !flags.has(name))),
   };
+}
+
+/** yargs strips a pair of quotes from a value after `=`, but not from one that stands alone. */
+function keepingQuotes(arg: string): string[] {
+  return /^(-[^=]+)=(["'].*)$/s.exec(arg)?.slice(1) ?? [arg];
 }
 
 /** Reads the flags, and checks the values of those that are declared. */

@@ -14,5 +14,6 @@ export function builtIn(name: string): Transform {
   const names = [...BUILT_INS.keys()];
   const partly = names.filter((each) => each.includes(name));
   const hint = partly.length === 1 ? ` Did you mean ${partly[0]}?` : suggestion(name, names);
-  throw new UsageError(`There is no transform ${name}.${hint || ` The built-in ones are ${names.join(', ')}.`}`);
+  const all = ` The built-in ones are ${names.join(', ')}; one of your own is a .ts or .js file.`;
+  throw new UsageError(`There is no transform ${name}.${hint || all}`);
 }

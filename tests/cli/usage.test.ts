@@ -53,7 +53,7 @@ for (const [line, message] of Object.entries(MISTAKES)) {
 test("help has a transform's own flags, and check has those of all", async () => {
   assert.match((await cli('apply count-to-for-each --help')).stdout, '--key');
   assert.not.match((await cli('apply -h')).stdout, '--key');
-  assert.match((await cli('help check')).stdout, /--key.*--schema/s);
+  assert.equal((await cli('help check')).stdout.match(/--(key|schema)\b/g)?.sort(), ['--key', '--schema']);
 });
 
 test('--version is that of the package', async () => {

@@ -78,6 +78,16 @@ test('a file function gets any other flag, as text', () =>
     );
   }));
 
+test('a value keeps its quotes', () =>
+  within({ ...CODE, 'free.ts': FORMS['default.ts'], 'mine.ts': DECLARED }, async () => {
+    assert.equal(await optionsSeen(`apply free.ts infra --to="b" --from 'a'`), { to: '"b"', from: "'a'" });
+    assert.equal(await optionsSeen(`apply mine.ts infra --owner="b" --keep-tags='a'`), {
+      limit: 3,
+      keepTags: ["'a'"],
+      owner: '"b"',
+    });
+  }));
+
 const FAILURES = [
   [DECLARED, 'infra', 'mine needs --owner'],
   [DECLARED, 'infra --owner x --limit many', '--limit takes a number'],

@@ -7,7 +7,7 @@ const FLAGS = flagsOf();
 
 export const completion: Command = {
   usage: 'completion',
-  summary: 'Print the completion script for your shell: bash, zsh or fish',
+  summary: 'Print the completion script for bash or zsh',
   flags: () => FLAGS,
 
   async run(args, { stdout }) {

@@ -1,0 +1,193 @@
+import type { Attribute, Block, Expression, Module, Refusal } from 'tf-codemod';
+import {
+  addTo,
+  type ast,
+  doubtful,
+  expressionOf,
+  isIdentifier,
+  isRefusal,
+  joinAddress,
+  type ModuleInstance,
+  notKnown,
+  quote,
+  siteRefusal,
+  unseenCallers,
+  type Value,
+  whereIs,
+} from '#analysis';
+import type { Copy, Group } from './groups.js';
+import { configuration, passedBy, providerName } from './providers.js';
+import { describeInput, holds, type Input, inputOf, resolved } from './switches.js';
+
+/** A module whose input chooses between the copies: the one that holds them, or one that hands the choice on to it. */
+export interface Chooser {
+  readonly module: Module;
+  readonly input: Input;
+  /** For each copy in turn, the provider that it gets, under this module's name for it. */
+  readonly providers: readonly string[];
+  /** What each call is to pass: one of its own module's providers, or whichever that module is passed in turn. */
+  readonly calls: ReadonlyMap<Block, string | Chooser>;
+}
+
+/** The copy that each module instance has switched on. */
+export type Choices = ReadonlyMap<ModuleInstance, Copy>;
+
+const WHAT = 'the choice of provider';
+
+function pathSyntax(start: string, path: readonly string[]): ast.Expression {
+  return expressionOf(start + path.map((name) => (isIdentifier(name) ? `.${name}` : `[${quote(name)}]`)).join(''));
+}
+
+function copyFor({ copies, input }: Group, value: Value, instance: ModuleInstance): Copy | Refusal {
+  const { module } = copies[0].block;
+  if (value.kind === 'unknown') return notKnown(module, instance, WHAT, value.timing, value.marks);
+  const copy = copies.find((each) => (value.kind === 'string' ? holds(each.switch, value.value) : !each.switch.equal));
+  return (
+    copy ?? {
+      code: 'no-copy-chosen',
+      reason: `${describeInput(input)} switches on none of the copies${whereIs(instance)}, and the merged block would be created there.`,
+      hint: 'If the string is mistyped, correct it and apply. If it is meant to turn them off, give that a condition of its own, and run again.',
+    }
+  );
+}
+
+/** The copies that have instances in state. */
+function deployedCopies({ copies }: Group, { deployment, address }: ModuleInstance): Copy[] {
+  const state = deployment?.state;
+  if (!state || address === undefined) return [];
+  return copies.filter(({ block }) => state.keys(joinAddress(address, block.address)).length > 0);
+}
+
+function choiceIn(group: Group, instance: ModuleInstance, syntax: ast.Expression): Copy | Refusal {
+  const value = instance.evaluate(syntax);
+  const chosen = copyFor(group, value, instance);
+  const [deployed, ...more] = deployedCopies(group, instance);
+  if (!deployed) return isRefusal(chosen) ? chosen : (doubtful(instance, WHAT, value.marks) ?? chosen);
+  const isOpen = (value.kind === 'unknown' && value.timing === 'plan') || doubtful(instance, WHAT, value.marks);
+  if (more.length === 0 && (isOpen || chosen === deployed)) return deployed;
+  return {
+    code: 'state-disagrees',
+    reason: `State holds another copy${whereIs(instance)} than the one that ${describeInput(group.input)} switches on.`,
+    hint: 'Apply the change of provider first, or give the deployed value with --var-file or --env.',
+  };
+}
+
+/** Works out what every call above a group must pass, or why that cannot be told. */
+export function chooserOf(group: Group): { chooser: Chooser; choices: Choices } | Refusal {
+  const { module } = group.copies[0].block;
+  const { undeployed } = module.analysis.options;
+  const unseen = undeployed ? undefined : unseenCallers(module, 'new arguments');
+  if (unseen) return unseen;
+  const syntax = pathSyntax(`var.${group.input.variable}`, group.input.path);
+  const choices = new Map<ModuleInstance, Copy>();
+  for (const instance of module.instances) {
+    const choice = choiceIn(group, instance, syntax);
+    if (!isRefusal(choice)) choices.set(instance, choice);
+    else if (instance.deployment) return { ...choice, at: instance.link && callOf(module, instance) };
+  }
+  const providers = group.copies.map(({ provider }) => provider);
+  const chooser = chooserAt(group, { module, input: group.input, providers }, choices);
+  return isRefusal(chooser) ? chooser : { chooser, choices };
+}
+
+function callOf(module: Module, { link }: ModuleInstance): Block | undefined {
+  return [...module.callers()].find(({ syntax }) => syntax === link?.call.syntax);
+}
+
+function chooserAt(group: Group, own: Omit<Chooser, 'calls'>, choices: Choices): Chooser | Refusal {
+  const { module, input, providers } = own;
+  const configured = configuration(module, providers);
+  if (configured) {
+    return {
+      code: 'provider-in-module',
+      reason: 'The module configures this provider itself, so its callers have none to pass.',
+      hint: 'Move the provider blocks to the roots, pass them with `providers`, apply, and run again.',
+      at: configured,
+    };
+  }
+  const byCall = new Map<ast.Block, [ModuleInstance, Copy][]>();
+  for (const instance of module.instances) {
+    const copy = choices.get(instance);
+    if (instance.link && copy) addTo(byCall, instance.link.call.syntax, [instance.link.parent, copy]);
+    if (!instance.link && instance.deployment) {
+      return {
+        code: 'no-caller',
+        reason: `${instance.deployment.name} deploys this module directly, so no call can pass it a provider.`,
+        hint: 'Keep one copy, and choose between the configurations inside its provider block.',
+      };
+    }
+  }
+  const calls = new Map<Block, string | Chooser>();
+  for (const call of module.callers()) {
+    const passed = siteRefusal(call) ?? passedFor(group, own, call, byCall.get(call.syntax) ?? []);
+    if (isRefusal(passed)) return passed.at || passed.place ? passed : { ...passed, at: call };
+    calls.set(call, passed);
+  }
+  return { module, input, providers, calls };
+}
+
+/** The part of a call's argument that gives an input, as far as objects are written out, and the steps that are left. */
+export function argumentFor(
+  call: Block,
+  { variable, path }: Input,
+): { at: Attribute; rest: readonly string[] } | undefined {
+  let at = call.attribute(variable);
+  for (const [depth, name] of path.entries()) {
+    const object: Expression | undefined = at && resolved(at.value);
+    if (at && object?.syntax.kind !== 'object') return { at, rest: path.slice(depth) };
+    at = object?.properties().filter({ name }).first();
+  }
+  return at && { at, rest: [] };
+}
+
+function passedFor(
+  group: Group,
+  { module, input, providers }: Omit<Chooser, 'calls'>,
+  call: Block,
+  choices: readonly [ModuleInstance, Copy][],
+): string | Chooser | Refusal {
+  const entries = passedBy(call);
+  const passed = providers.map((provider) => {
+    const entry = entries.get(provider)?.value.syntax;
+    if (entry) return entry.kind === 'traversal' && providerName(entry).includes('*') ? undefined : providerName(entry);
+    return provider.includes('.') ? undefined : provider;
+  });
+  const argument = argumentFor(call, input);
+  const outer = argument && inputOf(argument.at.value);
+  if (argument && outer && call.module.callers().length > 0 && passed.every((each) => each !== undefined)) {
+    const above = {
+      module: call.module,
+      input: { ...outer, path: [...outer.path, ...argument.rest] },
+      providers: passed,
+    };
+    const lifted = chooserAt(group, above, new Map(choices));
+    if (!isRefusal(lifted) || !/^(provider-in-module|no-caller)$/.test(lifted.code)) return lifted;
+  }
+
+  const copies = choices.length > 0 ? choices.map(([, copy]) => copy) : [choiceOfIdleCall(group, module, input, call)];
+  const refusal = copies.find(isRefusal);
+  if (refusal) return refusal;
+  const [provider, other] = new Set(copies.map((copy) => passed[group.copies.indexOf(copy as Copy)] ?? null));
+  if (other !== undefined) {
+    return {
+      code: 'choice-varies',
+      reason: `${call.address} does not make the same choice in all of its environments and instances, and a call passes the same providers to all.`,
+      hint: 'Split it into one call for each provider, or choose between the configurations inside one provider block, and run again.',
+    };
+  }
+  return (
+    provider ?? {
+      code: 'provider-not-passed',
+      reason: `${call.address} chooses a copy for which its \`providers\` names no one configuration.`,
+      hint: `Pass a provider for each of ${providers.join(' and ')}, apply, and run again.`,
+    }
+  );
+}
+
+/** A call with no instances has nothing to move, but must still pass the provider that it would choose. */
+function choiceOfIdleCall(group: Group, module: Module, input: Input, call: Block): Copy | Refusal {
+  const given = (call.attribute(input.variable) ?? module.block(`var.${input.variable}`)?.attribute('default'))?.value;
+  const instance = call.module.instances[0] ?? module.analysis.alone(call.module.model);
+  const bindings = new Map(given ? [['given', instance.evaluate(given.syntax)]] : []);
+  return copyFor(group, instance.evaluate(pathSyntax('given', input.path), bindings), instance);
+}

@@ -1,0 +1,114 @@
+import { type Block, type Change, hcl, type Refusal } from 'tf-codemod';
+import { type ast, excerptSpan, identityOf, type Move, timingOf } from '#analysis';
+import type { Choices } from './choices.js';
+import { removeCopies } from './comments.js';
+import { type Copy, type Group, wordsOf } from './groups.js';
+import type { Leftovers } from './leftovers.js';
+import { filtered, reduceReads, suitsSingle } from './readers.js';
+import { filterSpan, type Switch } from './switches.js';
+
+/** Why the block would have other values without its switch: a conditional converts its results to one type. */
+export function conversionIn(choices: Choices): Refusal | undefined {
+  for (const [instance, { switch: own }] of choices) {
+    const { gate, kept } = own;
+    if (!kept || gate.syntax.kind !== 'conditional' || own.argument.name === 'count') continue;
+    const [before, after] = [instance.evaluate(gate.syntax), instance.evaluate(kept.syntax)];
+    if (timingOf(before) || timingOf(after) || !('entries' in before) || identityOf(before) === identityOf(after))
+      continue;
+    return {
+      code: 'switch-converts',
+      reason: 'This conditional also converts the values of the map to one type, so they would change without it.',
+      hint: 'Write the values with the type that they have today, such as "1" for 1, and run again.',
+      at: gate,
+    };
+  }
+  return undefined;
+}
+
+/** The words that the copies' names share, without one that only leads up to the provider, as in `route_in_ops`. */
+export function sharedWords({ copies }: Group): string[] {
+  const [first = [], ...rest] = copies.map(({ block }) => wordsOf(block.name));
+  const shared = first.filter((word) => rest.every((words) => words.includes(word)));
+  return shared.filter(
+    (word, index) => index === 0 || index < shared.length - 1 || !/^(in|on|at|to|for|via)$/.test(word),
+  );
+}
+
+/** Takes out all that will not stay of a group, so that references in it are known to be gone. */
+export function forgetCopies({ copies: [survivor, ...others] }: Group, leftovers: Leftovers): void {
+  for (const { block } of others) leftovers.forget(block);
+  const provider = survivor.block.attribute('provider');
+  if (provider) leftovers.forget(provider);
+  const { argument, value, gate, kept } = survivor.switch;
+  const isInline = argument.value.unwrapped === value;
+  const dropped = kept
+    ? gate.children.filter((child) => child !== kept)
+    : [gate.child((gate.syntax as ast.For).condition as ast.Expression)];
+  for (const node of dropped) leftovers.forget(node);
+  if (isInline) return;
+  leftovers.forget(argument.value);
+  if (gate !== value || !kept) leftovers.carry(value);
+  else leftovers.carry(kept);
+}
+
+function dropSwitch({ argument, value, gate, kept }: Switch): void {
+  const ellipsis = gate.syntax.kind === 'for' && gate.syntax.groups ? '...' : '';
+  const span = kept ? gate.syntax : filterSpan(gate);
+  const code = kept ?? hcl.raw(ellipsis);
+  if (argument.value.unwrapped === value) return kept ? gate.replaceWith(kept) : gate.replacePart(span, code);
+  // The local value may have other readers, so it is left as it is and the argument gets its code.
+  const { source } = value.file.model;
+  const before = excerptSpan(source, { start: value.syntax.start, end: span.start });
+  const after = excerptSpan(source, { start: span.end, end: value.syntax.end });
+  argument.value.replaceWith(kept && gate === value ? kept : hcl`${before}${code}${after}`);
+}
+
+/** Whether the switch is all that `count` says. */
+function countsOne({ block, switch: { argument, value, gate, kept } }: Copy): boolean {
+  const isOne = argument.name === 'count' && gate === value && String(kept?.literal) === '1';
+  return isOne && block.find('reference', { address: 'count.index' }).length === 0;
+}
+
+/** Makes one block of a group's copies. Gives the move for each copy, and whether a reader still tests the input. */
+export function merge(
+  change: Change,
+  group: Group,
+  alias: string,
+  leftovers: Leftovers,
+): { moveOf: (copy: Copy) => Move; testsInput: boolean } {
+  const [survivor, ...others] = group.copies;
+  const { block } = survivor;
+  const kind = block.address.slice(0, -block.name.length - 1);
+  const words = sharedWords(group);
+  const wanted = words.length > 0 ? words.join(/^[^_]*-[^_]*$/.test(block.name) ? '-' : '_') : 'this';
+  const name = group.copies.some((copy) => copy.block.name === wanted) ? wanted : change.freshName(kind, wanted);
+  const address = `${kind}.${name}`;
+
+  const reads = reduceReads(group, leftovers);
+  const isSingle =
+    countsOne(survivor) && [...reads].every(([{ reference }, needsTest]) => !needsTest && suitsSingle(reference));
+  for (const [read, needsTest] of reads) {
+    const { reference } = read;
+    const [step] = reference.steps;
+    if (needsTest) reference.retarget(filtered(read, address));
+    else if (isSingle && step?.kind === 'index-step')
+      reference.replacePart({ start: reference.syntax.start, end: step.end }, address);
+    else reference.retarget(address);
+  }
+
+  const { argument } = survivor.switch;
+  if (name !== block.name) block.rename(name);
+  if (isSingle) leftovers.remove(argument);
+  else dropSwitch(survivor.switch);
+  if (block.has('provider')) block.set('provider', alias);
+  else argument.insertBefore(hcl`provider = ${hcl.raw(alias)}`);
+  removeCopies(
+    block,
+    others.map((copy): Block => copy.block),
+    (item) => !isSingle || item !== argument,
+  );
+  return {
+    moveOf: (copy) => ({ from: copy.block.address + (isSingle ? '[0]' : ''), to: address }),
+    testsInput: [...reads.values()].includes(true),
+  };
+}

@@ -1,0 +1,169 @@
+import { type Attribute, type Block, type Expression, hcl, type Module, type Node } from 'tf-codemod';
+import { type ast, checkVersions, isRefusal, literalKey } from '#analysis';
+
+/** `aws.ops`, from code that may also quote it. */
+export function providerName(syntax: ast.Expression): string {
+  if (syntax.kind === 'variable' || syntax.kind === 'bare-key') return syntax.name;
+  if (syntax.kind !== 'traversal') return String(literalKey(syntax));
+  const steps = syntax.steps.map((step) => (step.kind === 'attribute-step' ? step.name : '*'));
+  return [providerName(syntax.source), ...steps].join('.');
+}
+
+export function localName(provider: string): string {
+  return provider.split('.')[0] as string;
+}
+
+/** The configuration that a resource or data source uses. */
+export function providerOf(block: Block): string {
+  const chosen = block.attribute('provider')?.value.syntax;
+  return chosen ? providerName(chosen) : (block.type.split('_')[0] as string);
+}
+
+/** The entries of a call's `providers`, by the name that the called module uses. */
+export function passedBy(call: Block): Map<string, Attribute> {
+  const entries = [...(call.attribute('providers')?.value.properties() ?? [])];
+  return new Map(entries.map((entry) => [providerName((entry.syntax as ast.Property).key), entry]));
+}
+
+function providerBlocks(module: Module): Map<string, Block> {
+  return new Map(
+    [...module.find('provider')].map((block) => {
+      const alias = block.attribute('alias')?.value.literal;
+      return [alias === undefined ? block.name : `${block.name}.${alias}`, block];
+    }),
+  );
+}
+
+function isProxy(block: Block): boolean {
+  return block.children.length === (block.has('alias') ? 1 : 0);
+}
+
+/** The block with which a module configures one of these providers itself. */
+export function configuration(module: Module, providers: readonly string[]): Block | undefined {
+  const blocks = providerBlocks(module);
+  return providers.map((provider) => blocks.get(provider)).find((block) => block && !isProxy(block));
+}
+
+function requirementOf(module: Module, name: string): Attribute | undefined {
+  return module
+    .find('terraform')
+    .map((block) => block.blocks('required_providers'))
+    .map((block) => block.attribute(name))
+    .first();
+}
+
+function aliasList(requirement: Attribute | undefined): Expression | undefined {
+  return requirement?.value.properties().filter({ name: 'configuration_aliases' }).first()?.value;
+}
+
+/** Each use of a provider configuration in a module: the argument or the `providers` entry that names it. */
+export function usesOfProviders(module: Module): [provider: string, use: Attribute][] {
+  const uses = [...module.files().map((file) => file.children as Block[])].flatMap((block) => {
+    if (block.syntax.kind !== 'block') return [];
+    return block.keyword === 'module'
+      ? [...passedBy(block).values()]
+      : [...block.find('attribute', { name: 'provider' })];
+  });
+  return uses.map((use) => [providerName(use.value.syntax), use]);
+}
+
+/** Every alias that a module declares or uses. */
+export function aliasesOf(module: Module): Set<string> {
+  const declared = module.find('terraform').find('property', { name: 'configuration_aliases' });
+  return new Set([
+    ...providerBlocks(module).keys(),
+    ...[...declared.map(({ value }) => value.elements())].map(({ syntax }) => providerName(syntax)),
+    ...usesOfProviders(module).map(([provider]) => provider),
+  ]);
+}
+
+/** Declares new aliases, and takes out those that are no longer used. */
+export function redeclare(module: Module, added: readonly string[], dropped: ReadonlySet<string>, near: Node): void {
+  const blocks = providerBlocks(module);
+  const proxies = [...dropped].flatMap((alias) => blocks.get(alias) ?? []);
+  const { roots } = module.analysis.reachOf(module.model);
+  const isTooOld = isRefusal(checkVersions(module, roots, { name: 'configuration_aliases', since: '0.15' }));
+  const names = new Set([...added, ...dropped].map(localName));
+  const unlisted = [];
+  for (const name of names) {
+    const aliases = added.filter((alias) => localName(alias) === name);
+    const requirement = requirementOf(module, name);
+    const list = aliasList(requirement);
+    const code = aliases.map((alias) => hcl.raw(alias));
+    if (list) relist(list, aliases, dropped);
+    else if (aliases.length === 0) continue;
+    else if (isTooOld) {
+      for (const alias of aliases) {
+        (proxies[0] ?? near).insertBefore(hcl.body`provider ${name} {
+            alias = ${alias.slice(name.length + 1)}
+          }`);
+      }
+    } else if (requirement?.value.properties().first()) {
+      [...requirement.value.properties()].at(-1)?.insertAfter(hcl`configuration_aliases = [${code}]`);
+    } else {
+      // With no source, Terraform takes the provider of that name from HashiCorp.
+      const version = requirement?.value.literal === undefined ? undefined : hcl`version = ${requirement.value}`;
+      const entry = hcl.body`{
+          source = ${name === 'terraform' ? 'terraform.io/builtin/terraform' : `hashicorp/${name}`}
+          ${version}
+          configuration_aliases = [${code}]
+        }`;
+      if (requirement) requirement.value.replaceWith(entry);
+      else unlisted.push(hcl`${hcl.raw(name)} = ${entry}`);
+    }
+  }
+  const replaced = unlisted.length > 0 && module.find('terraform').length === 0 ? proxies[0] : undefined;
+  for (const proxy of proxies) if (proxy !== replaced) proxy.remove({ keepComments: true });
+  if (unlisted.length === 0) return;
+  const required = module
+    .find('terraform')
+    .map((block) => block.blocks('required_providers'))
+    .first();
+  const settings = module.find('terraform').first();
+  const block = hcl.body`required_providers {
+      ${unlisted}
+    }`;
+  if (required) required.append(hcl.body`${unlisted}`);
+  else if (settings) settings.append(block, { apart: settings.children.length > 0 });
+  else {
+    const whole = hcl.body`terraform {
+        ${block}
+      }`;
+    if (replaced) replaced.replaceWith(whole);
+    else near.insertBefore(whole);
+  }
+}
+
+function relist(list: Expression, added: readonly string[], dropped: ReadonlySet<string>): void {
+  const elements = [...list.elements()];
+  const gone = elements.filter(({ syntax }) => dropped.has(providerName(syntax)));
+  const last = elements.at(-1);
+  if (!last) return list.replaceWith(hcl`[${added.map((alias) => hcl.raw(alias))}]`);
+  for (const [index, alias] of added.entries()) {
+    if (gone[index]) gone[index].replaceWith(alias);
+    else last.insertAfter(alias);
+  }
+  for (const element of gone.slice(added.length)) element.remove({ keepComments: true });
+}
+
+/** Has a call pass providers for the new aliases, in place of those that the module no longer has. */
+export function repass(call: Block, added: readonly (readonly [string, string])[], gone: readonly Attribute[]): void {
+  const last = [...passedBy(call).values()].at(-1);
+  const entries = added.map(([alias, provider]) => hcl`${hcl.raw(alias)} = ${hcl.raw(provider)}`);
+  for (const entry of gone.slice(entries.length)) entry.remove({ keepComments: true });
+  if (!last) {
+    const defaults = [...new Set(added.map(([alias]) => localName(alias)))].map((name) => hcl.raw(`${name} = ${name}`));
+    // A call with `providers` is not promised the default configurations any more.
+    return call.set(
+      'providers',
+      hcl.body`{
+        ${defaults}
+        ${entries}
+      }`,
+    );
+  }
+  for (const [index, entry] of entries.entries()) {
+    if (gone[index]) gone[index].replaceWith(entry);
+    else last.insertAfter(entry);
+  }
+}

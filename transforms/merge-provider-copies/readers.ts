@@ -1,0 +1,201 @@
+import { type Block, type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
+import { type ast, cached, isIdentifier, literalKey } from '#analysis';
+import { loopName } from '../shared/loop-names.js';
+import { type Copy, type Group, onSameSide, shapeOf } from './groups.js';
+import type { Leftovers } from './leftovers.js';
+import { describeInput, holds, switchesOf, testOf } from './switches.js';
+
+/** A reference to a copy. */
+export interface Read {
+  readonly reference: Reference;
+  readonly copy: Copy;
+}
+
+/** How an expression stands where its copy is off: a collection with nothing in it, null or "", or an error. */
+type Absence = 'empty' | 'blank' | 'fails';
+
+const KEEPS_EMPTY = /^(values|keys|tolist|toset|tomap|flatten|compact|distinct|sort)$/;
+
+/** What each function passes over. */
+const IGNORES: ReadonlyMap<string, Absence> = new Map([
+  ['merge', 'empty'],
+  ['concat', 'empty'],
+  ['setunion', 'empty'],
+  ['coalescelist', 'empty'],
+  ['join', 'empty'],
+  ['coalesce', 'blank'],
+  ['try', 'fails'],
+]);
+
+export function readsOf({ copies }: Group): Read[] {
+  return copies.flatMap((copy) =>
+    [...copy.block.references()]
+      // These name what was there before, and the new moves carry on from it.
+      .filter(({ top }) => top?.keyword !== 'moved' && top?.keyword !== 'removed')
+      .map((reference) => ({ reference, copy })),
+  );
+}
+
+/** Whether a reference only orders work, and gives no value. */
+export function isDependency(reference: Reference): boolean {
+  return /^(depends_on|replace_triggered_by)$/.test(reference.closest('attribute')?.name ?? '');
+}
+
+/** What some steps make of an empty collection. An index after a legacy splat picks from its result. */
+function afterSteps([first, ...rest]: readonly ast.Step[]): Absence {
+  if (first?.kind !== 'splat-step') return first ? 'fails' : 'empty';
+  return first.legacy && rest.some((step) => step.kind === 'index-step' && !step.legacy) ? 'fails' : 'empty';
+}
+
+/** The reference and the expressions around it that have nothing to give where the copy is off. */
+function* absences(reference: Reference): Generator<[Expression, Absence]> {
+  let absence: Absence | undefined = afterSteps(reference.steps);
+  for (let node = reference.wrapped; absence; node = (node.parent as Expression).wrapped) {
+    yield [node, absence];
+    absence = node.parent && around(node, absence);
+    if (!absence) return;
+  }
+}
+
+function around(node: Expression, absence: Absence): Absence | undefined {
+  const outer = node.parent?.syntax;
+  if (outer?.kind === 'traversal' && outer.source === node.syntax && absence === 'empty')
+    return afterSteps(outer.steps);
+  if (outer?.kind === 'for') return outer.collection === node.syntax && absence === 'empty' ? absence : undefined;
+  if (outer?.kind !== 'call' || outer.expands) return undefined;
+  const [first, second] = (node.parent as Expression).elements();
+  if (outer.name === 'try' && absence === 'fails' && first === node && outer.args.length === 2)
+    return second?.literal === null || second?.literal === '' ? 'blank' : undefined;
+  if (absence !== 'empty') return undefined;
+  if (outer.name === 'one' || (outer.name === 'join' && second === node && outer.args.length === 2)) return 'blank';
+  return KEEPS_EMPTY.test(outer.name) ? absence : undefined;
+}
+
+function passesOver(parent: Node | undefined, absence: Absence): boolean {
+  const outer = parent?.syntax;
+  if (outer?.kind === 'call') return !outer.expands && IGNORES.get(outer.name) === absence;
+  const call = outer?.kind === 'tuple' ? (parent as Expression).wrapped.parent?.syntax : undefined;
+  return (
+    call?.kind === 'call' &&
+    (call.name === 'flatten' ? absence === 'empty' : call.name === 'compact' && absence === 'blank')
+  );
+}
+
+/** Code that reads every copy alike and takes the one that is on: its operands, one for each copy. */
+function operandsAround(read: Read, group: Group, reads: ReadonlyMap<Node, Read>): Expression[] | undefined {
+  const inside = (operand: Expression): Read[] =>
+    [operand, ...operand.find('reference')].flatMap((node) => reads.get(node) ?? []);
+  /** The copy that each operand reads, if they are otherwise the same and no copy is left out. */
+  const sidesOf = (operands: readonly Expression[]): Copy[] | undefined => {
+    const sides = operands.flatMap((operand) => [...new Set(inside(operand).map(({ copy }) => copy))].slice(0, 2));
+    const shapes = operands.map((operand) =>
+      shapeOf(
+        operand.syntax,
+        new Map(inside(operand).map(({ reference }) => [reference.syntax, { steps: reference.steps }])),
+      ),
+    );
+    const isComplete = sides.length === group.copies.length && new Set(sides).size === sides.length;
+    return isComplete && operands.length === sides.length && new Set(shapes).size === 1 ? sides : undefined;
+  };
+
+  for (const [node, absence] of absences(read.reference)) {
+    const { parent } = node;
+    if (passesOver(parent, absence)) {
+      const all = parent?.children as Expression[];
+      const operands = all.slice(all.indexOf(node), all.indexOf(node) + group.copies.length);
+      if (sidesOf(operands)) return operands;
+    }
+    const sum = (parent as Expression).name === 'length' ? (parent as Expression).wrapped.parent : undefined;
+    const isSum = sum?.syntax.kind === 'binary' && sum.syntax.operator === '+' && absence === 'empty';
+    if (isSum && sidesOf(sum.children as Expression[])) return sum.children as Expression[];
+  }
+
+  const choice = read.reference.closest('conditional', (each) => testOf(each.children[0] as Expression));
+  const [condition, ...branches] = (choice?.children ?? []) as Expression[];
+  const test = condition && testOf(condition);
+  const [whenTrue, whenFalse] = (test && sidesOf(branches)) ?? [];
+  if (!test || !whenTrue || !whenFalse || describeInput(test.input) !== describeInput(group.input)) return undefined;
+  const implies = ({ switch: own }: Copy, wanted: boolean): boolean =>
+    own.equal ? holds(test, own.text) === wanted : own.text === test.text && test.equal !== wanted;
+  return implies(whenTrue, true) && implies(whenFalse, false) ? branches : undefined;
+}
+
+/**
+ * Reduces `merge(a, b)` and its like to their first operand. Gives the references that are left, each with whether it
+ * must still give nothing where its copy was off.
+ */
+export function reduceReads(group: Group, leftovers: Leftovers): Map<Read, boolean> {
+  const all = readsOf(group).filter(({ reference }) => !leftovers.isGone(reference));
+  const reads = new Map<Node, Read>(all.map((read) => [read.reference, read]));
+  const sides = new Map<Node | undefined, Set<Copy>>();
+  for (const { reference, copy } of readsOf(group)) cached(sides, reference.top, () => new Set()).add(copy);
+  const left = new Map<Read, boolean>();
+  const settled = new Set<Node>();
+  const listed = new Map<Node | undefined, Set<string>>();
+  for (const read of all.toSorted((a, b) => a.reference.syntax.start - b.reference.syntax.start)) {
+    const { reference } = read;
+    if (leftovers.isGone(reference)) continue;
+    if (isDependency(reference)) {
+      const entries = cached(listed, reference.parent, () => new Set<string>());
+      const isRepeat =
+        entries.size === entries.add(shapeOf(reference.syntax, new Map([[reference.syntax, reference.steps]]))).size;
+      if (isRepeat && reference.parent?.syntax.kind === 'tuple') leftovers.remove(reference);
+      else left.set(read, false);
+      continue;
+    }
+    const [first, ...others] = (settled.has(reference) ? undefined : operandsAround(read, group, reads)) ?? [];
+    if (first) {
+      keepOnly(first, others, reference, leftovers);
+      for (const node of [first, ...first.find('reference')]) settled.add(node);
+    }
+    left.set(read, !settled.has(reference) && !isOnlyReadWhenOn(read, sides.get(reference.top)?.size === 1));
+  }
+  return left;
+}
+
+function keepOnly(first: Expression, others: readonly Expression[], reference: Reference, leftovers: Leftovers): void {
+  const parent = first.parent as Expression;
+  const isList =
+    parent.syntax.kind === 'tuple' || (parent.syntax.kind === 'call' && parent.children.length > others.length + 1);
+  if (isList || parent.name === 'setunion') for (const other of others) leftovers.remove(other);
+  else if (parent.syntax.kind === 'conditional') leftovers.reduce(parent, first, unified(first, reference));
+  else leftovers.reduce(parent, first, first);
+}
+
+/** A conditional between a full tuple and an empty one gives a list, and between two such objects a map. */
+function unified(branch: Expression, reference: Reference): Code {
+  const isCollection = [...absences(reference)].some(([node, absence]) => node === branch && absence === 'empty');
+  const { syntax, name } = branch.unwrapped;
+  if (!isCollection || /^to(set|list|map)$/.test(name ?? '')) return branch;
+  const isWhole = syntax === reference.syntax && reference.steps.length === 0;
+  const isObject = syntax.kind === 'for' ? syntax.key : isWhole && (reference.declaration as Block).has('for_each');
+  return isObject ? hcl`tomap(${branch})` : hcl`tolist(${branch})`;
+}
+
+/** In a block behind the same switch that reads no other copy, or picked by key where a missing instance would be an error. */
+function isOnlyReadWhenOn({ reference, copy }: Read, readsOneSide: boolean): boolean {
+  const top = reference.top as Block;
+  if (readsOneSide && switchesOf(top).some((each) => onSameSide(each, copy.switch))) return true;
+  return afterSteps(reference.steps) === 'fails' && !reference.closest('call', { name: ['try', 'can'] });
+}
+
+/** The merged block's instances where one copy was on, and none elsewhere. */
+export function filtered({ reference, copy }: Read, address: string): Fragment {
+  const { input, text, equal, argument } = copy.switch;
+  const steps = input.path.map((name) => hcl`[${name}]`);
+  const subject = input.path.every(isIdentifier)
+    ? hcl.raw(describeInput(input))
+    : hcl`var.${hcl.raw(input.variable)}${hcl.join(steps, '')}`;
+  const test = hcl`${subject} ${hcl.raw(equal ? '==' : '!=')} ${text}`;
+  const [key, item] = [hcl.raw(loopName('key', reference)), hcl.raw(loopName('item', reference))];
+  return argument.name === 'count'
+    ? hcl`[for ${item} in ${hcl.raw(address)} : ${item} if ${test}]`
+    : hcl`{ for ${key}, ${item} in ${hcl.raw(address)} : ${key} => ${item} if ${test} }`;
+}
+
+/** Whether a reference would give the same from a block with no `count`, once any `[0]` is dropped. */
+export function suitsSingle(reference: Reference): boolean {
+  const [step] = reference.steps;
+  if (!step) return isDependency(reference);
+  return step.kind === 'splat-step' || (step.kind === 'index-step' && literalKey(step.key) === 0);
+}

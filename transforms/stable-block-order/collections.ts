@@ -1,0 +1,54 @@
+import type { Attribute, Expression } from 'tf-codemod';
+import type { Value } from '#analysis';
+import { isReference } from '../shared/sources.js';
+
+export type Kind = 'map' | 'object' | 'set' | 'list' | 'tuple';
+
+const KINDS: ReadonlySet<string> = new Set(['map', 'object', 'set', 'list', 'tuple']);
+
+function kindOf(value: Value): Kind | undefined {
+  const { kind } = value.kind === 'unknown' ? value.type : value;
+  if (KINDS.has(kind)) return kind as Kind;
+  const key = value.kind === 'unknown' ? value.key : undefined;
+  return key && (key.kind === 'unknown' ? key.type : key).kind === 'string' ? 'object' : undefined;
+}
+
+/** The kinds of collection that an expression gives, in all deployments. */
+export function kindsOf(node: Expression): Set<Kind> {
+  const values = node.module.instances.flatMap((instance) => node.valuesIn(instance));
+  return new Set(values.flatMap((value) => kindOf(value) ?? []));
+}
+
+/** Whether Terraform sorts it when it is walked. */
+export function isSorted(node: Expression): boolean {
+  const kinds = kindsOf(node);
+  return kinds.has('map') || kinds.has('object') || kinds.has('set');
+}
+
+/** The local value that an expression is a plain reference to. */
+export function localOf(node: Expression): Attribute | undefined {
+  const inner = node.unwrapped;
+  const isLocal = isReference(inner) && inner.address.startsWith('local.') && inner.steps.length === 0;
+  return isLocal ? (inner.declaration as Attribute | undefined) : undefined;
+}
+
+/** Whether it only switches one block on or off, as `on ? { enabled = true } : {}` does. */
+export function isToggle(node: Expression, mayHoldOne: boolean = false): boolean {
+  const inner = node.unwrapped;
+  const { syntax } = inner;
+  switch (syntax.kind) {
+    case 'conditional':
+      return [syntax.whenTrue, syntax.whenFalse].every((branch) => isToggle(inner.child(branch), true));
+    case 'for':
+      return isToggle(inner.child(syntax.collection), true);
+    case 'tuple':
+    case 'object':
+      return inner.children.length <= (mayHoldOne ? 1 : 0);
+    case 'call': {
+      const only = inner.elements().first();
+      return /^(toset|tomap|compact)$/.test(syntax.name) && only !== undefined && isToggle(only, true);
+    }
+    default:
+      return false;
+  }
+}

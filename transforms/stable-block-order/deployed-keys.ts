@@ -1,0 +1,145 @@
+import type { Refusal } from 'tf-codemod';
+import {
+  deepMarks,
+  describeOrigins,
+  doubtful,
+  isRefusal,
+  type Marks,
+  type ModuleInstance,
+  notKnown,
+  stringValue,
+  unreadableInputs,
+  type Value,
+} from '#analysis';
+import { isGuarded } from './guards.js';
+import type { Pin } from './pinned-form.js';
+import type { Walk } from './walks.js';
+
+export type Key = string | number;
+
+/** The keys that a walk meets once, in one module instance, in Terraform's order. */
+export interface Turn {
+  readonly instance: ModuleInstance;
+  readonly keys: readonly Key[];
+  readonly marks: Marks;
+}
+
+export interface Turns {
+  readonly known: readonly Turn[];
+  /** Why some are missing. */
+  readonly refusal: Refusal | undefined;
+}
+
+const WHAT = 'the pinned order';
+
+export function turnsOf(walk: Walk | Pin): Turns {
+  const { collection } = walk;
+  const { module } = collection;
+  const known: Turn[] = [];
+  let refusal: Refusal | undefined;
+  for (const instance of module.instances) {
+    const planned = collection.valuesIn(instance);
+    const needsState = planned.some((value) => value.kind === 'unknown' && value.timing === 'plan');
+    for (const value of needsState && instance.deployed ? collection.valuesIn(instance.deployed) : planned) {
+      const turn = turnOf(
+        walk,
+        instance,
+        value.kind === 'unknown' ? (keysInState(walk, instance, value) ?? value) : value,
+      );
+      if (isRefusal(turn)) refusal ??= { ...turn, at: collection };
+      else if (turn) known.push(turn);
+    }
+  }
+  return { known, refusal };
+}
+
+function turnOf(walk: Walk | Pin, instance: ModuleInstance, value: Value): Turn | Refusal | undefined {
+  const { module } = walk.collection;
+  const marks = 'elements' in value ? deepMarks(value) : value.marks;
+  if (marks.sensitive) {
+    return {
+      code: 'sensitive-keys',
+      reason: 'The keys are sensitive, and a pinned order would write them into the code.',
+      hint: 'If only the values are secret, keep the keys in a variable of their own that is not sensitive, and walk that.',
+    };
+  }
+  if (value.kind === 'unknown') {
+    const isHarmless = describeOrigins(marks, 'invalid') !== '' && isGuarded(walk.node);
+    const isUndeployed = module.analysis.options.undeployed && describeOrigins(marks, 'caller', 'unset', 'workspace');
+    if (isHarmless || isUndeployed) return undefined;
+    const refusal = notKnown(module, instance, WHAT, value.timing, marks);
+    if (refusal.code !== 'unseen-callers') return refusal;
+    return {
+      ...refusal,
+      reason: `The keys come from ${describeOrigins(marks, 'caller')}, which callers out of sight set, so the order that they have deployed is not known.`,
+    };
+  }
+  if ('entries' in value) return { instance, keys: [...value.entries.keys()], marks };
+  if (!('elements' in value)) return undefined;
+  if (value.kind !== 'set' && walk.kind !== 'pinned') {
+    return {
+      code: 'mixed-types',
+      reason: 'This is a list in one deployment, and a map or set in another.',
+      hint: 'Give the variable a type, and run again.',
+    };
+  }
+  const keys = value.elements.flatMap((element): Key[] => {
+    if (element.kind === 'number' && Number.isSafeInteger(element.value.toNumber())) return [element.value.toNumber()];
+    return element.kind === 'string' ? [element.value] : [];
+  });
+  if (keys.length === value.elements.length) return { instance, keys, marks };
+  return {
+    code: 'set-without-keys',
+    reason: 'The elements of this set are not strings or whole numbers, so they have no keys to pin.',
+    hint: 'Make it a list, in the order that is deployed, or a map, and run again.',
+  };
+}
+
+/** The instances of a resource whose `for_each` is the same collection have its keys. */
+function keysInState({ collection }: Walk | Pin, instance: ModuleInstance, value: Value): Value | undefined {
+  const { deployed } = instance;
+  if (!deployed || value.kind !== 'unknown' || value.timing !== 'plan' || value.marks.sensitive) return undefined;
+  const { source } = collection.unwrapped;
+  const twin = collection.module
+    .find('resource', (resource) => resource.attribute('for_each')?.value.unwrapped.source === source)
+    .first();
+  const expansion = twin && deployed.expand(twin.address);
+  if (!expansion || expansion.timing || expansion.instances.length === 0) return undefined;
+  const keys = expansion.instances.map(({ key }) => String(key)).sort(compareKeys);
+  return { kind: 'set', elements: keys.map((key) => stringValue(key)), marks: expansion.marks };
+}
+
+/** Why the keys may not be those that are deployed. */
+export function doubtAbout(
+  walk: Walk | Pin,
+  turns: readonly Turn[],
+  isConfirmed: (turn: Turn) => boolean,
+): Refusal | undefined {
+  const { module } = walk.collection;
+  if (module.analysis.options.undeployed) return undefined;
+  for (const turn of turns) {
+    const refusal = doubtful(turn.instance, WHAT, turn.marks);
+    if (refusal && !isConfirmed(turn)) return { ...refusal, at: walk.collection };
+  }
+  return unreadableInputs(module);
+}
+
+/** Terraform sorts numbers by value, and strings by their UTF-8 bytes, which is by code point. */
+function compareKeys(a: Key, b: Key): number {
+  if (typeof a === 'number' && typeof b === 'number') return a - b;
+  const [left, right] = [String(a), String(b)];
+  let at = 0;
+  while (at < left.length && left[at] === right[at]) at++;
+  return (left.codePointAt(at) ?? -1) - (right.codePointAt(at) ?? -1);
+}
+
+/** Every deployment has its keys sorted, so the sorted union is the right order for each. */
+export function unionOf(turns: readonly Turn[]): Key[] {
+  return [...new Set(turns.flatMap(({ keys }) => keys))].sort(compareKeys);
+}
+
+/** The keys that a pinned order lacks. They follow it in sorted order, so adding them changes nothing. */
+export function missingFrom({ order }: Pin, turns: readonly Turn[]): Key[] {
+  const pinned = new Set([...order.elements()].map(({ literal }) => String(literal)));
+  return unionOf(turns).filter((key) => !pinned.has(String(key)));
+}

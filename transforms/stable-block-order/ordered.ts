@@ -1,0 +1,79 @@
+import type { Block, Context, Expression } from 'tf-codemod';
+import { ignoredArguments } from '#analysis';
+import { type Options, schemaOf } from './schema.js';
+import type { Demand } from './walks.js';
+
+/**
+ * Lists in their providers' schemas where the position means something, such as precedence, or where the plan shows
+ * every later item as changed. Lists that a provider compares without regard to order do not belong here.
+ */
+const ORDERED: ReadonlyMap<string, readonly string[]> = new Map([
+  ['aviatrix_aws_tgw', ['security_domains', 'security_domains.connected_domains']],
+  ['aviatrix_firewall', ['policy']],
+  ['aws_autoscaling_group', ['mixed_instances_policy.launch_template.override', 'termination_policies']],
+  ['aws_cloudfront_distribution', ['ordered_cache_behavior']],
+  ['aws_codepipeline', ['stage', 'stage.action']],
+  ['aws_ecs_service', ['ordered_placement_strategy']],
+  ['aws_emr_cluster', ['bootstrap_action', 'step']],
+  ['aws_glue_catalog_table', ['partition_keys', 'storage_descriptor.columns']],
+  ['aws_imagebuilder_container_recipe', ['component']],
+  ['aws_imagebuilder_image_recipe', ['component']],
+  ['aws_lambda_function', ['layers']],
+  ['aws_s3_bucket_lifecycle_configuration', ['rule']],
+  ['aws_s3_bucket_website_configuration', ['routing_rule']],
+  ['aws_vpc_dhcp_options', ['domain_name_servers', 'netbios_name_servers', 'ntp_servers']],
+  ['cloudflare_ruleset', ['rules']],
+]);
+
+const META_ARGUMENTS = new Set(['count', 'for_each', 'depends_on', 'provider', 'providers', 'source', 'version']);
+const META_BLOCKS = new Set(['lifecycle', 'provisioner', 'connection', 'precondition']);
+
+/** An argument or a dynamic block whose order counts. */
+export interface Sink {
+  /** The block's own argument or nested block type that it is, or is in. */
+  readonly name: string;
+  readonly demand: Demand;
+  /** Set where the demand is on its `for_each`. */
+  readonly dynamic?: Block;
+}
+
+/** The body of a nested block: its own, or a dynamic block's content. */
+export function contentOf(nested: Block): Block | undefined {
+  return nested.keyword === 'dynamic' ? nested.blocks('content').first() : nested;
+}
+
+/** The places in a top-level block where order counts. A schema overrules the table and `--only`. */
+export function sinksOf(block: Block, context: Context<Options>): Sink[] {
+  const { schema } = context.options;
+  const fields = schema === undefined ? undefined : schemaOf(block, schema);
+  const table = block.keyword === 'resource' ? ORDERED.get(block.type) : undefined;
+  const isNamed = context.isNamed(block);
+  if (!fields && !table && !isNamed) return [];
+
+  const demandsOn = (node: Expression, field: string): Demand[] => {
+    const lists = fields?.get(field) ?? (table?.includes(field) ? [[]] : undefined);
+    if (lists) return lists.map((path) => ({ node, path, depth: 'top', asList: true }));
+    return isNamed ? [{ node, path: [], depth: 'all', asList: false }] : [];
+  };
+  const sinks: Sink[] = [];
+  const search = (body: Block, above: readonly string[]): void => {
+    for (const { name, value } of body.attributes()) {
+      if (above.length === 0 && META_ARGUMENTS.has(name)) continue;
+      for (const demand of demandsOn(value, [...above, name].join('.'))) sinks.push({ name: above[0] ?? name, demand });
+    }
+    for (const nested of body.blocks()) {
+      if (above.length === 0 && META_BLOCKS.has(nested.type)) continue;
+      const field = [...above, nested.type];
+      const forEach = nested.keyword === 'dynamic' ? nested.attribute('for_each')?.value : undefined;
+      if (forEach && demandsOn(forEach, field.join('.')).some(({ path }) => path.length === 0)) {
+        const demand: Demand = { node: forEach, path: [], depth: 'top', asList: true };
+        sinks.push({ name: above[0] ?? nested.type, demand, dynamic: nested });
+      }
+      const content = contentOf(nested);
+      if (content) search(content, field);
+    }
+  };
+  search(block, []);
+  const ignored = ignoredArguments(block.syntax);
+  return isNamed ? sinks : sinks.filter(({ name }) => !ignored.includes(name) && !ignored.includes('all'));
+}

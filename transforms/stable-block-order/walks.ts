@@ -1,0 +1,193 @@
+import type { Attribute, Block, Expression, Node, Reference } from 'tf-codemod';
+import { type ast, cached, rootOf } from '#analysis';
+import { PASSING_FUNCTIONS } from '../shared/passing-functions.js';
+import { argumentOf, isReference } from '../shared/sources.js';
+import { ANY, type Path, pathThrough, withinElement, withinProperty } from '../shared/value-paths.js';
+import { isSorted, isToggle, kindsOf, localOf } from './collections.js';
+import { type Pin, pinAt } from './pinned-form.js';
+
+/** A place where a map or a set is turned into a sequence. */
+export interface Walk {
+  /** `set`: a set is used as a list. `sort`: a list that came from a walk is sorted again. */
+  readonly kind: 'keys' | 'values' | 'set' | 'for' | 'dynamic' | 'sort';
+  /** The call, the set, the loop or the dynamic block. */
+  readonly node: Node;
+  readonly collection: Expression;
+}
+
+/** The order of the part of a value at `path` counts. */
+export interface Demand {
+  readonly node: Expression;
+  readonly path: Path;
+  /** Whether that goes only for the part itself, for lists nested in it too, or for everything in it. */
+  readonly depth: 'top' | 'lists' | 'all';
+  /** Whether a set there would be made into a list. */
+  readonly asList: boolean;
+}
+
+type Found = Walk | Pin | Demand;
+
+const MAX_PATH = 32;
+const KEEPS_ORDER = /^(concat|distinct|compact|tolist|coalescelist|slice|formatlist|chunklist|join|split)$/;
+const ENCODES = /^(jsonencode|yamlencode|base64encode|format|templatefile)$/;
+
+/** The walks that decide an order, followed through locals, inputs and outputs. */
+export function walksBehind(start: Demand, dynamic?: Block): (Walk | Pin)[] {
+  const walks: (Walk | Pin)[] = [];
+  const seen = new Map<Node, Set<string>>();
+  const queue = dynamic ? iterating('dynamic', dynamic, start.node) : [start];
+  for (const found of queue) {
+    if ('kind' in found) {
+      if (!isToggle(found.collection)) walks.push(found);
+      continue;
+    }
+    const node = found.node.unwrapped;
+    const asked = cached(seen, node, () => new Set<string>());
+    const isNew = asked.size < asked.add(JSON.stringify([found.path, found.depth, found.asList])).size;
+    if (isNew && found.path.length <= MAX_PATH) for (const next of follow({ ...found, node })) queue.push(next);
+  }
+  return walks;
+}
+
+function iterating(kind: 'for' | 'dynamic', node: Node, collection: Expression): Found[] {
+  return [
+    isSorted(collection) ? { kind, node, collection } : { node: collection, path: [], depth: 'top', asList: true },
+  ];
+}
+
+function follow(demand: Demand): Found[] {
+  const { node, path, depth } = demand;
+  const { syntax } = node;
+  const isWhole = path.length === 0;
+  const goesInside = !isWhole || depth !== 'top';
+  const on = (inner: ast.Expression, within: Path = path): Demand => ({
+    ...demand,
+    node: node.child(inner),
+    path: within,
+    asList: demand.asList && (depth !== 'all' || within === path),
+  });
+  if (isWhole && kindsOf(node).has('set')) return demand.asList ? [{ kind: 'set', node, collection: node }] : [];
+  const [step, rest] = withinProperty(path);
+  const entersObjects = step !== undefined || depth === 'all';
+  switch (syntax.kind) {
+    case 'conditional':
+      return (testsForNone(syntax) ? [syntax.whenFalse] : [syntax.whenTrue, syntax.whenFalse]).map((each) => on(each));
+    case 'tuple':
+      return goesInside ? syntax.elements.map((element) => on(element, withinElement(path))) : [];
+    case 'object':
+      return [...node.properties()]
+        .filter(({ name }) => entersObjects && (typeof step !== 'string' || name === step))
+        .map(({ value }) => on(value.syntax, rest));
+    case 'template':
+      return depth === 'all' ? node.children.map((part) => on((part as Expression).syntax, [])) : [];
+    case 'for': {
+      const own = (): Found[] => iterating('for', node, node.child(syntax.collection));
+      if (!syntax.key)
+        return [...(isWhole ? own() : []), ...(goesInside ? [on(syntax.value, withinElement(path))] : [])];
+      if (!entersObjects) return [];
+      return syntax.groups && rest.length === 0 ? own() : [on(syntax.value, syntax.groups ? rest.slice(1) : rest)];
+    }
+    case 'call':
+      return followCall(demand, syntax);
+    case 'variable':
+    case 'traversal':
+      return followTraversal(demand, syntax);
+    default:
+      return [];
+  }
+}
+
+/** `length(x) == 0 ? … : …`, whose first result has nothing to order. */
+function testsForNone({ condition }: ast.Conditional): boolean {
+  if (condition.kind !== 'binary' || condition.operator !== '==') return false;
+  const { left, right } = condition;
+  return left.kind === 'call' && left.name === 'length' && right.kind === 'number' && right.text === '0';
+}
+
+function followCall(demand: Demand, call: ast.Call): Found[] {
+  const { node, path, depth } = demand;
+  const args = [...node.elements()];
+  const [first] = args;
+  if (!first) return [];
+  const spread = (argument: Expression): Found[] =>
+    call.expands && argument === args.at(-1)
+      ? [
+          { ...demand, node: argument, depth: 'top' },
+          { ...demand, node: argument, path: [ANY] },
+        ]
+      : [{ ...demand, node: argument, asList: true }];
+  if (path.length === 0) {
+    const pin = pinAt(node);
+    if (pin) return [pin];
+    if (call.name === 'keys') return [{ kind: 'keys', node, collection: first }];
+    if (call.name === 'values') {
+      const inner: Found[] = depth === 'top' ? [] : [{ ...demand, node: first, path: [ANY] }];
+      return [{ kind: 'values', node, collection: first }, ...inner];
+    }
+    if (/^(sort|tolist)$/.test(call.name) && kindsOf(first).has('set'))
+      return [{ kind: 'set', node, collection: first }];
+    if (call.name === 'sort') return sorting(node, first);
+    if (call.name === 'flatten') return [{ node: first, path, depth: depth === 'all' ? depth : 'lists', asList: true }];
+    if (KEEPS_ORDER.test(call.name)) return args.flatMap(spread);
+    if (ENCODES.test(call.name)) return depth === 'all' ? args.map((each) => ({ ...demand, node: each })) : [];
+    // In a reversed list, a key that is added at the end comes first.
+    if (call.name === 'reverse' || call.name === 'zipmap') return [];
+  }
+  return (PASSING_FUNCTIONS.get(call.name)?.(args, path) ?? []).flatMap(([argument, within]) => {
+    if (!argument) return [];
+    return { ...demand, node: argument, path: call.expands && argument === args.at(-1) ? [ANY, ...within] : within };
+  });
+}
+
+/** Sorting keys changes nothing, so that call is itself the walk. */
+function sorting(call: Expression, argument: Expression): Found[] {
+  const list = (localOf(argument)?.value ?? argument).unwrapped;
+  const map = list.name === 'keys' ? list.elements().first() : undefined;
+  if (map) return [{ kind: 'keys', node: call, collection: map }];
+  const isWalked = walksBehind({ node: argument, path: [], depth: 'top', asList: true }).length > 0;
+  return isWalked ? [{ kind: 'sort', node: call, collection: argument }] : [];
+}
+
+function followTraversal(demand: Demand, syntax: ast.Variable | ast.Traversal): Found[] {
+  const { node, path, depth } = demand;
+  const steps = isReference(node) ? node.steps : syntax.kind === 'traversal' ? syntax.steps : [];
+  const from = (within: Path, reach: Demand['depth']): Demand[] =>
+    startsOf(node, within).map(([start, rest]) => ({ ...demand, node: start, path: rest, depth: reach }));
+  const splat = steps.findIndex(({ kind }) => kind === 'splat-step');
+  if (splat < 0 || path.length > 0) return from(pathThrough(node, steps, path), depth);
+  // A splat over a set would have to be rewritten together with its steps, so only lists are followed.
+  const own = from(pathThrough(node, steps.slice(0, splat), []), 'top').map((each) => ({ ...each, asList: false }));
+  return depth === 'top' ? own : [...own, ...from(pathThrough(node, steps, [ANY]), depth)];
+}
+
+type Start = [Expression, Path];
+
+/** What a traversal starts from, with the way from there. */
+function startsOf(node: Expression, path: Path): Start[] {
+  if (isReference(node)) return declaredValues(node, path);
+  const { binder, syntax } = node;
+  if (binder?.kind === 'block')
+    return path[0] === 'value'
+      ? valueOf(node.file.descend<Block>(binder).attribute('for_each'), [ANY, ...path.slice(1)])
+      : [];
+  if (binder)
+    return binder.valueVariable.name === rootOf(syntax) ? [[node.file.descend(binder.collection), [ANY, ...path]]] : [];
+  return syntax.kind === 'traversal' && syntax.source.kind !== 'variable' ? [[node.child(syntax.source), path]] : [];
+}
+
+function valueOf(attribute: Attribute | undefined, path: Path): Start[] {
+  return attribute ? [[attribute.value, path]] : [];
+}
+
+function declaredValues({ address, module, top, declaration }: Reference, path: Path): Start[] {
+  if (address === 'each.value') return valueOf(top && argumentOf(top, 'for_each'), [ANY, ...path]);
+  if (address.startsWith('local.')) return valueOf(declaration as Attribute | undefined, path);
+  const block = module.block(address);
+  if (block?.keyword === 'variable')
+    return [...module.callers()].flatMap((call) => valueOf(argumentOf(call, block.name), path));
+  if (block?.keyword !== 'module') return [];
+  const isRepeated = block.has('count') || block.has('for_each');
+  const [name, rest] = withinProperty(isRepeated ? path.slice(1) : path);
+  const output = typeof name === 'string' ? module.callee(block)?.block(`output.${name}`) : undefined;
+  return valueOf(output && argumentOf(output, 'value'), rest);
+}

@@ -51,7 +51,7 @@ export function excerptSpan(source: Source, span: Span): Fragment {
   return new Fragment({ kind: 'excerpt', source, span, node: undefined });
 }
 
-/** Equal for fragments that are made alike. */
+/** @internal Equal for fragments that are made alike. */
 export function keyOf({ shape }: Fragment): unknown {
   switch (shape.kind) {
     case 'template':
@@ -67,7 +67,7 @@ export function keyOf({ shape }: Fragment): unknown {
   }
 }
 
-/** Whether the fragment holds an excerpt of exactly this span. */
+/** @internal Whether the fragment holds an excerpt of exactly this span. */
 export function carries({ shape }: Fragment, source: Source, span: Span): boolean {
   if (shape.kind === 'template') return shape.holes.some((hole) => carries(hole, source, span));
   if (shape.kind !== 'excerpt') return false;

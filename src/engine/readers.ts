@@ -20,7 +20,13 @@ export function readersOf(analysis: Analysis, module: Module): Reader[] {
   const modules = new Set([module, ...roots.of(module).flatMap((root) => topModulesOf(project, root))]);
   const files = [...modules].flatMap((each) => each.files.filter(({ role }) => role !== 'test'));
   const tests = cached(testsByFolder, project, () => indexTests(project)).get(module.dir) ?? [];
-  return [...files.map((file) => ({ file, syntax: file.source.file })), ...tests];
+  // The addresses in `moved` and `removed` blocks are history, and must not follow a rewrite.
+  const isCurrent = (item: Item): boolean =>
+    item.kind !== 'block' || (item.type !== 'moved' && item.type !== 'removed');
+  return [
+    ...files.flatMap((file) => file.source.file.items.filter(isCurrent).map((syntax) => ({ file, syntax }))),
+    ...tests,
+  ];
 }
 
 /** A `run` block tests the module that it names, and otherwise the one that has the file. */

@@ -85,7 +85,7 @@ test('a file or folder that the user may not write stops the write', async () =>
   // Root may write anything, so the system's answer is injected.
   for (const denied of ['/sub/b.tf', '/sub']) {
     await inFolder(OLD, async (folder) => {
-      const deny = (name, args) => {
+      const deny = ({ name, args }) => {
         if (name === 'accessSync' && args[0].endsWith(denied)) throw Object.assign(new Error(), { code: 'EACCES' });
       };
       const { message } = await rejection(beforeEachStep(deny, () => writeFiles(folder, writesIn(folder))));

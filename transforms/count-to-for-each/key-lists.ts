@@ -165,7 +165,7 @@ function inOrder(site: Site, list: List, kind: ReturnType<typeof kindOf>): List 
     /^(sort|reverse|tolist|keys)$/.test(syntax.name) &&
     syntax.args.some((argument) => idOf(argument) === list.id || isReordering(argument));
   const reordered = indexed.find(({ syntax }) => isReordering(syntax));
-  if (reordered) return reordered;
+  if (reordered) return kind === 'set' ? { ...reordered, set: list.code } : reordered;
   // A sibling that was converted earlier is read through the list that it was made from.
   const sibling = repeatedTarget(list.node);
   const through = site.uses.find(
@@ -175,7 +175,7 @@ function inOrder(site: Site, list: List, kind: ReturnType<typeof kindOf>): List 
   if (kind !== 'map' && kind !== 'set') return list;
   const code = kind === 'map' ? hcl`keys(${list.code})` : hcl`tolist(${list.code})`;
   const syntax = expressionOf(code);
-  return { id: idOf(syntax), code, syntax, node: list.node };
+  return { id: idOf(syntax), code, syntax, node: list.node, ...(kind === 'set' && { set: list.code }) };
 }
 
 function build(site: Site, shape: Shape, ordered: ReadonlyMap<string, List>, itemRule: KeyRule, form: Form): KeyList {

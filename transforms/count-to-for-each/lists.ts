@@ -9,6 +9,8 @@ export interface List {
   readonly syntax: ast.Expression;
   /** The expression that it is, or is the start of. */
   readonly node: Expression;
+  /** For the elements of a set in order, that set. */
+  readonly set?: Fragment;
 }
 
 export function idOf(syntax: ast.Expression): string {

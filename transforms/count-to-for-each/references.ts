@@ -29,7 +29,7 @@ export function referenceEdits(conversion: Conversion): ReferenceEdit[] | Refusa
 function editOf(conversion: Conversion, reference: Reference): ReferenceEdit[] | Refusal {
   const { steps } = reference;
   const [first] = steps;
-  if (/^(moved|removed)$/.test(reference.top?.keyword ?? '')) return [];
+
   if (staticKindOf(reference)) return first?.kind === 'index-step' ? editStatic(conversion, reference, first) : [];
   if (steps.length === 0 && callOn(reference, 'length')) return [];
 
@@ -55,7 +55,12 @@ function editOf(conversion: Conversion, reference: Reference): ReferenceEdit[] |
     return edit((writer) => {
       const isShared = writer.isSharedKey(index);
       if (isShared && step === first) return;
-      const key = isShared ? index : keyOf(conversion.list.rule, hcl`${writer.list(conversion)}[${index}]`);
+      const key = isShared
+        ? index
+        : keyOf(
+            conversion.list.rule,
+            hcl`${writer.list(conversion)}[${typeof from === 'string' && /^\d+$/.test(from) ? Number(from) : index}]`,
+          );
       reference.replacePart({ start: (first as ast.Step).start, end: step.end }, hcl`[${key}]${inSplat}`);
     });
   }

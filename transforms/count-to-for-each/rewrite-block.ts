@@ -43,8 +43,7 @@ export function rewriteBlock(own: Conversion, roles: Roles, writer: Writer, chan
   const holdsPosition = roles.position.length > 0 || (values.length > 0 && !list.holdsItems);
   const position = (): Fragment => (isRebuilt(site) ? hcl`each.value` : positionOfKey(own, writer));
 
-  if (!site.positional) site.repeat.rename('for_each');
-  if (isRebuilt(site)) site.repeat.value.replaceWith(forEachOf(own, roles, holdsPosition, writer));
+  if (isRebuilt(site)) replaceRepeat(own, forEachOf(own, roles, holdsPosition, writer));
   else rekey(own, writer);
   for (const { index } of roles.key) replaceIndex(index, hcl`each.key`);
   for (const use of roles.item) if (use.kind === 'item') replaceItem(use, isString ? 'each.key' : 'each.value');
@@ -58,10 +57,18 @@ export function rewriteBlock(own: Conversion, roles: Roles, writer: Writer, chan
   for (const warning of warningsOf(own, roles)) change.warn(warning, site.block);
 }
 
+function replaceRepeat({ site: { repeat }, list }: Conversion, forEach: Fragment): void {
+  // A list that carries the old count must find it unedited.
+  if (list.carried.includes(repeat.value)) return repeat.replaceWith(hcl`for_each = ${forEach}`);
+  if (repeat.name === 'count') repeat.rename('for_each');
+  repeat.value.replaceWith(forEach);
+}
+
 function forEachOf(own: Conversion, roles: Roles, holdsPosition: boolean, writer: Writer): Fragment {
   const { list, site } = own;
   if (roles.follows) return roles.follows.ref();
-  if (list.rule.kind === 'string' && !holdsPosition) return hcl`toset(${writer.list(own)})`;
+  if (list.rule.kind === 'string' && !holdsPosition)
+    return hcl`toset(${(site.shape.kind === 'list' && list.source?.list.set) || writer.list(own)})`;
   const item = hcl.raw(loopName(list.itemName, site.repeat));
   const key = keyOf(list.rule, item);
   return holdsPosition

@@ -101,10 +101,10 @@ function isShort({ list }: Conversion): boolean {
 }
 
 function nameList({ site: { block }, list }: Conversion, change: Change): Fragment {
-  const own = list.holdsItems ? [list.name] : [];
+  const own = list.holdsItems && list.source && list.isWhole ? [list.name] : [];
   const names = [
     ...own,
-    list.holdsItems && !block.name.includes(list.name) && !list.name.includes(block.name)
+    list.holdsItems && list.source && !block.name.includes(list.name) && !list.name.includes(block.name)
       ? `${block.name}_${list.name}`
       : `${block.name}_keys`,
   ];

@@ -52,7 +52,7 @@ export class Module {
     return first && this.nodeOf<Block | Attribute>(first);
   }
 
-  /** The references to an address in every file that Terraform reads with this module, tests and overrides included. */
+  /** The references to an address in every file that Terraform reads with this module, tests and overrides included, but not `moved` blocks. */
   references(address: string): References {
     if (!this.#references) {
       const index = (this.#references = new Map());

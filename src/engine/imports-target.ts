@@ -3,7 +3,7 @@ import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Code, Fragment } from '../edit/fragment.js';
 import { hcl } from '../edit/hcl.js';
 import { render } from '../edit/resolve.js';
-import { forEachReference, stepsOf } from '../model/references.js';
+import { addressesIn, forEachReference, stepsOf } from '../model/references.js';
 import type { Expression, Node } from '../syntax/ast.js';
 import { parseExpression } from '../syntax/parser.js';
 import { childrenOf } from '../syntax/walk.js';
@@ -30,6 +30,8 @@ export class ImportTarget {
   readonly repeat: Fragment | undefined;
   readonly isSensitive: boolean;
   readonly #repeatValue: Parsed | undefined;
+  /** A block that the id reads and that is repeated alike, so that state can confirm or supply the keys. */
+  readonly #sibling: string | undefined;
   readonly #idMarks: readonly boolean[];
 
   constructor(change: Change, { target, id, forEach, count, forEachValue }: ImportRequest) {
@@ -43,6 +45,10 @@ export class ImportTarget {
     this.kind = forEach !== undefined ? 'for_each' : count !== undefined ? 'count' : 'single';
     this.id = parse(id);
     this.#repeatValue = repeat === undefined ? undefined : parse(forEachValue ?? repeat);
+    this.#sibling = [...addressesIn(this.id.syntax)].find((address) => {
+      const value = target.module.block(address)?.attribute(this.kind)?.value;
+      return value !== undefined && [value.source, value.unwrapped.source].includes(this.#repeatValue?.text ?? '');
+    });
 
     const { instances } = target.module;
     const isMarked = (value: Value): boolean => deepMarks(value).sensitive;
@@ -56,6 +62,7 @@ export class ImportTarget {
 
   expand(instance: ModuleInstance): Expansion {
     if (!this.#repeatValue) return SINGLE;
+    if (this.#sibling !== undefined) return instance.expand(this.#sibling);
     const expand = this.kind === 'count' ? expandCount : expandForEach;
     return expand(this.block.address, instance.evaluate(this.#repeatValue.syntax));
   }

@@ -178,6 +178,21 @@ test('commands take the place of blocks, and read from state what the code does 
   assert.equal([raw(IMPORTS), raw(`leaf/${IMPORTS}`)], [undefined, undefined]);
 });
 
+test('state confirms a count that rests on a doubtful default', () => {
+  const base = data('count = var.n', 'base');
+  const instances = [{ index_key: 0, attributes: { id: 'b-0' } }];
+  const files = {
+    'main.tf': `${BACKEND}variable "n" {\ndefault = 1\n}\n${base}${data('count = var.n\ninput = terraform_data.base[count.index].id')}`,
+    'pulled.json': JSON.stringify({
+      version: 4,
+      resources: [{ mode: 'managed', type: 'terraform_data', name: 'base', instances }],
+    }),
+  };
+  assert.is(run(files, { stateCommands: true }).site.code, 'no-value');
+  const { commands } = run(files, { stateCommands: true, state: 'pulled.json' });
+  assert.equal(commands, [['default', [{ to: 'terraform_data.twin[0]', id: ['b-0'] }]]]);
+});
+
 test('a later run appends, under a fresh output name', () => {
   const files = { 'main.tf': call('leaf', './leaf'), 'leaf/main.tf': LEAF };
   const first = run(files);

@@ -19,9 +19,13 @@ export function insertLookup(accepter: Block, fault: Direct, change: Change): vo
   if (!gateways) return;
   blocks.push(lookupBeside(accepter, lookup.name, gateways, requester?.address));
 
+  // A caller out of sight may put depends_on on its call, which postpones every lookup inside.
+  const { module } = accepter;
+  const mayBePostponed =
+    module.analysis.reachOf(module.model).library !== undefined ||
+    isPostponed(module, [id, repetitionOf(accepter), accepter.attribute('region')]);
   if (canTrigger(requester)) guardWith(requester, accepter, change);
-  else if (requester || isPostponed(accepter.module, [id, repetitionOf(accepter), accepter.attribute('region')]))
-    blocks.push(guardWithBridge(id, accepter, change));
+  else if (requester || mayBePostponed) blocks.push(guardWithBridge(id, accepter, change));
   else
     change.note(
       'The lookup waits for the id that it is given. Do not add depends_on to it or to a call of this module.',

@@ -9,7 +9,7 @@ export interface Gateways {
 }
 
 /** A deleted attachment stays listed for a while, and one that is pending today is available tomorrow. */
-export const LIVE_STATES = ['pendingAcceptance', 'pending', 'available', 'modifying'];
+const LIVE_STATES = ['pendingAcceptance', 'pending', 'available', 'modifying'];
 
 export const WHY_LOOKUP = hcl.raw(
   '# Within one region the peer gateway has an attachment of its own, and only that can be accepted.',

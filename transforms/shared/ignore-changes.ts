@@ -2,7 +2,7 @@ import { type Attribute, type Block, type Expression, type Fragment, hcl } from 
 import { rootOf } from '#analysis';
 
 /** A resource's `ignore_changes`. */
-export function ignoreChanges(resource: Block): Attribute | undefined {
+function ignoreChanges(resource: Block): Attribute | undefined {
   return resource.blocks('lifecycle').first()?.attribute('ignore_changes');
 }
 
@@ -17,21 +17,19 @@ export function ignoredEntries(resource: Block, name: string): Expression[] {
   return [...(ignoreChanges(resource)?.value.elements() ?? [])].filter((entry) => nameOf(entry) === name);
 }
 
-/** Takes arguments out of `ignore_changes`, and says whether any was there. `all` stays. */
+/**
+ * Takes arguments out of `ignore_changes`, and says whether any was there. With the last entry go the list and a
+ * `lifecycle` that is then empty. `all` stays.
+ */
 export function stopIgnoring(resource: Block, ...names: readonly string[]): boolean {
   const entries = names.flatMap((name) => ignoredEntries(resource, name));
-  removeIgnored(resource, entries);
-  return entries.length > 0;
-}
-
-/** Removes entries of `ignore_changes`, and with the last of them the list and a `lifecycle` that is then empty. */
-export function removeIgnored(resource: Block, entries: readonly Expression[]): void {
   const list = ignoreChanges(resource);
-  if (!list || entries.length === 0) return;
+  if (!list || entries.length === 0) return false;
   const lifecycle = list.parent as Block;
   const emptied = lifecycle.children.length === 1 ? lifecycle : list;
   for (const node of entries.length < list.value.elements().length ? entries : [emptied])
     node.remove({ keepComments: true });
+  return true;
 }
 
 /** Adds entries to lists of a resource's `lifecycle`, such as `ignore_changes`. `why` is a comment for new lists. */

@@ -10,7 +10,15 @@ import { PROJECT, read } from './manual.js';
 const VALUES = {
   'tf-codemod': ['defineTransform', 'hcl', 'openWorkspace', 'tf'],
   'tf-codemod/testing': ['checkFixture'],
-  'tf-codemod/transforms': ['countToForEach'],
+  'tf-codemod/transforms': [
+    'accepterDataSource',
+    'countToForEach',
+    'fixPerpetualDiffs',
+    'mergeProviderCopies',
+    'splitInlineRoutes',
+    'stableBlockOrder',
+    'stableForEachKeys',
+  ],
 };
 const TYPES = `Attribute Block Change Code Collection Context Declared Evaluation Expression File FileTransform Fragment
   Migration Module Node Problem Reference References Refusal Site Step Transform Workspace WorkspaceOptions`.split(

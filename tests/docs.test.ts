@@ -90,7 +90,7 @@ for (const transform of readdirSync(join(PROJECT, 'transforms')).filter((name) =
 test('every refusal code is in the manual', () => {
   const manual = ['docs/refusals.md', ...namesIn('docs/transforms', '.md')].map(read).join('\n');
   const inSource = [...namesIn('src', '.ts'), ...namesIn('transforms', '.ts')]
-    .flatMap((path) => read(path).match(/\bcode: [^,]*/g) ?? [])
+    .flatMap((path) => read(path).match(/\bcode: [^,\n]*,\s+reason\b/g) ?? [])
     .flatMap((member) => [...member.matchAll(/[:?] '([a-z][a-z\d-]+)'/g)].map(([, code]) => code));
   // A code that reaches its refusal through a function shows in a fixture.
   const inFixtures = namesIn('fixtures', '/case.json')

@@ -80,9 +80,12 @@ class Review {
     if (change.action === 'no-op') return;
 
     const sentence = describe(change);
+    // What is not deployed yet has no drift to end.
+    const isNew = change.action === 'create' && earlier?.action === 'create';
     if (isMoved) this.failures.push(`${sentence}, but should only move.`);
     else if (this.#imports.has(block)) this.failures.push(`${sentence}, but should only be imported.`);
-    else if (this.#settles.has(block)) this.failures.push(`${sentence}, but the rewrite should have ended that.`);
+    else if (this.#settles.has(block) && !isNew)
+      this.failures.push(`${sentence}, but the rewrite should have ended that.`);
     else if (change.action !== 'create' || !this.#creates.has(block)) this.#checkDrift(change, earlier);
   }
 

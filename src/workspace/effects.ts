@@ -55,18 +55,13 @@ export function effectsOf(changes: readonly Change[]): Effect[] {
   const reached = reachOf(changes).deployments.map(effectOn);
 
   for (const change of changes) {
-    const { analysis } = change.site.module;
     for (const { byDeployment, asCommands } of change.movePlans) {
       for (const [deployment, moves] of byDeployment) addMoves(effectOn(deployment), moves, asCommands);
     }
     for (const [deployment, commands] of importCommandsOf(change)) {
       for (const command of commands) effectOn(deployment).commands.imports.push(command);
     }
-    const imports = analysis.options.undeployed ? [] : change.imports;
-    for (const { kind, target } of [
-      ...change.expected,
-      ...imports.map(({ target }) => ({ kind: 'imports', target }) as const),
-    ]) {
+    for (const { kind, target } of change.expected) {
       for (const { deployment, address } of target.module.instances) {
         if (!deployment || address === undefined) continue;
         effectOn(deployment).expected[kind].add(withoutKeys(joinAddress(address, target.address)));

@@ -52,6 +52,11 @@ export class Workspace {
     return { sites: sitesWithPullWarnings(start, outcomes), problems: problemsOf(start) };
   }
 
+  /** @internal Whether the tree holds any Terraform code. */
+  get hasModules(): boolean {
+    return this.#analysis.project.inside.modules.length > 0;
+  }
+
   get #program(): string {
     return this.#options.terraform ?? DEFAULT_PROGRAM;
   }

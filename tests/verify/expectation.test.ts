@@ -116,6 +116,11 @@ test('a deposed object is told apart from the current one', () => {
 test('what should settle must', () => {
   assert.equal(verdict([update('a.b[0]', 1)], [change('a.b[0]')], { settles: ['a.b'] }), CLEAN);
   assert.match(failures([update('a.b[0]', 1)], [update('a.b[0]', 1)], { settles: ['a.b'] })[0], 'should have ended');
+  const pending = [KEPT, change('a.new', 'create')];
+  assert.equal(verdict(pending, pending, { settles: ['a.new'] }), {
+    failures: [],
+    drift: ['The plan would create a.new.'],
+  });
 });
 
 test('declared creations pass, with what was to be created anyway or could not be planned', () => {

@@ -40,7 +40,8 @@ export type Verdict = (Conversion & { readonly references: readonly ReferenceEdi
 export function sharesKey(use: Use, own: Conversion, sibling: Conversion | undefined): boolean {
   if (use.kind !== 'sibling' || !sibling || sibling.site.positional?.slots.length) return false;
   return (
-    sibling.list.id === own.list.id || (sibling.list.family === own.list.family && (!use.wraps || sibling.list.isWhole))
+    sibling.list.core === own.list.core ||
+    (sibling.list.family === own.list.family && (!use.wraps || sibling.list.isWhole))
   );
 }
 

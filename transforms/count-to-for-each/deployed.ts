@@ -39,10 +39,13 @@ export function keysIn(own: Listed, family: readonly Listed[], instance: ModuleI
   // One workspace's state says nothing of the others.
   if (isRefusal(fromCode) && describeOrigins(instance.evaluate(list.keys).marks, 'workspace')) return fromCode;
   const present = deployedKeys(site, instance);
-  if (present.length === 0) return { pairs: isRefusal(fromCode) ? [] : fromCode.pairs, evidence: state.marks };
+  if (present.length === 0)
+    return { pairs: isRefusal(fromCode) || fromCode.isAtMost ? [] : fromCode.pairs, evidence: state.marks };
 
   // A data source's last result is in state too, and may give the list.
-  const computed = isRefusal(fromCode) ? keysFromCode(site, list, deployed) : fromCode;
+  const found = isRefusal(fromCode) ? keysFromCode(site, list, deployed) : fromCode;
+  const computed =
+    !isRefusal(found) && found.isAtMost ? { ...found, pairs: found.pairs.slice(0, present.length) } : found;
   const difference = isRefusal(computed) ? undefined : differenceFromState(site, computed.pairs, deployed);
   if (!isRefusal(computed) && difference === undefined) {
     const isConfirmed = family.some((each) => confirms(each, deployed, computed.pairs.length));

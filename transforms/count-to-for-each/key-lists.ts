@@ -9,8 +9,9 @@ import {
   originsOf,
   unseenCallers,
 } from '#analysis';
-import { loopName, singular } from '../shared/loop-names.js';
-import { itemsOf, type KeyRule, keyOf, keysExpression, type NoKey, ruleFor } from './key-rules.js';
+import { singular } from '../shared/loop-names.js';
+import { itemsOf, type KeyRule, keysExpression, type NoKey, ruleFor } from './key-rules.js';
+import { type Form, listCode } from './list-code.js';
 import { behindLocals, idOf, kindOf, type List, nameOf, repeatedTarget } from './lists.js';
 import { noKey, notAList } from './refusals.js';
 import { listsIn, type Shape, shapesIn } from './shapes.js';
@@ -23,6 +24,8 @@ export interface KeyList {
   readonly id: string;
   /** Equal for lists that have the same key at any position that both have. */
   readonly family: string;
+  /** Equal for lists that differ only in the switches that empty them. */
+  readonly core: string;
   readonly code: Fragment;
   /** The existing code that `code` holds. */
   readonly carried: readonly Expression[];
@@ -45,12 +48,12 @@ export interface KeyList {
   readonly itemName: string;
 }
 
-/** A conditional gives both of its lists one type, which may alter or reject objects. A list of keys is always safe. */
-type Form = 'items' | 'keys' | 'padded';
-
 export function keyListOf(site: Site, attributes: readonly string[] | undefined): KeyList | Refusal {
   const { module } = site.block;
-  const instances = [...module.instances, module.analysis.alone(module.model)];
+  const instances = [
+    ...module.instances.flatMap((each) => (each.deployed ? [each, each.deployed] : each)),
+    module.analysis.alone(module.model),
+  ];
   const shape = simplified(site.shape, instances);
   const ordered = new Map<string, List>();
   for (const list of listsIn(shape)) {
@@ -142,6 +145,11 @@ function simplified(shape: Shape, instances: readonly ModuleInstance[]): Shape {
   };
 }
 
+function withoutGuards(shape: Shape): Shape {
+  const live = shape.kind === 'choice' ? shape.parts.filter(({ kind }) => kind !== 'none') : [];
+  return live.length === 1 ? withoutGuards(live[0] as Shape) : shape;
+}
+
 function testsForItems(condition: Expression, list: List): boolean {
   const node = condition.unwrapped;
   const { syntax } = node;
@@ -184,61 +192,8 @@ function build(site: Site, shape: Shape, ordered: ReadonlyMap<string, List>, ite
   const name = nameOf(first.syntax) ?? `${site.block.name}_items`;
   const itemName =
     singular(name.length > 12 ? name.replace(/^.*_/, '') : name) ?? (itemRule.kind === 'string' ? 'key' : 'item');
-  const carried: Expression[] = [];
-  const carry = (node: Expression): Expression => {
-    carried.push(node);
-    return node.unwrapped;
-  };
-  const listCode = (original: List): Fragment => {
-    const list = ordered.get(original.id) as List;
-    carry(list.node);
-    if (form === 'items' || itemRule.kind === 'string') return list.code;
-    const item = hcl.raw(loopName(itemName, list.node));
-    return hcl`[for ${item} in ${list.code} : ${itemRule.kind === 'number' ? hcl`tostring(${item})` : keyOf(itemRule, item)}]`;
-  };
-  const padded = (list: Fragment, count: Expression): Fragment =>
-    hcl`[for i in range(${carry(count)}) : try(${list}[i], tostring(i))]`;
-
-  const codeFor = (part: Shape): Fragment => {
-    switch (part.kind) {
-      case 'none':
-      case 'number':
-        return hcl`[]`;
-      case 'list':
-        return listCode(part.list);
-      case 'assumed': {
-        const list = listCode(part.list);
-        return behindLocals(part.count).literal === undefined
-          ? hcl`slice(${list}, 0, min(${carry(part.count)}, length(${list})))`
-          : list;
-      }
-      case 'scaled':
-        return hcl`${carry(part.count)} > 0 ? ${codeFor(part.parts[0] as Shape)} : []`;
-      case 'max':
-        return padded(codeFor(part.parts[0] as Shape), part.count);
-      case 'min':
-        return hcl`slice(${codeFor(part.parts[0] as Shape)}, 0, ${carry(part.count)})`;
-      case 'choice':
-        return choice(part);
-    }
-  };
-  // `single ? 1 : length(list)` keeps the list's first item, so that flipping the switch keeps that instance.
-  const choice = (part: Extract<Shape, { kind: 'choice' }>): Fragment => {
-    const main = part.parts.find((each) => listsIn(each).length > 0);
-    const other = part.parts.find((each) => listsIn(each).length === 0 && each.kind !== 'none');
-    if (!main) return hcl`[]`;
-    if (other && form === 'padded')
-      return padded(codeFor(main.kind === 'max' ? (main.parts[0] as Shape) : main), part.count);
-    if (other && !(main.kind === 'list' && other.kind === 'number'))
-      return hcl`slice(${codeFor(main)}, 0, ${carry(part.count)})`;
-    const [whenTrue, whenFalse] = part.parts.map((each) => {
-      if (each.kind === 'number') return hcl`slice(${codeFor(main)}, 0, ${carry(each.count)})`;
-      return each.kind === 'choice' || each.kind === 'scaled' ? hcl`(${codeFor(each)})` : codeFor(each);
-    });
-    return hcl`${carry(part.condition)} ? ${whenTrue} : ${whenFalse}`;
-  };
-
-  const code = codeFor(shape);
+  const style = { ordered, itemRule, itemName, form };
+  const { code, carried } = listCode(shape, style);
   const holdsItems = form === 'items';
   const rule: KeyRule = holdsItems ? itemRule : { kind: 'string' };
   const source = lists.every(({ id }) => id === first.id) ? { list: first, rule: itemRule } : undefined;
@@ -246,6 +201,7 @@ function build(site: Site, shape: Shape, ordered: ReadonlyMap<string, List>, ite
   return {
     id,
     family: source ? `${JSON.stringify(itemRule)} ${first.id}` : id,
+    core: `${JSON.stringify(rule)} ${idOf(expressionOf(listCode(withoutGuards(shape), style).code))}`,
     code,
     carried,
     rule,

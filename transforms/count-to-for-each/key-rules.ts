@@ -13,9 +13,10 @@ import {
 import type { List } from './lists.js';
 import type { Use } from './uses.js';
 
-/** How an item gives its key: a string is one, a number becomes one, a pair is joined, an object has attributes. */
+/** How an item gives its key: a string is one, a number or a bool becomes one, a pair is joined, an object has attributes. */
 export type KeyRule =
-  { readonly kind: 'string' | 'number' | 'pair' } | { readonly kind: 'object'; readonly attributes: readonly string[] };
+  | { readonly kind: 'string' | 'primitive' | 'pair' }
+  | { readonly kind: 'object'; readonly attributes: readonly string[] };
 
 /** Objects, none of whose attributes can be the key. `best` is the one that came nearest. */
 export interface NoKey {
@@ -95,8 +96,11 @@ export function ruleFor(
       .some((part) => 'entries' in part || 'elements' in part);
     return isNested ? { kind: 'none', best: undefined } : { kind: 'pair' };
   }
-  if (!(kinds.has('object') || kinds.has('map') || read.length > 0))
-    return { kind: kinds.has('number') || kinds.has('bool') ? 'number' : 'string' };
+  if (!(kinds.has('object') || kinds.has('map') || read.length > 0)) {
+    // `toset()` serves only strings, so it needs evidence of them, or a list that is known to be empty.
+    const areStrings = kinds.has('string') || values.some(({ kind }) => kind !== 'unknown');
+    return { kind: areStrings && !kinds.has('number') && !kinds.has('bool') ? 'string' : 'primitive' };
+  }
 
   const rank = (name: string): number =>
     name === 'name' ? 0 : /^(key|id)$|(^|_)name$/.test(name) ? 1 : /description|comment/.test(name) ? 3 : 2;

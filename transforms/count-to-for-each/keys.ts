@@ -1,7 +1,9 @@
 import type { Refusal } from 'tf-codemod';
 import {
+  type ast,
   bindingsAt,
   deepMarks,
+  describeOrigins,
   type InstanceKey,
   isRefusal,
   joinMarks,
@@ -29,6 +31,8 @@ export interface Pair {
 export interface Keys {
   readonly pairs: readonly Pair[];
   readonly evidence: Marks;
+  /** A switch that we cannot read may leave out some of them, or all. */
+  readonly isAtMost?: boolean;
 }
 
 export function listName(list: KeyList): string {
@@ -56,6 +60,28 @@ export function lateKeys(site: Site, list: KeyList, instance: ModuleInstance): R
 
 /** The keys as the code gives them. */
 export function keysFromCode(site: Site, list: KeyList, instance: ModuleInstance): Keys | Refusal {
+  const exact = exactKeys(site, list, instance);
+  const isUnsure = isRefusal(exact)
+    ? /^(no-value|unseen-callers)$/.test(exact.code)
+    : describeOrigins(exact.evidence, 'doubtful-default', 'caller') !== '';
+  return (isUnsure ? keysBehindSwitches(site, list, instance) : undefined) ?? exact;
+}
+
+/** A move whose source is absent does nothing, so moves for the whole list are right whatever a switch leaves of it. */
+function keysBehindSwitches(site: Site, list: KeyList, instance: ModuleInstance): Keys | Refusal | undefined {
+  const parts = shapesIn(site.shape);
+  if (!list.source || list.isPadded || site.positional || parts.length === 1) return undefined;
+  if (!parts.every(({ kind }) => kind !== 'assumed' && kind !== 'scaled')) return undefined;
+  // A command, unlike a block, fails on an absent source.
+  if (site.block.module.analysis.options.stateCommands && !instance.deployment?.state) return undefined;
+  const value = instance.evaluate(list.unguarded[0] as ast.Expression);
+  const evidence = deepMarks(value);
+  const texts = itemsOf(value).map((item) => textOf(item));
+  if (value.kind === 'unknown' || evidence.sensitive || !texts.every((text) => text !== undefined)) return undefined;
+  return distinct(site, list, instance, { pairs: texts.map((to, from) => ({ from, to })), evidence, isAtMost: true });
+}
+
+function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | Refusal {
   const value = instance.evaluate(list.keys);
   const expansion = instance.expand(site.block.address);
   const marks = deepMarks(value);

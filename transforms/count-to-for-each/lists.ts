@@ -86,5 +86,8 @@ export function kindOf({ syntax, node }: Pick<List, 'syntax' | 'node'>): 'list' 
     return kind === 'set' ? 'set' : kind === 'map' || kind === 'object' ? 'map' : 'other';
   };
   const { module } = node;
-  return kindIn(module.analysis.alone(module.model)) ?? module.instances.map(kindIn).find(Boolean);
+  return (
+    kindIn(module.analysis.alone(module.model)) ??
+    module.instances.map((instance) => kindIn(instance.deployed ?? instance)).find(Boolean)
+  );
 }

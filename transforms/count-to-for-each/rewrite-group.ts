@@ -101,12 +101,15 @@ function isShort({ list }: Conversion): boolean {
 }
 
 function nameList({ site: { block }, list }: Conversion, change: Change): Fragment {
-  const own = list.holdsItems && list.source && list.isWhole ? [list.name] : [];
+  const noun =
+    block.keyword === 'module' || block.type === 'terraform_data' ? undefined : block.type.replace(/^[^_]*_/, '');
+  const stem = [/^(this|main|default)$/.test(block.name) && noun ? undefined : block.name, noun]
+    .filter(Boolean)
+    .join('_');
+  const isSource = list.holdsItems && list.source !== undefined;
   const names = [
-    ...own,
-    list.holdsItems && list.source && !block.name.includes(list.name) && !list.name.includes(block.name)
-      ? `${block.name}_${list.name}`
-      : `${block.name}_keys`,
+    ...(isSource && list.isWhole ? [list.name] : []),
+    `${stem}_${isSource && !list.name.includes(block.name) ? list.name : 'keys'}`,
   ];
   const local = change.declare('local', names.find((name) => change.isFree('local', name)) ?? (names.at(-1) as string));
   block.insertBefore(hcl`locals {

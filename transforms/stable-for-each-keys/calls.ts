@@ -14,8 +14,15 @@ type Handler = (call: Expression, args: readonly [Expression, ...Expression[]], 
 
 /** The function changes the order or the type, so a position in its result is none in its argument. */
 function reordered(keyed: Keyed, kind: Keyed['kind']): Keyed {
-  return { ...keyed, kind, direct: undefined };
+  return { ...keyed, kind, direct: undefined, converted: undefined };
 }
+
+const toset: Handler = (call, [list], scope) => {
+  const keyed = scope.tracer.trace(list, { ...scope, isSet: true });
+  const { direct } = keyed;
+  const converted = direct?.variable === undefined ? undefined : { list: copy(list), direct };
+  return { ...asSet(call, keyed, scope), converted };
+};
 
 function asSet(call: Expression, keyed: Keyed, scope: Scope, kind: Keyed['kind'] = 'set'): Keyed {
   requireDistinctIds(call, keyed, scope.turns);
@@ -155,7 +162,7 @@ const zipmap: Handler = (call, [ids, others], scope) => {
 };
 
 const HANDLERS = new Map<string, Handler>([
-  ['toset', (call, [list], scope) => asSet(call, scope.tracer.trace(list, { ...scope, isSet: true }), scope)],
+  ['toset', toset],
   [
     'distinct',
     (call, [list], scope) => asSet(call, scope.tracer.trace(list, { ...scope, isSet: true }), scope, 'list'),

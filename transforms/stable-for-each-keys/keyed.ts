@@ -59,6 +59,8 @@ export interface Keyed {
   readonly direct?:
     | { readonly variable: string | undefined; key(variable: Fragment, element: Fragment): Fragment }
     | undefined;
+  /** For a conversion of a list that has `direct`: a loop can run over that list instead. */
+  readonly converted?: { readonly list: Fragment; readonly direct: NonNullable<Keyed['direct']> } | undefined;
   /** A better clause than a loop over `map()`. */
   readonly clause?: ((taken: ReadonlySet<string>) => Clause) | undefined;
   readonly oldKey?: OldKey | undefined;

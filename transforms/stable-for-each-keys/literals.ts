@@ -146,7 +146,7 @@ export interface Part {
 /** Several producers in one map, where each key starts with the name of its producer. */
 export function joined(at: Expression, parts: readonly Part[], scope: Scope): Keyed {
   const [first] = parts;
-  if (first && parts.length === 1) return { ...first.keyed, direct: undefined };
+  if (first && parts.length === 1) return { ...first.keyed, direct: undefined, converted: undefined };
   const named = parts.filter(({ isWritten }) => !isWritten);
   const names = new Map(
     distinctNames(

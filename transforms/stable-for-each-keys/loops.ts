@@ -70,8 +70,8 @@ export class Loop {
       uses.length > 0 && isNamedList(collection.unwrapped, scope)
         ? plainList(whole(collection), over)
         : scope.tracer.trace(collection, over);
-    const { direct } = source;
-    const keepsOwn = direct !== undefined || source.kind === 'map';
+    const direct = source.direct ?? source.converted?.direct;
+    const keepsOwn = source.direct !== undefined || source.kind === 'map';
     const wanted = direct ? direct.variable : source.noun;
     this.source = source;
     this.body = node.child(syntax.value);
@@ -128,7 +128,7 @@ export class Loop {
       const { start, end } = keyVariable ?? { start: valueVariable.start, end: valueVariable.start };
       all.push(swapSpan(node, start, end, keyVariable ? this.#keyName : `${this.#keyName}, `));
     }
-    if (!this.source.direct) all.push(swap(node.child(collection), this.source.map()));
+    if (!this.source.direct) all.push(swap(node.child(collection), this.source.converted?.list ?? this.source.map()));
     return edited(node, all);
   }
 

@@ -90,7 +90,7 @@ export function mapLoop(loop: Loop): Keyed {
       })),
     oldKey: {
       ...fromValue(loop, key),
-      fromKey: id && !keepsPattern ? fromKey(loop, key) : undefined,
+      fromKey: id && !keepsPattern && !source.converted ? fromKey(loop, key) : undefined,
       map: (prefix) => code(prefix, [swap(body, oldCode())]),
     },
   };

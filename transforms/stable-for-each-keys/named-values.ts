@@ -55,25 +55,15 @@ export function keyedName(words: readonly string[], { noun }: Keyed): string {
   return `${words.join('_').replace(/_by_\w+$/, '')}_by_${noun}`;
 }
 
-/** The name of a declaration with this code, as an earlier rewrite leaves it, or else of a new one. */
-function declaredOnce(
-  module: Module,
-  kind: 'local' | 'output',
-  wanted: string,
-  code: Fragment,
-  scope: Scope,
-  add: (name: string) => void,
-): string {
+/** The name of a declaration with this code, as an earlier rewrite leaves it. */
+function alreadyDeclared(module: Module, kind: 'local' | 'output', wanted: string, code: Fragment): string | undefined {
   for (let n = 1; ; n++) {
     const name = n === 1 ? wanted : `${wanted}_${n}`;
     const existing = module.declaration(`${kind}.${name}`);
-    if (!existing) break;
+    if (!existing) return undefined;
     const value = 'value' in existing ? existing.value : existing.attribute('value')?.value;
     if (value && isSameCode(value, code)) return name;
   }
-  const name = scope.tracer.change.freshName(kind, wanted, module);
-  add(name);
-  return name;
 }
 
 /** A local value is changed where it stands if nothing else reads it; otherwise a map goes beside it. */
@@ -92,14 +82,17 @@ export function localValue(
     const traced = tracer.traceNamed(found.value, found.path, { ...scope, isCopy });
     const map = traced.map();
     if (isSameCode(map, found.value)) return { keyed: traced, result: code };
-    if (!isCopy || traced.isRepair) {
+    const wanted = keyedName([local.name, ...path], traced);
+    const existing = alreadyDeclared(local.module, 'local', wanted, map);
+    const isSuperseded = !isCopy && existing !== undefined && path.length === 0;
+    if ((!isCopy && !isSuperseded) || traced.isRepair) {
       found.value.replaceWith(map);
       return { keyed: traced, result: code };
     }
     if (traced.isReference) return { keyed: traced, result: map };
-    const name = declaredOnce(local.module, 'local', keyedName([local.name, ...path], traced), map, scope, (fresh) =>
-      local.insertAfter(hcl`${hcl.raw(fresh)} = ${map}`),
-    );
+    const name = existing ?? tracer.change.freshName('local', wanted, local.module);
+    if (existing === undefined) local.insertAfter(hcl`${hcl.raw(name)} = ${map}`);
+    if (isSuperseded) local.remove({ keepComments: true });
     return { keyed: traced, result: hcl`local.${hcl.raw(name)}` };
   });
   const entries = ({ instance }: Turn): Entry[] => keyed.entries({ instance, bindings: new Map() });
@@ -131,12 +124,15 @@ export function keyedOutput(
   if (!output || !value) throw undeclared(at, `the output ${name} of ${call.address}`);
   tracer.requireEditable(output);
   const found = descend(value, path);
-  const declare = (wanted: string, map: Fragment, description: string): string =>
-    declaredOnce(callee, 'output', wanted, map, scope, (fresh) => {
-      const refusal = guardNewOutput(tracer.change, callee);
-      if (refusal) throw new Refused(refusal);
-      addOutput(output, fresh, map, description);
-    });
+  const declare = (wanted: string, map: Fragment, description: string): string => {
+    const existing = alreadyDeclared(callee, 'output', wanted, map);
+    if (existing !== undefined) return existing;
+    const refusal = guardNewOutput(tracer.change, callee);
+    if (refusal) throw new Refused(refusal);
+    const fresh = tracer.change.freshName('output', wanted, callee);
+    addOutput(output, fresh, map, description);
+    return fresh;
+  };
   return tracer.once(found.value, found.path, scope, (): KeyedOutput => {
     const keyed = tracer.traceNamed(found.value, found.path, { ...scope, isCopy: true });
     const map = keyed.map();

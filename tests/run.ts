@@ -12,7 +12,9 @@ const suites = readdirSync(import.meta.dirname, { recursive: true, encoding: 'ut
 // uvu passes a file that never calls run(), with none of its tests.
 const silent = suites.filter(({ file }) => !/^test\.run\(\);$/m.test(readFileSync(file, 'utf8')));
 if (suites.length === 0 || silent.length > 0) {
-  console.error(suites.length === 0 ? 'No test file matches.' : `No test.run() in ${silent.map(({ name }) => name).join(', ')}`);
+  console.error(
+    suites.length === 0 ? 'No test file matches.' : `No test.run() in ${silent.map(({ name }) => name).join(', ')}`,
+  );
   process.exit(1);
 }
 

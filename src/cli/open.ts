@@ -17,6 +17,8 @@ export async function open({ dir, args, given, dryRun }: Request, { stderr }: Te
   const flags = [...given.values].filter(([name]) => WORKSPACE_FLAGS.has(name));
   const options = Object.fromEntries(flags.map(([name, value]) => [optionName(name), value]));
   const workspace = await openWorkspace(dir, { ...options, variableFlags: variableFlagsIn(args, given), dryRun });
-  if (workspace.recovered) stderr.print([`${stderr.colors.yellow('warning:')} ${printable(workspace.recovered)}`]);
+  const warn = (text: string): void => stderr.print([`${stderr.colors.yellow('warning:')} ${printable(text)}`]);
+  if (workspace.recovered) warn(workspace.recovered);
+  if (!workspace.hasModules) warn(`There is no Terraform code in ${dir === '.' ? 'this folder' : dir}, or below it.`);
   return workspace;
 }

@@ -21,6 +21,12 @@ test('a clean tree passes in every format', () =>
     assert.equal(JSON.parse((await cli('check --format sarif')).stdout).runs[0].results, []);
   }));
 
+test('a folder without Terraform code gets a warning, as it may be the wrong one', () =>
+  within({ 'docs/notes.md': '' }, async () => {
+    const { status, stderr } = await cli('check docs');
+    assert.equal([status, stderr], [0, 'warning: There is no Terraform code in docs, or below it.\n']);
+  }));
+
 test('each site is a finding, whether or not it can be rewritten, and nothing is written', () =>
   within(TREE, async (folder) => {
     const { status, stdout } = await cli('check infra');

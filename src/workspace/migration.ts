@@ -4,7 +4,7 @@ import type { Change } from '../engine/change.js';
 import { diffOf } from '../engine/diff.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import type { Outcome } from '../engine/runner.js';
-import type { Step } from '../engine/transform.js';
+import { type Step, TransformError } from '../engine/transform.js';
 import { diskReader } from '../host/disk.js';
 import { crossCheck } from '../host/second-parser.js';
 import { type FileWrite, writeFiles } from '../host/writer.js';
@@ -112,7 +112,7 @@ export class Migration {
     if (fault) {
       const transforms = new Set(this.sites.flatMap((site) => (site.status === 'rewritten' ? site.transform : [])));
       const path = this.#start.snapshot.display(fault.path);
-      throw new Error(`${[...transforms].join(' or ')} failed on ${path}: ${fault.message}. No file was changed.`);
+      throw new TransformError([...transforms].join(' or '), path, `${fault.message}.`);
     }
     await writeFiles(this.#start.snapshot.folder, this.#rewrites);
   }

@@ -24,7 +24,7 @@ export { deepMarks, joinMarks, originsOf, UNMARKED } from './values/marks.js';
 export { keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
 export type { Marks, Timing, Value } from './values/value.js';
 export { type Agreement, comparableArguments } from './analysis/agreement.js';
-export { codeOf, expressionOf } from './engine/code.js';
+export { expressionOf } from './engine/code.js';
 export { ignoredArguments } from './model/body.js';
 export { stringValue } from './values/construct.js';
 export { attributeReads } from './engine/attribute-reads.js';

@@ -15,6 +15,10 @@ class TooDeep extends Error {
   }
 }
 
+export function isComputing(): boolean {
+  return depth > 0;
+}
+
 export function unknownFrom(timing: Timing, kind: OriginKind, description: string, place?: Place): Value {
   return unknownValue(timing, marksOf(place ? { kind, description, place } : { kind, description }));
 }

@@ -20,7 +20,7 @@ import {
   withKeys,
 } from './expansion.js';
 import { fileAccess } from './file-access.js';
-import { LazyValue, orInvalid, unknownFrom } from './lazy.js';
+import { isComputing, LazyValue, orInvalid, unknownFrom } from './lazy.js';
 import { MAX_MODULE_DEPTH } from './limits.js';
 import { collect, resourceObject } from './resource-values.js';
 import { inputValue, isSensitive } from './variables.js';
@@ -50,6 +50,7 @@ export class ModuleInstance implements Context {
   readonly #values = new Map<string, LazyValue>();
   readonly #expansions = new Map<string, Expansion>();
   readonly #children = new Map<string, Map<InstanceKey | undefined, ModuleInstance>>();
+  #results: Map<Expression, Value> | undefined;
   #deployed: ModuleInstance | undefined;
 
   constructor(
@@ -85,7 +86,9 @@ export class ModuleInstance implements Context {
 
   /** Never throws: what Terraform would reject is an unknown value with an `invalid` origin. */
   evaluate(expression: Expression, bindings?: Bindings): Value {
-    return orInvalid('an expression', undefined, () => evaluate(expression, this, bindings));
+    const compute = (): Value => orInvalid('an expression', undefined, () => evaluate(expression, this, bindings));
+    // While a named value is being computed, a result may be that of a cycle, and must not outlast it.
+    return bindings?.size || isComputing() ? compute() : cached((this.#results ??= new Map()), expression, compute);
   }
 
   /** The value of `var.x`, `local.x`, `output.x`, `module.x`, a resource or a data source. */

@@ -35,7 +35,15 @@ export function resolve(edits: readonly Edit[], elsewhere: readonly Code[] = [])
   return first.dropsComments ? run(new Renderer(placed, first.kept)) : resolved;
 }
 
+/** A change's list of edits only grows, and each of its imports is rendered against it. */
+const placements = new WeakMap<readonly Edit[], { length: number; placed: ReturnType<typeof placeEdits> }>();
+
+const NO_EDITS: readonly Edit[] = [];
+
 /** The code's text at depth 0, with LF and two spaces, and with `edits` applied in what it carries. */
-export function render(code: Code, edits: readonly Edit[] = []): string {
-  return textOf(new Renderer(placeEdits(edits)).lines(fragmentOf(code)));
+export function render(code: Code, edits: readonly Edit[] = NO_EDITS): string {
+  let last = placements.get(edits);
+  if (last?.length !== edits.length)
+    placements.set(edits, (last = { length: edits.length, placed: placeEdits(edits) }));
+  return textOf(new Renderer(last.placed).lines(fragmentOf(code)));
 }

@@ -77,6 +77,10 @@ const TESTS: ReadonlyMap<string, (node: Node) => boolean> = new Map([
   ['reference', (node) => 'retarget' in node],
 ]);
 
+export function isTopLevelKind(kind: Kind): boolean {
+  return TOP_LEVEL.includes(kind);
+}
+
 export function satisfies<Found>(node: Found, filter: Filter<Found> | undefined): boolean {
   if (typeof filter === 'function') return Boolean(filter(node));
   return Object.entries(filter ?? {}).every(([key, wanted]) => {

@@ -13,7 +13,8 @@ interface Store<Key, Item> {
 
 /** What a map holds for a key, made on first use. */
 export function cached<Key, Item>(store: Store<Key, Item>, key: Key, make: () => Item): Item {
-  if (store.has(key)) return store.get(key) as Item;
+  const held = store.get(key);
+  if (held !== undefined || store.has(key)) return held as Item;
   const item = make();
   store.set(key, item);
   return item;

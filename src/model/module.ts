@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Attribute, Block } from '../syntax/ast.js';
 import { type Place, Source } from '../syntax/source.js';
 import { attributeIn, blocksIn } from './body.js';
@@ -147,7 +146,7 @@ export class Module {
 
   #add(snapshot: Snapshot, dir: string, { name, kind, isLink }: Entry, role: ModuleFile['role']): void {
     if (kind === 'directory') return;
-    const path = posix.join(dir, name);
+    const path = `${dir === '/' ? '' : dir}/${name}`;
     const source =
       kind === 'broken'
         ? { path, message: 'This symlink leads nowhere, or back to itself. Repair or delete it.' }

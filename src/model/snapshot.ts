@@ -1,11 +1,13 @@
 import { posix } from 'node:path';
 import { Source } from '../syntax/source.js';
+import { cached } from './groups.js';
 import { type Entry, ReadError, type Reader } from './reader.js';
 
 /** What has been read so far. Snapshots that descend from one another share it, so each file is read once. */
 interface Cache {
   readonly folders: Map<string, readonly Entry[] | ReadError | undefined>;
   readonly files: Map<string, Source | ReadError | undefined>;
+  readonly realPaths: Map<string, string | undefined>;
 }
 
 export function isWithin(dir: string, path: string): boolean {
@@ -42,7 +44,7 @@ export class Snapshot {
     readonly cwd: string,
     /** By real path. */
     readonly rewritten: ReadonlyMap<string, Source> = new Map(),
-    private readonly cache: Cache = { folders: new Map(), files: new Map() },
+    private readonly cache: Cache = { folders: new Map(), files: new Map(), realPaths: new Map() },
   ) {
     for (const path of rewritten.keys()) {
       if (this.original(path) !== undefined) continue;
@@ -72,7 +74,7 @@ export class Snapshot {
   }
 
   has(dir: string, name: string): boolean {
-    return this.list(dir).some((entry) => entry.name === name);
+    return this.#entry(dir, name) !== undefined;
   }
 
   /** The file at a real path. */
@@ -82,7 +84,7 @@ export class Snapshot {
 
   /** The file at a path that may lead through symlinks. */
   follow(path: string): Source | ReadError | undefined {
-    return this.rewritten.get(path) ?? this.source(this.reader.realPath(path) ?? path);
+    return this.rewritten.get(path) ?? this.source(this.realPath(path) ?? path);
   }
 
   /** The file at a real path, before any rewrite. */
@@ -103,11 +105,36 @@ export class Snapshot {
   /** The real path of a path that the user typed. */
   resolve(path: string, from: string = this.cwd): string {
     const absolute = /^([A-Za-z]:)?\//.test(path) ? posix.normalize(path) : posix.join(from, path);
-    return this.reader.realPath(absolute) ?? absolute;
+    return this.realPath(absolute) ?? absolute;
+  }
+
+  /** Undefined if there is nothing at the path. Below the given folder, the listings show it without asking the disk. */
+  realPath(path: string): string | undefined {
+    return cached(this.cache.realPaths, path, () => {
+      if (path === this.folder) return path;
+      const slash = path.lastIndexOf('/');
+      const [dir, name] = [path.slice(0, slash), path.slice(slash + 1)];
+      const entry = isWithin(this.folder, dir) && this.realPath(dir) === dir ? this.#entry(dir, name) : undefined;
+      return entry && !entry.isLink ? path : this.reader.realPath(path);
+    });
   }
 
   display(path: string): string {
+    if (path.length > this.cwd.length + 1 && path[this.cwd.length] === '/' && path.startsWith(this.cwd))
+      return path.slice(this.cwd.length + 1);
     return posix.relative(this.cwd, path) || '.';
+  }
+
+  /** Listings are sorted by name. */
+  #entry(dir: string, name: string): Entry | undefined {
+    const entries = this.list(dir);
+    let low = 0;
+    for (let high = entries.length; high - low > 1; ) {
+      const middle = (low + high) >> 1;
+      if ((entries[middle] as Entry).name <= name) low = middle;
+      else high = middle;
+    }
+    return entries[low]?.name === name ? entries[low] : undefined;
   }
 
   #listing(dir: string): readonly Entry[] | ReadError | undefined {

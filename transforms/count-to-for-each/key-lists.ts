@@ -1,14 +1,5 @@
 import { type Expression, type Fragment, hcl, type Module, type Refusal } from 'tf-codemod';
-import {
-  addTo,
-  type ast,
-  cached,
-  codeOf,
-  expressionOf,
-  type ModuleInstance,
-  originsOf,
-  unseenCallers,
-} from '#analysis';
+import { addTo, type ast, cached, expressionOf, type ModuleInstance, originsOf, unseenCallers } from '#analysis';
 import { singular } from '../shared/loop-names.js';
 import { itemsOf, type KeyRule, keysExpression, type NoKey, ruleFor } from './key-rules.js';
 import { type Form, listCode } from './list-code.js';
@@ -74,11 +65,13 @@ export function keyListOf(site: Site, attributes: readonly string[] | undefined)
   if (!parts.some(({ kind }) => kind === 'max')) forms.unshift('keys');
   if (forms.length > 1 && (parts.length === 1 || shape.kind === 'min' || unifies(lists, chosen, instances)))
     forms.unshift('items');
-  const candidates = forms.map((form) => build(site, shape, ordered, chosen, form));
+  const preferred = build(site, shape, ordered, chosen, forms[0] as Form);
   // A prefix of a list that is too short is an error, where the count was not.
   const hasPrefix = parts.some((part) => part.kind === 'choice' && part.parts.some(({ kind }) => kind === 'number'));
+  if (!hasPrefix || isValid(module, preferred)) return preferred;
   return (
-    (hasPrefix ? candidates.find((candidate) => isValid(module, candidate)) : undefined) ?? (candidates[0] as KeyList)
+    forms.map((form) => build(site, shape, ordered, chosen, form)).find((candidate) => isValid(module, candidate)) ??
+    preferred
   );
 }
 
@@ -194,6 +187,7 @@ function build(site: Site, shape: Shape, ordered: ReadonlyMap<string, List>, ite
     singular(name.length > 12 ? name.replace(/^.*_/, '') : name) ?? (itemRule.kind === 'string' ? 'key' : 'item');
   const style = { ordered, itemRule, itemName, form };
   const { code, carried } = listCode(shape, style);
+  const bare = withoutGuards(shape);
   const holdsItems = form === 'items';
   const rule: KeyRule = holdsItems ? itemRule : { kind: 'string' };
   const source = lists.every(({ id }) => id === first.id) ? { list: first, rule: itemRule } : undefined;
@@ -201,7 +195,7 @@ function build(site: Site, shape: Shape, ordered: ReadonlyMap<string, List>, ite
   return {
     id,
     family: source ? `${JSON.stringify(itemRule)} ${first.id}` : id,
-    core: `${JSON.stringify(rule)} ${idOf(expressionOf(listCode(withoutGuards(shape), style).code))}`,
+    core: bare === shape ? id : `${JSON.stringify(rule)} ${idOf(expressionOf(listCode(bare, style).code))}`,
     code,
     carried,
     rule,
@@ -226,9 +220,8 @@ export function isSourceOf({ source }: KeyList, { id, syntax }: List): boolean {
   return source !== undefined && (id === source.list.id || (head !== undefined && idOf(head) === source.list.id));
 }
 
-/** A list's code for a message. */
-export function describe(list: Pick<List, 'code'>): string {
-  const text = codeOf(list.code).replace(/\s+/g, ' ');
-  // Longer code may hold the values themselves.
-  return /^[\p{L}\p{N}_.(), -]{1,80}$/u.test(text) ? text : 'the list';
+/** A list's name for a message. */
+export function describe({ id }: Pick<List, 'id'>): string {
+  // Code that is more than a name may hold the values themselves.
+  return id.startsWith('{') ? 'the list' : id;
 }

@@ -86,7 +86,6 @@ function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | 
   const expansion = instance.expand(site.block.address);
   const marks = deepMarks(value);
   if (marks.sensitive) return sensitiveKey(site, instance);
-  const name = listName(list);
   const late = lateKeys(site, list, instance);
   if (late) return late;
   // The number of instances is known at plan time, or the count would fail too.
@@ -104,7 +103,7 @@ function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | 
   const assumed = shapesIn(site.shape).find((part) => part.kind === 'assumed');
   const whole = assumed && count > 0 ? itemsOf(instance.evaluate(assumed.list.syntax)).length : texts.length;
   if (site.positional?.value !== 'other' && (count !== texts.length || count !== whole))
-    return countDiffers(site, instance, name, count, whole);
+    return countDiffers(site, instance, listName(list), count, whole);
   const pairs = pairsOf(site, instance, texts as string[]);
   return isRefusal(pairs)
     ? pairs

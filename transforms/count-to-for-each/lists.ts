@@ -1,9 +1,9 @@
 import type { Block, Expression, Fragment, Reference } from 'tf-codemod';
-import { type ast, binderOf, excerptSpan, forEachReference, type ModuleInstance, type Value } from '#analysis';
+import { type ast, binderOf, cached, excerptSpan, forEachReference, type ModuleInstance, type Value } from '#analysis';
 
 /** A list as the code names it. It may be only the start of a traversal, as `var.zones` is of `var.zones[count.index]`. */
 export interface List {
-  /** Equal for lists that are written alike, whatever their spacing and comments. */
+  /** Equal for lists that are written alike, whatever their spacing and comments. For a plain name, that name. */
   readonly id: string;
   readonly code: Fragment;
   readonly syntax: ast.Expression;
@@ -13,8 +13,17 @@ export interface List {
   readonly set?: Fragment;
 }
 
+const ids = new WeakMap<ast.Expression, string>();
+
 export function idOf(syntax: ast.Expression): string {
-  return JSON.stringify(syntax, (key, value: unknown) => (key === 'start' || key === 'end' ? undefined : value));
+  const isName =
+    syntax.kind === 'traversal' &&
+    syntax.source.kind === 'variable' &&
+    syntax.steps.every(({ kind }) => kind === 'attribute-step');
+  if (isName) return [syntax.source, ...syntax.steps].map((part) => (part as ast.AttributeStep).name).join('.');
+  return cached(ids, syntax, () =>
+    JSON.stringify(syntax, (key, value: unknown) => (key === 'start' || key === 'end' ? undefined : value)),
+  );
 }
 
 export function listAt(expression: Expression): List {

@@ -100,7 +100,7 @@ export class TerragruntConfig implements Context {
       const paths = ancestorsOf(this.dir)
         .slice(1)
         .map((dir) => posix.join(dir, wanted));
-      const found = paths.find((path) => this.project.snapshot.reader.realPath(path) !== undefined);
+      const found = paths.find((path) => this.project.snapshot.realPath(path) !== undefined);
       return found === undefined ? (args[1] ?? this.#outOfSight(`${name}()`)) : stringValue(found);
     }
     const path = this.#pathFunction(name, first);

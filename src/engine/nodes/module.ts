@@ -5,12 +5,13 @@ import type * as model from '../../model/module.js';
 import { forEachReference, type ReferenceNode, stepsOf, targetOf } from '../../model/references.js';
 import type * as ast from '../../syntax/ast.js';
 import { Collection, References } from '../collection.js';
-import { type Filter, findBelow, type Kind, type Kinds } from '../query.js';
+import { type Filter, findBelow, isTopLevelKind, type Kind, type Kinds, matcher } from '../query.js';
 import { readersOf } from '../readers.js';
 import type { Session } from '../session.js';
 import type { Attribute } from './attribute.js';
 import type { Block } from './block.js';
 import { File } from './file.js';
+import type { Node } from './node.js';
 import type { Reference } from './reference.js';
 
 /** The Terraform files of one folder. */
@@ -43,7 +44,15 @@ export class Module {
 
   /** The nodes of one kind in its files, at any depth, in source order. */
   find<K extends Kind>(kind: K, filter?: Filter<Kinds[K]>): Collection<Kinds[K]> {
-    return new Collection(findBelow(this.files(), kind, filter), this);
+    if (!isTopLevelKind(kind)) return new Collection(findBelow(this.files(), kind, filter), this);
+    // Most modules hold no block of the type, and then need no nodes at all.
+    const wanted =
+      kind === 'resource' || kind === 'data' ? (filter as { type?: unknown } | undefined)?.type : undefined;
+    const types = typeof wanted === 'string' || Array.isArray(wanted) ? [wanted].flat() : undefined;
+    const blocks = this.model
+      .blocks(kind)
+      .filter(({ file, syntax }) => file.role === 'primary' && (types?.includes(syntax.labels[0]?.value) ?? true));
+    return new Collection(blocks.map((block) => this.nodeOf<Block>(block) as Node).filter(matcher(kind, filter)), this);
   }
 
   /** The block or local value at an address such as `aws_vpc.main`, `var.zones`, `local.tags` or `output.id`. */

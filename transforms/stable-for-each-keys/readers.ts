@@ -81,7 +81,6 @@ export class Readers {
   #keepValue(reader: Reference, member: Block): void {
     const { top } = reader;
     const [step]: readonly (ast.Step | undefined)[] = reader.steps;
-    if (top?.keyword === 'moved' || top?.keyword === 'removed') return;
     const isInFamily = top !== undefined && this.family.members.has(top);
     if (!step && ((isInFamily && reader === keySourceOf(top)) || isAddressOnly(reader) || ignoresKeys(reader))) return;
 

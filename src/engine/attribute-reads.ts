@@ -17,7 +17,7 @@ export interface AttributeReads {
 type Depth = number;
 
 const NAMES_ONLY = new Set(['depends_on', 'replace_triggered_by']);
-const ADDRESS_BLOCKS = new Set(['moved', 'removed', 'import', 'override_module', 'override_resource']);
+const ADDRESS_BLOCKS = new Set(['import', 'override_module', 'override_resource']);
 const KEEPS_ELEMENTS = new Set(['values', 'tolist', 'tomap', 'concat', 'slice', 'reverse', 'coalescelist', 'merge']);
 
 /** Follows a reference through steps, local values, loops and the functions that only pick or regroup. */
@@ -92,7 +92,7 @@ function passOn(node: Expression, depth: Depth, follow: Follow, read: (name: str
 function passToArgument(argument: Attribute, depth: Depth, follow: Follow): boolean {
   const { top, module, name } = argument;
   if (!top || argument.parent !== top) return false;
-  if (ADDRESS_BLOCKS.has(top.keyword) && ['from', 'to', 'target'].includes(name)) return true;
+  if (ADDRESS_BLOCKS.has(top.keyword) && ['to', 'target'].includes(name)) return true;
   if (top.keyword === 'locals') {
     for (const use of module.references(`local.${name}`)) follow(use, use.steps, depth);
     return true;

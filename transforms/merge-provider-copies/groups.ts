@@ -65,8 +65,8 @@ export function shapeOf(syntax: ast.Node, instead: ReadonlyMap<object, unknown>)
 function itemsOf(copy: Copy, nameOf: (address: string) => unknown): Map<Node, string> {
   const { argument, value, gate, kept } = copy.switch;
   const instead = new Map<object, unknown>([[gate.syntax, kept?.syntax ?? { ...gate.syntax, condition: undefined }]]);
-  if (argument.value.unwrapped !== value) instead.set(argument.value.syntax, value.syntax);
   for (const { address, syntax, steps } of referencesOf(copy)) instead.set(syntax, { name: nameOf(address), steps });
+  if (argument.value.unwrapped !== value) instead.set(argument.value.syntax, value.syntax);
   const own = copy.block.children.filter((item) => item !== copy.block.attribute('provider'));
   const sorted = own.toSorted((a, b) => byName(a.syntax as ast.Item, b.syntax as ast.Item));
   return new Map(sorted.map((item) => [item, shapeOf(item.syntax, instead)]));
@@ -77,6 +77,13 @@ function referencesOf({ block, switch: { value } }: Copy): Reference[] {
 }
 
 const found = new WeakMap<Module, readonly Group[]>();
+
+const owners = new WeakMap<Block, Group>();
+
+/** The group of a block that `groupsOf` has given as a copy. */
+export function groupOf(copy: Block): Group {
+  return owners.get(copy) as Group;
+}
 
 export function groupsOf(module: Module): readonly Group[] {
   return cached(found, module, () => {
@@ -96,7 +103,10 @@ export function groupsOf(module: Module): readonly Group[] {
       .filter((all) => !isOwnChoice(all))
       .map((all): Group => ({ copies: all, input: all[0].switch.input, reads: new Set() }));
     const byAddress = new Map(groups.flatMap((group) => group.copies.map(({ block }) => [block.address, group])));
-    for (const group of groups) compare(group, byAddress);
+    for (const group of groups) {
+      compare(group, byAddress);
+      for (const { block } of group.copies) owners.set(block, group);
+    }
     return groups;
   });
 }

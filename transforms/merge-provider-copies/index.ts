@@ -1,7 +1,7 @@
 import { type Attribute, type Block, type Context, defineTransform, type Refusal } from 'tf-codemod';
 import { cached, isRefusal, planMoves, siteRefusal, UNMARKED } from '#analysis';
 import { type Choices, type Chooser, chooserOf } from './choices.js';
-import { type Copy, type Group, groupsOf } from './groups.js';
+import { type Copy, type Group, groupOf, groupsOf } from './groups.js';
 import { Leftovers } from './leftovers.js';
 import { conversionIn, forgetCopies, merge, sharedWords } from './merge.js';
 import { describeInput } from './switches.js';
@@ -36,7 +36,9 @@ function imported({ copies }: Group): Refusal | undefined {
   const { module } = copies[0].block;
   const above = [...module.analysis.project.withCallers(module.model)].map((each) => module.session.moduleOf(each));
   const calls = new Set([...module.callers()].map(({ name }) => name));
-  const targets = above.flatMap((each) => [...each.find('import').map((block) => block.attribute('to')?.value)]);
+  const targets = above.flatMap((each) =>
+    each.model.blocks('import').flatMap((block) => each.nodeOf<Block>(block).attribute('to')?.value ?? []),
+  );
   const at = targets.find(({ syntax }) => {
     const names =
       syntax.kind === 'traversal'
@@ -111,14 +113,15 @@ export const mergeProviderCopies = defineTransform<Block>({
       .flatMap(({ copies }) => copies.map(({ block }) => block)),
 
   rewrite(site, change, context) {
-    const groups = groupsOf(site.module).filter((group) => isWanted(group, context));
-    const own = groups.find(({ copies }) => copies.some(({ block }) => block === site)) as Group;
+    const own = groupOf(site);
     for (const { block } of own.copies) change.cover(block);
     const first = verdictOn(own, context);
     if (isRefusal(first)) return change.refuse(first);
 
     // One change does the module, since an input or an alias can go only with the last of its users.
-    const others = groups.filter((group) => group !== own).map((group) => verdictOn(group, context));
+    const others = groupsOf(site.module)
+      .filter((group) => group !== own && isWanted(group, context))
+      .map((group) => verdictOn(group, context));
     const all = [first, ...others.filter((each): each is Mergeable => !isRefusal(each))];
     const leftovers = new Leftovers();
     const wiring = new Wiring(change, leftovers);

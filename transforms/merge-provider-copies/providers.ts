@@ -1,5 +1,5 @@
 import { type Attribute, type Block, type Expression, hcl, type Module, type Node } from 'tf-codemod';
-import { type ast, checkVersions, isRefusal, literalKey } from '#analysis';
+import { type ast, cached, checkVersions, isRefusal, literalKey } from '#analysis';
 
 /** `aws.ops`, from code that may also quote it. */
 export function providerName(syntax: ast.Expression): string {
@@ -25,12 +25,17 @@ export function passedBy(call: Block): Map<string, Attribute> {
   return new Map(entries.map((entry) => [providerName((entry.syntax as ast.Property).key), entry]));
 }
 
+const blocksByName = new WeakMap<Module, Map<string, Block>>();
+
 function providerBlocks(module: Module): Map<string, Block> {
-  return new Map(
-    [...module.find('provider')].map((block) => {
-      const alias = block.attribute('alias')?.value.literal;
-      return [alias === undefined ? block.name : `${block.name}.${alias}`, block];
-    }),
+  const nameOf = (block: Block): string => {
+    const alias = block.attribute('alias')?.value.literal;
+    return alias === undefined ? block.name : `${block.name}.${alias}`;
+  };
+  return cached(
+    blocksByName,
+    module,
+    () => new Map(Array.from(module.find('provider'), (block) => [nameOf(block), block])),
   );
 }
 
@@ -92,7 +97,8 @@ export function redeclare(module: Module, added: readonly string[], dropped: Rea
     const code = aliases.map((alias) => hcl.raw(alias));
     if (list) relist(list, aliases, dropped);
     else if (aliases.length === 0) continue;
-    else if (isTooOld) {
+    // Declaring the built-in provider here would make every caller declare it too.
+    else if (isTooOld || (name === 'terraform' && !requirement)) {
       for (const alias of aliases) {
         (proxies[0] ?? near).insertBefore(hcl.body`provider ${name} {
             alias = ${alias.slice(name.length + 1)}
@@ -104,7 +110,7 @@ export function redeclare(module: Module, added: readonly string[], dropped: Rea
       // With no source, Terraform takes the provider of that name from HashiCorp.
       const version = requirement?.value.literal === undefined ? undefined : hcl`version = ${requirement.value}`;
       const entry = hcl.body`{
-          source = ${name === 'terraform' ? 'terraform.io/builtin/terraform' : `hashicorp/${name}`}
+          source = ${`hashicorp/${name}`}
           ${version}
           configuration_aliases = [${code}]
         }`;

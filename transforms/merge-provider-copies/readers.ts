@@ -28,12 +28,7 @@ const IGNORES: ReadonlyMap<string, Absence> = new Map([
 ]);
 
 export function readsOf({ copies }: Group): Read[] {
-  return copies.flatMap((copy) =>
-    [...copy.block.references()]
-      // These name what was there before, and the new moves carry on from it.
-      .filter(({ top }) => top?.keyword !== 'moved' && top?.keyword !== 'removed')
-      .map((reference) => ({ reference, copy })),
-  );
+  return copies.flatMap((copy) => Array.from(copy.block.references(), (reference) => ({ reference, copy })));
 }
 
 /** Whether a reference only orders work, and gives no value. */

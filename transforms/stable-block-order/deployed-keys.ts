@@ -32,6 +32,12 @@ export interface Turns {
 
 const WHAT = 'the pinned order';
 
+const SET_WITHOUT_KEYS: Refusal = {
+  code: 'set-without-keys',
+  reason: 'The elements of this set are not strings or whole numbers, so they have no keys to pin.',
+  hint: 'Make it a list, in the order that is deployed, or a map, and run again.',
+};
+
 export function turnsOf(walk: Walk | Pin): Turns {
   const { collection } = walk;
   const { module } = collection;
@@ -64,6 +70,7 @@ function turnOf(walk: Walk | Pin, instance: ModuleInstance, value: Value): Turn 
     };
   }
   if (value.kind === 'unknown') {
+    if (value.type.kind === 'set' && value.type.element.kind === 'object') return SET_WITHOUT_KEYS;
     const isHarmless = describeOrigins(marks, 'invalid') !== '' && isGuarded(walk.node);
     const isUndeployed = module.analysis.options.undeployed && describeOrigins(marks, 'caller', 'unset', 'workspace');
     if (isHarmless || isUndeployed) return undefined;
@@ -88,11 +95,7 @@ function turnOf(walk: Walk | Pin, instance: ModuleInstance, value: Value): Turn 
     return element.kind === 'string' ? [element.value] : [];
   });
   if (keys.length === value.elements.length) return { instance, keys, marks };
-  return {
-    code: 'set-without-keys',
-    reason: 'The elements of this set are not strings or whole numbers, so they have no keys to pin.',
-    hint: 'Make it a list, in the order that is deployed, or a map, and run again.',
-  };
+  return SET_WITHOUT_KEYS;
 }
 
 /** The instances of a resource whose `for_each` is the same collection have its keys. */

@@ -81,11 +81,17 @@ function refusalOf(site: Block, { walks, names }: Fault): Refusal | undefined {
 
 const subjectOf = ({ collection }: Walk | Pin): string => `${collection.module.path}\0${collection.unwrapped.source}`;
 
+const walkers = new WeakMap<object, Map<string, Block[]>>();
+
 /** The site's walks, with those of every site of its module that walks one of the same maps, so that they share a local. */
 function gather(site: Block, change: Change, context: Context<Options>): (Walk | Pin)[] {
   const all = faultsOf(site.module, context);
-  const bySubject = new Map<string, Block[]>();
-  for (const [block, { walks }] of all) for (const walk of walks) addTo(bySubject, subjectOf(walk), block);
+  const bySubject = cached(walkers, all, () => {
+    const index = new Map<string, Block[]>();
+    for (const [block, { walks }] of all) for (const walk of walks) addTo(index, subjectOf(walk), block);
+    return index;
+  });
+  const subjects = new Set<string>();
   const gathered = new Map<Node, Walk | Pin>();
   const blocks = new Set([site]);
   for (const block of blocks) {
@@ -94,7 +100,9 @@ function gather(site: Block, change: Change, context: Context<Options>): (Walk |
     change.cover(block);
     for (const walk of fault.walks) {
       gathered.set(walk.node, walk);
-      for (const other of bySubject.get(subjectOf(walk))?.splice(0) ?? []) blocks.add(other);
+      const subject = subjectOf(walk);
+      if (subjects.size < subjects.add(subject).size)
+        for (const other of bySubject.get(subject) ?? []) blocks.add(other);
     }
   }
   return [...gathered.values()];

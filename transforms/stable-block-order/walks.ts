@@ -23,6 +23,8 @@ export interface Demand {
   readonly depth: 'top' | 'lists' | 'all';
   /** Whether a set there would be made into a list. */
   readonly asList: boolean;
+  /** Whether `flatten` does that to sets nested in it too. */
+  readonly isFlat?: boolean;
 }
 
 type Found = Walk | Pin | Demand;
@@ -43,7 +45,7 @@ export function walksBehind(start: Demand, dynamic?: Block): (Walk | Pin)[] {
     }
     const node = found.node.unwrapped;
     const asked = cached(seen, node, () => new Set<string>());
-    const isNew = asked.size < asked.add(JSON.stringify([found.path, found.depth, found.asList])).size;
+    const isNew = asked.size < asked.add(JSON.stringify([found.path, found.depth, found.asList, found.isFlat])).size;
     if (isNew && found.path.length <= MAX_PATH) for (const next of follow({ ...found, node })) queue.push(next);
   }
   return walks;
@@ -60,11 +62,14 @@ function follow(demand: Demand): Found[] {
   const { syntax } = node;
   const isWhole = path.length === 0;
   const goesInside = !isWhole || depth !== 'top';
+  const isFlat = demand.isFlat === true && syntax.kind !== 'object' && !(syntax.kind === 'for' && syntax.key);
+  const isPart = syntax.kind !== 'conditional';
   const on = (inner: ast.Expression, within: Path = path): Demand => ({
     ...demand,
     node: node.child(inner),
     path: within,
-    asList: demand.asList && (depth !== 'all' || within === path),
+    asList: depth === 'all' && isPart ? isFlat : demand.asList,
+    isFlat,
   });
   if (isWhole && kindsOf(node).has('set')) return demand.asList ? [{ kind: 'set', node, collection: node }] : [];
   const [step, rest] = withinProperty(path);
@@ -127,7 +132,8 @@ function followCall(demand: Demand, call: ast.Call): Found[] {
     if (/^(sort|tolist)$/.test(call.name) && kindsOf(first).has('set'))
       return [{ kind: 'set', node, collection: first }];
     if (call.name === 'sort') return sorting(node, first);
-    if (call.name === 'flatten') return [{ node: first, path, depth: depth === 'all' ? depth : 'lists', asList: true }];
+    if (call.name === 'flatten')
+      return [{ node: first, path, depth: depth === 'all' ? depth : 'lists', asList: true, isFlat: true }];
     if (KEEPS_ORDER.test(call.name)) return args.flatMap(spread);
     if (ENCODES.test(call.name)) return depth === 'all' ? args.map((each) => ({ ...demand, node: each })) : [];
     // In a reversed list, a key that is added at the end comes first.

@@ -1,7 +1,7 @@
 import { unwrap } from '../model/body.js';
 import type { Expression } from '../syntax/ast.js';
 import type { InstanceKey } from '../values/address.js';
-import { NUMBER, numberValue, objectValue, STRING, stringValue, unknownValue } from '../values/construct.js';
+import { NUMBER, numberValue, STRING, stringValue, unknownValue } from '../values/construct.js';
 import { textOf } from '../values/convert.js';
 import { deepMarks, joinMarks, UNMARKED } from '../values/marks.js';
 import { keysTimingOf } from '../values/unknowns.js';
@@ -36,19 +36,21 @@ export const SINGLE: Expansion = {
 };
 
 export function countBindings(index: Value): Bindings {
-  return new Map([['count', objectValue([['index', index]])]]);
+  return bindingOf('count', new Map([['index', index]]));
 }
 
 function eachBindings(key: Value, value: Value): Bindings {
-  return new Map([
-    [
-      'each',
-      objectValue([
-        ['key', key],
-        ['value', value],
-      ]),
-    ],
-  ]);
+  return bindingOf(
+    'each',
+    new Map([
+      ['key', key],
+      ['value', value],
+    ]),
+  );
+}
+
+function bindingOf(name: string, entries: ReadonlyMap<string, Value>): Bindings {
+  return new Map<string, Value>().set(name, { kind: 'object', entries, marks: UNMARKED });
 }
 
 function invalid(problem: string, value: Value): Value {

@@ -63,14 +63,15 @@ export function runFileTransform(
   )) {
     const { source } = file.model;
     if (source.isJson || seen.has(source)) continue;
-    const frozen = new Set(file.children.flatMap((block, position) => (context.isAllowed(block) ? [] : position)));
-    if (frozen.size > 0 && frozen.size === file.children.length) continue;
+    const { children } = file;
+    const frozen = new Set(children.flatMap((block, position) => (context.isAllowed(block) ? [] : position)));
+    if (frozen.size > 0 && frozen.size === children.length) continue;
     seen.add(source);
     const result = rewriteFile(name, transform, file, frozen, context);
     if (!result) continue;
 
     const changed = changedBlocks(file, result);
-    const touchesFrozen = changed.find((block) => frozen.has(file.children.indexOf(block)));
+    const touchesFrozen = frozen.size > 0 ? changed.find((block) => frozen.has(children.indexOf(block))) : undefined;
     const refusal =
       fileRefusal(file) ??
       (touchesFrozen && {

@@ -1,4 +1,6 @@
+import { rootOf } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
+import { walk } from '../syntax/walk.js';
 import type { Attribute } from './nodes/attribute.js';
 import type { Block } from './nodes/block.js';
 import type { Expression } from './nodes/expression.js';
@@ -101,28 +103,40 @@ export function matcher<K extends Kind>(
   return (node): node is Kinds[K] => isOfKind(node) && satisfies(node as Kinds[K], filter);
 }
 
+const NO_NODE = /^(text|interpolation|(if|for)-directive|(attribute|index|splat)-step|bare-key)$/;
+
+/** A test on syntax that every match passes, so that no node is made for the rest. */
+function pretest(kind: Kind, filter: unknown): (syntax: ast.Node) => boolean {
+  if (kind === 'expression')
+    return ({ kind: found }) => !NO_NODE.test(found) && !/^(block|attribute|property)$/.test(found);
+  if (kind === 'local') return (syntax) => syntax.kind === 'attribute';
+  if (isTopLevelKind(kind)) return (syntax) => syntax.kind === 'block' && syntax.type === kind;
+  if (kind !== 'reference') return (syntax) => syntax.kind === kind;
+  const wanted = [(filter as { address?: unknown } | undefined)?.address].flat();
+  if (!wanted.every((address) => typeof address === 'string')) return (syntax) => rootOf(syntax) !== undefined;
+  const roots = ['resource', ...wanted.map((address) => address.split('.')[0])];
+  return (syntax) => roots.includes(rootOf(syntax) ?? '');
+}
+
 export function findBelow<K extends Kind>(
   tops: Iterable<Node>,
   kind: K,
   filter: Filter<Kinds[K]> | undefined,
 ): Kinds[K][] {
   const matches = matcher(kind, filter);
-  // Most searches are for blocks, and need no node for what is inside them.
-  const mayHold = (syntax: ast.Node): boolean => {
-    if (TOP_LEVEL.includes(kind)) return syntax.kind === 'file';
-    return (
-      !(kind === 'block' || kind === 'attribute' || kind === 'local') ||
-      syntax.kind === 'file' ||
-      syntax.kind === 'block'
-    );
-  };
+  const mayMatch = pretest(kind, filter);
+  const isStructure = isTopLevelKind(kind) || kind === 'block' || kind === 'attribute' || kind === 'local';
   const found = new Set<Kinds[K]>();
-  const search = (parent: Node): void => {
-    for (const child of mayHold(parent.syntax) ? parent.children : []) {
-      if (matches(child)) found.add(child);
-      search(child);
-    }
-  };
-  for (const top of tops) search(top);
+  for (const top of tops) {
+    let head: ast.Node | undefined;
+    walk(top.syntax, (syntax) => {
+      // The name that a traversal starts with is no node of its own.
+      if (syntax === head) return false;
+      if (syntax.kind === 'traversal' && syntax.source.kind === 'variable') head = syntax.source;
+      const node = syntax !== top.syntax && mayMatch(syntax) ? top.descend(syntax) : undefined;
+      if (node && matches(node)) found.add(node);
+      return !(isStructure && syntax.kind === 'attribute');
+    });
+  }
   return [...found];
 }

@@ -10,6 +10,7 @@ import { Change } from './change.js';
 import { callGraphRefusal, fileRefusal, siteRefusal } from './guards.js';
 import { placeImports } from './imports.js';
 import { Names } from './names.js';
+import type { File } from './nodes/file.js';
 import type { Node } from './nodes/node.js';
 import type { Session } from './session.js';
 import { type Candidate, groupBySharedFiles, mergedSplices } from './shared-files.js';
@@ -34,6 +35,8 @@ export class Round {
     private readonly definition: Definition,
     private readonly context: Context<object>,
     sites: readonly Node[],
+    /** Nothing will be applied, so edits need no text unless other modules must agree with it. */
+    private readonly isTrial: boolean,
   ) {
     const candidates: Candidate[] = [];
     const covered = new Set<Node>();
@@ -87,6 +90,8 @@ export class Round {
       if (!change.refusal) placeImports(change);
       for (const file of change.files) change.refusal ??= fileRefusal(file);
       if (change.refusal || change.edits.length + change.additions.length === 0) return undefined;
+      const isShared = ({ model }: File): boolean => session.analysis.project.sharersOf(model.source.path).length > 1;
+      if (this.isTrial && ![...change.files].some(isShared)) return { change, resolved: { splices: [], reads: [] } };
       const { splices, reads } = resolve(
         change.edits,
         change.additions.map(({ code }) => code),

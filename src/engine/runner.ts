@@ -102,7 +102,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   const changes: Change[] = [];
   let analysis = start;
   for (let open = new Map(tracked.map((each) => [each.node, each])); open.size > 0; ) {
-    const round = new Round(sessionOf(analysis), definition, context, [...open.keys()]);
+    const round = new Round(sessionOf(analysis), definition, context, [...open.keys()], checkOnly ?? false);
     record(step.name, round, open);
     const landed = [...round.verdicts].flatMap(([change, verdict]) => (verdict === 'lands' ? change : []));
     if (checkOnly || landed.length === 0) break;

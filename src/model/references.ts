@@ -1,5 +1,5 @@
 import type { Attribute, Block, Node, Step, Traversal, Variable } from '../syntax/ast.js';
-import { childrenOf } from '../syntax/walk.js';
+import { childrenOf, walk } from '../syntax/walk.js';
 import { iteratorOf } from './body.js';
 
 /** What a reference names, and how many of its steps that takes. */
@@ -65,19 +65,27 @@ export function holdsKeywords(block: Block, attribute: Attribute): boolean {
 /** Visits each variable or traversal within `node` whose first name nothing within `node` declares. */
 export function forEachReference(node: Node, visit: (reference: ReferenceNode, root: string) => void): void {
   const bound: string[] = [];
-  const enter = (parent: Node): void => {
-    const root = rootOf(parent);
-    if (root !== undefined && !bound.includes(root)) visit(parent as ReferenceNode, root);
+  const enterScope = (parent: Node): void => {
     for (const child of childrenOf(parent)) {
-      if (root !== undefined && child.kind !== 'index-step') continue;
       if (parent.kind === 'block' && child.kind === 'attribute' && holdsKeywords(parent, child)) continue;
       const names = namesBound(parent, child);
       if (names) bound.push(...names);
-      enter(child);
+      walk(child, enter);
       if (names) bound.length -= names.length;
     }
   };
-  enter(node);
+  const enter = (each: Node): boolean => {
+    if (each.kind === 'block' || each.kind === 'for' || each.kind === 'for-directive') {
+      enterScope(each);
+      return false;
+    }
+    const root = rootOf(each);
+    if (root === undefined) return true;
+    if (!bound.includes(root)) visit(each as ReferenceNode, root);
+    for (const step of stepsOf(each as ReferenceNode)) if (step.kind === 'index-step') walk(step.key, enter);
+    return false;
+  };
+  walk(node, enter);
 }
 
 /** The addresses that `node` refers to. */

@@ -4,6 +4,10 @@ type Visitor = (node: Node) => boolean | void;
 
 /** In source order. Labels and loop variables are not nodes. */
 export function childrenOf(node: Node): readonly Node[] {
+  if (node.kind === 'block' || node.kind === 'file') return node.items;
+  if (node.kind === 'tuple') return node.elements;
+  if (node.kind === 'object') return node.properties;
+  if (node.kind === 'template') return node.parts;
   const children: Node[] = [];
   walkChildren(node, (child) => {
     children.push(child);

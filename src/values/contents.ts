@@ -22,10 +22,16 @@ export function lengthOf(collection: Collection): number {
   return isSequence(collection) ? collection.elements.length : collection.entries.size;
 }
 
+function isScalar(value: Value): boolean {
+  return !isCollection(value) && !(value.kind === 'unknown' && value.element);
+}
+
 /** Memoises a fact about a collection's contents, which every marked copy of the collection shares. */
 export function byContents<T>(compute: (collection: Collection) => T): (collection: Collection) => T {
   const facts = new WeakMap<object, T>();
   return (collection) => {
+    // A weak entry costs more, in collecting garbage above all, than a look at a few scalars.
+    if (lengthOf(collection) <= 8 && childrenOf(collection).every(isScalar)) return compute(collection);
     const contents = isSequence(collection) ? collection.elements : collection.entries;
     const known = facts.get(contents);
     if (known !== undefined || facts.has(contents)) return known as T;

@@ -3,16 +3,16 @@ import type * as ast from '../../syntax/ast.js';
 import { isIdentifier } from '../../syntax/quote.js';
 import { literalKey } from '../../values/address.js';
 import type { Expression } from './expression.js';
-import { Node } from './node.js';
+import { DIRECT, Node } from './node.js';
 
 /** `name = value`: an argument of a block, a local value, or a property of an object. */
 export class Attribute extends Node {
   /** @internal */
-  readonly syntax: ast.Attribute | ast.Property;
+  declare readonly syntax: ast.Attribute | ast.Property;
 
   /** @internal */
   constructor(syntax: ast.Attribute | ast.Property, parent: Node) {
-    super(parent, []);
+    super(parent, DIRECT);
     this.syntax = syntax;
   }
 

@@ -6,21 +6,29 @@ import { addressOfBlock } from '../../model/module.js';
 import type * as ast from '../../syntax/ast.js';
 import { Collection, type References } from '../collection.js';
 import type { Attribute } from './attribute.js';
-import { Node } from './node.js';
+import { DIRECT, Node } from './node.js';
 
 const TYPED = new Set(['resource', 'data', 'ephemeral', 'dynamic']);
 
 /** In the `_` block these names are the provider's own arguments, and not the language's. */
 const ESCAPED = new Set(['count', 'for_each', 'provider', 'depends_on', 'lifecycle']);
 
+function typeOf({ type, labels }: ast.Block): string {
+  return (TYPED.has(type) ? labels[0]?.value : undefined) ?? type;
+}
+
+function isEscape(item: ast.Item): item is ast.Block {
+  return item.kind === 'block' && item.type === '_';
+}
+
 /** A top-level or nested block. */
 export class Block extends Node {
   /** @internal */
-  readonly syntax: ast.Block;
+  declare readonly syntax: ast.Block;
 
   /** @internal */
   constructor(syntax: ast.Block, parent: Node) {
-    super(parent, []);
+    super(parent, DIRECT);
     this.syntax = syntax;
   }
 
@@ -31,7 +39,7 @@ export class Block extends Node {
 
   /** A resource's or data source's type, the kind of block that a dynamic block makes, or else the keyword. */
   get type(): string {
-    return (TYPED.has(this.keyword) ? this.syntax.labels[0]?.value : undefined) ?? this.keyword;
+    return typeOf(this.syntax);
   }
 
   /** Its last label, or the empty string. */
@@ -46,28 +54,25 @@ export class Block extends Node {
 
   /** Its own arguments. */
   attributes(): Collection<Attribute> {
-    return new Collection(
-      this.#items().filter((item): item is Attribute => item.syntax.kind === 'attribute'),
-      this.module,
-    );
+    return this.#nodes(this.#items().filter(({ kind }) => kind === 'attribute'));
   }
 
   /** Its own argument of this name. */
   attribute(name: string): Attribute | undefined {
-    return this.#items().find(
-      (item): item is Attribute => item.syntax.kind === 'attribute' && item.syntax.name === name,
-    );
+    const syntax = this.#items().find((item) => item.kind === 'attribute' && item.name === name);
+    return syntax && this.descend<Attribute>(syntax);
   }
 
   /** Its own nested blocks, or those of one type, dynamic ones included. */
   blocks(type?: string): Collection<Block> {
-    const blocks = this.#items().filter((item) => item instanceof Block);
-    return new Collection(type === undefined ? blocks : blocks.filter((block) => block.type === type), this.module);
+    return this.#nodes(
+      this.#items().filter((item) => item.kind === 'block' && (type === undefined || typeOf(item) === type)),
+    );
   }
 
   /** Whether it has an argument or a nested block of this name. */
   has(name: string): boolean {
-    return this.attribute(name) !== undefined || this.blocks(name).length > 0;
+    return this.#items().some((item) => (item.kind === 'attribute' ? item.name : typeOf(item)) === name);
   }
 
   /** Code that refers to it, or to one of its attributes. */
@@ -104,13 +109,17 @@ export class Block extends Node {
   }
 
   /** What is in a `_` block counts as part of the body. */
-  #items(): readonly Node[] {
-    const isEscape = (item: Node): item is Block => item instanceof Block && item.keyword === '_';
-    const isOwn = ({ syntax }: Node): boolean =>
-      !ESCAPED.has(syntax.kind === 'attribute' ? syntax.name : (syntax as ast.Block).type);
-    const { children } = this;
-    return children.some(isEscape)
-      ? children.flatMap((item) => (isEscape(item) ? item.children.filter(isOwn) : item))
-      : children;
+  #items(): readonly ast.Item[] {
+    const { items } = this.syntax;
+    if (!items.some(isEscape)) return items;
+    const isOwn = (item: ast.Item): boolean => !ESCAPED.has(item.kind === 'attribute' ? item.name : item.type);
+    return items.flatMap((item) => (isEscape(item) ? item.items.filter(isOwn) : item));
+  }
+
+  #nodes<Item extends Node>(items: readonly ast.Item[]): Collection<Item> {
+    return new Collection(
+      items.map((item) => this.descend<Item>(item)),
+      this.module,
+    );
   }
 }

@@ -29,7 +29,7 @@ const STATUS = { plan: 'known-at-plan', apply: 'known-after-apply', unsure: 'unk
 /** A value in code, or a part of one. */
 export class Expression extends Node {
   /** @internal */
-  readonly syntax: ast.Expression;
+  declare readonly syntax: ast.Expression;
 
   /** @internal */
   constructor(syntax: ast.Expression, parent: Node, between: readonly ast.Node[]) {

@@ -3,20 +3,22 @@ import type { Code } from '../../edit/fragment.js';
 import type { ModuleFile } from '../../model/module.js';
 import type * as ast from '../../syntax/ast.js';
 import type { Module } from './module.js';
-import { Node } from './node.js';
+import { DIRECT, Node } from './node.js';
 
 /** One file of a module. */
 export class File extends Node {
   /** @internal */
-  readonly syntax: ast.File;
+  declare readonly syntax: ast.File;
   /** @internal */
   readonly model: ModuleFile;
   /** @internal */
   readonly owner: Module;
+  /** @internal The nodes that have been made for its syntax. */
+  readonly nodes = new Map<ast.Node, Node>();
 
   /** @internal */
   constructor(owner: Module, model: ModuleFile) {
-    super(undefined, []);
+    super(undefined, DIRECT);
     this.owner = owner;
     this.model = model;
     this.syntax = model.source.file;

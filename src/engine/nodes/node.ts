@@ -9,6 +9,9 @@ import type { Block } from './block.js';
 import type { File } from './file.js';
 import type { Module } from './module.js';
 
+/** @internal For a node whose syntax is a child of its parent's. */
+export const DIRECT: readonly ast.Node[] = [];
+
 /**
  * A file, block, attribute or expression. Reading one always gives the code as it was: an edit is recorded in the
  * change that is being made, and shows once that has landed.
@@ -17,17 +20,17 @@ export abstract class Node {
   /** @internal */
   abstract readonly syntax: ast.Node;
   /** The file, block, attribute or expression that holds it. */
-  readonly parent: Node | undefined;
+  declare readonly parent: Node | undefined;
   /** The file that it is in. */
-  readonly file: File;
-  readonly #between: readonly ast.Node[];
-  #children: Node[] | undefined;
+  declare readonly file: File;
+  /** @internal The syntax on the way down from the parent that has no node of its own. */
+  declare readonly between: readonly ast.Node[];
 
-  /** @internal `between` is the syntax on the way down from the parent that has no node of its own. */
+  /** @internal */
   constructor(parent: Node | undefined, between: readonly ast.Node[]) {
     this.parent = parent;
     this.file = parent?.file ?? (this as Node as File);
-    this.#between = between;
+    this.between = between;
   }
 
   /** The module that it is in. */
@@ -99,7 +102,9 @@ export abstract class Node {
 
   /** @internal The syntax from the file down to this node. */
   get syntaxPath(): ast.Node[] {
-    return [...(this.parent?.syntaxPath ?? []), ...this.#between, this.syntax];
+    const path = this.parent?.syntaxPath ?? [];
+    path.push(...this.between, this.syntax);
+    return path;
   }
 
   /** @internal The top-level block that it is, or is in. */
@@ -110,33 +115,49 @@ export abstract class Node {
 
   /** @internal */
   get children(): readonly Node[] {
-    if (this.#children) return this.#children;
     const children: Node[] = [];
     const collect = (parent: ast.Node, between: readonly ast.Node[]): void => {
       for (const syntax of childrenOf(parent)) {
         // The name that a traversal starts with is no reference of its own.
         if (parent.kind === 'traversal' && syntax.kind === 'variable') continue;
-        const child = this.module.session.wrap(syntax, this, between);
+        const child = this.#wrap(syntax, between);
         if (child) children.push(child);
         else collect(syntax, [...between, syntax]);
       }
     };
-    collect(this.syntax, []);
-    return (this.#children = children);
+    collect(this.syntax, DIRECT);
+    return children;
   }
 
-  /** @internal The node for some syntax inside this one. */
+  /** @internal The node for some syntax inside this one. Only the nodes on the way to it are made. */
   descend<Found extends Node = Node>(syntax: ast.Node): Found {
-    if (syntax === this.syntax) return this as Node as Found;
-    const { children } = this;
-    let low = 0;
-    for (let high = children.length; high - low > 1; ) {
-      const middle = (low + high) >> 1;
-      if ((children[middle] as Node).syntax.start <= syntax.start) low = middle;
-      else high = middle;
+    const made = syntax === this.syntax ? this : this.file.nodes.get(syntax);
+    if (made) return made as Found;
+    let between = DIRECT;
+    for (let next = childAt(this.syntax, syntax.start); next; next = childAt(next, syntax.start)) {
+      const child = this.#wrap(next, between);
+      if (child) return child.descend(syntax);
+      between = [...between, next];
     }
-    const child = children[low];
-    if (!child) throw new Error(`No node for the ${syntax.kind} at line ${this.line} of ${this.file.path}.`);
-    return child.descend(syntax);
+    throw new Error(`No node for the ${syntax.kind} at line ${this.line} of ${this.file.path}.`);
   }
+
+  #wrap(syntax: ast.Node, between: readonly ast.Node[]): Node | undefined {
+    const { nodes, owner } = this.file;
+    const node = nodes.get(syntax) ?? owner.session.wrap(syntax, this, between);
+    if (node) nodes.set(syntax, node);
+    return node;
+  }
+}
+
+/** The last child that starts at or before an offset. */
+function childAt(parent: ast.Node, offset: number): ast.Node | undefined {
+  const children = childrenOf(parent);
+  let low = 0;
+  for (let high = children.length; high - low > 1; ) {
+    const middle = (low + high) >> 1;
+    if ((children[middle] as ast.Node).start <= offset) low = middle;
+    else high = middle;
+  }
+  return children[low];
 }

@@ -1,5 +1,5 @@
 import type { Block, Expression, Module, Node } from 'tf-codemod';
-import { type ast, type Expansion, forEachReference, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
+import { addressesIn, type ast, cached, type Expansion, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
 import { isReference, mentions, stepsOf, traversalsIn } from './code.js';
 import { isGenerated } from './distinct.js';
 import { isEmpty, unfiltered } from './unfiltered.js';
@@ -14,13 +14,26 @@ const MADE_IDS = /(route_table|subnet|security_group|gateway|instance)_ids?$|_su
 /** Attributes that the provider fills in while planning, though no argument sets them. */
 const KNOWN_EARLY = /^(domain_validation_options|tags_all)$/;
 
-/** A root's inputs are known while planning, and so is whatever is made of them alone. */
-function mayBeLate(forEach: ast.Expression, module: Module): boolean {
-  let found = false;
-  forEachReference(forEach, (_, root) => {
-    found ||= root !== 'var' || module.analysis.project.callersOf(module.model).length > 0;
-  });
-  return found;
+/** A longer chain of names is left to the evaluator. */
+const MAX_DEPTH = 50;
+
+const lateAddresses = new WeakMap<Module, Map<string, boolean>>();
+
+/** A root's inputs are known while planning, and so is whatever is made of them and of constants alone. */
+function mayBeLate(syntax: ast.Node, module: Module, depth: number = 0): boolean {
+  const known = cached(lateAddresses, module, () => new Map<string, boolean>());
+  const isLate = (address: string): boolean => {
+    if (/^(path|terraform|count)\./.test(address)) return false;
+    const declarations = module.model.declarations(address);
+    if (depth > MAX_DEPTH || !/^(var|local)\./.test(address) || declarations.length === 0) return true;
+    known.set(address, true);
+    if (address.startsWith('local.')) return declarations.some((local) => mayBeLate(local.syntax, module, depth + 1));
+    return module.analysis.project.callersOf(module.model).some(({ caller, address: call }) => {
+      const argument = caller.argument(call ?? '', address.slice('var.'.length));
+      return argument !== undefined && mayBeLate(argument.syntax, module.session.moduleOf(caller), depth + 1);
+    });
+  };
+  return [...addressesIn(syntax)].some((address) => cached(known, address, () => isLate(address)));
 }
 
 /** The lists whose elements the code itself shows to be the keys; for producers that we cannot evaluate. */

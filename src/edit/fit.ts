@@ -1,8 +1,8 @@
-import type { Expression, Node } from '../syntax/ast.js';
+import type { Expression, Node, Span } from '../syntax/ast.js';
 import { precedenceNeeded, precedenceOf } from '../syntax/precedence.js';
 import type { Path } from './edits.js';
 import type { Fragment } from './fragment.js';
-import { enclose, type Lines, textOf } from './lines.js';
+import { enclose, type Line, type Lines, textOf } from './lines.js';
 import { expressionIn, itemsIn, type Token, tokensOf } from './tokens.js';
 
 /** What a place asks of the code that is put in it. */
@@ -29,8 +29,22 @@ export function fit(lines: Lines, fragment: Fragment, slot: Slot): Lines {
       (slot.isKey && !standsAsKey(expression, fragment)) ||
       (slot.newlinesCount && ((last && followed) || (lines.length > 1 && !itemsIn(`a = ${text}`)))));
   const breaks = last && (parenthesize || slot.next !== '');
-  const ended = breaks ? [...lines, { depth: 0, text: '', continued: true }] : lines;
-  return parenthesize ? enclose('(', ended, ')') : ended;
+  const ended = breaks ? [...lines, CONTINUED] : lines;
+  if (parenthesize) return enclose('(', ended, ')');
+  // Code that ends with a line break pushes what follows onto a new line, which needs its indentation.
+  const tail = ended.at(-1);
+  const pushes = ended.length > 1 && slot.next !== '' && tail?.text === '' && tail.verbatim === undefined;
+  return pushes ? [...ended.slice(0, -1), { ...CONTINUED, depth: tail.depth }] : ended;
+}
+
+const CONTINUED: Line = { depth: 0, text: '', continued: true };
+
+/** The new code for a node, with a space on each side where it would join a keyword, as in `in(x)` and `(x)if`. */
+export function parted(code: string, text: string, { start, end }: Span, scope: Span): string {
+  const word = /[\p{ID_Continue}-]/u;
+  const joinsLeft = start > scope.start && /[a-z]/.test(text.charAt(start - 1)) && word.test(code.charAt(0));
+  const joinsRight = end < scope.end && /[a-z]/.test(text.charAt(end)) && word.test(code.slice(-1));
+  return `${joinsLeft ? ' ' : ''}${code}${joinsRight ? ' ' : ''}`;
 }
 
 /** The heredoc marker or line comment that ends the code, after which nothing fits on the line. */

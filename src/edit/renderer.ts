@@ -4,7 +4,7 @@ import type { Place, Source } from '../syntax/source.js';
 import { bodyLines } from './body.js';
 import { containerOf, headerComments, isOneLineBlock } from './container.js';
 import { ownerOf, type Replacement, targetOf } from './edits.js';
-import { fit, openEnd, slotAt } from './fit.js';
+import { fit, openEnd, parted, slotAt } from './fit.js';
 import { carries, type Fragment } from './fragment.js';
 import { type ItemEdits, spliceItems } from './items.js';
 import { type Lines, linesOf, textOf } from './lines.js';
@@ -146,7 +146,8 @@ export class Renderer {
       // What follows a carried node is for its new place to say.
       const next = opens || end === scope.end ? '' : restOfLine(source.text, end);
       const fitted = fit(lines, edit.code, slotAt(edit.kind === 'replace' ? edit.path : edit.path.slice(-1), next));
-      const text = textOf(fitted, opens ? margin + style.unit : margin, style);
+      const bare = textOf(fitted, opens ? margin + style.unit : margin, style);
+      const text = edit.kind === 'replace' ? parted(bare, source.text, placed, scope) : bare;
       if (openEnd(text)) heredocEnds.add(end);
       (start === targetOf(edit).end ? suffixes : others).push({ source, start, end, text });
 

@@ -26,6 +26,27 @@ function example(name: string, before: string, edits: (file: Opened) => Edit | E
 }
 
 example('parenthesizes an operand', 'a = x * 2\n', (f) => replace(...f.at('x'), 'b + 1'), 'a = (b + 1) * 2\n');
+example(
+  'parts new code from a keyword that the old code touched',
+  'a = [for k in(x) : (y)if(z)]\n',
+  (f) => [replace(...f.at('(x)'), 'local.x'), replace(...f.at('(y)'), 'k'), replace(...f.at('(z)'), 'true')],
+  'a = [for k in local.x : k if true]\n',
+);
+example(
+  'indents a line that new code pushes down',
+  'r {\n\ta  = 1\n}\n',
+  (f) => {
+    const { start } = f.path('a…').at(-1);
+    return replaceSpan(...f.at('a…'), { start, end: start }, '# note\n');
+  },
+  'r {\n\t# note\n\ta  = 1\n}\n',
+);
+example(
+  'keeps the tabs of a line below a rescued comment',
+  'r {\n\ta = [\n\t\t# note\n\t\tx,\n\t]\n}\n',
+  (f) => [replace(...f.at('[…'), 'y'), insertBefore(...f.at('a…'), 'b = 1')],
+  'r {\n\tb = 1\n\t# note\n\ta = y\n}\n',
+);
 example('adds no needless parentheses', 'a = x + 2\n', (f) => replace(...f.at('x'), 'b + 1'), 'a = b + 1 + 2\n');
 example(
   'parenthesizes a splat before a step',

@@ -1,4 +1,4 @@
-import { structuredPatch } from 'diff';
+import { diffLines } from './line-diff.js';
 
 const CONTEXT = 3;
 
@@ -20,10 +20,29 @@ export function diffOf(path: string, before: string | undefined, after: string, 
   const lines = [`diff --git ${from} ${to}`];
   if (before === undefined) lines.push(`new file mode ${isExecutable ? 100755 : 100644}`);
   lines.push(`--- ${before === undefined ? '/dev/null' : from + end}`, `+++ ${to}${end}`);
-  const range = (start: number, length: number): string => `${length === 0 ? start - 1 : start},${length}`;
-  const hunks = structuredPatch('', '', before ?? '', after, '', '', { context: CONTEXT }).hunks.map(
-    (hunk) =>
-      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@\n${hunk.lines.join('\n')}\n`,
-  );
-  return `${lines.join('\n')}\n${hunks.join('')}`;
+  return `${lines.join('\n')}\n${hunksOf(diffLines(before ?? '', after))}`;
+}
+
+/** Each run of changed lines with its context. Runs whose contexts would touch share a hunk. */
+function hunksOf(lines: readonly string[]): string {
+  const spans: { start: number; end: number }[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (line.startsWith(' ')) continue;
+    const last = spans.at(-1);
+    if (last && index - CONTEXT <= last.end) last.end = index + 1 + CONTEXT;
+    else spans.push({ start: Math.max(0, index - CONTEXT), end: index + 1 + CONTEXT });
+  }
+  const range = (skipped: number, length: number): string => `${length === 0 ? skipped : skipped + 1},${length}`;
+  let [added, removed] = [0, 0];
+  let text = '';
+  for (const { start, end } of spans) {
+    const hunk = lines.slice(start, end);
+    const plus = hunk.filter((line) => line.startsWith('+')).length;
+    const minus = hunk.filter((line) => line.startsWith('-')).length;
+    text += `@@ -${range(start - added, hunk.length - plus)} +${range(start - removed, hunk.length - minus)} @@\n`;
+    text += hunk.map((line) => (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`)).join('');
+    added += plus;
+    removed += minus;
+  }
+  return text;
 }

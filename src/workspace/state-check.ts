@@ -45,10 +45,20 @@ const instances = (state.resources || []).flatMap((resource) => {
 });
 if (instances.length === 0) stop("The state is empty.");
 
+// Each instance is filed under its address, and under each part of that up to a dot or a bracket.
+const filed = new Map();
+const under = (start) => filed.get(start) || filed.set(start, new Set()).get(start);
+const places = ({ address }) => [...address.matchAll(/[.[]|$/g)].map(({ index }) => under(address.slice(0, index)));
+const file = (instance) => places(instance).forEach((place) => place.add(instance));
+instances.forEach(file);
+const rename = (found, from, to) => found.forEach((instance) => {
+  places(instance).forEach((place) => place.delete(instance));
+  instance.address = to + instance.address.slice(from.length);
+  file(instance);
+});
 // An end without a key is the whole block, unless the other end has one.
-const at = (end, move) => instances.filter(({ address }) => address.startsWith(end) &&
-  (address === end || address[end.length] === "." || (address[end.length] === "[" && !move.from.endsWith("]") && !move.to.endsWith("]"))));
-const rename = (found, from, to) => found.forEach((instance) => (instance.address = to + instance.address.slice(from.length)));
+const at = (end, move) => [...under(end)].filter(({ address }) =>
+  address[end.length] !== "[" || (!move.from.endsWith("]") && !move.to.endsWith("]")));
 
 // Undoing what an earlier run did lets the same checks hold for a run that was cut short.
 for (const move of [...moves].reverse()) {
@@ -66,17 +76,21 @@ const read = (instance, [name, ...keys]) => {
 const holds = (instance, { path, value }) => [value, value.toLowerCase().replace(/\.$/, "")].includes(read(instance, path));
 
 for (const { kind, from, detail } of steps) {
-  if (kind === "refuse" && instances.some((instance) => instance.address === from && holds(instance, detail))) {
+  if (kind === "refuse" && [...under(from)].some((instance) => instance.address === from && holds(instance, detail))) {
     stop(from + " has the " + detail.path[0] + " of another environment.");
   }
 }
 
-const checked = new Set();
+const unchecked = new Map();
 for (const move of moves) {
   const block = blockOf(move.from);
-  if (block !== move.from && !checked.has(block)) {
-    checked.add(block);
-    const family = moves.filter((other) => other.from.startsWith(block + "[") && blockOf(other.from) === block);
+  if (block !== move.from) (unchecked.get(block) || unchecked.set(block, []).get(block)).push(move);
+}
+for (const move of moves) {
+  const block = blockOf(move.from);
+  const family = block !== move.from && unchecked.get(block);
+  if (family) {
+    unchecked.delete(block);
     const listed = new Set(family.flatMap((other) => at(other.from, other)));
     const extra = at(block, { from: block, to: block }).find((instance) => !listed.has(instance));
     if (extra) stop("The state holds " + extra.address + ", which this script does not expect.");

@@ -1,4 +1,4 @@
-import type { Attribute, Block, Change, Expression, Module, Node } from 'tf-codemod';
+import type { Attribute, Block, Change, Expression, Module, Node, Reference } from 'tf-codemod';
 import { addTo, cached } from '#analysis';
 import { argumentFor, type Chooser } from './choices.js';
 import { wordsOf } from './groups.js';
@@ -119,9 +119,11 @@ export class Wiring {
       const argument = argumentFor(call, input);
       if (!argument) continue;
       const local = argument.at.closest('local');
-      const isShared =
-        local &&
-        call.module.references(`local.${local.name}`).some(({ top }) => !top || call.module.callee(top) !== module);
+      const isPassed = ({ top, wrapped, steps }: Reference): boolean =>
+        steps.length === 0 &&
+        wrapped.parent === top?.attribute(input.variable) &&
+        call.module.callee(top as Block) === module;
+      const isShared = local && call.module.references(`local.${local.name}`).some((each) => !isPassed(each));
       const source = inputOf(argument.at.value);
       const isHandedOn = source && this.#modules.has(call.module);
       if (argument.rest.length === 0 && !isShared) leftovers.remove(argument.at);

@@ -1,3 +1,4 @@
+import { cached } from '../model/groups.js';
 import { type Module, placeOf } from '../model/module.js';
 import type { Expression } from '../syntax/ast.js';
 import { ANY } from '../values/construct.js';
@@ -28,9 +29,11 @@ export function isSensitive(module: Module, address: string): boolean {
   return isSet(module, address, 'sensitive') || isSet(module, address, 'ephemeral');
 }
 
+const types = new WeakMap<Expression, Type>();
+
 export function declaredType(module: Module, address: string): Type | undefined {
   const type = module.argument(address, 'type');
-  return type && typeConstraint(type.syntax.value);
+  return type && cached(types, type.syntax.value, () => typeConstraint(type.syntax.value));
 }
 
 /** What a module makes of the value given for a variable. `defaultMarks` go on its default, where that applies. */

@@ -79,6 +79,8 @@ function select(definition: Definition, module: Module, context: Context<object>
   }
 }
 
+const track = (node: Node): Tracked => ({ node, report: undefined, isWaiting: false });
+
 const keyOf = (site: Node): string => `${site.module.model.dir}\0${site.top?.address}`;
 
 /** Runs a step to its end: changes that meet are made again, one after another, on the result of those that landed. */
@@ -98,7 +100,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     unsearched.push(skippedSite(step.name, module.files().first() as Node, sites));
     return [];
   });
-  const tracked = found.map((node): Tracked => ({ node, report: undefined, isWaiting: false }));
+  const tracked = found.map(track);
   const changes: Change[] = [];
   let analysis = start;
   for (let open = new Map(tracked.map((each) => [each.node, each])); open.size > 0; ) {
@@ -115,7 +117,19 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
       ({ node, report, isWaiting }) =>
         isWaiting || (report?.status === 'skipped' && affected.has(node.module.model.dir)),
     );
-    open = findAgain(analysis, definition, context, retried);
+    const edited = new Set(
+      definition.curesAll ? landed.flatMap(({ files }) => [...files].map(({ module }) => module.model.dir)) : [],
+    );
+    const again = selectAgain(analysis, definition, context, [
+      ...edited,
+      ...retried.map(({ node }) => node.module.model.dir),
+    ]);
+    const seen = new Set(tracked.map(({ node }) => keyOf(node)));
+    const uncovered = [...again].flatMap(([key, sites]) =>
+      definition.curesAll && !seen.has(key) ? sites.map(track) : [],
+    );
+    for (const each of uncovered) tracked.push(each);
+    open = pair([...retried, ...uncovered], again);
   }
   const reported = tracked.filter(({ report }) => report);
   return {
@@ -155,19 +169,24 @@ function affectedBy({ project }: Analysis, changes: readonly Change[]): Set<stri
   return new Set([...affected].map(({ dir }) => dir));
 }
 
-/** Sites are rewritten in order, so those of one block that are still open are the last that `select` finds in it. */
-function findAgain(
+/** The sites of some modules, by their module and address. */
+function selectAgain(
   analysis: Analysis,
   definition: Definition,
   context: Context<object>,
-  retried: readonly Tracked[],
-): Map<Node, Tracked> {
+  dirs: readonly string[],
+): Map<string, Node[]> {
   const found = new Map<string, Node[]>();
-  for (const dir of new Set(retried.map(({ node }) => node.module.model.dir))) {
+  for (const dir of new Set(dirs)) {
     const module = sessionOf(analysis).moduleOf(analysis.project.moduleAt(dir) as ModelModule);
     const sites = select(definition, module, context);
     for (const site of isRefusal(sites) ? [] : sites) addTo(found, keyOf(site), site);
   }
+  return found;
+}
+
+/** Sites are rewritten in order, so those of one block that are still open are the last that `select` finds in it. */
+function pair(retried: readonly Tracked[], found: ReadonlyMap<string, Node[]>): Map<Node, Tracked> {
   const open: [Node, Tracked][] = [];
   for (const each of retried.toReversed()) {
     const site = found.get(keyOf(each.node))?.pop();

@@ -1,12 +1,12 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { cached } from '../model/groups.js';
 import type * as model from '../model/module.js';
-import { holdsKeywords, type ReferenceNode, rootOf } from '../model/references.js';
+import { holdsKeywords, namesBound, type ReferenceNode, rootOf } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
 import type { Change } from './change.js';
 import { Attribute } from './nodes/attribute.js';
 import { Block } from './nodes/block.js';
-import { binderOf, Expression } from './nodes/expression.js';
+import { Expression } from './nodes/expression.js';
 import { Module } from './nodes/module.js';
 import type { Node } from './nodes/node.js';
 import { Reference } from './nodes/reference.js';
@@ -50,18 +50,24 @@ export class Session {
       case 'bare-key':
         return undefined;
       default:
-        return isReference(syntax, () => [...parent.syntaxPath, ...between, syntax])
+        return isReference(syntax, parent, between)
           ? new Reference(syntax, parent, between)
           : new Expression(syntax, parent, between);
     }
   }
 }
 
-function isReference(syntax: ast.Expression, pathOf: () => ast.Node[]): syntax is ReferenceNode {
+function isReference(syntax: ast.Expression, parent: Node, between: readonly ast.Node[]): syntax is ReferenceNode {
   const root = rootOf(syntax);
   if (root === undefined) return false;
-  const path = pathOf();
-  const at = path.findIndex(({ kind }) => kind === 'attribute');
-  const block = path[at - 1];
-  return !(block?.kind === 'block' && holdsKeywords(block, path[at] as ast.Attribute)) && !binderOf(root, path);
+  let child: ast.Node = syntax;
+  for (let node: Node | undefined = parent, above = between; node; above = node.between, node = node.parent) {
+    for (let i = above.length; i >= 0; i--) {
+      const holder = above[i - 1] ?? node.syntax;
+      if (namesBound(holder, child)?.includes(root)) return false;
+      if (holder.kind === 'block' && child.kind === 'attribute' && holdsKeywords(holder, child)) return false;
+      child = holder;
+    }
+  }
+  return true;
 }

@@ -38,6 +38,8 @@ export interface Definition<Site extends Node = Node, Options = object> {
   readonly options?: { readonly [Name in keyof Options]: Flag };
   /** What to do after a rewrite, beyond planning and applying. The summary prints it. */
   readonly afterwards?: string;
+  /** @internal `select` never gives what `rewrite` made, so a site that only a rewrite brings to light is cured in the same run. */
+  readonly curesAll?: boolean;
   /** The nodes of a module that have the fault. */
   select(module: Module, context: Context<Options>): Iterable<Site>;
   /** Edits the code for one site, or refuses. It may run again on newer code, if its edits meet those of another site. */

@@ -59,5 +59,6 @@ export function gitIgnores(snapshot: Snapshot, workTree: string | undefined): (d
     return false;
   };
   const top = workTree === undefined || ignoredBelow(workTree, snapshot.folder) ? snapshot.folder : workTree;
-  return (dir) => ignoredBelow(top, dir);
+  const verdicts = new Map<string, boolean>();
+  return (dir) => cached(verdicts, dir, () => ignoredBelow(top, dir));
 }

@@ -27,10 +27,10 @@ export interface Unreadable {
   readonly place?: Place;
 }
 
-export function addressOfBlock(block: Block): string {
-  const labels = block.labels.map((label) => label.value);
-  if (block.type === 'resource') return labels.join('.');
-  return [block.type === 'variable' ? 'var' : block.type, ...labels].join('.');
+export function addressOfBlock({ type, labels }: Block): string {
+  let address = type === 'variable' ? 'var' : type === 'resource' ? undefined : type;
+  for (const { value } of labels) address = address === undefined ? value : `${address}.${value}`;
+  return address ?? '';
 }
 
 export function placeOf({ file, syntax }: Declaration): Place {

@@ -13,6 +13,8 @@ export const countToForEach = defineTransform<Block, Options>({
     key: { type: 'array', description: '[DIR:]ADDR=ATTR: the attribute that keys a list of objects' },
   },
 
+  curesAll: true,
+
   select(module, { options }) {
     // A mistyped --key is an error even where there is no site.
     keyFlags(module, options);

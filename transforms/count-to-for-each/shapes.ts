@@ -168,7 +168,11 @@ function withIndexedList(block: Block, shape: Shape): Shape {
     if (!list) return [];
     const fit = fitOf(block, list);
     const isTwin = use.kind === 'sibling' && countId(use.sibling) === countId(block);
-    const isSite = use.kind === 'item' && !use.wraps ? fit !== 'replicas' : fit === 'distinct' && (isLiteral || isTwin);
+    const picksSibling = use.kind === 'item' && repeatedTarget(use.node.parent as Expression) !== undefined;
+    const isSite =
+      use.kind === 'item' && !use.wraps && !picksSibling
+        ? fit !== 'replicas'
+        : fit === 'distinct' && (isLiteral || isTwin);
     return isSite ? [{ list, rank: FITS.indexOf(fit) * 2 + (use.kind === 'sibling' ? 0 : 1) }] : [];
   });
   const list = ranked.sort((a, b) => a.rank - b.rank)[0]?.list;

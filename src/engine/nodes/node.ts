@@ -103,7 +103,8 @@ export abstract class Node {
   /** @internal The syntax from the file down to this node. */
   get syntaxPath(): ast.Node[] {
     const path = this.parent?.syntaxPath ?? [];
-    path.push(...this.between, this.syntax);
+    for (const syntax of this.between) path.push(syntax);
+    path.push(this.syntax);
     return path;
   }
 
@@ -144,7 +145,9 @@ export abstract class Node {
 
   #wrap(syntax: ast.Node, between: readonly ast.Node[]): Node | undefined {
     const { nodes, owner } = this.file;
-    const node = nodes.get(syntax) ?? owner.session.wrap(syntax, this, between);
+    const made = nodes.get(syntax);
+    if (made) return made;
+    const node = owner.session.wrap(syntax, this, between);
     if (node) nodes.set(syntax, node);
     return node;
   }

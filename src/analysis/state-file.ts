@@ -1,6 +1,7 @@
 import { ParseError } from '../syntax/diagnostics.js';
 import { parseExpression } from '../syntax/parser.js';
 import { type InstanceKey, type Segment, segmentsOf } from '../values/address.js';
+import { isTooDeep, MAX_JSON_DEPTH } from './json-depth.js';
 
 /** One deployed instance of a resource or data source. */
 export interface StateInstance {
@@ -86,25 +87,36 @@ function storedInstances(resource: StoredResource): StateInstance[] {
     .filter(({ deposed }) => deposed === undefined)
     .map((instance) => ({
       segments: [...modules, { name: nameOf(resource), key: instance.index_key }],
-      attributes: instance.attributes ?? {},
+      attributes: withinDepth(instance.attributes ?? {}),
       sensitive: (instance.sensitive_attributes ?? []).map((path) => String(path[0]?.value)),
       wrapsDynamic: true,
     }));
 }
 
-function shownInstances(module: ShownModule): StateInstance[] {
+function shownInstances(root: ShownModule): StateInstance[] {
+  const modules = [root];
+  for (const { child_modules: children } of modules) for (const child of children ?? []) modules.push(child);
+  return modules.flatMap(ownInstances);
+}
+
+function ownInstances(module: ShownModule): StateInstance[] {
   const modules = moduleSegments(module.address);
-  const own = (module.resources ?? [])
+  return (module.resources ?? [])
     .filter(({ deposed_key }) => deposed_key === undefined)
     .map((resource) => ({
       segments: [...modules, { name: nameOf(resource), key: resource.index }],
-      attributes: resource.values ?? {},
-      sensitive: Object.entries(resource.sensitive_values ?? {}).flatMap(([name, flags]) =>
+      attributes: withinDepth(resource.values ?? {}),
+      sensitive: Object.entries(withinDepth(resource.sensitive_values ?? {})).flatMap(([name, flags]) =>
         holdsTrue(flags) ? name : [],
       ),
       wrapsDynamic: false,
     }));
-  return [...own, ...(module.child_modules ?? []).flatMap(shownInstances)];
+}
+
+function withinDepth<Json>(json: Json): Json {
+  if (isTooDeep(json))
+    throw new StateError(`A value in it is nested deeper than the limit of ${MAX_JSON_DEPTH} levels.`);
+  return json;
 }
 
 function holdsTrue(flags: unknown): boolean {

@@ -2,6 +2,7 @@ import { constants } from 'node:buffer';
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { sep } from 'node:path';
+import { cached } from '../model/groups.js';
 import { type Entry, ReadError, type Reader } from '../model/reader.js';
 import { MAX_FILE_SIZE } from '../syntax/limits.js';
 import { causeOf, codeOf, isAbsence } from './system-errors.js';
@@ -16,16 +17,16 @@ export const diskReader: Reader = {
   },
 
   read(path: string): string | undefined {
-    const bytes = bytesOf(path, MAX_FILE_SIZE, 'split it into smaller files');
+    const bytes = bytesOf(path, (size) => checkSize(size, MAX_FILE_SIZE, 'Split it into smaller files.'));
     try {
       return bytes && utf8.decode(bytes);
     } catch {
-      throw new ReadError('it is not UTF-8 text; save it as UTF-8');
+      throw new ReadError('It is not UTF-8 text. Save it as UTF-8.');
     }
   },
 
   readDocument(path: string): string | undefined {
-    const bytes = bytesOf(path, constants.MAX_STRING_LENGTH, 'give a smaller one');
+    const bytes = pipedBytes(path) ?? bytesOf(path, checkDocumentSize);
     return bytes && decodeDocument(bytes);
   },
 
@@ -57,16 +58,41 @@ function entryOf(dir: string, found: Dirent): Entry {
   }
 }
 
-function bytesOf(path: string, limit: number, wayForward: string): Buffer | undefined {
+/** How a shell names `<(command)` and standard input. Any other pipe may have no writer, and would never end. */
+const DESCRIPTOR = /^\/(dev\/stdin|(dev|proc\/self)\/fd\/\d+)$/;
+
+/** A pipe gives its bytes once, and planning reads a state again. */
+const piped = new Map<string, Buffer | undefined>();
+
+function pipedBytes(path: string): Buffer | undefined {
+  const stats = DESCRIPTOR.test(path) ? attempt(() => statSync(path)) : undefined;
+  if (!stats?.isFIFO()) return undefined;
+  const bytes = cached(piped, `${path}:${stats.ino}`, () => attempt(() => readFileSync(path)));
+  checkDocumentSize(bytes?.length ?? 0);
+  return bytes;
+}
+
+function bytesOf(path: string, check: (size: number) => void): Buffer | undefined {
   const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
   if (!stats) return undefined;
-  if (stats.isDirectory()) throw new ReadError('it is a folder, not a regular file; name a file');
+  if (stats.isDirectory()) throw new ReadError('It is a folder, not a regular file. Name a file.');
   // Reading a pipe or a device may never end.
-  if (!stats.isFile()) throw new ReadError('it is not a regular file; save its text in one');
-  if (stats.size > limit) {
-    throw new ReadError(`it is larger than the limit of ${Math.round(limit / 2 ** 20)} MB; ${wayForward}`);
-  }
+  if (!stats.isFile()) throw new ReadError('It is not a regular file. Save its text in one.');
+  check(stats.size);
   return attempt(() => readFileSync(path));
+}
+
+/** JSON takes about four times its size while it is parsed, and a full heap ends the process with no message of ours. */
+function checkDocumentSize(size: number): void {
+  if (size <= MAX_FILE_SIZE) return;
+  checkSize(size, constants.MAX_STRING_LENGTH, 'Give a smaller one.');
+  const heap = process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit;
+  checkSize(size, heap / 5, 'Give Node.js more memory, with NODE_OPTIONS=--max-old-space-size=4096.');
+}
+
+function checkSize(size: number, limit: number, wayForward: string): void {
+  if (size > limit)
+    throw new ReadError(`It is larger than the limit of ${Math.round(limit / 2 ** 20)} MiB. ${wayForward}`);
 }
 
 function attempt<T>(read: () => T): T | undefined {
@@ -75,6 +101,10 @@ function attempt<T>(read: () => T): T | undefined {
   } catch (error) {
     if (isAbsence(error)) return undefined;
     const isDenied = codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
-    throw new ReadError(isDenied ? 'there is no permission to read it; grant that, and run again' : causeOf(error));
+    throw new ReadError(
+      isDenied
+        ? 'There is no permission to read it. Grant that, and run again.'
+        : `Reading it failed: ${causeOf(error)}.`,
+    );
   }
 }

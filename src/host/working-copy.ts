@@ -1,8 +1,8 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { decodeDocument } from './disk.js';
+import { diskReader } from './disk.js';
 import { isWithin, resolveLinks } from './paths.js';
-import { runProgram, wordsOf } from './program.js';
+import { runProgram, TerraformError, wordsOf } from './program.js';
 import type { Scratch } from './scratch.js';
 import { errorsOf } from './terraform-errors.js';
 
@@ -73,7 +73,7 @@ export class WorkingCopy {
     scratch.copyTree(resolveLinks(target.tree), this.#original);
     for (const { path, after } of changed) scratch.write(path, after);
     if (!target.terragrunt) this.#borrowDataFolder();
-    if (target.stateFile) this.#standIn(decodeDocument(readFileSync(target.stateFile)));
+    if (target.stateFile) this.#standIn(stateIn(target.stateFile));
   }
 
   variableFlags(): string[] {
@@ -216,4 +216,10 @@ export class WorkingCopy {
     const override = { terraform: { backend: { local: { path, workspace_dir: home } } } };
     this.scratch.write(join(this.#original, 'zzz_tf_codemod_override.tf.json'), JSON.stringify(override));
   }
+}
+
+function stateIn(path: string): string {
+  const text = diskReader.readDocument(path);
+  if (text === undefined) throw new TerraformError(`The state ${path} is no longer there.`);
+  return text;
 }

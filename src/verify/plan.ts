@@ -1,3 +1,5 @@
+import { isTooDeep, MAX_JSON_DEPTH } from '../analysis/json-depth.js';
+
 /** The text is not a usable plan. The message says what to give instead, and never quotes the text. */
 export class PlanError extends Error {}
 
@@ -106,6 +108,8 @@ function resourceChangeOf({ address, previous_address: previous, deposed, change
 function changeOf(address: string, change: Json): PlannedChange {
   const { actions } = change;
   if (!Array.isArray(actions) || typeof actions[0] !== 'string') throw damaged();
+  if (isTooDeep(change))
+    throw new PlanError(`A value in this plan is nested deeper than the limit of ${MAX_JSON_DEPTH} levels.`);
   return {
     address,
     action: actions.length > 1 ? 'replace' : actions[0],

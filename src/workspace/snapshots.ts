@@ -16,7 +16,7 @@ export function snapshotOfFolder(typed: string): Snapshot {
   // What this one lists is dropped with it, since recovering from an interrupted write may change that.
   const probe = new Snapshot(diskReader, cwd, cwd);
   const error = probe.listingError(folder ?? absolute);
-  if (error) throw new UsageError(`Cannot read the folder ${typed}: ${error.message}.`);
+  if (error) throw new UsageError(`Cannot read the folder ${typed}. ${error.message}`);
   if (folder === undefined) throw new UsageError(`There is no folder ${typed}.${nearestFolder(probe, absolute)}`);
   if (!diskReader.list(folder)) {
     const parent = probe.display(posix.dirname(absolute));

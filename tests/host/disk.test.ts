@@ -51,7 +51,7 @@ test('configuration keeps every byte, or is named as not UTF-8', () => {
   return inFolder(files, (folder) => {
     assert.is(diskReader.read(`${folder}/utf8`), text);
     for (const name of ['utf16', 'latin1'])
-      refuses(() => diskReader.read(`${folder}/${name}`), /not UTF-8.*save it as/);
+      refuses(() => diskReader.read(`${folder}/${name}`), /not UTF-8.*Save it as/);
   });
 });
 

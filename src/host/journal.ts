@@ -1,7 +1,10 @@
 import { createHash, randomBytes } from 'node:crypto';
 import {
+  closeSync,
   existsSync,
+  fsyncSync,
   lstatSync,
+  openSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -156,6 +159,17 @@ function isUndoable({ path, before, after, oldCopy }: JournalEntry): boolean {
 }
 
 function undo({ path, before, oldCopy, newCopy }: JournalEntry): void {
-  if (before !== undefined) renameSync(oldCopy, path);
-  else if (existsSync(path)) renameSync(path, newCopy);
+  if (before !== undefined) {
+    flush(oldCopy);
+    renameSync(oldCopy, path);
+  } else if (existsSync(path)) renameSync(path, newCopy);
+}
+
+function flush(path: string): void {
+  const descriptor = openSync(path, 'r+');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }

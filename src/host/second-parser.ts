@@ -22,30 +22,33 @@ const NATIVE_SYNTAX = /\.(tf|tofu|tfvars|hcl)$/;
 /** hcl2json parsed the file, and then could not express it as JSON, as with a block type with and without labels. */
 const CONVERSION_FAILURE = /^convert to HCL:/;
 
+/** Files in one message: waking the thread costs more than reading a small file. */
+const BATCH = 100;
+
 // hcl2json defines globals, so it gets a thread of its own. As text, the thread's code survives bundling.
 const WORKER = `
 import('node:worker_threads').then(async ({ parentPort, workerData }) => {
   const { createRequire } = await import('node:module');
   const { parse } = createRequire(workerData)(workerData);
-  parentPort.on('message', (text) =>
-    parse('file', text).then(
-      (json) => parentPort.postMessage({ json }),
-      (error) => parentPort.postMessage({ error: error.message }),
-    ),
-  );
+  parentPort.on('message', async (texts) => {
+    const readings = [];
+    for (const text of texts)
+      readings.push(await parse('file', text).then((json) => ({ json }), (error) => ({ error: error.message })));
+    parentPort.postMessage(readings);
+  });
 });`;
 
 let worker: Worker | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
 /** The thread is slow to start, so it stays for later calls, without keeping the process alive. */
-function reread(text: string): Promise<Reading> {
+function reread(texts: readonly string[]): Promise<Reading[]> {
   const reading = queue.then(async () => {
     const thread = (worker ??= startWorker());
     thread.ref();
     try {
-      thread.postMessage(text);
-      return (await once(thread, 'message'))[0] as Reading;
+      thread.postMessage(texts);
+      return (await once(thread, 'message'))[0] as Reading[];
     } finally {
       thread.unref();
     }
@@ -64,17 +67,21 @@ function startWorker(): Worker {
 /** Has HashiCorp's parser reread each changed file, and returns those that it does not read as ours does. */
 export async function crossCheck(files: readonly ChangedFile[]): Promise<Disagreement[]> {
   const disagreements: Disagreement[] = [];
-  for (const file of files.filter(({ path }) => NATIVE_SYNTAX.test(path))) {
-    const message = await disagreementOn(file);
-    if (message) disagreements.push({ path: file.path, message });
+  const native = files.filter(({ path }) => NATIVE_SYNTAX.test(path));
+  for (let start = 0; start < native.length; start += BATCH) {
+    const batch = native.slice(start, start + BATCH);
+    const readings = await reread(batch.map(({ after }) => after));
+    for (const [index, file] of batch.entries()) {
+      const message = await disagreementOn(file, readings[index] as Reading);
+      if (message) disagreements.push({ path: file.path, message });
+    }
   }
   return disagreements;
 }
 
-async function disagreementOn({ path, before, after }: ChangedFile): Promise<string | undefined> {
-  const reading = await reread(after);
+async function disagreementOn({ path, before, after }: ChangedFile, reading: Reading): Promise<string | undefined> {
   if ('error' in reading && !CONVERSION_FAILURE.test(reading.error)) {
-    const original = before === undefined ? undefined : await reread(before);
+    const [original] = before === undefined ? [] : await reread([before]);
     if (original && 'error' in original && !CONVERSION_FAILURE.test(original.error)) return undefined;
     // What follows the summary may quote the file, and so a secret.
     const [, line, summary] = /file:(\d+),[\d,-]+: ([^;]+);/.exec(reading.error) ?? [];

@@ -200,12 +200,13 @@ function stage(entry: JournalEntry, { path, before, after, executable }: FileWri
     return;
   }
   const original = statSync(path);
-  writeLike(original, entry.oldCopy, before);
-  writeLike(original, entry.newCopy, after);
+  // If a power cut spoils the old copy, the write is finished instead of undone, so only an undo waits for the disk.
+  writeLike(original, entry.oldCopy, before, { flush: false });
+  writeLike(original, entry.newCopy, after, { flush: true });
 }
 
-function writeLike({ mode, uid, gid }: Stats, path: string, text: string): void {
-  writeFileSync(path, text, { flag: 'wx', flush: true, mode });
+function writeLike({ mode, uid, gid }: Stats, path: string, text: string, { flush }: { flush: boolean }): void {
+  writeFileSync(path, text, { flag: 'wx', flush, mode });
   try {
     chownSync(path, uid, gid);
   } catch (error) {

@@ -1,0 +1,65 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { PROJECT, within } from '../cli/running.js';
+import { apply, BACKEND, counted, stateOf } from './reports.js';
+
+const MODULE = `variable "names" {\n  type = list(string)\n}\n\n${counted('var.names')}`;
+const ROOT = BACKEND + MODULE;
+const STATE = JSON.stringify(JSON.parse(stateOf(['é'])), undefined, 2);
+const SHOWN = JSON.stringify({
+  format_version: '1.0',
+  values: { root_module: { resources: [{ type: 'terraform_data', name: 'each', index: 0, values: { input: 'é' } }] } },
+});
+const MOVE = 'to   = terraform_data.each["é"]';
+
+const CONFIGURATIONS = {
+  'main.tf': { 'main.tf': `# é\n${ROOT}`, 'terraform.tfvars': 'names = ["é"]\n' },
+  'terraform.tfvars': { 'main.tf': ROOT, 'terraform.tfvars': 'names = ["é"]\n' },
+  'terraform.tfvars.json': { 'main.tf': ROOT, 'terraform.tfvars.json': '{\n  "names": ["é"]\n}\n' },
+  'terragrunt.hcl': { 'main.tf': MODULE, 'terragrunt.hcl': 'inputs = {\n  names = ["é"]\n}\n' },
+};
+const windows = (text: string) => `\uFEFF${text.replaceAll('\n', '\r\n').trimEnd()}`;
+const utf16 = (text: string) => Buffer.from(windows(text), 'utf16le');
+const written = ({ files }) => files.map(({ path }) => readFileSync(path, 'utf8')).join('');
+
+for (const [name, files] of Object.entries(CONFIGURATIONS)) {
+  test(`${name} with a byte order mark, CRLF and no final newline is read as Terraform reads it`, () =>
+    within({ ...files, [name]: windows(files[name]) }, async () => {
+      const report = await apply();
+      if (name.endsWith('.json')) assert.match(report.problems[0].message, 'starts with a byte order mark');
+      else assert.match(written(report), MOVE);
+    }));
+
+  test(`${name} in UTF-16 or Latin-1 is named, and nothing is written`, async () => {
+    for (const bytes of [utf16(files[name]), Buffer.from(files[name], 'latin1')]) {
+      await within({ ...files, [name]: bytes }, async () => {
+        const report = await apply();
+        assert.equal([report.status, report.files, report.problems[0].file], [1, [], name]);
+        assert.match(report.problems[0].message, 'not UTF-8');
+        assert.ok(readFileSync(name).equals(bytes));
+      });
+    }
+  });
+}
+
+test('both forms of state may be UTF-16', async () => {
+  for (const state of [STATE, SHOWN]) {
+    await within({ 'main.tf': ROOT, 'my state.json': utf16(state) }, async () =>
+      assert.match(written(await apply('--state', 'my state.json')), MOVE),
+    );
+  }
+});
+
+test('state may come through a pipe, which planning reads again', () => {
+  const program = `#!/bin/sh\n[ "$1" != plan ] || cat "$TMPDIR"/state/default/terraform.tfstate > "$(dirname "$0")/seen"\nexit 1\n`;
+  return within({ 'root/main.tf': ROOT, state: STATE, program }, (folder) => {
+    const command = `chmod +x "$1/program"; cat "$1/state" | "$0" --import tsx tests/cli/from-source.ts apply count-to-for-each "$1/root" --dry-run --state /dev/stdin --verify --terraform "$1/program"`;
+    const { stdout } = spawnSync('sh', ['-c', command, process.execPath, folder], { cwd: PROJECT, encoding: 'utf8' });
+    assert.match(stdout, MOVE);
+    assert.is(readFileSync('seen', 'utf8'), STATE);
+  });
+});
+
+test.run();

@@ -2,7 +2,7 @@ import type { Attribute, Block } from '../syntax/ast.js';
 import { type Place, Source } from '../syntax/source.js';
 import { attributeIn, blocksIn } from './body.js';
 import { isConfiguration, isOverride, isTest } from './file-names.js';
-import { addTo } from './groups.js';
+import { addTo, cached } from './groups.js';
 import type { Entry } from './reader.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -45,12 +45,26 @@ export function readSource(snapshot: Snapshot, path: string, mayBeLink: boolean 
   return error ? { path, message: error.message, place: { source, start: error.offset, end: error.offset } } : source;
 }
 
+/** The type of block that declares an address with each prefix. Any other address is a resource's. */
+const DECLARED_BY: readonly (readonly [prefix: string, type: string])[] = [
+  ['var.', 'variable'],
+  ['local.', 'locals'],
+  ['module.', 'module'],
+  ['data.', 'data'],
+  ['output.', 'output'],
+  ['ephemeral.', 'ephemeral'],
+];
+
+const NONE: readonly Declaration[] = [];
+
 /** The configuration files of one folder, and what they declare. */
 export class Module {
   readonly files: ModuleFile[] = [];
   readonly unreadable: Unreadable[] = [];
-  #declarations: Map<string, Declaration[]> | undefined;
-  #blocks: Map<string, Declaration<Block>[]> | undefined;
+  readonly #configuration: readonly ModuleFile[];
+  /** By the type of block, since most runs ask for few. */
+  readonly #declarations = new Map<string, Map<string, Declaration[]>>();
+  readonly #blocks = new Map<string, Declaration<Block>[]>();
 
   constructor(
     snapshot: Snapshot,
@@ -62,6 +76,7 @@ export class Module {
       else if (isConfiguration(entry.name))
         this.#add(snapshot, dir, entry, isOverride(entry.name) ? 'override' : 'primary');
     }
+    this.#configuration = ['primary', 'override'].flatMap((wanted) => this.files.filter(({ role }) => role === wanted));
     if (!entries.some(({ name, kind }) => name === 'tests' && kind === 'directory')) return;
     const tests = snapshot.resolve('tests', dir);
     for (const entry of snapshot.list(tests)) if (isTest(entry.name)) this.#add(snapshot, tests, entry, 'test');
@@ -69,38 +84,22 @@ export class Module {
 
   /** The top-level blocks of one type, overrides last. */
   blocks(type: string): readonly Declaration<Block>[] {
-    if (!this.#blocks) {
-      this.#blocks = new Map();
-      for (const file of this.#configuration()) {
+    return cached(this.#blocks, type, () => {
+      const blocks: Declaration<Block>[] = [];
+      for (const file of this.#configuration) {
         for (const syntax of file.source.file.items) {
-          if (syntax.kind === 'block')
-            addTo(this.#blocks, syntax.type, { address: addressOfBlock(syntax), syntax, file });
+          if (syntax.kind === 'block' && syntax.type === type)
+            blocks.push({ address: addressOfBlock(syntax), syntax, file });
         }
       }
-    }
-    return this.#blocks.get(type) ?? [];
+      return blocks;
+    });
   }
 
   /** Everything declared at an address: more than one with override files and `.tofu` twins. Overrides come last. */
   declarations(address: string): readonly Declaration[] {
-    if (!this.#declarations) {
-      const all = (this.#declarations = new Map<string, Declaration[]>());
-      for (const type of ['resource', 'data', 'ephemeral', 'module', 'variable', 'output']) {
-        for (const declaration of this.blocks(type)) addTo(all, declaration.address, declaration);
-      }
-      for (const { syntax: locals, file } of this.blocks('locals')) {
-        for (const syntax of locals.items) {
-          if (syntax.kind === 'attribute')
-            addTo(all, `local.${syntax.name}`, { address: `local.${syntax.name}`, syntax, file });
-        }
-      }
-      for (const { syntax: check, file } of this.blocks('check')) {
-        for (const syntax of blocksIn(check, 'data')) {
-          addTo(all, addressOfBlock(syntax), { address: addressOfBlock(syntax), syntax, file });
-        }
-      }
-    }
-    return this.#declarations.get(address) ?? [];
+    const type = DECLARED_BY.find(([prefix]) => address.startsWith(prefix))?.[1] ?? 'resource';
+    return cached(this.#declarations, type, () => this.#index(type)).get(address) ?? NONE;
   }
 
   block(address: string): Declaration<Block> | undefined {
@@ -137,11 +136,20 @@ export class Module {
     return last && (last.labels[0]?.value ?? 'cloud');
   }
 
-  #configuration(): ModuleFile[] {
-    return [
-      ...this.files.filter(({ role }) => role === 'primary'),
-      ...this.files.filter(({ role }) => role === 'override'),
-    ];
+  #index(type: string): Map<string, Declaration[]> {
+    const index = new Map<string, Declaration[]>();
+    for (const declaration of this.blocks(type)) {
+      if (type !== 'locals') addTo(index, declaration.address, declaration);
+      for (const syntax of type === 'locals' ? declaration.syntax.items : []) {
+        const address = syntax.kind === 'attribute' ? `local.${syntax.name}` : undefined;
+        if (address) addTo(index, address, { address, syntax, file: declaration.file });
+      }
+    }
+    for (const { syntax: check, file } of type === 'data' ? this.blocks('check') : []) {
+      for (const syntax of blocksIn(check, 'data'))
+        addTo(index, addressOfBlock(syntax), { address: addressOfBlock(syntax), syntax, file });
+    }
+    return index;
   }
 
   #add(snapshot: Snapshot, dir: string, { name, kind, isLink }: Entry, role: ModuleFile['role']): void {

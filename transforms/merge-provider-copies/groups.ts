@@ -1,5 +1,6 @@
 import type { Block, Module, Node, Reference } from 'tf-codemod';
 import { addTo, type ast, cached, unwrap } from '#analysis';
+import { repeatedBlocks } from '../shared/repeated-blocks.js';
 import { configuration, localName, providerOf } from './providers.js';
 import { describeInput, type Input, type Switch, switchesOf } from './switches.js';
 
@@ -87,8 +88,8 @@ export function groupOf(copy: Block): Group {
 
 export function groupsOf(module: Module): readonly Group[] {
   return cached(found, module, () => {
-    const blocks = [...module.find('resource'), ...module.find('data')];
-    if (!blocks.some((block) => block.has('provider'))) return [];
+    const blocks = repeatedBlocks(module, 'resource', 'data');
+    if (blocks.length < 2 || !blocks.some((block) => block.has('provider'))) return [];
     const copies = blocks.flatMap((block) =>
       switchesOf(block).map((each): Copy => ({ block, provider: providerOf(block), switch: each })),
     );

@@ -10,7 +10,7 @@ import {
 import { addTo, cached, siteRefusal } from '#analysis';
 import { companionsOf } from './companions.js';
 import { doubtAbout, missingFrom, turnsOf, unionOf } from './deployed-keys.js';
-import { sinksOf } from './ordered.js';
+import { candidatesIn, sinksOf } from './ordered.js';
 import { extend, pin } from './pin.js';
 import type { Pin } from './pinned-form.js';
 import type { Options } from './schema.js';
@@ -37,8 +37,7 @@ function faultsOf(module: Module, context: Context<Options>): Map<Block, Fault> 
   const byModule = cached(faults, context, () => new Map<Module, Map<Block, Fault>>());
   return cached(byModule, module, () => {
     const found = new Map<Block, Fault>();
-    for (const block of module.files().map((file) => file.children as Block[])) {
-      if (!/^(resource|data|module|output)$/.test(block.keyword)) continue;
+    for (const block of candidatesIn(module, context)) {
       const walks = new Map<Node, Walk | Pin>();
       const names = new Set<string>();
       for (const { name, demand, dynamic } of sinksOf(block, context)) {

@@ -1,5 +1,5 @@
-import type { Block, Context, Expression } from 'tf-codemod';
-import { ignoredArguments } from '#analysis';
+import type { Block, Context, Expression, Module } from 'tf-codemod';
+import { ignoredArguments, listOf } from '#analysis';
 import { type Options, schemaOf } from './schema.js';
 import type { Demand } from './walks.js';
 
@@ -40,6 +40,16 @@ export interface Sink {
 /** The body of a nested block: its own, or a dynamic block's content. */
 export function contentOf(nested: Block): Block | undefined {
   return nested.keyword === 'dynamic' ? nested.blocks('content').first() : nested;
+}
+
+const ORDERED_TYPES = [...ORDERED.keys()];
+
+/** The blocks that may have a place where order counts. Without a schema or `--only`, only the table shows any. */
+export function candidatesIn(module: Module, { options }: Context<Options>): Iterable<Block> {
+  if (options.schema === undefined && listOf(options.only).length === 0)
+    return module.find('resource', { type: ORDERED_TYPES });
+  const blocks = module.files().map((file) => file.children as Block[]);
+  return blocks.filter({ keyword: ['resource', 'data', 'module', 'output'] });
 }
 
 /** The places in a top-level block where order counts. A schema overrules the table and `--only`. */

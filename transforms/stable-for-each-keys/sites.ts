@@ -1,5 +1,6 @@
 import type { Block, Expression, Module, Node } from 'tf-codemod';
 import { addressesIn, type ast, cached, type Expansion, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
+import { repeatedBlocks } from '../shared/repeated-blocks.js';
 import { isReference, mentions, stepsOf, traversalsIn } from './code.js';
 import { isGenerated } from './distinct.js';
 import { isEmpty, unfiltered } from './unfiltered.js';
@@ -117,11 +118,7 @@ function isSite(block: Block): boolean {
 
 /** Those that look up another's instances come first, so that they have their new keys to look them up by. */
 export function sitesIn(module: Module): Block[] {
-  const sites = ['resource', 'data', 'module']
-    .flatMap((type) => module.model.blocks(type))
-    .filter(({ file, address }) => file.role === 'primary' && module.model.argument(address, 'for_each'))
-    .map((declaration) => module.nodeOf<Block>(declaration))
-    .filter(isSite);
+  const sites = repeatedBlocks(module, 'resource', 'data', 'module').filter(isSite);
   const lookers = new Set<Node | undefined>();
   for (const site of sites) {
     for (const { top, steps } of site.references()) {

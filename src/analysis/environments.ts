@@ -142,9 +142,12 @@ export class Environments {
     const found = (this.#found = new Map<string, string[]>());
     const below = new Map<string, Root[]>();
     for (const root of this.roots.inside.values()) for (const dir of ancestorsOf(root.dir)) addTo(below, dir, root);
+    const loaded = new Set([...this.roots.inside.values()].flatMap((root) => this.automaticFiles(root)));
     for (const path of this.project.inside.variableFiles) {
       if (this.project.offLimits(posix.dirname(path), posix.basename(path)) === 'excluded') continue;
       const enclosing = this.enclosingRoot(path);
+      // Outside every root, a file that one of them loads through a symlink is that root's, and not its neighbours'.
+      if (!enclosing && loaded.has(this.project.snapshot.resolve(path))) continue;
       const nearest = enclosing
         ? [enclosing]
         : ancestorsOf(posix.dirname(path))

@@ -118,7 +118,7 @@ export function planMoves(
   }
   const blocks = isInside
     ? new Map([[module.model, common.filter(({ from, to }) => from !== to)]])
-    : sharedByRoot(byDeployment);
+    : (clashWithCallers(module, byDeployment) ?? sharedByRoot(byDeployment));
   if (isRefusal(blocks)) return blocks;
   const needed = new Map<Root | ModelModule, readonly Move[]>();
   for (const [holder, moves] of blocks) {
@@ -160,6 +160,35 @@ function sharedByRoot(
     }
   }
   return blocks;
+}
+
+/** The blocks in a root's own folder also hold wherever that folder is called as a module, or deployed by a unit. */
+function clashWithCallers(module: Module, byDeployment: ReadonlyMap<Deployment, readonly Move[]>): Refusal | undefined {
+  const { analysis } = module;
+  for (const [deployment, moves] of byDeployment) {
+    const { root } = deployment;
+    const isShared = analysis.project.callersOf(root.module).length > 0 || analysis.roots.of(root.module).length > 1;
+    if (root.dir !== root.module.dir || !isShared) continue;
+    for (const { deployment: other, address } of analysis.instancesOf(root.module)) {
+      if (!other || other.root.dir === root.dir || address === undefined) continue;
+      const needed = byDeployment.get(other) ?? [];
+      const byFrom = new Map(needed.map((move) => [move.from, move]));
+      const byTo = new Map(needed.map((move) => [move.to, move]));
+      for (const move of moves) {
+        const [from, to] = [joinAddress(address, move.from), joinAddress(address, move.to)];
+        const rival = byFrom.get(from) ?? byTo.get(to);
+        if (!rival || (rival.from === from && rival.to === to)) continue;
+        return {
+          code: 'environments-disagree',
+          reason:
+            `${deployment.name} needs ${move.from} to become ${move.to}, and a moved block in that folder also holds for ` +
+            `${other.name}, which uses it as a module and needs ${rival.from} to become ${rival.to}.`,
+          hint: 'Pass --state-commands for a script of `state mv` commands for each environment.',
+        };
+      }
+    }
+  }
+  return undefined;
 }
 
 function reusedAddress(moves: readonly Move[]): Refusal | undefined {

@@ -49,7 +49,10 @@ export function keysIn(own: Listed, family: readonly Listed[], instance: ModuleI
   const difference = isRefusal(computed) ? undefined : differenceFromState(site, computed.pairs, deployed);
   if (!isRefusal(computed) && difference === undefined) {
     const isConfirmed = family.some((each) => confirms(each, deployed, computed.pairs.length));
-    return isConfirmed ? { ...computed, evidence: state.marks } : computed;
+    if (isConfirmed) return { ...computed, evidence: state.marks };
+    // A block that does not hold its item has only its siblings to show whether the list has changed.
+    const mismatches = family.flatMap((each) => itemAgreementOf(each, deployed)).flatMap((each) => each.mismatches);
+    return mismatches.length > 0 ? stateMismatch(site, instance, otherValues(mismatches)) : computed;
   }
   if (!isRefusal(fromCode)) return stateMismatch(site, instance, difference as string);
   const recovered = isRebuilt(site) ? recover(family, deployed, present) : undefined;
@@ -86,20 +89,27 @@ function differenceFromState(site: Site, pairs: readonly Pair[], deployed: Modul
   if (missing) return `the state has no ${site.block.address}${keySuffix(missing.from)}`;
   const reads = [...site.block.find('reference', { address: /^(count|each)\./ })];
   const mismatches = agreementOf(site, deployed, reads).flatMap((agreement) => agreement.mismatches);
-  return mismatches.length > 0 ? `the state has another value for ${listed(mismatches)}` : undefined;
+  return mismatches.length > 0 ? otherValues(mismatches) : undefined;
 }
 
-/** Whether a block has as many instances in state, and each holds what the code makes of its item. */
-function confirms({ site, list }: Listed, deployed: ModuleInstance, length: number): boolean {
-  if (deployedKeys(site, deployed).length < length) return false;
+function otherValues(mismatches: readonly string[]): string {
+  return `the state has another value for ${listed(mismatches)}`;
+}
+
+/** For each instance, how the arguments that read its item compare with state. Empty if none reads it. */
+function itemAgreementOf({ site, list }: Listed, deployed: ModuleInstance): Agreement[] {
   const reads =
     site.positional?.value === 'other'
       ? [...site.block.find('reference', { address: 'each.value' })]
       : itemReads(site, list).map(({ node }) => node);
-  return (
-    reads.length > 0 &&
-    agreementOf(site, deployed, reads).every(({ matches, mismatches }) => matches > 0 && mismatches.length === 0)
-  );
+  return reads.length > 0 ? agreementOf(site, deployed, reads) : [];
+}
+
+/** Whether a block has as many instances in state, and each holds what the code makes of its item. */
+function confirms(sibling: Listed, deployed: ModuleInstance, length: number): boolean {
+  if (deployedKeys(sibling.site, deployed).length < length) return false;
+  const agreements = itemAgreementOf(sibling, deployed);
+  return agreements.length > 0 && agreements.every(({ matches, mismatches }) => matches > 0 && mismatches.length === 0);
 }
 
 /** Reads each instance's key out of an argument that holds it, in this block or in a sibling over the same list. */

@@ -5,6 +5,7 @@ import {
   joinAddress,
   keySuffix,
   type InstanceKey,
+  literalKey,
   type ModuleInstance,
   textOf,
   type Value,
@@ -17,8 +18,8 @@ import type { Site } from './sites.js';
 export interface Holder {
   /** For a module call: the calls and the resource inside it. */
   readonly within: readonly Block[];
-  /** An attribute, then keys inside it. */
-  readonly path: readonly string[];
+  /** An attribute, then keys and positions inside it. */
+  readonly path: readonly (string | number)[];
   readonly before: readonly ast.TemplatePart[];
   readonly after: readonly ast.TemplatePart[];
 }
@@ -42,24 +43,37 @@ export function itemReads(site: Site, list: KeyList): { node: Expression; steps:
 export function holdersOf(site: Site, list: KeyList): Holder[] {
   const rule = list.source?.rule;
   if (!rule || rule.kind === 'pair' || (rule.kind === 'object' && rule.attributes.length > 1)) return [];
-  const givesKey = ([step, ...rest]: readonly ast.Step[]): boolean =>
-    rule.kind === 'object'
-      ? rest.length === 0 && step?.kind === 'attribute-step' && step.name === rule.attributes[0]
-      : !step;
-  const keys = itemReads(site, list).filter(({ steps }) => givesKey(steps));
-  return keys.flatMap(({ node }) => holdersAbove(node, []));
+  const inItem = rule.kind === 'object' ? rule.attributes : [];
+  return itemReads(site, list).flatMap(({ node, steps }) => holdersAbove(node, steps, inItem, []));
 }
 
-/** Follows a key outwards, through one template and any objects, to the argument that it ends up in. */
-function holdersAbove(key: Expression, within: readonly Block[]): Holder[] {
-  let node = key.wrapped;
+/**
+ * Follows a key outwards, through one template and any objects, to the argument that it ends up in. `read` takes
+ * `steps` into a value that has the key at `inside`.
+ */
+function holdersAbove(
+  read: Expression,
+  steps: readonly ast.Step[],
+  inside: Holder['path'],
+  within: readonly Block[],
+): Holder[] {
+  const names = steps.map((step) =>
+    step.kind === 'attribute-step' ? step.name : step.kind === 'index-step' ? literalKey(step.key) : undefined,
+  );
+  if (names.some((name, i) => name === undefined || name !== inside[i])) return [];
+  const path = inside.slice(names.length);
+  let node = read.wrapped;
   const template = node.parent?.syntax.kind === 'template' ? node.parent.syntax : undefined;
   const at =
     template?.parts.findIndex((part) => part.kind === 'interpolation' && part.expression === node.syntax) ?? -1;
   const [before, after] = template && at >= 0 ? [template.parts.slice(0, at), template.parts.slice(at + 1)] : [[], []];
   if (at >= 0) node = (node.parent as Expression).wrapped;
 
-  const path: string[] = [];
+  // A provider may hold a longer list as a set, in another order.
+  if (node.parent?.syntax.kind === 'tuple' && node.parent.syntax.elements.length === 1) {
+    path.unshift(0);
+    node = (node.parent as Expression).wrapped;
+  }
   for (let holder = node.parent; holder && 'value' in holder && holder.value === node; holder = node.parent) {
     path.unshift((holder as unknown as { name: string }).name);
     const { parent } = holder;
@@ -84,10 +98,10 @@ function holdersIn(block: Block, holder: Holder): Holder[] {
     return [];
   if (block.keyword !== 'module')
     return block.keyword === 'resource' ? [{ ...holder, within: isInner ? [...within, block] : [] }] : [];
-  if (path.length + before.length + after.length > 1 || within.includes(block)) return [];
+  if (before.length + after.length > 0 || within.includes(block)) return [];
   const reads = block.module.callee(block)?.references(`var.${path[0]}`) ?? [];
   return [...reads].flatMap((read) =>
-    isReference(read) && read.steps.length === 0 ? holdersAbove(read, [...within, block]) : [],
+    isReference(read) ? holdersAbove(read, read.steps, path.slice(1), [...within, block]) : [],
   );
 }
 
@@ -99,6 +113,11 @@ export function innerAddress({ within }: Holder): string | undefined {
         .slice(1)
         .map(({ address }) => address)
         .join('.');
+}
+
+function partOf(value: Value, step: string | number): Value | undefined {
+  if (typeof step === 'string') return 'entries' in value ? value.entries.get(step) : undefined;
+  return 'elements' in value && value.elements.length === 1 ? value.elements[step] : undefined;
 }
 
 /** What state has in a holder for one instance of the site, and the key in that; undefined if it is not as expected. */
@@ -117,7 +136,7 @@ export function readHolder(
       : state?.resource(`${address}${keySuffix(key)}.${inner}`).get(undefined);
   let held = deployed && state?.attribute(deployed, holder.path[0] as string);
   const marks = held?.marks;
-  for (const name of holder.path.slice(1)) held = held && 'entries' in held ? held.entries.get(name) : undefined;
+  for (const step of holder.path.slice(1)) held = held && partOf(held, step);
 
   let scope: ModuleInstance | undefined = instance;
   for (const [depth, call] of holder.within.slice(0, -1).entries())

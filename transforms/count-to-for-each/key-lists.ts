@@ -62,7 +62,7 @@ export function keyListOf(site: Site, attributes: readonly string[] | undefined)
 
   const parts = shapesIn(shape);
   const forms: Form[] = ['padded'];
-  if (!parts.some(({ kind }) => kind === 'max')) forms.unshift('keys');
+  if (!parts.some(({ kind }) => kind === 'max' || kind === 'computed')) forms.unshift('keys');
   if (forms.length > 1 && (parts.length === 1 || shape.kind === 'min' || unifies(lists, chosen, instances)))
     forms.unshift('items');
   const preferred = build(site, shape, ordered, chosen, forms[0] as Form);

@@ -63,7 +63,9 @@ function attributesRead(uses: readonly Use[]): string[] {
   return uses.flatMap((use) => {
     if (use.kind !== 'item') return [];
     const outer = use.wraps ? use.node.parent?.syntax : use.node.syntax;
-    const next = outer?.kind === 'traversal' ? outer.steps.find(({ start }) => start >= use.span.end) : undefined;
+    // In `other[element(list, i)].id`, the step after the item is not the item's.
+    const startsWithItem = outer?.kind === 'traversal' && outer.start === use.span.start;
+    const next = startsWithItem ? outer.steps.find(({ start }) => start >= use.span.end) : undefined;
     const call = use.node.parent?.syntax;
     const looked =
       call?.kind === 'call' && call.name === 'lookup' && call.args[0] === use.node.syntax ? call.args[1] : undefined;
@@ -103,7 +105,7 @@ export function ruleFor(
   }
 
   const rank = (name: string): number =>
-    name === 'name' ? 0 : /^(key|id)$|(^|_)name$/.test(name) ? 1 : /description|comment/.test(name) ? 3 : 2;
+    name === 'name' ? 0 : /^(key|id)$|(^|_)name$/i.test(name) ? 1 : /description|comment/.test(name) ? 3 : 2;
   const names = [...new Set([...read, ...values.flatMap(attributesOf)])].sort((a, b) => rank(a) - rank(b));
   const isSeen = values.some((value) => 'elements' in value && value.elements.length > 0);
   const verdicts = names.map((name) => {

@@ -16,9 +16,10 @@ import {
 } from '#analysis';
 import { describe, type KeyList } from './key-lists.js';
 import { itemsOf } from './key-rules.js';
+import { behindLocals } from './lists.js';
 import { positionName } from './positional.js';
-import { countDiffers, duplicateKey, sensitiveKey, unusableKey } from './refusals.js';
-import { shapesIn } from './shapes.js';
+import { countDiffers, countUnproved, duplicateKey, sensitiveKey, unusableKey } from './refusals.js';
+import { listsIn, shapesIn } from './shapes.js';
 import type { Site } from './sites.js';
 
 /** The old and the new key of one instance. */
@@ -54,6 +55,22 @@ export function lateKeys(site: Site, list: KeyList, instance: ModuleInstance): R
         ...notKnown(site.block.module, instance, subjectOf(list), timingOf(late) ?? 'apply', deepMarks(late)),
         at: site.repeat,
       };
+  }
+  return undefined;
+}
+
+/** The whole list takes the place of a literal count, so it must be seen to be that long. State shows only its start. */
+export function literalCountRefusal(site: Site, list: KeyList, instance: ModuleInstance): Refusal | undefined {
+  const seen = instance.deployed ?? instance;
+  const { timing, instances } = seen.expand(site.block.address);
+  if (timing === undefined && instances.length === 0) return undefined;
+  for (const part of shapesIn(site.shape)) {
+    if (part.kind !== 'assumed' || behindLocals(part.count).literal === undefined) continue;
+    const count = Number(behindLocals(part.count).literal);
+    const value = seen.evaluate(part.list.syntax);
+    if (!('elements' in value)) return countUnproved(site, instance, listName(list), count);
+    if (value.elements.length !== count)
+      return countDiffers(site, instance, listName(list), count, value.elements.length);
   }
   return undefined;
 }
@@ -100,8 +117,10 @@ function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | 
     };
 
   const count = expansion.instances.length;
-  const assumed = shapesIn(site.shape).find((part) => part.kind === 'assumed');
-  const whole = assumed && count > 0 ? itemsOf(instance.evaluate(assumed.list.syntax)).length : texts.length;
+  const [assumed] = shapesIn(site.shape).flatMap((part) =>
+    part.kind === 'assumed' || part.kind === 'computed' ? listsIn(part) : [],
+  );
+  const whole = assumed && count > 0 ? itemsOf(instance.evaluate(assumed.syntax)).length : texts.length;
   if (site.positional?.value !== 'other' && (count !== texts.length || count !== whole))
     return countDiffers(site, instance, listName(list), count, whole);
   const pairs = pairsOf(site, instance, texts as string[]);

@@ -85,6 +85,7 @@ export function listCode(
       }
       case 'scaled':
         return hcl`${carry(part.count)} > 0 ? ${exact(part.parts[0] as Shape)} : []`;
+      case 'computed':
       case 'max':
         return padded(part);
       case 'min':

@@ -17,12 +17,12 @@ import {
 import { argumentOf, type Conversion, sharesKey, type Verdict } from './conversion.js';
 import { keysIn, type Listed, witnessesOf } from './deployed.js';
 import { keyListOf } from './key-lists.js';
-import { type Keys, lateKeys, listName } from './keys.js';
+import { type Keys, lateKeys, listName, literalCountRefusal } from './keys.js';
 import { behindLocals, isReference, localValue } from './lists.js';
 import { chosenAttributes, type Options } from './options.js';
 import { referenceEdits } from './references.js';
 import { destroyProvisioner, tied, uneditable } from './refusals.js';
-import { isRebuilt, type Site, sitesOf } from './sites.js';
+import { isRebuilt, type Site, sitesOf, twinsOf } from './sites.js';
 import { staticKindOf } from './static-references.js';
 
 const plans = new WeakMap<Context<Options>, Map<Module, ReadonlyMap<Block, Verdict>>>();
@@ -75,7 +75,9 @@ function bodyRefusal(site: Site): Refusal | undefined {
   const isImport = (reader: Node): boolean =>
     positional.slots.length > 0 && (reader.top?.keyword === 'import' || /tf-codemod-imports/.test(reader.file.path));
   const readers = isReference(named) ? block.module.references(named.address) : [];
-  const other = [...readers].find((reader) => reader !== named && !isImport(reader));
+  const isTwin = (reader: Node): boolean =>
+    reader.top !== undefined && sitesOf(block.module).get(reader.top)?.repeat.value.unwrapped === reader;
+  const other = [...readers].find((reader) => !isTwin(reader) && !isImport(reader));
   if (other) return uneditable(other, 'also reads the local value that gives the keys');
   return localValue(named) === behindLocals(named)
     ? undefined
@@ -106,6 +108,8 @@ function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
   if (isRefusal(moves)) return moves;
   const late = lateKeys(site, list, module.analysis.alone(module.model));
   if (late?.code === 'unknown-until-apply') return late;
+  const [unproved] = module.instances.flatMap((instance) => literalCountRefusal(site, list, instance) ?? []);
+  if (unproved) return unproved;
 
   const found = module.instances.map((instance) => ({ instance, keys: keysOf(instance) }));
   const origins = originsOf(found.map(({ keys }) => (isRefusal(keys) ? UNMARKED : keys.evidence)));
@@ -164,6 +168,8 @@ function refuseTied(module: Module, verdicts: Map<Block, Verdict>): boolean {
       const verdict = verdicts.get(leader);
       return isRefusal(verdict) ? verdict : tied(repeat, [leader.address], why(leader));
     }
+    const twin = twinsOf(own.site).find((other) => converting(other)?.list.id !== own.list.id);
+    if (twin) return tied(repeat, [twin.address], why(twin));
     for (const use of uses.filter(({ index }) => argumentOf(index)?.name === 'replace_triggered_by')) {
       if (use.kind !== 'sibling') return uneditable(use.index, 'uses the position where only each.key can stand');
       if (!sharesKey(use, own, converting(use.sibling)))

@@ -1,5 +1,5 @@
 import type { Block, Expression } from 'tf-codemod';
-import { type ast, cached, rootOf } from '#analysis';
+import { addressesIn, type ast, cached, rootOf } from '#analysis';
 import { behindLocals, idOf, isReference, kindOf, listAt, listBefore, repeatedTarget } from './lists.js';
 
 /** A `for_each` whose keys are, or hold, positions in a list. */
@@ -17,6 +17,8 @@ export interface Positional {
   readonly slots: readonly Expression[];
   /** The block whose instances this one follows, with `for_each = leader`. */
   readonly leader?: Block;
+  /** Whether a condition around the expression may leave it empty. */
+  readonly isSwitched?: boolean;
 }
 
 const found = new WeakMap<Block, Positional | undefined>();
@@ -25,13 +27,42 @@ export function positionalOf(block: Block): Positional | undefined {
   return cached(found, block, () => {
     found.set(block, undefined);
     const forEach = block.attribute('for_each')?.value;
-    return forEach && recognise(forEach);
+    return forEach && (behindSwitch(behindLocals(forEach)) ?? recognise(forEach));
   });
 }
 
+/** `on ? { for i, x in list : i => x } : {}` keeps its condition, and only gets another key. */
+function behindSwitch(node: Expression): Positional | undefined {
+  const { syntax } = node;
+  if (syntax.kind !== 'conditional') return undefined;
+  const [live, ...others] = [syntax.whenTrue, syntax.whenFalse]
+    .map((branch) => node.child(branch).unwrapped)
+    .filter((branch) => branch.syntax.kind !== 'object' || branch.syntax.properties.length > 0);
+  const loop = others.length === 0 && live?.syntax.kind === 'for' ? live.syntax : undefined;
+  const inner = live && loop?.key && flat(live, loop);
+  return inner && { ...inner, value: 'other', key: live.child(loop.key), loop: live, isSwitched: true };
+}
+
+/** The block that a `for_each` takes its keys from: it names that block, or loops over it and keeps each key. */
+function leaderOf(forEach: Expression): Block | undefined {
+  const named = (node: Expression): Block | undefined =>
+    isReference(node) && node.steps.length === 0 ? repeatedTarget(node) : undefined;
+  const { syntax, module } = forEach;
+  if (syntax.kind !== 'for') return named(forEach);
+  const leader = named(forEach.child(syntax.collection).unwrapped);
+  if (!leader?.has('for_each') || !syntax.key || syntax.groups) return undefined;
+  const name = syntax.keyVariable?.name;
+  // The expression stays as it is, so nothing else in it may depend on a key.
+  const keyReads = forEach.find('expression', (node) => rootOf(node.syntax) === name && node.binder === syntax);
+  const readsBlocks = [syntax.value, syntax.condition ?? syntax.value]
+    .flatMap((part) => [...addressesIn(part)])
+    .some((address) => !address.startsWith('var.') && module.block(address));
+  const keepsKey = isVariable(forEach.child(syntax.key).unwrapped, forEach, name) && keyReads.length === 1;
+  return keepsKey && !readsBlocks ? leader : undefined;
+}
+
 function recognise(forEach: Expression): Positional | undefined {
-  const direct = forEach.unwrapped;
-  const leader = isReference(direct) && direct.steps.length === 0 ? repeatedTarget(direct) : undefined;
+  const leader = leaderOf(forEach.unwrapped);
   if (leader) {
     const led = positionalOf(leader);
     return led?.slots.length === 0
@@ -46,6 +77,11 @@ function recognise(forEach: Expression): Positional | undefined {
   if (node.name === 'toset' && first?.syntax.kind === 'for' && !first.syntax.key && !first.syntax.condition) {
     const source = isPosition(first.child(first.syntax.value), first) && positionsOf(first);
     return source ? { ...source, value: 'position', slots: [] } : undefined;
+  }
+  if (node.name === 'tomap' && first?.syntax.kind === 'for' && first.syntax.key && first.parent === node) {
+    // tomap() may convert the items, so it stays.
+    const inner = flat(first, first.syntax);
+    return inner && { ...inner, value: 'other', key: first.child(first.syntax.key), loop: first };
   }
   if (node.name === 'merge' && first?.syntax.kind === 'for' && !second)
     return nested(first, first.child(first.syntax.value).unwrapped);

@@ -133,6 +133,7 @@ export function byPosition(conversion: Conversion, writer: Writer): Fragment {
   const instance = hcl`${site.block.ref()}[${keyOf(list.rule, item)}]`;
   const isFiltered =
     site.positional?.leader !== undefined ||
+    site.positional?.isSwitched ||
     (site.positional?.loop?.syntax as ast.For | undefined)?.condition !== undefined;
   const filter = isFiltered
     ? hcl` if contains(keys(${site.block.ref()}), tostring(${keyOf(list.rule, item)}))`

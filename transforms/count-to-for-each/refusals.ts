@@ -70,6 +70,15 @@ export function countDiffers(
   };
 }
 
+export function countUnproved({ repeat }: Site, instance: ModuleInstance, list: string, count: number): Refusal {
+  return {
+    code: 'no-value',
+    reason: `The count${whereIs(instance)} is ${count}, and no value in reach shows that ${list} has just as many items.`,
+    hint: 'Give its value with --var-file or --env; or make a list of just the items in use, and count its length().',
+    at: repeat,
+  };
+}
+
 export function stateMismatch({ repeat }: Site, instance: ModuleInstance, difference: string): Refusal {
   return {
     code: 'state-mismatch',

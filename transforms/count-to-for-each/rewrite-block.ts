@@ -7,7 +7,7 @@ import { keyOf } from './key-rules.js';
 import { behindLocals, repeatedTarget } from './lists.js';
 import { positionName } from './positional.js';
 import { shapesIn } from './shapes.js';
-import { isRebuilt } from './sites.js';
+import { isRebuilt, twinsOf } from './sites.js';
 import { callOn, type Use } from './uses.js';
 
 /** What each use of the position in a block becomes. */
@@ -44,7 +44,7 @@ export function rewriteBlock(own: Conversion, roles: Roles, writer: Writer, chan
   const position = (): Fragment => (isRebuilt(site) ? hcl`each.value` : positionOfKey(own, writer));
 
   if (isRebuilt(site)) replaceRepeat(own, forEachOf(own, roles, holdsPosition, writer));
-  else rekey(own, writer);
+  else if (twinsOf(site)[0] === site.block) rekey(own, writer);
   for (const { index } of roles.key) replaceIndex(index, hcl`each.key`);
   for (const use of roles.item) if (use.kind === 'item') replaceItem(use, isString ? 'each.key' : 'each.value');
   for (const use of roles.position) {

@@ -21,8 +21,10 @@ export type Shape =
   | { readonly kind: 'list'; readonly list: List }
   /** A number that the block treats as the list's length, though the code does not say so. */
   | { readonly kind: 'assumed'; readonly count: Expression; readonly list: List }
-  /** Arithmetic on a length, such as the `length(x) * var.enabled` of old code. */
+  /** Either a length or 0, as `length(x) * (on ? 1 : 0)` and `try(length(x), 0)` are. */
   | { readonly kind: 'scaled'; readonly count: Expression; readonly parts: readonly Shape[] }
+  /** Other arithmetic on a length, which other inputs may make larger or smaller than the list. */
+  | { readonly kind: 'computed'; readonly count: Expression; readonly parts: readonly Shape[] }
   | { readonly kind: 'max' | 'min'; readonly count: Expression; readonly parts: readonly Shape[] }
   | {
       readonly kind: 'choice';
@@ -60,9 +62,52 @@ export function shapeOf(block: Block): Shape {
           ? shapeOfNumber(positional.over)
           : shapeOfLength(positional.over);
     }
-    const shape = isSwitch(count.syntax) ? NONE : shapeOfNumber(count);
+    const shape = isZeroOrOne(count) ? NONE : (shapeOfSum(block, count) ?? shapeOfNumber(count));
+    if (shape.kind === 'computed' && isBoundedProduct(block, shape)) return { ...shape, kind: 'scaled' };
     return listsIn(shape).length > 0 ? shape : withIndexedList(block, shape);
   });
+}
+
+/** In the `length(x) * var.enabled` of old code, a subscript of `x` would fail for any factor but 0 and 1. */
+function isBoundedProduct(block: Block, shape: Shape & { count: Expression }): boolean {
+  const { syntax } = behindLocals(shape.count);
+  const [list, ...others] = listsIn(shape);
+  return (
+    syntax.kind === 'binary' &&
+    syntax.operator === '*' &&
+    others.length === 0 &&
+    usesIn(block, 'count.index').some((use) => use.kind === 'item' && !use.wraps && use.list.id === list?.id)
+  );
+}
+
+function isZeroOrOne(number: Expression): boolean {
+  const node = behindLocals(number);
+  const isAtMostOne = node.name === 'min' && node.elements().some(({ literal }) => literal === 1);
+  return isSwitch(node.syntax) || node.name === 'signum' || isAtMostOne;
+}
+
+/** `length(a) + length(b)` is the length of the `concat(a, b)` that the block indexes. */
+function shapeOfSum(block: Block, count: Expression): Shape | undefined {
+  const termsOf = (sum: Expression): (string | undefined)[] => {
+    const node = sum.unwrapped;
+    const { syntax } = node;
+    if (syntax.kind === 'binary' && syntax.operator === '+')
+      return [syntax.left, syntax.right].flatMap((term) => termsOf(node.child(term)));
+    const list = node.name === 'length' ? node.elements().first() : undefined;
+    return [list && listAt(list).id];
+  };
+  const terms = termsOf(behindLocals(count));
+  if (terms.length < 2 || terms.includes(undefined)) return undefined;
+  const joined = usesIn(block, 'count.index')
+    .flatMap((use) => (use.kind === 'item' ? use.list : []))
+    .find(
+      ({ syntax }) =>
+        syntax.kind === 'call' &&
+        syntax.name === 'concat' &&
+        !syntax.expands &&
+        syntax.args.map(idOf).sort().join() === terms.toSorted().join(),
+    );
+  return joined && { kind: 'list', list: joined };
 }
 
 function shapeOfNumber(count: Expression, budget: { left: number } = { left: MAX_PARTS }): Shape {
@@ -85,7 +130,15 @@ function shapeOfNumber(count: Expression, budget: { left: number } = { left: MAX
   let shape: Shape | undefined;
   if (first && syntax.kind === 'call' && (syntax.name === 'max' || syntax.name === 'min'))
     shape = { kind: syntax.name, count, parts: partsOf(syntax.args) };
-  if (syntax.kind === 'binary') shape = { kind: 'scaled', count, parts: partsOf([syntax.left, syntax.right]) };
+  if (first && syntax.kind === 'call' && syntax.name === 'try') {
+    const [tried, ...fallbacks] = partsOf(syntax.args);
+    if (fallbacks.every(({ kind }) => kind === 'none')) shape = { kind: 'scaled', count, parts: [tried as Shape] };
+  }
+  if (syntax.kind === 'binary') {
+    const operands = [syntax.left, syntax.right];
+    const isSwitched = syntax.operator === '*' && operands.some((operand) => isZeroOrOne(node.child(operand)));
+    shape = { kind: isSwitched ? 'scaled' : 'computed', count, parts: partsOf(operands) };
+  }
   const isAtMostOne =
     shape?.kind === 'min' && shape.parts.some((part) => part.kind === 'number' && part.count.literal === 1);
   return shape && listsIn(shape).length > 0 && !isAtMostOne ? shape : { kind: 'number', count };
@@ -176,6 +229,10 @@ function withIndexedList(block: Block, shape: Shape): Shape {
     return isSite ? [{ list, rank: FITS.indexOf(fit) * 2 + (use.kind === 'sibling' ? 0 : 1) }] : [];
   });
   const list = ranked.sort((a, b) => a.rank - b.rank)[0]?.list;
+  // Names that a loop over range() makes are a list like any other to the block that counts and reads them.
+  const count = behindLocals(block.attribute('count')?.value as Expression);
+  const counted = count.name === 'length' ? count.elements().first() : undefined;
+  if (list && counted && listAt(counted).id === list.id) return { kind: 'list', list };
   const adopt = (part: Shape): Shape => {
     if (part.kind === 'choice') return { ...part, parts: [adopt(part.parts[0]), adopt(part.parts[1])] };
     return list && part.kind === 'number' ? { kind: 'assumed', count: part.count, list } : part;

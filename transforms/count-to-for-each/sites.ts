@@ -1,5 +1,6 @@
 import type { Attribute, Block, Module } from 'tf-codemod';
 import { cached } from '#analysis';
+import { isReference } from './lists.js';
 import { type Positional, positionalOf } from './positional.js';
 import { listsIn, type Shape, shapeOf } from './shapes.js';
 import { type Use, usesIn } from './uses.js';
@@ -49,6 +50,16 @@ function repeatedBlocks(module: Module): Block[] {
         return isRepeated ? module.nodeOf<Block>({ file, syntax }) : [];
       }),
     );
+}
+
+/** The blocks, this one among them, whose `for_each` is the local value in which this one's key is edited. */
+export function twinsOf(site: Site): Block[] {
+  const named = site.repeat.value.unwrapped;
+  if (isRebuilt(site) || !site.positional?.key || !isReference(named)) return [site.block];
+  const sites = sitesOf(site.block.module);
+  return [...site.block.module.references(named.address)].flatMap((reader) =>
+    reader.top && sites.get(reader.top)?.repeat.value.unwrapped === reader ? reader.top : [],
+  );
 }
 
 /** Whether the block's `count` or `for_each` is written anew, rather than only given another key. */

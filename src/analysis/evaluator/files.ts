@@ -9,7 +9,16 @@ import { isMapping } from '../../values/contents.js';
 import { EvaluationError } from '../../values/errors.js';
 import { anyValue, strict, structural, type TerraformFunction, text, typed } from '../../values/functions/signature.js';
 import { spend } from '../../values/limits.js';
-import { deepMarks, joinMarks, mark, sensitivityOnly, UNMARKED } from '../../values/marks.js';
+import {
+  deepMarks,
+  joinAll,
+  joinMarks,
+  mark,
+  marksOf,
+  originsOf,
+  sensitivityOnly,
+  UNMARKED,
+} from '../../values/marks.js';
 import { setValue } from '../../values/sets.js';
 import { setOf } from '../../values/types.js';
 import { unknownFrom } from '../../values/unknowns.js';
@@ -20,6 +29,26 @@ const require = createRequire(import.meta.url);
 
 /** The function of this name, if it is one that reads files. */
 export function fileFunction(name: string, scope: Scope): TerraformFunction | undefined {
+  const read = readerOf(name, scope);
+  return (
+    read &&
+    ((args, called) =>
+      read(
+        args.map((arg, i) => (i === 0 ? forAnyCaller(arg) : arg)),
+        called,
+      ))
+  );
+}
+
+/** `path.module` differs from one caller to the next, but the files that it leads to do not. */
+function forAnyCaller(path: Value): Value {
+  const origins = originsOf([path.marks]).filter(
+    ({ kind, description }) => kind !== 'caller' || description !== 'path.module',
+  );
+  return { ...path, marks: joinAll([sensitivityOnly(path.marks), ...origins.map(marksOf)]) };
+}
+
+function readerOf(name: string, scope: Scope): TerraformFunction | undefined {
   const { context } = scope;
   switch (name) {
     case 'file':

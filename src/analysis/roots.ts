@@ -61,11 +61,10 @@ export class Roots {
    * right in both cases. One under modules/ that is no example is taken to be dead, since blocks meant for a root would break it.
    */
   presumed(module: Module): Root | undefined {
+    if (!this.options.allCallersHere) return undefined;
     const isUncalled = this.of(module).length === 0 && this.project.callersOf(module).length === 0;
     const isSample = /(^|\/)(examples?|tests?)(\/|$)/.test(module.dir.replace(/^.*\/modules\//, ''));
-    return this.options.allCallersHere && isUncalled && (isSample || !this.#isUnderModules(module))
-      ? { dir: module.dir, module }
-      : undefined;
+    return isUncalled && (isSample || !this.#isUnderModules(module)) ? { dir: module.dir, module } : undefined;
   }
 
   /** Why a module may have callers that we cannot see, as the end of a sentence about it. */

@@ -68,19 +68,22 @@ export function planMoves(
   movesOf: (instance: ModuleInstance) => InstanceMoves | Refusal,
 ): MovePlan | Refusal {
   const { analysis } = module;
-  const results = module.instances.map((instance) => ({ instance, result: movesOf(instance) }));
-  const fault = results
-    .map(({ result }) => result)
-    .filter(isRefusal)
-    .find(({ code }) => !ABOUT_DEPLOYMENTS.has(code));
-  if (fault) return fault;
-  if (analysis.options.undeployed)
-    return { blocks: new Map(), byDeployment: new Map(), asCommands: false, warnings: [] };
-
+  const { undeployed, stateCommands } = analysis.options;
   const { roots, library, dead } = analysis.reachOf(module.model);
-  const asCommands = analysis.options.stateCommands === true && !library;
+  const isFault = (result: InstanceMoves | Refusal): result is Refusal =>
+    isRefusal(result) && !ABOUT_DEPLOYMENTS.has(result.code);
   const alone = movesOf(analysis.alone(module.model));
   const common = isRefusal(alone) || describeOrigins(alone.evidence, 'caller') ? undefined : alone.moves;
+  // No caller in sight can make up for those that are not.
+  const unseen = common || undeployed || isFault(alone) ? undefined : unseenCallers(module, 'moves');
+  if (unseen) return unseen;
+
+  const results = module.instances.map((instance) => ({ instance, result: movesOf(instance) }));
+  const fault = results.map(({ result }) => result).find(isFault);
+  if (fault) return fault;
+  if (undeployed) return { blocks: new Map(), byDeployment: new Map(), asCommands: false, warnings: [] };
+
+  const asCommands = stateCommands === true && !library;
   const isInside = common !== undefined && !asCommands;
   const blocked = isInside ? undefined : (unseenCallers(module, 'moves') ?? unreadableInputs(module));
   if (blocked) return blocked;

@@ -1,5 +1,6 @@
 import type { Attribute, Block, Module } from 'tf-codemod';
 import { cached } from '#analysis';
+import { repeatedBlocks } from '../shared/repeated-blocks.js';
 import { isReference } from './lists.js';
 import { type Positional, positionalOf } from './positional.js';
 import { listsIn, type Shape, shapeOf } from './shapes.js';
@@ -21,7 +22,7 @@ const sitesByModule = new WeakMap<Module, ReadonlyMap<Block, Site>>();
 export function sitesOf(module: Module): ReadonlyMap<Block, Site> {
   return cached(sitesByModule, module, () => {
     const sites = new Map<Block, Site>();
-    for (const block of repeatedBlocks(module)) {
+    for (const block of repeatedBlocks(module, 'resource', 'data', 'module')) {
       const shape = shapeOf(block);
       if (listsIn(shape).length === 0) continue;
       const count = block.attribute('count');
@@ -36,20 +37,6 @@ export function sitesOf(module: Module): ReadonlyMap<Block, Site> {
     }
     return sites;
   });
-}
-
-function repeatedBlocks(module: Module): Block[] {
-  return module.model.files
-    .filter(({ role }) => role === 'primary')
-    .flatMap((file) =>
-      file.source.file.items.flatMap((syntax) => {
-        if (syntax.kind !== 'block' || !/^(resource|data|module)$/.test(syntax.type)) return [];
-        const isRepeated = syntax.items.some(
-          (item) => item.kind === 'attribute' && (item.name === 'count' || item.name === 'for_each'),
-        );
-        return isRepeated ? module.nodeOf<Block>({ file, syntax }) : [];
-      }),
-    );
 }
 
 /** The blocks, this one among them, whose `for_each` is the local value in which this one's key is edited. */

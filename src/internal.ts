@@ -1,48 +1,47 @@
 // What the built-in transforms use beyond the public API, as `#analysis`. Nothing here is promised to users.
-export { compareWithState, noAgreement } from './analysis/agreement.js';
+export { type Agreement, comparableArguments, compareWithState, noAgreement } from './analysis/agreement.js';
 export type { Deployment } from './analysis/deployment.js';
 export { type Bindings, loopVariables } from './analysis/evaluator/evaluate.js';
-export { countBindings, type Expansion, isSwitch, type Repetition } from './analysis/expansion.js';
+export { type Expansion, isSwitch } from './analysis/expansion.js';
 export type { ModuleInstance } from './analysis/module-instance.js';
-export { listOf, type Repeatable } from './analysis/options.js';
+export { listOf } from './analysis/options.js';
+export { nestedBodies } from './analysis/resource-values.js';
 export { bindingsAt } from './analysis/scopes.js';
+export { parseConstraint, supportFor } from './analysis/versions.js';
+export { bodyOf, type Edit, replace, replaceSpan, take } from './edit/edits.js';
 export { excerptSpan } from './edit/fragment.js';
-export { checkVersions, describeOrigins, doubtful, notKnown, unseenCallers, whereIs } from './engine/evidence.js';
+export { render } from './edit/resolve.js';
+export { commentsIn } from './edit/spans.js';
+export { attributeReads } from './engine/attribute-reads.js';
+export { expressionOf } from './engine/code.js';
+export { copyOf, isInside, type Substitute } from './engine/copy.js';
+export {
+  checkVersions,
+  describeOrigins,
+  doubtful,
+  notKnown,
+  unreadableInputs,
+  unseenCallers,
+  whereIs,
+} from './engine/evidence.js';
 export { fileRefusal, siteRefusal } from './engine/guards.js';
 export { type InstanceMoves, type Move, type MovePlan, planMoves, type Witness } from './engine/moves.js';
+export { guardNewOutput } from './engine/new-outputs.js';
 export { binderOf } from './engine/nodes/expression.js';
 export { isRefusal, listed } from './engine/refusal.js';
 export { AddressPattern } from './engine/selection.js';
+export { ignoredArguments, iteratorOf, unwrap } from './model/body.js';
 export { addTo, cached } from './model/groups.js';
+export { ReadError } from './model/reader.js';
 export { addressesIn, forEachReference, rootOf } from './model/references.js';
 export { UsageError } from './model/usage-error.js';
 export type * as ast from './syntax/ast.js';
 export { isIdentifier, quote } from './syntax/quote.js';
 export { type InstanceKey, joinAddress, keySuffix, literalKey } from './values/address.js';
+export { nullValue, objectValue, stringValue, tupleValue, unknownValue } from './values/construct.js';
 export { textOf } from './values/convert.js';
-export { deepMarks, joinMarks, originsOf, UNMARKED } from './values/marks.js';
-export { keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
-export type { Marks, Timing, Value } from './values/value.js';
-export { type Agreement, comparableArguments } from './analysis/agreement.js';
-export { expressionOf } from './engine/code.js';
-export { ignoredArguments } from './model/body.js';
-export { stringValue } from './values/construct.js';
-export { attributeReads } from './engine/attribute-reads.js';
-export { copyOf, type Substitute } from './engine/copy.js';
-export { guardNewOutput } from './engine/new-outputs.js';
-export { objectValue } from './values/construct.js';
-export { parseConstraint, supportFor } from './analysis/versions.js';
-export { bodyOf, type Edit, replace, replaceSpan } from './edit/edits.js';
-export { render } from './edit/resolve.js';
-export { isInside } from './engine/copy.js';
-export { unwrap } from './model/body.js';
-export { nullValue, tupleValue, unknownValue } from './values/construct.js';
-export { isMappingType, isPrimitiveType, isSequenceType, typeOf } from './values/types.js';
-export { attributeOf, elementOf } from './values/unknowns.js';
-export { nestedBodies } from './analysis/resource-values.js';
-export { take } from './edit/edits.js';
-export { commentsIn } from './edit/spans.js';
-export { unreadableInputs } from './engine/evidence.js';
-export { iteratorOf } from './model/body.js';
-export { ReadError } from './model/reader.js';
 export { identityOf } from './values/equality.js';
+export { deepMarks, joinMarks, originsOf, UNMARKED } from './values/marks.js';
+export { isMappingType, isPrimitiveType, isSequenceType, typeOf } from './values/types.js';
+export { attributeOf, keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
+export type { Marks, Value } from './values/value.js';

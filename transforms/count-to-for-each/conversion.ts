@@ -1,5 +1,5 @@
-import type { Block, Fragment, Module, Node, Refusal } from 'tf-codemod';
-import { addressesIn, type ast, type ModuleInstance, type MovePlan } from '#analysis';
+import type { Block, Fragment, Node, Refusal } from 'tf-codemod';
+import type { ModuleInstance, MovePlan } from '#analysis';
 import type { KeyList } from './key-lists.js';
 import type { Pair } from './keys.js';
 import type { Site } from './sites.js';
@@ -43,16 +43,6 @@ export function sharesKey(use: Use, own: Conversion, sibling: Conversion | undef
     sibling.list.core === own.list.core ||
     (sibling.list.family === own.list.family && (!use.wraps || sibling.list.isWhole))
   );
-}
-
-/** Every address that some code reads, directly or through the module's other declarations. */
-export function dependenciesOf(module: Module, syntax: ast.Node): Set<string> {
-  const addresses = addressesIn(syntax);
-  for (const address of addresses) {
-    for (const declaration of module.model.declarations(address))
-      for (const next of addressesIn(declaration.syntax)) addresses.add(next);
-  }
-  return addresses;
 }
 
 /** The argument of a block that a node is in, however deep inside objects. */

@@ -10,8 +10,8 @@ import {
   textOf,
   type Value,
 } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { isSourceOf, type KeyList } from './key-lists.js';
-import { isReference } from './lists.js';
 import type { Site } from './sites.js';
 
 /** A place in a resource's state that holds an item's key, perhaps with known text around it. */

@@ -1,9 +1,10 @@
 import { type Expression, type Fragment, hcl, type Module, type Refusal } from 'tf-codemod';
 import { addTo, type ast, cached, expressionOf, type ModuleInstance, originsOf, unseenCallers } from '#analysis';
+import { behindLocals } from '../shared/expressions.js';
 import { singular } from '../shared/loop-names.js';
 import { itemsOf, type KeyRule, keysExpression, type NoKey, ruleFor } from './key-rules.js';
 import { type Form, listCode } from './list-code.js';
-import { behindLocals, idOf, kindOf, type List, nameOf, repeatedTarget } from './lists.js';
+import { idOf, kindOf, type List, nameOf, repeatedTarget } from './lists.js';
 import { noKey, notAList } from './refusals.js';
 import { listsIn, type Shape, shapesIn } from './shapes.js';
 import { type Site, sitesOf } from './sites.js';

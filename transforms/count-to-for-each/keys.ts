@@ -14,9 +14,9 @@ import {
   textOf,
   timingOf,
 } from '#analysis';
+import { behindLocals } from '../shared/expressions.js';
 import { describe, type KeyList } from './key-lists.js';
 import { itemsOf } from './key-rules.js';
-import { behindLocals } from './lists.js';
 import { positionName } from './positional.js';
 import { countDiffers, countUnproved, duplicateKey, sensitiveKey, unusableKey } from './refusals.js';
 import { listsIn, shapesIn } from './shapes.js';

@@ -1,8 +1,9 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { expressionOf } from '#analysis';
+import { behindLocals } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
 import { type KeyRule, keyOf } from './key-rules.js';
-import { behindLocals, type List } from './lists.js';
+import { type List } from './lists.js';
 import { listsIn, type Shape } from './shapes.js';
 
 /**

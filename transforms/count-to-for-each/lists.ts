@@ -1,5 +1,6 @@
-import type { Block, Expression, Fragment, Reference } from 'tf-codemod';
+import type { Block, Expression, Fragment } from 'tf-codemod';
 import { type ast, binderOf, cached, excerptSpan, forEachReference, type ModuleInstance, type Value } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 
 /** A list as the code names it. It may be only the start of a traversal, as `var.zones` is of `var.zones[count.index]`. */
 export interface List {
@@ -48,30 +49,10 @@ export function isClosed({ syntax, node }: Pick<List, 'syntax' | 'node'>): boole
   return closed;
 }
 
-export function isReference(expression: Expression): expression is Reference {
-  return 'retarget' in expression;
-}
-
 /** The resource, data source or module call with `count` or `for_each` that an expression starts with. */
 export function repeatedTarget(expression: Expression): Block | undefined {
   const block = isReference(expression) ? expression.module.block(expression.address) : undefined;
   return block?.attribute('count') || block?.attribute('for_each') ? block : undefined;
-}
-
-/** The value of the local that an expression names, if that is all it does and one editable file sets the local. */
-export function localValue(expression: Expression): Expression | undefined {
-  if (!isReference(expression) || !expression.address.startsWith('local.') || expression.steps.length > 0)
-    return undefined;
-  const { declaration, module, address } = expression;
-  const isPlain = module.model.declarations(address).length === 1 && !declaration?.place.source.isJson;
-  return isPlain && declaration && 'value' in declaration ? declaration.value.unwrapped : undefined;
-}
-
-/** An expression with the locals that only name another followed to the end. */
-export function behindLocals(expression: Expression): Expression {
-  const seen = new Set([expression.unwrapped]);
-  for (const each of seen) seen.add(localValue(each) ?? each);
-  return [...seen].at(-1) as Expression;
 }
 
 /** The last name in a list's code, such as `zones`; undefined if it has none. */

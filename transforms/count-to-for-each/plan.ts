@@ -14,11 +14,11 @@ import {
   UNMARKED,
   unseenCallers,
 } from '#analysis';
+import { behindLocals, isReference, localValue } from '../shared/expressions.js';
 import { argumentOf, type Conversion, sharesKey, type Verdict } from './conversion.js';
 import { keysIn, type Listed, witnessesOf } from './deployed.js';
 import { keyListOf } from './key-lists.js';
 import { type Keys, lateKeys, listName, literalCountRefusal } from './keys.js';
-import { behindLocals, isReference, localValue } from './lists.js';
 import { chosenAttributes, type Options } from './options.js';
 import { referenceEdits } from './references.js';
 import { destroyProvisioner, tied, uneditable } from './refusals.js';

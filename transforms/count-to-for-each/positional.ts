@@ -1,6 +1,7 @@
 import type { Block, Expression } from 'tf-codemod';
 import { addressesIn, type ast, cached, rootOf } from '#analysis';
-import { behindLocals, idOf, isReference, kindOf, listAt, listBefore, repeatedTarget } from './lists.js';
+import { behindLocals, isReference } from '../shared/expressions.js';
+import { idOf, kindOf, listAt, listBefore, repeatedTarget } from './lists.js';
 
 /** A `for_each` whose keys are, or hold, positions in a list. */
 export interface Positional {

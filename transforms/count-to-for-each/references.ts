@@ -1,11 +1,12 @@
 import { type Expression, type Fragment, hcl, type Node, type Reference, type Refusal } from 'tf-codemod';
 import { type ast, binderOf, cached, excerptSpan, fileRefusal, isRefusal, literalKey } from '#analysis';
+import { callOn, dependenciesOf } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
-import { type Conversion, dependenciesOf, type ReferenceEdit, type Writer } from './conversion.js';
+import { type Conversion, type ReferenceEdit, type Writer } from './conversion.js';
 import { keyOf } from './key-rules.js';
 import { uneditable } from './refusals.js';
 import { editStatic, editsInCallers, newKeyAt, staticKindOf, withKey } from './static-references.js';
-import { callOn, instanceStep, splatEnd } from './uses.js';
+import { instanceStep, splatEnd } from './uses.js';
 
 /** The edits that keep the value of every reference to a site, or why one cannot be made. */
 export function referenceEdits(conversion: Conversion): ReferenceEdit[] | Refusal {

@@ -1,14 +1,15 @@
 import { type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
 import { type ast, binderOf, isInside, listed, rootOf } from '#analysis';
+import { behindLocals, callOn } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
 import { type Conversion, sharesKey, type Writer } from './conversion.js';
 import { describe, isSourceOf } from './key-lists.js';
 import { keyOf } from './key-rules.js';
-import { behindLocals, repeatedTarget } from './lists.js';
+import { repeatedTarget } from './lists.js';
 import { positionName } from './positional.js';
 import { shapesIn } from './shapes.js';
 import { isRebuilt, twinsOf } from './sites.js';
-import { callOn, type Use } from './uses.js';
+import { type Use } from './uses.js';
 
 /** What each use of the position in a block becomes. */
 export interface Roles {

@@ -1,10 +1,10 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
 import { addTo, cached, expressionOf, isInside, isRefusal } from '#analysis';
+import { callOn } from '../shared/expressions.js';
 import type { Conversion, Verdict, Writer } from './conversion.js';
 import { byPosition, inOrder } from './references.js';
 import { rewriteBlock, rolesOf } from './rewrite-block.js';
 import { isRebuilt } from './sites.js';
-import { callOn } from './uses.js';
 
 type Converted = Exclude<Verdict, { code: string }>;
 

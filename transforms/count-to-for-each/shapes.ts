@@ -10,7 +10,8 @@ import {
   timingOf,
   type Value,
 } from '#analysis';
-import { behindLocals, idOf, isReference, type List, listAt, repeatedTarget } from './lists.js';
+import { behindLocals, isReference } from '../shared/expressions.js';
+import { idOf, type List, listAt, repeatedTarget } from './lists.js';
 import { positionalOf } from './positional.js';
 import { usesIn } from './uses.js';
 

@@ -1,7 +1,7 @@
 import type { Attribute, Block, Module } from 'tf-codemod';
 import { cached } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
-import { isReference } from './lists.js';
 import { type Positional, positionalOf } from './positional.js';
 import { listsIn, type Shape, shapeOf } from './shapes.js';
 import { type Use, usesIn } from './uses.js';

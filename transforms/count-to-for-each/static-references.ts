@@ -10,7 +10,8 @@ import {
   objectValue,
   textOf,
 } from '#analysis';
-import { argumentOf, type Conversion, dependenciesOf, type ReferenceEdit } from './conversion.js';
+import { dependenciesOf } from '../shared/expressions.js';
+import { argumentOf, type Conversion, type ReferenceEdit } from './conversion.js';
 import { itemsOf } from './key-rules.js';
 import { uneditable } from './refusals.js';
 

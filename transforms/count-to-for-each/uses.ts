@@ -1,6 +1,7 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
 import type { ast } from '#analysis';
-import { isClosed, isReference, type List, listAt, listBefore, repeatedTarget } from './lists.js';
+import { callOn, isReference } from '../shared/expressions.js';
+import { isClosed, type List, listAt, listBefore, repeatedTarget } from './lists.js';
 
 /** How a block uses one `count.index`, or one `each.key` that is a position. */
 export type Use = { readonly index: Reference } & (
@@ -32,18 +33,6 @@ export function splatEnd(steps: readonly ast.Step[]): number {
 export function instanceStep({ steps }: Reference): ast.IndexStep | undefined {
   const step = steps[splatEnd(steps)];
   return step?.kind === 'index-step' ? step : undefined;
-}
-
-/** The call that an expression is the first argument of, if it calls this function. */
-export function callOn(expression: Expression, name: string): Expression | undefined {
-  const { wrapped } = expression;
-  const call = wrapped.parent as Expression;
-  return call.syntax.kind === 'call' &&
-    call.syntax.name === name &&
-    !call.syntax.expands &&
-    call.syntax.args[0] === wrapped.syntax
-    ? call
-    : undefined;
 }
 
 export function useOf(index: Reference): Use {

@@ -1,0 +1,44 @@
+import type { Expression, Module, Reference } from 'tf-codemod';
+import { addressesIn, type ast } from '#analysis';
+
+export function isReference(expression: Expression): expression is Reference {
+  return 'retarget' in expression;
+}
+
+/** The value of the local that an expression names, if that is all it does and one editable file sets the local. */
+export function localValue(expression: Expression): Expression | undefined {
+  if (!isReference(expression) || !expression.address.startsWith('local.') || expression.steps.length > 0)
+    return undefined;
+  const { declaration, module, address } = expression;
+  const isPlain = module.model.declarations(address).length === 1 && !declaration?.place.source.isJson;
+  return isPlain && declaration && 'value' in declaration ? declaration.value.unwrapped : undefined;
+}
+
+/** An expression with the locals that only name another followed to the end. */
+export function behindLocals(expression: Expression): Expression {
+  const seen = new Set([expression.unwrapped]);
+  for (const each of seen) seen.add(localValue(each) ?? each);
+  return [...seen].at(-1) as Expression;
+}
+
+/** The call that an expression is the first argument of, if it calls this function. */
+export function callOn(expression: Expression, name: string): Expression | undefined {
+  const { wrapped } = expression;
+  const call = wrapped.parent as Expression;
+  return call.syntax.kind === 'call' &&
+    call.syntax.name === name &&
+    !call.syntax.expands &&
+    call.syntax.args[0] === wrapped.syntax
+    ? call
+    : undefined;
+}
+
+/** Every address that some code reads, directly or through the module's other declarations. */
+export function dependenciesOf(module: Module, syntax: ast.Node): Set<string> {
+  const addresses = addressesIn(syntax);
+  for (const address of addresses) {
+    for (const declaration of module.model.declarations(address))
+      for (const next of addressesIn(declaration.syntax)) addresses.add(next);
+  }
+  return addresses;
+}

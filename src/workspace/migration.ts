@@ -11,7 +11,7 @@ import { type FileWrite, writeFiles } from '../host/writer.js';
 import { UsageError } from '../model/usage-error.js';
 import { Source } from '../syntax/source.js';
 import { effectsOf, reachOf } from './effects.js';
-import { sitesWithPullWarnings } from './pulled-states.js';
+import { sitesWithStateWarnings } from './pulled-states.js';
 import { type StateScripts, stateScripts } from './state-scripts.js';
 import { type Verification, verifyChanges } from './verification.js';
 
@@ -57,7 +57,7 @@ export class Migration {
     this.#outcomes = outcomes;
     this.#changes = outcomes.flatMap(({ changes }) => changes);
     this.#program = program;
-    this.sites = sitesWithPullWarnings(start, outcomes);
+    this.sites = sitesWithStateWarnings(start, outcomes);
     this.problems = problemsOf(start);
 
     const { snapshot } = outcomes.at(-1)?.analysis ?? start;

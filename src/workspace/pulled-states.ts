@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Analysis } from '../analysis/analysis.js';
-import type { PulledState } from '../analysis/options.js';
+import { listOf, type PulledState } from '../analysis/options.js';
 import type { Site } from '../engine/report.js';
 import type { Outcome } from '../engine/runner.js';
 import { pullState } from '../host/terraform.js';
@@ -33,29 +33,32 @@ export async function withPulledStates(
   }
 }
 
-/** The hint of a refusal may offer --pull-state, so it has to say when that was tried. */
-export function sitesWithPullWarnings(start: Analysis, outcomes: readonly Outcome[]): Site[] {
+/** The hint of a refusal may offer --pull-state or --state, so it has to say when one was tried. */
+export function sitesWithStateWarnings(start: Analysis, outcomes: readonly Outcome[]): Site[] {
   const { project, snapshot, options } = start;
+  const hasState = options.pulledStates !== undefined || listOf(options.state).length > 0;
   return outcomes
     .flatMap(({ sites }) => sites)
     .map((site) => {
-      if (!options.pulledStates || site.status !== 'skipped' || site.code !== 'no-value') return site;
+      if (!hasState || site.status !== 'skipped' || site.code !== 'no-value') return site;
       const module = project.moduleAt(snapshot.resolve(posix.dirname(site.file)));
-      return module ? { ...site, warnings: [...site.warnings, ...uselessPulls(start, module)] } : site;
+      return module ? { ...site, warnings: [...site.warnings, ...uselessStates(start, module)] } : site;
     });
 }
 
-function uselessPulls(analysis: Analysis, module: Module): string[] {
-  const { snapshot } = analysis;
+function uselessStates(analysis: Analysis, module: Module): string[] {
+  const { snapshot, options } = analysis;
   const deployments = deploymentsReaching(analysis, module);
   const served = new Set(
     deployments.flatMap(({ root, workspace, state }) => (state ? `${root.dir}@${workspace}` : [])),
   );
   const sentences = deployments
     .filter(({ root, workspace }) => !served.has(`${root.dir}@${workspace}`))
-    .map(
-      ({ root }) =>
-        `The pulled state of ${snapshot.display(root.dir)} holds nothing that it declares. Check its backend and workspace.`,
+    .map(({ root }) => snapshot.display(root.dir))
+    .map((root) =>
+      options.pulledStates
+        ? `The pulled state of ${root} holds nothing that it declares. Check its backend and workspace.`
+        : `What --state names is empty, or is for another root or workspace than ${root}. Check the command that made it.`,
     );
   return [...new Set(sentences)];
 }

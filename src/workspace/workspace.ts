@@ -6,7 +6,7 @@ import { recover } from '../host/writer.js';
 import { UsageError } from '../model/usage-error.js';
 import { Migration } from './migration.js';
 import { checkOptions, type WorkspaceOptions } from './options.js';
-import { sitesWithPullWarnings, withPulledStates } from './pulled-states.js';
+import { sitesWithStateWarnings, withPulledStates } from './pulled-states.js';
 import { snapshotOfFolder, snapshotOfTexts } from './snapshots.js';
 import { type Runnable, stepOf } from './steps.js';
 import { DEFAULT_PROGRAM } from './targets.js';
@@ -49,7 +49,7 @@ export class Workspace {
   ): Promise<{ sites: Site[]; problems: Problem[] }> {
     const steps = transforms.map((transform) => stepOf(transform));
     const { start, outcomes } = await this.#run(steps, { ...progress, checkOnly: true });
-    return { sites: sitesWithPullWarnings(start, outcomes), problems: problemsOf(start) };
+    return { sites: sitesWithStateWarnings(start, outcomes), problems: problemsOf(start) };
   }
 
   /** @internal Whether the tree holds any Terraform code. */

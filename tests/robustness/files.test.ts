@@ -52,6 +52,13 @@ test('both forms of state may be UTF-16', async () => {
   }
 });
 
+test('an empty state, as a failed pull leaves, is named as the cause', () =>
+  within({ 'main.tf': ROOT, state: '' }, async () => {
+    const [{ code, warnings }] = (await apply('--state', 'state')).sites;
+    assert.is(code, 'no-value');
+    assert.match(warnings[0], 'What --state names is empty');
+  }));
+
 test('state may come through a pipe, which planning reads again', () => {
   const program = `#!/bin/sh\n[ "$1" != plan ] || cat "$TMPDIR"/state/default/terraform.tfstate > "$(dirname "$0")/seen"\nexit 1\n`;
   return within({ 'root/main.tf': ROOT, state: STATE, program }, (folder) => {

@@ -19,6 +19,8 @@ export interface KeyList {
   /** Equal for lists that differ only in the switches that empty them. */
   readonly core: string;
   readonly code: Fragment;
+  /** `code` as syntax. */
+  readonly syntax: ast.Expression;
   /** The existing code that `code` holds. */
   readonly carried: readonly Expression[];
   readonly rule: KeyRule;
@@ -192,16 +194,20 @@ function build(site: Site, shape: Shape, ordered: ReadonlyMap<string, List>, ite
   const holdsItems = form === 'items';
   const rule: KeyRule = holdsItems ? itemRule : { kind: 'string' };
   const source = lists.every(({ id }) => id === first.id) ? { list: first, rule: itemRule } : undefined;
-  const id = `${JSON.stringify(rule)} ${idOf(expressionOf(code))}`;
+  const syntaxOf = (part: Shape, written: () => Fragment): ast.Expression =>
+    part.kind === 'list' && holdsItems ? first.syntax : expressionOf(written());
+  const syntax = syntaxOf(shape, () => code);
+  const id = `${JSON.stringify(rule)} ${idOf(syntax)}`;
   return {
     id,
     family: source ? `${JSON.stringify(itemRule)} ${first.id}` : id,
-    core: bare === shape ? id : `${JSON.stringify(rule)} ${idOf(expressionOf(listCode(bare, style).code))}`,
+    core: bare === shape ? id : `${JSON.stringify(rule)} ${idOf(syntaxOf(bare, () => listCode(bare, style).code))}`,
     code,
     carried,
     rule,
-    keys: keysExpression(code, rule),
-    unguarded: lists.map((list) => keysExpression(list.code, itemRule)),
+    syntax,
+    keys: keysExpression({ code, syntax }, rule),
+    unguarded: lists.map((list) => keysExpression(list, itemRule)),
     source,
     holdsItems,
     isPadded: form === 'padded',

@@ -37,8 +37,10 @@ export function keyOf(rule: KeyRule, item: Code): Fragment {
 }
 
 /** An expression for the keys of a list's items, in order. */
-export function keysExpression(list: Fragment, rule: KeyRule): ast.Expression {
-  return expressionOf(hcl`[for item in ${list} : ${keyOf(rule, 'item')}]`);
+export function keysExpression({ code, syntax }: Pick<List, 'code' | 'syntax'>, rule: KeyRule): ast.Expression {
+  return rule.kind === 'string' || rule.kind === 'primitive'
+    ? syntax
+    : expressionOf(hcl`[for item in ${code} : ${keyOf(rule, 'item')}]`);
 }
 
 /** The items that we know of, and one that stands for those that we do not. */
@@ -109,7 +111,7 @@ export function ruleFor(
   const names = [...new Set([...read, ...values.flatMap(attributesOf)])].sort((a, b) => rank(a) - rank(b));
   const isSeen = values.some((value) => 'elements' in value && value.elements.length > 0);
   const verdicts = names.map((name) => {
-    const expressions = lists.map(({ code }) => keysExpression(code, { kind: 'object', attributes: [name] }));
+    const expressions = lists.map((list) => keysExpression(list, { kind: 'object', attributes: [name] }));
     const all = instances.flatMap((instance) =>
       expressions.map((expression, i) => ({
         keys: instance.evaluate(expression),

@@ -94,7 +94,7 @@ function keysBehindSwitches(site: Site, list: KeyList, instance: ModuleInstance)
   const value = instance.evaluate(list.unguarded[0] as ast.Expression);
   const evidence = deepMarks(value);
   const texts = itemsOf(value).map((item) => textOf(item));
-  if (value.kind === 'unknown' || evidence.sensitive || !texts.every((text) => text !== undefined)) return undefined;
+  if (!('elements' in value) || evidence.sensitive || !texts.every((text) => text !== undefined)) return undefined;
   return distinct(site, list, instance, { pairs: texts.map((to, from) => ({ from, to })), evidence, isAtMost: true });
 }
 

@@ -115,14 +115,23 @@ function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
   const origins = originsOf(found.map(({ keys }) => (isRefusal(keys) ? UNMARKED : keys.evidence)));
   const from = (...kinds: readonly string[]): string[] =>
     origins.flatMap(({ kind, description }) => (kinds.includes(kind) ? description : []));
-  const sources = from('given', 'default', 'state');
+  const calls = isRefusal(keysOf(module.analysis.alone(module.model)))
+    ? module.instances.flatMap(({ link }) => link?.call ?? [])
+    : [];
+  const given = from('given', 'default', 'state');
+  const sources =
+    given.length > 0
+      ? given
+      : calls.map(({ address, file }) => `${address} in ${module.analysis.snapshot.display(file.path)}`);
   const needsMoves = moves !== undefined && !module.analysis.options.undeployed;
   const conversion: Conversion = {
     site,
     list,
     pairs: new Map(found.map(({ instance, keys }) => [instance, isRefusal(keys) ? undefined : keys.pairs])),
     moves,
-    notes: needsMoves ? [`The keys are those of ${listName(list)}, from ${listed(sources, 6) || 'the code'}.`] : [],
+    notes: needsMoves
+      ? [`The keys are those of ${listName(list)}, from ${listed(sources, 6) || "the module's own code"}.`]
+      : [],
     warnings:
       needsMoves && from('default').length > 0
         ? [

@@ -1,5 +1,5 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
-import { addTo, cached, expressionOf, isInside, isRefusal } from '#analysis';
+import { addTo, cached, isInside, isRefusal } from '#analysis';
 import { callOn } from '../shared/expressions.js';
 import type { Conversion, Verdict, Writer } from './conversion.js';
 import { byPosition, inOrder } from './references.js';
@@ -94,8 +94,7 @@ export function rewriteGroup(group: readonly Converted[], change: Change): void 
 }
 
 /** A name, or one function of a name, reads as well as a local value would. */
-function isShort({ list }: Conversion): boolean {
-  const syntax = expressionOf(list.code);
+function isShort({ list: { syntax } }: Conversion): boolean {
   const inner = syntax.kind === 'call' && syntax.args.length === 1 ? syntax.args[0] : syntax;
   return inner?.kind === 'traversal' && inner.source.kind === 'variable';
 }

@@ -53,7 +53,7 @@ export function keyListOf(site: Site, attributes: readonly string[] | undefined)
   for (const list of listsIn(shape)) {
     const kind = kindOf(list);
     if (kind === 'other') return notAList(list);
-    ordered.set(list.id, inOrder(site, list, kind));
+    ordered.set(list.id, inOrder(site, list, kind, instances));
   }
   const lists = [...new Map([...ordered.values()].map((list) => [list.id, list])).values()];
   const rule = attributes ? { kind: 'object' as const, attributes } : sharedRule(module, lists, instances);
@@ -161,7 +161,7 @@ function testsForItems(condition: Expression, list: List): boolean {
 }
 
 /** The list whose positions the block reads: `sort(x)` or `keys(x)` where it counts `x` and indexes that. */
-function inOrder(site: Site, list: List, kind: ReturnType<typeof kindOf>): List {
+function inOrder(site: Site, list: List, kind: ReturnType<typeof kindOf>, instances: readonly ModuleInstance[]): List {
   const indexed = site.uses.flatMap((use) => (use.kind === 'item' ? use.list : []));
   if (indexed.some(({ id }) => id === list.id) && kind !== 'map' && kind !== 'set') return list;
   const isReordering = (syntax: ast.Expression): boolean =>
@@ -169,7 +169,9 @@ function inOrder(site: Site, list: List, kind: ReturnType<typeof kindOf>): List 
     /^(sort|reverse|tolist|keys)$/.test(syntax.name) &&
     syntax.args.some((argument) => idOf(argument) === list.id || isReordering(argument));
   const reordered = indexed.find(({ syntax }) => isReordering(syntax));
-  if (reordered) return kind === 'set' ? { ...reordered, set: list.code } : reordered;
+  // sort() makes strings of numbers, which the set itself still holds.
+  const isSetOfStrings = reordered && kind === 'set' && ruleFor([list], [], instances).kind === 'string';
+  if (reordered) return isSetOfStrings ? { ...reordered, set: list.code } : reordered;
   // A sibling that was converted earlier is read through the list that it was made from.
   const sibling = repeatedTarget(list.node);
   const through = site.uses.find(

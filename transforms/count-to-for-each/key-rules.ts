@@ -108,7 +108,9 @@ export function ruleFor(
 
   const rank = (name: string): number =>
     name === 'name' ? 0 : /^(key|id)$|(^|_)name$/i.test(name) ? 1 : /description|comment/.test(name) ? 3 : 2;
-  const names = [...new Set([...read, ...values.flatMap(attributesOf)])].sort((a, b) => rank(a) - rank(b));
+  const names = [...new Set([...read, ...values.flatMap(attributesOf)])]
+    .filter((name) => !SECRET.test(name))
+    .sort((a, b) => rank(a) - rank(b));
   const isSeen = values.some((value) => 'elements' in value && value.elements.length > 0);
   const verdicts = names.map((name) => {
     const expressions = lists.map((list) => keysExpression(list, { kind: 'object', attributes: [name] }));
@@ -130,6 +132,9 @@ export function ruleFor(
     best: least <= FLAWS.number || least === FLAWS.unusable ? undefined : names[verdicts.indexOf(least)],
   };
 }
+
+/** A key is written into moves and shown in every plan, so these are never chosen, even if nothing marks them sensitive. */
+const SECRET = /(^|_)(pass(word|wd|phrase)?|pwd?|secret|token|(private|secret|api|access)_key)$/i;
 
 const FLAWS = { none: 0, number: 1, repeated: 2, sensitive: 3, late: 4, unusable: 5 };
 

@@ -11,6 +11,7 @@ import {
   type Value,
 } from '#analysis';
 import { behindLocals, isReference } from '../shared/expressions.js';
+import { ruleFor } from './key-rules.js';
 import { idOf, type List, listAt, repeatedTarget } from './lists.js';
 import { positionalOf } from './positional.js';
 import { usesIn } from './uses.js';
@@ -64,9 +65,23 @@ export function shapeOf(block: Block): Shape {
           : shapeOfLength(positional.over);
     }
     const shape = isZeroOrOne(count) ? NONE : (shapeOfSum(block, count) ?? shapeOfNumber(count));
+    const named = shape.kind === 'list' ? namedObjects(block, count, shape.list) : undefined;
+    if (named) return { kind: 'list', list: named };
     if (shape.kind === 'computed' && isBoundedProduct(block, shape)) return { ...shape, kind: 'scaled' };
     return listsIn(shape).length > 0 ? shape : withIndexedList(block, shape);
   });
+}
+
+/** Objects made from another list key a block by their own `name`, if it counts them and reads nothing else by position. */
+function namedObjects(block: Block, count: Expression, origin: List): List | undefined {
+  const length = behindLocals(count);
+  const counted = length.name === 'length' ? length.elements().first() : undefined;
+  const list = counted && listAt(counted);
+  if (!list || list.id === origin.id || behindLocals(list.node).syntax.kind !== 'for') return undefined;
+  const uses = usesIn(block, 'count.index');
+  if (uses.length === 0 || !uses.every((use) => use.kind === 'item' && use.list.id === list.id)) return undefined;
+  const rule = ruleFor([list], uses, block.module.instances);
+  return rule.kind === 'object' && rule.attributes[0] === 'name' ? list : undefined;
 }
 
 /** In the `length(x) * var.enabled` of old code, a subscript of `x` would fail for any factor but 0 and 1. */

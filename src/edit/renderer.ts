@@ -162,7 +162,13 @@ export class Renderer {
         rescued.push({ source, start: at, end: at, text: textOf(lost, indent, style) + style.eol + indent });
     }
     const items = [...containers.values()].flatMap((each) =>
-      spliceItems(each, heredocEnds).map((splice) => ({ ...splice, source, owner: each.container.node })),
+      spliceItems(each, heredocEnds).map(({ start, end, text }) => ({
+        source,
+        start,
+        end,
+        text,
+        owner: each.container.node,
+      })),
     );
     const splices = [...suffixes, ...items, ...rescued, ...others].sort(byPlace);
     const clash = splices.find((splice, index) => splice.start < (splices[index - 1]?.end ?? 0));

@@ -16,6 +16,22 @@ const TERM = precedenceOf(parseExpression('a'));
 
 type Setting = Slot | 'quoted' | 'heredoc' | 'comment';
 
+interface Scanned {
+  readonly skeleton: Lines;
+  readonly settings: readonly Setting[];
+}
+
+/** A transform renders the same few templates for every site. A long one is a list, and seldom comes again. */
+const scanned = new Map<string, Scanned>();
+const MAX_REMEMBERED = 1000;
+const MAX_REMEMBERED_LENGTH = 1000;
+
+function scan(text: string): Scanned {
+  const result = scanned.get(text) ?? { skeleton: linesOf(text), settings: settingsOf(tokensOf(text)) };
+  if (scanned.size < MAX_REMEMBERED && text.length <= MAX_REMEMBERED_LENGTH) scanned.set(text, result);
+  return result;
+}
+
 export function renderTemplate(
   strings: readonly string[],
   holes: readonly Fragment[],
@@ -29,11 +45,10 @@ export function renderTemplate(
     return text === undefined ? lines : linesOf(`"${text}"`);
   }
 
-  const skeleton = strings.join(HOLE);
-  const settings = settingsOf(tokensOf(skeleton));
+  const { skeleton, settings } = scan(strings.join(HOLE));
   const lines: Line[] = [];
   let index = 0;
-  for (const line of linesOf(skeleton)) {
+  for (const line of skeleton) {
     const [head = '', ...tails] = line.text.split(HOLE);
     const built: Line[] = [{ ...line, text: head }];
     for (const tail of tails) {

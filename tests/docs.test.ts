@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { format } from 'node:util';
+import { openWorkspace } from 'tf-codemod';
+import { countToForEach } from 'tf-codemod/transforms';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { diffOf } from '../src/engine/diff.js';
@@ -86,6 +88,13 @@ for (const transform of readdirSync(join(PROJECT, 'transforms')).filter((name) =
     }
   });
 }
+
+test("the README's diff is part of what its command prints", async () => {
+  const migration = await (await openWorkspace(join(PROJECT, 'examples/infra'))).migrate([countToForEach()]);
+  const shown = codeBlocksOf('README.md').filter(({ language }) => language === 'diff');
+  assert.ok(shown.length > 0);
+  for (const { text } of shown) assert.ok(migration.diff().includes(text.trimEnd()), text);
+});
 
 test('every refusal code is in the manual', () => {
   const manual = ['docs/refusals.md', ...namesIn('docs/transforms', '.md')].map(read).join('\n');

@@ -181,7 +181,7 @@ test('Terragrunt inputs come from the unit and its includes, and never fall back
 });
 
 const stateOf = (...resources) => JSON.stringify({ version: 4, resources });
-const data = (name, instances, module = undefined) => ({
+const data = (name, instances, module?: string) => ({
   module,
   mode: 'managed',
   type: 'terraform_data',

@@ -121,7 +121,7 @@ function shapeOfSum(block: Block, count: Expression): Shape | undefined {
         syntax.kind === 'call' &&
         syntax.name === 'concat' &&
         !syntax.expands &&
-        syntax.args.map(idOf).sort().join() === terms.toSorted().join(),
+        syntax.args.map(idOf).sort().join() === (terms as string[]).toSorted().join(),
     );
   return joined && { kind: 'list', list: joined };
 }

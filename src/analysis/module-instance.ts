@@ -150,10 +150,10 @@ export class ModuleInstance implements Context {
   #call(
     call: Declaration<Block>,
     { timing, marks }: Expansion,
-    repetition: Repetition,
+    { key, bindings }: Repetition,
     mayNotExist: boolean,
   ): ModuleInstance {
-    const link = { ...repetition, parent: this, call, keyIsKnown: timing === undefined, mayNotExist, marks };
+    const link = { key, bindings, parent: this, call, keyIsKnown: timing === undefined, mayNotExist, marks };
     return new ModuleInstance(
       this.project,
       this.project.calleeOf(this.module, call.address) as Module,

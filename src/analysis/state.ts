@@ -1,5 +1,6 @@
 import { cached } from '../model/groups.js';
 import type { Project } from '../model/project.js';
+import { UsageError } from '../model/usage-error.js';
 import { formatAddress, type InstanceKey, joinAddress } from '../values/address.js';
 import { fromJson } from '../values/json.js';
 import { joinMarks, mark, marksOf, SENSITIVE } from '../values/marks.js';
@@ -57,6 +58,12 @@ export class State {
     if (!Object.hasOwn(instance.attributes, name)) return undefined;
     const stored = instance.attributes[name];
     const json = instance.wrapsDynamic && isWrapped(stored) ? stored.value : stored;
+    // A key with a letter lost would move its instance to an address that the code lacks.
+    if (JSON.stringify(json)?.includes('\uFFFD') && this.source.path !== undefined) {
+      throw new UsageError(
+        `${this.source.name} has lost a character of ${formatAddress(instance.segments)}.${name}. Save it again as UTF-8, or use --pull-state.`,
+      );
+    }
     return mark(fromJson(json), instance.sensitive.includes(name) ? joinMarks(this.marks, SENSITIVE) : this.marks);
   }
 }

@@ -10,8 +10,9 @@ import { typeConstraint, variableValue } from './evaluator/type-constraint.js';
 import { unknownFrom } from './lazy.js';
 
 const CONSTANTS: Context = {
-  reference(_node, root) {
-    throw new EvaluationError(`${root} is a reference, and only a constant is allowed here`);
+  // The name is left out: it may be a secret that lost its quotes to the shell.
+  reference() {
+    throw new EvaluationError('its value holds a reference, or text without quotes, where only a constant is allowed');
   },
 };
 

@@ -3,7 +3,6 @@ import { stringIn } from '../model/body.js';
 import type { Module } from '../model/module.js';
 import type { Project } from '../model/project.js';
 import { ancestorsOf } from '../model/snapshot.js';
-import { Source } from '../syntax/source.js';
 import type { Root } from './roots.js';
 
 /** The releases from `lowest` up to, but not including, `limit`. */
@@ -62,9 +61,9 @@ export function constraintsOfModule(project: Project, module: Module): Constrain
 }
 
 const PIN_FILES: readonly (readonly [name: string, version: RegExp])[] = [
-  ['.terraform-version', /^\uFEFF?\s*v?(\d+\.\d+\.\d+)/],
-  ['.opentofu-version', /^\uFEFF?\s*v?(\d+\.\d+\.\d+)/],
-  ['.tool-versions', /^\uFEFF?(?:terraform|opentofu)[ \t]+(\d+\.\d+\.\d+)/m],
+  ['.terraform-version', /^\s*v?(\d+\.\d+\.\d+)/],
+  ['.opentofu-version', /^\s*v?(\d+\.\d+\.\d+)/],
+  ['.tool-versions', /^(?:terraform|opentofu)[ \t]+(\d+\.\d+\.\d+)/m],
 ];
 
 /** Every module of a configuration must accept the release, and so must the nearest file of each version manager. */
@@ -73,8 +72,7 @@ export function constraintsOfRoot(project: Project, root: Root): Constraint[] {
   const constraints = [...project.withCallees(root.module)].flatMap((module) => constraintsOfModule(project, module));
   for (const [name, pattern] of PIN_FILES) {
     for (const dir of ancestorsOf(root.dir).filter((each) => snapshot.has(each, name))) {
-      const file = snapshot.follow(posix.join(dir, name));
-      const version = file instanceof Source ? pattern.exec(file.text)?.[1] : undefined;
+      const version = pattern.exec(snapshot.skim(posix.join(dir, name)))?.[1];
       if (version !== undefined)
         constraints.push(parseConstraint(version, `${version} in ${snapshot.display(posix.join(dir, name))}`));
       if (version !== undefined || name !== '.tool-versions') break;

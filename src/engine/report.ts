@@ -1,6 +1,8 @@
 import type { Analysis } from '../analysis/analysis.js';
+import { isLocalSource, localFolder, sourcesOf } from '../model/calls.js';
 import { isConfiguration, isTest } from '../model/file-names.js';
 import { readSource, type Unreadable } from '../model/module.js';
+import type { Project } from '../model/project.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { posix } from 'node:path';
 import { type Place, Source } from '../syntax/source.js';
@@ -92,6 +94,17 @@ function locationOf(snapshot: Snapshot, { source, start, end }: Place): Location
   return { ...location, text: text.replace(/^\uFEFF/, ''), length };
 }
 
+/** A module behind a symlink that leads nowhere would otherwise pass for a remote one, in silence. */
+function brokenLinksOf(project: Project, dir: string): Unreadable[] {
+  const { snapshot } = project;
+  const module = project.offLimits(dir) ? undefined : project.moduleAt(dir);
+  return (module ? sourcesOf(snapshot, module) : []).flatMap(({ source }) => {
+    const path = isLocalSource(source) ? localFolder(snapshot, dir, source) : undefined;
+    const isBroken = path && !snapshot.realPath(path) && snapshot.has(posix.dirname(path), posix.basename(path));
+    return isBroken ? { path, message: 'This symlink leads nowhere, or back to itself. Repair or delete it.' } : [];
+  });
+}
+
 /** @internal Every file in the given folder that Terraform or Terragrunt would read, and that we cannot. */
 export function problemsOf({ project, snapshot, roots }: Analysis): Problem[] {
   const { inside } = project;
@@ -101,6 +114,7 @@ export function problemsOf({ project, snapshot, roots }: Analysis): Problem[] {
     ...inside.modules
       .filter((dir) => !project.offLimits(dir))
       .flatMap((dir) => project.moduleAt(dir)?.unreadable ?? []),
+    ...inside.modules.flatMap((dir) => brokenLinksOf(project, dir)),
     ...inside.variableFiles
       .filter(isInScope)
       .map((path) => readSource(snapshot, path))

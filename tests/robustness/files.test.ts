@@ -52,6 +52,18 @@ test('both forms of state may be UTF-16', async () => {
   }
 });
 
+test('a state in Latin-1 gives no key', () =>
+  within({ 'main.tf': ROOT, state: Buffer.from(STATE, 'latin1') }, async () => {
+    const { status, stderr } = await apply('--state', 'state');
+    assert.is(status, 2);
+    assert.match(stderr, /state has lost a character of terraform_data\.each\[0\]\.input.*UTF-8/);
+  }));
+
+test('a .terraform-version in UTF-16 binds', () =>
+  within({ ...CONFIGURATIONS['main.tf'], '.terraform-version': utf16('1.0.11\n') }, async () =>
+    assert.is((await apply()).sites[0].code, 'terraform-too-old'),
+  ));
+
 test('an empty state, as a failed pull leaves, is named as the cause', () =>
   within({ 'main.tf': ROOT, state: '' }, async () => {
     const [{ code, warnings }] = (await apply('--state', 'state')).sites;

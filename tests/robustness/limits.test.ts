@@ -79,6 +79,13 @@ test('a cycle of symlinked files is refused', () =>
     return assertRefuses(/symlink leads nowhere, or back to itself/);
   }));
 
+test('a cycle of symlinked folders that a module calls is reported', () =>
+  within({ 'main.tf': call('m', './a', '') }, () => {
+    symlinkSync('a', 'b');
+    symlinkSync('b', 'a');
+    return assertRefuses(/symlink leads nowhere, or back to itself/);
+  }));
+
 test('a module that calls itself through a symlinked folder is refused', () =>
   within({ 'main.tf': BACKEND + listed('["a"]') + call('m', './self', '') }, () => {
     symlinkSync('.', 'self');

@@ -20,6 +20,8 @@ const CASES: [name: string, files: Record<string, string>, shown: string, flags?
   ['JSON that does not parse', { ...LIST, 'terraform.tfvars.json': '{"s": [hunter2]}' }, 'unreadable'],
   ['a value of the wrong type', { ...LIST, 'terraform.tfvars': 's = { hunter2 = [] }' }, 'cannot convert'],
   ['a flag that does not parse', LIST, 'not valid HCL', ['--var', 's=["hunter2']],
+  ['a flag that lost its quotes', LIST, 'only a constant', ['--var', 's=[hunter2]']],
+  ['a repeated item in state', { ...OPEN, 'terraform.tfstate': stateOf(['hunter2', 'hunter2']) }, 'duplicate-keys'],
   ['a flag without a name', LIST, 'NAME=VALUE', ['--var', 'hunter2']],
   ['a failing function', reading('[tonumber(var.s)]'), 'skipped'],
   ['a missing key', reading('[{ a = 1 }[var.s]]'), 'skipped'],

@@ -7,6 +7,7 @@ import {
   type InstanceKey,
   isRefusal,
   joinMarks,
+  originsOf,
   type Marks,
   type ModuleInstance,
   notKnown,
@@ -132,7 +133,10 @@ function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | 
 export function distinct(site: Site, list: KeyList, instance: ModuleInstance, keys: Keys): Keys | Refusal {
   const seen = new Set<string>();
   for (const { to } of keys.pairs) {
-    if (seen.has(to)) return duplicateKey(site, instance, to, list.source?.rule.kind === 'object');
+    // A value from state is shown only in a move that needs it.
+    const isFromState = seen.has(to) && originsOf([keys.evidence]).some(({ kind }) => kind === 'state');
+    if (seen.has(to))
+      return duplicateKey(site, instance, isFromState ? undefined : to, list.source?.rule.kind === 'object');
     seen.add(to);
   }
   return keys;

@@ -33,12 +33,12 @@ export function unusableKey({ block, repeat }: Site, instance: ModuleInstance, p
 export function duplicateKey(
   { block, repeat }: Site,
   instance: ModuleInstance,
-  key: string,
+  key: string | undefined,
   isObject: boolean,
 ): Refusal {
   return {
     code: 'duplicate-keys',
-    reason: `The list${whereIs(instance)} has ${quote(key)} more than once. As a key it would merge those instances, and destroy all but one.`,
+    reason: `The list${whereIs(instance)} has ${key === undefined ? 'an item' : quote(key)} more than once. As a key it would merge those instances, and destroy all but one.`,
     hint: isObject
       ? `Give each item a unique name, or combine attributes with --key ${block.address}=FIRST,SECOND.`
       : 'Give each item a name of its own, as in a list of objects with a `name`, and run again.',

@@ -2,6 +2,7 @@ import { append } from '../../edit/edits.js';
 import type { Code, Fragment } from '../../edit/fragment.js';
 import { fragmentOf } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
+import { cached } from '../../model/groups.js';
 import { addressOfBlock } from '../../model/module.js';
 import type * as ast from '../../syntax/ast.js';
 import { Collection, type References } from '../collection.js';
@@ -12,6 +13,9 @@ const TYPED = new Set(['resource', 'data', 'ephemeral', 'dynamic']);
 
 /** In the `_` block these names are the provider's own arguments, and not the language's. */
 const ESCAPED = new Set(['count', 'for_each', 'provider', 'depends_on', 'lifecycle']);
+
+/** Items of a block, up to which searching them again is cheaper than remembering. */
+const MAX_SCANNED = 50;
 
 function typeOf({ type, labels }: ast.Block): string {
   return (TYPED.has(type) ? labels[0]?.value : undefined) ?? type;
@@ -25,6 +29,7 @@ function isEscape(item: ast.Item): item is ast.Block {
 export class Block extends Node {
   /** @internal */
   declare readonly syntax: ast.Block;
+  #byName: Map<string, readonly ast.Item[]> | undefined;
 
   /** @internal */
   constructor(syntax: ast.Block, parent: Node) {
@@ -59,20 +64,18 @@ export class Block extends Node {
 
   /** Its own argument of this name. */
   attribute(name: string): Attribute | undefined {
-    const syntax = this.#items().find((item) => item.kind === 'attribute' && item.name === name);
+    const syntax = this.#named(name).find((item) => item.kind === 'attribute');
     return syntax && this.descend<Attribute>(syntax);
   }
 
   /** Its own nested blocks, or those of one type, dynamic ones included. */
   blocks(type?: string): Collection<Block> {
-    return this.#nodes(
-      this.#items().filter((item) => item.kind === 'block' && (type === undefined || typeOf(item) === type)),
-    );
+    return this.#nodes((type === undefined ? this.#items() : this.#named(type)).filter(({ kind }) => kind === 'block'));
   }
 
   /** Whether it has an argument or a nested block of this name. */
   has(name: string): boolean {
-    return this.#items().some((item) => (item.kind === 'attribute' ? item.name : typeOf(item)) === name);
+    return this.#named(name).length > 0;
   }
 
   /** Code that refers to it, or to one of its attributes. */
@@ -106,6 +109,13 @@ export class Block extends Node {
     const label = this.syntax.labels.at(-1);
     if (!label) throw new TypeError(`A ${this.keyword} block has no name to change.`);
     this.replacePart(label, hcl`${name}`);
+  }
+
+  /** A transform may ask a table with thousands of routes about its arguments once for each route. */
+  #named(name: string): readonly ast.Item[] {
+    const find = (): ast.Item[] =>
+      this.#items().filter((item) => (item.kind === 'attribute' ? item.name : typeOf(item)) === name);
+    return this.syntax.items.length > MAX_SCANNED ? cached((this.#byName ??= new Map()), name, find) : find();
   }
 
   /** What is in a `_` block counts as part of the body. */

@@ -1,8 +1,11 @@
 import { codeOf } from '../host/system-errors.js';
 import { main } from './main.js';
+import { tuneForOnePass } from './tuning.js';
 
 /** Runs this process's command line. */
 export async function start(): Promise<void> {
+  if (process.argv[2] === 'check') tuneForOnePass();
+
   // Standard output belongs to the diff or the report, whatever a user's transform logs.
   for (const method of ['log', 'info', 'debug'] as const) console[method] = (...values) => console.error(...values);
 

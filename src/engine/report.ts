@@ -59,23 +59,26 @@ export interface Problem {
   readonly message: string;
 }
 
-function baseOf(transform: string, site: Node): Omit<SiteBase, 'warnings'> {
-  return { transform, address: site.top?.address ?? '', file: site.file.path, line: site.line };
-}
-
 /** @internal */
 export function rewrittenSite(transform: string, site: Node, change?: Change): RewrittenSite {
-  const [warnings, notes] = [change?.warnings, change?.notes].map((all) => [...new Set(all?.get(site))]) as [
-    string[],
-    string[],
-  ];
-  return { ...baseOf(transform, site), status: 'rewritten', warnings, notes };
+  const warnings = [...new Set(change?.warnings.get(site))];
+  const notes = [...new Set(change?.notes.get(site))];
+  return {
+    transform,
+    address: site.top?.address ?? '',
+    file: site.file.path,
+    line: site.line,
+    status: 'rewritten',
+    warnings,
+    notes,
+  };
 }
 
 /** @internal */
 export function skippedSite(transform: string, site: Node, { code, reason, hint, at, place }: Refusal): SkippedSite {
+  const { address, file, line } = rewrittenSite(transform, site);
   const location = locationOf(site.module.analysis.snapshot, place ?? (at ?? site).place);
-  return { ...baseOf(transform, site), status: 'skipped', code, reason, hint, at: location, warnings: [] };
+  return { transform, address, file, line, status: 'skipped', code, reason, hint, at: location, warnings: [] };
 }
 
 function locationOf(snapshot: Snapshot, { source, start, end }: Place): Location {

@@ -145,7 +145,7 @@ function record(name: string, round: Round, open: ReadonlyMap<Node, Tracked>): v
     for (const site of change.sites) {
       const each = open.get(site);
       if (!each) continue;
-      const { file, line } = rewrittenSite(name, each.node);
+      const [file, line] = [each.node.file.path, each.node.line];
       each.isWaiting = verdict === 'waiting';
       if (!change.refusal)
         each.report = verdict === 'empty' ? undefined : { ...rewrittenSite(name, site, change), file, line };

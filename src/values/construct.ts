@@ -20,12 +20,17 @@ export const STRING: Type = { kind: 'string' };
 export const NUMBER: Type = { kind: 'number' };
 export const BOOL: Type = { kind: 'bool' };
 
+/** Nothing below U+0300 combines or decomposes, and normalising is slow. */
+function normalized(text: string): string {
+  return /[\u0300-\uffff]/.test(text) ? text.normalize('NFC') : text;
+}
+
 export function nullValue(type: Type = ANY, marks: Marks = UNMARKED): NullValue {
   return { kind: 'null', type, marks };
 }
 
 export function stringValue(text: string, marks: Marks = UNMARKED): StringValue {
-  return { kind: 'string', value: text.normalize('NFC'), marks };
+  return { kind: 'string', value: normalized(text), marks };
 }
 
 export function numberValue(number: number | string | Decimal, marks: Marks = UNMARKED): NumberValue {
@@ -55,7 +60,7 @@ export function stringList(texts: readonly string[], marks: Marks = UNMARKED): S
 
 /** Of two entries with one key, the later wins. */
 export function objectValue(entries: Iterable<readonly [string, Value]>, marks: Marks = UNMARKED): Mapping {
-  const sorted = Array.from(entries, ([key, value]) => [key.normalize('NFC'), value] as const);
+  const sorted = Array.from(entries, ([key, value]) => [normalized(key), value] as const);
   sorted.sort(([a], [b]) => compareText(a, b));
   return { kind: 'object', entries: new Map(sorted), marks };
 }
@@ -66,15 +71,19 @@ export function mapValue(
   elementType: Type,
   marks: Marks = UNMARKED,
 ): Mapping {
-  return { ...objectValue(entries, marks), kind: 'map', elementType };
+  return { kind: 'map', entries: objectValue(entries).entries, marks, elementType };
 }
+
+const NO_SHAPE: Partial<Unknown> = {};
 
 export function unknownValue(
   timing: Timing,
   marks: Marks,
   shape?: Partial<Omit<Unknown, 'kind' | 'timing' | 'marks'>>,
 ): Unknown {
-  return { kind: 'unknown', timing, marks, ...shape, type: shape?.type ?? ANY };
+  // One layout for every unknown keeps the code that reads them fast, which a spread would not.
+  const { type = ANY, element, key, attribute, wholeTiming, partial, near } = shape ?? NO_SHAPE;
+  return { kind: 'unknown', timing, marks, type, element, key, attribute, wholeTiming, partial, near };
 }
 
 /** Terraform orders strings by code point, where JavaScript goes by UTF-16 code unit. */

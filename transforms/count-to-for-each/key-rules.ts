@@ -8,6 +8,7 @@ import {
   originsOf,
   textOf,
   timingOf,
+  type Type,
   type Value,
 } from '#analysis';
 import type { List } from './lists.js';
@@ -77,11 +78,15 @@ function attributesRead(uses: readonly Use[]): string[] {
   });
 }
 
+function declaredAttributes(list: Value): ReadonlyMap<string, Type> {
+  const [item] = itemsOf(list);
+  const type = item?.kind === 'unknown' ? item.type : 'elementType' in list ? list.elementType : undefined;
+  return type?.kind === 'object' ? type.attributes : new Map();
+}
+
 function attributesOf(list: Value): string[] {
   const [item] = itemsOf(list);
-  if (item && 'entries' in item) return [...item.entries.keys()];
-  const type = item?.kind === 'unknown' ? item.type : 'elementType' in list ? list.elementType : undefined;
-  return type?.kind === 'object' ? [...type.attributes.keys()] : [];
+  return [...(item && 'entries' in item ? item.entries : declaredAttributes(list)).keys()];
 }
 
 /** Chooses the rule for some lists, from their values in every instance, their types, and how the block reads them. */
@@ -122,8 +127,12 @@ export function ruleFor(
     );
     return Math.max(0, ...all.filter(({ isNull }) => !isNull).map(({ keys }) => flawOf(keys)));
   });
-  // With no item in sight, nothing shows that an attribute is unique, and only a name is a fair choice.
-  const fitting = names.filter((name, i) => (verdicts[i] as number) <= FLAWS.number && (isSeen || rank(name) <= 1));
+  // With no item in sight, nothing shows that an attribute is unique, and only a name or the one string is a fair choice.
+  const strings = names.filter((name) =>
+    values.some((value) => declaredAttributes(value).get(name)?.kind === 'string'),
+  );
+  const isFair = (name: string): boolean => isSeen || rank(name) <= 1 || (strings.length === 1 && strings[0] === name);
+  const fitting = names.filter((name, i) => (verdicts[i] as number) <= FLAWS.number && isFair(name));
   const chosen = fitting.find((name) => name === 'name' || verdicts[names.indexOf(name)] === FLAWS.none) ?? fitting[0];
   if (chosen !== undefined) return { kind: 'object', attributes: [chosen] };
   const least = Math.min(...verdicts);

@@ -4,20 +4,19 @@ import {
   type ast,
   doubtful,
   expressionOf,
-  isIdentifier,
   isRefusal,
   joinAddress,
   type ModuleInstance,
   notKnown,
-  quote,
   siteRefusal,
   unseenCallers,
   type Value,
   whereIs,
 } from '#analysis';
+import { behindLocals } from '../shared/expressions.js';
 import type { Copy, Group } from './groups.js';
 import { configuration, passedBy, providerName } from './providers.js';
-import { describeInput, holds, type Input, inputOf, resolved } from './switches.js';
+import { describeInput, holds, type Input, inputOf, readingOf } from './switches.js';
 
 /** A module whose input chooses between the copies: the one that holds them, or one that hands the choice on to it. */
 export interface Chooser {
@@ -33,10 +32,6 @@ export interface Chooser {
 export type Choices = ReadonlyMap<ModuleInstance, Copy>;
 
 const WHAT = 'the choice of provider';
-
-function pathSyntax(start: string, path: readonly string[]): ast.Expression {
-  return expressionOf(start + path.map((name) => (isIdentifier(name) ? `.${name}` : `[${quote(name)}]`)).join(''));
-}
 
 function copyFor({ copies, input }: Group, value: Value, instance: ModuleInstance): Copy | Refusal {
   const { module } = copies[0].block;
@@ -78,7 +73,7 @@ export function chooserOf(group: Group): { chooser: Chooser; choices: Choices } 
   const { undeployed } = module.analysis.options;
   const unseen = undeployed ? undefined : unseenCallers(module, 'new arguments');
   if (unseen) return unseen;
-  const syntax = pathSyntax(`var.${group.input.variable}`, group.input.path);
+  const syntax = expressionOf(readingOf(group.input));
   const choices = new Map<ModuleInstance, Copy>();
   for (const instance of module.instances) {
     const choice = choiceIn(group, instance, syntax);
@@ -133,7 +128,7 @@ export function argumentFor(
 ): { at: Attribute; rest: readonly string[] } | undefined {
   let at = call.attribute(variable);
   for (const [depth, name] of path.entries()) {
-    const object: Expression | undefined = at && resolved(at.value);
+    const object: Expression | undefined = at && behindLocals(at.value);
     if (at && object?.syntax.kind !== 'object') return { at, rest: path.slice(depth) };
     at = object?.properties().filter({ name }).first();
   }
@@ -157,7 +152,7 @@ function passedFor(
   if (argument && outer && call.module.callers().length > 0 && passed.every((each) => each !== undefined)) {
     const above = {
       module: call.module,
-      input: { ...outer, path: [...outer.path, ...argument.rest] },
+      input: { ...input, variable: outer.variable, path: [...outer.path, ...argument.rest] },
       providers: passed,
     };
     const lifted = chooserAt(group, above, new Map(choices));
@@ -189,5 +184,5 @@ function choiceOfIdleCall(group: Group, module: Module, input: Input, call: Bloc
   const given = (call.attribute(input.variable) ?? module.block(`var.${input.variable}`)?.attribute('default'))?.value;
   const instance = call.module.instances[0] ?? module.analysis.alone(call.module.model);
   const bindings = new Map(given ? [['given', instance.evaluate(given.syntax)]] : []);
-  return copyFor(group, instance.evaluate(pathSyntax('given', input.path), bindings), instance);
+  return copyFor(group, instance.evaluate(expressionOf(readingOf(input, 'given')), bindings), instance);
 }

@@ -1,8 +1,8 @@
-import type { Block, Module, Node, Reference } from 'tf-codemod';
+import type { Block, Expression, Module, Node, Reference } from 'tf-codemod';
 import { addTo, type ast, cached, unwrap } from '#analysis';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
 import { configuration, localName, providerOf } from './providers.js';
-import { describeInput, type Input, type Switch, switchesOf } from './switches.js';
+import { type Input, readingOf, type Switch, switchesOf } from './switches.js';
 
 export interface Copy {
   readonly block: Block;
@@ -38,7 +38,7 @@ function excludes({ switch: a, provider }: Copy, { switch: b, provider: other }:
 }
 
 export function onSameSide(a: Switch, b: Switch): boolean {
-  return describeInput(a.input) === describeInput(b.input) && a.text === b.text && a.equal === b.equal;
+  return readingOf(a.input) === readingOf(b.input) && a.text === b.text && a.equal === b.equal;
 }
 
 /** Blocks of one type keep their order. */
@@ -48,15 +48,36 @@ function byName(a: ast.Item, b: ast.Item): number {
   return nameOf(a).localeCompare(nameOf(b));
 }
 
-/** Equal for code that differs only in layout, comments and the order of arguments. `instead` stands in for some parts. */
-export function shapeOf(syntax: ast.Node, instead: ReadonlyMap<object, unknown>): string {
-  return JSON.stringify(syntax, (key, given: unknown) => {
+/** A number for each variable that a `for` inside some nodes declares, by its declaration and by each of its uses. */
+function loopVariablesIn(nodes: readonly Node[]): Map<object, number> {
+  const numbers = new Map<object, number>();
+  let count = 0;
+  for (const each of new Set(nodes.flatMap((node) => [node, ...node.find('expression')]))) {
+    const { syntax } = each;
+    if (syntax.kind === 'for')
+      for (const name of [syntax.keyVariable, syntax.valueVariable]) if (name) numbers.set(name, count++);
+    const use = syntax.kind === 'traversal' ? syntax.source : syntax;
+    const binder = use.kind === 'variable' ? (each as Expression).binder : undefined;
+    if (use.kind !== 'variable' || binder?.kind !== 'for') continue;
+    const number = numbers.get(binder.keyVariable?.name === use.name ? binder.keyVariable : binder.valueVariable);
+    if (number !== undefined) numbers.set(use, number);
+  }
+  return numbers;
+}
+
+/**
+ * Equal for code that differs only in layout, comments, the names of loop variables and the order of arguments.
+ * `instead` stands in for some parts, and `behind` is the code outside the node that it brings in.
+ */
+export function shapeOf(node: Node, instead: ReadonlyMap<object, unknown>, behind: readonly Node[] = []): string {
+  const variables = loopVariablesIn([node, ...behind]);
+  return JSON.stringify(node.syntax, (key, given: unknown) => {
     if (POSITIONS.has(key)) return undefined;
     if (key === 'items') return (given as ast.Item[]).toSorted(byName);
     let value = given;
     for (let last; value !== last && typeof value === 'object' && value !== null; ) {
       last = value;
-      value = instead.get(value) ?? unwrap(value as ast.Expression);
+      value = instead.get(value) ?? variables.get(value) ?? unwrap(value as ast.Expression);
     }
     return value;
   });
@@ -70,7 +91,7 @@ function itemsOf(copy: Copy, nameOf: (address: string) => unknown): Map<Node, st
   if (argument.value.unwrapped !== value) instead.set(argument.value.syntax, value.syntax);
   const own = copy.block.children.filter((item) => item !== copy.block.attribute('provider'));
   const sorted = own.toSorted((a, b) => byName(a.syntax as ast.Item, b.syntax as ast.Item));
-  return new Map(sorted.map((item) => [item, shapeOf(item.syntax, instead)]));
+  return new Map(sorted.map((item) => [item, shapeOf(item, instead, item === argument ? [value] : [])]));
 }
 
 function referencesOf({ block, switch: { value } }: Copy): Reference[] {
@@ -112,13 +133,14 @@ export function groupsOf(module: Module): readonly Group[] {
   });
 }
 
-/** Copies are known by their names, or else by their contents, or else by the names of their arguments. */
+/** Copies are known by their names, or else by their contents, or else by the names of their arguments, or are all that is left. */
 function paired(copies: readonly Copy[]): Group['copies'][] {
   const types = new Map(copies.map(({ block }) => [block.address, block.type]));
   const likenesses: ((copy: Copy) => unknown)[] = [
     stemOf,
     (copy) => [...itemsOf(copy, (address) => types.get(address) ?? address).values()],
     ({ block }) => [...block.attributes()].flatMap(({ name }) => (name === 'provider' ? [] : name)).sort(),
+    () => 'any',
   ];
   const groups: Group['copies'][] = [];
   const grouped = new Set<Block>();

@@ -31,32 +31,6 @@ function differing({ copies, difference }: Group): Refusal | undefined {
   };
 }
 
-/** An `import` block must name a block that is there. */
-function imported({ copies }: Group): Refusal | undefined {
-  const { module } = copies[0].block;
-  const above = [...module.analysis.project.withCallers(module.model)].map((each) => module.session.moduleOf(each));
-  const calls = new Set([...module.callers()].map(({ name }) => name));
-  const targets = above.flatMap((each) =>
-    each.model.blocks('import').flatMap((block) => each.nodeOf<Block>(block).attribute('to')?.value ?? []),
-  );
-  const at = targets.find(({ syntax }) => {
-    const names =
-      syntax.kind === 'traversal'
-        ? syntax.steps.flatMap((step) => (step.kind === 'attribute-step' ? step.name : []))
-        : [];
-    const [call = '', type, name] = names.slice(-3);
-    return calls.has(call) && copies.some(({ block }) => block.type === type && block.name === name);
-  });
-  return (
-    at && {
-      code: 'copy-is-imported',
-      reason: 'An import block names one of the copies, which would no longer be there.',
-      hint: 'Apply the import, delete its block, and run again.',
-      at,
-    }
-  );
-}
-
 function movesOf(
   { group, choices }: Pick<Mergeable, 'group' | 'choices'>,
   moveOf: (copy: Copy) => { from: string; to: string },
@@ -80,7 +54,7 @@ function examine(group: Group): Mergeable | Refusal {
   const found =
     group.copies.map(({ block }) => siteRefusal(block)).find(isRefusal) ?? differing(group) ?? chooserOf(group);
   if (isRefusal(found)) return found;
-  return conversionIn(found.choices) ?? imported(group) ?? { group, ...found };
+  return conversionIn(found.choices) ?? { group, ...found };
 }
 
 /** A group, or why it or one that it reads cannot be merged. */

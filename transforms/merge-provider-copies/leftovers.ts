@@ -1,6 +1,6 @@
 import type { Attribute, Block, Code, Expression, Module, Node, Reference } from 'tf-codemod';
+import { callOn, isReference } from '../shared/expressions.js';
 import { fixedSteps, type Input } from './switches.js';
-import { isReference } from '../shared/sources.js';
 
 /** Keeps track of the code that a change takes out, to find what only that code needed. */
 export class Leftovers {
@@ -20,7 +20,7 @@ export class Leftovers {
   /** Notes code that an edit of the caller's own does away with. */
   forget(node: Node): void {
     this.#gone.add(node);
-    for (const reference of [node, ...node.find('reference')].filter(isReference)) {
+    for (const reference of [node as Expression, ...node.find('reference')].filter(isReference)) {
       const local = reference.address.startsWith('local.') ? reference.declaration : undefined;
       if (local) this.#suspects.add(local as Attribute);
     }
@@ -72,7 +72,10 @@ export class Leftovers {
 }
 
 function sees(reference: Reference, path: readonly string[]): boolean {
-  return fixedSteps(reference)
+  const [, key] = callOn(reference, 'lookup')?.elements() ?? [];
+  const steps = fixedSteps(reference);
+  const isLookedUp = typeof key?.literal === 'string' && steps.length === reference.steps.length;
+  return (isLookedUp ? [...steps, key.literal] : steps)
     .slice(0, path.length)
     .every((name, index) => name === path[index]);
 }

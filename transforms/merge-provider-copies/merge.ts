@@ -3,6 +3,7 @@ import { type ast, excerptSpan, identityOf, type Move, timingOf } from '#analysi
 import type { Choices } from './choices.js';
 import { removeCopies } from './comments.js';
 import { type Copy, type Group, wordsOf } from './groups.js';
+import { retargetImports } from './imports.js';
 import type { Leftovers } from './leftovers.js';
 import { filtered, reduceReads, suitsSingle } from './readers.js';
 import { filterSpan, type Switch } from './switches.js';
@@ -95,6 +96,8 @@ export function merge(
       reference.replacePart({ start: reference.syntax.start, end: step.end }, address);
     else reference.retarget(address);
   }
+
+  retargetImports(group, name, isSingle);
 
   const { argument } = survivor.switch;
   if (name !== block.name) block.rename(name);

@@ -1,9 +1,10 @@
 import { type Block, type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
-import { type ast, cached, isIdentifier, literalKey } from '#analysis';
+import { type ast, cached, literalKey } from '#analysis';
+import { isReference, localValue } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
 import { type Copy, type Group, onSameSide, shapeOf } from './groups.js';
 import type { Leftovers } from './leftovers.js';
-import { describeInput, holds, switchesOf, testOf } from './switches.js';
+import { holds, readingOf, switchesOf, testOf } from './switches.js';
 
 /** A reference to a copy. */
 export interface Read {
@@ -27,12 +28,12 @@ const IGNORES: ReadonlyMap<string, Absence> = new Map([
   ['try', 'fails'],
 ]);
 
-export function readsOf({ copies }: Group): Read[] {
+function readsOf({ copies }: Group): Read[] {
   return copies.flatMap((copy) => Array.from(copy.block.references(), (reference) => ({ reference, copy })));
 }
 
 /** Whether a reference only orders work, and gives no value. */
-export function isDependency(reference: Reference): boolean {
+function isDependency(reference: Reference): boolean {
   return /^(depends_on|replace_triggered_by)$/.test(reference.closest('attribute')?.name ?? '');
 }
 
@@ -45,11 +46,32 @@ function afterSteps([first, ...rest]: readonly ast.Step[]): Absence {
 /** The reference and the expressions around it that have nothing to give where the copy is off. */
 function* absences(reference: Reference): Generator<[Expression, Absence]> {
   let absence: Absence | undefined = afterSteps(reference.steps);
-  for (let node = reference.wrapped; absence; node = (node.parent as Expression).wrapped) {
+  const seen = new Set([reference.wrapped]);
+  for (const node of seen) {
     yield [node, absence];
-    absence = node.parent && around(node, absence);
+    const reader = onlyReaderOf(node);
+    if (!reader) absence = node.parent && around(node, absence);
     if (!absence) return;
+    seen.add((reader ?? (node.parent as Expression)).wrapped);
   }
+}
+
+/** The one reference to the local value that an expression is the whole of. */
+function onlyReaderOf(value: Expression): Reference | undefined {
+  const local = value.closest('local');
+  const [reader, other] = local?.value === value ? value.module.references(`local.${local.name}`) : [];
+  return other || reader?.steps.length !== 0 ? undefined : reader;
+}
+
+/** An operand, or the value of a local that only it reads. */
+function spelledOut(operand: Expression): Expression {
+  const value = localValue(operand.unwrapped);
+  return value && onlyReaderOf(value.wrapped) ? value : operand;
+}
+
+function nodesOf(operand: Expression): Expression[] {
+  const value = spelledOut(operand);
+  return [value, ...value.find('reference')];
 }
 
 function around(node: Expression, absence: Absence): Absence | undefined {
@@ -76,16 +98,24 @@ function passesOver(parent: Node | undefined, absence: Absence): boolean {
   );
 }
 
+/** The block that a condition such as `length(R) > 0` finds to have instances, or to have none. */
+function countedIn({ unwrapped: condition }: Expression): { list: Expression; isEmpty: boolean } | undefined {
+  const { syntax } = condition;
+  if (syntax.kind !== 'binary' || !/^(>|!=|==)$/.test(syntax.operator)) return undefined;
+  const [length, bound] = condition.children as [Expression, Expression];
+  const list = length.name === 'length' && bound.literal === 0 ? length.elements().first() : undefined;
+  return list && isReference(list) && list.steps.length === 0 ? { list, isEmpty: syntax.operator === '==' } : undefined;
+}
+
 /** Code that reads every copy alike and takes the one that is on: its operands, one for each copy. */
 function operandsAround(read: Read, group: Group, reads: ReadonlyMap<Node, Read>): Expression[] | undefined {
-  const inside = (operand: Expression): Read[] =>
-    [operand, ...operand.find('reference')].flatMap((node) => reads.get(node) ?? []);
+  const inside = (operand: Expression): Read[] => nodesOf(operand).flatMap((node) => reads.get(node) ?? []);
   /** The copy that each operand reads, if they are otherwise the same and no copy is left out. */
   const sidesOf = (operands: readonly Expression[]): Copy[] | undefined => {
     const sides = operands.flatMap((operand) => [...new Set(inside(operand).map(({ copy }) => copy))].slice(0, 2));
     const shapes = operands.map((operand) =>
       shapeOf(
-        operand.syntax,
+        spelledOut(operand),
         new Map(inside(operand).map(({ reference }) => [reference.syntax, { steps: reference.steps }])),
       ),
     );
@@ -105,11 +135,20 @@ function operandsAround(read: Read, group: Group, reads: ReadonlyMap<Node, Read>
     if (isSum && sidesOf(sum.children as Expression[])) return sum.children as Expression[];
   }
 
+  const tested = read.reference.closest('conditional', (each) => inside(each.children[0] as Expression).length > 0);
+  if (tested) {
+    const [condition, ...branches] = tested.children as [Expression, Expression, Expression];
+    const counted = countedIn(condition);
+    const ordered = counted?.isEmpty ? branches.toReversed() : branches;
+    const copy = counted && reads.get(counted.list)?.copy;
+    if (copy && sidesOf(ordered)?.[0] === copy) return ordered;
+  }
+
   const choice = read.reference.closest('conditional', (each) => testOf(each.children[0] as Expression));
   const [condition, ...branches] = (choice?.children ?? []) as Expression[];
   const test = condition && testOf(condition);
   const [whenTrue, whenFalse] = (test && sidesOf(branches)) ?? [];
-  if (!test || !whenTrue || !whenFalse || describeInput(test.input) !== describeInput(group.input)) return undefined;
+  if (!test || !whenTrue || !whenFalse || readingOf(test.input) !== readingOf(group.input)) return undefined;
   const implies = ({ switch: own }: Copy, wanted: boolean): boolean =>
     own.equal ? holds(test, own.text) === wanted : own.text === test.text && test.equal !== wanted;
   return implies(whenTrue, true) && implies(whenFalse, false) ? branches : undefined;
@@ -133,19 +172,21 @@ export function reduceReads(group: Group, leftovers: Leftovers): Map<Read, boole
     if (isDependency(reference)) {
       const entries = cached(listed, reference.parent, () => new Set<string>());
       const isRepeat =
-        entries.size === entries.add(shapeOf(reference.syntax, new Map([[reference.syntax, reference.steps]]))).size;
+        entries.size === entries.add(shapeOf(reference, new Map([[reference.syntax, reference.steps]]))).size;
       if (isRepeat && reference.parent?.syntax.kind === 'tuple') leftovers.remove(reference);
       else left.set(read, false);
       continue;
     }
     const [first, ...others] = (settled.has(reference) ? undefined : operandsAround(read, group, reads)) ?? [];
     if (first) {
-      keepOnly(first, others, reference, leftovers);
-      for (const node of [first, ...first.find('reference')]) settled.add(node);
+      keepOnly(first, others, nodesOf(first).find((node) => reads.has(node)) as Reference, leftovers);
+      for (const node of nodesOf(first)) settled.add(node);
+      leftovers.sweep();
     }
-    left.set(read, !settled.has(reference) && !isOnlyReadWhenOn(read, sides.get(reference.top)?.size === 1));
+    left.set(read, !isOnlyReadWhenOn(read, sides.get(reference.top)?.size === 1));
   }
-  return left;
+  const staying = [...left].filter(([{ reference }]) => !leftovers.isGone(reference));
+  return new Map(staying.map(([read, needsTest]) => [read, needsTest && !settled.has(read.reference)]));
 }
 
 function keepOnly(first: Expression, others: readonly Expression[], reference: Reference, leftovers: Leftovers): void {
@@ -177,11 +218,7 @@ function isOnlyReadWhenOn({ reference, copy }: Read, readsOneSide: boolean): boo
 /** The merged block's instances where one copy was on, and none elsewhere. */
 export function filtered({ reference, copy }: Read, address: string): Fragment {
   const { input, text, equal, argument } = copy.switch;
-  const steps = input.path.map((name) => hcl`[${name}]`);
-  const subject = input.path.every(isIdentifier)
-    ? hcl.raw(describeInput(input))
-    : hcl`var.${hcl.raw(input.variable)}${hcl.join(steps, '')}`;
-  const test = hcl`${subject} ${hcl.raw(equal ? '==' : '!=')} ${text}`;
+  const test = hcl`${hcl.raw(readingOf(input))} ${hcl.raw(equal ? '==' : '!=')} ${text}`;
   const [key, item] = [hcl.raw(loopName('key', reference)), hcl.raw(loopName('item', reference))];
   return argument.name === 'count'
     ? hcl`[for ${item} in ${hcl.raw(address)} : ${item} if ${test}]`

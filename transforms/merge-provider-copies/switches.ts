@@ -1,11 +1,15 @@
 import type { Attribute, Block, Expression, Node, Reference } from 'tf-codemod';
-import { type ast, literalKey } from '#analysis';
-import { isReference } from '../shared/sources.js';
+import { type ast, isIdentifier, literalKey, quote } from '#analysis';
+import { behindLocals, isReference } from '../shared/expressions.js';
 
 /** An input variable, or an attribute inside one. */
 export interface Input {
   readonly variable: string;
   readonly path: readonly string[];
+  /** What a test takes it to be where the attribute is missing. */
+  readonly fallback?: string;
+  /** The function that a test applies to it first, such as `lower`. */
+  readonly through?: string;
 }
 
 /** A test of an input against one string. */
@@ -36,6 +40,13 @@ export function describeInput({ variable, path }: Input): string {
   return ['var', variable, ...path].join('.');
 }
 
+/** The code for what a test compares, starting from the variable or from another name for its value. */
+export function readingOf({ variable, path, fallback, through }: Input, start: string = `var.${variable}`): string {
+  const plain = start + path.map((name) => (isIdentifier(name) ? `.${name}` : `[${quote(name)}]`)).join('');
+  const found = fallback === undefined ? plain : `try(${plain}, ${quote(fallback)})`;
+  return through === undefined ? found : `${through}(${found})`;
+}
+
 export function holds({ text, equal }: Test, value: string): boolean {
   return (value === text) === equal;
 }
@@ -49,17 +60,6 @@ export function fixedSteps({ steps }: Reference): string[] {
   return (end < 0 ? names : names.slice(0, end)) as string[];
 }
 
-/** An expression, or what it stands for if it is the name of a local value. */
-export function resolved(node: Expression): Expression {
-  let inner = node.unwrapped;
-  for (let hops = 0; hops < MAX_LOCALS && isReference(inner) && inner.steps.length === 0; hops++) {
-    const local = inner.address.startsWith('local.') ? (inner.declaration as Attribute | undefined) : undefined;
-    if (!local) break;
-    inner = local.value.unwrapped;
-  }
-  return inner;
-}
-
 export function inputOf(node: Expression, hops: number = 0): Input | undefined {
   const inner = node.unwrapped;
   if (!isReference(inner) || hops > MAX_LOCALS) return undefined;
@@ -71,8 +71,30 @@ export function inputOf(node: Expression, hops: number = 0): Input | undefined {
   return outer && { variable: outer.variable, path: [...outer.path, ...path] };
 }
 
+/** An input as a test reads it: as it is, through `lookup()` or `try()` with a fallback, or in one case. */
+function testedInput(side: Expression): Input | undefined {
+  const node = behindLocals(side);
+  const through = node.name ?? '';
+  const [first] = node.elements();
+  if (!first || !/^(lower|upper|trimspace)$/.test(through)) return foundInput(node);
+  const inner = foundInput(behindLocals(first));
+  return inner && { ...inner, through };
+}
+
+function foundInput(node: Expression): Input | undefined {
+  if (node.syntax.kind !== 'call') return inputOf(node);
+  const [first, ...rest] = node.elements();
+  const texts = rest.map(({ literal }) => literal).filter((literal) => typeof literal === 'string');
+  const input = first && texts.length === rest.length ? inputOf(first) : undefined;
+  const [one, two] = texts;
+  if (!input || one === undefined) return undefined;
+  if (node.name === 'try') return { ...input, fallback: one };
+  if (node.name !== 'lookup') return undefined;
+  return { ...input, path: [...input.path, one], ...(two !== undefined && { fallback: two }) };
+}
+
 export function testOf(condition: Expression, hops: number = 0): Test | undefined {
-  const node = resolved(condition);
+  const node = behindLocals(condition);
   const { syntax } = node;
   if (syntax.kind === 'unary' && syntax.operator === '!' && hops < MAX_LOCALS) {
     const inner = testOf(node.child(syntax.operand), hops + 1);
@@ -80,8 +102,8 @@ export function testOf(condition: Expression, hops: number = 0): Test | undefine
   }
   if (syntax.kind !== 'binary' || (syntax.operator !== '==' && syntax.operator !== '!=')) return undefined;
   const sides = [node.child(syntax.left), node.child(syntax.right)];
-  const [input] = sides.flatMap((side) => inputOf(side) ?? []);
-  const text = sides.map((side) => resolved(side).literal).find((literal) => typeof literal === 'string');
+  const [input] = sides.flatMap((side) => testedInput(side) ?? []);
+  const text = sides.map((side) => behindLocals(side).literal).find((literal) => typeof literal === 'string');
   return input && text !== undefined ? { input, text, equal: syntax.operator === '==' } : undefined;
 }
 
@@ -89,7 +111,7 @@ export function testOf(condition: Expression, hops: number = 0): Test | undefine
 export function switchesOf(block: Block): Switch[] {
   const argument = block.attribute('count') ?? block.attribute('for_each');
   if (!argument) return [];
-  const value = resolved(argument.value);
+  const value = behindLocals(argument.value);
   return gatesIn(value).map((gate) => ({ ...gate, argument, value }));
 }
 

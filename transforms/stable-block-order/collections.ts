@@ -1,6 +1,5 @@
-import type { Attribute, Expression } from 'tf-codemod';
+import type { Expression } from 'tf-codemod';
 import type { Value } from '#analysis';
-import { isReference } from '../shared/sources.js';
 
 export type Kind = 'map' | 'object' | 'set' | 'list' | 'tuple';
 
@@ -23,13 +22,6 @@ export function kindsOf(node: Expression): Set<Kind> {
 export function isSorted(node: Expression): boolean {
   const kinds = kindsOf(node);
   return kinds.has('map') || kinds.has('object') || kinds.has('set');
-}
-
-/** The local value that an expression is a plain reference to. */
-export function localOf(node: Expression): Attribute | undefined {
-  const inner = node.unwrapped;
-  const isLocal = isReference(inner) && inner.address.startsWith('local.') && inner.steps.length === 0;
-  return isLocal ? (inner.declaration as Attribute | undefined) : undefined;
 }
 
 /** Whether it only switches one block on or off, as `on ? { enabled = true } : {}` does. */

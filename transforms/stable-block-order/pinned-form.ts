@@ -1,5 +1,5 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { localOf } from './collections.js';
+import { localValue } from '../shared/expressions.js';
 
 /** An order that is pinned already. */
 export interface Pin {
@@ -29,14 +29,31 @@ export function pinnedKeys(
     ))`;
 }
 
-/** Recognises what `pinnedKeys` writes, however it is laid out. */
+/** The collection of which an expression gives what an order lacks, as `setsubtract(keys(var.map), local.order)` does. */
+function othersThan(order: Expression, list: Expression): Expression | undefined {
+  const { syntax, name } = list;
+  const isOrder = (each: Expression | undefined): boolean => each?.unwrapped.source === order.unwrapped.source;
+  const [first, second] = list.elements();
+  if (first && (name === 'sort' || name === 'tolist')) return othersThan(order, first.unwrapped);
+  if (name === 'setsubtract') return isOrder(second) ? first : undefined;
+  if (syntax.kind !== 'for' || syntax.condition?.kind !== 'unary') return undefined;
+  const test = list.child(syntax.condition.operand);
+  const isRest = test.name === 'contains' && isOrder(test.elements().first());
+  const keyName = (syntax.keyVariable ?? syntax.valueVariable).name;
+  return isRest && list.child(syntax.value).source === keyName ? list.child(syntax.collection) : undefined;
+}
+
+/** Recognises what `pinnedKeys` writes, however it is laid out, and the usual ways to write the same by hand. */
 export function pinAt(node: Expression): Pin | undefined {
-  const both = node.name === 'distinct' ? node.elements().first()?.unwrapped : undefined;
+  const isDistinct = node.name === 'distinct';
+  const both = isDistinct ? node.elements().first()?.unwrapped : node;
   if (both?.name !== 'concat' || both.elements().length !== 2) return undefined;
-  const [kept, collection] = [...both.elements()].map(({ unwrapped }) => unwrapped) as [Expression, Expression];
+  const [kept, rest] = [...both.elements()].map(({ unwrapped }) => unwrapped) as [Expression, Expression];
   const loop = kept.syntax;
   if (loop.kind !== 'for' || loop.value.kind !== 'variable' || loop.condition?.kind !== 'call') return undefined;
   if (loop.condition.name !== 'contains') return undefined;
-  const order = localOf(kept.child(loop.collection))?.value.unwrapped;
-  return order?.syntax.kind === 'tuple' ? { kind: 'pinned', node, collection, order } : undefined;
+  const name = kept.child(loop.collection);
+  const order = localValue(name.unwrapped);
+  const collection = othersThan(name, rest) ?? (isDistinct ? rest : undefined);
+  return collection && order?.syntax.kind === 'tuple' ? { kind: 'pinned', node, collection, order } : undefined;
 }

@@ -1,9 +1,10 @@
 import type { Attribute, Block, Expression, Node, Reference } from 'tf-codemod';
 import { type ast, cached, rootOf } from '#analysis';
+import { isReference, localValue } from '../shared/expressions.js';
 import { PASSING_FUNCTIONS } from '../shared/passing-functions.js';
-import { argumentOf, isReference } from '../shared/sources.js';
+import { argumentOf } from '../shared/sources.js';
 import { ANY, type Path, pathThrough, withinElement, withinProperty } from '../shared/value-paths.js';
-import { isSorted, isToggle, kindsOf, localOf } from './collections.js';
+import { isSorted, isToggle, kindsOf } from './collections.js';
 import { type Pin, pinAt } from './pinned-form.js';
 
 /** A place where a map or a set is turned into a sequence. */
@@ -147,7 +148,7 @@ function followCall(demand: Demand, call: ast.Call): Found[] {
 
 /** Sorting keys changes nothing, so that call is itself the walk. */
 function sorting(call: Expression, argument: Expression): Found[] {
-  const list = (localOf(argument)?.value ?? argument).unwrapped;
+  const list = localValue(argument.unwrapped) ?? argument.unwrapped;
   const map = list.name === 'keys' ? list.elements().first() : undefined;
   if (map) return [{ kind: 'keys', node: call, collection: map }];
   const isWalked = walksBehind({ node: argument, path: [], depth: 'top', asList: true }).length > 0;

@@ -1,14 +1,16 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { type ast, deepMarks, describeOrigins, type Value } from '#analysis';
-import { clauseOver, comprehension, copy, edited, freeName, isReference, isSameCode, swap } from './code.js';
+import { isReference } from '../shared/expressions.js';
+import { clauseOver, comprehension, copy, edited, freeName, isSameCode, swap } from './code.js';
 import { requireDistinctIds } from './distinct.js';
-import type { Keyed, OldKey, Scope } from './keyed.js';
+import { isLiteralList, plainList, whole } from './identity.js';
+import type { Clause, Keyed, OldKey, Scope } from './keyed.js';
 import { joined, oldKeyOf, type Part, product, writtenList } from './literals.js';
 import { Loop, nestedLoop } from './loops.js';
 import { collectionsIn, outputsOfAll } from './nested.js';
 import { unknownFilter, untraceable } from './refusals.js';
 import { isEmpty } from './unfiltered.js';
-import { isLate, isList, pairsOf, valueIn } from './values.js';
+import { bind, isLate, isList, pairsOf, STAND_IN, valueIn } from './values.js';
 
 type Handler = (call: Expression, args: readonly [Expression, ...Expression[]], scope: Scope) => Keyed | undefined;
 
@@ -161,6 +163,39 @@ const zipmap: Handler = (call, [ids, others], scope) => {
   return asSet(call, keyed, scope, 'id-map');
 };
 
+/** `formatlist()` over one list, as a `format()` of each element. */
+const formatlist: Handler = (call, args, scope) => {
+  const [list, other] = args.filter((arg) => isListLike(arg, scope));
+  if (!list || other) return undefined;
+  const source = scope.tracer.trace(list, { ...scope, flattens: false });
+  const clause = (taken: ReadonlySet<string>): Clause => {
+    const over = clauseOver(source, 'id', taken);
+    return { ...over, element: hcl`format(${args.map((arg) => (arg === list ? over.element : copy(arg)))})` };
+  };
+  const format: ast.Call = {
+    ...(call.syntax as ast.Call),
+    name: 'format',
+    args: args.map((arg) => (arg === list ? STAND_IN : arg.syntax)),
+  };
+  return {
+    kind: 'list',
+    names: source.names,
+    noun: source.noun,
+    isComposite: source.isComposite,
+    map: (prefix) => comprehension(clause(scope.taken), prefix),
+    clause,
+    entries: (turn) =>
+      source.entries(turn).map((entry) => {
+        const value = valueIn(bind(turn, [STAND_IN.name, entry.value]), format);
+        return { ...entry, value, keepsKey: false };
+      }),
+  };
+};
+
+function factorOf(list: Expression, scope: Scope): Keyed {
+  return isLiteralList(list) ? plainList(whole(list), scope) : scope.tracer.trace(list, scope);
+}
+
 const HANDLERS = new Map<string, Handler>([
   ['toset', toset],
   [
@@ -181,7 +216,7 @@ const HANDLERS = new Map<string, Handler>([
     (call, args, scope) =>
       product(
         call,
-        args.map((arg) => scope.tracer.trace(arg, { ...scope, flattens: false, isSet: false })),
+        args.map((arg) => factorOf(arg, { ...scope, flattens: false, isSet: false })),
         scope,
       ),
   ],
@@ -189,6 +224,7 @@ const HANDLERS = new Map<string, Handler>([
   ['merge', merge],
   ['compact', compact],
   ['try', attempt],
+  ['formatlist', formatlist],
   ['keys', keys],
   ['values', values],
   ['zipmap', zipmap],

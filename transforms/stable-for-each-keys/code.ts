@@ -1,4 +1,4 @@
-import { type Block, type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
+import { type Block, type Code, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
 import { type ast, type Edit, excerptSpan, forEachReference, render, replace, replaceSpan, rootOf } from '#analysis';
 import { loopName } from '../shared/loop-names.js';
 import type { Clause, Keyed } from './keyed.js';
@@ -41,10 +41,6 @@ export function lineAt(node: Node, offset: number): number {
 export function fitsOneLine(items: readonly Code[]): boolean {
   const texts = items.map((item) => render(item));
   return texts.join(', ').length <= WIDTH && !texts.some((text) => text.includes('\n'));
-}
-
-export function isReference(node: Node | undefined): node is Reference {
-  return node !== undefined && 'retarget' in node;
 }
 
 export function stepsOf({ syntax }: Expression): readonly ast.Step[] {

@@ -50,7 +50,7 @@ export class Fingerprints {
     return origins
       .map((origin) => {
         const attribute = attributeOf(origin.description);
-        return isGenerated(attribute) && !SHARED.test(attribute) ? this.#number(origin) : origin.description;
+        return isGenerated(attribute) && !SHARED.test(attribute) ? String(this.#number(origin)) : origin.description;
       })
       .sort()
       .join();

@@ -1,5 +1,6 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
-import { isReference, isSameCode, mentions } from './code.js';
+import { isReference } from '../shared/expressions.js';
+import { isSameCode, mentions } from './code.js';
 
 /** Blocks that have the same keys and refer to one another, and so get their new keys together. */
 export interface Family {
@@ -25,7 +26,7 @@ export function keySourceOf(block: Block): Reference | undefined {
     if (!key || groups || filters || source.child(key).unwrapped.source !== keyVariable?.name) return undefined;
     source = source.child(collection).unwrapped;
   }
-  return isReference(source) && source.steps.length === 0 ? source : undefined;
+  return source && isReference(source) && source.steps.length === 0 ? source : undefined;
 }
 
 function parentOf(block: Block): Block | undefined {

@@ -1,9 +1,10 @@
 import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { type ast, attributeOf, deepMarks, isIdentifier, isPrimitiveType, textOf, typeOf, type Value } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { singular } from '../shared/loop-names.js';
-import { clauseOverMap, comprehension, copy, freeName, isReference, stepsOf } from './code.js';
+import { clauseOverMap, comprehension, copy, freeName, stepsOf } from './code.js';
 import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
-import { isLate, isSetValue, pairsOf, valueIn } from './values.js';
+import { hasLateKeys, isLate, isList, isSetValue, pairsOf, valueIn } from './values.js';
 
 /** What tells the elements of a list apart: the element, or one of its attributes. */
 export interface Identity {
@@ -23,8 +24,17 @@ export function whole(expression: Expression): Collection {
   return { at: expression, syntax: expression.syntax, code: copy(expression) };
 }
 
+export function isLiteralList({ unwrapped }: Expression): boolean {
+  const literals = [...unwrapped.elements()].map(({ literal }) => literal);
+  return (
+    unwrapped.syntax.kind === 'tuple' &&
+    literals.every((literal) => typeof literal === 'string' || typeof literal === 'number') &&
+    new Set(literals).size === literals.length
+  );
+}
+
 /** The last name in a reference, or in the first one inside an expression. */
-export function wordFor(expression: Expression): string | undefined {
+function wordFor(expression: Expression): string | undefined {
   const reference = stepsOf(expression).length > 0 ? expression : expression.find('reference').first();
   const step = reference && stepsOf(reference).findLast((each) => each.kind === 'attribute-step');
   return step?.name;
@@ -83,6 +93,12 @@ export function identityOf(lists: readonly Value[], allowsRepeats: boolean = fal
     };
   }
   return undefined;
+}
+
+/** Whether these are lists of objects that bring a name of their own. */
+export function areNamed(lists: readonly Value[]): boolean {
+  if (!lists.every(isList) || lists.some((list) => hasLateKeys(list) || isSetValue(list))) return false;
+  return lists.every((list) => identityOf([list])?.attribute === 'name' || pairsOf(list).length === 0);
 }
 
 export function entriesOf(collection: Value, keyOf: (key: Value, element: Value) => Value = (key) => key): Entry[] {

@@ -1,5 +1,6 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { textOf, type Value } from '#analysis';
+import { callOn } from '../shared/expressions.js';
 import { copy, isSameCode } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { entriesOf, namesFor } from './identity.js';
@@ -7,7 +8,7 @@ import type { Entry, Keyed, Scope, Turn } from './keyed.js';
 import { oldKeyOf } from './literals.js';
 import { attributeNames, descend, keyedName, referenceTo, withNames } from './named-values.js';
 import { ignoresKeys, ignoresOrder, takesAnyCollection } from './order.js';
-import { refused, untraceable } from './refusals.js';
+import { type Refused, refused, untraceable } from './refusals.js';
 import { isEmpty } from './unfiltered.js';
 import { attributeStep, follow, isMap, isSetValue, turnsAt } from './values.js';
 
@@ -43,12 +44,13 @@ function inputOf(variable: Block, path: readonly string[]): Input | undefined {
   };
 }
 
-function requireCallersInSight({ variable }: Input): void {
+/** Why a variable cannot take another type: something that we cannot edit sets it. */
+export function whyNotRetyped(variable: Block): Refused | undefined {
   const { module } = variable;
   const { roots } = module.analysis;
   const why = roots.whyLibrary(module.model);
   if (why !== undefined) {
-    throw refused(
+    return refused(
       'unseen-callers',
       variable,
       `${variable.address} must become a map with other keys, and this module ${why}. Callers that are out of sight would still pass what they do today.`,
@@ -61,13 +63,19 @@ function requireCallersInSight({ variable }: Input): void {
       (file) => file.role === 'test' && module.fileOf(file).find('attribute', { name: variable.name }).length > 0,
     );
   if (roots.of(module.model).length > 0 || isTested) {
-    throw refused(
+    return refused(
       'input-set-elsewhere',
       variable,
       `${variable.address} must become a map, and is also set by ${isTested ? 'a test' : 'a deployment of this module by itself'}.`,
       'Change the variable and each of its values to a map by hand, and key the for_each by that map.',
     );
   }
+  return undefined;
+}
+
+function requireCallersInSight({ variable }: Input): void {
+  const refusal = whyNotRetyped(variable);
+  if (refusal) throw refusal;
 }
 
 /** Known ids are their own keys, so the instances that a default makes stay where they are. */
@@ -98,7 +106,7 @@ function readerEdits(input: Input, own: Reference, wasMap: boolean, scope: Scope
     if (!names || reader.steps.length !== input.path.length) return undefined;
     if (wasMap ? ignoresKeys(reader) : takesAnyCollection(reader)) continue;
     if (wasMap || mayBeNull || !(isSet || ignoresOrder(reader)) || scope.tracer.isRewritten(reader)) return undefined;
-    const isConverted = (reader.wrapped.parent as Expression).name === 'toset';
+    const isConverted = callOn(reader, 'toset') !== undefined;
     edits.push(() =>
       reader.replaceWith(isSet && !isConverted ? hcl`toset(values(${reader}))` : hcl`values(${reader})`),
     );

@@ -1,5 +1,5 @@
 import { type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
-import { type ast, excerptSpan, isIdentifier, stringValue, tupleValue } from '#analysis';
+import { type ast, commentsIn, excerptSpan, isIdentifier, stringValue, tupleValue } from '#analysis';
 import { clauseOver, comprehension, copy, fitsOneLine, head, isSameCode, lineAt, prefixed } from './code.js';
 import { namesFor } from './identity.js';
 import { type Clause, isSequence, type Keyed, type OldKey, type Scope, type Turn } from './keyed.js';
@@ -32,16 +32,27 @@ interface Item {
   readonly value: Expression;
 }
 
+/** The text and the numbers in an expression: what tells `"${a.id}/in"` from `"${a.id}/out"`. */
+function constantsIn({ unwrapped }: Expression): string[] {
+  return [unwrapped, ...unwrapped.find('expression')].flatMap(({ syntax }) => {
+    if (syntax.kind === 'template') return syntax.parts.flatMap((part) => (part.kind === 'text' ? part.value : []));
+    return syntax.kind === 'number' ? syntax.text : [];
+  });
+}
+
 function nameCandidates({ id }: Item): string[] {
   const { literal, unwrapped } = id;
-  return literal === undefined || literal === null ? namesFor(unwrapped) : [String(literal)];
+  if (literal !== undefined && literal !== null) return [String(literal)];
+  const names = namesFor(unwrapped);
+  const words = constantsIn(id).flatMap((text) => text.match(/[\p{L}\p{N}]+/gu) ?? []);
+  return words.length > 0 ? [...names, [names[0], ...words].join('_')] : names;
 }
 
 /** An object with a line for each item, unless `container` has all on one; and with its comments. */
 function objectOf(container: Expression, items: readonly Item[], properties: readonly Fragment[]): Fragment {
   const { source } = container.file.model;
   const { start, end } = container.syntax;
-  const comments = source.file.comments.filter((comment) => comment.start > start && comment.end < end);
+  const comments = commentsIn(source, start, end);
   if (comments.length === 0 && lineAt(container, start) === lineAt(container, end) && fitsOneLine(properties))
     return properties.length > 0 ? hcl`{ ${properties} }` : hcl`{}`;
   const lines: Fragment[] = [];
@@ -92,7 +103,12 @@ function written(container: Expression, items: readonly Item[], kind: 'list' | '
       items.map(({ id, value }, i) => {
         const oldKey = valueIn(turn, id.syntax);
         const key = stringValue(names[i] as string);
-        return { key, value: valueIn(turn, value.syntax), oldKey, traits: picksBlindly(id, turn) ? [key] : [oldKey] };
+        // The marks of an unknown template do not show the text around the ids in it.
+        const isTemplate = oldKey.kind === 'unknown' && id.unwrapped.syntax.kind === 'template';
+        const traits = picksBlindly(id, turn)
+          ? [key]
+          : [oldKey, ...(isTemplate ? [stringValue(constantsIn(id).join())] : [])];
+        return { key, value: valueIn(turn, value.syntax), oldKey, traits };
       }),
     oldKey: {
       fromValue: isValue ? (value) => value : undefined,

@@ -1,11 +1,13 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { type ast, deepMarks, describeOrigins, type Edit, joinMarks, rootOf, type Value } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { traitsOf } from './distinct.js';
-import { namesFor, plainList, whole } from './identity.js';
+import { isLiteralList, namesFor, plainList, whole } from './identity.js';
 import {
+  copy,
   edited,
   freeName,
-  isReference,
+  head,
   lineAt,
   mentions,
   prefixed,
@@ -16,7 +18,7 @@ import {
   withSteps,
 } from './code.js';
 import { type Entry, isSequence, type Keyed, oldKeyIn, type Scope, type Turn } from './keyed.js';
-
+import { positionsIn } from './producers.js';
 import { keysCollide, positionRead, unknownFilter } from './refusals.js';
 import { bind, hasLateKeys, isLate, isList, isSetValue, joinKeys, valueIn } from './values.js';
 
@@ -33,13 +35,12 @@ export function keyBinding(variable: string): string {
 
 /** A list behind a name. A map in its place would lose the positions, so a loop that reads those keeps the list. */
 function isNamedList(list: Expression, { turns }: Scope): boolean {
-  if (!isReference(list) || !/^(var|local|module)\./.test(list.address)) return false;
-  if (
+  const isInElement = isReference(list) ? list.address === 'each.value' : rootOf(list.syntax) !== undefined;
+  const isOutput =
+    isReference(list) &&
     list.address.startsWith('module.') &&
-    list.steps[0]?.kind !== 'attribute-step' &&
-    list.steps[0]?.kind !== 'index-step'
-  )
-    return false;
+    /^(attribute|index)-step$/.test(list.steps[0]?.kind ?? '');
+  if (!isInElement && !isOutput && !(isReference(list) && /^(var|local)\./.test(list.address))) return false;
   const values = turns.map((turn) => valueIn(turn, list.syntax));
   return values.some(isList) && !values.some((value) => isSetValue(value) || hasLateKeys(value));
 }
@@ -67,9 +68,9 @@ export class Loop {
     const collection = node.child(syntax.collection);
     const over = { ...scope, flattens: false, isSet: false };
     const source =
-      uses.length > 0 && isNamedList(collection.unwrapped, scope)
+      isLiteralList(collection) || (uses.length > 0 && isNamedList(collection.unwrapped, scope))
         ? plainList(whole(collection), over)
-        : scope.tracer.trace(collection, over);
+        : (positionsIn(collection.unwrapped, over) ?? scope.tracer.trace(collection, over));
     const direct = source.direct ?? source.converted?.direct;
     const keepsOwn = source.direct !== undefined || source.kind === 'map';
     const wanted = direct ? direct.variable : source.noun;
@@ -130,6 +131,16 @@ export class Loop {
     }
     if (!this.source.direct) all.push(swap(node.child(collection), this.source.converted?.list ?? this.source.map()));
     return edited(node, all);
+  }
+
+  /** A second loop over the same elements, which leaves the comments to the first. */
+  another(key: Fragment, value: Fragment): Fragment {
+    const { node, syntax, source } = this;
+    const condition = syntax.condition && node.child(syntax.condition);
+    const variables = [this.#keyName ?? [], syntax.valueVariable.name].flat();
+    const collection = source.direct ? copy(node.child(syntax.collection)) : (source.converted?.list ?? source.map());
+    const filter = condition && hcl` if ${edited(condition, this.editsIn(condition))}`;
+    return hcl`{ ${head({ variables, collection })} : ${key} => ${value}${filter} }`;
   }
 
   /** The edits that turn its brackets into braces, or the other way round. */

@@ -1,18 +1,7 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, type Edit, rootOf, type Value } from '#analysis';
-import {
-  copy,
-  edited,
-  isReference,
-  isSameCode,
-  mentions,
-  prefixed,
-  stepsOf,
-  swap,
-  traversalsIn,
-  upTo,
-  withSteps,
-} from './code.js';
+import { type ast, commentsIn, type Edit, rootOf, type Value } from '#analysis';
+import { isReference } from '../shared/expressions.js';
+import { copy, edited, isSameCode, mentions, prefixed, stepsOf, swap, traversalsIn, upTo, withSteps } from './code.js';
 import { isSequence, type Keyed, type OldKey } from './keyed.js';
 import { type Loop, type Pass, restingOn, traitsIn } from './loops.js';
 import { keysCollide } from './refusals.js';
@@ -71,14 +60,14 @@ export function mapLoop(loop: Loop): Keyed {
     !syntax.condition &&
     body.source === syntax.valueVariable.name &&
     (!source.direct || source.kind === 'map') &&
-    source.isReference === true;
+    (source.isReference === true || source.isComposite === true);
   const isElement = isSequence(source) && id?.source === syntax.valueVariable.name && (keepsPattern || id === key);
   return {
     kind: id ? 'id-map' : 'map',
     names: source.names,
     noun: id && !keepsPattern ? source.noun : 'key',
     isComposite: source.isComposite,
-    isReference: isSource,
+    isReference: isSource && source.isReference,
     map: (prefix) => (isSource ? source.map(prefix) : code(prefix, loop.editsIn(body))),
     entries: (outer) =>
       loop.passes(outer).map((pass) => ({
@@ -91,7 +80,10 @@ export function mapLoop(loop: Loop): Keyed {
     oldKey: {
       ...fromValue(loop, key),
       fromKey: id && !keepsPattern && !source.converted ? fromKey(loop, key) : undefined,
-      map: (prefix) => code(prefix, [swap(body, oldCode())]),
+      map: (prefix) =>
+        commentsIn(node.file.model.source, syntax.start, syntax.end).length > 0
+          ? loop.another(prefixed(prefix, newCode()), oldCode())
+          : code(prefix, [swap(body, oldCode())]),
     },
   };
 }

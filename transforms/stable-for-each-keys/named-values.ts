@@ -8,7 +8,8 @@ import {
   type Reference,
 } from 'tf-codemod';
 import { type ast, guardNewOutput, isIdentifier, literalKey, rootOf, textOf, type Value } from '#analysis';
-import { clauseOverMap, comprehension, copy, isReference, isSameCode, stepsOf, upTo } from './code.js';
+import { isReference } from '../shared/expressions.js';
+import { clauseOverMap, comprehension, copy, isSameCode, stepsOf, upTo } from './code.js';
 import { namesFor } from './identity.js';
 import type { Entry, Keyed, Scope, Turn } from './keyed.js';
 import { keyBinding } from './loops.js';
@@ -67,7 +68,7 @@ function alreadyDeclared(module: Module, kind: 'local' | 'output', wanted: strin
 }
 
 /** A local value is changed where it stands if nothing else reads it; otherwise a map goes beside it. */
-export function localValue(
+export function keyedLocal(
   reference: Reference,
   local: Attribute,
   code: Fragment,
@@ -190,7 +191,7 @@ interface Instance {
 function callIn(collection: Expression | undefined): Block | undefined {
   const inner = collection?.unwrapped;
   if (inner?.name === 'values') return callIn(inner.elements().first());
-  const isWhole = isReference(inner) && inner.steps.every(({ kind }) => kind === 'splat-step');
+  const isWhole = inner && isReference(inner) && inner.steps.every(({ kind }) => kind === 'splat-step');
   const block = isWhole ? inner.module.block(inner.address) : undefined;
   return block?.keyword === 'module' && (block.has('count') || block.has('for_each')) ? block : undefined;
 }
@@ -206,7 +207,6 @@ function instanceAt(traversal: Expression): Instance | undefined {
   const { address, steps, module } = traversal;
   if (address === 'each.value') {
     const call = callIn(traversal.top?.attribute('for_each')?.value);
-
     return (
       call && { call, steps, key: (turn) => follow(turn, turn.bindings.get('each') as Value, [attributeStep('key')]) }
     );

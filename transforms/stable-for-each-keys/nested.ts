@@ -1,13 +1,15 @@
-import { type Expression, type Fragment, hcl } from 'tf-codemod';
+import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import type { ast } from '#analysis';
-import { clauseOver, clauseOverMap, comprehension, isReference, prefixed, stepsOf } from './code.js';
-import { entriesOf, identityOf } from './identity.js';
+import { isReference } from '../shared/expressions.js';
+import { clauseOver, clauseOverMap, comprehension, prefixed, stepsOf, upTo } from './code.js';
+import { keyedLists } from './elements.js';
+import { entriesOf, identityOf, plainList, stableMap } from './identity.js';
 import { type Clause, type Entry, isSequence, type Keyed, type Scope, type Turn } from './keyed.js';
 import { mergedOver } from './literals.js';
 import { under } from './loops.js';
-import { attributeNames, childOf, keyedOutput } from './named-values.js';
+import { attributeNames, childOf, keyedOutput, withNames } from './named-values.js';
 import { instancesOf } from './producers.js';
-import { hasLateKeys, isLate, isMap } from './values.js';
+import { hasLateKeys, isLate, isList, isMap, pairsOf, valueIn } from './values.js';
 
 /** The merge of a map for each element of `outer`. */
 function each(
@@ -34,19 +36,26 @@ function each(
   };
 }
 
-/** `module.m[*].ids` or `values(module.m)[*].ids`, where the collections of all instances are joined. */
-export function outputsOfAll(splat: Expression, scope: Scope): Keyed | undefined {
+/** `X[*].a.b` or `values(X)[*].a.b`, as `X` and the names after the splat. */
+function splatOver(splat: Expression): { reference: Reference; names: string[] } | undefined {
   const { syntax } = splat;
   const source =
     syntax.kind === 'traversal' && !isReference(splat) && syntax.source.kind === 'call'
       ? splat.child(syntax.source)
       : undefined;
   const reference = source?.name === 'values' ? source.elements().first() : splat;
-  if (!isReference(reference) || (source && reference.steps.length > 0)) return undefined;
+  if (!reference || !isReference(reference) || (source && reference.steps.length > 0)) return undefined;
   const [first, ...steps]: readonly ast.Step[] = source ? stepsOf(splat) : reference.steps;
-  const [name, ...path] = attributeNames(steps) ?? [];
+  const names = first?.kind === 'splat-step' ? attributeNames(steps) : undefined;
+  return names && { reference, names };
+}
+
+/** `module.m[*].ids` or `values(module.m)[*].ids`, where the collections of all instances are joined. */
+export function outputsOfAll(splat: Expression, scope: Scope): Keyed | undefined {
+  const { reference, names: [name, ...path] = [] } = splatOver(splat) ?? {};
+  if (!reference || name === undefined) return undefined;
   const call = reference.module.block(reference.address);
-  if (first?.kind !== 'splat-step' || name === undefined || call?.keyword !== 'module') return undefined;
+  if (call?.keyword !== 'module') return undefined;
   if (!call.has('count') && !call.has('for_each')) return undefined;
   const output = keyedOutput(splat, call, name, path, scope);
   const outer = instancesOf(reference, call, scope);
@@ -62,8 +71,30 @@ export function outputsOfAll(splat: Expression, scope: Scope): Keyed | undefined
   return { ...keyed, oldKey: { ...keyed.oldKey, map: output.oldKeysFrom && over(output.oldKeysFrom).map } };
 }
 
+/** The lists of ids in all elements of a local value or an input, each keyed where it is written. */
+function listsInAll(collection: Expression, scope: Scope): Keyed | undefined {
+  const isWhole = isReference(collection) && collection.steps.length === 0;
+  const { reference, names = [] } = isWhole ? { reference: collection } : (splatOver(collection) ?? {});
+  const areLists = (turn: Turn): boolean =>
+    pairsOf(valueIn(turn, collection.syntax)).some(({ value }) => isList(value) && isLate(value));
+  const lists = reference && scope.turns.some(areLists) ? keyedLists(reference, names, reference, scope) : undefined;
+  if (!reference || !lists) return undefined;
+  const start = { ...reference.syntax, steps: stepsOf(reference).slice(0, 1) } as ast.Expression;
+  const whole = { at: reference, syntax: start, code: upTo(reference, reference.steps[0]) };
+  const inner = { ...scope, isSet: false };
+  return each(
+    scope.turns.some((turn) => isMap(valueIn(turn, start))) ? stableMap(whole, inner) : plainList(whole, inner),
+    lists.sample,
+    (element, taken) => clauseOverMap(withNames(element, names), 'name', 'id', taken),
+    (turn, { oldKey }) => lists.entries(turn, oldKey),
+    scope,
+  );
+}
+
 /** The lists or maps that are the elements of a collection, joined without a look at how they are made. */
 export function collectionsIn(collection: Expression, scope: Scope): Keyed | undefined {
+  const keyed = listsInAll(collection, scope);
+  if (keyed) return keyed;
   const outer = scope.tracer.trace(collection, { ...scope, flattens: false, isSet: false });
   const values = scope.turns.flatMap((turn) => outer.entries(turn).map(({ value }) => value));
   if (values.some(hasLateKeys)) return undefined;

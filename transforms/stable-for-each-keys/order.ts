@@ -1,6 +1,7 @@
 import type { Attribute, Block, Expression, Node } from 'tf-codemod';
 import type { ast } from '#analysis';
-import { isReference, mentions } from './code.js';
+import { callOn, isReference } from '../shared/expressions.js';
+import { mentions } from './code.js';
 
 /** These give the same result whatever the order of their list. */
 const UNORDERED = /^(length|toset|sort|contains|alltrue|anytrue|sum|one|min|max|setunion|setintersection|setsubtract)$/;
@@ -72,8 +73,7 @@ export function ignoresOrder(list: Expression, seen: Set<Node> = new Set()): boo
 }
 
 function isFlattened(list: Expression): boolean {
-  const { reader } = readerOf(list);
-  return (reader as Expression).name === 'flatten';
+  return callOn(list, 'flatten') !== undefined;
 }
 
 /** Whether an expression's reader gets the same from any list, set or map with the same elements. */
@@ -88,6 +88,6 @@ export function takesAnyCollection(collection: Expression): boolean {
 
 /** Whether nothing depends on the keys of the map that an expression gives, or on the order that they make. */
 export function ignoresKeys(map: Expression): boolean {
-  const reader = readerOf(map).reader as Expression;
-  return takesAnyCollection(map) || (reader.name === 'values' && reader.syntax.kind === 'call' && ignoresOrder(reader));
+  const values = callOn(map, 'values');
+  return takesAnyCollection(map) || (values !== undefined && ignoresOrder(values));
 }

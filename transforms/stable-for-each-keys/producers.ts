@@ -1,20 +1,11 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { addressesIn, type ast, compareWithState, isSwitch, noAgreement, textOf, type Value } from '#analysis';
-import {
-  clauseOverMap,
-  comprehension,
-  copy,
-  freeName,
-  instanceWord,
-  isReference,
-  isSameCode,
-  stepsOf,
-  withSteps,
-} from './code.js';
+import { isReference, localValue } from '../shared/expressions.js';
+import { clauseOverMap, comprehension, copy, freeName, instanceWord, isSameCode, stepsOf, withSteps } from './code.js';
 import { traitsOf } from './distinct.js';
 import { entriesOf, type Identity, identityOf, namesFor, nounFor, stableMap } from './identity.js';
 import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
-import { refused } from './refusals.js';
+import { keysCollide, refused } from './refusals.js';
 import { follow, hasLateKeys, isList, isSetValue, pairsOf, turnsAt, valueIn } from './values.js';
 
 /** The list that a block is counted by. */
@@ -35,12 +26,10 @@ function countedListOf(count: Expression | undefined, seen: Set<Expression> = ne
     const found = other ? undefined : countedListOf(only, seen);
     return found && { ...found, isSwitched: true };
   }
-  if (isReference(inner) && inner.steps.length === 0) {
-    const { declaration } = inner;
-    return declaration && 'value' in declaration ? countedListOf(declaration.value, seen) : undefined;
-  }
+  const local = localValue(inner);
+  if (local) return countedListOf(local, seen);
   const list = inner.name === 'length' ? inner.elements().first()?.unwrapped : undefined;
-  const isWhole = isReference(list) && (list.steps.length === 0 || list.steps[0]?.kind === 'splat-step');
+  const isWhole = list && isReference(list) && (list.steps.length === 0 || list.steps[0]?.kind === 'splat-step');
   const sibling = isWhole ? list.module.block(list.address)?.attribute('count') : undefined;
   return sibling ? countedListOf(sibling.value, seen) : list && { list, isSwitched: false };
 }
@@ -76,6 +65,13 @@ export function instancesOf(reference: Reference, block: Block, scope: Scope): K
   const isIndexable = lists.some(isList) && !lists.some(isSetValue);
   const identity = isIndexable ? identityOf(lists) : undefined;
   if (counted && identity) return byList(reference, block, counted, identity, scope);
+  if (counted && isIndexable && identityOf(lists, true)) {
+    throw keysCollide(
+      counted.list,
+      `${block.address} is counted by a list that holds one element twice`,
+      'Give each element of the list a name of its own, or key the for_each by position and move its instances by hand.',
+    );
+  }
   if (counted && !isSwitch(count.syntax)) scope.tracer.warnOfPositions(counted.list);
   const clause = (taken: ReadonlySet<string>): Clause => clauseOverMap(block.ref(), 'i', element, taken);
   return {
@@ -122,6 +118,33 @@ function byList(reference: Reference, block: Block, counted: CountedList, identi
       const index = indexInto(block, expression);
       return index && keyAt(index);
     },
+  };
+}
+
+/** `range(length(LIST))`, where each position stands for the element that is there. */
+export function positionsIn(range: Expression, scope: Scope): Keyed | undefined {
+  const [length, other] = range.name === 'range' ? range.elements() : [];
+  const list = other ? undefined : countedListOf(length)?.list;
+  const lists = list ? scope.turns.map((turn) => valueIn(turn, list.syntax)) : [];
+  const identity = lists.some(isList) && !lists.some(isSetValue) ? identityOf(lists) : undefined;
+  if (!list || !identity) return undefined;
+  const keyAt = (index: Fragment): Fragment => identity.code(hcl`${copy(list)}[${index}]`);
+  const index = freeName('i', scope.taken);
+  const element = hcl.raw(index);
+  return {
+    kind: 'list',
+    names: namesFor(list),
+    noun: identity.attribute ?? nounFor(list),
+    map: (prefix) =>
+      comprehension({ variables: [index], collection: copy(range), key: keyAt(element), element }, prefix),
+    entries: (turn) => {
+      const items = pairsOf(valueIn(turn, list.syntax));
+      return entriesOf(valueIn(turn, range.syntax), (position) => {
+        const item = items[Number(textOf(position) ?? 0)];
+        return item ? identity.of(item.value) : position;
+      });
+    },
+    direct: { variable: undefined, key: (_, position) => keyAt(position) },
   };
 }
 

@@ -8,6 +8,7 @@ export class Refused extends Error {
 }
 
 const KEY_BY_HAND = 'Give the for_each a map whose keys are written in the configuration, with the ids as its values.';
+const NAME_EACH = 'Give each producer a name of its own, or write the map by hand with a distinct key for each id.';
 
 export function refused(code: string, at: Node | undefined, reason: string, hint: string = KEY_BY_HAND): Refused {
   return new Refused({ code, reason, hint, at });
@@ -26,13 +27,8 @@ export function unknownFilter(at: Node, origins: string): Refused {
   );
 }
 
-export function keysCollide(at: Node, why: string): Refused {
-  return refused(
-    'keys-collide',
-    at,
-    `The new keys could collide: ${why}.`,
-    'Give each producer a name of its own, or write the map by hand with a distinct key for each id.',
-  );
+export function keysCollide(at: Node, why: string, hint: string = NAME_EACH): Refused {
+  return refused('keys-collide', at, `The new keys could collide: ${why}.`, hint);
 }
 
 export function undeclared(at: Node, addresses: string): Refused {

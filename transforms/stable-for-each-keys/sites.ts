@@ -1,7 +1,8 @@
 import type { Block, Expression, Module, Node } from 'tf-codemod';
 import { addressesIn, type ast, cached, type Expansion, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
+import { behindLocals, isReference, localValue } from '../shared/expressions.js';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
-import { isReference, mentions, stepsOf, traversalsIn } from './code.js';
+import { mentions, stepsOf, traversalsIn } from './code.js';
 import { isGenerated } from './distinct.js';
 import { isEmpty, unfiltered } from './unfiltered.js';
 import { isFailedMerge } from './values.js';
@@ -52,8 +53,8 @@ function keySources(expression: Expression, seen: Set<Expression> = new Set()): 
       stepsOf(use).length === 0 ? inner.child(syntax.collection) : namesIds(use) ? use : [],
     );
   }
-  const declaration = isReference(inner) && inner.steps.length === 0 ? inner.declaration : undefined;
-  return declaration && 'value' in declaration ? keySources(declaration.value, seen) : [];
+  const local = localValue(inner);
+  return local ? keySources(local, seen) : [];
 }
 
 function namesIds(expression: Expression): boolean {
@@ -85,9 +86,7 @@ export function isKeyedByIds(block: Block, instance: ModuleInstance): boolean {
   const forEach = block.attribute('for_each')?.value as Expression;
   const expansion = instance.expand(block.address);
   if (expansion.instances.length > 0) return isFaulty(expansion, forEach);
-  const { unwrapped } = forEach;
-  const local = isReference(unwrapped) && unwrapped.steps.length === 0 ? unwrapped.declaration : undefined;
-  const value = instance.evaluate(unfiltered((local && 'value' in local ? local.value : forEach).syntax));
+  const value = instance.evaluate(unfiltered(behindLocals(forEach).syntax));
   return isFaulty({ timing: keysTimingOf(value), marks: value.marks }, forEach);
 }
 

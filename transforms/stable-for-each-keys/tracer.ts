@@ -1,14 +1,16 @@
 import type { Block, Change, Expression, Node } from 'tf-codemod';
 import { type ast, cached, deepMarks, describeOrigins, siteRefusal, type Value } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { call, conditional, isListLike, tuple } from './calls.js';
-import { isReference, namesIn, stepsOf, upTo } from './code.js';
-import { type Collection, identityOf, plainList, stableMap } from './identity.js';
+import { namesIn, stepsOf, upTo } from './code.js';
+import { listInElement } from './elements.js';
+import { areNamed, type Collection, isLiteralList, plainList, stableMap } from './identity.js';
 import { inputValue } from './inputs.js';
 import type { Keyed, Scope } from './keyed.js';
 import { writtenMap } from './literals.js';
 import { Loop, listLoop, nestedLoop } from './loops.js';
 import { mapLoop } from './map-loops.js';
-import { attributeNames, localValue, moduleOutput, withNames } from './named-values.js';
+import { attributeNames, descend, keyedLocal, moduleOutput, withNames } from './named-values.js';
 import { collectionsIn, outputsOfAll } from './nested.js';
 import { instancesOf, splatOf } from './producers.js';
 import { outsideTree, Refused, refused, undeclared, untraceable } from './refusals.js';
@@ -20,7 +22,6 @@ import {
   isLate,
   isList,
   isMap,
-  isSetValue,
   pairsOf,
   turnsAt,
   valueIn,
@@ -124,40 +125,23 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
     return instancesOf(expression, block, scope);
 
   const isSound = !values.some(isFailedMerge);
-  const isWritten = expression.syntax.kind === 'tuple' && path.length === 0;
+  // A list of literals reads best as a map that is written out.
+  const isWritten = path.length === 0 && isLiteralList(expression);
   if (isSound && values.some(isMap) && !values.some((value) => isList(value) || hasLateKeys(value)))
     return stableMap(collection, scope);
-  if (
-    isSound &&
-    values.length > 0 &&
-    !values.some(isLate) &&
-    !isNested &&
-    !(isWritten && areDistinctLiterals(expression))
-  )
+  if (isSound && values.length > 0 && !values.some(isLate) && !isNested && !isWritten)
     return plainList(collection, scope);
   // Objects that bring a name of their own need no change to the input, or to its callers.
   if (block?.keyword === 'variable' && !isNested && areNamed(values)) return plainList(collection, scope);
   const traced = path.length > 0 || last ? named(expression, last, path, scope) : byShape(expression, scope);
   if (traced) return traced;
   const isWhole = path.length === 0 && !last;
+  const inElement = isWhole && !isNested && !values.some(isMap) ? listInElement(expression, scope) : undefined;
+  if (inElement) return inElement;
   const fallback = isNested && isWhole ? collectionsIn(expression, scope) : undefined;
   if (fallback) return fallback;
   if (isSound && !isNested && values.some(isList) && !values.some(hasLateKeys)) return plainList(collection, scope);
   throw whyNot(expression, values.find(hasLateKeys) ?? values[0]);
-}
-
-function areNamed(lists: readonly Value[]): boolean {
-  if (!lists.every(isList) || lists.some((list) => hasLateKeys(list) || isSetValue(list))) return false;
-  return lists.every((list) => identityOf([list])?.attribute === 'name' || pairsOf(list).length === 0);
-}
-
-/** A list of literals reads best as a map that is written out. */
-function areDistinctLiterals(list: Expression): boolean {
-  const literals = [...list.elements()].map(({ literal }) => literal);
-  return (
-    literals.every((literal) => typeof literal === 'string' || typeof literal === 'number') &&
-    new Set(literals).size === literals.length
-  );
 }
 
 function collectionAt(at: Expression, last: ast.Step | undefined, path: readonly string[]): Collection {
@@ -227,7 +211,7 @@ function named(
   more: readonly string[],
   scope: Scope,
 ): Keyed | undefined {
-  const output = moduleOutput(expression, last, more, scope);
+  const output = moduleOutput(expression, last, more, scope) ?? mergedAttribute(expression, more, scope);
   if (output || !isReference(expression)) return output;
   const { declaration, address } = expression;
   if (isUndeclared(expression)) throw undeclared(expression, address);
@@ -237,10 +221,26 @@ function named(
   if (expression.module.model.declarations(address).length > 1)
     throw untraceable(expression, `${address} is declared in more than one file`);
   if ('value' in declaration)
-    return localValue(expression, declaration, withNames(upTo(expression, last), more), path, scope);
+    return keyedLocal(expression, declaration, withNames(upTo(expression, last), more), path, scope);
   return declaration.keyword === 'variable' && !scope.flattens
     ? inputValue(expression, declaration, path, scope)
     : undefined;
+}
+
+/** An attribute of `merge(A, B)` is that of the last argument which has it. */
+function mergedAttribute(merge: Expression, path: readonly string[], scope: Scope): Keyed | undefined {
+  const [name] = path;
+  if (name === undefined || merge.name !== 'merge' || (merge.syntax as ast.Call).expands) return undefined;
+  const turns = scope.turns.filter(({ instance }) => instance.deployment);
+  for (const argument of [...merge.elements()].toReversed()) {
+    const values = turns.map((turn) => valueIn(turn, argument.syntax));
+    const [has, other] = new Set(values.map((value) => ('entries' in value ? value.entries.has(name) : 'open')));
+    if (has === false && other === undefined) continue;
+    if (has !== true || other !== undefined) return undefined;
+    const found = descend(argument.unwrapped, path);
+    return scope.tracer.trace(found.value, { ...scope, isCopy: true }, found.path);
+  }
+  return undefined;
 }
 
 function whyNot(expression: Expression, value: Value | undefined): Refused {

@@ -1,16 +1,5 @@
 import { type Block, hcl, type Node } from 'tf-codemod';
-import { addressesIn } from '#analysis';
-import { isReference } from '../shared/sources.js';
-
-/** The addresses of the module that some nodes depend on, directly or not. */
-export function dependenciesOf(nodes: readonly Node[]): Set<string> {
-  const found = new Set(nodes.flatMap(({ syntax }) => [...addressesIn(syntax)]));
-  for (const address of found) {
-    for (const { syntax } of nodes[0]?.module.model.declarations(address) ?? [])
-      for (const next of addressesIn(syntax)) found.add(next);
-  }
-  return found;
-}
+import { isReference } from '../shared/expressions.js';
 
 /** The address of the block or local value that holds a node. */
 export function holderOf(node: Node): string | undefined {

@@ -1,9 +1,10 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
 import { cached, copyOf, guardNewOutput, isRefusal, unseenCallers } from '#analysis';
-import { argumentOf, isReference } from '../shared/sources.js';
+import { isReference, localValue } from '../shared/expressions.js';
+import { argumentOf } from '../shared/sources.js';
 import { gatewaysOf } from './lookup.js';
 import { REQUESTER } from './names.js';
-import { codeOf, localValue, type Picked, pickedBy } from './picks.js';
+import { codeOf, type Picked, pickedBy } from './picks.js';
 
 const IF_NO_OTHER_CALLERS =
   'If no code outside this tree calls it, pass --all-callers-here. Otherwise add the lookup in the caller, and pass its id.';

@@ -1,12 +1,12 @@
 import { type Block, type Context, defineTransform } from 'tf-codemod';
 import { isRefusal, siteRefusal } from '#analysis';
-import { rewireConsumers } from './consumers.js';
 import { type Fault, faultOfAccepter, faultOfLoneLookup } from './faults.js';
 import { insertLookup } from './insert.js';
 import { ACCEPTER, REQUESTER } from './names.js';
 import { pickedBy } from './picks.js';
 import { providerTooOld } from './provider-version.js';
 import { repairLookup } from './repair.js';
+import { rewireConsumers } from './rewiring.js';
 
 export const accepterDataSource = defineTransform<Block>({
   name: 'accepter-data-source',

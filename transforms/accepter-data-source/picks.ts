@@ -1,6 +1,6 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { rootOf, type Value } from '#analysis';
-import { isReference } from '../shared/sources.js';
+import { isReference, localValue } from '../shared/expressions.js';
 
 /** One instance of a resource or data source, as an expression of the same module picks it. */
 export interface Picked {
@@ -36,6 +36,13 @@ export function ownKeyOf(block: Block): string | undefined {
   return repetition && (repetition.name === 'count' ? 'count.index' : 'each.key');
 }
 
+/** The expressions among which a conditional, `try` or `coalesce` chooses. */
+export function choicesIn({ unwrapped: node }: Expression): Expression[] | undefined {
+  const { syntax, name } = node;
+  if (syntax.kind === 'conditional') return [node.child(syntax.whenTrue), node.child(syntax.whenFalse)];
+  return name === 'try' || name === 'coalesce' ? [...node.elements()] : undefined;
+}
+
 /** The instance of a block of one type that an expression is, or reads an attribute of; undefined if not plain to see. */
 export function pickedBy(expression: Expression | undefined, type: string, depth: number = 0): Picked | undefined {
   const node = expression?.unwrapped;
@@ -48,10 +55,9 @@ export function pickedBy(expression: Expression | undefined, type: string, depth
   };
   if (name === 'element' || name === 'lookup') return among(first, second && keyCode(second));
   if (name === 'one' || name === 'join') return among(second ?? first, '0');
-  if (syntax.kind === 'conditional' || name === 'try' || name === 'coalesce') {
-    const choices =
-      syntax.kind === 'conditional' ? [node.child(syntax.whenTrue), node.child(syntax.whenFalse)] : node.elements();
-    const [only, other] = [...choices].filter(({ literal }) => literal !== null && literal !== '');
+  const choices = choicesIn(node);
+  if (choices) {
+    const [only, other] = choices.filter(({ literal }) => literal !== null && literal !== '');
     return other ? undefined : pickedBy(only, type, depth);
   }
   if (syntax.kind !== 'traversal') return undefined;
@@ -66,7 +72,7 @@ export function pickedBy(expression: Expression | undefined, type: string, depth
   if (isReference(node) && node.address === 'each.value')
     return index ? undefined : among(node.top?.attribute('for_each')?.value, 'each.key');
   if (!isReference(node) && syntax.source.kind === 'variable') return undefined;
-  const start = isReference(node) ? localValue(node) : node.child(syntax.source);
+  const start = isReference(node) ? declaredValue(node) : node.child(syntax.source);
   if (!index) return pickedBy(start, type, depth + 1);
   return index === steps[0] ? among(start, key) : undefined;
 }
@@ -81,8 +87,7 @@ export function instancesIn(
   if (!node || depth > MAX_LOCALS) return undefined;
   const { syntax } = node;
   if (isReference(node)) {
-    if (!isOfType(node, type))
-      return node.steps.length > 0 ? undefined : instancesIn(localValue(node), type, depth + 1);
+    if (!isOfType(node, type)) return instancesIn(localValue(node), type, depth + 1);
     const isWhole = node.steps.every(({ kind }) => kind !== 'index-step');
     return isWhole ? { address: node.address, isFiltered: false } : undefined;
   }
@@ -108,12 +113,12 @@ function keyCode({ unwrapped: key }: Expression): string {
   return forEach.unwrapped.name === 'toset' || values.some(isSet) ? 'each.key' : key.source;
 }
 
-function isOfType({ address }: Reference, type: string): boolean {
-  return address.startsWith(`${type}.`);
+/** The value of the local that a reference starts from, whatever steps follow. */
+function declaredValue({ address, module, declaration }: Reference): Expression | undefined {
+  const isPlain = address.startsWith('local.') && module.model.declarations(address).length === 1;
+  return isPlain ? (declaration as Attribute).value : undefined;
 }
 
-export function localValue(reference: Reference): Expression | undefined {
-  const isPlain =
-    reference.address.startsWith('local.') && reference.module.model.declarations(reference.address).length === 1;
-  return isPlain ? (reference.declaration as Attribute).value : undefined;
+function isOfType({ address }: Reference, type: string): boolean {
+  return address.startsWith(`${type}.`);
 }

@@ -1,10 +1,10 @@
 import type { Block, Expression, Module } from 'tf-codemod';
 import { type Bindings, cached, type ModuleInstance, originsOf } from '#analysis';
-import { argumentOf, isReference, type Source } from '../shared/sources.js';
-import { localValue } from './picks.js';
+import { isReference, localValue } from '../shared/expressions.js';
+import { argumentOf, type Source } from '../shared/sources.js';
 
 /** A provider configuration: the block that makes it, if that is in sight, and a text that tells it from any other. */
-export interface Configuration {
+interface Configuration {
   readonly id: string;
   readonly instance: ModuleInstance;
   readonly block: Block | undefined;

@@ -1,9 +1,10 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
 import type { ast } from '#analysis';
-import { isReference, sourcesOf } from '../shared/sources.js';
+import { dependenciesOf, isReference } from '../shared/expressions.js';
+import { sourcesOf } from '../shared/sources.js';
 import { ANY } from '../shared/value-paths.js';
 import { failsInSomeState, filterName, isExact, requesterThrough } from './attempts.js';
-import { addDependency, dependenciesOf, holderOf } from './dependencies.js';
+import { addDependency, holderOf } from './dependencies.js';
 import type { Attempt } from './faults.js';
 import { gatewaysOnceRequested } from './handover.js';
 import { filterBlock, filterValues, type Gateways, gatewaysOf, WHY_LOOKUP } from './lookup.js';
@@ -123,17 +124,21 @@ interface Acceptance {
 /** A reader of the lookup is replaced whenever that is postponed, so readers take the accepter's attributes if they can. */
 function redirectReaders(lookup: Block, address: string, acceptance: Acceptance | undefined, change: Change): void {
   const { accepter, id, key } = acceptance ?? {};
-  const upstream = dependenciesOf(accepter?.children.filter((item) => item !== id?.parent) ?? []);
+  const others = accepter?.children.filter((item) => item !== id?.parent) ?? [];
+  const upstream = new Set(others.flatMap(({ module, syntax }) => [...dependenciesOf(module, syntax)]));
   const isParallel =
     accepter !== undefined &&
     (repetitionOf(lookup) ? isOwnKey(key) && hasSameKeys(accepter, lookup) : !repetitionOf(accepter));
   for (const reader of lookup.references()) {
     if (id && reader.closest('attribute') === id.parent) continue;
     const attribute = attributeOf(reader, lookup);
+    const argument = reader.closest('attribute')?.value;
     const isUpstream =
       reader.top === accepter || upstream.has(holderOf(reader) ?? '') || (lookup.type === LOOKUP && feeds(reader, id));
     if (accepter && isParallel && !isUpstream && ACCEPTER_HAS.includes(attribute ?? ''))
       reader.retarget(accepter.ref());
+    else if (accepter && isParallel && !isUpstream && key === undefined && argument?.source === id?.source)
+      argument?.replaceWith(accepter.ref('id'));
     else if (lookup.type === LOOKUP) continue;
     else if (attribute === undefined || LOOKUP_HAS.includes(attribute)) reader.retarget(hcl.raw(address));
     else change.refuse(isRead(lookup, reader));
@@ -142,7 +147,7 @@ function redirectReaders(lookup: Block, address: string, acceptance: Acceptance 
 
 /** Whether a reader is in a local that the accepter's argument still reads. */
 function feeds(reader: Reference, id: Expression | undefined): boolean {
-  return id !== undefined && dependenciesOf([id]).has(holderOf(reader) ?? '');
+  return id !== undefined && dependenciesOf(id.module, id.syntax).has(holderOf(reader) ?? '');
 }
 
 function hasSameKeys(accepter: Block, lookup: Block): boolean {

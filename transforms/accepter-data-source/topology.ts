@@ -25,7 +25,7 @@ export interface Request {
  * `one-region` if any deployment has both ends in one; `across` if all are shown to have two. `misplaced`: the accepter
  * acts in the requester's region, and the peer gateway is in another.
  */
-export type Topology = 'one-region' | 'misplaced' | 'unknown' | 'across';
+type Topology = 'one-region' | 'misplaced' | 'unknown' | 'across';
 
 const BY_WEIGHT: readonly Topology[] = ['one-region', 'misplaced', 'unknown', 'across'];
 

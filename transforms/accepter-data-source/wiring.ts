@@ -1,7 +1,7 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Module, type Node } from 'tf-codemod';
 import { addressesIn, checkVersions, copyOf, isRefusal } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { addToLifecycle, ignoredEntries, ignoresAll } from '../shared/ignore-changes.js';
-import { isReference } from '../shared/sources.js';
 import { ATTACHMENT_ID, REQUESTER } from './names.js';
 import { codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked, repetitionOf } from './picks.js';
 

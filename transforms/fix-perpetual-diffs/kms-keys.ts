@@ -1,10 +1,11 @@
 import { type Attribute, type Block, type Expression, hcl, type Reference, type Refusal } from 'tf-codemod';
 import { type ast, isRefusal } from '#analysis';
+import { localValue } from '../shared/expressions.js';
 import { type IdKind, kindOf } from '../shared/id-kinds.js';
 import { arriving, describeSource } from '../shared/misfiled.js';
-import { argumentOf, isReference, type Source, sourcesOf } from '../shared/sources.js';
+import { isOutput, otherReaders } from '../shared/readers.js';
+import { argumentOf, type Source, sourcesOf } from '../shared/sources.js';
 import { type Check, placeOf } from './finding.js';
-import { isOutput, otherReaders } from './readers.js';
 
 type KeySource = Extract<Source, { kind: 'resource' }>;
 
@@ -30,7 +31,6 @@ export function needsKeyArn(...kinds: readonly IdKind[]): Check {
       const keys = faults as readonly KeySource[];
       const takesArn = (reader: Reference): boolean => {
         const holder = reader.closest('attribute') as Attribute;
-
         return testsPresence(reader) || (hasRule(holder) && context.isAllowed(reader));
       };
       const corrections = keys.map((key) => correctionFor(key, argument, sources, takesArn));
@@ -105,9 +105,7 @@ function arnOutput(output: Block, key: KeySource): Block | undefined {
 
 /** Whether the argument is only another name for the reference, by way of locals, so that it can read the key itself. */
 function isPlainAlias(argument: Attribute, { at, through = [], attribute }: KeySource): boolean {
-  const isBare = ({ unwrapped }: Expression): boolean =>
-    unwrapped === at ||
-    (isReference(unwrapped) && unwrapped.address.startsWith('local.') && unwrapped.steps.length === 0);
+  const isBare = ({ unwrapped }: Expression): boolean => unwrapped === at || localValue(unwrapped) !== undefined;
   return (
     at.source.endsWith(`.${attribute}`) &&
     isBare(argument.value) &&

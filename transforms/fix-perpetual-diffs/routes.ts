@@ -1,12 +1,13 @@
 import type { Attribute, Block, Change, Expression, Refusal } from 'tf-codemod';
 import { isRefusal } from '#analysis';
+import { isReference, localValue } from '../shared/expressions.js';
 import { kindOf } from '../shared/id-kinds.js';
 import { arriving, describeSource } from '../shared/misfiled.js';
+import { refileAtSource } from '../shared/passed-routes.js';
 import { argumentFor, isUnset, neighboursOf, routeTargetName, TARGET_ARGUMENTS } from '../shared/route-targets.js';
-import { isReference, sourcesOf } from '../shared/sources.js';
+import { sourcesOf } from '../shared/sources.js';
 import { FLAT } from '../shared/value-paths.js';
 import { type Cure, type Finding, isOwnArgument, retire } from './finding.js';
-import { refileAtSource } from './passed-routes.js';
 
 const KEEPS_OBJECTS = /^(concat|flatten|tolist|toset|distinct)$/;
 const NOT_IN_DEFAULT_TABLE = ['carrier_gateway_id', 'local_gateway_id'];
@@ -78,15 +79,15 @@ function innerParts(node: Expression): Iterable<Expression> | undefined {
   if (syntax.kind === 'tuple' || KEEPS_OBJECTS.test(node.name ?? '')) return node.elements();
   if (syntax.kind === 'conditional') return [node.child(syntax.whenTrue), node.child(syntax.whenFalse)];
   if (syntax.kind === 'for' && !syntax.key) return [node.child(syntax.value)];
-  if (!isReference(node) || !node.address.startsWith('local.') || node.steps.length > 0) return undefined;
+  const local = localValue(node);
+  if (!local || !isReference(node)) return undefined;
   const isWholeRouteList = (reader: Expression): boolean =>
     reader.wrapped.parent === reader.top?.attribute('route') &&
     /^aws_(default_)?route_table$/.test(reader.top?.type ?? '');
   const isOnlyForRoutes = !node.module
     .references(node.address)
     .some((other) => other !== node && !isWholeRouteList(other));
-  const isPlain = node.module.model.declarations(node.address).length === 1;
-  return isOnlyForRoutes && isPlain ? [(node.declaration as Attribute).value] : undefined;
+  return isOnlyForRoutes ? [local] : undefined;
 }
 
 function builtElsewhere(routes: Expression): Refusal | undefined {

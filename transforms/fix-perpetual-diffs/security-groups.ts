@@ -1,8 +1,9 @@
 import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
 import { isRefusal } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
 import { rightName } from '../shared/misfiled.js';
-import { argumentOf, isReference, mayBeNull, type Source } from '../shared/sources.js';
+import { argumentOf, mayBeNull, type Source } from '../shared/sources.js';
 import { FLAT } from '../shared/value-paths.js';
 import { type Check, retire } from './finding.js';
 
@@ -41,17 +42,32 @@ function merge(groups: Attribute, existing: Attribute, change: Change): void {
     groups.rename(existing.name);
     return;
   }
-  const last = present?.at(-1);
-  if (last && from.syntax.kind === 'tuple') {
-    const known = new Set(present?.map(({ unwrapped }) => unwrapped.source));
-    const added = [...from.elements()].filter(({ unwrapped }) => !known.has(unwrapped.source));
-    for (const element of added) last.insertAfter(change.take(element));
+  // A list with a line for each group has room for the others, and keeps its comments where they are.
+  if (present && from.syntax.kind === 'tuple' && isMultiline(from) && !isMultiline(into)) {
+    groups.rename(existing.name);
+    const { comments } = change.take(existing);
+    [...from.elements()].at(-1)?.insertAfter(comments);
+    gather(into, from, change);
+    return;
+  }
+  if (present && from.syntax.kind === 'tuple') {
+    gather(from, into, change);
   } else if (from.source !== into.source) {
     const join = isList(from) && isList(into) ? 'concat' : 'setunion';
     existing.value.replaceWith(hcl`${hcl.raw(join)}(${orEmpty(into)}, ${orEmpty(from)})`);
   }
   const { comments } = change.take(groups);
   existing.insertBefore(comments);
+}
+
+const isMultiline = ({ source }: Expression): boolean => source.includes('\n');
+
+/** Moves the elements of one list to the end of another, but for those that it has. */
+function gather(from: Expression, into: Expression, change: Change): void {
+  const present = [...into.elements()];
+  const known = new Set(present.map(({ unwrapped }) => unwrapped.source));
+  for (const element of from.elements())
+    if (!known.has(element.unwrapped.source)) present.at(-1)?.insertAfter(change.take(element));
 }
 
 /** An argument may be null, and an argument of `concat` may not. */

@@ -6,7 +6,10 @@ export interface IdKind {
   readonly name: string;
   /** What a literal of this kind looks like. */
   readonly literal?: RegExp;
-  /** `TYPE.ATTRIBUTE` for each attribute that holds one, of a resource and of the data source of the same type. */
+  /**
+   * `TYPE.ATTRIBUTE` for each attribute that holds one, of a resource and of the data source of the same type. `aws_*`
+   * stands for every type, where the provider gives the attribute one meaning throughout.
+   */
   readonly madeBy: readonly string[];
 }
 
@@ -29,7 +32,7 @@ export const ID_KINDS = {
   natGateway: {
     name: "a NAT gateway's id",
     literal: /^nat-/,
-    madeBy: ['aws_nat_gateway.id', 'aws_nat_gateways.ids'],
+    madeBy: ['aws_nat_gateway.id', 'aws_nat_gateways.ids', 'aws_*.nat_gateway_id'],
   },
   egressOnlyGateway: {
     name: "an egress-only gateway's id",
@@ -39,12 +42,7 @@ export const ID_KINDS = {
   transitGateway: {
     name: "a transit gateway's id",
     literal: /^tgw-(?!attach-|rtb-)/,
-    madeBy: [
-      'aws_ec2_transit_gateway.id',
-      'aws_ec2_transit_gateway_attachment.transit_gateway_id',
-      'aws_ec2_transit_gateway_vpc_attachment.transit_gateway_id',
-      'aws_ec2_transit_gateway_vpc_attachment_accepter.transit_gateway_id',
-    ],
+    madeBy: ['aws_ec2_transit_gateway.id', 'aws_*.transit_gateway_id', 'aws_*.peer_transit_gateway_id'],
   },
   peeringConnection: {
     name: "a VPC peering connection's id",
@@ -53,14 +51,17 @@ export const ID_KINDS = {
       'aws_vpc_peering_connection.id',
       'aws_vpc_peering_connections.ids',
       'aws_vpc_peering_connection_accepter.id',
-      'aws_vpc_peering_connection_accepter.vpc_peering_connection_id',
-      'aws_vpc_peering_connection_options.vpc_peering_connection_id',
+      'aws_*.vpc_peering_connection_id',
     ],
   },
   vpcEndpoint: {
     name: "a VPC endpoint's id",
     literal: /^vpce-(?!svc-)/,
-    madeBy: ['aws_vpc_endpoint.id', 'aws_networkfirewall_firewall.firewall_status.sync_states.attachment.endpoint_id'],
+    madeBy: [
+      'aws_vpc_endpoint.id',
+      'aws_*.vpc_endpoint_id',
+      'aws_networkfirewall_firewall.firewall_status.sync_states.attachment.endpoint_id',
+    ],
   },
   networkInterface: {
     name: "a network interface's id",
@@ -68,9 +69,8 @@ export const ID_KINDS = {
     madeBy: [
       'aws_network_interface.id',
       'aws_network_interfaces.ids',
-      'aws_instance.primary_network_interface_id',
-      'aws_instance.network_interface_id',
-      'aws_spot_instance_request.primary_network_interface_id',
+      'aws_*.primary_network_interface_id',
+      'aws_*.network_interface_id',
     ],
   },
   carrierGateway: { name: "a carrier gateway's id", literal: /^cagw-/, madeBy: ['aws_ec2_carrier_gateway.id'] },
@@ -89,7 +89,8 @@ export const ID_KINDS = {
       'aws_default_security_group.id',
       'aws_vpc.default_security_group_id',
       'aws_default_vpc.default_security_group_id',
-      'aws_instance.vpc_security_group_ids',
+      'aws_*.security_group_id',
+      'aws_*.vpc_security_group_ids',
       'aws_eks_cluster.vpc_config.cluster_security_group_id',
     ],
   },
@@ -114,9 +115,11 @@ export const ID_KINDS = {
 const ALL: readonly IdKind[] = Object.values(ID_KINDS);
 const BY_MAKER = new Map(ALL.flatMap((kind) => kind.madeBy.map((maker) => [maker, kind] as const)));
 
-/** Undefined if the source does not show it. A name never counts: only what makes the id, or how it starts. */
+/** Undefined if the source does not show it. A name that users chose never counts: only what makes the id, or how it starts. */
 export function kindOf(source: Source): IdKind | undefined {
   if (source.kind === 'text') return ALL.find(({ literal }) => literal?.test(source.text));
   if (source.kind !== 'resource') return undefined;
-  return BY_MAKER.get(`${source.type.replace(/^data\./, '')}.${source.attribute}`);
+  const type = source.type.replace(/^data\./, '');
+  const makers = type.startsWith('aws_') ? [type, 'aws_*'] : [];
+  return makers.map((maker) => BY_MAKER.get(`${maker}.${source.attribute}`)).find(Boolean);
 }

@@ -5,7 +5,7 @@ import { argumentOf, type Source, sourcesOf } from './sources.js';
 import { type Path, partsOf } from './value-paths.js';
 
 /** The argument that a source's value belongs under; undefined if that is not known. */
-export type Filing = (source: Source) => string | undefined;
+type Filing = (source: Source) => string | undefined;
 
 /** The argument that the value of `attribute` belongs under: its own name unless some of it is shown to be wrong. */
 export function rightName(attribute: Attribute, path: Path, filing: Filing): string | Refusal {

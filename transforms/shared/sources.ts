@@ -1,5 +1,6 @@
 import type { Attribute, Block, Expression, Module, Node, Reference } from 'tf-codemod';
 import { addressesIn, addTo, type ast, cached, rootOf } from '#analysis';
+import { isReference } from './expressions.js';
 import { PASSING_FUNCTIONS } from './passing-functions.js';
 import { ANY, FLAT, KEY, type Path, partsOf, pathThrough, withinElement, withinProperty } from './value-paths.js';
 
@@ -64,10 +65,6 @@ export function mayBeNull(expression: Expression): boolean {
 export function argumentOf(block: Block, name: string): Attribute | undefined {
   const found = block.module.model.argument(block.address, name);
   return found && block.module.nodeOf<Attribute>(found);
-}
-
-export function isReference(node: Node): node is Reference {
-  return 'retarget' in node;
 }
 
 const unknown = (at: Node): Source[] => [{ kind: 'unknown', at }];

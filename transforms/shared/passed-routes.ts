@@ -1,16 +1,15 @@
 import type { Attribute, Block, Expression } from 'tf-codemod';
 import { isRefusal } from '#analysis';
-import { arriving } from '../shared/misfiled.js';
-import { argumentFor, neighboursOf, routeTargetName } from '../shared/route-targets.js';
-import { argumentOf, type Source, sourcesOf } from '../shared/sources.js';
-import type { Cure } from './finding.js';
+import { arriving } from './misfiled.js';
 import { isOutput, otherReaders } from './readers.js';
+import { argumentFor, neighboursOf, routeTargetName } from './route-targets.js';
+import { argumentOf, type Source, sourcesOf } from './sources.js';
 
 /**
  * A route that hands on each target from a key or variable of the same name is right as it is. The fault is where the
- * id was put under the wrong key, and is cured there if nothing else can notice.
+ * id was put under the wrong key, and is cured there if nothing else can notice. Returns the cure.
  */
-export function refileAtSource(target: Attribute): Cure | undefined {
+export function refileAtSource(target: Attribute): (() => void) | undefined {
   const wrong = sourcesOf(target.value).filter((source) => (argumentFor(source) ?? target.name) !== target.name);
   const renames = new Map<Attribute, string>();
   for (const source of arriving(target.value, [], wrong)) {

@@ -1,0 +1,263 @@
+import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
+import { type ast, cached, copyOf, isInside } from '#analysis';
+import { behindLocals, dependenciesOf, isReference } from '../shared/expressions.js';
+import { isOutput, otherReaders } from '../shared/readers.js';
+import { argumentOf, sourcesOf } from '../shared/sources.js';
+import { Acceptance, callsOn } from './acceptance.js';
+import { type Consumer, consumersOf } from './consumers.js';
+import { holderOf } from './dependencies.js';
+import { ACCEPTER, REQUESTER, type ResourceSource } from './names.js';
+import { choicesIn, codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked, pickedBy, repetitionOf } from './picks.js';
+import { whereFrom } from './placement.js';
+import { type Side, sideOf } from './sides.js';
+import type { Request } from './topology.js';
+
+/** An accepter and what it accepts. */
+export interface Peering {
+  readonly accepter: Block;
+  readonly requests: readonly Request[];
+  /** The requester as the accepter names it, if it can. */
+  readonly requester: Picked | undefined;
+  /** The requester's id as the accepter was given it. */
+  readonly given: Expression | undefined;
+}
+
+/** An expression that is to give the accepter's id, and the consumers that want it to. */
+interface Wish {
+  readonly calls: readonly Block[];
+  readonly source: ResourceSource;
+  readonly blocks: Set<Block>;
+}
+
+/** Gives each route and association the id of its own gateway's end, and makes it wait for the acceptance. */
+export function rewireConsumers(peering: Peering, change: Change): void {
+  const { accepter, requests } = peering;
+  const rewiring = new Rewiring(peering, change);
+  for (const request of requests)
+    for (const consumer of consumersOf(accepter, request)) rewiring.fromRequester(consumer, request);
+  const accepted = { module: accepter.module, address: accepter.address, key: undefined };
+  for (const consumer of consumersOf(accepter, accepted)) rewiring.fromAccepter(consumer);
+  rewiring.finish();
+}
+
+class Rewiring {
+  readonly #wishes = new Map<Expression, Wish>();
+  readonly #warnings = new Set<string>();
+  readonly #acceptance: Acceptance;
+
+  constructor(
+    private readonly peering: Peering,
+    private readonly change: Change,
+  ) {
+    this.#acceptance = new Acceptance(peering.accepter, change);
+  }
+
+  fromRequester(consumer: Consumer, request: Request): void {
+    const { block, id, source } = consumer;
+    const key = pickedBy(id, REQUESTER)?.key ?? pickedBy(source.at, REQUESTER)?.key;
+    if (isFixedKey(key) && isFixedKey(request.key) && key !== request.key && key && request.key) return;
+    const side = this.#sideOf(consumer, request, source.through);
+    if (side === 'accepting') {
+      const calls = callsFor(consumer, request);
+      for (const entry of choicesFrom(this.#entryOf(consumer, calls), source))
+        cached(this.#wishes, entry, () => ({ calls, source, blocks: new Set<Block>() })).blocks.add(block);
+      return;
+    }
+    if (side === undefined)
+      this.#warn(
+        block,
+        "is in a table whose gateway the tree does not show. If that is the peer gateway, give it the accepter's id",
+      );
+    this.#wait(consumer, request);
+  }
+
+  /** The accepter's id orders a route after the acceptance, but within one region it is no attachment of the requester's gateway. */
+  fromAccepter(consumer: Consumer): void {
+    const { accepter, requester, requests, given } = this.peering;
+    const { block, id, source } = consumer;
+    const [request] = requests;
+    if (
+      !request ||
+      this.#sideOf(consumer, request, [...(request.through ?? []), ...(source.through ?? [])]) !== 'requesting'
+    )
+      return;
+    for (const choice of choicesFrom(id, source)) {
+      const key = pickedBy(choice, ACCEPTER);
+      let code: Fragment | undefined;
+      if (requester && key && (isFixedKey(requester.key) || isOwnKey(requester.key)))
+        code = codeOf(isFixedKey(requester.key) ? requester : { ...requester, key: key.key }, 'id');
+      else if (key && given && !repetitionOf(accepter)) code = copyOf(given.unwrapped);
+      else if (requester) code = this.#twinOutput(choice, source, requester.address);
+      if (!code)
+        return this.#warn(
+          block,
+          "is on the requester's gateway, and needs the requester's id in place of the accepter's",
+        );
+      choice.replaceWith(code);
+    }
+    this.#wait(consumer, request);
+  }
+
+  finish(): void {
+    const edits = new Map<Expression, Fragment>();
+    for (const [entry, wish] of this.#wishes) {
+      const edit = servesOnly(entry, wish.blocks) ? this.#editFor(entry, wish) : undefined;
+      if (edit) edits.set(...edit);
+      else
+        for (const block of wish.blocks)
+          this.#warn(block, "is on the peer gateway, and needs the accepter's id in place of the requester's");
+    }
+    for (const [node, code] of edits) node.replaceWith(code);
+    for (const warning of this.#warnings) this.change.warn(warning);
+  }
+
+  /** The edit is at the entry or, if that picks from a collection of ids, where the id goes into the collection. */
+  #editFor(entry: Expression, { calls, source }: Wish): [Expression, Fragment] | undefined {
+    const { at, through = [] } = source;
+    const { accepter, requester } = this.peering;
+    const atSource = (): [Expression, Fragment] | undefined => {
+      const wanting = new Set([...this.#wishes].flatMap(([{ top }, wish]) => (wish.source.at === at ? top : [])));
+      const isPrivate =
+        at.module === entry.module &&
+        at.attribute === 'id' &&
+        otherReaders(through).every(({ top }) => wanting.has(top));
+      if (!isPrivate || this.#feedsAccepter(entry)) return undefined;
+      const isSplat = at.steps.some(({ kind }) => kind === 'splat-step');
+      if (!isSplat) return pair(at, this.#acceptedId(at, calls));
+      const isParallel = at.module === accepter.module && isOwnKey(requester?.key) && !requester?.isFiltered;
+      return pair(at, isParallel ? copyOf(at, [{ node: at, span: at.addressSpan, code: accepter.ref() }]) : undefined);
+    };
+    // `one` and `join` give nothing where there is no peering, and an index would fail.
+    const mayBeAbsent = /^(one|join)$/.test(entry.name ?? '') && isInside(at, entry);
+    const fromTwin = pair(entry, this.#twinOutput(entry, source, accepter.address));
+    return (
+      fromTwin ?? (mayBeAbsent ? atSource() : undefined) ?? pair(entry, this.#acceptedId(entry, calls)) ?? atSource()
+    );
+  }
+
+  /** For an expression that reads one end's id from an output of the accepter's module: the same, for the other end. */
+  #twinOutput(reader: Expression, { at, through = [] }: ResourceSource, end: string): Fragment | undefined {
+    const { accepter, requester } = this.peering;
+    const [output, another] = through.filter(isOutput);
+    const value = output && argumentOf(output, 'value')?.value.unwrapped;
+    if (!value || another || output.module !== accepter.module || !isInside(at, value) || !requester) return undefined;
+    const isParallel = isOwnKey(requester.key) ? !requester.isFiltered : requester.key === '0' && accepter.has('count');
+    const haveSameKeys = repetitionOf(accepter) ? isParallel : requester.key === undefined;
+    const givesOnlyIds = [value, ...value.find('expression')].every((each) =>
+      namesIn(each).every(({ name }) => name === 'id'),
+    );
+    // A local or a loop on the way may have taken the output already, and the name is then that of something else.
+    const start = reader.source.startsWith('each.value') ? reader.top?.attribute('for_each')?.value.unwrapped : reader;
+    const isCall = start && isReference(start) && start.address.startsWith('module.');
+    const step = isCall ? namesIn(reader).findLast(({ name }) => name === output.name) : undefined;
+    if (!step || !haveSameKeys || !givesOnlyIds || sourcesOf(reader).length > 1) return undefined;
+    const twin = copyOf(value, [{ node: at, span: at.addressSpan, code: hcl.raw(end) }]);
+    const wanted = `${end === accepter.address ? 'accepted' : 'requested'}_attachment_id${output.name.endsWith('s') ? 's' : ''}`;
+    return copyOf(reader, [{ node: reader, span: step, code: `.${this.#acceptance.outputOf(twin, wanted)}` }]);
+  }
+
+  #feedsAccepter(node: Expression): boolean {
+    const { module, syntax } = this.peering.accepter;
+    return node.module === module && dependenciesOf(module, syntax).has(holderOf(node) ?? '');
+  }
+
+  #sideOf({ block }: Consumer, request: Request, through: ResourceSource['through']): Side | undefined {
+    const requester = request.module.block(request.address);
+    return requester && sideOf(block, requester, (instance) => whereFrom(through, instance));
+  }
+
+  /** The last expression on the id's way to a consumer that stands in the accepter's module or in one that calls it. */
+  #entryOf({ id, source }: Consumer, calls: readonly Block[]): Expression {
+    const passed = (source.through ?? []).filter(
+      (holder): holder is Attribute => holder.parent === holder.top && holder.top?.keyword === 'module',
+    );
+    const way = [id, ...passed.toReversed().map(({ value }) => value)];
+    return way.find(({ module }) => this.#acceptance.seenFrom(module, calls)) ?? id;
+  }
+
+  /** Code for the accepter's id in place of an expression that gives the requester's. */
+  #acceptedId(entry: Expression, calls: readonly Block[]): Fragment | undefined {
+    const { accepter, requester, given } = this.peering;
+    if (entry.module !== accepter.module) {
+      const call = this.#acceptance.seenFrom(entry.module, calls);
+      return call && sourcesOf(entry).length === 1 ? this.#throughCall(call, entry) : undefined;
+    }
+    if (this.#feedsAccepter(entry)) return undefined;
+    const picked = pickedBy(entry, REQUESTER);
+    const [own, theirs] = [accepter, entry.top].map((block) => block && repetitionOf(block)?.value.unwrapped.source);
+    if (requester && picked && isOwnKey(requester.key) && (!requester.isFiltered || own === theirs))
+      return codeOf({ address: accepter.address, key: picked.key }, 'id');
+    const isSame = requester
+      ? requester.key === picked?.key && picked !== undefined
+      : given !== undefined && behindLocals(entry).source === behindLocals(given).source;
+    if (!isSame) return undefined;
+    if (own === undefined) return accepter.ref('id');
+    if (own === theirs) return codeOf({ address: accepter.address, key: ownKeyOf(accepter) }, 'id');
+    // Accepters that share one id can only be a switch.
+    const isSwitched = accepter.has('count') && !/\bcount\./.test(given?.source ?? '');
+    return isSwitched ? codeOf({ address: accepter.address, key: '0' }, 'id') : undefined;
+  }
+
+  #throughCall(call: Block, entry: Expression): Fragment | undefined {
+    const { accepter } = this.peering;
+    if (
+      repetitionOf(accepter) ||
+      dependenciesOf(call.module, call.syntax).has(holderOf(entry) ?? '') ||
+      entry.top === call
+    )
+      return undefined;
+    const [own, theirs] = [call, entry.top].map((block) => block && repetitionOf(block)?.value.unwrapped.source);
+    return own === undefined || own === theirs ? this.#acceptance.idThrough(call) : undefined;
+  }
+
+  #wait(consumer: Consumer, request: Request): void {
+    const { block } = consumer;
+    if (this.#acceptance.keepWaiting(block, callsFor(consumer, request))) return;
+    this.#warn(
+      block,
+      'cannot be made to wait for the accepter from where it is. If the first apply fails there, apply again',
+    );
+  }
+
+  #warn(block: Block, problem: string): void {
+    this.#warnings.add(`${block.address} (${block.file.path}:${block.line}) ${problem}.`);
+  }
+}
+
+function callsFor({ source }: Consumer, request: Request): Block[] {
+  return [...callsOn(source.through), ...callsOn(request.through)];
+}
+
+/** The attributes that an expression picks, after any address. */
+function namesIn(node: Expression): ast.AttributeStep[] {
+  const steps = isReference(node) ? node.steps : node.syntax.kind === 'traversal' ? node.syntax.steps : [];
+  return steps.filter((step) => step.kind === 'attribute-step');
+}
+
+function pair(node: Expression, code: Fragment | undefined): [Expression, Fragment] | undefined {
+  return code && [node, code];
+}
+
+/** The branches of an expression that give a source's id. The others, such as the null of a blackhole, stay. */
+function choicesFrom(expression: Expression, source: ResourceSource): Expression[] {
+  const choices = choicesIn(expression);
+  if (!choices) return [expression.unwrapped];
+  return choices
+    .filter((choice) => sourcesOf(choice).some(({ at }) => at === source.at))
+    .flatMap((choice) => choicesFrom(choice, source));
+}
+
+/** Whether nothing but these consumers reads what an expression gives. */
+function servesOnly(entry: Expression, consumers: ReadonlySet<Block>): boolean {
+  const { top, module } = entry;
+  if (top?.keyword !== 'module') return true;
+  const readers = module.callee(top)?.references(`var.${argumentHolding(entry).name}`);
+  return readers !== undefined && !readers.some((reader) => !consumers.has(reader.top as Block));
+}
+
+function argumentHolding(node: Expression): Attribute {
+  return node.top
+    ?.attributes()
+    .filter((argument: Attribute) => isInside(node, argument))
+    .first() as Attribute;
+}

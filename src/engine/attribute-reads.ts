@@ -6,7 +6,7 @@ import type { Node } from './nodes/node.js';
 import type { Reference } from './nodes/reference.js';
 
 /** What the code does with the resource or module instances that one reference gives. */
-export interface AttributeReads {
+interface AttributeReads {
   /** The attributes or outputs that it names, each with one place that does. */
   readonly names: Map<string, Node>;
   /** Whether an instance also goes somewhere whole, so that any attribute may matter. */

@@ -63,8 +63,10 @@ export function keyedBlocks(
 export function literalBlocks(target: ImportTarget, { instances, mayLack }: Placement): Fragment[] | undefined {
   const all = instances.map((each) => literalImports(target, each));
   const imports = agreed(all, mayLack, (each) => each);
-  if (!imports?.every(({ id }) => id.every((part) => typeof part === 'string'))) return undefined;
-  return imports.map(({ to, id }) => importBlock(hcl.raw(to), hcl`${id.join('')}`));
+  const blocks = imports?.flatMap(({ to, id }) =>
+    id.every((part) => typeof part === 'string') ? importBlock(hcl.raw(to), hcl`${id.join('')}`) : [],
+  );
+  return blocks?.length === imports?.length ? blocks : undefined;
 }
 
 export function deploymentsOf({ instances }: Placement): Deployment[] {

@@ -9,10 +9,13 @@ import {
   listed,
   nullValue,
   originsOf,
+  rootOf,
   type Substitute,
   type Value,
   unwrap,
 } from '#analysis';
+import { dependenciesOf } from '../shared/expressions.js';
+import { refileAtSource } from '../shared/passed-routes.js';
 import { isUnset, routeTargetName } from '../shared/route-targets.js';
 import { malformed, type Route } from './routes.js';
 import type { Turn } from './turns.js';
@@ -80,7 +83,7 @@ export function argumentsOf(route: Route, turns: readonly Turn[], samples: reado
         at: attribute ?? route.node,
       };
     }
-    const newName = DESTINATIONS.get(name) ?? (attribute ? routeTargetName(attribute) : name);
+    const newName = DESTINATIONS.get(name) ?? (attribute ? targetName(attribute) : name);
     if (isRefusal(newName)) return newName;
     all.push({ name, newName, attribute, mayBeBlank: false });
   }
@@ -99,7 +102,15 @@ export function argumentsOf(route: Route, turns: readonly Turn[], samples: reado
       destinations.length === 0 ? `destination (${listed(DESTINATIONS.keys())})` : 'target, such as gateway_id';
     return malformed(route.node, `A route sets no ${wanted}.`);
   }
-  return { destinations: withBlanks(destinations, turns), targets: withBlanks(targets, turns) };
+  return { destinations: withBlanks(route, destinations, turns), targets: withBlanks(route, targets, turns) };
+}
+
+/** A target that is misfiled in the data is put right there, and the argument then keeps its name. */
+function targetName(attribute: Attribute): string | Refusal {
+  const name = routeTargetName(attribute);
+  const refile = isRefusal(name) ? refileAtSource(attribute) : undefined;
+  refile?.();
+  return refile ? attribute.name : name;
 }
 
 /** Its value once a `""` that the code falls back on is null. */
@@ -166,7 +177,7 @@ function withoutBlanks(syntax: ast.Expression): ast.Expression {
 }
 
 /** Data that leaves one of these rivals blank may leave any of them so. An argument with no rival is always set. */
-function withBlanks(rivals: readonly Argument[], turns: readonly Turn[]): readonly Argument[] {
+function withBlanks(route: Route, rivals: readonly Argument[], turns: readonly Turn[]): readonly Argument[] {
   const mayBeBlank = (value: Value): boolean =>
     (value.kind === 'string' && value.value === '') ||
     originsOf([deepMarks(value)]).some(
@@ -174,6 +185,7 @@ function withBlanks(rivals: readonly Argument[], turns: readonly Turn[]): readon
         kind === 'doubtful-default' || (value.kind === 'unknown' && !/^(resource|given|default)$/.test(kind)),
     );
   const shows = (argument: Argument): boolean =>
+    expectsBlankInput(route, argument) ||
     turns.some((turn) => turn.standsForAll || mayBeBlank(valueOf(argument, turn)));
   if (rivals.length < 2 || !rivals.some(shows)) return rivals;
   const readsData = (value: Expression): boolean => {
@@ -184,6 +196,18 @@ function withBlanks(rivals: readonly Argument[], turns: readonly Turn[]): readon
     return literal === undefined && !(head?.kind === 'variable' && head.name.startsWith('aws_'));
   };
   return rivals.map((each) => ({ ...each, mayBeBlank: !each.attribute || readsData(each.attribute.value) }));
+}
+
+/** `lookup(route, "nat", "")` on an input invites those who give that input to write "" as well. */
+function expectsBlankInput({ loop }: Route, { attribute }: Argument): boolean {
+  const value = attribute?.value.unwrapped;
+  if (value?.syntax.kind !== 'call' || blanksIn(value).length === 0) return false;
+  const [data] = value.elements();
+  if (!data || rootOf(data.unwrapped.syntax)?.startsWith('aws_')) return false;
+  const forEach = value.top?.attribute('for_each');
+  return [data, loop?.collection, forEach].some(
+    (node) => node && [...dependenciesOf(node.module, node.syntax)].some((address) => address.startsWith('var.')),
+  );
 }
 
 /** The attributes that the elements of a list of routes have. */

@@ -36,9 +36,15 @@ export function isLocalRoute({ targets }: Arguments): boolean {
   return targets.length === 1 && targets[0]?.attribute?.value.literal === 'local';
 }
 
-/** The `instance_id` of a default table, which the provider has ignored since it became read-only on `aws_route`. */
-export function ignoredInstanceId(table: Block, { targets }: Arguments): Argument | undefined {
-  return table.type === 'aws_default_route_table' ? targets.find(({ name }) => name === 'instance_id') : undefined;
+/**
+ * An `instance_id` that `aws_route` would reject and no route needs: a default table ignores it, and a list that is
+ * made elsewhere may only carry it along, blank.
+ */
+export function ignoredInstanceId(table: Block, { targets }: Arguments, turns: readonly Turn[]): Argument | undefined {
+  const argument = targets.find(({ name }) => name === 'instance_id');
+  if (!argument || table.type === 'aws_default_route_table') return argument;
+  const isUnused = !argument.attribute && turns.length > 0 && turns.every((turn) => isBlank(valueOf(argument, turn)));
+  return isUnused ? argument : undefined;
 }
 
 /** Why some route that this code makes cannot be an `aws_route`. */
@@ -63,7 +69,7 @@ export function inexpressible(
     );
   };
   const at = route.node;
-  const instanceId = ignoredInstanceId(table, args);
+  const instanceId = ignoredInstanceId(table, args, turns);
   for (const turn of turns) {
     const gateway = valueIn(turn, 'gateway_id');
     if ((gateway && textOf(gateway) === 'local') || isToOwnVpc(table, args, turn)) return localRoute(at);

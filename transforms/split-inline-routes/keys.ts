@@ -1,6 +1,8 @@
-import { type Block, type Fragment, hcl, type Refusal } from 'tf-codemod';
+import { type Block, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
 import {
+  addressesIn,
   attributeOf,
+  copyOf,
   deepMarks,
   isInside,
   keysTimingOf,
@@ -10,6 +12,7 @@ import {
   typeOf,
   type Value,
 } from '#analysis';
+import { behindLocals } from '../shared/expressions.js';
 import { type Arguments, destinationCode, destinationOf, type Scope } from './arguments.js';
 import { duplicateDestination } from './checks.js';
 import { wordFor } from './names.js';
@@ -69,6 +72,8 @@ export function keysOf(
   const late = turns.find((turn) => isLate(timingOf(destination(turn))));
   const isSensitive = turns.some((turn) => deepMarks(destination(turn)).sensitive);
 
+  // The table holds a route once however many keys lead to it, and only one aws_route can own it.
+  if (isAll('map', 'object') && !areDistinct(passes, destination)) return duplicateDestination(route.node);
   if (isAll('map', 'object') && (!isPositional || late || isSensitive)) return {};
   if (isDestination(loop.keyUses) && !late && !isSensitive) return {};
   const isFixed =
@@ -100,7 +105,11 @@ export function keysOf(
     return { keyIn, collection: hcl`distinct(${loop.collection})`, ...(strings && { strings }) };
   }
 
-  const named = byAttribute(passes) ?? byElements(loop) ?? byElement(passes);
+  // In `aws_vpc.peer[route.value.vpc].ipv6_cidr_block`, the attribute that picks the destination names the route.
+  const choosing = loop.valueUses.flatMap(({ node, steps: [step] }) =>
+    step?.kind === 'attribute-step' && values.some((value) => isInside(node, value)) ? step.name : [],
+  );
+  const named = byAttribute(passes, choosing) ?? byElements(loop) ?? byElement(passes) ?? byOrigin(loop, turns);
   if (named) return named;
   if (!late) return sensitiveKey(route.node);
   const value = destination(late);
@@ -127,8 +136,8 @@ function isKey(value: Value | undefined): boolean {
   );
 }
 
-function byAttribute(passes: readonly Pass[]): Keys | undefined {
-  const name = NAMING_ATTRIBUTES.find((each) => {
+function byAttribute(passes: readonly Pass[], others: readonly string[]): Keys | undefined {
+  const name = [...NAMING_ATTRIBUTES, ...others].find((each) => {
     const keyOf = ({ value }: Turn): Value | undefined => value && attributeOf(value, each);
     const allHaveIt = passes.every(({ turns }) => turns.every((turn) => isKey(keyOf(turn))));
     return allHaveIt && areDistinct(passes, (turn) => keyOf(turn) as Value);
@@ -155,6 +164,35 @@ function byElements({ collection, keyUses }: Loop): Keys | undefined {
         ${elements.map((element, index) => hcl`${hcl.raw(names[index] as string)} = ${element}`)}
       }`,
   };
+}
+
+/** A list with one element for each of a map's, or for each of some names, takes those keys. */
+function byOrigin({ collection, keyUses }: Loop, turns: readonly Turn[]): Keys | undefined {
+  const origin = keyUses.length === 0 ? originOf(behindLocals(collection)) : undefined;
+  if (!origin || [...addressesIn(origin.syntax)].some((address) => /^(each|count)\./.test(address))) return undefined;
+  const values = [...new Set(turns.map(({ instance }) => instance))].map((each) => each.evaluate(origin.syntax));
+  const isMap = (value: Value): boolean =>
+    /^(map|object)$/.test(typeOf(value).kind) && !isLate(keysTimingOf(value)) && !value.marks.sensitive;
+  const areNames = (value: Value): boolean =>
+    'elements' in value &&
+    !value.marks.sensitive &&
+    value.elements.every(isKey) &&
+    new Set(value.elements.map(textOf)).size === value.elements.length;
+  if (values.every(isMap)) return { collection: hcl`zipmap(keys(${copyOf(origin)}), ${collection})` };
+  if (!values.every(areNames)) return undefined;
+  const names = values.some(({ kind }) => kind === 'set') ? hcl`tolist(${copyOf(origin)})` : copyOf(origin);
+  return { collection: hcl`zipmap(${names}, ${collection})` };
+}
+
+/** The `x` of `[for v in x : ...]`, `values(x)` and `values(x)[*].id`. */
+function originOf(list: Expression): Expression | undefined {
+  const { syntax } = list;
+  if (syntax.kind === 'for') return syntax.key || syntax.condition ? undefined : list.child(syntax.collection);
+  const isSplat =
+    syntax.kind === 'traversal' &&
+    syntax.steps.every(({ kind }, at) => kind === (at === 0 ? 'splat-step' : 'attribute-step'));
+  const call = isSplat ? list.child(syntax.source) : list;
+  return call.name === 'values' ? call.elements().first() : undefined;
 }
 
 function sensitiveKey(at: Route['node']): Refusal {

@@ -1,6 +1,6 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
 import { textOf } from '#analysis';
-import { isReference } from '../shared/sources.js';
+import { isReference } from '../shared/expressions.js';
 import { type Argument, destinationOf, TARGETS } from './arguments.js';
 import type { Study } from './study.js';
 
@@ -53,18 +53,20 @@ function candidatesFor(table: Block, studied: Study, isAlone: boolean): (string 
   const [destination, target] = [only(args.destinations), only(args.targets)];
   const kind = target && TARGETS.get(target.newName);
   const through = wordOf(codeOf(target));
-  if (isMany) return isAlone ? [undefined] : present(wordOf(route.loop?.collection), through, kind, 'extra');
-
-  const everywhere = EVERYWHERE.get(fixedDestination(studied));
-  if (everywhere) return present(everywhere, kind && `${everywhere}_${kind}`, through && `${everywhere}_${through}`);
   const literal = codeOf(destination)?.literal;
-  const range = typeof literal === 'string' ? literal.replace(/[^\da-z]+/gi, '_').replace(/^_/, '') : undefined;
-  const named = wordOf(codeOf(destination));
   const family = destination?.name === 'ipv6_cidr_block' ? 'ipv6' : undefined;
   const withFamily = (word: string | undefined): (string | undefined)[] => [
     word,
     word && family && `${word}_${family}`,
   ];
+  if (isMany && isAlone) return [undefined];
+  if (isMany)
+    return present(EVERYWHERE.get(literal), ...withFamily(wordOf(route.loop?.collection)), through, kind, 'extra');
+
+  const everywhere = EVERYWHERE.get(fixedDestination(studied));
+  if (everywhere) return present(everywhere, kind && `${everywhere}_${kind}`, through && `${everywhere}_${through}`);
+  const range = typeof literal === 'string' ? literal.replace(/[^\da-z]+/gi, '_').replace(/^_/, '') : undefined;
+  const named = wordOf(codeOf(destination));
   return present(
     ...withFamily(named),
     ...withFamily(through),

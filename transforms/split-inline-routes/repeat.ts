@@ -1,6 +1,6 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { addressesIn, copyOf, describeOrigins, type ModuleInstance } from '#analysis';
-import { isReference } from '../shared/sources.js';
+import { isReference } from '../shared/expressions.js';
 import { type Route, type Use, usesOf } from './routes.js';
 
 /** The table's `count` or `for_each`, and the places in it that read them. */

@@ -1,5 +1,5 @@
 import { type Block, type Change, type Declared, type Fragment, hcl, type Node } from 'tf-codemod';
-import { type ast, bodyOf, copyOf } from '#analysis';
+import { type ast, bodyOf, commentsIn, copyOf, excerptSpan } from '#analysis';
 import { type Argument, type Arguments, destinationCode, newValue } from './arguments.js';
 import type { Layout } from './layout.js';
 import type { Route } from './routes.js';
@@ -13,7 +13,7 @@ export function addRoute(
   name: string,
   change: Change,
 ): Declared {
-  const comments = route.commented.map((node) => change.take(node).comments);
+  const comments = takeComments(route, change);
   const added = change.declare('aws_route', name);
   const local = layout.isLong ? change.declare('local', [added.name, 'routes']) : undefined;
   if (local) {
@@ -44,6 +44,19 @@ export function addRoute(
     }`);
   change.import(added, importId(table, args, layout), { forEach, count: layout.count, forEachValue: layout.forEach });
   return added;
+}
+
+/** Takes a route out of its table. A dynamic block may also hold comments that belong to none of its items. */
+function takeComments({ node, commented }: Route, change: Change): Fragment[] {
+  const { source } = node.file.model;
+  const taken = commented.map((each) => change.take(each).comments);
+  if (node.syntax.kind !== 'block' || node.syntax.type !== 'dynamic') return taken;
+  const { start, end, items } = node.syntax;
+  const attached = new Set(taken.flatMap(({ shape }) => (shape.kind === 'comments' ? shape.comments : [])));
+  const loose = commentsIn(source, start, end).filter(
+    (each) => !attached.has(each) && !items.some((item) => item.start <= each.start && each.end <= item.end),
+  );
+  return [...taken, ...loose.map((each) => excerptSpan(source, each))];
 }
 
 /** The route's own lines, comments and all, with the names and values that `aws_route` takes. */

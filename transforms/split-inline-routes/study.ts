@@ -45,7 +45,7 @@ export function study(table: Block, route: Route, change: Change): Study | Refus
       'With other inputs, which routes there are may be known only after apply, and Terraform could then not plan them.',
     );
   }
-  const ignored = ignoredInstanceId(table, written);
+  const ignored = ignoredInstanceId(table, written, turns);
   if (ignored) change.warn('instance_id is dropped, since aws_route does not take it. Use network_interface_id.');
   const args: Arguments = { ...written, targets: written.targets.filter((each) => each !== ignored) };
   const gate = gateOf(route);

@@ -1,11 +1,11 @@
 import { type Block, type Change, type Declared, type Expression, hcl, type Module, type Reference } from 'tf-codemod';
-import { addTo, attributeReads, cached, fileRefusal, listed } from '#analysis';
+import { addTo, attributeReads, cached, commentsIn, fileRefusal, listed } from '#analysis';
 
 /** These put something of their own into a table, and have no use for its other routes. */
 const NEEDS_ONLY_THE_TABLE =
   /^aws_(route|(default_)?route_table|vpc_endpoint(_route_table_association)?|vpn_gateway_route_propagation|ec2_tag)$/;
 
-/** The characters of a new `depends_on` that still read well on one line. */
+/** The characters of a `depends_on` that still read well on one line. */
 const SHORT_LIST = 80;
 
 const quotedByModule = new WeakMap<Module, Map<string, Expression[]>>();
@@ -19,12 +19,9 @@ export function keepWaiting(table: Block, routes: readonly Declared[], change: C
   const unable: string[] = [];
   for (const [waiter, isExplicit] of waitersOf(table)) {
     if (!isExplicit && !usesRoutes(waiter)) continue;
-    const entries = [...(waiter.attribute('depends_on')?.value.elements() ?? [])];
-    const last = entries.at(-1);
     const mayGain = waiter.keyword === 'resource' || waiter.keyword === 'output';
     const isFixed = fileRefusal(waiter.file) || waiter.module.model.declarations(waiter.address).length > 1;
     if (!isExplicit && (isFixed || !mayGain)) unable.push(waiter.address);
-    else if (last) for (const route of routes) last.insertAfter(route.ref());
     else addDependsOn(waiter, routes);
   }
   if (unable.length > 0)
@@ -80,14 +77,27 @@ function usesRoutes(waiter: Block): boolean {
 }
 
 function addDependsOn(waiter: Block, routes: readonly Declared[]): void {
-  const list =
-    routes.length > 1 && routes.map(({ address }) => address).join(', ').length > SHORT_LIST
-      ? hcl.body`[
-          ${routes.map((route) => hcl`${route.ref()},`)}
-        ]`
-      : hcl`[${routes.map((route) => route.ref())}]`;
-  if (waiter.attribute('depends_on')) waiter.set('depends_on', list);
+  const old = waiter.attribute('depends_on')?.value;
+  const entries = [...(old?.elements() ?? [])];
+  const codes = [...entries.map(({ source }) => source), ...routes.map(({ address }) => address)];
+  const isLong = codes.length > 1 && codes.join(', ').length > SHORT_LIST;
+  const last = entries.at(-1);
+  if (old && last && (!isLong || old.source.includes('\n') || hasComments(old))) {
+    for (const route of routes) last.insertAfter(route.ref());
+    return;
+  }
+  const all = [...entries, ...routes.map((route) => route.ref())];
+  const list = isLong
+    ? hcl.body`[
+        ${all.map((entry) => hcl`${entry},`)}
+      ]`
+    : hcl`[${all}]`;
+  if (old) old.replaceWith(list);
   else waiter.append(hcl`depends_on = ${list}`, { apart: true });
+}
+
+function hasComments({ file, syntax }: Expression): boolean {
+  return commentsIn(file.model.source, syntax.start, syntax.end).length > 0;
 }
 
 /** Terraform still takes the addresses in `depends_on` in quotes, as it did before 0.12. */

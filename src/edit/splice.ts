@@ -2,8 +2,7 @@ import MagicString from 'magic-string';
 import type { Node, Span } from '../syntax/ast.js';
 import type { Source } from '../syntax/source.js';
 import { styleOf } from './style.js';
-import { tidy } from './tidy.js';
-import { itemsIn } from './tokens.js';
+import { tidyTouched } from './untouched.js';
 
 export interface Splice extends Span {
   readonly source: Source;
@@ -25,7 +24,7 @@ export function applySplices(source: Source, splices: readonly Splice[]): string
     else edited.update(start, end, text);
   }
   const text = edited.toString();
-  return source.isJson || !itemsIn(text) ? text : tidy(source.text, text, ordered, unit);
+  return source.isJson ? text : tidyTouched(source, text, ordered, unit);
 }
 
 /** An insertion comes before a replacement that starts at the same offset. */

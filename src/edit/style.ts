@@ -10,13 +10,16 @@ export interface Style {
 
 export const PLAIN: Style = { unit: '  ', eol: '\n' };
 
+/** In characters. More than this of a huge file would only cost memory. */
+const SAMPLE = 250_000;
+
 const styles = new WeakMap<Source, Style>();
 
 /** What most of the file does. */
 export function styleOf(source: Source): Style {
   let style = styles.get(source);
   if (!style) {
-    style = measure(source.text);
+    style = measure(source.text.slice(0, SAMPLE));
     styles.set(source, style);
   }
   return style;

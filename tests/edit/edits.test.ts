@@ -47,6 +47,12 @@ example(
   (f) => [replace(...f.at('[…'), 'y'), insertBefore(...f.at('a…'), 'b = 1')],
   'r {\n\tb = 1\n\t# note\n\ta = y\n}\n',
 );
+example(
+  'tidies the touched blocks, and keeps every byte of those between them',
+  'a {\n  x = 1\n}\nb {\n x=<<E\n\nE\n}\n# c\nc   {}\n\nd {\n  y = 2\n}\ne { z=3 }\n',
+  (f) => [insertAfter(...f.at('x = 1'), 'long = 1'), insertAfter(...f.at('y = 2'), 'long = 2')],
+  'a {\n  x    = 1\n  long = 1\n}\nb {\n x=<<E\n\nE\n}\n# c\nc   {}\n\nd {\n  y    = 2\n  long = 2\n}\ne { z=3 }\n',
+);
 example('adds no needless parentheses', 'a = x + 2\n', (f) => replace(...f.at('x'), 'b + 1'), 'a = b + 1 + 2\n');
 example(
   'parenthesizes a splat before a step',

@@ -93,6 +93,15 @@ function foundInput(node: Expression): Input | undefined {
   return { ...input, path: [...input.path, one], ...(two !== undefined && { fallback: two }) };
 }
 
+/** The two sides of `==` or `!=`, or of `contains()` with a list of one. */
+function comparedIn(node: Expression): Expression[] {
+  const { syntax } = node;
+  if (syntax.kind === 'binary') return /^[=!]=$/.test(syntax.operator) ? (node.children as Expression[]) : [];
+  const [list, value] = node.name === 'contains' ? node.elements() : [];
+  const [only, other] = list?.syntax.kind === 'tuple' ? list.elements() : [];
+  return value && only && !other ? [only, value] : [];
+}
+
 export function testOf(condition: Expression, hops: number = 0): Test | undefined {
   const node = behindLocals(condition);
   const { syntax } = node;
@@ -100,11 +109,12 @@ export function testOf(condition: Expression, hops: number = 0): Test | undefine
     const inner = testOf(node.child(syntax.operand), hops + 1);
     return inner && { ...inner, equal: !inner.equal };
   }
-  if (syntax.kind !== 'binary' || (syntax.operator !== '==' && syntax.operator !== '!=')) return undefined;
-  const sides = [node.child(syntax.left), node.child(syntax.right)];
+  const sides = comparedIn(node);
   const [input] = sides.flatMap((side) => testedInput(side) ?? []);
   const text = sides.map((side) => behindLocals(side).literal).find((literal) => typeof literal === 'string');
-  return input && text !== undefined ? { input, text, equal: syntax.operator === '==' } : undefined;
+  return input && text !== undefined
+    ? { input, text, equal: syntax.kind !== 'binary' || syntax.operator === '==' }
+    : undefined;
 }
 
 /** The tests that could each be the block's switch. */

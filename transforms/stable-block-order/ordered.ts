@@ -38,7 +38,7 @@ export interface Sink {
 }
 
 /** The body of a nested block: its own, or a dynamic block's content. */
-export function contentOf(nested: Block): Block | undefined {
+function contentOf(nested: Block): Block | undefined {
   return nested.keyword === 'dynamic' ? nested.blocks('content').first() : nested;
 }
 

@@ -89,7 +89,7 @@ export function pin(change: Change, module: Module, walks: readonly Walk[]): voi
     const whole = inner.find((each) => each.node === collection.unwrapped && !each.span)?.code as Fragment | undefined;
     const code = whole ?? copyOf(collection.unwrapped, inner);
     const isSet = kindsOf(collection).has('set');
-    const isInPlace = !standsAlone(collection);
+    const isInPlace = !shared.has(collection.unwrapped.source) && !standsAlone(collection);
     const keysOf = (of: Fragment): Fragment => pinnedKeys(list, of, loopName('key', collection), { isSet, isInPlace });
     if (isInPlace) return { collection: code, keys: keysOf(code), isInPlace };
     return cached(shared, collection.unwrapped.source, () => {

@@ -133,6 +133,9 @@ function followCall(demand: Demand, call: ast.Call): Found[] {
     if (/^(sort|tolist)$/.test(call.name) && kindsOf(first).has('set'))
       return [{ kind: 'set', node, collection: first }];
     if (call.name === 'sort') return sorting(node, first);
+    // A loop over the positions of a list follows that list's order.
+    const counted = call.name === 'range' && first.name === 'length' ? first.elements().first() : undefined;
+    if (counted) return [{ node: counted, path, depth: 'top', asList: false }];
     if (call.name === 'flatten')
       return [{ node: first, path, depth: depth === 'all' ? depth : 'lists', asList: true, isFlat: true }];
     if (KEEPS_ORDER.test(call.name)) return args.flatMap(spread);

@@ -11,7 +11,7 @@ export function copy(code: Code): Fragment {
   return hcl.raw(render(code));
 }
 
-export function copySpan(node: Node, start: number, end: number): Fragment {
+function copySpan(node: Node, start: number, end: number): Fragment {
   return copy(excerptSpan(node.file.model.source, { start, end }));
 }
 

@@ -1,7 +1,7 @@
 import { type Attribute, type Block, type Expression, hcl, type Reference } from 'tf-codemod';
 import { type ast, rootOf, textOf, type Value } from '#analysis';
 import { callOn, isReference, localValue } from '../shared/expressions.js';
-import { isSameCode, stepsOf, traversalsIn, copy } from './code.js';
+import { copy, isSameCode, stepsOf, traversalsIn } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { areNamed } from './identity.js';
 import { whyNotRetyped } from './inputs.js';
@@ -10,7 +10,7 @@ import { keyBinding } from './loops.js';
 import { attributeNames, descend, referenceTo } from './named-values.js';
 import { ignoresOrder, takesAnyCollection } from './order.js';
 import { isEmpty } from './unfiltered.js';
-import { attributeStep, bind, follow, isMap, pairsOf, turnsAt, valueIn } from './values.js';
+import { attributeStep, bind, follow, hasLateKeys, isMap, pairsOf, turnsAt, valueIn } from './values.js';
 
 /** Code that reads one element of a collection, and then takes these steps. */
 interface Use {
@@ -165,7 +165,8 @@ export function keyedLists(
   const variable = address.startsWith('var.') ? (declaration as Block | undefined) : undefined;
   const local = declaration && 'value' in declaration ? declaration.value : undefined;
   const values = scope.turns.flatMap(({ instance }) => (instance.deployment ? instance.valueOf(address) : []));
-  if (values.length === 0 || module.model.declarations(address).length !== 1) return undefined;
+  if (values.length === 0 || values.some(hasLateKeys) || module.model.declarations(address).length !== 1)
+    return undefined;
   // Any other list gets keys of its own, which rewrites it as a whole.
   if (!(values.every(isMap) && (variable ?? local)) && !(variable && areNamed(values))) return undefined;
 

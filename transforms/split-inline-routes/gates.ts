@@ -29,8 +29,10 @@ export function gateOf({ loop, branch, body }: Route): Gate | undefined {
   const element = one?.elements().first();
   if (loop.keyUses.length + loop.valueUses.length === 0)
     return { test: one ? test : lengthTest(collection), ...unchanged };
-  if (!element || loop.keyUses.length > 0) return undefined;
-  const parts = loop.valueUses.map((use) => partRead(element, use));
+  // The key of a set's element is that element.
+  const isSet = collection.name === 'toset' || (one?.wrapped.parent as Expression | undefined)?.name === 'toset';
+  if (!element || (loop.keyUses.length > 0 && !isSet)) return undefined;
+  const parts = [...loop.keyUses, ...loop.valueUses].map((use) => partRead(element, use));
   if (!parts.every((part) => part !== undefined)) return undefined;
   return {
     test,

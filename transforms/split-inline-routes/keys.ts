@@ -15,6 +15,7 @@ import {
 import { behindLocals } from '../shared/expressions.js';
 import { type Arguments, destinationCode, destinationOf, type Scope } from './arguments.js';
 import { duplicateDestination } from './checks.js';
+import type { Gate } from './gates.js';
 import { wordFor } from './names.js';
 import type { Loop, Route, Use } from './routes.js';
 import type { Pass, Turn } from './turns.js';
@@ -34,9 +35,17 @@ const NAMING_ATTRIBUTES = ['name', 'key', 'id', 'description'];
 const isLate = (timing: string | undefined): boolean => timing === 'apply' || timing === 'unsure';
 
 /** A dynamic block may wait for the apply to learn which routes there are, and a resource may not. */
-export function unplannable(table: Block, { node }: Route, passes: readonly Pass[]): Refusal | undefined {
-  for (const { instance, collection, conditions } of passes) {
-    for (const value of [...(collection ? [collection] : []), ...conditions]) {
+export function unplannable(
+  table: Block,
+  { node, loop }: Route,
+  gate: Gate | undefined,
+  passes: readonly Pass[],
+): Refusal | undefined {
+  // A gate around one written element rests on its condition alone, also if that element makes a set unknown.
+  const isWritten = loop && gate && gate.test?.node !== loop.collection.unwrapped;
+  for (const { instance, bindings, collection, conditions } of passes) {
+    const own = isWritten ? gate.test && instance.evaluate(gate.test.node.syntax, bindings) : collection;
+    for (const value of [...(own ? [own] : []), ...conditions]) {
       const timing = value === collection ? keysTimingOf(value) : timingOf(value);
       const marks = typeOf(value).kind === 'set' || value.kind === 'unknown' ? deepMarks(value) : value.marks;
       if (timing && isLate(timing))

@@ -35,12 +35,13 @@ export function study(table: Block, route: Route, change: Change): Study | Refus
     change.warn('The route to "local" is dropped: AWS keeps that route by itself.');
     return undefined;
   }
+  const gate = gateOf(route);
   const refusal =
     inexpressible(table, route, written, turns) ??
-    unplannable(table, route, deployed) ??
+    unplannable(table, route, gate, deployed) ??
     (module.analysis.options.undeployed ? undefined : sensitiveRoute(route, written, deployed));
   if (refusal) return refusal;
-  if (unplannable(table, route, general)) {
+  if (unplannable(table, route, gate, general)) {
     change.warn(
       'With other inputs, which routes there are may be known only after apply, and Terraform could then not plan them.',
     );
@@ -48,7 +49,6 @@ export function study(table: Block, route: Route, change: Change): Study | Refus
   const ignored = ignoredInstanceId(table, written, turns);
   if (ignored) change.warn('instance_id is dropped, since aws_route does not take it. Use network_interface_id.');
   const args: Arguments = { ...written, targets: written.targets.filter((each) => each !== ignored) };
-  const gate = gateOf(route);
   return {
     route,
     args,

@@ -14,6 +14,7 @@ export interface Turn {
 /** What a route's code makes in one instance of its table. */
 export interface Pass {
   readonly instance: ModuleInstance;
+  readonly bindings: Bindings;
   readonly collection: Value | undefined;
   /** The conditions that decide which routes there are. */
   readonly conditions: readonly Value[];
@@ -29,7 +30,13 @@ export function passesOf({ loop, branch }: Route, table: Block, instances: reado
       const conditions = condition ? all.map((turn) => instance.evaluate(condition.syntax, turn.bindings)) : [];
       const isLeftOut = (value: Value | undefined): boolean =>
         value?.kind === 'bool' && value.value === (branch?.negated ?? false);
-      return { instance, collection, conditions, turns: all.filter((_, index) => !isLeftOut(conditions[index])) };
+      return {
+        instance,
+        bindings,
+        collection,
+        conditions,
+        turns: all.filter((_, index) => !isLeftOut(conditions[index])),
+      };
     }),
   );
 }

@@ -44,4 +44,4 @@ export { identityOf } from './values/equality.js';
 export { deepMarks, joinMarks, originsOf, UNMARKED } from './values/marks.js';
 export { isMappingType, isPrimitiveType, isSequenceType, typeOf } from './values/types.js';
 export { attributeOf, keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
-export type { Marks, Value } from './values/value.js';
+export type { Marks, Type, Value } from './values/value.js';

@@ -17,6 +17,8 @@ import {
 import { dependenciesOf } from '../shared/expressions.js';
 import { refileAtSource } from '../shared/passed-routes.js';
 import { isUnset, routeTargetName } from '../shared/route-targets.js';
+import { sourcesOf } from '../shared/sources.js';
+import { ANY } from '../shared/value-paths.js';
 import { malformed, type Route } from './routes.js';
 import type { Turn } from './turns.js';
 
@@ -204,6 +206,9 @@ function expectsBlankInput({ loop }: Route, { attribute }: Argument): boolean {
   if (value?.syntax.kind !== 'call' || blanksIn(value).length === 0) return false;
   const [data] = value.elements();
   if (!data || rootOf(data.unwrapped.syntax)?.startsWith('aws_')) return false;
+  // Objects that the code builds show what they hold, whatever inputs go into them.
+  const holders = loop ? sourcesOf(loop.collection, [ANY]) : sourcesOf(data);
+  if (holders.length > 0 && holders.every(({ at }) => at.syntax.kind === 'object')) return false;
   const forEach = value.top?.attribute('for_each');
   return [data, loop?.collection, forEach].some(
     (node) => node && [...dependenciesOf(node.module, node.syntax)].some((address) => address.startsWith('var.')),

@@ -5,8 +5,10 @@ import { addTo, attributeReads, cached, commentsIn, fileRefusal, listed } from '
 const NEEDS_ONLY_THE_TABLE =
   /^aws_(route|(default_)?route_table|vpc_endpoint(_route_table_association)?|vpn_gateway_route_propagation|ec2_tag)$/;
 
-/** The characters of a `depends_on` that still read well on one line. */
+/** The characters of a new `depends_on` that still read well on one line. */
 const SHORT_LIST = 80;
+/** A list that its author put on one line stays there for longer. */
+const LONG_LINE = 160;
 
 const quotedByModule = new WeakMap<Module, Map<string, Expression[]>>();
 
@@ -80,7 +82,7 @@ function addDependsOn(waiter: Block, routes: readonly Declared[]): void {
   const old = waiter.attribute('depends_on')?.value;
   const entries = [...(old?.elements() ?? [])];
   const codes = [...entries.map(({ source }) => source), ...routes.map(({ address }) => address)];
-  const isLong = codes.length > 1 && codes.join(', ').length > SHORT_LIST;
+  const isLong = codes.length > 1 && codes.join(', ').length > (entries.length > 0 ? LONG_LINE : SHORT_LIST);
   const last = entries.at(-1);
   if (old && last && (!isLong || old.source.includes('\n') || hasComments(old))) {
     for (const route of routes) last.insertAfter(route.ref());

@@ -93,6 +93,8 @@ export class ModuleInstance implements Context {
 
   /** The value of `var.x`, `local.x`, `output.x`, `module.x`, a resource or a data source. */
   valueOf(address: string): Value {
+    const made = this.#values.get(address);
+    if (made) return made.get();
     return cached(this.#values, address, () => {
       const declaration = this.module.declarations(address).at(-1);
       return new LazyValue(address, declaration && placeOf(declaration), () => this.#compute(address, declaration));

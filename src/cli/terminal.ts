@@ -36,7 +36,10 @@ export function printableLines(text: string): string[] {
 /** JSON that is safe to show as well: `JSON.stringify` leaves C1 controls as they are. */
 export function printableJson(value: unknown): string {
   const json = JSON.stringify(value, undefined, 2);
-  return `${json.replace(UNPRINTABLE, (character) => (character === '\n' ? character : unicodeEscape(character)))}\n`;
+  return `${json
+    .split('\n')
+    .map((line) => line.replace(UNPRINTABLE, unicodeEscape))
+    .join('\n')}\n`;
 }
 
 function unicodeEscape(character: string): string {

@@ -85,7 +85,8 @@ function fragmentOfItem(item: Item): Fragment {
 }
 
 /** The first line follows the backtick, so only the later ones tell the margin. */
-function dedent(strings: readonly string[]): string[] {
+function dedent(strings: readonly string[]): readonly string[] {
+  if (!strings.some((part) => part.includes('\n'))) return strings;
   const last = strings.length - 1;
   const parts = strings.map((part, index) => (index === last ? part.replace(/\n[ \t]*$/, '') : part));
   let margin = Number.POSITIVE_INFINITY;

@@ -1,6 +1,8 @@
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Root } from '../analysis/roots.js';
 import { type Constraint, supportFor } from '../analysis/versions.js';
+import { cached } from '../model/groups.js';
+import type { Unreadable } from '../model/module.js';
 import { originsOf } from '../values/marks.js';
 import type { Marks, OriginKind, Timing } from '../values/value.js';
 import type { Module } from './nodes/module.js';
@@ -133,10 +135,16 @@ export function unaddressable(module: Module, instance: ModuleInstance): Refusal
   return undefined;
 }
 
+const unreadables = new WeakMap<Module, Unreadable | undefined>();
+
 /** Why the variable files or the state of a root that deploys the module cannot be trusted; undefined if they can. */
 export function unreadableInputs(module: Module): Refusal | undefined {
   const { analysis } = module;
-  const [file] = analysis.reachOf(module.model).roots.flatMap((root) => analysis.unreadableOf(root));
+  const file = cached(
+    unreadables,
+    module,
+    () => analysis.reachOf(module.model).roots.flatMap((root) => analysis.unreadableOf(root))[0],
+  );
   return (
     file && {
       code: 'unreadable-file',

@@ -90,8 +90,14 @@ export function offLimitsRefusal(analysis: Analysis, dir: string, name?: string)
       };
 }
 
+const fileRefusals = new WeakMap<File, Refusal | undefined>();
+
 /** Why a file cannot be edited. */
 export function fileRefusal(file: File): Refusal | undefined {
+  return cached(fileRefusals, file, () => whyUneditable(file));
+}
+
+function whyUneditable(file: File): Refusal | undefined {
   const { analysis, model } = file.module;
   const { path, source } = file.model;
   if (source.isJson) {

@@ -45,15 +45,15 @@ export function readSource(snapshot: Snapshot, path: string, mayBeLink: boolean 
   return error ? { path, message: error.message, place: { source, start: error.offset, end: error.offset } } : source;
 }
 
-/** The type of block that declares an address with each prefix. Any other address is a resource's. */
-const DECLARED_BY: readonly (readonly [prefix: string, type: string])[] = [
-  ['var.', 'variable'],
-  ['local.', 'locals'],
-  ['module.', 'module'],
-  ['data.', 'data'],
-  ['output.', 'output'],
-  ['ephemeral.', 'ephemeral'],
-];
+/** The type of block that declares an address. */
+function declaringType(address: string): string {
+  if (address.startsWith('var.')) return 'variable';
+  if (address.startsWith('local.')) return 'locals';
+  if (address.startsWith('module.')) return 'module';
+  if (address.startsWith('data.')) return 'data';
+  if (address.startsWith('output.')) return 'output';
+  return address.startsWith('ephemeral.') ? 'ephemeral' : 'resource';
+}
 
 const NONE: readonly Declaration[] = [];
 
@@ -98,8 +98,9 @@ export class Module {
 
   /** Everything declared at an address: more than one with override files and `.tofu` twins. Overrides come last. */
   declarations(address: string): readonly Declaration[] {
-    const type = DECLARED_BY.find(([prefix]) => address.startsWith(prefix))?.[1] ?? 'resource';
-    return cached(this.#declarations, type, () => this.#index(type)).get(address) ?? NONE;
+    const type = declaringType(address);
+    const index = this.#declarations.get(type) ?? this.#index(type);
+    return index.get(address) ?? NONE;
   }
 
   block(address: string): Declaration<Block> | undefined {
@@ -138,6 +139,7 @@ export class Module {
 
   #index(type: string): Map<string, Declaration[]> {
     const index = new Map<string, Declaration[]>();
+    this.#declarations.set(type, index);
     for (const declaration of this.blocks(type)) {
       if (type !== 'locals') addTo(index, declaration.address, declaration);
       for (const syntax of type === 'locals' ? declaration.syntax.items : []) {

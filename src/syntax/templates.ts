@@ -35,18 +35,19 @@ const ESCAPES = new Map([
 
 export function readQuoted(lexer: Lexer): Template {
   const { codes, start, depth } = lexer;
-  const pieces: Piece[] = [];
+  let pieces: Piece[] | undefined;
   for (;;) {
     const from = lexer.end;
     const value = readQuotedText(lexer);
     const to = lexer.end;
     const closed = codes[to] === QUOTE;
     if (to > from) lexer.record('quoted-literal', from, to);
-    if (closed && pieces.length === 0) {
+    if (closed && !pieces) {
       closeQuote(lexer);
       const parts = to > from ? [{ kind: 'text', start: from, end: to, value } as const] : NONE;
       return { kind: 'template', start, end: to + 1, heredoc: false, parts };
     }
+    pieces ??= [];
     if (to > from) pieces.push(strippedText(lexer, pieces, from, value));
     if (closed) {
       const parts = nestPieces(lexer, pieces, to);

@@ -16,7 +16,9 @@ export function localValue(expression: Expression): Expression | undefined {
 
 /** An expression with the locals that only name another followed to the end. */
 export function behindLocals(expression: Expression): Expression {
-  const seen = new Set([expression.unwrapped]);
+  const { unwrapped } = expression;
+  if (!localValue(unwrapped)) return unwrapped;
+  const seen = new Set([unwrapped]);
   for (const each of seen) seen.add(localValue(each) ?? each);
   return [...seen].at(-1) as Expression;
 }

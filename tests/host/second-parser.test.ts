@@ -31,7 +31,6 @@ test('reports only the files that the rewrite broke', async () => {
     },
     { path: '/created.tofu', message: "HashiCorp's parser rejects the new text at line 2: Attribute redefined" },
   ]);
-  assert.not.ok('Go' in globalThis);
 });
 
 test('any block or attribute that only one parser finds is a difference', () => {
@@ -43,15 +42,16 @@ test('any block or attribute that only one parser finds is a difference', () => 
   assert.is(firstDifference(items, { a: 1, r: { x: [{ b: 2, c: 3 }] } }), 'the block "r" "x"');
 });
 
-test('works from a bundle', () =>
+test('works from a bundle, and defines no global', () =>
   inFolder({}, (folder) => {
     const contents = `import { crossCheck } from './src/host/second-parser.js';
-      console.log((await crossCheck([{ path: '/a.tf', before: '', after: 'a =' }]))[0].message);`;
+      console.log((await crossCheck([{ path: '/a.tf', before: '', after: 'a =' }]))[0].message);
+      console.log(typeof Go);`;
     const resolveDir = resolve(import.meta.dirname, '../..');
     const outfile = `${folder}/bundle.mjs`;
     buildSync({ stdin: { contents, resolveDir }, outfile, bundle: true, platform: 'node', format: 'esm' });
     symlinkSync(`${resolveDir}/node_modules`, `${folder}/node_modules`);
-    assert.match(execFileSync(process.execPath, [outfile], { encoding: 'utf8' }), 'Missing expression');
+    assert.match(execFileSync(process.execPath, [outfile], { encoding: 'utf8' }), /Missing expression\nundefined\n$/);
   }));
 
 test.run();

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { automaticVariableFiles } from '../model/file-names.js';
+import { automaticVariableFiles, isVariableFile } from '../model/file-names.js';
 import { addTo } from '../model/groups.js';
 import { readSource } from '../model/module.js';
 import type { Project } from '../model/project.js';
@@ -80,9 +80,9 @@ export class Environments {
   /** The files that are loaded without a flag of ours, lowest first. A unit's files are copied over its module's. */
   automaticFiles(root: Root): string[] {
     const { snapshot } = this.project;
-    const holders = new Map(
-      [root.module.dir, root.dir].flatMap((dir) => snapshot.list(dir).map(({ name }) => [name, dir] as const)),
-    );
+    const holders = new Map<string, string>();
+    for (const dir of [root.module.dir, root.dir])
+      for (const { name } of snapshot.list(dir)) if (isVariableFile(name)) holders.set(name, dir);
     const automatic = automaticVariableFiles([...holders.keys()]).map((name) =>
       snapshot.resolve(name, holders.get(name)),
     );
@@ -109,7 +109,8 @@ export class Environments {
   }
 
   enclosingRoot(file: string): Root | undefined {
-    return ancestorsOf(posix.dirname(file)).flatMap((dir) => this.#rootAt(dir) ?? [])[0];
+    const dir = ancestorsOf(posix.dirname(file)).find((each) => this.#rootAt(each));
+    return dir === undefined ? undefined : this.#rootAt(dir);
   }
 
   #rootAt(dir: string): Root | undefined {

@@ -6,7 +6,7 @@ import { textOf } from '../values/convert.js';
 import { deepMarks, joinMarks, UNMARKED } from '../values/marks.js';
 import { keysTimingOf } from '../values/unknowns.js';
 import type { Marks, Timing, Value } from '../values/value.js';
-import { type Bindings, loopVariables } from './evaluator/evaluate.js';
+import { type Bindings, loopVariables, NO_BINDINGS } from './evaluator/evaluate.js';
 import { unknownFrom } from './lazy.js';
 import { MAX_INSTANCES } from './limits.js';
 
@@ -26,8 +26,6 @@ export interface Expansion {
   readonly marks: Marks;
 }
 
-const NO_BINDINGS: Bindings = new Map();
-
 export const SINGLE: Expansion = {
   kind: 'single',
   timing: undefined,
@@ -35,18 +33,12 @@ export const SINGLE: Expansion = {
   marks: UNMARKED,
 };
 
-export function countBindings(index: Value): Bindings {
-  return bindingOf('count', new Map([['index', index]]));
+function countBindings(index: Value): Bindings {
+  return bindingOf('count', new Map<string, Value>().set('index', index));
 }
 
 function eachBindings(key: Value, value: Value): Bindings {
-  return bindingOf(
-    'each',
-    new Map([
-      ['key', key],
-      ['value', value],
-    ]),
-  );
+  return bindingOf('each', new Map<string, Value>().set('key', key).set('value', value));
 }
 
 function bindingOf(name: string, entries: ReadonlyMap<string, Value>): Bindings {
@@ -56,6 +48,9 @@ function bindingOf(name: string, entries: ReadonlyMap<string, Value>): Bindings 
 function invalid(problem: string, value: Value): Value {
   return unknownValue('plan', joinMarks(unknownFrom('plan', 'invalid', problem).marks, value.marks));
 }
+
+/** The instances of every `count` are alike, so they are made once. */
+const POSITIONS: Repetition[] = [];
 
 export function expandCount(address: string, count: Value): Expansion {
   if (count.kind === 'unknown') {
@@ -75,8 +70,9 @@ export function expandCount(address: string, count: Value): Expansion {
       address,
       invalid(`the count of ${address}, which is past the limit of ${MAX_INSTANCES} instances`, count),
     );
-  const instances = Array.from({ length }, (_, key) => ({ key, bindings: countBindings(numberValue(key)) }));
-  return { kind: 'count', timing: undefined, instances, marks: count.marks };
+  for (let key = POSITIONS.length; key < length; key++)
+    POSITIONS.push({ key, bindings: countBindings(numberValue(key)) });
+  return { kind: 'count', timing: undefined, instances: POSITIONS.slice(0, length), marks: count.marks };
 }
 
 export function expandForEach(address: string, collection: Value): Expansion {

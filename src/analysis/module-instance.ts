@@ -47,7 +47,8 @@ export class ModuleInstance implements Context {
   readonly listFiles: Required<Context>['listFiles'];
   readonly #top: Module;
   readonly #depth: number;
-  readonly #values = new Map<string, LazyValue>();
+  /** By address, or by the code of a `count` or `for_each`. */
+  readonly #values = new Map<string | Expression, LazyValue>();
   readonly #expansions = new Map<string, Expansion>();
   readonly #children = new Map<string, Map<InstanceKey | undefined, ModuleInstance>>();
   #results: Map<Expression, Value> | undefined;
@@ -93,12 +94,13 @@ export class ModuleInstance implements Context {
 
   /** The value of `var.x`, `local.x`, `output.x`, `module.x`, a resource or a data source. */
   valueOf(address: string): Value {
-    const made = this.#values.get(address);
-    if (made) return made.get();
-    return cached(this.#values, address, () => {
+    let lazy = this.#values.get(address);
+    if (!lazy) {
       const declaration = this.module.declarations(address).at(-1);
-      return new LazyValue(address, declaration && placeOf(declaration), () => this.#compute(address, declaration));
-    }).get();
+      lazy = new LazyValue(address, declaration && placeOf(declaration), () => this.#compute(address, declaration));
+      this.#values.set(address, lazy);
+    }
+    return lazy.get();
   }
 
   /** The instances of a resource, data source or module call. */
@@ -107,11 +109,11 @@ export class ModuleInstance implements Context {
       const count = this.module.argument(address, 'count');
       const repeat = count ?? this.module.argument(address, 'for_each');
       if (!repeat) return SINGLE;
-      const what = `the ${repeat.syntax.name} of ${address}`;
+      const { name, value } = repeat.syntax;
       const lazy = cached(
         this.#values,
-        what,
-        () => new LazyValue(what, placeOf(repeat), () => evaluate(repeat.syntax.value, this)),
+        value,
+        () => new LazyValue(`the ${name} of ${address}`, placeOf(repeat), () => evaluate(value, this)),
       );
       const expansion = (count ? expandCount : expandForEach)(address, lazy.get());
       return this.readsState ? this.#withDeployedKeys(address, expansion) : expansion;

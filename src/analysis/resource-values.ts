@@ -3,7 +3,7 @@ import { cached } from '../model/groups.js';
 import { type Declaration, placeOf } from '../model/module.js';
 import { addressesIn } from '../model/references.js';
 import type { Block } from '../syntax/ast.js';
-import { joinAddress, keySuffix } from '../values/address.js';
+import { dotted, joinAddress, keySuffix } from '../values/address.js';
 import { NUMBER, objectValue, STRING, tupleValue, unknownValue } from '../values/construct.js';
 import { deepMarks, joinMarks, mark, marksOf, SENSITIVE, UNMARKED } from '../values/marks.js';
 import { timingOf, worstTiming } from '../values/unknowns.js';
@@ -24,6 +24,8 @@ export const META_ARGUMENTS: ReadonlySet<string> = new Set([
 /** Attributes that their providers declare sensitive. Without a schema we know only these. */
 const SECRET =
   /^(data\.)?(aws_ssm_parameter\..*\.value|aws_secretsmanager_secret_version\..*\.secret_(string|binary)|azurerm_key_vault_secret\..*\.value|google_secret_manager_secret_version\..*\.secret_data|vault_(generic_secret|kv_secret(_v2)?)\..*\.data(_json)?|random_password\..*\.result)$/;
+
+const IS_ID = /(^|_)(id|arn)$/;
 
 /** What a reference to a resource or a module call gives: one object, a tuple of them, or a map of them. */
 export function collect(expansion: Expansion, objectOf: (repetition: Repetition, position: number) => Value): Value {
@@ -48,37 +50,33 @@ export function resourceObject(
   repetition: Repetition,
 ): Value {
   const { address, syntax } = declaration;
-  const place = placeOf(declaration);
-  const name = address + keySuffix(repetition.key);
-  const isData = syntax.type === 'data';
-  const read = new LazyValue(name, place, () => {
-    const timing = isData ? readTiming(instance, syntax, repetition.bindings) : 'apply';
-    return unknownFrom(timing, isData ? 'data' : 'resource', address, place);
-  });
-  const attributes = new Map<string, LazyValue>();
-  const compute = (attributeName: string): Value => {
-    const known =
-      deployedAttribute(instance, address, repetition, attributeName) ??
-      argumentValue(instance, declaration, repetition, attributeName);
-    if (known) return known;
-    const marks = marksOf({ kind: isData ? 'data' : 'resource', description: `${address}.${attributeName}`, place });
-    // Knowing that an id is no list keeps the length of `flatten([id])` known.
-    return unknownValue(
-      timingOf(read.get()) ?? 'apply',
-      marks,
-      /(^|_)(id|arn)$/.test(attributeName) ? { type: STRING } : {},
-    );
+  const kind = syntax.type === 'data' ? 'data' : 'resource';
+  const lazily = (suffix: string, compute: () => Value): LazyValue =>
+    new LazyValue(address + keySuffix(repetition.key) + suffix, placeOf(declaration), compute);
+  const read =
+    kind === 'data'
+      ? lazily('', () =>
+          unknownFrom(readTiming(instance, syntax, repetition.bindings), kind, address, placeOf(declaration)),
+        )
+      : undefined;
+  const timing = (): Timing => (read && timingOf(read.get())) ?? 'apply';
+  const compute = (name: string): Value => {
+    const description = dotted(address, name);
+    const value =
+      deployedAttribute(instance, address, repetition, name) ??
+      argumentValue(instance, declaration, repetition, name) ??
+      // Knowing that an id is no list keeps the length of `flatten([id])` known.
+      unknownValue(
+        timing(),
+        marksOf({ kind, description, place: placeOf(declaration) }),
+        IS_ID.test(name) ? { type: STRING } : {},
+      );
+    return SECRET.test(description) ? mark(value, SENSITIVE) : value;
   };
-  const attribute = (attributeName: string): Value =>
-    cached(
-      attributes,
-      attributeName,
-      () =>
-        new LazyValue(`${name}.${attributeName}`, place, () =>
-          mark(compute(attributeName), SECRET.test(`${address}.${attributeName}`) ? SENSITIVE : UNMARKED),
-        ),
-    ).get();
-  return unknownValue('plan', UNMARKED, { attribute, wholeTiming: (isData && timingOf(read.get())) || 'apply' });
+  let attributes: Map<string, LazyValue> | undefined;
+  const attribute = (name: string): Value =>
+    cached((attributes ??= new Map()), name, () => lazily(`.${name}`, () => compute(name))).get();
+  return unknownValue('plan', UNMARKED, { attribute, wholeTiming: timing() });
 }
 
 function deployedAttribute(

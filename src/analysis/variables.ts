@@ -40,13 +40,17 @@ export function declaredType(module: Module, address: string): Type | undefined 
 /** What a module makes of the value given for a variable. `defaultMarks` go on its default, where that applies. */
 export function inputValue(module: Module, address: string, given: Value | undefined, defaultMarks: Marks): Value {
   const fallback = module.argument(address, 'default');
+  const nullable = !isSet(module, address, 'nullable', false);
+  const mayApply = fallback && !(given && nullable);
   const declaration = {
     type: declaredType(module, address) ?? ANY,
-    nullable: !isSet(module, address, 'nullable', false),
-    default: fallback && mark(constantValue(fallback.syntax.value), defaultMarks),
+    nullable,
+    default: mayApply ? mark(constantValue(fallback.syntax.value), defaultMarks) : undefined,
   };
-  const block = module.block(address);
-  const unset = (): Value => unknownFrom('plan', 'unset', address, block && placeOf(block));
+  const unset = (): Value => {
+    const block = module.block(address);
+    return unknownFrom('plan', 'unset', address, block && placeOf(block));
+  };
   const value = variableValue(declaration, given ?? (fallback ? undefined : unset())) ?? unset();
   return isSensitive(module, address) ? mark(value, SENSITIVE) : value;
 }

@@ -1,4 +1,4 @@
-import { NUMBER, STRING } from './construct.js';
+import { NUMBER, normalized, STRING } from './construct.js';
 import { isMapping } from './contents.js';
 import { convertPresent } from './convert.js';
 import { EvaluationError } from './errors.js';
@@ -15,7 +15,7 @@ export function isCertain(value: Value): boolean {
 /** `source.name` */
 export function attributeAt(source: Value, name: string): Value {
   const hasAttributes = isMapping(source) || (source.kind === 'unknown' && mayBeMapping(source));
-  const found = hasAttributes ? attributeOf(source, name.normalize('NFC')) : undefined;
+  const found = hasAttributes ? attributeOf(source, normalized(name)) : undefined;
   if (!found) throw new EvaluationError(`this ${source.kind} value has no attribute "${name}"`, source.marks);
   return mark(found, source.marks);
 }

@@ -21,7 +21,7 @@ export const NUMBER: Type = { kind: 'number' };
 export const BOOL: Type = { kind: 'bool' };
 
 /** Nothing below U+0300 combines or decomposes, and normalising is slow. */
-function normalized(text: string): string {
+export function normalized(text: string): string {
   return /[\u0300-\uffff]/.test(text) ? text.normalize('NFC') : text;
 }
 
@@ -60,9 +60,17 @@ export function stringList(texts: readonly string[], marks: Marks = UNMARKED): S
 
 /** Of two entries with one key, the later wins. */
 export function objectValue(entries: Iterable<readonly [string, Value]>, marks: Marks = UNMARKED): Mapping {
-  const sorted = Array.from(entries, ([key, value]) => [normalized(key), value] as const);
-  sorted.sort(([a], [b]) => compareText(a, b));
-  return { kind: 'object', entries: new Map(sorted), marks };
+  const given = new Map<string, Value>();
+  for (const entry of entries) given.set(normalized(entry[0]), entry[1]);
+  return { kind: 'object', entries: inKeyOrder(given), marks };
+}
+
+/** The keys must be normalised. */
+export function inKeyOrder(entries: ReadonlyMap<string, Value>): ReadonlyMap<string, Value> {
+  if (entries.size < 2) return entries;
+  const sorted = new Map<string, Value>();
+  for (const key of [...entries.keys()].sort(compareText)) sorted.set(key, entries.get(key) as Value);
+  return sorted;
 }
 
 /** The entries must already have the type. */

@@ -11,7 +11,8 @@ export function isMapping(value: Value): value is Mapping {
 }
 
 export function isCollection(value: Value): value is Collection {
-  return isSequence(value) || isMapping(value);
+  const { kind } = value;
+  return kind === 'tuple' || kind === 'list' || kind === 'object' || kind === 'map' || kind === 'set';
 }
 
 export function childrenOf(collection: Collection): readonly Value[] {

@@ -78,7 +78,7 @@ export function commonType(values: readonly Value[]): Type {
 
 export function parseNumber(text: string, marks: Marks): Value {
   const number = numberValue(text, marks);
-  return number.value.precision() > RELIABLE_DIGITS
+  return text.length > RELIABLE_DIGITS && number.value.precision() > RELIABLE_DIGITS
     ? unsupported('a number with so many digits', [number], NUMBER)
     : number;
 }
@@ -137,9 +137,11 @@ export function orDefault(given: Value, fallback: Value | undefined): Value {
   return fallback && given.kind === 'unknown' && given.element ? either([given, fallback]) : given;
 }
 
+const FAMILIES = [isPrimitiveType, isSequenceType, isMappingType];
+
 function convertUnknown(value: Unknown, type: Type): Value {
-  const fits = [isPrimitiveType, isSequenceType, isMappingType].some((family) => family(value.type) && family(type));
-  if (!fits && value.type.kind !== 'any') throw mismatch(value, type);
+  const isInFamily = (family: (type: Type) => boolean): boolean => family(value.type) && family(type);
+  if (value.type.kind !== 'any' && !FAMILIES.some(isInFamily)) throw mismatch(value, type);
   if (isPrimitiveType(type))
     return value.type.kind === type.kind ? value : unknownValue(value.timing, value.marks, { type });
 

@@ -33,14 +33,18 @@ const extentOfContents = byContents((collection): Extent => {
 
 function extentOf(value: Value): Extent {
   if (isCollection(value)) return extentOfContents(value);
-  if (value.kind === 'string') return { size: 1 + value.value.length / CHARACTERS_PER_ELEMENT, depth: 0 };
+  if (value.kind === 'string') return { size: sizeOfText(value.value), depth: 0 };
   if (value.kind !== 'unknown' || !value.element) return SCALAR;
   const { size, depth } = extentOf(value.element);
   return { size: size + 1, depth: depth + 1 };
 }
 
+function sizeOfText(text: string): number {
+  return 1 + text.length / CHARACTERS_PER_ELEMENT;
+}
+
 export function sizeOf(value: Value): number {
-  return extentOf(value).size;
+  return value.kind === 'string' ? sizeOfText(value.value) : extentOf(value).size;
 }
 
 export function checkSize(size: number): void {

@@ -9,20 +9,25 @@ export function marksOf(origin: Origin): Marks {
 }
 
 export function joinMarks(...marks: readonly Marks[]): Marks {
-  let joined = UNMARKED;
-  for (const next of marks) {
-    if (covers(joined, next)) continue;
-    joined = covers(next, joined) ? next : { sensitive: joined.sensitive || next.sensitive, parents: [joined, next] };
-  }
-  return joined;
+  return marks.reduce(joinTwo, UNMARKED);
+}
+
+function joinTwo(a: Marks, b: Marks): Marks {
+  if (covers(a, b)) return a;
+  return covers(b, a) ? b : { sensitive: a.sensitive || b.sensitive, parents: [a, b] };
 }
 
 /** Joins any number of marks, where spreading them into `joinMarks` could overflow the stack. */
 export function joinAll(marks: Iterable<Marks>): Marks {
-  const distinct = new Set(marks);
-  distinct.delete(UNMARKED);
+  let first = UNMARKED;
+  let distinct: Set<Marks> | undefined;
+  for (const next of marks) {
+    if (next === UNMARKED || next === first) continue;
+    if (first === UNMARKED) first = next;
+    else (distinct ??= new Set<Marks>().add(first)).add(next);
+  }
+  if (!distinct) return first;
   const parents = [...distinct];
-  if (parents.length <= 1) return parents[0] ?? UNMARKED;
   return { sensitive: parents.some((parent) => parent.sensitive), parents };
 }
 
@@ -33,7 +38,7 @@ function covers(marks: Marks, other: Marks): boolean {
 }
 
 export function mark<T extends Value>(value: T, marks: Marks): T {
-  const joined = joinMarks(value.marks, marks);
+  const joined = joinTwo(value.marks, marks);
   if (joined === value.marks) return value;
   return value.kind === 'unknown' && value.near
     ? { ...value, marks: joined, near: mark(value.near, marks) }
@@ -54,7 +59,7 @@ const marksOfChildren = byContents((collection): Marks => joinAll(childrenOf(col
 
 /** The marks of a value and of everything in it. */
 export function deepMarks(value: Value): Marks {
-  if (isCollection(value)) return joinMarks(value.marks, marksOfChildren(value));
+  if (isCollection(value)) return joinTwo(value.marks, marksOfChildren(value));
   if (value.kind !== 'unknown') return value.marks;
   return joinMarks(value.marks, value.element ? deepMarks(value.element) : UNMARKED, value.key?.marks ?? UNMARKED);
 }
@@ -63,9 +68,9 @@ export function originsOf(marks: Iterable<Marks>): Origin[] {
   const origins = new Set<Origin>();
   // Iterating a set also reaches what is added meanwhile.
   const visited = new Set(marks);
-  for (const { origin, parents = [] } of visited) {
+  for (const { origin, parents } of visited) {
     if (origin) origins.add(origin);
-    for (const parent of parents) visited.add(parent);
+    if (parents) for (const parent of parents) visited.add(parent);
   }
   return [...origins];
 }

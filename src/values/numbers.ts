@@ -6,10 +6,21 @@ export const RELIABLE_DIGITS = 100;
 
 const Wide = Decimal.clone({ precision: 2.5 * RELIABLE_DIGITS, rounding: Decimal.ROUND_HALF_EVEN });
 
+/** Nearly every number is a count or a position, and making a Decimal is slow. */
+const small = new Map<number | string, Decimal>();
+
 export function decimalOf(number: number | string | Decimal): Decimal {
+  if (typeof number === 'object') return checked(number.constructor === Wide ? number : new Wide(number));
+  const known = Object.is(number, -0) ? undefined : small.get(number);
+  if (known) return known;
   // The library would turn a vast exponent into zero or infinity.
   if (typeof number === 'string') checkExponent(Number(/e([+-]?\d+)$/i.exec(number)?.[1] ?? 0));
-  const decimal = new Wide(number);
+  const decimal = checked(new Wide(number));
+  if (/^\d{1,3}$/.test(String(number)) && !decimal.isNegative()) small.set(number, decimal);
+  return decimal;
+}
+
+function checked(decimal: Decimal): Decimal {
   checkExponent(decimal.e);
   return decimal;
 }

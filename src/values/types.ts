@@ -73,8 +73,10 @@ function mapParts(type: Type, replace: (part: Type) => Type): Type {
 function byType<T>(compute: (type: Type) => T): (type: Type) => T {
   const facts = new WeakMap<Type, T>();
   return (type) => {
-    const fact = facts.get(type) ?? compute(type);
-    facts.set(type, fact);
+    // A weak entry costs more than the answer for a type with no parts.
+    if (type.kind === 'any' || isPrimitiveType(type)) return compute(type);
+    let fact = facts.get(type);
+    if (fact === undefined) facts.set(type, (fact = compute(type)));
     return fact;
   };
 }
@@ -95,12 +97,14 @@ export function sameType(a: Type, b: Type): boolean {
       ([name, part]) => b.attributes.has(name) && sameType(part, b.attributes.get(name) ?? ANY),
     );
   }
-  const [ours, theirs] = [partsOf(a), partsOf(b)];
+  const ours = partsOf(a);
+  const theirs = partsOf(b);
   return ours.length === theirs.length && ours.every((part, index) => sameType(part, theirs[index] ?? ANY));
 }
 
 /** The type that Terraform converts all of these to, as in a conditional; undefined if there is none. */
 export function unify(types: readonly Type[]): Type | undefined {
+  if (types.length === 2 && types[0] === types[1]) return types[0];
   const concrete = [...new Set(types)].filter((type) => type.kind !== 'any');
   if (types.includes(HIDDEN)) return concrete.some((type) => type.kind === 'string') ? STRING : HIDDEN;
   const [first = ANY] = concrete;

@@ -113,7 +113,7 @@ export function attributeOf(value: Value, name: string): Value | undefined {
 
 /** What is known of a value that is one of these, chosen while planning. */
 export function either(values: readonly Value[]): Value {
-  const [first] = values;
+  const first = values[0];
   if (first && values.every((value) => value === first)) return first;
   spend(values.length);
   const marks = joinAll(values.map((value) => value.marks));

@@ -20,7 +20,7 @@ const NEUTRAL = new Map<string, Value>([
 ]);
 
 export function evaluateCall(node: Call, scope: Scope): Value {
-  const name = node.name.replace(/^core::/, '');
+  const name = node.name.startsWith('core::') ? node.name.slice('core::'.length) : node.name;
   if (name === 'try' && !node.expands) return evaluateTry(node, scope);
   if (name === 'can' && !node.expands) return evaluateCan(node, scope);
 

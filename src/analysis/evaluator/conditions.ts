@@ -17,7 +17,8 @@ const recall = recaller<Value>();
 export function evaluateConditional(node: Conditional, scope: Scope): Value {
   const condition = convertPresent(scope.evaluate(node.condition), BOOL, 'the condition');
   if (condition.kind === 'bool') {
-    const [taken, other] = condition.value ? [node.whenTrue, node.whenFalse] : [node.whenFalse, node.whenTrue];
+    const taken = condition.value ? node.whenTrue : node.whenFalse;
+    const other = condition.value ? node.whenFalse : node.whenTrue;
     return mark(
       reachedBy(condition.marks, () => takeBranch(taken, other, scope)),
       condition.marks,

@@ -8,30 +8,44 @@ import type { Value } from '../../values/value.js';
 import { evaluateCall } from './calls.js';
 import { evaluateBinary, evaluateConditional } from './conditions.js';
 import { evaluateFor, objectFrom } from './loops.js';
-import type { Context, Scope } from './scope.js';
+import { type Bindings, type Context, NO_BINDINGS, type Scope } from './scope.js';
 import { evaluateTemplate } from './templates.js';
 import { evaluateTraversal } from './traversals.js';
 
 export { loopVariables } from './loops.js';
-export type { Context } from './scope.js';
-
-export type Bindings = ReadonlyMap<string, Value>;
+export { type Bindings, type Context, NO_BINDINGS } from './scope.js';
 
 /** Throws EvaluationError where Terraform would fail, and LimitError where the value is too large or costly. */
-export function evaluate(expression: Expression, context: Context, bindings?: Bindings): Value {
-  return withBudget(() => scopeOf(context, bindings).evaluate(expression));
+export function evaluate(expression: Expression, context: Context, bindings: Bindings = NO_BINDINGS): Value {
+  return withBudget(() => evaluateNode(expression, new Evaluation(context, bindings)));
 }
 
-function scopeOf(context: Context, bindings: Bindings | undefined): Scope {
-  const scope: Scope = {
-    context,
-    bindings: new Map(bindings),
-    doubts: 0,
-    evaluate: (node) => evaluateNode(node, scope),
-    evaluateAll: (nodes) => evaluateAll(nodes, scope),
-    open: scopeOf,
-  };
-  return scope;
+class Evaluation implements Scope {
+  doubts = 0;
+
+  constructor(
+    readonly context: Context,
+    public bindings: Bindings,
+  ) {}
+
+  evaluate(node: Expression): Value {
+    return evaluateNode(node, this);
+  }
+
+  /** Stops as soon as the values together pass the limit, before the rest can fill the heap. */
+  evaluateAll(nodes: readonly Expression[]): Value[] {
+    let size = 0;
+    return nodes.map((node) => {
+      const value = evaluateNode(node, this);
+      size += sizeOf(value);
+      checkSize(size);
+      return value;
+    });
+  }
+
+  open(context: Context, bindings: Bindings): Scope {
+    return new Evaluation(context, bindings);
+  }
 }
 
 function evaluateNode(node: Expression, scope: Scope): Value {
@@ -76,15 +90,4 @@ function evaluateObject(node: ObjectLiteral, scope: Scope): Value {
   const keys = scope.evaluateAll(node.properties.map(({ key }) => key));
   const values = scope.evaluateAll(node.properties.map(({ value }) => value));
   return objectFrom(keys, values, 'replace');
-}
-
-/** Stops as soon as the values together pass the limit, before the rest can fill the heap. */
-function evaluateAll(nodes: readonly Expression[], scope: Scope): Value[] {
-  let size = 0;
-  return nodes.map((node) => {
-    const value = scope.evaluate(node);
-    size += sizeOf(value);
-    checkSize(size);
-    return value;
-  });
 }

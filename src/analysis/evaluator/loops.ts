@@ -1,5 +1,5 @@
 import type { For, ForDirective } from '../../syntax/ast.js';
-import { BOOL, boolValue, numberValue, objectValue, STRING, stringValue, tupleValue } from '../../values/construct.js';
+import { BOOL, boolValue, inKeyOrder, numberValue, STRING, stringValue, tupleValue } from '../../values/construct.js';
 import { isMapping, isSequence } from '../../values/contents.js';
 import { convertPresent, textOf } from '../../values/convert.js';
 import { attempt, EvaluationError } from '../../values/errors.js';
@@ -36,11 +36,12 @@ function pairsOf(collection: Value): Pair[] {
 
 /** Runs the body with the loop's names bound. The caller puts the collection's marks on the result. */
 export function loop(node: For | ForDirective, collection: Value, scope: Scope, body: () => void): void {
-  const { bindings } = scope;
-  const names = [node.valueVariable.name, ...(node.keyVariable ? [node.keyVariable.name] : [])];
-  const shadowed = names.map((name) => [name, bindings.get(name)] as const);
+  const outer = scope.bindings;
   const pairs = pairsOf(collection);
   spend(pairs.length);
+  if (pairs.length === 0) return;
+  const bindings = new Map(outer);
+  scope.bindings = bindings;
   try {
     for (const { key, value } of pairs) {
       if (node.keyVariable) bindings.set(node.keyVariable.name, key);
@@ -50,10 +51,7 @@ export function loop(node: For | ForDirective, collection: Value, scope: Scope, 
       else reachedBy(collection.marks, body);
     }
   } finally {
-    for (const [name, value] of shadowed) {
-      if (value) bindings.set(name, value);
-      else bindings.delete(name);
-    }
+    scope.bindings = outer;
   }
 }
 
@@ -111,17 +109,14 @@ export function objectFrom(
     return unknownMap(keysTiming, marks, element, either(keys));
   }
 
+  const entries = new Map<string, Value>();
   const groups = new Map<string, Value[]>();
   values.forEach((value, index) => {
     const name = textOf(keys[index] ?? value) ?? '';
-    const group = groups.get(name);
-    if (group && duplicates === 'reject') throw new EvaluationError('two items give the same key', marks);
-    if (group && duplicates === 'group') group.push(value);
-    else groups.set(name, [value]);
+    if (duplicates === 'reject' && entries.has(name)) throw new EvaluationError('two items give the same key', marks);
+    if (duplicates !== 'group') entries.set(name, value);
+    else if (!groups.get(name)?.push(value)) groups.set(name, [value]);
   });
-  const entryOf = (group: Value[]): Value => (duplicates === 'group' ? tupleValue(group) : either(group));
-  return objectValue(
-    [...groups].map(([name, group]) => [name, entryOf(group)]),
-    marks,
-  );
+  groups.forEach((group, name) => entries.set(name, tupleValue(group)));
+  return { kind: 'object', entries: inKeyOrder(entries), marks };
 }

@@ -3,6 +3,11 @@ import { EvaluationError } from '../../values/errors.js';
 import { joinMarks } from '../../values/marks.js';
 import type { Marks, Value } from '../../values/value.js';
 
+/** The values of the names that loops, `count` and `for_each` declare. */
+export type Bindings = ReadonlyMap<string, Value>;
+
+export const NO_BINDINGS: Bindings = new Map();
+
 /** Everything outside the expression. */
 export interface Context {
   /** Resolves a name that no loop binds, and says how many of the leading steps that took. */
@@ -18,13 +23,13 @@ export interface Context {
 /** The state of one evaluation. */
 export interface Scope {
   readonly context: Context;
-  readonly bindings: Map<string, Value>;
+  bindings: Bindings;
   /** Counts the operations on unknowns that might fail in Terraform. try() and can() watch it. */
   doubts: number;
   evaluate(expression: Expression): Value;
   evaluateAll(expressions: readonly Expression[]): Value[];
   /** A scope that sees nothing of this one, but draws on the same budget of work. */
-  open(context: Context, bindings: ReadonlyMap<string, Value>): Scope;
+  open(context: Context, bindings: Bindings): Scope;
 }
 
 /** Computes something that is only reached because of a value with these marks, so that a failure carries them too. */

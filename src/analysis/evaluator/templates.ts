@@ -10,7 +10,7 @@ import { loop } from './loops.js';
 import { reachedBy, type Scope } from './scope.js';
 
 export function evaluateTemplate(node: Template, scope: Scope): Value {
-  const [first] = node.parts;
+  const first = node.parts[0];
   if (node.parts.length === 1 && first?.kind === 'text') return stringValue(first.value);
   if (first?.kind === 'interpolation' && isWrapper(node)) return scope.evaluate(first.expression);
 
@@ -46,7 +46,7 @@ export function evaluateTemplate(node: Template, scope: Scope): Value {
 
 /** Whether this is `"${x}"`, which gives x itself and not its text. Spaces that `~` strips still make it text. */
 export function isWrapper({ parts, heredoc, start, end }: Template): boolean {
-  const [first] = parts;
+  const first = parts[0];
   if (parts.length !== 1 || first?.kind !== 'interpolation' || heredoc) return false;
   return first.start <= start + 1 && first.end >= end - 1;
 }

@@ -1,3 +1,4 @@
+import { stepsOf } from '../../model/references.js';
 import type { SplatStep, Step, Traversal, Variable } from '../../syntax/ast.js';
 import { attributeAt, elementAt, isCertain } from '../../values/access.js';
 import { ANY, listValue, STRING, tupleValue } from '../../values/construct.js';
@@ -12,12 +13,13 @@ import { recaller } from './recall.js';
 import { reachedBy, type Scope } from './scope.js';
 
 export function evaluateTraversal(node: Variable | Traversal, scope: Scope): Value {
-  const [source, steps] = node.kind === 'variable' ? [node, []] : [node.source, node.steps];
+  const source = node.kind === 'variable' ? node : node.source;
+  const steps = stepsOf(node);
   if (source.kind !== 'variable') return follow(scope.evaluate(source), steps, scope);
   const bound = scope.bindings.get(source.name);
   if (bound) return follow(bound, steps, scope);
   const { value, used } = scope.context.reference(node, source.name, steps);
-  return follow(value, steps.slice(used), scope);
+  return used === steps.length ? value : follow(value, steps.slice(used), scope);
 }
 
 function follow(source: Value, steps: readonly Step[], scope: Scope): Value {

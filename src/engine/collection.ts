@@ -2,7 +2,7 @@ import type { Code } from '../edit/fragment.js';
 import type { Module } from './nodes/module.js';
 import type { Node } from './nodes/node.js';
 import type { Reference } from './nodes/reference.js';
-import { type Filter, findBelow, type Kind, type Kinds, type Properties, satisfies } from './query.js';
+import { type Filter, findBelow, type Kind, type Kinds, type Properties, testOf } from './query.js';
 
 /** Code, or a function that makes it for each node. Where that gives undefined, the node is left alone. */
 export type CodeFor<Item> = Code | ((node: Item, index: number) => Code | undefined);
@@ -35,7 +35,7 @@ export class Collection<Item extends Node> implements Iterable<Item> {
 
   /** Whether any node passes a test. */
   some(test: Filter<Item>): boolean {
-    return this.#items.some((item) => satisfies(item, test));
+    return this.#items.some(testOf(test));
   }
 
   /** The nodes of one kind inside these, at any depth. */
@@ -53,8 +53,8 @@ export class Collection<Item extends Node> implements Iterable<Item> {
 
   /** The nodes that pass a test. */
   filter(test: Properties<Item> | ((node: Item, index: number) => unknown)): Collection<Item> {
-    const passes = (item: Item, index: number): unknown =>
-      typeof test === 'function' ? test(item, index) : satisfies(item, test);
+    const passes =
+      typeof test === 'function' ? (item: Item, index: number): unknown => test(item, index) : testOf(test);
     return new Collection(this.#items.filter(passes), this.module);
   }
 

@@ -4,7 +4,7 @@ import { type Constraint, supportFor } from '../analysis/versions.js';
 import { cached } from '../model/groups.js';
 import type { Unreadable } from '../model/module.js';
 import { originsOf } from '../values/marks.js';
-import type { Marks, OriginKind, Timing } from '../values/value.js';
+import type { Marks, Origin, OriginKind, Timing } from '../values/value.js';
 import type { Module } from './nodes/module.js';
 import { listed, type Refusal } from './refusal.js';
 
@@ -17,7 +17,12 @@ export function whereIs(instance: ModuleInstance): string {
 }
 
 export function describeOrigins(marks: Marks, ...kinds: readonly OriginKind[]): string {
-  return listed(originsOf([marks]).flatMap(({ kind, description }) => (kinds.includes(kind) ? description : [])));
+  return describe(originsOf([marks]), kinds);
+}
+
+function describe(origins: readonly Origin[], kinds: readonly OriginKind[]): string {
+  const found = origins.filter(({ kind }) => kinds.includes(kind));
+  return found.length === 0 ? '' : listed(found.map(({ description }) => description));
 }
 
 /** Why callers of a module would be left without the moves or imports that they need; undefined if all are in sight. */
@@ -52,7 +57,8 @@ export function notKnown(
   marks: Marks,
 ): Refusal {
   const subject = `${what.charAt(0).toUpperCase()}${what.slice(1)}${whereIs(instance)}`;
-  const on = (...kinds: readonly OriginKind[]): string => describeOrigins(marks, ...kinds);
+  const origins = originsOf([marks]);
+  const on = (...kinds: readonly OriginKind[]): string => describe(origins, kinds);
   if (on('undeclared')) {
     return {
       code: 'undeclared',
@@ -99,7 +105,7 @@ export function notKnown(
     };
   }
   if (on('invalid')) {
-    const { place } = originsOf([marks]).find(({ kind }) => kind === 'invalid') ?? {};
+    const { place } = origins.find(({ kind }) => kind === 'invalid') ?? {};
     const hint =
       'Make sure that `terraform plan` works there. If it does with other values, give them with --var-file or --env.';
     return { code: 'invalid-value', reason: `${subject} depends on ${on('invalid')}.`, hint, place };

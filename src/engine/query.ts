@@ -1,4 +1,4 @@
-import { rootOf } from '../model/references.js';
+import { forEachReference, stepsOf, targetOf } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
 import { walk } from '../syntax/walk.js';
 import type { Attribute } from './nodes/attribute.js';
@@ -83,14 +83,18 @@ export function isTopLevelKind(kind: Kind): boolean {
   return TOP_LEVEL.includes(kind);
 }
 
-export function satisfies<Found>(node: Found, filter: Filter<Found> | undefined): boolean {
-  if (typeof filter === 'function') return Boolean(filter(node));
-  return Object.entries(filter ?? {}).every(([key, wanted]) => {
-    if (!(key in (node as object))) throw new TypeError(`A filter names "${key}", which these nodes do not have.`);
-    const actual = node[key as keyof Found];
-    if (wanted instanceof RegExp) return typeof actual === 'string' && actual.search(wanted) >= 0;
-    return Array.isArray(wanted) ? wanted.includes(actual) : wanted === actual;
-  });
+/** A filter as a function. */
+export function testOf<Found>(filter: Filter<Found> | undefined): (node: Found) => unknown {
+  if (typeof filter === 'function') return (node) => filter(node);
+  const keys = Object.keys(filter ?? {}) as (keyof Found & string)[];
+  return (node) =>
+    keys.every((key) => {
+      if (!(key in (node as object))) throw new TypeError(`A filter names "${key}", which these nodes do not have.`);
+      const actual = node[key];
+      const wanted = (filter as Record<string, unknown>)[key];
+      if (wanted instanceof RegExp) return typeof actual === 'string' && actual.search(wanted) >= 0;
+      return Array.isArray(wanted) ? wanted.includes(actual) : wanted === actual;
+    });
 }
 
 export function matcher<K extends Kind>(
@@ -100,22 +104,53 @@ export function matcher<K extends Kind>(
   const isOfKind = TESTS.get(kind);
   if (!isOfKind)
     throw new TypeError(`There is no kind of node "${kind}". The kinds are ${[...TESTS.keys()].join(', ')}.`);
-  return (node): node is Kinds[K] => isOfKind(node) && satisfies(node as Kinds[K], filter);
+  const passes = testOf(filter);
+  return (node): node is Kinds[K] => isOfKind(node) && Boolean(passes(node as Kinds[K]));
 }
 
-const NO_NODE = /^(text|interpolation|(if|for)-directive|(attribute|index|splat)-step|bare-key)$/;
+const EXPRESSIONS: ReadonlySet<string> = new Set<ast.Expression['kind']>([
+  'keyword',
+  'number',
+  'variable',
+  'template',
+  'tuple',
+  'object',
+  'call',
+  'for',
+  'traversal',
+  'unary',
+  'binary',
+  'conditional',
+  'parentheses',
+]);
 
 /** A test on syntax that every match passes, so that no node is made for the rest. */
-function pretest(kind: Kind, filter: unknown): (syntax: ast.Node) => boolean {
-  if (kind === 'expression')
-    return ({ kind: found }) => !NO_NODE.test(found) && !/^(block|attribute|property)$/.test(found);
+function pretest(kind: Kind): (syntax: ast.Node) => boolean {
+  if (kind === 'expression') return (syntax) => EXPRESSIONS.has(syntax.kind);
   if (kind === 'local') return (syntax) => syntax.kind === 'attribute';
   if (isTopLevelKind(kind)) return (syntax) => syntax.kind === 'block' && syntax.type === kind;
-  if (kind !== 'reference') return (syntax) => syntax.kind === kind;
-  const wanted = [(filter as { address?: unknown } | undefined)?.address].flat();
-  if (!wanted.every((address) => typeof address === 'string')) return (syntax) => rootOf(syntax) !== undefined;
-  const roots = ['resource', ...wanted.map((address) => address.split('.')[0])];
-  return (syntax) => roots.includes(rootOf(syntax) ?? '');
+  return (syntax) => syntax.kind === kind;
+}
+
+function forEachCandidate(top: ast.Node, kind: Kind, filter: unknown, visit: (syntax: ast.Node) => void): void {
+  if (kind === 'reference') {
+    const wanted = (filter as { address?: unknown } | undefined)?.address;
+    const addresses = typeof wanted === 'string' ? [wanted] : Array.isArray(wanted) ? wanted : undefined;
+    forEachReference(top, (syntax, root) => {
+      if (addresses?.includes(targetOf(root, stepsOf(syntax)).address) ?? true) visit(syntax);
+    });
+    return;
+  }
+  const mayMatch = pretest(kind);
+  const isStructure = isTopLevelKind(kind) || kind === 'block' || kind === 'attribute' || kind === 'local';
+  let head: ast.Node | undefined;
+  walk(top, (syntax) => {
+    // The name that a traversal starts with is no node of its own.
+    if (syntax === head) return false;
+    if (syntax.kind === 'traversal' && syntax.source.kind === 'variable') head = syntax.source;
+    if (mayMatch(syntax)) visit(syntax);
+    return !(isStructure && syntax.kind === 'attribute');
+  });
 }
 
 export function findBelow<K extends Kind>(
@@ -124,18 +159,11 @@ export function findBelow<K extends Kind>(
   filter: Filter<Kinds[K]> | undefined,
 ): Kinds[K][] {
   const matches = matcher(kind, filter);
-  const mayMatch = pretest(kind, filter);
-  const isStructure = isTopLevelKind(kind) || kind === 'block' || kind === 'attribute' || kind === 'local';
   const found = new Set<Kinds[K]>();
   for (const top of tops) {
-    let head: ast.Node | undefined;
-    walk(top.syntax, (syntax) => {
-      // The name that a traversal starts with is no node of its own.
-      if (syntax === head) return false;
-      if (syntax.kind === 'traversal' && syntax.source.kind === 'variable') head = syntax.source;
-      const node = syntax !== top.syntax && mayMatch(syntax) ? top.descend(syntax) : undefined;
-      if (node && matches(node)) found.add(node);
-      return !(isStructure && syntax.kind === 'attribute');
+    forEachCandidate(top.syntax, kind, filter, (syntax) => {
+      const node = top.descend(syntax);
+      if (node !== top && matches(node)) found.add(node);
     });
   }
   return [...found];

@@ -63,7 +63,7 @@ function isReference(syntax: ast.Expression, parent: Node, between: readonly ast
   let child: ast.Node = syntax;
   for (let node: Node | undefined = parent, above = between; node; above = node.between, node = node.parent) {
     for (let i = above.length; i >= 0; i--) {
-      const holder = above[i - 1] ?? node.syntax;
+      const holder = i > 0 ? (above[i - 1] as ast.Node) : node.syntax;
       if (namesBound(holder, child)?.includes(root)) return false;
       if (holder.kind === 'block' && child.kind === 'attribute' && holdsKeywords(holder, child)) return false;
       child = holder;

@@ -1,5 +1,6 @@
 import type { Attribute, Block } from '../syntax/ast.js';
 import { type Place, Source } from '../syntax/source.js';
+import { dotted } from '../values/address.js';
 import { attributeIn, blocksIn } from './body.js';
 import { isConfiguration, isOverride, isTest } from './file-names.js';
 import { addTo, cached } from './groups.js';
@@ -29,7 +30,7 @@ export interface Unreadable {
 
 export function addressOfBlock({ type, labels }: Block): string {
   let address = type === 'variable' ? 'var' : type === 'resource' ? undefined : type;
-  for (const { value } of labels) address = address === undefined ? value : `${address}.${value}`;
+  for (const { value } of labels) address = address === undefined ? value : dotted(address, value);
   return address ?? '';
 }
 
@@ -45,14 +46,18 @@ export function readSource(snapshot: Snapshot, path: string, mayBeLink: boolean 
   return error ? { path, message: error.message, place: { source, start: error.offset, end: error.offset } } : source;
 }
 
+const DECLARING_TYPES = new Map([
+  ['var', 'variable'],
+  ['local', 'locals'],
+  ['module', 'module'],
+  ['data', 'data'],
+  ['output', 'output'],
+  ['ephemeral', 'ephemeral'],
+]);
+
 /** The type of block that declares an address. */
 function declaringType(address: string): string {
-  if (address.startsWith('var.')) return 'variable';
-  if (address.startsWith('local.')) return 'locals';
-  if (address.startsWith('module.')) return 'module';
-  if (address.startsWith('data.')) return 'data';
-  if (address.startsWith('output.')) return 'output';
-  return address.startsWith('ephemeral.') ? 'ephemeral' : 'resource';
+  return DECLARING_TYPES.get(address.slice(0, Math.max(0, address.indexOf('.')))) ?? 'resource';
 }
 
 const NONE: readonly Declaration[] = [];
@@ -64,6 +69,7 @@ export class Module {
   readonly #configuration: readonly ModuleFile[];
   /** By the type of block, since most runs ask for few. */
   readonly #declarations = new Map<string, Map<string, Declaration[]>>();
+  readonly #asked = new Map<string, readonly Declaration[]>();
   readonly #blocks = new Map<string, Declaration<Block>[]>();
 
   constructor(
@@ -76,7 +82,10 @@ export class Module {
       else if (isConfiguration(entry.name))
         this.#add(snapshot, dir, entry, isOverride(entry.name) ? 'override' : 'primary');
     }
-    this.#configuration = ['primary', 'override'].flatMap((wanted) => this.files.filter(({ role }) => role === wanted));
+    this.#configuration = [
+      ...this.files.filter(({ role }) => role === 'primary'),
+      ...this.files.filter(({ role }) => role === 'override'),
+    ];
     if (!entries.some(({ name, kind }) => name === 'tests' && kind === 'directory')) return;
     const tests = snapshot.resolve('tests', dir);
     for (const entry of snapshot.list(tests)) if (isTest(entry.name)) this.#add(snapshot, tests, entry, 'test');
@@ -98,13 +107,17 @@ export class Module {
 
   /** Everything declared at an address: more than one with override files and `.tofu` twins. Overrides come last. */
   declarations(address: string): readonly Declaration[] {
-    const type = declaringType(address);
-    const index = this.#declarations.get(type) ?? this.#index(type);
-    return index.get(address) ?? NONE;
+    let found = this.#asked.get(address);
+    if (!found) {
+      const type = declaringType(address);
+      found = (this.#declarations.get(type) ?? this.#index(type)).get(address) ?? NONE;
+      this.#asked.set(address, found);
+    }
+    return found;
   }
 
   block(address: string): Declaration<Block> | undefined {
-    const [first] = this.declarations(address);
+    const first = this.declarations(address)[0];
     return first?.syntax.kind === 'block' ? (first as Declaration<Block>) : undefined;
   }
 
@@ -143,7 +156,7 @@ export class Module {
     for (const declaration of this.blocks(type)) {
       if (type !== 'locals') addTo(index, declaration.address, declaration);
       for (const syntax of type === 'locals' ? declaration.syntax.items : []) {
-        const address = syntax.kind === 'attribute' ? `local.${syntax.name}` : undefined;
+        const address = syntax.kind === 'attribute' ? dotted('local', syntax.name) : undefined;
         if (address) addTo(index, address, { address, syntax, file: declaration.file });
       }
     }

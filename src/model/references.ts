@@ -1,5 +1,6 @@
 import type { Attribute, Block, Node, Step, Traversal, Variable } from '../syntax/ast.js';
 import { childrenOf, walk } from '../syntax/walk.js';
+import { dotted } from '../values/address.js';
 import { iteratorOf } from './body.js';
 
 /** What a reference names, and how many of its steps that takes. */
@@ -28,7 +29,7 @@ export function targetOf(root: string, steps: readonly Step[]): Target {
   let address = root;
   let used = 0;
   for (let step = steps[0]; used < wanted && step?.kind === 'attribute-step'; step = steps[++used]) {
-    address += `.${step.name}`;
+    address = dotted(address, step.name);
   }
   return { address: root === 'resource' && used === 2 ? address.slice('resource.'.length) : address, used };
 }
@@ -75,15 +76,23 @@ export function forEachReference(node: Node, visit: (reference: ReferenceNode, r
     }
   };
   const enter = (each: Node): boolean => {
-    if (each.kind === 'block' || each.kind === 'for' || each.kind === 'for-directive') {
-      enterScope(each);
-      return false;
+    switch (each.kind) {
+      case 'block':
+      case 'for':
+      case 'for-directive':
+        enterScope(each);
+        return false;
+      case 'variable':
+        if (!bound.includes(each.name)) visit(each, each.name);
+        return false;
+      case 'traversal':
+        if (each.source.kind !== 'variable') return true;
+        if (!bound.includes(each.source.name)) visit(each, each.source.name);
+        for (const step of each.steps) if (step.kind === 'index-step') walk(step.key, enter);
+        return false;
+      default:
+        return true;
     }
-    const root = rootOf(each);
-    if (root === undefined) return true;
-    if (!bound.includes(root)) visit(each as ReferenceNode, root);
-    for (const step of stepsOf(each as ReferenceNode)) if (step.kind === 'index-step') walk(step.key, enter);
-    return false;
   };
   walk(node, enter);
 }

@@ -101,7 +101,6 @@ function keysBehindSwitches(site: Site, list: KeyList, instance: ModuleInstance)
 
 function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | Refusal {
   const value = instance.evaluate(list.keys);
-  const expansion = instance.expand(site.block.address);
   const marks = deepMarks(value);
   if (marks.sensitive) return sensitiveKey(site, instance);
   const late = lateKeys(site, list, instance);
@@ -111,6 +110,7 @@ function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | 
     return { ...notKnown(site.block.module, instance, subjectOf(list), 'plan', marks), at: site.repeat };
   const texts = itemsOf(value).map((item) => textOf(item));
   if (texts.includes(undefined)) return unusableKey(site, instance, texts.indexOf(undefined));
+  const expansion = instance.expand(site.block.address);
   if (expansion.timing)
     return {
       ...notKnown(site.block.module, instance, `the ${site.repeat.name}`, 'plan', expansion.marks),

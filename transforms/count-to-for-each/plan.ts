@@ -24,6 +24,7 @@ import { referenceEdits } from './references.js';
 import { destroyProvisioner, tied, uneditable } from './refusals.js';
 import { isRebuilt, type Site, sitesOf, twinsOf } from './sites.js';
 import { staticKindOf } from './static-references.js';
+import { repetitionReferences } from './uses.js';
 
 const plans = new WeakMap<Context<Options>, Map<Module, ReadonlyMap<Block, Verdict>>>();
 
@@ -62,9 +63,9 @@ function bodyRefusal(site: Site): Refusal | undefined {
     isAtDestroy(node.closest('block', { keyword: 'provisioner' })) ||
     (node.closest('block', { keyword: 'connection' })?.parent === block &&
       block.blocks('provisioner').some(isAtDestroy));
-  const atDestroy = uses.find(({ index }) => runsAtDestroy(index));
+  const atDestroy = block.has('provisioner') ? uses.find(({ index }) => runsAtDestroy(index)) : undefined;
   if (atDestroy) return destroyProvisioner(atDestroy.index);
-  const whole = block.find('reference', { address: positional ? 'each' : 'count' }).first();
+  const whole = repetitionReferences(block, positional ? 'each' : 'count')[0];
   if (whole) return uneditable(whole, `reads \`${whole.address}\` in another way than by its attribute`);
   if (positional?.slots.length && uses[0]) return uneditable(uses[0].index, 'reads a key that holds the position');
   if (isRebuilt(site) || !positional?.key || behindLocals(site.repeat.value) === site.repeat.value.unwrapped)

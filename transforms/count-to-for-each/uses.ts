@@ -1,5 +1,5 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
-import type { ast } from '#analysis';
+import { type ast, cached } from '#analysis';
 import { callOn, isReference } from '../shared/expressions.js';
 import { isClosed, type List, listAt, listBefore, repeatedTarget } from './lists.js';
 
@@ -66,6 +66,16 @@ function isPlainList(list: List): boolean {
   return !isInSplat && isClosed(list);
 }
 
-export function usesIn(block: Block, ...address: readonly string[]): Use[] {
-  return Array.from(block.find('reference', { address }), useOf);
+const REPETITION = ['count', 'count.index', 'each', 'each.key', 'each.value'];
+
+const ownReferences = new WeakMap<Block, readonly Reference[]>();
+
+/** A block's references to `count` or `each`, with one of these addresses. */
+export function repetitionReferences(block: Block, ...addresses: readonly string[]): Reference[] {
+  const all = cached(ownReferences, block, () => [...block.find('reference', { address: REPETITION })]);
+  return all.filter(({ address }) => addresses.includes(address));
+}
+
+export function usesIn(block: Block, ...addresses: readonly string[]): Use[] {
+  return repetitionReferences(block, ...addresses).map(useOf);
 }

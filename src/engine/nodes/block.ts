@@ -2,6 +2,7 @@ import { append } from '../../edit/edits.js';
 import type { Code, Fragment } from '../../edit/fragment.js';
 import { fragmentOf } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
+import { attributeIn } from '../../model/body.js';
 import { cached } from '../../model/groups.js';
 import { addressOfBlock } from '../../model/module.js';
 import type * as ast from '../../syntax/ast.js';
@@ -25,10 +26,19 @@ function isEscape(item: ast.Item): item is ast.Block {
   return item.kind === 'block' && item.type === '_';
 }
 
+/** What is in a `_` block counts as part of the body. */
+function unescaped(items: readonly ast.Item[]): readonly ast.Item[] {
+  if (!items.some(isEscape)) return items;
+  const isOwn = (item: ast.Item): boolean => !ESCAPED.has(item.kind === 'attribute' ? item.name : item.type);
+  return items.flatMap((item) => (isEscape(item) ? item.items.filter(isOwn) : item));
+}
+
 /** A top-level or nested block. */
 export class Block extends Node {
   /** @internal */
   declare readonly syntax: ast.Block;
+  #unescaped: readonly ast.Item[] | undefined;
+  #address: string | undefined;
   #byName: Map<string, readonly ast.Item[]> | undefined;
 
   /** @internal */
@@ -54,7 +64,7 @@ export class Block extends Node {
 
   /** How its module refers to it: `aws_vpc.main`, `data.aws_region.current`, `module.vpc`, `var.zones`. */
   get address(): string {
-    return addressOfBlock(this.syntax);
+    return (this.#address ??= addressOfBlock(this.syntax));
   }
 
   /** Its own arguments. */
@@ -64,7 +74,8 @@ export class Block extends Node {
 
   /** Its own argument of this name. */
   attribute(name: string): Attribute | undefined {
-    const syntax = this.#named(name).find((item) => item.kind === 'attribute');
+    const { items } = this.syntax;
+    const syntax = attributeIn({ items: items.length > MAX_SCANNED ? this.#named(name) : this.#items() }, name);
     return syntax && this.descend<Attribute>(syntax);
   }
 
@@ -118,12 +129,8 @@ export class Block extends Node {
     return this.syntax.items.length > MAX_SCANNED ? cached((this.#byName ??= new Map()), name, find) : find();
   }
 
-  /** What is in a `_` block counts as part of the body. */
   #items(): readonly ast.Item[] {
-    const { items } = this.syntax;
-    if (!items.some(isEscape)) return items;
-    const isOwn = (item: ast.Item): boolean => !ESCAPED.has(item.kind === 'attribute' ? item.name : item.type);
-    return items.flatMap((item) => (isEscape(item) ? item.items.filter(isOwn) : item));
+    return (this.#unescaped ??= unescaped(this.syntax.items));
   }
 
   #nodes<Item extends Node>(items: readonly ast.Item[]): Collection<Item> {

@@ -83,7 +83,8 @@ export class Expression extends Node {
 
   /** @internal Without the parentheses and the `"${...}"` around it. */
   get unwrapped(): Expression {
-    return this.child(unwrap(this.syntax));
+    const inner = unwrap(this.syntax);
+    return inner === this.syntax ? this : this.child(inner);
   }
 
   /** @internal With the parentheses and the `"${...}"` around it. */

@@ -48,16 +48,18 @@ export class Module {
     // Most modules hold no block of the type, and then need no nodes at all.
     const wanted =
       kind === 'resource' || kind === 'data' ? (filter as { type?: unknown } | undefined)?.type : undefined;
-    const types = typeof wanted === 'string' || Array.isArray(wanted) ? [wanted].flat() : undefined;
+    const types: unknown[] | undefined =
+      typeof wanted === 'string' ? [wanted] : Array.isArray(wanted) ? wanted : undefined;
     const blocks = this.model
       .blocks(kind)
       .filter(({ file, syntax }) => file.role === 'primary' && (types?.includes(syntax.labels[0]?.value) ?? true));
-    return new Collection(blocks.map((block) => this.nodeOf<Block>(block) as Node).filter(matcher(kind, filter)), this);
+    const nodes = blocks.map((block) => this.nodeOf<Block>(block) as Node);
+    return new Collection(nodes.length > 0 ? nodes.filter(matcher(kind, filter)) : [], this);
   }
 
   /** The block or local value at an address such as `aws_vpc.main`, `var.zones`, `local.tags` or `output.id`. */
   declaration(address: string): Block | Attribute | undefined {
-    const [first] = this.model.declarations(address);
+    const first = this.model.declarations(address)[0];
     return first && this.nodeOf<Block | Attribute>(first);
   }
 

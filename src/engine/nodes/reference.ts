@@ -18,7 +18,9 @@ export class Reference extends Expression {
   /** @internal */
   constructor(syntax: ReferenceNode, parent: Node, between: readonly ast.Node[]) {
     super(syntax, parent, between);
-    ({ address: this.address, used: this.#used } = targetOf(rootOf(syntax) as string, stepsOf(syntax)));
+    const { address, used } = targetOf(rootOf(syntax) as string, stepsOf(syntax));
+    this.address = address;
+    this.#used = used;
   }
 
   /** The block or local value that it refers to, if the module declares one. */

@@ -36,6 +36,7 @@ const ENCODES = /^(jsonencode|yamlencode|base64encode|format|templatefile)$/;
 
 /** The walks that decide an order, followed through locals, inputs and outputs. */
 export function walksBehind(start: Demand, dynamic?: Block): (Walk | Pin)[] {
+  if (dynamic && isToggle(start.node)) return [];
   const walks: (Walk | Pin)[] = [];
   const seen = new Map<Node, Set<string>>();
   const queue = dynamic ? iterating('dynamic', dynamic, start.node) : [start];

@@ -1,9 +1,10 @@
 import type { Block, Expression, Module, Node } from 'tf-codemod';
-import { addressesIn, type ast, cached, type Expansion, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
+import { type Expansion, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
 import { behindLocals, isReference, localValue } from '../shared/expressions.js';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
 import { mentions, stepsOf, traversalsIn } from './code.js';
 import { isGenerated } from './distinct.js';
+import { hasEarlyKeys } from './early-keys.js';
 import { isEmpty, unfiltered } from './unfiltered.js';
 import { isFailedMerge } from './values.js';
 
@@ -15,28 +16,6 @@ const MADE_IDS = /(route_table|subnet|security_group|gateway|instance)_ids?$|_su
 
 /** Attributes that the provider fills in while planning, though no argument sets them. */
 const KNOWN_EARLY = /^(domain_validation_options|tags_all)$/;
-
-/** A longer chain of names is left to the evaluator. */
-const MAX_DEPTH = 50;
-
-const lateAddresses = new WeakMap<Module, Map<string, boolean>>();
-
-/** A root's inputs are known while planning, and so is whatever is made of them and of constants alone. */
-function mayBeLate(syntax: ast.Node, module: Module, depth: number = 0): boolean {
-  const known = cached(lateAddresses, module, () => new Map<string, boolean>());
-  const isLate = (address: string): boolean => {
-    if (/^(path|terraform|count)\./.test(address)) return false;
-    const declarations = module.model.declarations(address);
-    if (depth > MAX_DEPTH || !/^(var|local)\./.test(address) || declarations.length === 0) return true;
-    known.set(address, true);
-    if (address.startsWith('local.')) return declarations.some((local) => mayBeLate(local.syntax, module, depth + 1));
-    return module.analysis.project.callersOf(module.model).some(({ caller, address: call }) => {
-      const argument = caller.argument(call ?? '', address.slice('var.'.length));
-      return argument !== undefined && mayBeLate(argument.syntax, module.session.moduleOf(caller), depth + 1);
-    });
-  };
-  return [...addressesIn(syntax)].some((address) => cached(known, address, () => isLate(address)));
-}
 
 /** The lists whose elements the code itself shows to be the keys; for producers that we cannot evaluate. */
 function keySources(expression: Expression, seen: Set<Expression> = new Set()): Expression[] {
@@ -107,7 +86,7 @@ function hasAlternatives(forEach: Expression): boolean {
 function isSite(block: Block): boolean {
   const { module, address } = block;
   const forEach = block.attribute('for_each')?.value;
-  if (!forEach || !mayBeLate(forEach.syntax, module)) return false;
+  if (!forEach || hasEarlyKeys(forEach.syntax, module)) return false;
   const { instances } = module;
   if (instances.some((instance) => isKeyedByIds(block, instance))) return true;
   // A producer with no instances today hides the fault, which shows once the inputs are left open.

@@ -6,15 +6,19 @@ const { Script } = require('node:vm');
 
 const BUNDLE = join(__dirname, '../dist/bundle.cjs');
 
-/** Any other Node finds no such file, and compiles as usual. */
-const CODE_CACHE = join(__dirname, `../dist/bundle-${process.version}-${process.platform}-${process.arch}.cache`);
+/** `check` uses far more of the code than the rest do, so it has a cache of its own. Any other Node finds neither. */
+function codeCacheOf(command) {
+  const name = [command === 'check' ? 'check' : 'bundle', process.version, process.platform, process.arch].join('-');
+  return join(__dirname, `../dist/${name}.cache`);
+}
 
-function load() {
+function load(command) {
   if (!existsSync(BUNDLE)) {
     console.error('error: tf-codemod is not built. Run `npm ci` in its folder.');
     process.exit(2);
   }
-  const cachedData = existsSync(CODE_CACHE) ? readFileSync(CODE_CACHE) : undefined;
+  const cache = codeCacheOf(command);
+  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
   const script = new Script(wrap(readFileSync(BUNDLE, 'utf8')), { filename: BUNDLE, cachedData });
   // A package that imports the library in this process gets this same engine.
   const loaded = Object.assign(new Module(BUNDLE), { filename: BUNDLE, loaded: true });
@@ -23,4 +27,4 @@ function load() {
   return { bundle: loaded.exports, script };
 }
 
-module.exports = { CODE_CACHE, load };
+module.exports = { codeCacheOf, load };

@@ -14,8 +14,8 @@ const LIBRARY = { index: 'src/index.ts', transforms: 'transforms/index.ts', test
 
 type Bundle = Record<string, object> & { main: typeof main };
 
-const { CODE_CACHE, load } = createRequire(import.meta.url)('../bin/load.js') as {
-  CODE_CACHE: string;
+const { codeCacheOf, load } = createRequire(import.meta.url)('../bin/load.js') as {
+  codeCacheOf: (command: string) => string;
   load: () => { bundle: Bundle; script: Script };
 };
 
@@ -36,14 +36,16 @@ const deferHelpLayout: Plugin = {
 };
 
 /** A dry run needs none of these, so each loads when one of its exports is first used. */
-const deferNodeModules: Plugin = {
-  name: 'defer-node-modules',
+const deferModules: Plugin = {
+  name: 'defer-modules',
   setup(bundler): void {
-    bundler.onResolve({ filter: /^(node:)?(assert|child_process|crypto|worker_threads)$/ }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace: 'deferred-node' } : undefined,
+    const filter = /^((node:)?(assert|child_process|crypto|worker_threads)|@exodus\/bytes\/encoding-lite\.js)$/;
+    bundler.onResolve({ filter }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'deferred-module' } : undefined,
     );
     // esbuild copies a CommonJS module's own properties at once, but keeps its prototype.
-    bundler.onLoad({ filter: /./, namespace: 'deferred-node' }, ({ path }) => ({
+    bundler.onLoad({ filter: /./, namespace: 'deferred-module' }, ({ path }) => ({
+      resolveDir: PROJECT,
       contents: `module.exports = Object.create(
         new Proxy({}, { get: (_, name) => (name === '__esModule' ? undefined : require('${path}')[name]) }),
       );`,
@@ -72,7 +74,7 @@ async function bundleSource(): Promise<Uint8Array> {
     external: ['jiti'],
     minifyWhitespace: true,
     lineLimit: 200,
-    plugins: [deferHelpLayout, deferNodeModules],
+    plugins: [deferHelpLayout, deferModules],
     logLevel: 'warning',
   });
   return outputFiles[0]?.contents as Uint8Array;
@@ -86,15 +88,16 @@ function writeEntryPoints(bundle: Bundle): void {
   }
 }
 
-/** V8 compiles a function when it first runs, so the cache holds what these runs use. */
-async function writeCodeCache(bundle: Bundle, script: Script): Promise<void> {
+/** V8 compiles a function when it first runs, so the caches hold what these runs use. */
+async function writeCodeCaches(bundle: Bundle, script: Script): Promise<void> {
   const nowhere = { write: (): void => undefined };
   const streams = { stdin: Readable.from([]), stdout: nowhere, stderr: nowhere, env: {} };
   for (const transform of ['count-to-for-each', 'split-inline-routes']) {
     await bundle.main(['apply', transform, join(PROJECT, 'examples/infra'), '--dry-run'], streams);
   }
-  await bundle.main(['check', join(PROJECT, 'examples/infra')], streams);
-  writeFileSync(CODE_CACHE, script.createCachedData());
+  writeFileSync(codeCacheOf('apply'), script.createCachedData());
+  await bundle.main(['check', join(PROJECT, 'fixtures')], streams);
+  writeFileSync(codeCacheOf('check'), script.createCachedData());
 }
 
 const source = await bundleSource();
@@ -103,5 +106,5 @@ mkdirSync(DIST);
 writeFileSync(join(DIST, 'bundle.cjs'), source);
 const { bundle, script } = load();
 writeEntryPoints(bundle);
-await writeCodeCache(bundle, script);
+await writeCodeCaches(bundle, script);
 declare(Object.values(LIBRARY));

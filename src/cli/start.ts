@@ -4,7 +4,8 @@ import { tuneForOnePass } from './tuning.js';
 
 /** Runs this process's command line. */
 export async function start(): Promise<void> {
-  if (process.argv[2] === 'check') tuneForOnePass();
+  const isCheck = process.argv[2] === 'check';
+  if (isCheck) tuneForOnePass();
 
   // Standard output belongs to the diff or the report, whatever a user's transform logs.
   for (const method of ['log', 'info', 'debug'] as const) console[method] = (...values) => console.error(...values);
@@ -18,6 +19,7 @@ export async function start(): Promise<void> {
     });
   }
 
-  // `process.exit` would drop whatever a pipe has not taken yet.
   process.exitCode = await main(process.argv.slice(2), process);
+  // Left to end by itself, Node would first take a large heap apart. It must wait for a pipe to take the output.
+  if (isCheck && process.stdout.writableLength + process.stderr.writableLength === 0) process.exit();
 }

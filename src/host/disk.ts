@@ -1,7 +1,7 @@
 import { constants } from 'node:buffer';
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { sep } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { cached } from '../model/groups.js';
 import { type Entry, ReadError, type Reader } from '../model/reader.js';
 import { MAX_FILE_SIZE } from '../syntax/limits.js';
@@ -41,10 +41,6 @@ export const diskReader: Reader = {
 
 /** The text of a state, plan or schema, from a file or from standard input. */
 export function decodeDocument(bytes: Uint8Array): string {
-  const load = createRequire(import.meta.url);
-  const { legacyHookDecode } = load(
-    '@exodus/bytes/encoding-lite.js',
-  ) as typeof import('@exodus/bytes/encoding-lite.js');
   return legacyHookDecode(bytes, 'utf-8');
 }
 

@@ -1,6 +1,7 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { rootOf, type Value } from '#analysis';
-import { isReference, localValue } from '../shared/expressions.js';
+import { branchesOf, isBlankLiteral, isReference, localValue } from '../shared/expressions.js';
+import { stepsAfterAddress } from '../shared/traversals.js';
 
 /** One instance of a resource or data source, as an expression of the same module picks it. */
 export interface Picked {
@@ -38,9 +39,7 @@ export function ownKeyOf(block: Block): string | undefined {
 
 /** The expressions among which a conditional, `try` or `coalesce` chooses. */
 export function choicesIn({ unwrapped: node }: Expression): Expression[] | undefined {
-  const { syntax, name } = node;
-  if (syntax.kind === 'conditional') return [node.child(syntax.whenTrue), node.child(syntax.whenFalse)];
-  return name === 'try' || name === 'coalesce' ? [...node.elements()] : undefined;
+  return node.name === 'try' || node.name === 'coalesce' ? [...node.elements()] : branchesOf(node);
 }
 
 /** The instance of a block of one type that an expression is, or reads an attribute of; undefined if not plain to see. */
@@ -57,11 +56,11 @@ export function pickedBy(expression: Expression | undefined, type: string, depth
   if (name === 'one' || name === 'join') return among(second ?? first, '0');
   const choices = choicesIn(node);
   if (choices) {
-    const [only, other] = choices.filter(({ literal }) => literal !== null && literal !== '');
+    const [only, other] = choices.filter((choice) => !isBlankLiteral(choice));
     return other ? undefined : pickedBy(only, type, depth);
   }
   if (syntax.kind !== 'traversal') return undefined;
-  const steps = isReference(node) ? node.steps : syntax.steps;
+  const steps = stepsAfterAddress(node);
   const index = steps.find((step) => step.kind === 'index-step');
   const key = index && keyCode(node.child(index.key));
   if (isReference(node) && isOfType(node, type)) {

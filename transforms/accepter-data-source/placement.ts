@@ -1,6 +1,6 @@
 import type { Block, Expression, Module } from 'tf-codemod';
 import { type Bindings, cached, type ModuleInstance, originsOf } from '#analysis';
-import { isReference, localValue } from '../shared/expressions.js';
+import { isReference, localValue, propertyOf } from '../shared/expressions.js';
 import { argumentOf, type Source } from '../shared/sources.js';
 
 /** A provider configuration: the block that makes it, if that is in sight, and a text that tells it from any other. */
@@ -71,7 +71,7 @@ export function configurationOf(name: string, module: Module, instance: ModuleIn
   if (block || !link) return { id: idIn(instance, name), instance, block };
   const caller = module.session.moduleOf(link.parent.module);
   const providers = argumentOf(caller.block(link.call.address) as Block, 'providers')?.value;
-  const passed = providers?.properties().filter({ name }).first();
+  const passed = propertyOf(providers, name);
   return configurationOf(passed ? nameOf(passed.value) : name, caller, link.parent);
 }
 

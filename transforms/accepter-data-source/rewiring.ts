@@ -3,6 +3,7 @@ import { type ast, cached, copyOf, isInside } from '#analysis';
 import { behindLocals, dependenciesOf, isReference } from '../shared/expressions.js';
 import { isOutput, otherReaders } from '../shared/readers.js';
 import { argumentOf, sourcesOf } from '../shared/sources.js';
+import { stepsAfterAddress } from '../shared/traversals.js';
 import { Acceptance, callsOn } from './acceptance.js';
 import { type Consumer, consumersOf } from './consumers.js';
 import { holderOf } from './dependencies.js';
@@ -144,12 +145,12 @@ class Rewiring {
     const isParallel = isOwnKey(requester.key) ? !requester.isFiltered : requester.key === '0' && accepter.has('count');
     const haveSameKeys = repetitionOf(accepter) ? isParallel : requester.key === undefined;
     const givesOnlyIds = [value, ...value.find('expression')].every((each) =>
-      namesIn(each).every(({ name }) => name === 'id'),
+      attributeSteps(each).every(({ name }) => name === 'id'),
     );
     // A local or a loop on the way may have taken the output already, and the name is then that of something else.
     const start = reader.source.startsWith('each.value') ? reader.top?.attribute('for_each')?.value.unwrapped : reader;
     const isCall = start && isReference(start) && start.address.startsWith('module.');
-    const step = isCall ? namesIn(reader).findLast(({ name }) => name === output.name) : undefined;
+    const step = isCall ? attributeSteps(reader).findLast(({ name }) => name === output.name) : undefined;
     if (!step || !haveSameKeys || !givesOnlyIds || sourcesOf(reader).length > 1) return undefined;
     const twin = copyOf(value, [{ node: at, span: at.addressSpan, code: hcl.raw(end) }]);
     const wanted = `${end === accepter.address ? 'accepted' : 'requested'}_attachment_id${output.name.endsWith('s') ? 's' : ''}`;
@@ -229,9 +230,8 @@ function callsFor({ source }: Consumer, request: Request): Block[] {
 }
 
 /** The attributes that an expression picks, after any address. */
-function namesIn(node: Expression): ast.AttributeStep[] {
-  const steps = isReference(node) ? node.steps : node.syntax.kind === 'traversal' ? node.syntax.steps : [];
-  return steps.filter((step) => step.kind === 'attribute-step');
+function attributeSteps(node: Expression): ast.AttributeStep[] {
+  return stepsAfterAddress(node).filter((step) => step.kind === 'attribute-step');
 }
 
 function pair(node: Expression, code: Fragment | undefined): [Expression, Fragment] | undefined {

@@ -1,10 +1,11 @@
 import { type Attribute, type Block, type Expression, hcl, type Reference, type Refusal } from 'tf-codemod';
 import { type ast, isRefusal } from '#analysis';
-import { localValue } from '../shared/expressions.js';
+import { isBlankLiteral, localValue } from '../shared/expressions.js';
 import { type IdKind, kindOf } from '../shared/id-kinds.js';
 import { arriving, describeSource } from '../shared/misfiled.js';
 import { isOutput, otherReaders } from '../shared/readers.js';
 import { argumentOf, type Source, sourcesOf } from '../shared/sources.js';
+import { stepsOf } from '../shared/traversals.js';
 import { type Check, placeOf } from './finding.js';
 
 type KeySource = Extract<Source, { kind: 'resource' }>;
@@ -78,16 +79,15 @@ function correctionFor(
   return reader.length === 1 && node && step && name ? { node, step, name } : shared(argument, key, output);
 }
 
-function lastStep({ syntax }: Expression, name: string): ast.AttributeStep | undefined {
-  const steps = syntax.kind === 'traversal' ? syntax.steps : [];
-  const step = steps.findLast((each) => each.kind === 'attribute-step');
+function lastStep(node: Expression, name: string): ast.AttributeStep | undefined {
+  const step = stepsOf(node).findLast((each) => each.kind === 'attribute-step');
   return step?.name === name ? step : undefined;
 }
 
 /** Whether a reader only asks if there is a key, as `var.key != null` does. */
 function testsPresence({ wrapped: { parent } }: Reference): boolean {
   if (parent?.syntax.kind !== 'binary') return false;
-  return (parent.children as Expression[]).some(({ literal }) => literal === null || literal === '');
+  return (parent.children as Expression[]).some(isBlankLiteral);
 }
 
 function readsOutput(reference: Reference, output: Block): boolean {

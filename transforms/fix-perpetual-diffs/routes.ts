@@ -1,6 +1,6 @@
 import type { Attribute, Block, Change, Expression, Refusal } from 'tf-codemod';
 import { isRefusal } from '#analysis';
-import { isReference, localValue } from '../shared/expressions.js';
+import { branchesOf, isReference, localValue } from '../shared/expressions.js';
 import { kindOf } from '../shared/id-kinds.js';
 import { arriving, describeSource } from '../shared/misfiled.js';
 import { refileAtSource } from '../shared/passed-routes.js';
@@ -77,7 +77,7 @@ function partsOfList(list: Expression): Expression[] {
 function innerParts(node: Expression): Iterable<Expression> | undefined {
   const { syntax } = node;
   if (syntax.kind === 'tuple' || KEEPS_OBJECTS.test(node.name ?? '')) return node.elements();
-  if (syntax.kind === 'conditional') return [node.child(syntax.whenTrue), node.child(syntax.whenFalse)];
+  if (syntax.kind === 'conditional') return branchesOf(node);
   if (syntax.kind === 'for' && !syntax.key) return [node.child(syntax.value)];
   const local = localValue(node);
   if (!local || !isReference(node)) return undefined;

@@ -1,6 +1,6 @@
 import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
 import { isRefusal } from '#analysis';
-import { isReference } from '../shared/expressions.js';
+import { isMultiline, isReference } from '../shared/expressions.js';
 import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
 import { rightName } from '../shared/misfiled.js';
 import { argumentOf, mayBeNull, type Source } from '../shared/sources.js';
@@ -59,8 +59,6 @@ function merge(groups: Attribute, existing: Attribute, change: Change): void {
   const { comments } = change.take(groups);
   existing.insertBefore(comments);
 }
-
-const isMultiline = ({ source }: Expression): boolean => source.includes('\n');
 
 /** Moves the elements of one list to the end of another, but for those that it has. */
 function gather(from: Expression, into: Expression, change: Change): void {

@@ -13,7 +13,7 @@ import {
   type Value,
   whereIs,
 } from '#analysis';
-import { behindLocals } from '../shared/expressions.js';
+import { behindLocals, propertyOf } from '../shared/expressions.js';
 import type { Copy, Group } from './groups.js';
 import { configuration, passedBy, providerName } from './providers.js';
 import { describeInput, holds, type Input, inputOf, readingOf } from './switches.js';
@@ -130,7 +130,7 @@ export function argumentFor(
   for (const [depth, name] of path.entries()) {
     const object: Expression | undefined = at && behindLocals(at.value);
     if (at && object?.syntax.kind !== 'object') return { at, rest: path.slice(depth) };
-    at = object?.properties().filter({ name }).first();
+    at = propertyOf(object, name);
   }
   return at && { at, rest: [] };
 }

@@ -1,5 +1,6 @@
 import { type Attribute, type Block, type Expression, hcl, type Module, type Node } from 'tf-codemod';
 import { type ast, cached, checkVersions, isRefusal, literalKey } from '#analysis';
+import { propertyOf } from '../shared/expressions.js';
 
 /** `aws.ops`, from code that may also quote it. */
 export function providerName(syntax: ast.Expression): string {
@@ -58,7 +59,7 @@ function requirementOf(module: Module, name: string): Attribute | undefined {
 }
 
 function aliasList(requirement: Attribute | undefined): Expression | undefined {
-  return requirement?.value.properties().filter({ name: 'configuration_aliases' }).first()?.value;
+  return propertyOf(requirement?.value, 'configuration_aliases')?.value;
 }
 
 /** Each use of a provider configuration in a module: the argument or the `providers` entry that names it. */

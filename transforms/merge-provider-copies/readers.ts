@@ -1,6 +1,6 @@
 import { type Block, type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
 import { type ast, cached, literalKey } from '#analysis';
-import { isReference, localValue } from '../shared/expressions.js';
+import { isBlankLiteral, isReference, localValue } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
 import { type Copy, type Group, onSameSide, shapeOf } from './groups.js';
 import type { Leftovers } from './leftovers.js';
@@ -82,7 +82,7 @@ function around(node: Expression, absence: Absence): Absence | undefined {
   if (outer?.kind !== 'call' || outer.expands) return undefined;
   const [first, second] = (node.parent as Expression).elements();
   if (outer.name === 'try' && absence === 'fails' && first === node && outer.args.length === 2)
-    return second?.literal === null || second?.literal === '' ? 'blank' : undefined;
+    return second && isBlankLiteral(second) ? 'blank' : undefined;
   if (absence !== 'empty') return undefined;
   if (outer.name === 'one' || (outer.name === 'join' && second === node && outer.args.length === 2)) return 'blank';
   return KEEPS_EMPTY.test(outer.name) ? absence : undefined;

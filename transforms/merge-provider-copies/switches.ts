@@ -1,6 +1,7 @@
 import type { Attribute, Block, Expression, Node, Reference } from 'tf-codemod';
-import { type ast, isIdentifier, literalKey, quote } from '#analysis';
+import { type ast, isIdentifier, quote } from '#analysis';
 import { behindLocals, isReference } from '../shared/expressions.js';
+import { nameOfStep } from '../shared/traversals.js';
 
 /** An input variable, or an attribute inside one. */
 export interface Input {
@@ -53,10 +54,8 @@ export function holds({ text, equal }: Test, value: string): boolean {
 
 /** The names that a reference's steps spell out, up to the first that is computed. */
 export function fixedSteps({ steps }: Reference): string[] {
-  const names = steps.map((step) =>
-    step.kind === 'attribute-step' ? step.name : step.kind === 'index-step' ? literalKey(step.key) : undefined,
-  );
-  const end = names.findIndex((name) => typeof name !== 'string');
+  const names = steps.map(nameOfStep);
+  const end = names.indexOf(undefined);
   return (end < 0 ? names : names.slice(0, end)) as string[];
 }
 

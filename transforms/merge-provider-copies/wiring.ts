@@ -1,5 +1,6 @@
 import type { Attribute, Block, Change, Expression, Module, Node, Reference } from 'tf-codemod';
 import { addTo, cached } from '#analysis';
+import { propertyOf } from '../shared/expressions.js';
 import { argumentFor, type Chooser } from './choices.js';
 import { wordsOf } from './groups.js';
 import { type Leftovers, validationsOf } from './leftovers.js';
@@ -141,7 +142,7 @@ function propertyAt(
   inside = (value: Expression): Expression | undefined => value,
 ): Attribute | undefined {
   let at = start;
-  for (const name of path) at = at && inside(at.value)?.properties().filter({ name }).first();
+  for (const name of path) at = at && propertyOf(inside(at.value), name);
   return at;
 }
 

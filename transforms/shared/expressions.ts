@@ -1,4 +1,4 @@
-import type { Expression, Module, Reference } from 'tf-codemod';
+import type { Attribute, Expression, Module, Reference } from 'tf-codemod';
 import { addressesIn, type ast } from '#analysis';
 
 export function isReference(expression: Expression): expression is Reference {
@@ -33,6 +33,26 @@ export function callOn(expression: Expression, name: string): Expression | undef
     call.syntax.args[0] === wrapped.syntax
     ? call
     : undefined;
+}
+
+/** The two results of a conditional. */
+export function branchesOf(node: Expression): [whenTrue: Expression, whenFalse: Expression] | undefined {
+  const { syntax } = node;
+  return syntax.kind === 'conditional' ? [node.child(syntax.whenTrue), node.child(syntax.whenFalse)] : undefined;
+}
+
+/** A property of an object that is written out. */
+export function propertyOf(object: Expression | undefined, name: string): Attribute | undefined {
+  return object?.properties().filter({ name }).first();
+}
+
+/** Whether it is written as `null` or `""`, the two ways to say that there is no id. */
+export function isBlankLiteral({ literal }: Expression): boolean {
+  return literal === null || literal === '';
+}
+
+export function isMultiline({ source }: Expression): boolean {
+  return source.includes('\n');
 }
 
 /** Every address that some code reads, directly or through the module's other declarations. */

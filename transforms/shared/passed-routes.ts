@@ -4,6 +4,7 @@ import { arriving } from './misfiled.js';
 import { isOutput, otherReaders } from './readers.js';
 import { argumentFor, neighboursOf, routeTargetName } from './route-targets.js';
 import { argumentOf, type Source, sourcesOf } from './sources.js';
+import { stepsOf } from './traversals.js';
 
 /**
  * A route that hands on each target from a key or variable of the same name is right as it is. The fault is where the
@@ -60,8 +61,7 @@ function keyToRename(target: Attribute, { through = [] }: Source, name: string):
 function usesOf(resource: Block, names: readonly string[]): Expression[] {
   const namesOne = (node: Expression): boolean =>
     names.includes(String(node.literal)) ||
-    (node.syntax.kind === 'traversal' &&
-      node.syntax.steps.some((step) => step.kind === 'attribute-step' && names.includes(step.name)));
+    stepsOf(node).some((step) => step.kind === 'attribute-step' && names.includes(step.name));
   return [...resource.find('expression', namesOne)];
 }
 

@@ -1,5 +1,6 @@
 import type { Attribute, Refusal } from 'tf-codemod';
 import { isRefusal } from '#analysis';
+import { isBlankLiteral } from './expressions.js';
 import { ID_KINDS, type IdKind, kindOf } from './id-kinds.js';
 import { rightName } from './misfiled.js';
 import type { Source } from './sources.js';
@@ -46,7 +47,7 @@ export function routeTargetName(attribute: Attribute): string | Refusal {
 }
 
 export function isUnset({ value }: Attribute): boolean {
-  return value.literal === null || value.literal === '';
+  return isBlankLiteral(value);
 }
 
 /** The other arguments of the same block or object. */

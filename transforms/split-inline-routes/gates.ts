@@ -1,5 +1,6 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { copyOf, type Substitute } from '#analysis';
+import { propertyOf } from '../shared/expressions.js';
 import type { Route, Use } from './routes.js';
 
 /** The condition on which a route exists. Each method takes the substitutes for the table's `each` or `count`. */
@@ -78,10 +79,7 @@ function partRead(
   if (!step) return { node, part: element };
   if (syntax.kind === 'traversal' && syntax.steps.every(({ kind }) => kind !== 'splat-step'))
     return { node, span, part: element.unwrapped };
-  const property =
-    steps.length === 1 && step.kind === 'attribute-step'
-      ? element.properties().filter({ name: step.name }).first()
-      : undefined;
+  const property = steps.length === 1 && step.kind === 'attribute-step' ? propertyOf(element, step.name) : undefined;
   return property && { node, part: property.value };
 }
 

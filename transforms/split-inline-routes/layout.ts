@@ -1,5 +1,6 @@
 import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
 import { addressesIn, copyOf, isInside, isSwitch, type Substitute } from '#analysis';
+import { isMultiline } from '../shared/expressions.js';
 import { loopName, singular } from '../shared/loop-names.js';
 import type { Scope } from './arguments.js';
 import type { Gate } from './gates.js';
@@ -18,7 +19,6 @@ export interface Layout extends Scope {
 
 const spelt = (uses: readonly Use[], code: Fragment): Substitute[] =>
   uses.map(({ node, span }) => ({ node, span, code }));
-const isMultiline = ({ source }: Expression): boolean => source.includes('\n');
 
 /** For a route that each instance of its table has once, or not at all. */
 export function singleLayout(table: Block, route: Route, gate: Gate | undefined, word: string): Layout {

@@ -1,6 +1,6 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { addressesIn, copyOf, describeOrigins, type ModuleInstance } from '#analysis';
-import { isReference } from '../shared/expressions.js';
+import { branchesOf, isMultiline, isReference } from '../shared/expressions.js';
 import { type Route, type Use, usesOf } from './routes.js';
 
 /** The table's `count` or `for_each`, and the places in it that read them. */
@@ -26,7 +26,7 @@ export class Repeat {
   /** A collection with the keys of the `for_each`. A long one is repeated only if the route reads its values. */
   get instances(): Fragment {
     const forEach = (this.forEach as Expression).unwrapped;
-    return forEach.source.includes('\n') && this.valueUses.length === 0 ? this.table.ref() : copyOf(forEach);
+    return isMultiline(forEach) && this.valueUses.length === 0 ? this.table.ref() : copyOf(forEach);
   }
 
   idAt(key: Fragment): Fragment {
@@ -37,10 +37,8 @@ export class Repeat {
   get condition(): Expression | undefined {
     const count = this.count?.unwrapped;
     if (count?.syntax.kind !== 'conditional') return undefined;
-    const [whenTrue, whenFalse] = [count.syntax.whenTrue, count.syntax.whenFalse].map(
-      (each) => count.child(each).literal,
-    );
-    return whenTrue === 1 && whenFalse === 0 ? count.child(count.syntax.condition) : undefined;
+    const [whenTrue, whenFalse] = branchesOf(count) ?? [];
+    return whenTrue?.literal === 1 && whenFalse?.literal === 0 ? count.child(count.syntax.condition) : undefined;
   }
 
   /** Whether code may fail where the count is 0, where the table never evaluated it. */

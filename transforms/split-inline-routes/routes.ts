@@ -1,5 +1,6 @@
 import type { Attribute, Block, Expression, Node, Refusal } from 'tf-codemod';
-import { type ast, isRefusal, rootOf } from '#analysis';
+import { type ast, isRefusal, iteratorOf } from '#analysis';
+import { usesOfName } from '../shared/traversals.js';
 
 /** A place that reads a loop's key or value, or the table's `each` or `count`: the `route.value` of `route.value.id`. */
 export interface Use {
@@ -57,10 +58,8 @@ export function routesOf(table: Block): Route[] | Refusal {
 
 /** The places in `scope` that read `ROOT.NAME`, where `binder` declares the root, or nothing does. */
 export function usesOf(scope: Node, root: string, name?: string, binder?: Loop['binder']): Use[] {
-  const nodes = [...('unwrapped' in scope ? [scope as Expression] : []), ...scope.find('expression')];
-  return nodes.flatMap((node): Use[] => {
+  return usesOfName(scope, root, binder).flatMap((node): Use[] => {
     const { syntax } = node;
-    if (rootOf(syntax) !== root || node.binder !== binder) return [];
     const [head, steps] = syntax.kind === 'traversal' ? [syntax.source, syntax.steps] : [syntax, []];
     if (name === undefined) return [{ node, span: head, steps }];
     const [step, ...rest] = steps;
@@ -82,9 +81,8 @@ function dynamicRoute(dynamic: Block): Route | Refusal {
   if (!collection || !content) return malformed(dynamic, 'A dynamic block lacks its for_each or its content.');
   const route = staticRoute(content);
   if (isRefusal(route)) return route;
-  const iterator = dynamic.attribute('iterator')?.value;
-  const name = iterator ? (rootOf(iterator.syntax) ?? String(iterator.literal)) : 'route';
   const binder = dynamic.syntax;
+  const name = iteratorOf(binder) ?? 'route';
   const [keyUses, valueUses] = [usesOf(content, name, 'key', binder), usesOf(content, name, 'value', binder)];
   if (keyUses.length + valueUses.length < usesOf(content, name, undefined, binder).length)
     return malformed(content, `The dynamic block reads its iterator other than as ${name}.key and ${name}.value.`);

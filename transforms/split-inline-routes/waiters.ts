@@ -1,5 +1,6 @@
 import { type Block, type Change, type Declared, type Expression, hcl, type Module, type Reference } from 'tf-codemod';
 import { addTo, attributeReads, cached, commentsIn, fileRefusal, listed } from '#analysis';
+import { isMultiline } from '../shared/expressions.js';
 
 /** These put something of their own into a table, and have no use for its other routes. */
 const NEEDS_ONLY_THE_TABLE =
@@ -84,7 +85,7 @@ function addDependsOn(waiter: Block, routes: readonly Declared[]): void {
   const codes = [...entries.map(({ source }) => source), ...routes.map(({ address }) => address)];
   const isLong = codes.length > 1 && codes.join(', ').length > (entries.length > 0 ? LONG_LINE : SHORT_LIST);
   const last = entries.at(-1);
-  if (old && last && (!isLong || old.source.includes('\n') || hasComments(old))) {
+  if (old && last && (!isLong || isMultiline(old) || hasComments(old))) {
     for (const route of routes) last.insertAfter(route.ref());
     return;
   }

@@ -8,8 +8,10 @@ import {
   type Module,
   type Node,
 } from 'tf-codemod';
-import { addTo, cached, copyOf, isInside, isRefusal, literalKey, rootOf, type Substitute } from '#analysis';
+import { addTo, cached, copyOf, isInside, isRefusal, rootOf, type Substitute } from '#analysis';
+import { branchesOf } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
+import { nameOfStep, stepsOf } from '../shared/traversals.js';
 import { kindsOf } from './collections.js';
 import { holderOf } from './companions.js';
 import { type Key, turnsOf, unionOf } from './deployed-keys.js';
@@ -38,13 +40,10 @@ function listOf(keys: readonly Key[]): Fragment {
 /** A word for a collection: the last name in the first reference that it makes. */
 function subjectOf({ collection, node }: Walk): string {
   const inner = collection.unwrapped;
-  const main = inner.syntax.kind === 'conditional' ? inner.child(inner.syntax.whenTrue) : inner;
-  for (const { syntax } of [main, ...main.find('expression')]) {
-    const steps = syntax.kind === 'traversal' ? syntax.steps : [];
-    const names = steps
-      .map((step) => (step.kind === 'attribute-step' ? step.name : step.kind === 'index-step' && literalKey(step.key)))
-      .filter((name) => typeof name === 'string');
-    const name = names.findLast((each) => !/^(value|key|this|main|id)$/.test(each)) ?? rootOf(syntax);
+  const main = branchesOf(inner)?.[0] ?? inner;
+  for (const part of [main, ...main.find('expression')]) {
+    const names = stepsOf(part).flatMap((step) => nameOfStep(step) ?? []);
+    const name = names.findLast((each) => !/^(value|key|this|main|id)$/.test(each)) ?? rootOf(part.syntax);
     if (name !== undefined && name !== 'each') return name;
   }
   return node.syntax.kind === 'block' ? (node as Block).type : (node.closest('attribute')?.name ?? 'pinned');

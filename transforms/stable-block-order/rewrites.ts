@@ -1,6 +1,7 @@
-import { type Block, type Expression, type Fragment, hcl, type Node, type Refusal } from 'tf-codemod';
-import { type ast, binderOf, forEachReference, iteratorOf, literalKey, rootOf, type Substitute } from '#analysis';
+import { type Block, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
+import { type ast, binderOf, forEachReference, iteratorOf, type Substitute } from '#analysis';
 import { loopName } from '../shared/loop-names.js';
+import { nameOfStep, stepsOf, usesOfName } from '../shared/traversals.js';
 import { kindsOf } from './collections.js';
 import { turnsOf } from './deployed-keys.js';
 import type { Walk } from './walks.js';
@@ -50,13 +51,6 @@ function showsType(node: Expression): boolean {
   return !(outer?.kind === 'attribute' && outer.name === 'for_each');
 }
 
-/** The variables and traversals in a loop or dynamic block that start with a name that it declares. */
-function usesOf(binder: Node, name: string | undefined): Expression[] {
-  return [...binder.find('expression', (node) => rootOf(node.syntax) === name && name !== undefined)].filter(
-    (node) => node.binder === binder.syntax,
-  );
-}
-
 /** Other code for the name that a use starts with, and for its first `steps`. */
 function renamed(node: Expression, code: Fragment, steps: number = 0): Substitute {
   const { syntax } = node;
@@ -85,8 +79,8 @@ function inLoop(walk: Walk, ordered: Ordered): Substitute[] | Refusal {
   const { node, collection } = walk;
   const { keyVariable, valueVariable } = node.syntax as ast.For;
   const isSet = kindsOf(collection).has('set');
-  const keyUses = usesOf(node, keyVariable?.name);
-  const valueUses = usesOf(node, valueVariable.name);
+  const keyUses = usesOfName(node, keyVariable?.name, node.syntax);
+  const valueUses = usesOfName(node, valueVariable.name, node.syntax);
   const own = isSet ? valueVariable.name : keyUses.length > 0 ? keyVariable?.name : undefined;
   const uses = [...keyUses, ...valueUses];
   const isFree = own !== undefined && uses.every((use) => binderOf(own, use.syntaxPath) === node.syntax);
@@ -103,17 +97,14 @@ function inLoop(walk: Walk, ordered: Ordered): Substitute[] | Refusal {
   );
 }
 
-function fieldRead({ syntax }: Expression): unknown {
-  const step = syntax.kind === 'traversal' ? syntax.steps[0] : undefined;
-  return step?.kind === 'attribute-step' ? step.name : step?.kind === 'index-step' && literalKey(step.key);
-}
-
 function inDynamicBlock(walk: Walk, ordered: Ordered): Substitute[] | Refusal {
   const { collection } = walk;
-  const iterator = iteratorOf((walk.node as Block).syntax) ?? '';
-  const uses = usesOf(walk.node, iterator).filter(
-    ({ parent }) => parent !== (walk.node as Block).attribute('iterator'),
+  const dynamic = walk.node as Block;
+  const iterator = iteratorOf(dynamic.syntax) ?? '';
+  const uses = usesOfName(dynamic, iterator, dynamic.syntax).filter(
+    ({ parent }) => parent !== dynamic.attribute('iterator'),
   );
+  const fieldRead = (use: Expression): string | undefined => nameOfStep(stepsOf(use)[0]);
   const isSet = kindsOf(collection).has('set');
   if (!isSet && uses.every((use) => fieldRead(use) === 'value')) {
     const name = hcl.raw(loopName('key', collection));

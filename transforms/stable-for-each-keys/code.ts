@@ -1,7 +1,9 @@
 import { type Block, type Code, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
-import { type ast, type Edit, excerptSpan, forEachReference, render, replace, replaceSpan, rootOf } from '#analysis';
+import { type ast, type Edit, excerptSpan, render, replace, replaceSpan, rootOf } from '#analysis';
 import { loopName } from '../shared/loop-names.js';
 import type { Clause, Keyed } from './keyed.js';
+
+export { mentions, stepsOf, traversalsIn } from '../shared/traversals.js';
 
 /** Longer code is spread over several lines. */
 const WIDTH = 100;
@@ -43,10 +45,6 @@ export function fitsOneLine(items: readonly Code[]): boolean {
   return texts.join(', ').length <= WIDTH && !texts.some((text) => text.includes('\n'));
 }
 
-export function stepsOf({ syntax }: Expression): readonly ast.Step[] {
-  return syntax.kind === 'traversal' ? syntax.steps : [];
-}
-
 /** `base` with steps of the traversal `owner` after it. */
 export function withSteps(base: Fragment, owner: Expression, steps: readonly ast.Step[]): Fragment {
   return steps.reduce((code, step) => {
@@ -62,11 +60,6 @@ export function upTo(traversal: Expression, step: ast.Step | undefined): Fragmen
   return step ? copySpan(traversal, traversal.syntax.start, step.start) : copy(traversal);
 }
 
-/** The variables and traversals in an expression, itself included. */
-export function traversalsIn(expression: Expression): Expression[] {
-  return [expression, ...expression.find('expression')].filter(({ syntax }) => rootOf(syntax) !== undefined);
-}
-
 /** Every name that an expression uses or declares. */
 export function namesIn(node: Node): Set<string> {
   const names = new Set<string>();
@@ -75,14 +68,6 @@ export function namesIn(node: Node): Set<string> {
     else names.add(rootOf(syntax) ?? '');
   }
   return names;
-}
-
-export function mentions({ syntax }: Node, names: readonly (string | undefined)[]): boolean {
-  let found = false;
-  forEachReference(syntax, (_, root) => {
-    found ||= names.includes(root);
-  });
-  return found;
 }
 
 export function freeName(wanted: string, taken: ReadonlySet<string>): string {

@@ -1,11 +1,12 @@
 import { type Attribute, type Block, type Expression, hcl, type Reference } from 'tf-codemod';
 import { type ast, rootOf, textOf, type Value } from '#analysis';
-import { callOn, isReference, localValue } from '../shared/expressions.js';
-import { copy, isSameCode, stepsOf, traversalsIn } from './code.js';
+import { callOn, isReference, localValue, propertyOf } from '../shared/expressions.js';
+import { stepsAfterAddress, stepsOf, usesOfName } from '../shared/traversals.js';
+import { copy, isSameCode } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { areNamed } from './identity.js';
 import { whyNotRetyped } from './inputs.js';
-import { type Entry, type Keyed, type Scope, type Turn } from './keyed.js';
+import type { Entry, Keyed, Scope, Turn } from './keyed.js';
 import { keyBinding } from './loops.js';
 import { attributeNames, descend, referenceTo } from './named-values.js';
 import { ignoresOrder, takesAnyCollection } from './order.js';
@@ -43,7 +44,7 @@ function collectionOf(
 }
 
 function useOf(node: Expression): Use {
-  return { node, steps: isReference(node) ? node.steps : stepsOf(node) };
+  return { node, steps: stepsAfterAddress(node) };
 }
 
 /** What a reference reads of a collection's elements; undefined if it hands them on whole. */
@@ -53,11 +54,8 @@ function usesThrough(reader: Reference): Use[] | undefined {
   if (callOn(reader, 'keys') ?? callOn(reader, 'length')) return [];
   const { wrapped, top } = reader;
   const loop = wrapped.parent?.syntax;
-  if (loop?.kind === 'for' && loop.collection === wrapped.syntax) {
-    return traversalsIn(wrapped.parent as Expression)
-      .filter((use) => use.binder === loop && rootOf(use.syntax) === loop.valueVariable.name)
-      .map(useOf);
-  }
+  if (loop?.kind === 'for' && loop.collection === wrapped.syntax)
+    return usesOfName(wrapped.parent as Expression, loop.valueVariable.name, loop).map(useOf);
   if (!top || top.attribute('for_each')?.value !== wrapped || top.find('reference', { address: 'each' }).length > 0)
     return undefined;
   return Array.from(top.find('reference', { address: 'each.value' }), useOf);
@@ -138,7 +136,7 @@ function listType(variable: Block, path: readonly string[]): Expression | null |
   let type = whole?.name === 'map' || whole?.name === 'list' ? whole.elements().first() : whole;
   for (const name of path) {
     if (!type || type.source === 'any') break;
-    type = type.name === 'object' ? type.elements().first()?.properties().filter({ name }).first()?.value : undefined;
+    type = type.name === 'object' ? propertyOf(type.elements().first(), name)?.value : undefined;
     if (!type) return undefined;
   }
   if (!type || type === whole) return !type || type.source === 'any' ? null : undefined;
@@ -215,7 +213,7 @@ export function keyedLists(
 
 /** The `vpc.table_ids` of a loop over a collection, each of whose elements holds a list of ids. */
 export function listInElement(node: Expression, scope: Scope): Keyed | undefined {
-  const path = attributeNames(useOf(node).steps);
+  const path = attributeNames(stepsAfterAddress(node));
   const { collection, key } = collectionOf(node) ?? {};
   if (!path || !key || !collection || !isReference(collection) || collection.steps.length > 0) return undefined;
   const lists = keyedLists(collection, path, node, scope);

@@ -1,6 +1,7 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
 import { isReference } from '../shared/expressions.js';
-import { isSameCode, mentions } from './code.js';
+import { mentions } from '../shared/traversals.js';
+import { isSameCode } from './code.js';
 
 /** Blocks that have the same keys and refer to one another, and so get their new keys together. */
 export interface Family {

@@ -2,7 +2,8 @@ import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod'
 import { type ast, attributeOf, deepMarks, isIdentifier, isPrimitiveType, textOf, typeOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { singular } from '../shared/loop-names.js';
-import { clauseOverMap, comprehension, copy, freeName, stepsOf } from './code.js';
+import { stepsOf } from '../shared/traversals.js';
+import { clauseOverMap, comprehension, copy, freeName } from './code.js';
 import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
 import { hasLateKeys, isLate, isList, isSetValue, pairsOf, valueIn } from './values.js';
 

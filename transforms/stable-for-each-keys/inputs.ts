@@ -1,6 +1,6 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { textOf, type Value } from '#analysis';
-import { callOn } from '../shared/expressions.js';
+import { callOn, propertyOf } from '../shared/expressions.js';
 import { copy, isSameCode } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { entriesOf, namesFor } from './identity.js';
@@ -28,7 +28,7 @@ function inputOf(variable: Block, path: readonly string[]): Input | undefined {
   for (const [depth, name] of path.entries()) {
     if (!type || type.source === 'any') break;
     const attributes = type.name === 'object' ? type.elements().first() : undefined;
-    type = attributes?.properties().filter({ name }).first()?.value;
+    type = propertyOf(attributes, name)?.value;
     if (!type) return undefined;
     if (type.name !== 'optional') continue;
     const [inner, fallback] = type.elements();

@@ -1,22 +1,10 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, deepMarks, describeOrigins, type Edit, joinMarks, rootOf, type Value } from '#analysis';
+import { type ast, deepMarks, describeOrigins, type Edit, isInside, joinMarks, rootOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
+import { mentions, stepsOf, traversalsIn, usesOfName } from '../shared/traversals.js';
+import { copy, edited, freeName, head, lineAt, prefixed, swap, swapSpan, withSteps } from './code.js';
 import { traitsOf } from './distinct.js';
 import { isLiteralList, namesFor, plainList, whole } from './identity.js';
-import {
-  copy,
-  edited,
-  freeName,
-  head,
-  lineAt,
-  mentions,
-  prefixed,
-  stepsOf,
-  swap,
-  swapSpan,
-  traversalsIn,
-  withSteps,
-} from './code.js';
 import { type Entry, isSequence, type Keyed, oldKeyIn, type Scope, type Turn } from './keyed.js';
 import { positionsIn } from './producers.js';
 import { keysCollide, positionRead, unknownFilter } from './refusals.js';
@@ -64,7 +52,7 @@ export class Loop {
   ) {
     const syntax = (this.syntax = node.syntax as ast.For);
     const own = syntax.keyVariable?.name;
-    const uses = traversalsIn(node).filter((use) => rootOf(use.syntax) === own && use.binder === syntax);
+    const uses = usesOfName(node, own, syntax);
     const collection = node.child(syntax.collection);
     const over = { ...scope, flattens: false, isSet: false };
     const source =
@@ -114,9 +102,7 @@ export class Loop {
 
   /** The edits that keep the meaning of the old key variable inside `part`. */
   editsIn(part: Expression | undefined): Edit[] {
-    const uses = this.#oldKeyUses.filter(
-      ({ syntax }) => part && syntax.start >= part.syntax.start && syntax.end <= part.syntax.end,
-    );
+    const uses = this.#oldKeyUses.filter((use) => part && isInside(use, part));
     return uses.map((use) => swap(use, withSteps(this.oldKey(use), use, stepsOf(use))));
   }
 

@@ -1,7 +1,8 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, commentsIn, type Edit, rootOf, type Value } from '#analysis';
+import { type ast, commentsIn, type Edit, isInside, rootOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { copy, edited, isSameCode, mentions, prefixed, stepsOf, swap, traversalsIn, upTo, withSteps } from './code.js';
+import { mentions, stepsOf, traversalsIn } from '../shared/traversals.js';
+import { copy, edited, isSameCode, prefixed, swap, upTo, withSteps } from './code.js';
 import { isSequence, type Keyed, type OldKey } from './keyed.js';
 import { type Loop, type Pass, restingOn, traitsIn } from './loops.js';
 import { keysCollide } from './refusals.js';
@@ -93,9 +94,7 @@ function boundParts(key: Expression): Expression[] {
   const isBound = (part: Expression): boolean =>
     isReference(part) ? /^(each|count)\b/.test(part.address) : (part.binder?.start ?? 0) < key.syntax.start;
   const parts = traversalsIn(key).filter((part) => traversalsIn(part).some(isBound));
-  const holds = (outer: Expression, inner: Expression): boolean =>
-    outer !== inner && outer.syntax.start <= inner.syntax.start && outer.syntax.end >= inner.syntax.end;
-  return parts.filter((part) => !parts.some((outer) => holds(outer, part)));
+  return parts.filter((part) => !parts.some((outer) => outer !== part && isInside(part, outer)));
 }
 
 type Way = (start: Fragment) => Fragment;

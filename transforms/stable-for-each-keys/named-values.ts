@@ -7,9 +7,10 @@ import {
   type Module,
   type Reference,
 } from 'tf-codemod';
-import { type ast, guardNewOutput, isIdentifier, literalKey, rootOf, textOf, type Value } from '#analysis';
+import { type ast, guardNewOutput, isIdentifier, rootOf, textOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { clauseOverMap, comprehension, copy, isSameCode, stepsOf, upTo } from './code.js';
+import { nameOfStep, stepsOf } from '../shared/traversals.js';
+import { clauseOverMap, comprehension, copy, isSameCode, upTo } from './code.js';
 import { namesFor } from './identity.js';
 import type { Entry, Keyed, Scope, Turn } from './keyed.js';
 import { keyBinding } from './loops.js';
@@ -18,10 +19,8 @@ import { attributeStep, follow, valueIn } from './values.js';
 
 /** The names in `.a["b"]`; undefined if a step is anything else. */
 export function attributeNames(steps: readonly ast.Step[]): string[] | undefined {
-  const names = steps.map((step) =>
-    step.kind === 'attribute-step' ? step.name : step.kind === 'index-step' ? literalKey(step.key) : undefined,
-  );
-  return names.every((name): name is string => typeof name === 'string' && isIdentifier(name)) ? names : undefined;
+  const names = steps.map(nameOfStep);
+  return names.every((name): name is string => name !== undefined && isIdentifier(name)) ? names : undefined;
 }
 
 export function withNames(base: Fragment, names: readonly string[]): Fragment {

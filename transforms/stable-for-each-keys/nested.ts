@@ -1,7 +1,8 @@
 import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import type { ast } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { clauseOver, clauseOverMap, comprehension, prefixed, stepsOf, upTo } from './code.js';
+import { stepsOf } from '../shared/traversals.js';
+import { clauseOver, clauseOverMap, comprehension, prefixed, upTo } from './code.js';
 import { keyedLists } from './elements.js';
 import { entriesOf, identityOf, plainList, stableMap } from './identity.js';
 import { type Clause, type Entry, isSequence, type Keyed, type Scope, type Turn } from './keyed.js';

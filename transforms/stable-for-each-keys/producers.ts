@@ -1,7 +1,8 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { addressesIn, type ast, compareWithState, isSwitch, noAgreement, textOf, type Value } from '#analysis';
-import { isReference, localValue } from '../shared/expressions.js';
-import { clauseOverMap, comprehension, copy, freeName, instanceWord, isSameCode, stepsOf, withSteps } from './code.js';
+import { branchesOf, isReference, localValue } from '../shared/expressions.js';
+import { stepsOf } from '../shared/traversals.js';
+import { clauseOverMap, comprehension, copy, freeName, instanceWord, isSameCode, withSteps } from './code.js';
 import { traitsOf } from './distinct.js';
 import { entriesOf, type Identity, identityOf, namesFor, nounFor, stableMap } from './identity.js';
 import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
@@ -19,9 +20,8 @@ function countedListOf(count: Expression | undefined, seen: Set<Expression> = ne
   if (!count || seen.has(count)) return undefined;
   seen.add(count);
   const inner = count.unwrapped;
-  const { syntax } = inner;
-  if (syntax.kind === 'conditional') {
-    const branches = [syntax.whenTrue, syntax.whenFalse].map((branch) => inner.child(branch));
+  const branches = branchesOf(inner);
+  if (branches) {
     const [only, other] = branches.filter(({ literal }) => literal !== 0);
     const found = other ? undefined : countedListOf(only, seen);
     return found && { ...found, isSwitched: true };

@@ -1,6 +1,7 @@
 import { type Block, type Change, type Expression, hcl, type Node, type Reference } from 'tf-codemod';
-import { type ast, rootOf, textOf } from '#analysis';
-import { stepsOf, substitute, traversalsIn, withSteps } from './code.js';
+import { type ast, textOf } from '#analysis';
+import { stepsOf, traversalsIn, usesOfName } from '../shared/traversals.js';
+import { substitute, withSteps } from './code.js';
 import { Fingerprints } from './distinct.js';
 import { type Family, forEachOf, keySourceOf } from './family.js';
 import { type Keyed, oldKeyIn } from './keyed.js';
@@ -70,12 +71,10 @@ export class Readers {
   /** In `{ for k, v in R : k => ... }`, the value still gets the old `k`. */
   #keepLoopKey(loop: Expression): void {
     const { syntax } = loop;
-    if (syntax.kind !== 'for') return;
-    for (const use of traversalsIn(loop.child(syntax.value))) {
-      const name = rootOf(use.syntax) as string;
-      if (use.binder === syntax && name === syntax.keyVariable?.name)
-        substitute(use, withSteps(this.#oldKeys.of(hcl.raw(name), use), use, stepsOf(use)));
-    }
+    if (syntax.kind !== 'for' || !syntax.keyVariable) return;
+    const { name } = syntax.keyVariable;
+    for (const use of usesOfName(loop.child(syntax.value), name, syntax))
+      substitute(use, withSteps(this.#oldKeys.of(hcl.raw(name), use), use, stepsOf(use)));
   }
 
   #keepValue(reader: Reference, member: Block): void {

@@ -1,14 +1,15 @@
 import type { Block, Change, Expression, Node } from 'tf-codemod';
-import { type ast, cached, deepMarks, describeOrigins, siteRefusal, type Value } from '#analysis';
+import { type ast, cached, deepMarks, describeOrigins, isInside, siteRefusal, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
+import { stepsOf } from '../shared/traversals.js';
 import { call, conditional, isListLike, tuple } from './calls.js';
-import { namesIn, stepsOf, upTo } from './code.js';
+import { namesIn, upTo } from './code.js';
 import { listInElement } from './elements.js';
 import { areNamed, type Collection, isLiteralList, plainList, stableMap } from './identity.js';
 import { inputValue } from './inputs.js';
 import type { Keyed, Scope } from './keyed.js';
 import { writtenMap } from './literals.js';
-import { Loop, listLoop, nestedLoop } from './loops.js';
+import { listLoop, Loop, nestedLoop } from './loops.js';
 import { mapLoop } from './map-loops.js';
 import { attributeNames, descend, keyedLocal, moduleOutput, withNames } from './named-values.js';
 import { collectionsIn, outputsOfAll } from './nested.js';
@@ -80,10 +81,8 @@ export class Tracer {
   }
 
   /** Whether a node is in code that is being made anew from its old text, and so takes no edit of its own. */
-  isRewritten({ file, syntax }: Node): boolean {
-    return this.#underWay.some(
-      (each) => each.file === file && each.syntax.start <= syntax.start && each.syntax.end >= syntax.end,
-    );
+  isRewritten(node: Node): boolean {
+    return this.#underWay.some((each) => isInside(node, each));
   }
 
   requireEditable(block: Block): void {

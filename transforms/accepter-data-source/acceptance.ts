@@ -1,9 +1,10 @@
 import { type Block, type Change, type Fragment, hcl, type Module } from 'tf-codemod';
 import { cached, fileRefusal, guardNewOutput, render } from '#analysis';
+import { argumentOf, repetitionOf } from '../shared/blocks.js';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
-import { argumentOf, type Source } from '../shared/sources.js';
+import type { Source } from '../shared/sources.js';
 import { addDependency, holderOf } from './dependencies.js';
-import { codeOf, ownKeyOf, repetitionOf } from './picks.js';
+import { codeOf, ownKeyOf } from './picks.js';
 
 const AWAITED = 'peering_acceptance';
 

@@ -1,9 +1,10 @@
 import type { Block, Expression } from 'tf-codemod';
+import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
 import { sourcesOf } from '../shared/sources.js';
 import { ANY } from '../shared/value-paths.js';
 import { ACCEPTER, LOOKUP, REQUESTER } from './names.js';
-import { instancesIn, isFixedKey, ownKeyOf, type Picked, pickedBy, repetitionOf } from './picks.js';
+import { instancesIn, isFixedKey, ownKeyOf, type Picked, pickedBy } from './picks.js';
 
 /** The data sources with which people look for the accepter's attachment. */
 export const ATTEMPT_TYPES: readonly string[] = [REQUESTER, `${REQUESTER}s`, LOOKUP, `${LOOKUP}s`];

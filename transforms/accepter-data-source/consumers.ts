@@ -1,6 +1,8 @@
 import type { Block, Expression, Module } from 'tf-codemod';
 import { addTo, cached } from '#analysis';
-import { argumentOf, sourcesOf } from '../shared/sources.js';
+import { argumentOf } from '../shared/blocks.js';
+import { withCallers } from '../shared/modules.js';
+import { sourcesOf } from '../shared/sources.js';
 import { callsOn } from './acceptance.js';
 import { ACCEPTER, ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.js';
 import type { Request } from './topology.js';
@@ -23,11 +25,8 @@ const keyOf = (module: Module, address: string): string => `${module.model.dir}:
 
 /** The consumers of a requester or an accepter, in any module that is deployed with `accepter`. */
 export function consumersOf(accepter: Block, attachment: Request): Consumer[] {
-  const { analysis, session, model } = accepter.module;
   const key = keyOf(attachment.module, attachment.address);
-  const all = [...analysis.project.withCallers(model)].flatMap(
-    (each) => indexBelow(session.moduleOf(each)).get(key) ?? [],
-  );
+  const all = withCallers(accepter.module).flatMap((each) => indexBelow(each).get(key) ?? []);
   return [...new Set(all)].filter((consumer) => !isFromAnotherCall(consumer, attachment));
 }
 

@@ -1,9 +1,10 @@
 import type { Block, Context, Expression, Module, Refusal } from 'tf-codemod';
 import { cached } from '#analysis';
-import { argumentOf, type Source, sourcesOf } from '../shared/sources.js';
+import { argumentOf, repetitionOf } from '../shared/blocks.js';
+import { type Source, sourcesOf } from '../shared/sources.js';
 import { ATTEMPT_TYPES, failsInSomeState, filterValuesOf, isExact, requesterOf } from './attempts.js';
 import { ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.js';
-import { type Picked, pickedBy, repetitionOf } from './picks.js';
+import { type Picked, pickedBy } from './picks.js';
 import { providerOf } from './placement.js';
 import { type Request, topologyOf } from './topology.js';
 import { isGuarded, isPostponed } from './wiring.js';

@@ -1,7 +1,8 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
 import { cached, copyOf, guardNewOutput, isRefusal, unseenCallers } from '#analysis';
+import { argumentOf } from '../shared/blocks.js';
 import { isReference, localValue } from '../shared/expressions.js';
-import { argumentOf } from '../shared/sources.js';
+import { fileAndLine } from '../shared/wording.js';
 import { gatewaysOf } from './lookup.js';
 import { REQUESTER } from './names.js';
 import { codeOf, type Picked, pickedBy } from './picks.js';
@@ -93,7 +94,7 @@ function twinName({ name }: Block): string[] {
 function cannotFollow(at: Expression | Block): Refusal {
   return {
     code: 'unclear-requester',
-    reason: `The accepter may be in another account, so its lookup needs the ids of both gateways, and they cannot be passed along with the requester's id at ${at.file.path}:${at.line}.`,
+    reason: `The accepter may be in another account, so its lookup needs the ids of both gateways, and they cannot be passed along with the requester's id at ${fileAndLine(at)}.`,
     hint: 'Pass one id plainly from the requester through outputs and variables, or move the accepter beside its requester, and run again.',
     at,
   };

@@ -1,11 +1,12 @@
 import { type Block, type Change, type Fragment, hcl } from 'tf-codemod';
 import { copyOf } from '#analysis';
-import { describeSource } from '../shared/misfiled.js';
+import { forEachOf, repetitionOf } from '../shared/blocks.js';
+import { describeSource } from '../shared/wording.js';
 import type { Direct } from './faults.js';
 import { Handover } from './handover.js';
 import { dataBeside, type Gateways, gatewaysOf, lookupBeside } from './lookup.js';
 import { isIdOf, LOOKUP, REQUESTER } from './names.js';
-import { codeOf, ownKeyOf, type Picked, pickedBy, repetitionOf } from './picks.js';
+import { codeOf, ownKeyOf, type Picked, pickedBy } from './picks.js';
 import { isOneAccount } from './topology.js';
 import { canTrigger, guardWith, guardWithBridge, isPostponed } from './wiring.js';
 
@@ -38,8 +39,7 @@ export function insertLookup(accepter: Block, fault: Direct, change: Change): vo
 
 /** `each.value` is the shorter name where `for_each` is the requester itself. */
 function asNamedIn(accepter: Block, requester: Picked): Picked {
-  const isEach =
-    requester.key === 'each.key' && accepter.attribute('for_each')?.value.unwrapped.source === requester.address;
+  const isEach = requester.key === 'each.key' && forEachOf(accepter)?.unwrapped.source === requester.address;
   return isEach ? { address: 'each.value', key: undefined } : requester;
 }
 

@@ -1,6 +1,7 @@
 import { type Block, type Fragment, hcl } from 'tf-codemod';
+import { repetitionOf } from '../shared/blocks.js';
 import { LOOKUP } from './names.js';
-import { codeOf, type Picked, repetitionOf } from './picks.js';
+import { codeOf, type Picked } from './picks.js';
 
 /** Code for the ids of the two gateways of a peering. */
 export interface Gateways {

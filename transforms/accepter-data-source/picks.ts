@@ -1,7 +1,9 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { rootOf, type Value } from '#analysis';
+import { forEachOf, repetitionOf } from '../shared/blocks.js';
 import { branchesOf, isBlankLiteral, isReference, localValue } from '../shared/expressions.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
+import { valuesOf } from '../shared/values.js';
 
 /** One instance of a resource or data source, as an expression of the same module picks it. */
 export interface Picked {
@@ -26,10 +28,6 @@ export function codeOf({ address, key }: Picked, attribute?: string): Fragment {
 
 export const isOwnKey = (key: string | undefined): boolean => key === 'each.key' || key === 'count.index';
 export const isFixedKey = (key: string | undefined): boolean => key === undefined || /^(\d+|"[^"$%]*")$/.test(key);
-
-export function repetitionOf(block: Block): Attribute | undefined {
-  return block.attribute('for_each') ?? block.attribute('count');
-}
 
 /** The code by which a block names the key of its own instance. */
 export function ownKeyOf(block: Block): string | undefined {
@@ -69,7 +67,7 @@ export function pickedBy(expression: Expression | undefined, type: string, depth
     return isWhole ? undefined : { address: node.address, key };
   }
   if (isReference(node) && node.address === 'each.value')
-    return index ? undefined : among(node.top?.attribute('for_each')?.value, 'each.key');
+    return index ? undefined : among(forEachOf(node.top), 'each.key');
   if (!isReference(node) && syntax.source.kind === 'variable') return undefined;
   const start = isReference(node) ? declaredValue(node) : node.child(syntax.source);
   if (!index) return pickedBy(start, type, depth + 1);
@@ -105,10 +103,10 @@ export function instancesIn(
 
 /** Over a set, `each.value` is `each.key`, which alone may stand in `replace_triggered_by`. */
 function keyCode({ unwrapped: key }: Expression): string {
-  const forEach = key.source === 'each.value' ? key.top?.attribute('for_each')?.value : undefined;
+  const forEach = key.source === 'each.value' ? forEachOf(key.top) : undefined;
   if (!forEach) return key.source;
   const isSet = (value: Value): boolean => (value.kind === 'unknown' ? value.type : value).kind === 'set';
-  const values = key.module.instances.flatMap((instance) => forEach.valuesIn(instance));
+  const values = valuesOf(forEach);
   return forEach.unwrapped.name === 'toset' || values.some(isSet) ? 'each.key' : key.source;
 }
 

@@ -1,7 +1,10 @@
 import type { Block, Expression, Module } from 'tf-codemod';
 import { type Bindings, cached, type ModuleInstance, originsOf } from '#analysis';
+import { argumentOf } from '../shared/blocks.js';
 import { isReference, localValue, propertyOf } from '../shared/expressions.js';
-import { argumentOf, type Source } from '../shared/sources.js';
+import { withOpenInputs } from '../shared/modules.js';
+import { configurationName, isProxy } from '../shared/providers.js';
+import type { Source } from '../shared/sources.js';
 
 /** A provider configuration: the block that makes it, if that is in sight, and a text that tells it from any other. */
 interface Configuration {
@@ -34,7 +37,7 @@ export function declared(module: Module, type: string): Block[] {
 
 /** A module that every caller switches off is still judged by what it says itself. */
 export function instancesOf(module: Module): readonly ModuleInstance[] {
-  return module.instances.length > 0 ? module.instances : [module.analysis.alone(module.model)];
+  return module.instances.length > 0 ? module.instances : [withOpenInputs(module)];
 }
 
 /** The module instances in which a source stands, for one instance of the module that reads it. */
@@ -62,11 +65,8 @@ const nameOf = (value: Expression): string => String(value.literal ?? value.unwr
 
 /** Follows a provider's name up through module calls. `module` is that of the instance. */
 export function configurationOf(name: string, module: Module, instance: ModuleInstance): Configuration {
-  const block = declared(module, 'provider').find((each) => {
-    const alias = each.attribute('alias')?.value.literal;
-    const isProxy = each.children.length === (alias === undefined ? 0 : 1);
-    return !isProxy && name.replace(/\[.*/s, '') === (alias === undefined ? each.name : `${each.name}.${alias}`);
-  });
+  const withoutKey = name.replace(/\[.*/s, '');
+  const block = declared(module, 'provider').find((each) => configurationName(each) === withoutKey && !isProxy(each));
   const { link } = instance;
   if (block || !link) return { id: idIn(instance, name), instance, block };
   const caller = module.session.moduleOf(link.parent.module);

@@ -1,13 +1,15 @@
 import type { Module, Refusal } from 'tf-codemod';
 import { parseConstraint, supportFor } from '#analysis';
+import { withCallers } from '../shared/modules.js';
+import { fileAndLine } from '../shared/wording.js';
 import { LOOKUP } from './names.js';
 import { declared } from './placement.js';
 
 const SINCE = '4.28';
 
 /** Why the AWS provider of a module, or of one that calls it, cannot have the lookup; undefined if it can. */
-export function providerTooOld({ analysis, model, session }: Module): Refusal | undefined {
-  for (const module of [...analysis.project.withCallers(model)].map((each) => session.moduleOf(each))) {
+export function providerTooOld(own: Module): Refusal | undefined {
+  for (const module of withCallers(own)) {
     const required = declared(module, 'terraform').flatMap((block) => [...block.find('attribute', { name: 'aws' })]);
     const versions = [
       ...required,
@@ -21,7 +23,7 @@ export function providerTooOld({ analysis, model, session }: Module): Refusal | 
     if (!cap) continue;
     return {
       code: 'provider-too-old',
-      reason: `The ${LOOKUP} data source came with AWS provider ${SINCE}, and ${cap.file.path}:${cap.line} admits no such release.`,
+      reason: `The ${LOOKUP} data source came with AWS provider ${SINCE}, and ${fileAndLine(cap)} admits no such release.`,
       hint: 'Upgrade the provider and raise that constraint.',
       at: cap,
     };

@@ -1,15 +1,17 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
 import type { ast } from '#analysis';
+import { repetitionOf } from '../shared/blocks.js';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
 import { sourcesOf } from '../shared/sources.js';
 import { ANY } from '../shared/value-paths.js';
+import { fileAndLine } from '../shared/wording.js';
 import { failsInSomeState, filterName, isExact, requesterThrough } from './attempts.js';
 import { addDependency, holderOf } from './dependencies.js';
 import type { Attempt } from './faults.js';
 import { gatewaysOnceRequested } from './handover.js';
 import { filterBlock, filterValues, type Gateways, gatewaysOf, WHY_LOOKUP } from './lookup.js';
 import { ATTACHMENT_ID, LOOKUP, REQUESTER } from './names.js';
-import { codeOf, isOwnKey, ownKeyOf, type Picked, pickedBy, repetitionOf } from './picks.js';
+import { codeOf, isOwnKey, ownKeyOf, type Picked, pickedBy } from './picks.js';
 import { canTrigger, guardWith, isPostponed } from './wiring.js';
 
 const KEPT_ARGUMENTS = ['count', 'for_each', 'provider', 'region', 'depends_on'];
@@ -187,7 +189,7 @@ function unclear(lookup: Block, at: Expression | Block, why: string): Refusal {
 function isRead(lookup: Block, reader: Reference): Refusal {
   return {
     code: 'lookup-is-read',
-    reason: `${lookup.address} must become an ${LOOKUP}, which does not have all that ${reader.file.path}:${reader.line} reads of it.`,
+    reason: `${lookup.address} must become an ${LOOKUP}, which does not have all that ${fileAndLine(reader)} reads of it.`,
     hint: 'Read that from the requester or the accepter, and run again.',
     at: reader,
   };

@@ -1,14 +1,16 @@
 import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
 import { type ast, cached, copyOf, isInside } from '#analysis';
+import { argumentOf, forEachOf, repetitionOf } from '../shared/blocks.js';
 import { behindLocals, dependenciesOf, isReference } from '../shared/expressions.js';
 import { isOutput, otherReaders } from '../shared/readers.js';
-import { argumentOf, sourcesOf } from '../shared/sources.js';
+import { sourcesOf } from '../shared/sources.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
+import { fileAndLine } from '../shared/wording.js';
 import { Acceptance, callsOn } from './acceptance.js';
 import { type Consumer, consumersOf } from './consumers.js';
 import { holderOf } from './dependencies.js';
 import { ACCEPTER, REQUESTER, type ResourceSource } from './names.js';
-import { choicesIn, codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked, pickedBy, repetitionOf } from './picks.js';
+import { choicesIn, codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked, pickedBy } from './picks.js';
 import { whereFrom } from './placement.js';
 import { type Side, sideOf } from './sides.js';
 import type { Request } from './topology.js';
@@ -148,7 +150,7 @@ class Rewiring {
       attributeSteps(each).every(({ name }) => name === 'id'),
     );
     // A local or a loop on the way may have taken the output already, and the name is then that of something else.
-    const start = reader.source.startsWith('each.value') ? reader.top?.attribute('for_each')?.value.unwrapped : reader;
+    const start = reader.source.startsWith('each.value') ? forEachOf(reader.top)?.unwrapped : reader;
     const isCall = start && isReference(start) && start.address.startsWith('module.');
     const step = isCall ? attributeSteps(reader).findLast(({ name }) => name === output.name) : undefined;
     if (!step || !haveSameKeys || !givesOnlyIds || sourcesOf(reader).length > 1) return undefined;
@@ -221,7 +223,7 @@ class Rewiring {
   }
 
   #warn(block: Block, problem: string): void {
-    this.#warnings.add(`${block.address} (${block.file.path}:${block.line}) ${problem}.`);
+    this.#warnings.add(`${block.address} (${fileAndLine(block)}) ${problem}.`);
   }
 }
 

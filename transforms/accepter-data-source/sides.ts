@@ -1,6 +1,7 @@
 import type { Block, Expression } from 'tf-codemod';
 import { type Bindings, type ModuleInstance, originsOf, type Value } from '#analysis';
-import { argumentOf, type Source, sourcesOf } from '../shared/sources.js';
+import { argumentOf, forEachOf } from '../shared/blocks.js';
+import { type Source, sourcesOf } from '../shared/sources.js';
 import { filterValuesOf } from './attempts.js';
 import { pickedBy } from './picks.js';
 import { bindingsOf, instancesOf, whereFrom } from './placement.js';
@@ -65,9 +66,10 @@ function sideAsWritten(source: Source, requester: Block): Side | undefined {
   const written = GATEWAY.test(source.type)
     ? source.at.source.replace(/\w+$/, 'id')
     : block && TABLE.test(source.type) && gatewayOfTable(block)?.unwrapped.source;
-  const forEach = (each: Block | undefined): string | undefined => each?.attribute('for_each')?.value.source;
+
   const holder = GATEWAY.test(source.type) ? source.at.top : block;
-  if (!written || (/\b(each|count)\./.test(written) && forEach(holder) !== forEach(requester))) return undefined;
+  if (!written || (/\b(each|count)\./.test(written) && forEachOf(holder)?.source !== forEachOf(requester)?.source))
+    return undefined;
   if (written === requester.attribute('peer_transit_gateway_id')?.value.unwrapped.source) return 'accepting';
   return written === requester.attribute('transit_gateway_id')?.value.unwrapped.source ? 'requesting' : undefined;
 }

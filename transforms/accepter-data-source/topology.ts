@@ -1,6 +1,7 @@
 import type { Block, Module } from 'tf-codemod';
 import type { ModuleInstance } from '#analysis';
-import { argumentOf, type Source } from '../shared/sources.js';
+import { argumentOf } from '../shared/blocks.js';
+import type { Source } from '../shared/sources.js';
 import {
   bindingsOf,
   configurationOf,

@@ -1,9 +1,10 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Module, type Node } from 'tf-codemod';
 import { addressesIn, checkVersions, copyOf, isRefusal } from '#analysis';
+import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
-import { addToLifecycle, ignoredEntries, ignoresAll } from '../shared/ignore-changes.js';
+import { addToLifecycle, ignores } from '../shared/ignore-changes.js';
 import { ATTACHMENT_ID, REQUESTER } from './names.js';
-import { codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked, repetitionOf } from './picks.js';
+import { codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked } from './picks.js';
 
 // The accepter's argument forces replacement, and destroying an accepter deletes the peering. Terraform postpones a
 // lookup whenever a resource that it names has any change, which makes that argument unknown. So either the lookup is
@@ -31,7 +32,7 @@ export function isPostponed(module: Module, nodes: readonly (Node | undefined)[]
 /** Whether an accepter survives a postponed lookup, and yet follows a new requester. */
 export function isGuarded(accepter: Block): boolean {
   const triggers = triggersOf(accepter);
-  return ignoresId(accepter) && triggers.length > 0 && !triggers.some(isWholeRequester);
+  return ignores(accepter, ATTACHMENT_ID) && triggers.length > 0 && !triggers.some(isWholeRequester);
 }
 
 /** Whether `replace_triggered_by` can name this instance. */
@@ -44,7 +45,7 @@ export function guardWith(trigger: Picked, accepter: Block, change: Change): voi
   const existing = triggersOf(accepter).filter((each) => isReference(each) && each.address === trigger.address);
   for (const whole of existing.filter(isWholeRequester)) whole.replaceWith(codeOf(trigger, 'id'));
   const lists = {
-    ...(!ignoresId(accepter) && { ignore_changes: hcl.raw(ATTACHMENT_ID) }),
+    ...(!ignores(accepter, ATTACHMENT_ID) && { ignore_changes: hcl.raw(ATTACHMENT_ID) }),
     ...(existing.length === 0 && { replace_triggered_by: codeOf(trigger, 'id') }),
   };
   addToLifecycle(accepter, lists, WHY_LIFECYCLE);
@@ -71,10 +72,6 @@ function requireRelease({ module }: Block, change: Change, name: string, since: 
   const support = checkVersions(module, module.analysis.reachOf(module.model).roots, { name, since });
   if (isRefusal(support)) change.refuse(support);
   else for (const warning of support) change.warn(warning);
-}
-
-function ignoresId(accepter: Block): boolean {
-  return ignoresAll(accepter) || ignoredEntries(accepter, ATTACHMENT_ID).length > 0;
 }
 
 function triggersOf(accepter: Block): Expression[] {

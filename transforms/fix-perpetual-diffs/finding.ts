@@ -1,5 +1,6 @@
-import type { Attribute, Block, Change, Context, Node, Refusal } from 'tf-codemod';
+import type { Attribute, Block, Change, Context, Refusal } from 'tf-codemod';
 import { stopIgnoring } from '../shared/ignore-changes.js';
+import { fileAndLine } from '../shared/wording.js';
 
 export type Cure = (change: Change, context: Context<object>) => void;
 
@@ -22,9 +23,5 @@ export function retire(resource: Block, names: readonly string[], change: Change
     );
   }
   for (const reader of names.flatMap((name) => [...resource.references().to(name)]))
-    change.warn(`${placeOf(reader)} reads ${reader.attribute}, where AWS does not report these ids.`);
-}
-
-export function placeOf(node: Node): string {
-  return `${node.file.path}:${node.line}`;
+    change.warn(`${fileAndLine(reader)} reads ${reader.attribute}, where AWS does not report these ids.`);
 }

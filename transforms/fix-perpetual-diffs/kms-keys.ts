@@ -1,12 +1,14 @@
 import { type Attribute, type Block, type Expression, hcl, type Reference, type Refusal } from 'tf-codemod';
 import { type ast, isRefusal } from '#analysis';
+import { argumentOf } from '../shared/blocks.js';
 import { isBlankLiteral, localValue } from '../shared/expressions.js';
 import { type IdKind, kindOf } from '../shared/id-kinds.js';
-import { arriving, describeSource } from '../shared/misfiled.js';
+import { arriving } from '../shared/misfiled.js';
 import { isOutput, otherReaders } from '../shared/readers.js';
-import { argumentOf, type Source, sourcesOf } from '../shared/sources.js';
+import { type Source, sourcesOf } from '../shared/sources.js';
 import { stepsOf } from '../shared/traversals.js';
-import { type Check, placeOf } from './finding.js';
+import { describeSource, fileAndLine } from '../shared/wording.js';
+import type { Check } from './finding.js';
 
 type KeySource = Extract<Source, { kind: 'resource' }>;
 
@@ -116,7 +118,7 @@ function isPlainAlias(argument: Attribute, { at, through = [], attribute }: KeyS
 function shared(argument: Attribute, key: KeySource, other: Expression | Block): Refusal {
   return {
     code: 'shared-value',
-    reason: `${argument.name} gets ${kindOf(key)?.name} from ${describeSource(key)} and needs the key's ARN. The same value serves ${placeOf(other)}, which may need it as it is.`,
+    reason: `${argument.name} gets ${kindOf(key)?.name} from ${describeSource(key)} and needs the key's ARN. The same value serves ${fileAndLine(other)}, which may need it as it is.`,
     hint: `Pass the ${arnAttribute(key)} of ${key.at.address} separately, and read that here.`,
     at: other,
   };

@@ -2,11 +2,12 @@ import type { Attribute, Block, Change, Expression, Refusal } from 'tf-codemod';
 import { isRefusal } from '#analysis';
 import { branchesOf, isReference, localValue } from '../shared/expressions.js';
 import { kindOf } from '../shared/id-kinds.js';
-import { arriving, describeSource } from '../shared/misfiled.js';
+import { arriving } from '../shared/misfiled.js';
 import { refileAtSource } from '../shared/passed-routes.js';
 import { argumentFor, isUnset, neighboursOf, routeTargetName, TARGET_ARGUMENTS } from '../shared/route-targets.js';
 import { sourcesOf } from '../shared/sources.js';
 import { FLAT } from '../shared/value-paths.js';
+import { describeSource } from '../shared/wording.js';
 import { type Cure, type Finding, isOwnArgument, retire } from './finding.js';
 
 const KEEPS_OBJECTS = /^(concat|flatten|tolist|toset|distinct)$/;

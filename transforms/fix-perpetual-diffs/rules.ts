@@ -1,4 +1,5 @@
 import type { Attribute, Block } from 'tf-codemod';
+import { contentOf } from '../shared/blocks.js';
 import { ID_KINDS } from '../shared/id-kinds.js';
 import { TARGET_ARGUMENTS } from '../shared/route-targets.js';
 import type { Check, Finding } from './finding.js';
@@ -56,8 +57,6 @@ function hasRule(argument: Attribute): boolean {
 
 function argumentsOf(resource: Block, { resources, blocks, names }: Rule): Attribute[] {
   if (!resources.includes(resource.type)) return [];
-  const bodies = blocks
-    ?.flatMap((type) => [...resource.blocks(type)])
-    .flatMap((block) => (block.keyword === 'dynamic' ? [...block.blocks('content')] : block));
+  const bodies = blocks?.flatMap((type) => [...resource.blocks(type)]).flatMap((block) => contentOf(block) ?? []);
   return (bodies ?? [resource]).flatMap((body) => [...body.attributes().filter({ name: names })]);
 }

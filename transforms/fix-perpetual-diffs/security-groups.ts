@@ -1,9 +1,10 @@
 import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
 import { isRefusal } from '#analysis';
+import { argumentOf } from '../shared/blocks.js';
 import { isMultiline, isReference } from '../shared/expressions.js';
 import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
 import { rightName } from '../shared/misfiled.js';
-import { argumentOf, mayBeNull, type Source } from '../shared/sources.js';
+import { mayBeNull, type Source } from '../shared/sources.js';
 import { FLAT } from '../shared/value-paths.js';
 import { type Check, retire } from './finding.js';
 

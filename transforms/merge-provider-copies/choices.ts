@@ -14,6 +14,7 @@ import {
   whereIs,
 } from '#analysis';
 import { behindLocals, propertyOf } from '../shared/expressions.js';
+import { withOpenInputs } from '../shared/modules.js';
 import type { Copy, Group } from './groups.js';
 import { configuration, passedBy, providerName } from './providers.js';
 import { describeInput, holds, type Input, inputOf, readingOf } from './switches.js';
@@ -182,7 +183,7 @@ function passedFor(
 /** A call with no instances has nothing to move, but must still pass the provider that it would choose. */
 function choiceOfIdleCall(group: Group, module: Module, input: Input, call: Block): Copy | Refusal {
   const given = (call.attribute(input.variable) ?? module.block(`var.${input.variable}`)?.attribute('default'))?.value;
-  const instance = call.module.instances[0] ?? module.analysis.alone(call.module.model);
+  const instance = call.module.instances[0] ?? withOpenInputs(call.module);
   const bindings = new Map(given ? [['given', instance.evaluate(given.syntax)]] : []);
   return copyFor(group, instance.evaluate(expressionOf(readingOf(input, 'given')), bindings), instance);
 }

@@ -1,5 +1,6 @@
 import type { Expression, Module } from 'tf-codemod';
 import type { ast } from '#analysis';
+import { withCallers } from '../shared/modules.js';
 import type { Group } from './groups.js';
 
 /** The steps of an address that name things, with the module that its calls lead to. */
@@ -19,8 +20,7 @@ function resolve(target: Expression): { module: Module | undefined; names: ast.A
 /** An `import` block must name a block that is there, so those that name a copy get the merged block's name. */
 export function retargetImports({ copies }: Group, merged: string, isSingle: boolean): void {
   const own = copies[0].block.module;
-  const above = [...own.analysis.project.withCallers(own.model)].map((each) => own.session.moduleOf(each));
-  for (const block of above.flatMap((each) => [...each.find('import')])) {
+  for (const block of withCallers(own).flatMap((each) => [...each.find('import')])) {
     const target = block.attribute('to')?.value;
     if (!target) continue;
     const { module, names } = resolve(target);

@@ -1,5 +1,6 @@
 import { type Block, type Change, hcl, type Refusal } from 'tf-codemod';
 import { type ast, excerptSpan, identityOf, type Move, timingOf } from '#analysis';
+import { addressPrefixOf } from '../shared/blocks.js';
 import type { Choices } from './choices.js';
 import { removeCopies } from './comments.js';
 import { type Copy, type Group, wordsOf } from './groups.js';
@@ -79,7 +80,7 @@ export function merge(
 ): { moveOf: (copy: Copy) => Move; testsInput: boolean } {
   const [survivor, ...others] = group.copies;
   const { block } = survivor;
-  const kind = block.address.slice(0, -block.name.length - 1);
+  const kind = addressPrefixOf(block);
   const words = sharedWords(group);
   const wanted = words.length > 0 ? words.join(/^[^_]*-[^_]*$/.test(block.name) ? '-' : '_') : 'this';
   const name = group.copies.some((copy) => copy.block.name === wanted) ? wanted : change.freshName(kind, wanted);

@@ -1,6 +1,7 @@
 import { type Attribute, type Block, type Expression, hcl, type Module, type Node } from 'tf-codemod';
 import { type ast, cached, checkVersions, isRefusal, literalKey } from '#analysis';
 import { propertyOf } from '../shared/expressions.js';
+import { configurationName, isProxy } from '../shared/providers.js';
 
 /** `aws.ops`, from code that may also quote it. */
 export function providerName(syntax: ast.Expression): string {
@@ -29,19 +30,11 @@ export function passedBy(call: Block): Map<string, Attribute> {
 const blocksByName = new WeakMap<Module, Map<string, Block>>();
 
 function providerBlocks(module: Module): Map<string, Block> {
-  const nameOf = (block: Block): string => {
-    const alias = block.attribute('alias')?.value.literal;
-    return alias === undefined ? block.name : `${block.name}.${alias}`;
-  };
   return cached(
     blocksByName,
     module,
-    () => new Map(Array.from(module.find('provider'), (block) => [nameOf(block), block])),
+    () => new Map(Array.from(module.find('provider'), (block) => [configurationName(block), block])),
   );
-}
-
-function isProxy(block: Block): boolean {
-  return block.children.length === (block.has('alias') ? 1 : 0);
 }
 
 /** The block with which a module configures one of these providers itself. */

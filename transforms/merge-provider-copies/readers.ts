@@ -1,5 +1,6 @@
 import { type Block, type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
 import { type ast, cached, literalKey } from '#analysis';
+import { isDependency } from '../shared/blocks.js';
 import { isBlankLiteral, isReference, localValue } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
 import { type Copy, type Group, onSameSide, shapeOf } from './groups.js';
@@ -30,11 +31,6 @@ const IGNORES: ReadonlyMap<string, Absence> = new Map([
 
 function readsOf({ copies }: Group): Read[] {
   return copies.flatMap((copy) => Array.from(copy.block.references(), (reference) => ({ reference, copy })));
-}
-
-/** Whether a reference only orders work, and gives no value. */
-function isDependency(reference: Reference): boolean {
-  return /^(depends_on|replace_triggered_by)$/.test(reference.closest('attribute')?.name ?? '');
 }
 
 /** What some steps make of an empty collection. An index after a legacy splat picks from its result. */

@@ -1,5 +1,6 @@
 import type { Attribute, Block, Expression, Node, Reference } from 'tf-codemod';
 import { type ast, isIdentifier, quote } from '#analysis';
+import { repetitionOf } from '../shared/blocks.js';
 import { behindLocals, isReference } from '../shared/expressions.js';
 import { nameOfStep } from '../shared/traversals.js';
 
@@ -118,7 +119,7 @@ export function testOf(condition: Expression, hops: number = 0): Test | undefine
 
 /** The tests that could each be the block's switch. */
 export function switchesOf(block: Block): Switch[] {
-  const argument = block.attribute('count') ?? block.attribute('for_each');
+  const argument = repetitionOf(block);
   if (!argument) return [];
   const value = behindLocals(argument.value);
   return gatesIn(value).map((gate) => ({ ...gate, argument, value }));

@@ -1,20 +1,20 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { rootOf } from '#analysis';
+import { ignoredArguments, rootOf } from '#analysis';
+import { appendTo } from './lists.js';
 
 /** A resource's `ignore_changes`. */
 function ignoreChanges(resource: Block): Attribute | undefined {
   return resource.blocks('lifecycle').first()?.attribute('ignore_changes');
 }
 
-/** Whether a resource ignores every argument, with `all` or the older `["*"]`. */
-export function ignoresAll(resource: Block): boolean {
-  const value = ignoreChanges(resource)?.value;
-  return value !== undefined && (nameOf(value) === 'all' || value.elements().some((entry) => nameOf(entry) === '*'));
+/** Whether a resource ignores changes to an argument, or to a part of it. */
+export function ignores(resource: Block, name: string): boolean {
+  return ignoredArguments(resource.syntax).some((each) => each === name || each === 'all');
 }
 
 /** The entries of `ignore_changes` that name an argument or a part of it, bare or quoted. */
-export function ignoredEntries(resource: Block, name: string): Expression[] {
-  return [...(ignoreChanges(resource)?.value.elements() ?? [])].filter((entry) => nameOf(entry) === name);
+function ignoredEntries(resource: Block, name: string): Expression[] {
+  return [...(ignoreChanges(resource)?.value.elements() ?? [])].filter((entry) => argumentNamedBy(entry) === name);
 }
 
 /**
@@ -38,9 +38,7 @@ export function addToLifecycle(resource: Block, lists: Readonly<Record<string, F
   const lines: Fragment[] = [];
   for (const [name, entry] of Object.entries(lists)) {
     const list = lifecycle?.attribute(name)?.value;
-    const last = [...(list?.elements() ?? [])].at(-1);
-    if (last) last.insertAfter(entry);
-    else if (list) list.replaceWith(hcl`[${entry}]`);
+    if (list) appendTo(list, [entry]);
     else lines.push(hcl`${hcl.raw(name)} = [${entry}]`);
   }
   if (lines.length === 0) return;
@@ -53,7 +51,7 @@ export function addToLifecycle(resource: Block, lists: Readonly<Record<string, F
   resource.append(block, { apart: true });
 }
 
-function nameOf(entry: Expression): string | undefined {
+function argumentNamedBy(entry: Expression): string | undefined {
   const { literal } = entry;
   return typeof literal === 'string' ? literal.replace(/[.[].*/, '') : rootOf(entry.unwrapped.syntax);
 }

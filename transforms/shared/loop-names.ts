@@ -17,9 +17,13 @@ export function singular(word: string): string | undefined {
 export function loopName(wanted: string, ...nodes: readonly Node[]): string {
   const used = new Set<string>();
   for (const { syntax } of nodes) forEachReference(syntax, (_, root) => used.add(root));
-  const isTaken = (name: string): boolean => used.has(name) || nodes.some((node) => binderOf(name, node.syntaxPath));
+  return freeName(wanted, { has: (name) => used.has(name) || nodes.some((node) => binderOf(name, node.syntaxPath)) });
+}
+
+/** A name for a new loop variable that is none of these. */
+export function freeName(wanted: string, taken: Pick<ReadonlySet<string>, 'has'>): string {
   const stem = isIdentifier(wanted) && !RESERVED.test(wanted) ? wanted : 'item';
   let name = stem;
-  for (let n = 2; isTaken(name); n++) name = `${stem}${n}`;
+  for (let n = 2; taken.has(name); n++) name = `${stem}${n}`;
   return name;
 }

@@ -1,8 +1,12 @@
 import type { Attribute, Expression, Refusal } from 'tf-codemod';
 import { addTo, deepMarks, listed, originsOf } from '#analysis';
+import { argumentOf } from './blocks.js';
 import { type IdKind, kindOf } from './id-kinds.js';
-import { argumentOf, type Source, sourcesOf } from './sources.js';
-import { type Path, partsOf } from './value-paths.js';
+import { whyLibrary } from './modules.js';
+import { type Source, sourcesOf } from './sources.js';
+import { partsOf, type Path } from './value-paths.js';
+import { valuesOf } from './values.js';
+import { describeSource } from './wording.js';
 
 /** The argument that a source's value belongs under; undefined if that is not known. */
 type Filing = (source: Source) => string | undefined;
@@ -53,22 +57,13 @@ export function arriving(expression: Expression, path: Path, sources: readonly S
 
 /** The strings that an expression gives in any instance, and what its unknown values rest on. */
 function evidenceOf(expression: Expression, path: Path): { texts: Set<string>; origins: ReturnType<typeof originsOf> } {
-  const parts = expression.module.instances
-    .flatMap((instance) => expression.valuesIn(instance))
+  const parts = valuesOf(expression)
     .flatMap((value) => partsOf(value, path))
     .filter((part) => typeof part !== 'string');
   return {
     texts: new Set(parts.flatMap((part) => (part.kind === 'string' ? part.value : []))),
     origins: originsOf(parts.filter(({ kind }) => kind === 'unknown').map(deepMarks)),
   };
-}
-
-/** Where a source is, for a sentence. It never holds a value. */
-export function describeSource(source: Source): string {
-  const { at, caller } = source;
-  if (caller) return `${caller.address} (${caller.file.path}:${caller.line})`;
-  const what = source.kind === 'resource' ? source.at.address : at.top === at ? at.top.address : undefined;
-  return what === undefined ? `${at.file.path}:${at.line}` : `${what} (${at.file.path}:${at.line})`;
 }
 
 function mixedKinds(attribute: Attribute, sources: readonly Source[]): Refusal {
@@ -97,7 +92,7 @@ function unknownKind(attribute: Attribute, fault: Source, doubt: Source, name: s
     };
   }
   const { module, top } = doubt.at;
-  const why = module.analysis.roots.whyLibrary(module.model);
+  const why = whyLibrary(module);
   const way =
     module.callers().length > 0
       ? 'If no code outside this tree calls it, pass --all-callers-here.'

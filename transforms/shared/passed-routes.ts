@@ -1,9 +1,10 @@
 import type { Attribute, Block, Expression } from 'tf-codemod';
 import { isRefusal } from '#analysis';
+import { argumentOf } from './blocks.js';
 import { arriving } from './misfiled.js';
 import { isOutput, otherReaders } from './readers.js';
 import { argumentFor, neighboursOf, routeTargetName } from './route-targets.js';
-import { argumentOf, type Source, sourcesOf } from './sources.js';
+import { type Source, sourcesOf } from './sources.js';
 import { stepsOf } from './traversals.js';
 
 /**

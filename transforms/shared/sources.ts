@@ -1,8 +1,12 @@
 import type { Attribute, Block, Expression, Module, Node, Reference } from 'tf-codemod';
 import { addressesIn, addTo, type ast, cached, rootOf } from '#analysis';
+import { argumentOf } from './blocks.js';
 import { isReference } from './expressions.js';
+import { whyLibrary } from './modules.js';
 import { PASSING_FUNCTIONS } from './passing-functions.js';
-import { ANY, FLAT, KEY, type Path, partsOf, pathThrough, withinElement, withinProperty } from './value-paths.js';
+import { ANY, FLAT, KEY, partsOf, type Path, pathThrough, withinElement, withinProperty } from './value-paths.js';
+
+export { argumentOf } from './blocks.js';
 
 type Origin =
   /** An attribute of a resource or data source, whose `type` then starts with `data.`. */
@@ -59,12 +63,6 @@ export function sourcesOf(expression: Expression, path: Path = []): Source[] {
 
 export function mayBeNull(expression: Expression): boolean {
   return trace(expression, [], new Trail()).some(({ kind }) => kind === 'null' || kind === 'unseen');
-}
-
-/** An argument of a top-level block, as override files leave it. */
-export function argumentOf(block: Block, name: string): Attribute | undefined {
-  const found = block.module.model.argument(block.address, name);
-  return found && block.module.nodeOf<Attribute>(found);
 }
 
 const unknown = (at: Node): Source[] => [{ kind: 'unknown', at }];
@@ -256,7 +254,7 @@ function traceVariable(variable: Block, path: Path, trail: Trail): readonly Sour
   const optional = selected(optionalDefaults(variable, path, trail));
   if (trail.call && trail.outer) return [...passedBy(trail.call, trail.outer), ...optional];
   const { module } = variable;
-  const isLibrary = module.analysis.roots.whyLibrary(module.model) !== undefined;
+  const isLibrary = whyLibrary(module) !== undefined;
   return [
     ...[...module.callers()].flatMap((caller) => passedBy(caller, trail).map((source) => ({ ...source, caller }))),
     ...optional,

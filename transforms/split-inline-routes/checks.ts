@@ -13,6 +13,7 @@ import {
 import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
 import { sourcesOf } from '../shared/sources.js';
 import { ANY } from '../shared/value-paths.js';
+import { fileAndLine } from '../shared/wording.js';
 import { type Argument, type Arguments, destinationOf, isBlank, valueOf } from './arguments.js';
 import { type Route, usesOf } from './routes.js';
 import type { Pass, Turn } from './turns.js';
@@ -147,7 +148,7 @@ function misfiledInList({ loop, node }: Route): Refusal | undefined {
   return (
     source && {
       code: 'misfiled-target',
-      reason: `The list at ${node.file.path}:${node.line} gets ${kindOf(source)?.name} under gateway_id, so its import would plan an update.`,
+      reason: `The list at ${fileAndLine(node)} gets ${kindOf(source)?.name} under gateway_id, so its import would plan an update.`,
       hint: 'Give that route its own kind of argument where the list is made, and run again.',
       at: source.at,
     }

@@ -1,6 +1,6 @@
 import { type Block, type Declared, defineTransform, type Refusal } from 'tf-codemod';
 import { fileRefusal, isRefusal, unseenCallers } from '#analysis';
-import { ignoresAll, stopIgnoring } from '../shared/ignore-changes.js';
+import { ignores, stopIgnoring } from '../shared/ignore-changes.js';
 import { routesAreRead } from './checks.js';
 import { keysOf, sensitiveChoice } from './keys.js';
 import { type Layout, loopLayout, singleLayout } from './layout.js';
@@ -42,7 +42,7 @@ export const splitInlineRoutes = defineTransform({
     const list = table.attribute('route');
     if (list && !studies.some(({ route }) => route.commented.includes(list))) list.remove({ keepComments: true });
     keepWaiting(table, added, change);
-    if (stopIgnoring(table, 'route') || ignoresAll(table)) {
+    if (stopIgnoring(table, 'route') || ignores(table, 'route')) {
       change.warn(
         'The table ignored changes to its routes, so a live target may differ from the code, after a failover say. The next apply would repoint it: read the plan for updates.',
       );

@@ -13,6 +13,7 @@ import {
   type Value,
 } from '#analysis';
 import { behindLocals } from '../shared/expressions.js';
+import { areDistinctKeys, hasLateKeys, isLate } from '../shared/values.js';
 import { type Arguments, destinationCode, destinationOf, type Scope } from './arguments.js';
 import { duplicateDestination } from './checks.js';
 import type { Gate } from './gates.js';
@@ -32,8 +33,6 @@ export interface Keys {
 
 const NAMING_ATTRIBUTES = ['name', 'key', 'id', 'description'];
 
-const isLate = (timing: string | undefined): boolean => timing === 'apply' || timing === 'unsure';
-
 /** A dynamic block may wait for the apply to learn which routes there are, and a resource may not. */
 export function unplannable(
   table: Block,
@@ -48,7 +47,7 @@ export function unplannable(
     for (const value of [...(own ? [own] : []), ...conditions]) {
       const timing = value === collection ? keysTimingOf(value) : timingOf(value);
       const marks = typeOf(value).kind === 'set' || value.kind === 'unknown' ? deepMarks(value) : value.marks;
-      if (timing && isLate(timing))
+      if (timing && timing !== 'plan')
         return { ...notKnown(table.module, instance, 'the set of routes', timing, marks), at: node };
     }
   }
@@ -78,7 +77,7 @@ export function keysOf(
     args.destinations.length === 1 && uses.some(({ node, steps }) => node === values[0] && steps.length === 0);
   const isPositional = turns.length > 0 && turns.every(({ key }) => /^\d+$/.test((key && textOf(key)) ?? ''));
   const destination = (turn: Turn): Value => destinationOf(args, turn);
-  const late = turns.find((turn) => isLate(timingOf(destination(turn))));
+  const late = turns.find((turn) => isLate(destination(turn)));
   const isSensitive = turns.some((turn) => deepMarks(destination(turn)).sensitive);
 
   // The table holds a route once however many keys lead to it, and only one aws_route can own it.
@@ -108,7 +107,7 @@ export function keysOf(
       (pass) =>
         new Set(pass.turns.map(isTwin)).size === new Set(pass.turns.map((turn) => textOf(destination(turn)))).size,
     );
-    const isPlanned = turns.every(({ value }) => value && !isLate(timingOf(value)));
+    const isPlanned = turns.every(({ value }) => value && !isLate(value));
     if (loop.keyUses.length > 0 || !isPlanned || !isAll('list', 'tuple') || !(strings || areTwins))
       return duplicateDestination(route.node);
     return { keyIn, collection: hcl`distinct(${loop.collection})`, ...(strings && { strings }) };
@@ -129,10 +128,7 @@ export function keysOf(
 }
 
 function areDistinct(passes: readonly Pass[], keyOf: (turn: Turn) => Value): boolean {
-  return passes.every(({ turns }) => {
-    const texts = turns.flatMap((turn) => textOf(keyOf(turn)) ?? []);
-    return new Set(texts).size === texts.length;
-  });
+  return passes.every(({ turns }) => areDistinctKeys(turns.map(keyOf)));
 }
 
 function isKey(value: Value | undefined): boolean {
@@ -140,7 +136,7 @@ function isKey(value: Value | undefined): boolean {
     value !== undefined &&
     typeOf(value).kind === 'string' &&
     value.kind !== 'null' &&
-    !isLate(timingOf(value)) &&
+    !isLate(value) &&
     !value.marks.sensitive
   );
 }
@@ -181,7 +177,7 @@ function byOrigin({ collection, keyUses }: Loop, turns: readonly Turn[]): Keys |
   if (!origin || [...addressesIn(origin.syntax)].some((address) => /^(each|count)\./.test(address))) return undefined;
   const values = [...new Set(turns.map(({ instance }) => instance))].map((each) => each.evaluate(origin.syntax));
   const isMap = (value: Value): boolean =>
-    /^(map|object)$/.test(typeOf(value).kind) && !isLate(keysTimingOf(value)) && !value.marks.sensitive;
+    /^(map|object)$/.test(typeOf(value).kind) && !hasLateKeys(value) && !value.marks.sensitive;
   const areNames = (value: Value): boolean =>
     'elements' in value &&
     !value.marks.sensitive &&

@@ -1,7 +1,7 @@
 import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
 import { addressesIn, copyOf, isInside, isSwitch, type Substitute } from '#analysis';
 import { isMultiline } from '../shared/expressions.js';
-import { loopName, singular } from '../shared/loop-names.js';
+import { freeName, loopName, singular } from '../shared/loop-names.js';
 import type { Scope } from './arguments.js';
 import type { Gate } from './gates.js';
 import type { Keys } from './keys.js';
@@ -32,7 +32,7 @@ export function singleLayout(table: Block, route: Route, gate: Gate | undefined,
     const tableId = repeat.idAt(hcl`each.key`);
     const tables = repeat.instances;
     if (!test) return { forEach: tables, tableId, substitutes };
-    const [key, value] = [freshName('key', route), freshName(tableWord(forEach), route)];
+    const [key, value] = [loopVariable('key', route), loopVariable(tableWord(forEach), route)];
     const condition = test.code([...spelt(keyUses, key), ...spelt(valueUses, value)]);
     const isLong = isMultiline(forEach) && valueUses.length > 0;
     return {
@@ -48,7 +48,7 @@ export function singleLayout(table: Block, route: Route, gate: Gate | undefined,
   if (!test) return { ...same, count: copyOf(count) };
   const isPerTable = keyUses.some(({ node }) => isInside(node, test.node));
   if (isPerTable && !isSwitch(count.syntax)) {
-    const key = freshName('key', route);
+    const key = loopVariable('key', route);
     return acrossTables(repeat, route, [], (outer) => ({
       header: hcl`${key} in [${word}]`,
       key,
@@ -70,8 +70,8 @@ export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
   const loop = route.loop as Loop;
   const { collection, filter, keyUses, valueUses } = loop;
   const wanted = loop.name === 'route' && keys.strings ? 'destination' : loop.name;
-  const value = freshName(/^(key|index|table|table_key)$/.test(wanted) ? 'route' : wanted, route);
-  const key = freshName('key', route);
+  const value = loopVariable(/^(key|index|table|table_key)$/.test(wanted) ? 'route' : wanted, route);
+  const key = loopVariable('key', route);
   const hasKey = !keys.keyIn || keyUses.length > 0;
   const partsIn = (
     outer: readonly Substitute[],
@@ -148,9 +148,9 @@ function acrossTables(
   innerLoop: (outer: readonly Substitute[]) => InnerLoop,
 ): Layout {
   const { count, forEach, keyUses, valueUses } = repeat;
-  const tableKey = freshName(count ? 'index' : 'table_key', route);
+  const tableKey = loopVariable(count ? 'index' : 'table_key', route);
   const word = forEach ? tableWord(forEach) : 'table';
-  const tableValue = freshName(word === route.loop?.name ? 'table' : word, route);
+  const tableValue = loopVariable(word === route.loop?.name ? 'table' : word, route);
   const field = hcl.raw(word === 'table' || word === route.loop?.name ? 'table_value' : word);
   const { header, key, filter, body } = innerLoop([...spelt(keyUses, tableKey), ...spelt(valueUses, tableValue)]);
   const chooses = (node: Expression): boolean =>
@@ -187,7 +187,7 @@ function tableWord(forEach: Expression): string {
 }
 
 /** A loop variable that no `for` inside the route hides. */
-function freshName(wanted: string, { node, loop, branch }: Route): Fragment {
+function loopVariable(wanted: string, { node, loop, branch }: Route): Fragment {
   const loops = [node, ...(branch ? [branch.condition] : [])].flatMap((scope) => [...scope.find('expression')]);
   const taken = new Set(
     loops.flatMap(({ binder }) =>
@@ -196,8 +196,5 @@ function freshName(wanted: string, { node, loop, branch }: Route): Fragment {
         : [],
     ),
   );
-  const stem = loopName(wanted);
-  let name = stem;
-  for (let n = 2; taken.has(name); n++) name = `${stem}${n}`;
-  return hcl.raw(name);
+  return hcl.raw(freeName(wanted, taken));
 }

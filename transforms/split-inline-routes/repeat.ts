@@ -1,6 +1,8 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { addressesIn, copyOf, describeOrigins, type ModuleInstance } from '#analysis';
+import { addressesIn, copyOf, type ModuleInstance } from '#analysis';
+import { forEachOf } from '../shared/blocks.js';
 import { branchesOf, isMultiline, isReference } from '../shared/expressions.js';
+import { isInvalid } from '../shared/values.js';
 import { type Route, type Use, usesOf } from './routes.js';
 
 /** The table's `count` or `for_each`, and the places in it that read them. */
@@ -15,7 +17,7 @@ export class Repeat {
     route: Route,
   ) {
     this.count = table.attribute('count')?.value;
-    this.forEach = table.attribute('for_each')?.value;
+    this.forEach = forEachOf(table);
     const scopes = [route.node, ...(route.branch ? [route.branch.condition] : []), ...sharedArguments(table)];
     this.keyUses = scopes.flatMap((scope) =>
       this.count ? usesOf(scope, 'count', 'index') : usesOf(scope, 'each', 'key'),
@@ -58,8 +60,7 @@ export class Repeat {
       const isNull = module.instances.some((instance) => instance.valueOf(reference.address).kind === 'null');
       return isNull || fallback === null || counted.has(reference.address);
     };
-    const fails = (instance: ModuleInstance): boolean =>
-      describeOrigins(instance.evaluate(code.syntax).marks, 'invalid') !== '';
+    const fails = (instance: ModuleInstance): boolean => isInvalid(instance.evaluate(code.syntax).marks);
     return (
       [...(isReference(inner) ? [inner] : []), ...inner.find('reference')].some(mayFail) || module.instances.some(fails)
     );

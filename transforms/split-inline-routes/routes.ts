@@ -1,5 +1,6 @@
 import type { Attribute, Block, Expression, Node, Refusal } from 'tf-codemod';
 import { type ast, isRefusal, iteratorOf } from '#analysis';
+import { contentOf, forEachOf } from '../shared/blocks.js';
 import { usesOfName } from '../shared/traversals.js';
 
 /** A place that reads a loop's key or value, or the table's `each` or `count`: the `route.value` of `route.value.id`. */
@@ -76,8 +77,8 @@ function staticRoute(block: Block): Route | Refusal {
 }
 
 function dynamicRoute(dynamic: Block): Route | Refusal {
-  const collection = dynamic.attribute('for_each')?.value;
-  const content = dynamic.blocks('content').first();
+  const collection = forEachOf(dynamic);
+  const content = contentOf(dynamic);
   if (!collection || !content) return malformed(dynamic, 'A dynamic block lacks its for_each or its content.');
   const route = staticRoute(content);
   if (isRefusal(route)) return route;

@@ -1,5 +1,6 @@
 import type { Block, Change, Refusal } from 'tf-codemod';
 import { isRefusal, type ModuleInstance, textOf } from '#analysis';
+import { withOpenInputs } from '../shared/modules.js';
 import { type Arguments, argumentsOf, destinationOf } from './arguments.js';
 import { duplicateDestination, ignoredInstanceId, inexpressible, isLocalRoute, sensitiveRoute } from './checks.js';
 import { type Gate, gateOf } from './gates.js';
@@ -21,7 +22,7 @@ export interface Study {
 export function study(table: Block, route: Route, change: Change): Study | Refusal | undefined {
   const { module } = table;
   const deployed = passesOf(route, table, module.instances);
-  const general = passesOf(route, table, [module.analysis.alone(module.model)]);
+  const general = passesOf(route, table, [withOpenInputs(module)]);
   const turns = deployed.flatMap((pass) => pass.turns);
   const written = argumentsOf(
     route,

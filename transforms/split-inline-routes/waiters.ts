@@ -1,6 +1,8 @@
 import { type Block, type Change, type Declared, type Expression, hcl, type Module, type Reference } from 'tf-codemod';
 import { addTo, attributeReads, cached, commentsIn, fileRefusal, listed } from '#analysis';
 import { isMultiline } from '../shared/expressions.js';
+import { appendTo, multilineList } from '../shared/lists.js';
+import { whyLibrary } from '../shared/modules.js';
 
 /** These put something of their own into a table, and have no use for its other routes. */
 const NEEDS_ONLY_THE_TABLE =
@@ -70,7 +72,7 @@ function usesRoutes(waiter: Block): boolean {
   if (waiter.keyword !== 'output') return true;
   // Nothing waits for a root's output, or for one that no caller reads.
   const { module } = waiter;
-  const isLibrary = module.analysis.roots.whyLibrary(module.model) !== undefined;
+  const isLibrary = whyLibrary(module) !== undefined;
   const isRead = (call: Block): boolean =>
     call.references().some((each) => {
       const { names, isWhole } = attributeReads(each);
@@ -82,19 +84,12 @@ function usesRoutes(waiter: Block): boolean {
 function addDependsOn(waiter: Block, routes: readonly Declared[]): void {
   const old = waiter.attribute('depends_on')?.value;
   const entries = [...(old?.elements() ?? [])];
+  const added = routes.map((route) => route.ref());
   const codes = [...entries.map(({ source }) => source), ...routes.map(({ address }) => address)];
   const isLong = codes.length > 1 && codes.join(', ').length > (entries.length > 0 ? LONG_LINE : SHORT_LIST);
-  const last = entries.at(-1);
-  if (old && last && (!isLong || isMultiline(old) || hasComments(old))) {
-    for (const route of routes) last.insertAfter(route.ref());
-    return;
-  }
-  const all = [...entries, ...routes.map((route) => route.ref())];
-  const list = isLong
-    ? hcl.body`[
-        ${all.map((entry) => hcl`${entry},`)}
-      ]`
-    : hcl`[${all}]`;
+  if (old && entries.length > 0 && (!isLong || isMultiline(old) || hasComments(old))) return appendTo(old, added);
+  const all = [...entries, ...added];
+  const list = isLong ? multilineList(all) : hcl`[${all}]`;
   if (old) old.replaceWith(list);
   else waiter.append(hcl`depends_on = ${list}`, { apart: true });
 }

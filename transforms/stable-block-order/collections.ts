@@ -1,5 +1,6 @@
 import type { Expression } from 'tf-codemod';
 import type { Value } from '#analysis';
+import { valuesOf } from '../shared/values.js';
 
 export type Kind = 'map' | 'object' | 'set' | 'list' | 'tuple';
 
@@ -14,8 +15,7 @@ function kindOf(value: Value): Kind | undefined {
 
 /** The kinds of collection that an expression gives, in all deployments. */
 export function kindsOf(node: Expression): Set<Kind> {
-  const values = node.module.instances.flatMap((instance) => node.valuesIn(instance));
-  return new Set(values.flatMap((value) => kindOf(value) ?? []));
+  return new Set(valuesOf(node).flatMap((value) => kindOf(value) ?? []));
 }
 
 /** Whether Terraform sorts it when it is walked. */

@@ -1,5 +1,6 @@
 import type { Attribute, Expression, Module, Node } from 'tf-codemod';
 import { addressesIn, cached } from '#analysis';
+import { repetitionOf } from '../shared/blocks.js';
 import { isSorted } from './collections.js';
 import { turnsOf } from './deployed-keys.js';
 import { pinAt } from './pinned-form.js';
@@ -26,7 +27,7 @@ export function holderOf(node: Node): Node {
 function scopeOf(node: Node): Node {
   const holder = holderOf(node);
   const { top } = node;
-  const isSingle = holder === top && /^(resource|data)$/.test(top.keyword) && !top.has('count') && !top.has('for_each');
+  const isSingle = holder === top && /^(resource|data)$/.test(top.keyword) && !repetitionOf(top);
   return isSingle ? top.descend(node.syntaxPath[2] ?? top.syntax) : holder;
 }
 

@@ -11,6 +11,8 @@ import {
   unreadableInputs,
   type Value,
 } from '#analysis';
+import { forEachOf } from '../shared/blocks.js';
+import { isInvalid } from '../shared/values.js';
 import { isGuarded } from './guards.js';
 import type { Pin } from './pinned-form.js';
 import type { Walk } from './walks.js';
@@ -71,7 +73,7 @@ function turnOf(walk: Walk | Pin, instance: ModuleInstance, value: Value): Turn 
   }
   if (value.kind === 'unknown') {
     if (value.type.kind === 'set' && value.type.element.kind === 'object') return SET_WITHOUT_KEYS;
-    const isHarmless = describeOrigins(marks, 'invalid') !== '' && isGuarded(walk.node);
+    const isHarmless = isInvalid(marks) && isGuarded(walk.node);
     const isUndeployed = module.analysis.options.undeployed && describeOrigins(marks, 'caller', 'unset', 'workspace');
     if (isHarmless || isUndeployed) return undefined;
     const refusal = notKnown(module, instance, WHAT, value.timing, marks);
@@ -104,7 +106,7 @@ function keysInState({ collection }: Walk | Pin, instance: ModuleInstance, value
   if (!deployed || value.kind !== 'unknown' || value.timing !== 'plan' || value.marks.sensitive) return undefined;
   const { source } = collection.unwrapped;
   const twin = collection.module
-    .find('resource', (resource) => resource.attribute('for_each')?.value.unwrapped.source === source)
+    .find('resource', (resource) => forEachOf(resource)?.unwrapped.source === source)
     .first();
   const expansion = twin && deployed.expand(twin.address);
   if (!expansion || expansion.timing || expansion.instances.length === 0) return undefined;

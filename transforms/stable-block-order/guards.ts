@@ -1,5 +1,6 @@
 import type { Expression, Node } from 'tf-codemod';
-import { addressesIn, type ast, binderOf, describeOrigins, forEachReference } from '#analysis';
+import { addressesIn, type ast, binderOf, forEachReference } from '#analysis';
+import { isInvalid } from '../shared/values.js';
 
 /** What decides whether the code in a node is evaluated at all. */
 function guardsOf(syntax: ast.Node): ast.Node[] {
@@ -34,6 +35,6 @@ export function standsAlone(node: Expression): boolean {
     return false;
   return node.module.instances.every((instance) => {
     const { kind, marks } = instance.evaluate(node.syntax);
-    return kind !== 'null' && describeOrigins(marks, 'invalid') === '';
+    return kind !== 'null' && !isInvalid(marks);
   });
 }

@@ -1,5 +1,6 @@
 import type { Block, Context, Expression, Module } from 'tf-codemod';
 import { ignoredArguments, listOf } from '#analysis';
+import { contentOf, forEachOf } from '../shared/blocks.js';
 import { type Options, schemaOf } from './schema.js';
 import type { Demand } from './walks.js';
 
@@ -37,11 +38,6 @@ export interface Sink {
   readonly dynamic?: Block;
 }
 
-/** The body of a nested block: its own, or a dynamic block's content. */
-function contentOf(nested: Block): Block | undefined {
-  return nested.keyword === 'dynamic' ? nested.blocks('content').first() : nested;
-}
-
 const ORDERED_TYPES = [...ORDERED.keys()];
 
 /** The blocks that may have a place where order counts. Without a schema or `--only`, only the table shows any. */
@@ -74,7 +70,7 @@ export function sinksOf(block: Block, context: Context<Options>): Sink[] {
     for (const nested of body.blocks()) {
       if (above.length === 0 && META_BLOCKS.has(nested.type)) continue;
       const field = [...above, nested.type];
-      const forEach = nested.keyword === 'dynamic' ? nested.attribute('for_each')?.value : undefined;
+      const forEach = nested.keyword === 'dynamic' ? forEachOf(nested) : undefined;
       if (forEach && demandsOn(forEach, field.join('.')).some(({ path }) => path.length === 0)) {
         const demand: Demand = { node: forEach, path: [], depth: 'top', asList: true };
         sinks.push({ name: above[0] ?? nested.type, demand, dynamic: nested });

@@ -10,6 +10,7 @@ import {
 } from 'tf-codemod';
 import { addTo, cached, copyOf, isInside, isRefusal, rootOf, type Substitute } from '#analysis';
 import { branchesOf } from '../shared/expressions.js';
+import { multilineList } from '../shared/lists.js';
 import { loopName } from '../shared/loop-names.js';
 import { nameOfStep, stepsOf } from '../shared/traversals.js';
 import { kindsOf } from './collections.js';
@@ -27,14 +28,11 @@ const EXPLANATION = '# The order in which these keys were deployed. New keys com
 export function extend({ order }: Pin, keys: readonly Key[]): void {
   const last = [...order.elements()].at(-1);
   if (last) for (const key of keys) last.insertAfter(hcl`${key}`);
-  else order.replaceWith(listOf(keys));
+  else order.replaceWith(keyList(keys));
 }
 
-function listOf(keys: readonly Key[]): Fragment {
-  if (keys.join('", "').length <= ONE_LINE) return hcl`[${keys}]`;
-  return hcl.body`[
-      ${keys.map((key) => hcl`${key},`)}
-    ]`;
+function keyList(keys: readonly Key[]): Fragment {
+  return keys.join('", "').length <= ONE_LINE ? hcl`[${keys}]` : multilineList(keys);
 }
 
 /** A word for a collection: the last name in the first reference that it makes. */
@@ -82,7 +80,7 @@ export function pin(change: Change, module: Module, walks: readonly Walk[]): voi
     };
     const keys = unionOf(turnsOf(walk).known);
     const list = cached(orders, JSON.stringify(keys), () =>
-      addLocal('order', listOf(keys), added.has(holder) ? undefined : EXPLANATION),
+      addLocal('order', keyList(keys), added.has(holder) ? undefined : EXPLANATION),
     );
     const inner = (substitutes.get(holder) ?? []).filter((each) => isInside(each.node, collection));
     const whole = inner.find((each) => each.node === collection.unwrapped && !each.span)?.code as Fragment | undefined;

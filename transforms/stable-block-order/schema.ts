@@ -1,5 +1,6 @@
 import type { Block } from 'tf-codemod';
 import { cached, ReadError, UsageError } from '#analysis';
+import { addressPrefixOf } from '../shared/blocks.js';
 import { ANY, type Path } from '../shared/value-paths.js';
 
 export interface Options {
@@ -34,7 +35,7 @@ export function schemaOf(block: Block, path: string): Fields | undefined {
       throw error;
     }
   });
-  const type = block.address.slice(0, -block.name.length - 1);
+  const type = addressPrefixOf(block);
   if (!schema.blocks.has(type)) return undefined;
   return cached(schema.fields, type, () => new Map(fieldsOf(schema.blocks.get(type), '')));
 }

@@ -1,7 +1,9 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { type ast, deepMarks, describeOrigins, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { clauseOver, comprehension, copy, edited, freeName, isSameCode, swap } from './code.js';
+import { freeName } from '../shared/loop-names.js';
+import { isLate } from '../shared/values.js';
+import { clauseOver, comprehension, copy, edited, isSameCode, swap } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { isLiteralList, plainList, whole } from './identity.js';
 import type { Clause, Keyed, OldKey, Scope } from './keyed.js';
@@ -10,7 +12,7 @@ import { Loop, nestedLoop } from './loops.js';
 import { collectionsIn, outputsOfAll } from './nested.js';
 import { unknownFilter, untraceable } from './refusals.js';
 import { isEmpty } from './unfiltered.js';
-import { bind, isLate, isList, pairsOf, STAND_IN, valueIn } from './values.js';
+import { bind, isList, pairsOf, STAND_IN, valueIn } from './values.js';
 
 type Handler = (call: Expression, args: readonly [Expression, ...Expression[]], scope: Scope) => Keyed | undefined;
 

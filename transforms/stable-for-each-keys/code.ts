@@ -1,6 +1,6 @@
 import { type Block, type Code, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
 import { type ast, type Edit, excerptSpan, render, replace, replaceSpan, rootOf } from '#analysis';
-import { loopName } from '../shared/loop-names.js';
+import { freeName } from '../shared/loop-names.js';
 import type { Clause, Keyed } from './keyed.js';
 
 export { mentions, stepsOf, traversalsIn } from '../shared/traversals.js';
@@ -68,13 +68,6 @@ export function namesIn(node: Node): Set<string> {
     else names.add(rootOf(syntax) ?? '');
   }
   return names;
-}
-
-export function freeName(wanted: string, taken: ReadonlySet<string>): string {
-  const stem = loopName(wanted);
-  let name = stem;
-  for (let n = 2; taken.has(name); n++) name = `${stem}${n}`;
-  return name;
 }
 
 export function prefixed(prefix: Fragment | undefined, key: Fragment): Fragment {

@@ -1,8 +1,9 @@
 import type { Node } from 'tf-codemod';
 import { type ast, deepMarks, originsOf, textOf, type Value, whereIs } from '#analysis';
+import { areDistinctKeys, isLate } from '../shared/values.js';
 import type { Entry, Keyed, Turn } from './keyed.js';
 import { keysCollide, refused, untraceable } from './refusals.js';
-import { attributeStep, follow, isLate } from './values.js';
+import { attributeStep, follow } from './values.js';
 
 /** Attributes that the provider makes up for each object. */
 const GENERATED =
@@ -94,6 +95,5 @@ export function requireUsableKeys(at: Node, entries: readonly Entry[], where: st
       'Count or key the producer by values that are not sensitive, and run again.',
     );
   }
-  const texts = keys.flatMap((key) => textOf(key) ?? []);
-  if (new Set(texts).size < texts.length) throw keysCollide(at, `two producers${where} would get the same key`);
+  if (!areDistinctKeys(keys)) throw keysCollide(at, `two producers${where} would get the same key`);
 }

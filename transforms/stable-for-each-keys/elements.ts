@@ -1,7 +1,9 @@
 import { type Attribute, type Block, type Expression, hcl, type Reference } from 'tf-codemod';
 import { type ast, rootOf, textOf, type Value } from '#analysis';
+import { forEachOf } from '../shared/blocks.js';
 import { callOn, isReference, localValue, propertyOf } from '../shared/expressions.js';
 import { stepsAfterAddress, stepsOf, usesOfName } from '../shared/traversals.js';
+import { hasLateKeys } from '../shared/values.js';
 import { copy, isSameCode } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { areNamed } from './identity.js';
@@ -11,7 +13,7 @@ import { keyBinding } from './loops.js';
 import { attributeNames, descend, referenceTo } from './named-values.js';
 import { ignoresOrder, takesAnyCollection } from './order.js';
 import { isEmpty } from './unfiltered.js';
-import { attributeStep, bind, follow, hasLateKeys, isMap, pairsOf, turnsAt, valueIn } from './values.js';
+import { attributeStep, bind, follow, isMap, pairsOf, turnsAt, valueIn } from './values.js';
 
 /** Code that reads one element of a collection, and then takes these steps. */
 interface Use {
@@ -31,7 +33,7 @@ function collectionOf(
   node: Expression,
 ): { collection: Expression; key: (turn: Turn) => Value | undefined } | undefined {
   if (isReference(node)) {
-    const collection = node.address === 'each.value' ? node.top?.attribute('for_each')?.value : undefined;
+    const collection = node.address === 'each.value' ? forEachOf(node.top) : undefined;
     const key = (turn: Turn): Value => follow(turn, turn.bindings.get('each') as Value, [attributeStep('key')]);
     return collection && { collection: collection.unwrapped, key };
   }
@@ -56,8 +58,7 @@ function usesThrough(reader: Reference): Use[] | undefined {
   const loop = wrapped.parent?.syntax;
   if (loop?.kind === 'for' && loop.collection === wrapped.syntax)
     return usesOfName(wrapped.parent as Expression, loop.valueVariable.name, loop).map(useOf);
-  if (!top || top.attribute('for_each')?.value !== wrapped || top.find('reference', { address: 'each' }).length > 0)
-    return undefined;
+  if (!top || forEachOf(top) !== wrapped || top.find('reference', { address: 'each' }).length > 0) return undefined;
   return Array.from(top.find('reference', { address: 'each.value' }), useOf);
 }
 

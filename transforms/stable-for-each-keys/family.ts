@@ -1,4 +1,5 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
+import { forEachOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
 import { mentions } from '../shared/traversals.js';
 import { isSameCode } from './code.js';
@@ -12,10 +13,6 @@ export interface Family {
   /** Those whose `for_each` takes over the keys of another member. */
   readonly chained: readonly Block[];
   readonly members: ReadonlySet<Block>;
-}
-
-export function forEachOf(block: Block): Expression | undefined {
-  return block.attribute('for_each')?.value;
 }
 
 /** The reference whose keys a `for_each` takes over: `R` itself, or the one in `{ for k, v in R : k => ... }`. */

@@ -1,11 +1,12 @@
 import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { type ast, attributeOf, deepMarks, isIdentifier, isPrimitiveType, textOf, typeOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { singular } from '../shared/loop-names.js';
+import { freeName, singular } from '../shared/loop-names.js';
 import { stepsOf } from '../shared/traversals.js';
-import { clauseOverMap, comprehension, copy, freeName } from './code.js';
+import { areDistinctKeys, hasLateKeys, isLate } from '../shared/values.js';
+import { clauseOverMap, comprehension, copy } from './code.js';
 import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
-import { hasLateKeys, isLate, isList, isSetValue, pairsOf, valueIn } from './values.js';
+import { isList, isSetValue, pairsOf, valueIn } from './values.js';
 
 /** What tells the elements of a list apart: the element, or one of its attributes. */
 export interface Identity {
@@ -82,9 +83,7 @@ export function identityOf(lists: readonly Value[], allowsRepeats: boolean = fal
     const of = (element: Value): Value | undefined => (attribute ? attributeOf(element, attribute) : element);
     const fits = (elements: readonly Value[]): boolean => {
       const keys = elements.map(of);
-      if (!keys.every(isKeyLike)) return false;
-      const texts = keys.flatMap((key) => textOf(key) ?? []);
-      return (allowsRepeats && !attribute) || new Set(texts).size === texts.length;
+      return keys.every(isKeyLike) && ((allowsRepeats && !attribute) || areDistinctKeys(keys));
     };
     if (!rows.every(fits)) continue;
     return {

@@ -1,14 +1,15 @@
 import { type Block, type Change, type Context, defineTransform, type Expression } from 'tf-codemod';
 import { whereIs } from '#analysis';
+import { forEachOf } from '../shared/blocks.js';
+import { isLate } from '../shared/values.js';
 import { isSameCode } from './code.js';
 import { requireUsableKeys } from './distinct.js';
-import { familyOf, forEachOf } from './family.js';
+import { familyOf } from './family.js';
 import { moveInstances } from './moves.js';
 import { Readers } from './readers.js';
 import { Refused, refused, untraceable } from './refusals.js';
 import { sitesIn } from './sites.js';
 import { Tracer } from './tracer.js';
-import { isLate } from './values.js';
 
 export const stableForEachKeys = defineTransform({
   name: 'stable-for-each-keys',

@@ -1,6 +1,7 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { textOf, type Value } from '#analysis';
 import { callOn, propertyOf } from '../shared/expressions.js';
+import { whyLibrary } from '../shared/modules.js';
 import { copy, isSameCode } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { entriesOf, namesFor } from './identity.js';
@@ -47,8 +48,7 @@ function inputOf(variable: Block, path: readonly string[]): Input | undefined {
 /** Why a variable cannot take another type: something that we cannot edit sets it. */
 export function whyNotRetyped(variable: Block): Refused | undefined {
   const { module } = variable;
-  const { roots } = module.analysis;
-  const why = roots.whyLibrary(module.model);
+  const why = whyLibrary(module);
   if (why !== undefined) {
     return refused(
       'unseen-callers',
@@ -57,12 +57,10 @@ export function whyNotRetyped(variable: Block): Refused | undefined {
       'If no code outside this tree calls it, pass --all-callers-here. Otherwise change the input in a new major version.',
     );
   }
-  const isTested =
-    module.model.files.some(({ role }) => role === 'test') &&
-    module.model.files.some(
-      (file) => file.role === 'test' && module.fileOf(file).find('attribute', { name: variable.name }).length > 0,
-    );
-  if (roots.of(module.model).length > 0 || isTested) {
+  const isTested = module.model.files.some(
+    (file) => file.role === 'test' && module.fileOf(file).find('attribute', { name: variable.name }).length > 0,
+  );
+  if (module.analysis.roots.of(module.model).length > 0 || isTested) {
     return refused(
       'input-set-elsewhere',
       variable,

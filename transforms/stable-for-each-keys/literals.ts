@@ -1,11 +1,12 @@
 import { type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
 import { type ast, commentsIn, excerptSpan, isIdentifier, stringValue, tupleValue } from '#analysis';
+import { isLate } from '../shared/values.js';
 import { clauseOver, comprehension, copy, fitsOneLine, head, isSameCode, lineAt, prefixed } from './code.js';
 import { namesFor } from './identity.js';
 import { type Clause, isSequence, type Keyed, type OldKey, type Scope, type Turn } from './keyed.js';
 import { under } from './loops.js';
 import { keysCollide } from './refusals.js';
-import { isLate, joinKeys, valueIn } from './values.js';
+import { joinKeys, valueIn } from './values.js';
 
 /** For each producer, its shortest name that no other has. */
 function distinctNames(at: Node, candidates: readonly (readonly string[])[]): string[] {

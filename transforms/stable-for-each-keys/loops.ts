@@ -1,14 +1,16 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { type ast, deepMarks, describeOrigins, type Edit, isInside, joinMarks, rootOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
+import { freeName } from '../shared/loop-names.js';
 import { mentions, stepsOf, traversalsIn, usesOfName } from '../shared/traversals.js';
-import { copy, edited, freeName, head, lineAt, prefixed, swap, swapSpan, withSteps } from './code.js';
+import { hasLateKeys, isLate } from '../shared/values.js';
+import { copy, edited, head, lineAt, prefixed, swap, swapSpan, withSteps } from './code.js';
 import { traitsOf } from './distinct.js';
 import { isLiteralList, namesFor, plainList, whole } from './identity.js';
 import { type Entry, isSequence, type Keyed, oldKeyIn, type Scope, type Turn } from './keyed.js';
 import { positionsIn } from './producers.js';
 import { keysCollide, positionRead, unknownFilter } from './refusals.js';
-import { bind, hasLateKeys, isLate, isList, isSetValue, joinKeys, valueIn } from './values.js';
+import { bind, isList, isSetValue, joinKeys, valueIn } from './values.js';
 
 /** One turn of a loop, and the entry of its collection that it is for. */
 export interface Pass {

@@ -2,11 +2,12 @@ import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { type ast, commentsIn, type Edit, isInside, rootOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { mentions, stepsOf, traversalsIn } from '../shared/traversals.js';
+import { isLate } from '../shared/values.js';
 import { copy, edited, isSameCode, prefixed, swap, upTo, withSteps } from './code.js';
 import { isSequence, type Keyed, type OldKey } from './keyed.js';
 import { type Loop, type Pass, restingOn, traitsIn } from './loops.js';
 import { keysCollide } from './refusals.js';
-import { bind, isLate, STAND_IN, valueIn } from './values.js';
+import { bind, STAND_IN, valueIn } from './values.js';
 
 /** The values that a template or `format()` joins as they are; for any other key, the key. */
 function operandsOf(key: Expression): Expression[] {

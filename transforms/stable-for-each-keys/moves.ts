@@ -14,10 +14,10 @@ import {
   unseenCallers,
   whereIs,
 } from '#analysis';
+import { isLate } from '../shared/values.js';
 import { sharedIds } from './distinct.js';
 import { type Entry, type Keyed, oldKeyIn } from './keyed.js';
 import { isKeyedByIds } from './sites.js';
-import { isLate } from './values.js';
 
 const NO_MOVES: InstanceMoves = { moves: [], evidence: UNMARKED };
 

@@ -8,6 +8,7 @@ import {
   type Reference,
 } from 'tf-codemod';
 import { type ast, guardNewOutput, isIdentifier, rootOf, textOf, type Value } from '#analysis';
+import { forEachOf, repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
 import { nameOfStep, stepsOf } from '../shared/traversals.js';
 import { clauseOverMap, comprehension, copy, isSameCode, upTo } from './code.js';
@@ -192,7 +193,7 @@ function callIn(collection: Expression | undefined): Block | undefined {
   if (inner?.name === 'values') return callIn(inner.elements().first());
   const isWhole = inner && isReference(inner) && inner.steps.every(({ kind }) => kind === 'splat-step');
   const block = isWhole ? inner.module.block(inner.address) : undefined;
-  return block?.keyword === 'module' && (block.has('count') || block.has('for_each')) ? block : undefined;
+  return block?.keyword === 'module' && repetitionOf(block) ? block : undefined;
 }
 
 function instanceAt(traversal: Expression): Instance | undefined {
@@ -205,14 +206,14 @@ function instanceAt(traversal: Expression): Instance | undefined {
   }
   const { address, steps, module } = traversal;
   if (address === 'each.value') {
-    const call = callIn(traversal.top?.attribute('for_each')?.value);
+    const call = callIn(forEachOf(traversal.top));
     return (
       call && { call, steps, key: (turn) => follow(turn, turn.bindings.get('each') as Value, [attributeStep('key')]) }
     );
   }
   const call = module.block(address);
   if (call?.keyword !== 'module') return undefined;
-  if (!call.has('count') && !call.has('for_each')) return { call, steps, key: () => undefined };
+  if (!repetitionOf(call)) return { call, steps, key: () => undefined };
   const [first, ...rest] = steps;
   return first?.kind === 'index-step' ? { call, steps: rest, key: (turn) => valueIn(turn, first.key) } : undefined;
 }

@@ -1,7 +1,9 @@
 import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import type { ast } from '#analysis';
+import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
 import { stepsOf } from '../shared/traversals.js';
+import { hasLateKeys, isLate } from '../shared/values.js';
 import { clauseOver, clauseOverMap, comprehension, prefixed, upTo } from './code.js';
 import { keyedLists } from './elements.js';
 import { entriesOf, identityOf, plainList, stableMap } from './identity.js';
@@ -10,7 +12,7 @@ import { mergedOver } from './literals.js';
 import { under } from './loops.js';
 import { attributeNames, childOf, keyedOutput, withNames } from './named-values.js';
 import { instancesOf } from './producers.js';
-import { hasLateKeys, isLate, isList, isMap, pairsOf, valueIn } from './values.js';
+import { isList, isMap, pairsOf, valueIn } from './values.js';
 
 /** The merge of a map for each element of `outer`. */
 function each(
@@ -56,8 +58,7 @@ export function outputsOfAll(splat: Expression, scope: Scope): Keyed | undefined
   const { reference, names: [name, ...path] = [] } = splatOver(splat) ?? {};
   if (!reference || name === undefined) return undefined;
   const call = reference.module.block(reference.address);
-  if (call?.keyword !== 'module') return undefined;
-  if (!call.has('count') && !call.has('for_each')) return undefined;
+  if (call?.keyword !== 'module' || !repetitionOf(call)) return undefined;
   const output = keyedOutput(splat, call, name, path, scope);
   const outer = instancesOf(reference, call, scope);
   const over = (from: (instance: Fragment) => Fragment): Keyed =>

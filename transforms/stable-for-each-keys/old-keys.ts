@@ -1,7 +1,9 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
-import { addTo, cached, ignoredArguments } from '#analysis';
+import { addTo, cached } from '#analysis';
+import { forEachOf } from '../shared/blocks.js';
+import { ignores } from '../shared/ignore-changes.js';
 import { clauseOverMap, comprehension, instanceWord, isSameCode, namesIn } from './code.js';
-import { type Family, forEachOf, keySourceOf } from './family.js';
+import { type Family, keySourceOf } from './family.js';
 import type { Keyed, OldKey } from './keyed.js';
 import { oldKeyOf } from './literals.js';
 import { refused } from './refusals.js';
@@ -59,11 +61,9 @@ export class OldKeys {
 
   /** The old key of an instance, from an argument that holds it. */
   stored(block: Block): ((instance: Fragment) => Fragment) | undefined {
-    const ignored = ignoredArguments(block.syntax);
-    if (block.keyword === 'module' || ignored.includes('all')) return undefined;
+    if (block.keyword === 'module') return undefined;
     const holding = (code: string): string | undefined =>
-      [...block.attributes()].find(({ name, value }) => value.unwrapped.source === code && !ignored.includes(name))
-        ?.name;
+      [...block.attributes()].find(({ name, value }) => value.unwrapped.source === code && !ignores(block, name))?.name;
     const key = holding('each.key');
     if (key !== undefined) return (instance) => hcl`${instance}.${hcl.raw(key)}`;
     const { fromValue } = this.#ways;

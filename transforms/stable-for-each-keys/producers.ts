@@ -1,13 +1,16 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { addressesIn, type ast, compareWithState, isSwitch, noAgreement, textOf, type Value } from '#analysis';
+import { forEachOf } from '../shared/blocks.js';
 import { branchesOf, isReference, localValue } from '../shared/expressions.js';
+import { freeName } from '../shared/loop-names.js';
 import { stepsOf } from '../shared/traversals.js';
-import { clauseOverMap, comprehension, copy, freeName, instanceWord, isSameCode, withSteps } from './code.js';
+import { hasLateKeys } from '../shared/values.js';
+import { clauseOverMap, comprehension, copy, instanceWord, isSameCode, withSteps } from './code.js';
 import { traitsOf } from './distinct.js';
 import { entriesOf, type Identity, identityOf, namesFor, nounFor, stableMap } from './identity.js';
 import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
 import { keysCollide, refused } from './refusals.js';
-import { follow, hasLateKeys, isList, isSetValue, pairsOf, turnsAt, valueIn } from './values.js';
+import { follow, isList, isSetValue, pairsOf, turnsAt, valueIn } from './values.js';
 
 /** The list that a block is counted by. */
 interface CountedList {
@@ -49,7 +52,7 @@ export function instancesOf(reference: Reference, block: Block, scope: Scope): K
   const count = block.attribute('count')?.value;
   const element = instanceWord(block);
   if (!count) {
-    const forEach = block.attribute('for_each')?.value as Expression;
+    const forEach = forEachOf(block) as Expression;
     const noun = isReference(forEach.unwrapped) || forEach.name === 'toset' ? nounFor(forEach) : 'key';
     const clause = (taken: ReadonlySet<string>): Clause => clauseOverMap(block.ref(), noun, element, taken);
     return {

@@ -1,21 +1,20 @@
 import { type Block, type Change, type Expression, hcl, type Node, type Reference } from 'tf-codemod';
 import { type ast, textOf } from '#analysis';
+import { forEachOf, isDependency } from '../shared/blocks.js';
 import { stepsOf, traversalsIn, usesOfName } from '../shared/traversals.js';
+import { fileAndLine } from '../shared/wording.js';
 import { substitute, withSteps } from './code.js';
 import { Fingerprints } from './distinct.js';
-import { type Family, forEachOf, keySourceOf } from './family.js';
+import { type Family, keySourceOf } from './family.js';
 import { type Keyed, oldKeyIn } from './keyed.js';
 import { OldKeys } from './old-keys.js';
 import { ignoresKeys } from './order.js';
 import { refused } from './refusals.js';
 
-/** These take only addresses, with a literal or `each.key` as the key. */
-const ADDRESSES_ONLY = ['depends_on', 'replace_triggered_by'];
-
+/** These places take only addresses, with a literal or `each.key` as the key. */
 function isAddressOnly(node: Node): boolean {
   return (
-    node.closest('attribute', { name: ADDRESSES_ONLY }) !== undefined ||
-    (node.top?.keyword === 'import' && node.closest('attribute', { name: 'to' }) !== undefined)
+    isDependency(node) || (node.top?.keyword === 'import' && node.closest('attribute', { name: 'to' }) !== undefined)
   );
 }
 
@@ -108,7 +107,7 @@ export class Readers {
     reader.retarget(this.#oldKeys.local(member, reader));
     if (top?.keyword === 'output') return;
     this.change.warn(
-      `${reader.file.path}:${reader.line} reads ${member.address} by id or in the order of the ids, so its value is known only after apply whenever an id is new. Read it by the new keys to avoid that.`,
+      `${fileAndLine(reader)} reads ${member.address} by id or in the order of the ids, so its value is known only after apply whenever an id is new. Read it by the new keys to avoid that.`,
       member,
     );
   }

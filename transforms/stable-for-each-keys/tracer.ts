@@ -1,7 +1,10 @@
 import type { Block, Change, Expression, Node } from 'tf-codemod';
 import { type ast, cached, deepMarks, describeOrigins, isInside, siteRefusal, type Value } from '#analysis';
+import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
 import { stepsOf } from '../shared/traversals.js';
+import { hasLateKeys, isLate } from '../shared/values.js';
+import { fileAndLine } from '../shared/wording.js';
 import { call, conditional, isListLike, tuple } from './calls.js';
 import { namesIn, upTo } from './code.js';
 import { listInElement } from './elements.js';
@@ -16,17 +19,7 @@ import { collectionsIn, outputsOfAll } from './nested.js';
 import { instancesOf, splatOf } from './producers.js';
 import { outsideTree, Refused, refused, undeclared, untraceable } from './refusals.js';
 import { unfiltered } from './unfiltered.js';
-import {
-  attributeStep,
-  hasLateKeys,
-  isFailedMerge,
-  isLate,
-  isList,
-  isMap,
-  pairsOf,
-  turnsAt,
-  valueIn,
-} from './values.js';
+import { attributeStep, isFailedMerge, isList, isMap, pairsOf, turnsAt, valueIn } from './values.js';
 
 /** Deeper than any real chain of values, and well within the stack. */
 const MAX_DEPTH = 200;
@@ -90,15 +83,15 @@ export class Tracer {
     if (refusal) throw new Refused(refusal);
   }
 
-  warnOfPositions({ file, line }: Expression): void {
+  warnOfPositions(at: Expression): void {
     this.#warnings.add(
-      `Nothing but its position tells an element of the list at ${file.path}:${line} from the others, so the keys hold positions. Removing one from the middle replaces those after it.`,
+      `Nothing but its position tells an element of the list at ${fileAndLine(at)} from the others, so the keys hold positions. Removing one from the middle replaces those after it.`,
     );
   }
 
-  warnOfRepair({ file, line }: Expression): void {
+  warnOfRepair(at: Expression): void {
     this.#warnings.add(
-      `merge() at ${file.path}:${line} was given a list, which Terraform rejects. Each key now starts with the name of its map, so that no map hides another; each.key has that prefix too.`,
+      `merge() at ${fileAndLine(at)} was given a list, which Terraform rejects. Each key now starts with the name of its map, so that no map hides another; each.key has that prefix too.`,
     );
   }
 }
@@ -115,12 +108,7 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
   const scope = { ...outer, flattens: isNested || (outer.flattens && expression.syntax.kind === 'for') };
   const steps = isReference(expression) ? expression.steps.filter(({ start }) => !last || start < last.start) : [];
   const block = isReference(expression) ? expression.module.block(expression.address) : undefined;
-  if (
-    isReference(expression) &&
-    block &&
-    steps.length + path.length === 0 &&
-    (block.has('count') || block.has('for_each'))
-  )
+  if (isReference(expression) && block && steps.length + path.length === 0 && repetitionOf(block))
     return instancesOf(expression, block, scope);
 
   const isSound = !values.some(isFailedMerge);

@@ -6,7 +6,6 @@ import {
   isPrimitiveType,
   isSequenceType,
   joinMarks,
-  keysTimingOf,
   loopVariables,
   originsOf,
   stringValue,
@@ -17,6 +16,7 @@ import {
   type Value,
   worstTiming,
 } from '#analysis';
+import { withOpenInputs } from '../shared/modules.js';
 import type { Turn } from './keyed.js';
 
 /** No code can use this name, so binding it hides nothing. */
@@ -31,7 +31,7 @@ export function turnsAt(expression: Expression): Turn[] {
 }
 
 function instancesOf(module: Module): Turn['instance'][] {
-  return [...new Set([...module.instances, module.analysis.alone(module.model)])];
+  return [...new Set([...module.instances, withOpenInputs(module)])];
 }
 
 export function valueIn({ instance, bindings }: Turn, syntax: ast.Expression): Value {
@@ -70,15 +70,6 @@ export function isMap(value: Value): boolean {
 
 export function isSetValue(value: Value): boolean {
   return typeOf(value).kind === 'set';
-}
-
-/** Whether Terraform may learn any of it only after apply. */
-export function isLate(value: Value): boolean {
-  return (timingOf(value) ?? 'plan') !== 'plan';
-}
-
-export function hasLateKeys(value: Value): boolean {
-  return (keysTimingOf(value) ?? 'plan') !== 'plan';
 }
 
 /** Whether it rests on a call of `merge()` that Terraform rejects. */

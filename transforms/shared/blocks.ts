@@ -1,0 +1,31 @@
+import type { Attribute, Block, Expression, Node } from 'tf-codemod';
+
+/** An argument of a top-level block, as override files leave it. */
+export function argumentOf(block: Block, name: string): Attribute | undefined {
+  const found = block.module.model.argument(block.address, name);
+  return found && block.module.nodeOf<Attribute>(found);
+}
+
+/** Its `count` or `for_each`. */
+export function repetitionOf(block: Block): Attribute | undefined {
+  return block.attribute('for_each') ?? block.attribute('count');
+}
+
+export function forEachOf(block: Block | undefined): Expression | undefined {
+  return block?.attribute('for_each')?.value;
+}
+
+/** The body of a nested block: its own, or a dynamic block's content. */
+export function contentOf(nested: Block): Block | undefined {
+  return nested.keyword === 'dynamic' ? nested.blocks('content').first() : nested;
+}
+
+/** Its address without its name: `aws_vpc`, or `data.aws_vpc`. */
+export function addressPrefixOf({ address, name }: Block): string {
+  return address.slice(0, -name.length - 1);
+}
+
+/** Whether a node is in an argument that only orders work, and so takes addresses and no values. */
+export function isDependency(node: Node): boolean {
+  return node.closest('attribute', { name: ['depends_on', 'replace_triggered_by'] }) !== undefined;
+}

@@ -1,18 +1,20 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, deepMarks, describeOrigins, type Value } from '#analysis';
+import type { ast } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { freeName } from '../shared/loop-names.js';
-import { isLate } from '../shared/values.js';
-import { clauseOver, comprehension, copy, edited, isSameCode, swap } from './code.js';
+import { clauseOver, comprehension, copy, isSameCode } from './code.js';
+import { isLiteralList, plainList, whole } from './collections.js';
 import { requireDistinctIds } from './distinct.js';
-import { isLiteralList, plainList, whole } from './identity.js';
-import type { Clause, Keyed, OldKey, Scope } from './keyed.js';
-import { joined, oldKeyOf, type Part, product, writtenList } from './literals.js';
+import { joined, type Part, product } from './joins.js';
+import type { Clause, Keyed, Scope } from './keyed.js';
+import { writtenList } from './literals.js';
 import { Loop, nestedLoop } from './loops.js';
 import { collectionsIn, outputsOfAll } from './nested.js';
-import { unknownFilter, untraceable } from './refusals.js';
+import { unknownFilter } from './refusals.js';
+import { bind, STAND_IN, valueIn } from './turns.js';
 import { isEmpty } from './unfiltered.js';
-import { bind, isList, pairsOf, STAND_IN, valueIn } from './values.js';
+import { isList, pairsOf } from './values.js';
+import { oldKeyOf } from './ways-back.js';
 
 type Handler = (call: Expression, args: readonly [Expression, ...Expression[]], scope: Scope) => Keyed | undefined;
 
@@ -20,6 +22,8 @@ type Handler = (call: Expression, args: readonly [Expression, ...Expression[]], 
 function reordered(keyed: Keyed, kind: Keyed['kind']): Keyed {
   return { ...keyed, kind, direct: undefined, converted: undefined };
 }
+
+const sameElements: Handler = (_, [list], scope) => reordered(scope.tracer.trace(list, scope), 'list');
 
 const toset: Handler = (call, [list], scope) => {
   const keyed = scope.tracer.trace(list, { ...scope, isSet: true });
@@ -38,7 +42,7 @@ export function isListLike(expression: Expression, scope: Scope): boolean {
   return syntax.kind === 'tuple' || scope.turns.some((turn) => isList(valueIn(turn, syntax)));
 }
 
-function partsOf(args: readonly Expression[], scope: Scope): Part[] {
+function traceParts(args: readonly Expression[], scope: Scope): Part[] {
   return args
     .filter((arg) => !isEmpty(arg.syntax))
     .map((arg) => ({
@@ -55,14 +59,14 @@ export function tuple(list: Expression, scope: Scope): Keyed {
   const singles = elements.filter((element) => !nested.has(element));
   if (lists.length === 0) return writtenList(list, elements);
   const rest = singles.length > 0 ? [{ keyed: writtenList(list, singles), isWritten: true }] : [];
-  return joined(list, [...partsOf(lists, scope), ...rest], scope);
+  return joined(list, [...traceParts(lists, scope), ...rest], scope);
 }
 
 /** The collections in a list, joined: the argument of `merge(LIST...)` or `concat(LIST...)`. */
 function spread(list: Expression, scope: Scope): Keyed | undefined {
   const inner = list.unwrapped;
   const { syntax } = inner;
-  if (syntax.kind === 'tuple') return joined(inner, partsOf([...inner.elements()], scope), scope);
+  if (syntax.kind === 'tuple') return joined(inner, traceParts([...inner.elements()], scope), scope);
   if (syntax.kind === 'for' && !syntax.key) return nestedLoop(new Loop(inner, scope), false);
   const [only] = inner.elements();
   if (only && (inner.name === 'flatten' || inner.name === 'tolist')) return spread(only, scope);
@@ -74,14 +78,14 @@ const merge: Handler = (call, args, scope) => {
   const { expands } = call.syntax as ast.Call;
   const isRepair = !expands && args.length === 1 && isListLike(first, scope);
   if (expands && args.length > 1) return undefined;
-  const keyed = expands || isRepair ? spread(first, scope) : joined(call, partsOf(args, scope), scope);
+  const keyed = expands || isRepair ? spread(first, scope) : joined(call, traceParts(args, scope), scope);
   if (!keyed || !isRepair) return keyed && asSet(call, keyed, scope, keyed.kind);
   scope.tracer.warnOfRepair(call);
   return { ...keyed, isRepair };
 };
 
 const concat: Handler = (call, args, scope) => {
-  if (!(call.syntax as ast.Call).expands) return joined(call, partsOf(args, scope), scope);
+  if (!(call.syntax as ast.Call).expands) return joined(call, traceParts(args, scope), scope);
   return args.length === 1 ? spread(args[0], scope) : undefined;
 };
 
@@ -98,7 +102,7 @@ const compact: Handler = (call, [list], scope) => {
 };
 
 /** A splat over a declared block cannot fail, and `try()` would hide its length until the apply. */
-const attempt: Handler = (_, [first], scope) => {
+const triedSplat: Handler = (_, [first], scope) => {
   const list = first.unwrapped;
   const [step, ...rest] = isReference(list) && list.module.block(list.address)?.has('count') ? list.steps : [];
   const isSafe = step?.kind === 'splat-step' && rest.length === 1 && rest[0]?.kind === 'attribute-step';
@@ -206,11 +210,11 @@ const HANDLERS = new Map<string, Handler>([
   ],
   [
     'setunion',
-    (call, args, scope) => asSet(call, joined(call, partsOf(args, { ...scope, isSet: true }), scope), scope),
+    (call, args, scope) => asSet(call, joined(call, traceParts(args, { ...scope, isSet: true }), scope), scope),
   ],
-  ['tolist', (_, [list], scope) => reordered(scope.tracer.trace(list, scope), 'list')],
-  ['sort', (_, [list], scope) => reordered(scope.tracer.trace(list, scope), 'list')],
-  ['reverse', (_, [list], scope) => reordered(scope.tracer.trace(list, scope), 'list')],
+  ['tolist', sameElements],
+  ['sort', sameElements],
+  ['reverse', sameElements],
   ['tomap', (_, [map], scope) => scope.tracer.trace(map, scope)],
   ['flatten', (_, [list], scope) => reordered(scope.tracer.trace(list, { ...scope, flattens: true }), 'list')],
   [
@@ -225,7 +229,7 @@ const HANDLERS = new Map<string, Handler>([
   ['concat', concat],
   ['merge', merge],
   ['compact', compact],
-  ['try', attempt],
+  ['try', triedSplat],
   ['formatlist', formatlist],
   ['keys', keys],
   ['values', values],
@@ -238,46 +242,4 @@ export function call(expression: Expression, scope: Scope): Keyed | undefined {
   if (!first || (expands && name !== 'merge' && name !== 'concat')) return undefined;
   if (name === 'setsubtract' || name === 'setintersection') throw unknownFilter(expression, 'which ids are equal');
   return HANDLERS.get(name)?.(expression, [first, ...rest], scope);
-}
-
-export function conditional(node: Expression, scope: Scope): Keyed {
-  const { condition, whenTrue, whenFalse } = node.syntax as ast.Conditional;
-  const late = scope.turns.map((turn) => valueIn(turn, condition)).find(isLate);
-  if (late) throw unknownFilter(node.child(condition), describeOrigins(deepMarks(late), 'resource', 'data'));
-  const branches = [whenTrue, whenFalse].map((syntax, i) => {
-    const branch = node.child(syntax);
-    const isTaken = (verdict: Value): boolean => verdict.kind !== 'bool' || verdict.value === (i === 0);
-    return { branch, isTaken, keyed: isEmpty(syntax) ? undefined : scope.tracer.trace(branch, scope) };
-  });
-  const [first, second] = branches.flatMap(({ keyed }) => keyed ?? []);
-  if (!first) throw untraceable(node, 'both results are empty');
-  const code = (mapOf: (keyed: Keyed) => Fragment | undefined): Fragment =>
-    edited(
-      node,
-      branches.map(({ branch, keyed }) => swap(branch, (keyed && mapOf(keyed)) ?? '{}')),
-    );
-  const [one, other = one] = [first, second].map((keyed) => keyed && oldKeyOf(keyed, scope.taken)) as [OldKey, OldKey?];
-  const agree = one.fromValue && other.fromValue && isSameCode(one.fromValue(hcl`x`), other.fromValue(hcl`x`));
-  return {
-    kind: second && second.kind !== first.kind && first.kind === 'map' ? second.kind : first.kind,
-    names: first.names,
-    noun: second && second.noun !== first.noun ? 'key' : first.noun,
-    isComposite: first.isComposite,
-    isRepair: first.isRepair && (second ?? first).isRepair,
-    map: (prefix) => code((keyed) => keyed.map(prefix)),
-    entries: (turn) => {
-      const verdict = valueIn(turn, condition);
-      const taken = branches.filter(({ isTaken, keyed }) => keyed && isTaken(verdict));
-      // Two results that may each be taken never meet in one map, and state has the keys of only one.
-      if (taken.length < 2) return taken[0]?.keyed?.entries(turn) ?? [];
-      return taken
-        .flatMap(({ keyed }) => keyed?.entries(turn) ?? [])
-        .map((entry) => ({ ...entry, key: verdict, traits: [{ ...verdict }] }));
-    },
-    oldKey: {
-      fromValue: agree ? one.fromValue : undefined,
-      isPortable: one.isPortable && other.isPortable,
-      map: one.map && other.map && ((prefix) => code((keyed) => oldKeyOf(keyed, scope.taken).map?.(prefix))),
-    },
-  };
 }

@@ -1,4 +1,4 @@
-import { type Block, type Code, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
+import { type Code, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
 import { type ast, type Edit, excerptSpan, render, replace, replaceSpan, rootOf } from '#analysis';
 import { freeName } from '../shared/loop-names.js';
 import type { Clause, Keyed } from './keyed.js';
@@ -61,7 +61,7 @@ export function upTo(traversal: Expression, step: ast.Step | undefined): Fragmen
 }
 
 /** Every name that an expression uses or declares. */
-export function namesIn(node: Node): Set<string> {
+export function variableNamesIn(node: Node): Set<string> {
   const names = new Set<string>();
   for (const { syntax } of [node, ...node.find('expression')]) {
     if (syntax.kind === 'for') names.add(syntax.valueVariable.name).add(syntax.keyVariable?.name ?? '');
@@ -93,12 +93,6 @@ export function clauseOver(source: Keyed, element: string, taken: ReadonlySet<st
   return source.clause?.(taken) ?? clauseOverMap(source.map(), source.noun, element, taken);
 }
 
-/** A loop variable for one instance of a block: `route` for an `aws_route`. */
-export function instanceWord({ keyword, type, name }: Block): string {
-  if (keyword === 'module') return 'instance';
-  return /^(terraform_data|null_resource)$/.test(type) ? name : (type.split('_').at(-1) as string);
-}
-
 /** Puts code in the place of an expression. A string that lands in another string becomes part of it. */
 export function substitute(expression: Expression, code: Fragment): void {
   const { parent } = expression;
@@ -108,4 +102,9 @@ export function substitute(expression: Expression, code: Fragment): void {
   const isPlain = hole?.start === expression.syntax.start - 2 && hole.end === expression.syntax.end + 1;
   if (isPlain && /^"[^"\n]*\}"$/.test(text)) parent?.replacePart(hole, text.slice(1, -1));
   else expression.replaceWith(code);
+}
+
+/** The steps before `last`, or all of them if there is none. */
+export function stepsBefore(steps: readonly ast.Step[], last: ast.Step | undefined): readonly ast.Step[] {
+  return steps.filter(({ start }) => !last || start < last.start);
 }

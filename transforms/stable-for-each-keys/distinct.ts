@@ -1,9 +1,9 @@
 import type { Node } from 'tf-codemod';
 import { type ast, deepMarks, originsOf, textOf, type Value, whereIs } from '#analysis';
 import { areDistinctKeys, isLate } from '../shared/values.js';
-import type { Entry, Keyed, Turn } from './keyed.js';
+import type { Entry, Keyed } from './keyed.js';
 import { keysCollide, refused, untraceable } from './refusals.js';
-import { attributeStep, follow } from './values.js';
+import { attributeStep, follow, type Turn } from './turns.js';
 
 /** Attributes that the provider makes up for each object. */
 const GENERATED =
@@ -15,10 +15,6 @@ const SHARED =
 
 export function isGenerated(attribute: string): boolean {
   return GENERATED.test(attribute);
-}
-
-function attributeOf(description: string): string {
-  return description.slice(description.lastIndexOf('.') + 1);
 }
 
 /** What a value that is reached by these steps is made of. The `output` of a `terraform_data` repeats its `input`. */
@@ -50,7 +46,7 @@ export class Fingerprints {
     const origins = originsOf([deepMarks(value)]).filter(({ kind }) => kind === 'resource' || kind === 'data');
     return origins
       .map((origin) => {
-        const attribute = attributeOf(origin.description);
+        const attribute = origin.description.slice(origin.description.lastIndexOf('.') + 1);
         return isGenerated(attribute) && !SHARED.test(attribute) ? String(this.#number(origin)) : origin.description;
       })
       .sort()

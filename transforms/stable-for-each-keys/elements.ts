@@ -1,5 +1,5 @@
 import { type Attribute, type Block, type Expression, hcl, type Reference } from 'tf-codemod';
-import { type ast, rootOf, textOf, type Value } from '#analysis';
+import { type ast, textOf, type Value } from '#analysis';
 import { forEachOf } from '../shared/blocks.js';
 import { callOn, isReference, localValue, propertyOf } from '../shared/expressions.js';
 import { stepsAfterAddress, stepsOf, usesOfName } from '../shared/traversals.js';
@@ -8,12 +8,12 @@ import { copy, isSameCode } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { areNamed } from './identity.js';
 import { whyNotRetyped } from './inputs.js';
-import type { Entry, Keyed, Scope, Turn } from './keyed.js';
-import { keyBinding } from './loops.js';
+import type { Entry, Keyed, Scope } from './keyed.js';
 import { attributeNames, descend, referenceTo } from './named-values.js';
 import { ignoresOrder, takesAnyCollection } from './order.js';
+import { elementAt, type Turn, turnOf, turnOfLoop, turnsAt, valueIn } from './turns.js';
 import { isEmpty } from './unfiltered.js';
-import { attributeStep, bind, follow, isMap, pairsOf, turnsAt, valueIn } from './values.js';
+import { isMap, pairsOf } from './values.js';
 
 /** Code that reads one element of a collection, and then takes these steps. */
 interface Use {
@@ -26,23 +26,6 @@ interface Given {
   readonly call: Block | undefined;
   readonly value: Expression;
   readonly lists: readonly Expression[];
-}
-
-/** The collection whose element a traversal starts from, and which element that is in a turn. */
-function collectionOf(
-  node: Expression,
-): { collection: Expression; key: (turn: Turn) => Value | undefined } | undefined {
-  if (isReference(node)) {
-    const collection = node.address === 'each.value' ? forEachOf(node.top) : undefined;
-    const key = (turn: Turn): Value => follow(turn, turn.bindings.get('each') as Value, [attributeStep('key')]);
-    return collection && { collection: collection.unwrapped, key };
-  }
-  const { binder } = node;
-  if (binder?.kind !== 'for' || binder.valueVariable.name !== rootOf(node.syntax)) return undefined;
-  return {
-    collection: node.file.descend<Expression>(binder.collection).unwrapped,
-    key: ({ bindings }) => bindings.get(keyBinding(binder.valueVariable.name)),
-  };
 }
 
 function useOf(node: Expression): Use {
@@ -114,16 +97,9 @@ function listUnder({ value, lists }: Given, outer: Turn, key: string): { list: E
       ];
     return list && { list, turn: outer };
   }
-  const { keyVariable, valueVariable, condition } = syntax;
+  const { condition } = syntax;
   const turns = pairsOf(valueIn(outer, syntax.collection))
-    .map((pair) =>
-      bind(
-        outer,
-        [keyVariable?.name ?? '', pair.key],
-        [valueVariable.name, pair.value],
-        [keyBinding(valueVariable.name), pair.key],
-      ),
-    )
+    .map((pair) => turnOfLoop(outer, syntax, pair.key, pair.value))
     .filter((turn) => !condition || textOf(valueIn(turn, condition)) !== 'false');
   const turn = turns.find((each, position) => (syntax.key ? hasKey(each, syntax.key) : position === Number(key)));
   return turn && { list: lists[0] as Expression, turn };
@@ -202,7 +178,7 @@ export function keyedLists(
   const entries = ({ instance }: Turn, key: Value | undefined): Entry[] => {
     const link = variable && instance.link;
     const source = given.find(({ call }) => call?.syntax === link?.call.syntax);
-    const outer = link ? { instance: link.parent, bindings: link.bindings } : { instance, bindings: new Map() };
+    const outer = link ? { instance: link.parent, bindings: link.bindings } : turnOf(instance);
     const element = key && textOf(key);
     const found = source && element !== undefined ? listUnder(source, outer, element) : undefined;
     return (found && traced.get(found.list)?.entries(found.turn)) ?? [];
@@ -215,7 +191,7 @@ export function keyedLists(
 /** The `vpc.table_ids` of a loop over a collection, each of whose elements holds a list of ids. */
 export function listInElement(node: Expression, scope: Scope): Keyed | undefined {
   const path = attributeNames(stepsAfterAddress(node));
-  const { collection, key } = collectionOf(node) ?? {};
+  const { collection, key } = elementAt(node) ?? {};
   if (!path || !key || !collection || !isReference(collection) || collection.steps.length > 0) return undefined;
   const lists = keyedLists(collection, path, node, scope);
   return lists && referenceTo(copy(node), lists.sample, (turn) => lists.entries(turn, key(turn)), scope);

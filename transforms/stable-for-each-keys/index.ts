@@ -10,6 +10,7 @@ import { Readers } from './readers.js';
 import { Refused, refused, untraceable } from './refusals.js';
 import { sitesIn } from './sites.js';
 import { Tracer } from './tracer.js';
+import { turnOf } from './turns.js';
 
 export const stableForEachKeys = defineTransform({
   name: 'stable-for-each-keys',
@@ -46,7 +47,7 @@ function rekey(site: Block, change: Change, context: Context<object>): void {
   const keyed = tracer.traceNamed(forEach, [], { isCopy: false, flattens: false, isSet: false });
   if (keyed.kind === 'list')
     throw untraceable(forEach, 'the for_each is a list, which Terraform rejects; wrap it in toset()');
-  const turns = site.module.instances.map((instance) => ({ instance, bindings: new Map() }));
+  const turns = site.module.instances.map(turnOf);
   for (const turn of turns) requireUsableKeys(forEach, keyed.entries(turn), whereIs(turn.instance));
   const map = keyed.map();
   if (!isSameCode(map, forEach)) for (const each of [forEach, ...twins]) each.replaceWith(map);

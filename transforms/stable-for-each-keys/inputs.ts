@@ -3,15 +3,17 @@ import { textOf, type Value } from '#analysis';
 import { callOn, propertyOf } from '../shared/expressions.js';
 import { whyLibrary } from '../shared/modules.js';
 import { copy, isSameCode } from './code.js';
+import { entriesOf } from './collections.js';
 import { requireDistinctIds } from './distinct.js';
-import { entriesOf, namesFor } from './identity.js';
-import type { Entry, Keyed, Scope, Turn } from './keyed.js';
-import { oldKeyOf } from './literals.js';
-import { attributeNames, descend, keyedName, referenceTo, withNames } from './named-values.js';
+import type { Entry, Keyed, Scope } from './keyed.js';
+import { attributeNames, descend, referenceTo, withNames } from './named-values.js';
+import { keyedName, namesFor } from './names.js';
 import { ignoresKeys, ignoresOrder, takesAnyCollection } from './order.js';
 import { type Refused, refused, untraceable } from './refusals.js';
+import { attributeStep, follow, type Turn, turnsAt } from './turns.js';
 import { isEmpty } from './unfiltered.js';
-import { attributeStep, follow, isMap, isSetValue, turnsAt } from './values.js';
+import { isMap, isSetValue } from './values.js';
+import { commonFromValue, oldKeyOf } from './ways-back.js';
 
 /** A variable, or an attribute inside one, that brings ids into a module. */
 interface Input {
@@ -71,7 +73,7 @@ export function whyNotRetyped(variable: Block): Refused | undefined {
   return undefined;
 }
 
-function requireCallersInSight({ variable }: Input): void {
+function requireRetypable({ variable }: Input): void {
   const refusal = whyNotRetyped(variable);
   if (refusal) throw refusal;
 }
@@ -123,10 +125,10 @@ export function inputValue(
   const input = inputOf(variable, path);
   if (!input) return undefined;
   const steps = path.map(attributeStep);
-  const valueIn = (turn: Turn): Value => follow(turn, turn.instance.valueOf(variable.address), steps);
+  const inputIn = (turn: Turn): Value => follow(turn, turn.instance.valueOf(variable.address), steps);
   const { keyed, result } = tracer.once(variable, path, scope, () => {
-    const wasMap = input.type ? input.type.name === 'map' : scope.turns.map(valueIn).some(isMap);
-    const isSet = scope.turns.map(valueIn).some(isSetValue);
+    const wasMap = input.type ? input.type.name === 'map' : scope.turns.map(inputIn).some(isMap);
+    const isSet = scope.turns.map(inputIn).some(isSetValue);
     const given = [...variable.module.callers()].flatMap((call) => {
       const argument = call.attribute(variable.name);
       const found = argument && descend(argument.value, path);
@@ -152,10 +154,7 @@ export function inputValue(
     const sample = callers.find(({ traced }) => traced.kind !== 'map' && !traced.direct) ?? callers[0];
     if (!sample) throw untraceable(variable, `no caller sets ${variable.address}`);
     const ways = callers.map(({ traced }) => oldKeyOf(traced, scope.taken));
-    const fromValue = ways[0]?.fromValue;
-    const agree =
-      fromValue &&
-      ways.every((way) => way.isPortable && way.fromValue && isSameCode(way.fromValue(hcl`x`), fromValue(hcl`x`)));
+    const fromValue = ways.every(({ isPortable }) => isPortable) ? commonFromValue(ways) : undefined;
     const isRepair =
       callers.some(({ traced }) => traced.isRepair) &&
       callers.every(({ traced }) => traced.isRepair || traced.kind === 'map');
@@ -166,17 +165,17 @@ export function inputValue(
       kind: isSet ? 'set' : wasMap || sample.traced.kind === 'id-map' ? 'id-map' : 'list',
       noun: callers.every(({ traced }) => traced.noun === sample.traced.noun) ? sample.traced.noun : 'key',
       isRepair,
-      oldKey: agree && !hasOwnKeys ? { fromValue, isPortable: true } : {},
+      oldKey: fromValue && !hasOwnKeys ? { fromValue, isPortable: true } : {},
       entries: (turn): Entry[] => {
         const { link } = turn.instance;
         const traced = link && byCall.get(link.call.syntax);
         if (traced) return traced.entries({ instance: link.parent, bindings: link.bindings });
-        const own = entriesOf(valueIn(turn), (key, element) => (wasMap ? key : element));
+        const own = entriesOf(inputIn(turn), (key, element) => (wasMap ? key : element));
         return own.filter(({ key }) => textOf(key) !== undefined).map((entry) => ({ ...entry, keepsKey: true }));
       },
     };
 
-    if (!isRepair) requireCallersInSight(input);
+    if (!isRepair) requireRetypable(input);
     tracer.requireEditable(variable);
     if (!edits && !isRepair) return { keyed: combined, result: addInput(input, combined, callers, scope) };
     for (const { value, map } of callers) if (!isSameCode(value, map)) value.replaceWith(map);
@@ -208,7 +207,7 @@ function addInput(input: Input, keyed: Keyed, callers: readonly Caller[], { trac
     return argument && isSameCode(argument.value, map);
   });
   if (isThere) return hcl`var.${hcl.raw(wanted)}`;
-  requireCallersInSight(input);
+  requireRetypable(input);
   const name = tracer.change.freshName('var', wanted, variable.module);
   const fallback = defaults[0] ? defaultAsMap(defaults[0]) : hcl`{}`;
   const isOptional = defaults.length > 0 || callers.length < variable.module.callers().length;

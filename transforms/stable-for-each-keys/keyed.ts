@@ -1,12 +1,8 @@
 import type { Expression, Fragment } from 'tf-codemod';
-import type { Bindings, ModuleInstance, Value } from '#analysis';
+import type { Value } from '#analysis';
 import type { Tracer } from './tracer.js';
-
-/** One evaluation of an expression: in an instance of its module, in one turn of the loops around it. */
-export interface Turn {
-  readonly instance: ModuleInstance;
-  readonly bindings: Bindings;
-}
+import type { Turn } from './turns.js';
+import { joinKeys } from './values.js';
 
 /** One element of a collection, under the key that it is going to have. */
 export interface Entry {
@@ -89,4 +85,9 @@ export interface Scope {
   readonly flattens: boolean;
   /** Equal elements count once. */
   readonly isSet: boolean;
+}
+
+/** An entry as it is in a map whose keys start with `PREFIX/`. */
+export function under(prefix: Value, entry: Entry): Entry {
+  return { ...entry, key: joinKeys(prefix, entry.key), keepsKey: false };
 }

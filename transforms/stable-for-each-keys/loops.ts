@@ -1,26 +1,23 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, deepMarks, describeOrigins, type Edit, isInside, joinMarks, rootOf, type Value } from '#analysis';
+import { type ast, deepMarks, describeOrigins, type Edit, isInside, rootOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { freeName } from '../shared/loop-names.js';
 import { mentions, stepsOf, traversalsIn, usesOfName } from '../shared/traversals.js';
 import { hasLateKeys, isLate } from '../shared/values.js';
 import { copy, edited, head, lineAt, prefixed, swap, swapSpan, withSteps } from './code.js';
+import { isLiteralList, plainList, whole } from './collections.js';
 import { traitsOf } from './distinct.js';
-import { isLiteralList, namesFor, plainList, whole } from './identity.js';
-import { type Entry, isSequence, type Keyed, oldKeyIn, type Scope, type Turn } from './keyed.js';
+import { type Entry, isSequence, type Keyed, oldKeyIn, type Scope, under } from './keyed.js';
+import { namesFor } from './names.js';
 import { positionsIn } from './producers.js';
 import { keysCollide, positionRead, unknownFilter } from './refusals.js';
-import { bind, isList, isSetValue, joinKeys, valueIn } from './values.js';
+import { type Turn, turnOfLoop, valueIn } from './turns.js';
+import { isList, isSetValue } from './values.js';
 
 /** One turn of a loop, and the entry of its collection that it is for. */
 export interface Pass {
   readonly turn: Turn;
   readonly entry: Entry;
-}
-
-/** The name under which a turn holds the old key of a loop variable's element. No code can use it. */
-export function keyBinding(variable: string): string {
-  return `${variable} key`;
 }
 
 /** A list behind a name. A map in its place would lose the positions, so a loop that reads those keeps the list. */
@@ -147,12 +144,11 @@ export class Loop {
   }
 
   #turnsOf(outer: Turn): Pass[] {
-    const { keyVariable, valueVariable } = this.syntax;
-    return this.source.entries(outer).map((entry) => {
-      const own = keyVariable ? [[keyVariable.name, oldKeyIn(this.source, entry)] as const] : [];
-      const { name } = valueVariable;
-      return { entry, turn: bind(outer, ...own, [name, entry.value], [keyBinding(name), entry.oldKey]) };
-    });
+    const { source, syntax } = this;
+    return source.entries(outer).map((entry) => ({
+      entry,
+      turn: turnOfLoop(outer, syntax, oldKeyIn(source, entry), entry.value, entry.oldKey),
+    }));
   }
 }
 
@@ -226,14 +222,4 @@ export function nestedLoop(loop: Loop, flattens: boolean): Keyed {
       loop.passes(outer).flatMap(({ turn, entry }) => inner.entries(turn).map((each) => under(entry.key, each))),
     oldKey: { fromValue, isPortable, map: oldKeys && merged(oldKeys) },
   };
-}
-
-export function under(prefix: Value, entry: Entry): Entry {
-  return { ...entry, key: joinKeys(prefix, entry.key), keepsKey: false };
-}
-
-/** A new key rests on the producer's identity alone, since state vouches for the rest of the old one. */
-export function restingOn(key: Value, identity: Value): Value {
-  if (key.kind === 'unknown') return key;
-  return { ...key, marks: joinMarks(identity.marks, { sensitive: key.marks.sensitive }) };
 }

@@ -1,13 +1,13 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, commentsIn, type Edit, isInside, rootOf, type Value } from '#analysis';
+import { type ast, commentsIn, type Edit, isInside, joinMarks, rootOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { mentions, stepsOf, traversalsIn } from '../shared/traversals.js';
 import { isLate } from '../shared/values.js';
 import { copy, edited, isSameCode, prefixed, swap, upTo, withSteps } from './code.js';
 import { isSequence, type Keyed, type OldKey } from './keyed.js';
-import { type Loop, type Pass, restingOn, traitsIn } from './loops.js';
+import { type Loop, type Pass, traitsIn } from './loops.js';
 import { keysCollide } from './refusals.js';
-import { bind, STAND_IN, valueIn } from './values.js';
+import { bind, STAND_IN, valueIn } from './turns.js';
 
 /** The values that a template or `format()` joins as they are; for any other key, the key. */
 function operandsOf(key: Expression): Expression[] {
@@ -173,4 +173,10 @@ function fromKey({ source, syntax, node }: Loop, key: Expression): Way | undefin
     const { fromValue: oldKey } = source.oldKey ?? {};
     return oldKey && ((start) => oldKey(element(start)));
   });
+}
+
+/** A new key rests on the producer's identity alone, since state vouches for the rest of the old one. */
+function restingOn(key: Value, identity: Value): Value {
+  if (key.kind === 'unknown') return key;
+  return { ...key, marks: joinMarks(identity.marks, { sensitive: key.marks.sensitive }) };
 }

@@ -18,6 +18,7 @@ import { isLate } from '../shared/values.js';
 import { sharedIds } from './distinct.js';
 import { type Entry, type Keyed, oldKeyIn } from './keyed.js';
 import { isKeyedByIds } from './sites.js';
+import { turnOf } from './turns.js';
 
 const NO_MOVES: InstanceMoves = { moves: [], evidence: UNMARKED };
 
@@ -49,7 +50,7 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
   };
 
   const fromState = (instance: ModuleInstance, keys: readonly unknown[]): InstanceMoves | Refusal => {
-    const entries = keyed.entries({ instance, bindings: new Map() });
+    const entries = keyed.entries(turnOf(instance));
     const byOldKey = new Map<unknown, Entry>();
     for (const entry of entries) {
       const old = textOf(oldKeyIn(keyed, entry));
@@ -81,7 +82,7 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
       const keys = deployment.state.keys(joinAddress(deployed.address, address));
       return module.analysis.options.undeployed ? NO_MOVES : fromState(deployed, keys);
     }
-    const entries = keyed.entries({ instance, bindings: new Map() });
+    const entries = keyed.entries(turnOf(instance));
     const isIdKeyed = isKeyedByIds(block, instance) || entries.some((entry) => isLate(oldKeyIn(keyed, entry)));
     if (!isIdKeyed) return movesFor(instance, entries);
     const { unit, module: top } = deployment.root;

@@ -5,17 +5,19 @@ import { isReference } from '../shared/expressions.js';
 import { stepsOf } from '../shared/traversals.js';
 import { hasLateKeys, isLate } from '../shared/values.js';
 import { clauseOver, clauseOverMap, comprehension, prefixed, upTo } from './code.js';
+import { entriesOf, plainList, stableMap } from './collections.js';
 import { keyedLists } from './elements.js';
-import { entriesOf, identityOf, plainList, stableMap } from './identity.js';
-import { type Clause, type Entry, isSequence, type Keyed, type Scope, type Turn } from './keyed.js';
-import { mergedOver } from './literals.js';
-import { under } from './loops.js';
-import { attributeNames, childOf, keyedOutput, withNames } from './named-values.js';
-import { instancesOf } from './producers.js';
-import { isList, isMap, pairsOf, valueIn } from './values.js';
+import { identityIn } from './identity.js';
+import { mergedOver } from './joins.js';
+import { type Clause, type Entry, isSequence, type Keyed, type Scope, under } from './keyed.js';
+import { attributeNames, withNames } from './named-values.js';
+import { childOf, keyedOutput } from './outputs.js';
+import { keyedInstances } from './producers.js';
+import { type Turn, valueIn } from './turns.js';
+import { isList, isMap, pairsOf } from './values.js';
 
 /** The merge of a map for each element of `outer`. */
-function each(
+function mergedOverEach(
   outer: Keyed,
   inner: Pick<Keyed, 'kind' | 'oldKey'>,
   clauseIn: (element: Fragment, taken: ReadonlySet<string>) => Clause,
@@ -60,9 +62,9 @@ export function outputsOfAll(splat: Expression, scope: Scope): Keyed | undefined
   const call = reference.module.block(reference.address);
   if (call?.keyword !== 'module' || !repetitionOf(call)) return undefined;
   const output = keyedOutput(splat, call, name, path, scope);
-  const outer = instancesOf(reference, call, scope);
+  const outer = keyedInstances(reference, call, scope);
   const over = (from: (instance: Fragment) => Fragment): Keyed =>
-    each(
+    mergedOverEach(
       outer,
       output.keyed,
       (instance, taken) => clauseOverMap(from(instance), output.keyed.noun, 'id', taken),
@@ -84,7 +86,7 @@ function listsInAll(collection: Expression, scope: Scope): Keyed | undefined {
   const start = { ...reference.syntax, steps: stepsOf(reference).slice(0, 1) } as ast.Expression;
   const whole = { at: reference, syntax: start, code: upTo(reference, reference.steps[0]) };
   const inner = { ...scope, isSet: false };
-  return each(
+  return mergedOverEach(
     scope.turns.some((turn) => isMap(valueIn(turn, start))) ? stableMap(whole, inner) : plainList(whole, inner),
     lists.sample,
     (element, taken) => clauseOverMap(withNames(element, names), 'name', 'id', taken),
@@ -101,7 +103,7 @@ export function collectionsIn(collection: Expression, scope: Scope): Keyed | und
   const values = scope.turns.flatMap((turn) => outer.entries(turn).map(({ value }) => value));
   if (values.some(hasLateKeys)) return undefined;
   const areMaps = values.some(isMap);
-  const identity = areMaps || values.some(isLate) ? undefined : identityOf(values);
+  const identity = areMaps || values.some(isLate) ? undefined : identityIn(values);
   if (!areMaps && !identity) scope.tracer.warnOfPositions(collection);
   const clauseIn = (element: Fragment, taken: ReadonlySet<string>): Clause => {
     const clause = clauseOverMap(element, areMaps ? 'key' : 'i', 'id', taken);
@@ -111,5 +113,5 @@ export function collectionsIn(collection: Expression, scope: Scope): Keyed | und
   };
   const entriesIn = (_: Turn, { value }: Entry): Entry[] =>
     entriesOf(value, (key, element) => identity?.of(element) ?? key);
-  return each(outer, { kind: areMaps ? 'map' : 'list' }, clauseIn, entriesIn, scope);
+  return mergedOverEach(outer, { kind: areMaps ? 'map' : 'list' }, clauseIn, entriesIn, scope);
 }

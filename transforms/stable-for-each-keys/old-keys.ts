@@ -2,11 +2,12 @@ import { type Block, type Change, type Expression, type Fragment, hcl, type Node
 import { addTo, cached } from '#analysis';
 import { forEachOf } from '../shared/blocks.js';
 import { ignores } from '../shared/ignore-changes.js';
-import { clauseOverMap, comprehension, instanceWord, isSameCode, namesIn } from './code.js';
+import { clauseOverMap, comprehension, isSameCode, variableNamesIn } from './code.js';
 import { type Family, keySourceOf } from './family.js';
 import type { Keyed, OldKey } from './keyed.js';
-import { oldKeyOf } from './literals.js';
+import { instanceWord } from './names.js';
 import { refused } from './refusals.js';
+import { oldKeyOf } from './ways-back.js';
 
 /** The code that gives a family's old keys once it has new ones, and the local values which that takes. */
 export class OldKeys {
@@ -77,7 +78,7 @@ export class OldKeys {
       member.ref(),
       this.keyed.noun,
       instanceWord(member),
-      namesIn(at.closest('attribute') ?? at),
+      variableNamesIn(at.closest('attribute') ?? at),
     );
     const stored = this.stored(member);
     if (stored) return comprehension({ ...clause, variables: clause.variables.slice(1), key: stored(clause.element) });

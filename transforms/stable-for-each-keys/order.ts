@@ -16,13 +16,13 @@ function readerOf(expression: Expression): { reader: Node; operand: ast.Expressi
 }
 
 /** The references to the local value that an expression is the whole of; undefined if it is none. */
-function aliasesOf(reader: Node): Expression[] | undefined {
+function readersOfLocal(reader: Node): Expression[] | undefined {
   if (reader.syntax.kind !== 'attribute' || reader.top?.keyword !== 'locals') return undefined;
   return [...reader.module.references(`local.${(reader as Attribute).name}`)];
 }
 
 /** The references, in the called module, to the variable that an expression is the argument for. */
-function parametersOf(reader: Node): Expression[] | undefined {
+function readersOfVariable(reader: Node): Expression[] | undefined {
   const call = reader.parent as Block;
   if (reader.syntax.kind !== 'attribute' || call !== reader.top || call.keyword !== 'module') return undefined;
   const variable = call.module.callee(call)?.block(`var.${(reader as Attribute).name}`);
@@ -64,7 +64,7 @@ export function ignoresOrder(list: Expression, seen: Set<Node> = new Set()): boo
     case 'conditional':
       return ignoresOrder(outer, seen);
     default: {
-      const readers = aliasesOf(reader) ?? parametersOf(reader);
+      const readers = readersOfLocal(reader) ?? readersOfVariable(reader);
       return (
         readers?.every((each) => isReference(each) && isSplatOnly(each.steps) && ignoresOrder(each, seen)) ?? false
       );

@@ -1,16 +1,28 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { addressesIn, type ast, compareWithState, isSwitch, noAgreement, textOf, type Value } from '#analysis';
+import {
+  addressesIn,
+  type ast,
+  compareWithState,
+  isSwitch,
+  type ModuleInstance,
+  noAgreement,
+  textOf,
+  type Value,
+} from '#analysis';
 import { forEachOf } from '../shared/blocks.js';
 import { branchesOf, isReference, localValue } from '../shared/expressions.js';
 import { freeName } from '../shared/loop-names.js';
 import { stepsOf } from '../shared/traversals.js';
 import { hasLateKeys } from '../shared/values.js';
-import { clauseOverMap, comprehension, copy, instanceWord, isSameCode, withSteps } from './code.js';
+import { clauseOver, clauseOverMap, comprehension, copy, isSameCode, withSteps } from './code.js';
+import { entriesOf, stableMap } from './collections.js';
 import { traitsOf } from './distinct.js';
-import { entriesOf, type Identity, identityOf, namesFor, nounFor, stableMap } from './identity.js';
-import type { Clause, Entry, Keyed, Scope, Turn } from './keyed.js';
+import { type Identity, identityIn } from './identity.js';
+import type { Clause, Entry, Keyed, Scope } from './keyed.js';
+import { instanceWord, namesFor, nounFor } from './names.js';
 import { keysCollide, refused } from './refusals.js';
-import { follow, isList, isSetValue, pairsOf, turnsAt, valueIn } from './values.js';
+import { follow, type Turn, turnsAt, valueIn } from './turns.js';
+import { isList, isSetValue, pairsOf } from './values.js';
 
 /** The list that a block is counted by. */
 interface CountedList {
@@ -38,7 +50,7 @@ function countedListOf(count: Expression | undefined, seen: Set<Expression> = ne
 }
 
 /** The instances of a resource, data source or module call that has `count` or `for_each`. */
-export function instancesOf(reference: Reference, block: Block, scope: Scope): Keyed {
+export function keyedInstances(reference: Reference, block: Block, scope: Scope): Keyed {
   const syntax = { ...reference.syntax, steps: stepsOf(reference).slice(0, block.address.split('.').length - 1) };
   const collection = { at: reference, syntax: syntax as ast.Expression, code: block.ref() };
   if (scope.turns.some(({ instance }) => hasLateKeys(instance.valueOf(block.address)))) {
@@ -66,9 +78,9 @@ export function instancesOf(reference: Reference, block: Block, scope: Scope): K
   const counted = countedListOf(count);
   const lists = counted ? turnsAt(count).map((turn) => valueIn(turn, counted.list.syntax)) : [];
   const isIndexable = lists.some(isList) && !lists.some(isSetValue);
-  const identity = isIndexable ? identityOf(lists) : undefined;
+  const identity = isIndexable ? identityIn(lists) : undefined;
   if (counted && identity) return byList(reference, block, counted, identity, scope);
-  if (counted && isIndexable && identityOf(lists, true)) {
+  if (counted && isIndexable && identityIn(lists, true)) {
     throw keysCollide(
       counted.list,
       `${block.address} is counted by a list that holds one element twice`,
@@ -129,7 +141,7 @@ export function positionsIn(range: Expression, scope: Scope): Keyed | undefined 
   const [length, other] = range.name === 'range' ? range.elements() : [];
   const list = other ? undefined : countedListOf(length)?.list;
   const lists = list ? scope.turns.map((turn) => valueIn(turn, list.syntax)) : [];
-  const identity = lists.some(isList) && !lists.some(isSetValue) ? identityOf(lists) : undefined;
+  const identity = lists.some(isList) && !lists.some(isSetValue) ? identityIn(lists) : undefined;
   if (!list || !identity) return undefined;
   const keyAt = (index: Fragment): Fragment => identity.code(hcl`${copy(list)}[${index}]`);
   const index = freeName('i', scope.taken);
@@ -152,7 +164,7 @@ export function positionsIn(range: Expression, scope: Scope): Keyed | undefined 
 }
 
 /** A key that may rest on an overridden default is certain once state shows that the instance was made from it. */
-function confirmed(instance: Turn['instance'], block: Block, position: Value, key: Value): Value {
+function confirmed(instance: ModuleInstance, block: Block, position: Value, key: Value): Value {
   const state = instance.readsState ? instance.deployment?.state : undefined;
   const repetition = state && instance.expand(block.address).instances[Number(textOf(position))];
   const declaration = instance.module.block(block.address);
@@ -171,7 +183,7 @@ function indexInto(block: Block, expression: Expression): Fragment | undefined {
 /** The same keys, with the steps after a splat taken from each element. */
 export function splatOf(source: Keyed, splat: Expression, steps: readonly ast.Step[], scope: Scope): Keyed {
   const clause = (taken: ReadonlySet<string>): Clause => {
-    const over = source.clause?.(taken) ?? clauseOverMap(source.map(), source.noun, 'item', taken);
+    const over = clauseOver(source, 'item', taken);
     return { ...over, element: withSteps(over.element, splat, steps) };
   };
   const tail = (owner: Expression, some: readonly ast.Step[]): Fragment => withSteps(hcl`x`, owner, some);

@@ -10,6 +10,7 @@ import { type Keyed, oldKeyIn } from './keyed.js';
 import { OldKeys } from './old-keys.js';
 import { ignoresKeys } from './order.js';
 import { refused } from './refusals.js';
+import { turnOf } from './turns.js';
 
 /** These places take only addresses, with a literal or `each.key` as the key. */
 function isAddressOnly(node: Node): boolean {
@@ -122,7 +123,7 @@ export class Readers {
     if (traversalsIn(index).some(({ binder }) => binder)) return false;
     const verdicts = block.module.instances.flatMap((instance) => {
       const prints = new Fingerprints();
-      const entries = keyed.entries({ instance, bindings: new Map() });
+      const entries = keyed.entries(turnOf(instance));
       const ids = new Map(entries.map((each) => [textOf(each.key), oldKeyIn(keyed, each)]));
       return instance.expand(block.address).instances.map(({ key, bindings }) => {
         const id = typeof key === 'string' ? ids.get(key) : undefined;

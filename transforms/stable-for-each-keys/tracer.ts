@@ -5,21 +5,25 @@ import { isReference } from '../shared/expressions.js';
 import { stepsOf } from '../shared/traversals.js';
 import { hasLateKeys, isLate } from '../shared/values.js';
 import { fileAndLine } from '../shared/wording.js';
-import { call, conditional, isListLike, tuple } from './calls.js';
-import { namesIn, upTo } from './code.js';
+import { call, isListLike, tuple } from './calls.js';
+import { stepsBefore, upTo, variableNamesIn } from './code.js';
+import { type CollectionCode, isLiteralList, plainList, stableMap } from './collections.js';
+import { conditional } from './conditionals.js';
 import { listInElement } from './elements.js';
-import { areNamed, type Collection, isLiteralList, plainList, stableMap } from './identity.js';
+import { areNamed } from './identity.js';
 import { inputValue } from './inputs.js';
 import type { Keyed, Scope } from './keyed.js';
 import { writtenMap } from './literals.js';
 import { listLoop, Loop, nestedLoop } from './loops.js';
 import { mapLoop } from './map-loops.js';
-import { attributeNames, descend, keyedLocal, moduleOutput, withNames } from './named-values.js';
+import { attributeNames, descend, keyedLocal, withNames } from './named-values.js';
 import { collectionsIn, outputsOfAll } from './nested.js';
-import { instancesOf, splatOf } from './producers.js';
+import { moduleOutput } from './outputs.js';
+import { keyedInstances, splatOf } from './producers.js';
 import { outsideTree, Refused, refused, undeclared, untraceable } from './refusals.js';
+import { attributeStep, turnsAt, valueIn } from './turns.js';
 import { unfiltered } from './unfiltered.js';
-import { attributeStep, isFailedMerge, isList, isMap, pairsOf, turnsAt, valueIn } from './values.js';
+import { isFailedMerge, isList, isMap, pairsOf } from './values.js';
 
 /** Deeper than any real chain of values, and well within the stack. */
 const MAX_DEPTH = 200;
@@ -46,7 +50,7 @@ export class Tracer {
     const { isCopy, flattens, isSet } = use;
     return this.trace(
       value,
-      { tracer: this, turns: turnsAt(value), taken: namesIn(value), isCopy, flattens, isSet },
+      { tracer: this, turns: turnsAt(value), taken: variableNamesIn(value), isCopy, flattens, isSet },
       path,
     );
   }
@@ -106,10 +110,10 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
     outer.flattens &&
     (expression.syntax.kind === 'tuple' || values.flatMap(pairsOf).some(({ value }) => isList(value)));
   const scope = { ...outer, flattens: isNested || (outer.flattens && expression.syntax.kind === 'for') };
-  const steps = isReference(expression) ? expression.steps.filter(({ start }) => !last || start < last.start) : [];
+  const steps = isReference(expression) ? stepsBefore(expression.steps, last) : [];
   const block = isReference(expression) ? expression.module.block(expression.address) : undefined;
   if (isReference(expression) && block && steps.length + path.length === 0 && repetitionOf(block))
-    return instancesOf(expression, block, scope);
+    return keyedInstances(expression, block, scope);
 
   const isSound = !values.some(isFailedMerge);
   // A list of literals reads best as a map that is written out.
@@ -131,10 +135,10 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
   throw whyNot(expression, values.find(hasLateKeys) ?? values[0]);
 }
 
-function collectionAt(at: Expression, last: ast.Step | undefined, path: readonly string[]): Collection {
+function collectionAt(at: Expression, last: ast.Step | undefined, path: readonly string[]): CollectionCode {
   const { syntax } = at;
   const source = syntax.kind === 'traversal' ? syntax.source : syntax;
-  const steps = [...stepsOf(at).filter(({ start }) => !last || start < last.start), ...path.map(attributeStep)];
+  const steps = [...stepsBefore(stepsOf(at), last), ...path.map(attributeStep)];
   return {
     at,
     syntax: steps.length > 0 ? { ...source, kind: 'traversal', source, steps } : source,
@@ -202,7 +206,7 @@ function named(
   if (output || !isReference(expression)) return output;
   const { declaration, address } = expression;
   if (isUndeclared(expression)) throw undeclared(expression, address);
-  const own = attributeNames(expression.steps.filter(({ start }) => !last || start < last.start));
+  const own = attributeNames(stepsBefore(expression.steps, last));
   if (!own || !declaration) return undefined;
   const path = [...own, ...more];
   if (expression.module.model.declarations(address).length > 1)

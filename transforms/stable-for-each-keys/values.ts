@@ -1,7 +1,4 @@
-import type { Expression, Module } from 'tf-codemod';
 import {
-  type ast,
-  bindingsAt,
   isMappingType,
   isPrimitiveType,
   isSequenceType,
@@ -16,40 +13,6 @@ import {
   type Value,
   worstTiming,
 } from '#analysis';
-import { withOpenInputs } from '../shared/modules.js';
-import type { Turn } from './keyed.js';
-
-/** No code can use this name, so binding it hides nothing. */
-export const STAND_IN: ast.Variable = { kind: 'variable', name: ' ', start: 0, end: 0 };
-
-/** Also with the inputs unknown, which shows what a collection that is empty today would hold. */
-export function turnsAt(expression: Expression): Turn[] {
-  const { module } = expression;
-  return instancesOf(module).flatMap((instance) =>
-    bindingsAt(instance, expression.syntaxPath).map((bindings) => ({ instance, bindings })),
-  );
-}
-
-function instancesOf(module: Module): Turn['instance'][] {
-  return [...new Set([...module.instances, withOpenInputs(module)])];
-}
-
-export function valueIn({ instance, bindings }: Turn, syntax: ast.Expression): Value {
-  return instance.evaluate(syntax, bindings);
-}
-
-export function bind({ instance, bindings }: Turn, ...more: readonly (readonly [string, Value])[]): Turn {
-  return { instance, bindings: new Map([...bindings, ...more]) };
-}
-
-export function attributeStep(name: string): ast.Step {
-  return { kind: 'attribute-step', name, start: 0, end: 0 };
-}
-
-export function follow(turn: Turn, value: Value, steps: readonly ast.Step[]): Value {
-  if (steps.length === 0) return value;
-  return valueIn(bind(turn, [STAND_IN.name, value]), { kind: 'traversal', source: STAND_IN, steps, start: 0, end: 0 });
-}
 
 /** What a loop over the value binds; nothing if it is no collection. */
 export function pairsOf(value: Value): { key: Value; value: Value }[] {

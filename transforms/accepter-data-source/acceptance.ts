@@ -2,16 +2,10 @@ import { type Block, type Change, type Fragment, hcl, type Module } from 'tf-cod
 import { cached, fileRefusal, guardNewOutput, render } from '#analysis';
 import { argumentOf, repetitionOf } from '../shared/blocks.js';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
-import type { Source } from '../shared/sources.js';
-import { addDependency, holderOf } from './dependencies.js';
+import { addDependency, isHeldBy } from './dependencies.js';
 import { codeOf, ownKeyOf } from './picks.js';
 
 const AWAITED = 'peering_acceptance';
-
-/** The module calls that a value passes through, in or out. */
-export function callsOn(through: Source['through'] = []): Block[] {
-  return through.flatMap(({ top }) => (top?.keyword === 'module' ? top : []));
-}
 
 /** How code in other modules gets an accepter's id, or waits for it. */
 export class Acceptance {
@@ -116,7 +110,7 @@ export class Acceptance {
 function waitsFor(waiter: Block, call: Block, inside: Block): boolean {
   const upstream = dependenciesOf(waiter.module, waiter.syntax).add(waiter.address);
   return call.references().some((reference) => {
-    if (!upstream.has(holderOf(reference) ?? '')) return false;
+    if (!isHeldBy(reference, upstream)) return false;
     const output = repetitionOf(call) ? undefined : inside.module.block(`output.${reference.attribute}`);
     return !output || dependenciesOf(inside.module, output.syntax).has(inside.address);
   });

@@ -3,7 +3,7 @@ import { addTo, cached } from '#analysis';
 import { argumentOf } from '../shared/blocks.js';
 import { withCallers } from '../shared/modules.js';
 import { sourcesOf } from '../shared/sources.js';
-import { callsOn } from './acceptance.js';
+import { callsOn } from './instances.js';
 import { ACCEPTER, ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.js';
 import type { Request } from './topology.js';
 

@@ -7,7 +7,7 @@ import { ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.j
 import { type Picked, pickedBy } from './picks.js';
 import { providerOf } from './placement.js';
 import { type Request, topologyOf } from './topology.js';
-import { isGuarded, isPostponed } from './wiring.js';
+import { isGuarded, isPostponed } from './postponement.js';
 
 /** The accepter is given the requester's id. */
 export interface Direct {

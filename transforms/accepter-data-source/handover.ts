@@ -1,5 +1,5 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
-import { cached, copyOf, guardNewOutput, isRefusal, unseenCallers } from '#analysis';
+import { cached, copyOf, guardNewOutput, unseenCallers } from '#analysis';
 import { argumentOf } from '../shared/blocks.js';
 import { isReference, localValue } from '../shared/expressions.js';
 import { fileAndLine } from '../shared/wording.js';
@@ -70,7 +70,7 @@ export class Handover {
     if (!value || last?.kind !== 'attribute-step' || last.name !== output.name) return this.#refuse(reference);
     const name = cached(this.#twins, output, () => {
       const obstacle = guardNewOutput(change, output.module);
-      if (isRefusal(obstacle)) change.refuse(obstacle);
+      if (obstacle) change.refuse(obstacle);
       const twin = change.freshName('output', twinName(output), output.module);
       output.insertAfter(hcl.body`output ${twin} {
           description = ${`The ids of the two gateways of ${output.name}, once that is requested.`}

@@ -8,7 +8,7 @@ import { dataBeside, type Gateways, gatewaysOf, lookupBeside } from './lookup.js
 import { isIdOf, LOOKUP, REQUESTER } from './names.js';
 import { codeOf, ownKeyOf, type Picked, pickedBy } from './picks.js';
 import { isOneAccount } from './topology.js';
-import { canTrigger, guardWith, guardWithBridge, isPostponed } from './wiring.js';
+import { canTrigger, guardWith, guardWithBridge, isPostponed } from './postponement.js';
 
 /** Puts a lookup between the requester's id and the accepter. */
 export function insertLookup(accepter: Block, fault: Direct, change: Change): void {

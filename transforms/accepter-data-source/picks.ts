@@ -29,6 +29,11 @@ export function codeOf({ address, key }: Picked, attribute?: string): Fragment {
 export const isOwnKey = (key: string | undefined): boolean => key === 'each.key' || key === 'count.index';
 export const isFixedKey = (key: string | undefined): boolean => key === undefined || /^(\d+|"[^"$%]*")$/.test(key);
 
+/** The code of a block's `count` or `for_each`. Blocks that have the same code there have the same instances. */
+export function repetitionCode(block: Block | undefined): string | undefined {
+  return block && repetitionOf(block)?.value.unwrapped.source;
+}
+
 /** The code by which a block names the key of its own instance. */
 export function ownKeyOf(block: Block): string | undefined {
   const repetition = repetitionOf(block);

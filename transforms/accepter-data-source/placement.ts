@@ -2,9 +2,9 @@ import type { Block, Expression, Module } from 'tf-codemod';
 import { type Bindings, cached, type ModuleInstance, originsOf } from '#analysis';
 import { argumentOf } from '../shared/blocks.js';
 import { isReference, localValue, propertyOf } from '../shared/expressions.js';
-import { withOpenInputs } from '../shared/modules.js';
+import { topLevelBlocks } from '../shared/modules.js';
 import { configurationName, isProxy } from '../shared/providers.js';
-import type { Source } from '../shared/sources.js';
+import { callOf } from './instances.js';
 
 /** A provider configuration: the block that makes it, if that is in sight, and a text that tells it from any other. */
 interface Configuration {
@@ -30,49 +30,25 @@ function idIn(instance: ModuleInstance, text: string): string {
   return `${cached(numbers, instance, () => numbered++)}:${text}`;
 }
 
-/** A module's top-level blocks of one type, without a search through the others. */
-export function declared(module: Module, type: string): Block[] {
-  return module.model.blocks(type).map((each) => module.nodeOf<Block>(each));
-}
-
-/** A module that every caller switches off is still judged by what it says itself. */
-export function instancesOf(module: Module): readonly ModuleInstance[] {
-  return module.instances.length > 0 ? module.instances : [withOpenInputs(module)];
-}
-
-/** The module instances in which a source stands, for one instance of the module that reads it. */
-export function whereFrom(through: Source['through'] = [], reader: ModuleInstance): ModuleInstance[] {
-  let instances = [reader];
-  for (const holder of through.toReversed()) {
-    const call = holder.top?.keyword === 'module' ? holder.top : undefined;
-    if (!call) continue;
-    instances = instances.flatMap((instance) => {
-      if (holder === call) return instance.children(call.address);
-      return instance.link?.call.syntax === call.syntax ? instance.link.parent : [];
-    });
-    instances = [...new Set(instances)];
-  }
-  return instances;
-}
-
 /** The name by which a block's module knows its provider configuration. An undeclared block has the default. */
 export function providerOf(block: Block | undefined): string {
   const value = block && argumentOf(block, 'provider')?.value;
-  return value ? nameOf(value) : 'aws';
+  return value ? providerNamedBy(value) : 'aws';
 }
 
-const nameOf = (value: Expression): string => String(value.literal ?? value.unwrapped.source);
+const providerNamedBy = (value: Expression): string => String(value.literal ?? value.unwrapped.source);
 
 /** Follows a provider's name up through module calls. `module` is that of the instance. */
 export function configurationOf(name: string, module: Module, instance: ModuleInstance): Configuration {
   const withoutKey = name.replace(/\[.*/s, '');
-  const block = declared(module, 'provider').find((each) => configurationName(each) === withoutKey && !isProxy(each));
+  const block = topLevelBlocks(module, 'provider').find(
+    (each) => configurationName(each) === withoutKey && !isProxy(each),
+  );
   const { link } = instance;
   if (block || !link) return { id: idIn(instance, name), instance, block };
-  const caller = module.session.moduleOf(link.parent.module);
-  const providers = argumentOf(caller.block(link.call.address) as Block, 'providers')?.value;
-  const passed = propertyOf(providers, name);
-  return configurationOf(passed ? nameOf(passed.value) : name, caller, link.parent);
+  const call = callOf(link, module);
+  const passed = propertyOf(argumentOf(call, 'providers')?.value, name);
+  return configurationOf(passed ? providerNamedBy(passed.value) : name, call.module, link.parent);
 }
 
 /** Whether two configurations are shown to act with the same credentials. */
@@ -123,8 +99,7 @@ export function regionNamedBy(
   if (local) return regionNamedBy(local, instance, undefined, hops + 1);
   const { link } = instance;
   if (!link || block?.keyword !== 'variable') return asWritten;
-  const call = module.session.moduleOf(link.parent.module).block(link.call.address) as Block;
-  const passed = argumentOf(call, block.name)?.value;
+  const passed = argumentOf(callOf(link, module), block.name)?.value;
   return passed ? regionNamedBy(passed, link.parent, link.bindings, hops + 1) : asWritten;
 }
 
@@ -134,12 +109,4 @@ function providerRegion(block: Block | undefined, module: Module, instance: Modu
   return region && !configuration.block?.has('for_each')
     ? regionNamedBy(region, configuration.instance, undefined, hops + 1)
     : { id: configuration.id, isNamed: false };
-}
-
-/** The bindings of a block's instances: of the one with a literal key, if it is known to have that. */
-export function bindingsOf(block: Block | undefined, instance: ModuleInstance, key?: string): (Bindings | undefined)[] {
-  const all = block ? instance.expand(block.address).instances : [];
-  const picked = all.filter((each) => each.key !== undefined && JSON.stringify(each.key) === key);
-  const bindings = (picked.length > 0 ? picked : all).map((each) => each.bindings);
-  return bindings.length > 0 ? bindings : [undefined];
 }

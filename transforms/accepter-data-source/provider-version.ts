@@ -1,20 +1,23 @@
 import type { Module, Refusal } from 'tf-codemod';
 import { parseConstraint, supportFor } from '#analysis';
-import { withCallers } from '../shared/modules.js';
+import { topLevelBlocks, withCallers } from '../shared/modules.js';
 import { fileAndLine } from '../shared/wording.js';
 import { LOOKUP } from './names.js';
-import { declared } from './placement.js';
 
 const SINCE = '4.28';
 
 /** Why the AWS provider of a module, or of one that calls it, cannot have the lookup; undefined if it can. */
 export function providerTooOld(own: Module): Refusal | undefined {
   for (const module of withCallers(own)) {
-    const required = declared(module, 'terraform').flatMap((block) => [...block.find('attribute', { name: 'aws' })]);
+    const required = topLevelBlocks(module, 'terraform').flatMap((block) => [
+      ...block.find('attribute', { name: 'aws' }),
+    ]);
     const versions = [
       ...required,
       ...required.flatMap((entry) => [...entry.find('property', { name: 'version' })]),
-      ...declared(module, 'provider').flatMap((block) => (block.name === 'aws' && block.attribute('version')) || []),
+      ...topLevelBlocks(module, 'provider').flatMap(
+        (block) => (block.name === 'aws' && block.attribute('version')) || [],
+      ),
     ];
     const cap = versions.find(
       ({ value: { literal } }) =>

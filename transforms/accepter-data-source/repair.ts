@@ -1,22 +1,19 @@
-import { type Block, type Change, type Expression, type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
+import { type Block, type Change, type Expression, hcl, type Refusal } from 'tf-codemod';
 import type { ast } from '#analysis';
 import { repetitionOf } from '../shared/blocks.js';
-import { dependenciesOf, isReference } from '../shared/expressions.js';
 import { sourcesOf } from '../shared/sources.js';
 import { ANY } from '../shared/value-paths.js';
-import { fileAndLine } from '../shared/wording.js';
 import { failsInSomeState, filterName, isExact, requesterThrough } from './attempts.js';
-import { addDependency, holderOf } from './dependencies.js';
+import { addDependency } from './dependencies.js';
 import type { Attempt } from './faults.js';
 import { gatewaysOnceRequested } from './handover.js';
 import { filterBlock, filterValues, type Gateways, gatewaysOf, WHY_LOOKUP } from './lookup.js';
+import { redirectReaders } from './lookup-readers.js';
 import { ATTACHMENT_ID, LOOKUP, REQUESTER } from './names.js';
-import { codeOf, isOwnKey, ownKeyOf, type Picked, pickedBy } from './picks.js';
-import { canTrigger, guardWith, isPostponed } from './wiring.js';
+import { codeOf, type Picked, pickedBy } from './picks.js';
+import { canTrigger, guardWith, isPostponed } from './postponement.js';
 
 const KEPT_ARGUMENTS = ['count', 'for_each', 'provider', 'region', 'depends_on'];
-const ACCEPTER_HAS = ['id', 'transit_gateway_id', 'peer_transit_gateway_id', 'peer_account_id'];
-const LOOKUP_HAS = ['id', 'transit_gateway_id', 'arn', 'state', 'tags'];
 
 /** Makes an earlier lookup exact, in place, and wires its accepter. Returns the requester as the accepter names it. */
 export function repairLookup(attempt: Attempt, accepter: Block | undefined, change: Change): Picked | undefined {
@@ -93,7 +90,7 @@ function setFilters({ lookup, requester }: Attempt, gateways: Gateways, keepsGat
       kept.push(block);
     } else if (!isKept(item.syntax as ast.Item, keepsGateways)) item.remove({ keepComments: true });
   }
-  const added = [...missing].map(([name, values]): Fragment => filterBlock(name, values));
+  const added = [...missing].map(([name, values]) => filterBlock(name, values));
   const anchor = kept.findLast((filter) => filterName(filter) === 'transit-gateway-id') ?? kept.at(-1);
   for (const filter of added) {
     if (anchor) anchor.insertAfter(filter);
@@ -116,81 +113,11 @@ function isPeerOf(requester: Picked, values: Expression): boolean {
   return only !== undefined && !another && (isAttribute || only.unwrapped.source === written);
 }
 
-interface Acceptance {
-  readonly accepter: Block;
-  readonly id: Expression;
-  /** The key of the lookup's instance that the accepter reads. */
-  readonly key: string | undefined;
-}
-
-/** A reader of the lookup is replaced whenever that is postponed, so readers take the accepter's attributes if they can. */
-function redirectReaders(lookup: Block, address: string, acceptance: Acceptance | undefined, change: Change): void {
-  const { accepter, id, key } = acceptance ?? {};
-  const others = accepter?.children.filter((item) => item !== id?.parent) ?? [];
-  const upstream = new Set(others.flatMap(({ module, syntax }) => [...dependenciesOf(module, syntax)]));
-  const isParallel =
-    accepter !== undefined &&
-    (repetitionOf(lookup) ? isOwnKey(key) && hasSameKeys(accepter, lookup) : !repetitionOf(accepter));
-  for (const reader of lookup.references()) {
-    if (id && reader.closest('attribute') === id.parent) continue;
-    const attribute = attributeOf(reader, lookup);
-    const argument = reader.closest('attribute')?.value;
-    const isUpstream =
-      reader.top === accepter || upstream.has(holderOf(reader) ?? '') || (lookup.type === LOOKUP && feeds(reader, id));
-    if (accepter && isParallel && !isUpstream && ACCEPTER_HAS.includes(attribute ?? ''))
-      reader.retarget(accepter.ref());
-    else if (accepter && isParallel && !isUpstream && key === undefined && argument?.source === id?.source)
-      argument?.replaceWith(accepter.ref('id'));
-    else if (lookup.type === LOOKUP) continue;
-    else if (attribute === undefined || LOOKUP_HAS.includes(attribute)) reader.retarget(hcl.raw(address));
-    else change.refuse(isRead(lookup, reader));
-  }
-}
-
-/** Whether a reader is in a local that the accepter's argument still reads. */
-function feeds(reader: Reference, id: Expression | undefined): boolean {
-  return id !== undefined && dependenciesOf(id.module, id.syntax).has(holderOf(reader) ?? '');
-}
-
-function hasSameKeys(accepter: Block, lookup: Block): boolean {
-  const [own, theirs] = [accepter, lookup].map((block) => repetitionOf(block)?.value.unwrapped.source);
-  return (
-    ownKeyOf(accepter) === ownKeyOf(lookup) &&
-    (own === theirs || own === lookup.address || own === `length(${lookup.address})`)
-  );
-}
-
-/** The attribute that a reader takes; undefined where it takes none, and "" where that is not plain. */
-function attributeOf(reader: Reference, lookup: Block): string | undefined {
-  if (reader.attribute !== undefined) return reader.attribute;
-  const holder = reader.closest('attribute');
-  const onlyCounts = holder?.name === 'depends_on' || (reader.parent as Expression).name === 'length';
-  if (onlyCounts) return undefined;
-  // As in `lookup(data.x, key).id`, or `each.value.id` under `for_each = data.x`.
-  const scope = holder?.name === 'for_each' ? reader.top : holder;
-  const read = new Set<string>();
-  for (const node of scope?.find('expression') ?? []) {
-    if (node === reader || (isReference(node) && node.address === 'each.key')) continue;
-    for (const source of node.syntax.kind === 'traversal' ? sourcesOf(node) : [])
-      if (source.kind === 'resource' && source.at.address === lookup.address) read.add(source.attribute);
-  }
-  return read.size === 1 ? [...read][0] : '';
-}
-
 function unclear(lookup: Block, at: Expression | Block, why: string): Refusal {
   return {
     code: 'unclear-requester',
     reason: `${lookup.address} needs repair, but ${why}.`,
     hint: "Give the accepter the requester's id in place of this lookup, and run again.",
     at,
-  };
-}
-
-function isRead(lookup: Block, reader: Reference): Refusal {
-  return {
-    code: 'lookup-is-read',
-    reason: `${lookup.address} must become an ${LOOKUP}, which does not have all that ${fileAndLine(reader)} reads of it.`,
-    hint: 'Read that from the requester or the accepter, and run again.',
-    at: reader,
   };
 }

@@ -1,22 +1,22 @@
 import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
 import { type ast, cached, copyOf, isInside } from '#analysis';
 import { argumentOf, forEachOf, repetitionOf } from '../shared/blocks.js';
-import { behindLocals, dependenciesOf, isReference } from '../shared/expressions.js';
+import { behindLocals, isReference } from '../shared/expressions.js';
 import { isOutput, otherReaders } from '../shared/readers.js';
 import { sourcesOf } from '../shared/sources.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
 import { fileAndLine } from '../shared/wording.js';
-import { Acceptance, callsOn } from './acceptance.js';
+import { Acceptance } from './acceptance.js';
 import { type Consumer, consumersOf } from './consumers.js';
-import { holderOf } from './dependencies.js';
+import { feeds } from './dependencies.js';
+import { callsOn, whereFrom } from './instances.js';
 import { ACCEPTER, REQUESTER, type ResourceSource } from './names.js';
-import { choicesIn, codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked, pickedBy } from './picks.js';
-import { whereFrom } from './placement.js';
+import { choicesIn, codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked, pickedBy, repetitionCode } from './picks.js';
 import { type Side, sideOf } from './sides.js';
 import type { Request } from './topology.js';
 
 /** An accepter and what it accepts. */
-export interface Peering {
+interface Peering {
   readonly accepter: Block;
   readonly requests: readonly Request[];
   /** The requester as the accepter names it, if it can. */
@@ -124,7 +124,7 @@ class Rewiring {
         at.module === entry.module &&
         at.attribute === 'id' &&
         otherReaders(through).every(({ top }) => wanting.has(top));
-      if (!isPrivate || this.#feedsAccepter(entry)) return undefined;
+      if (!isPrivate || feeds(entry, accepter)) return undefined;
       const isSplat = at.steps.some(({ kind }) => kind === 'splat-step');
       if (!isSplat) return pair(at, this.#acceptedId(at, calls));
       const isParallel = at.module === accepter.module && isOwnKey(requester?.key) && !requester?.isFiltered;
@@ -159,11 +159,6 @@ class Rewiring {
     return copyOf(reader, [{ node: reader, span: step, code: `.${this.#acceptance.outputOf(twin, wanted)}` }]);
   }
 
-  #feedsAccepter(node: Expression): boolean {
-    const { module, syntax } = this.peering.accepter;
-    return node.module === module && dependenciesOf(module, syntax).has(holderOf(node) ?? '');
-  }
-
   #sideOf({ block }: Consumer, request: Request, through: ResourceSource['through']): Side | undefined {
     const requester = request.module.block(request.address);
     return requester && sideOf(block, requester, (instance) => whereFrom(through, instance));
@@ -185,9 +180,9 @@ class Rewiring {
       const call = this.#acceptance.seenFrom(entry.module, calls);
       return call && sourcesOf(entry).length === 1 ? this.#throughCall(call, entry) : undefined;
     }
-    if (this.#feedsAccepter(entry)) return undefined;
+    if (feeds(entry, accepter)) return undefined;
     const picked = pickedBy(entry, REQUESTER);
-    const [own, theirs] = [accepter, entry.top].map((block) => block && repetitionOf(block)?.value.unwrapped.source);
+    const [own, theirs] = [repetitionCode(accepter), repetitionCode(entry.top)];
     if (requester && picked && isOwnKey(requester.key) && (!requester.isFiltered || own === theirs))
       return codeOf({ address: accepter.address, key: picked.key }, 'id');
     const isSame = requester
@@ -203,13 +198,8 @@ class Rewiring {
 
   #throughCall(call: Block, entry: Expression): Fragment | undefined {
     const { accepter } = this.peering;
-    if (
-      repetitionOf(accepter) ||
-      dependenciesOf(call.module, call.syntax).has(holderOf(entry) ?? '') ||
-      entry.top === call
-    )
-      return undefined;
-    const [own, theirs] = [call, entry.top].map((block) => block && repetitionOf(block)?.value.unwrapped.source);
+    if (repetitionOf(accepter) || feeds(entry, call) || entry.top === call) return undefined;
+    const [own, theirs] = [repetitionCode(call), repetitionCode(entry.top)];
     return own === undefined || own === theirs ? this.#acceptance.idThrough(call) : undefined;
   }
 

@@ -3,8 +3,8 @@ import { type Bindings, type ModuleInstance, originsOf, type Value } from '#anal
 import { argumentOf, forEachOf } from '../shared/blocks.js';
 import { type Source, sourcesOf } from '../shared/sources.js';
 import { filterValuesOf } from './attempts.js';
+import { bindingsOf, instancesToJudge, whereFrom } from './instances.js';
 import { pickedBy } from './picks.js';
-import { bindingsOf, instancesOf, whereFrom } from './placement.js';
 
 export type Side = 'accepting' | 'requesting';
 
@@ -24,7 +24,7 @@ export function sideOf(
     argumentOf(consumer, 'transit_gateway_route_table_id') ?? argumentOf(consumer, 'transit_gateway_policy_table_id');
   const sources = table ? sourcesOf(table.value) : [];
   const sides = new Set<Side | undefined>();
-  for (const instance of instancesOf(consumer.module)) {
+  for (const instance of instancesToJudge(consumer.module)) {
     const places = locate(instance);
     if (places.length === 0) continue;
     const [requesting, accepting] = ['transit_gateway_id', 'peer_transit_gateway_id'].map((name) => {

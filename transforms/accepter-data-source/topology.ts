@@ -2,17 +2,8 @@ import type { Block, Module } from 'tf-codemod';
 import type { ModuleInstance } from '#analysis';
 import { argumentOf } from '../shared/blocks.js';
 import type { Source } from '../shared/sources.js';
-import {
-  bindingsOf,
-  configurationOf,
-  instancesOf,
-  providerOf,
-  type Region,
-  regionNamedBy,
-  regionOf,
-  sharesAccount,
-  whereFrom,
-} from './placement.js';
+import { bindingsOf, instancesToJudge, whereFrom } from './instances.js';
+import { configurationOf, providerOf, type Region, regionNamedBy, regionOf, sharesAccount } from './placement.js';
 
 /** A requester, and the way from it to the module that accepts. */
 export interface Request {
@@ -33,7 +24,7 @@ const BY_WEIGHT: readonly Topology[] = ['one-region', 'misplaced', 'unknown', 'a
 /** `accepter` is the block that acts at the accepting end: the accepter, or a lookup. */
 export function topologyOf(accepter: Block, requests: readonly Request[]): Topology {
   const found = new Set(
-    pairsOf(accepter, requests).flatMap(([request, here, there]) => {
+    endsOf(accepter, requests).flatMap(([request, here, there]) => {
       const requester = request.module.block(request.address);
       const peer = requester && argumentOf(requester, 'peer_region')?.value;
       const regions = bindingsOf(accepter, here).map((bindings) => regionOf(accepter, accepter.module, here, bindings));
@@ -51,7 +42,7 @@ export function topologyOf(accepter: Block, requests: readonly Request[]): Topol
 
 /** Whether the accepter's credentials are the requester's in every deployment, and so can read its attachment. */
 export function isOneAccount(accepter: Block, requests: readonly Request[]): boolean {
-  return pairsOf(accepter, requests).every(([{ module, address }, here, there]) =>
+  return endsOf(accepter, requests).every(([{ module, address }, here, there]) =>
     sharesAccount(
       configurationOf(providerOf(accepter), accepter.module, here),
       configurationOf(providerOf(module.block(address)), module, there),
@@ -59,15 +50,12 @@ export function isOneAccount(accepter: Block, requests: readonly Request[]): boo
   );
 }
 
-function pairsOf(accepter: Block, requests: readonly Request[]): [Request, ModuleInstance, ModuleInstance][] {
-  return instancesOf(accepter.module).flatMap((here) =>
-    requests.flatMap((request) =>
-      whereFrom(request.through, here).map((there): [Request, ModuleInstance, ModuleInstance] => [
-        request,
-        here,
-        there,
-      ]),
-    ),
+/** A request, with one instance of the accepter's module and one of the requester's that it reads. */
+type Ends = [request: Request, here: ModuleInstance, there: ModuleInstance];
+
+function endsOf(accepter: Block, requests: readonly Request[]): Ends[] {
+  return instancesToJudge(accepter.module).flatMap((here) =>
+    requests.flatMap((request) => whereFrom(request.through, here).map((there): Ends => [request, here, there])),
   );
 }
 

@@ -1,6 +1,6 @@
 import { type Block, defineTransform } from 'tf-codemod';
 import { isRefusal } from '#analysis';
-import type { Cure } from './finding.js';
+import { combined } from './finding.js';
 import { findingsOf, RESOURCE_TYPES } from './rules.js';
 
 export const fixPerpetualDiffs = defineTransform<Block>({
@@ -12,10 +12,9 @@ export const fixPerpetualDiffs = defineTransform<Block>({
     module.find('resource', { type: RESOURCE_TYPES }).filter((resource: Block) => findingsOf(resource).length > 0),
 
   rewrite(resource, change, context) {
-    const findings = findingsOf(resource);
-    const refusal = findings.find(isRefusal);
-    if (refusal) return change.refuse(refusal);
-    for (const cure of findings as Cure[]) cure(change, context);
+    const finding = combined(findingsOf(resource));
+    if (isRefusal(finding)) return change.refuse(finding);
+    finding(change, context);
     if (change.expected.length === 0) change.expect('settles', resource);
   },
 });

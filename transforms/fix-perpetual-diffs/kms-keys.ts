@@ -64,13 +64,13 @@ function correctionFor(
     const node = argument.value.unwrapped;
     const step = lastStep(node, key.attribute);
     const areAlike = sources.every((other) => other.kind === 'resource' && other.type === key.type);
-    return step && areAlike ? { node, step, name: arnAttribute(key) } : shared(argument, key, at);
+    return step && areAlike ? { node, step, name: arnAttribute(key) } : sharedValue(argument, key, at);
   }
   const last = through.findLastIndex(isOutput);
   // The call follows its output.
   const way = last < 0 ? through : through.slice(last + 2);
   const other = otherReaders(way).find((reader) => !takesArn(reader));
-  if (other) return shared(argument, key, other);
+  if (other) return sharedValue(argument, key, other);
   if (last < 0) return { node: at, step: own, name: arnAttribute(key) };
   // An output keeps its value, so another must give the ARN.
   const output = through[last] as Block;
@@ -78,7 +78,7 @@ function correctionFor(
   const [node] = reader;
   const step = node && lastStep(node, output.name);
   const name = arnOutput(output, key)?.name;
-  return reader.length === 1 && node && step && name ? { node, step, name } : shared(argument, key, output);
+  return reader.length === 1 && node && step && name ? { node, step, name } : sharedValue(argument, key, output);
 }
 
 function lastStep(node: Expression, name: string): ast.AttributeStep | undefined {
@@ -115,7 +115,7 @@ function isPlainAlias(argument: Attribute, { at, through = [], attribute }: KeyS
   );
 }
 
-function shared(argument: Attribute, key: KeySource, other: Expression | Block): Refusal {
+function sharedValue(argument: Attribute, key: KeySource, other: Expression | Block): Refusal {
   return {
     code: 'shared-value',
     reason: `${argument.name} gets ${kindOf(key)?.name} from ${describeSource(key)} and needs the key's ARN. The same value serves ${fileAndLine(other)}, which may need it as it is.`,

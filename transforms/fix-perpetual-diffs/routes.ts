@@ -2,13 +2,18 @@ import type { Attribute, Block, Change, Expression, Refusal } from 'tf-codemod';
 import { isRefusal } from '#analysis';
 import { branchesOf, isReference, localValue } from '../shared/expressions.js';
 import { kindOf } from '../shared/id-kinds.js';
-import { arriving } from '../shared/misfiled.js';
 import { refileAtSource } from '../shared/passed-routes.js';
-import { argumentFor, isUnset, neighboursOf, routeTargetName, TARGET_ARGUMENTS } from '../shared/route-targets.js';
-import { sourcesOf } from '../shared/sources.js';
+import {
+  argumentFor,
+  isUnset,
+  misfiledUnder,
+  neighboursOf,
+  routeTargetName,
+  TARGET_ARGUMENTS,
+} from '../shared/route-targets.js';
 import { FLAT } from '../shared/value-paths.js';
 import { describeSource } from '../shared/wording.js';
-import { type Cure, type Finding, isOwnArgument, retire } from './finding.js';
+import { combined, type Finding, isOwnArgument, retire } from './finding.js';
 
 const KEEPS_OBJECTS = /^(concat|flatten|tolist|toset|distinct)$/;
 const NOT_IN_DEFAULT_TABLE = ['carrier_gateway_id', 'local_gateway_id'];
@@ -36,11 +41,7 @@ export function routeObjects({ value }: Attribute): Finding | undefined {
       ? [...part.properties()].flatMap((property) => routeTarget(property) ?? [])
       : (builtElsewhere(part) ?? []),
   );
-  if (findings.length === 0) return undefined;
-  const cureAll: Cure = (change, context) => {
-    for (const cure of findings as Cure[]) cure(change, context);
-  };
-  return findings.find(isRefusal) ?? cureAll;
+  return findings.length > 0 ? combined(findings) : undefined;
 }
 
 function refile(target: Attribute, name: string, change: Change): void {
@@ -93,8 +94,7 @@ function innerParts(node: Expression): Iterable<Expression> | undefined {
 
 function builtElsewhere(routes: Expression): Refusal | undefined {
   for (const name of TARGET_ARGUMENTS) {
-    const wrong = sourcesOf(routes, [FLAT, name]).filter((source) => (argumentFor(source) ?? name) !== name);
-    const [fault] = arriving(routes, [FLAT, name], wrong);
+    const [fault] = misfiledUnder(name, routes, [FLAT, name]);
     if (!fault) continue;
     return {
       code: 'shared-value',

@@ -46,16 +46,16 @@ export const RESOURCE_TYPES: readonly string[] = [...new Set(RULES.flatMap(({ re
 
 export function findingsOf(resource: Block): Finding[] {
   return RULES.flatMap((rule) =>
-    argumentsOf(resource, rule).flatMap((argument) => rule.check(argument, hasRule) ?? []),
+    argumentsUnder(resource, rule).flatMap((argument) => rule.check(argument, hasRule) ?? []),
   );
 }
 
 function hasRule(argument: Attribute): boolean {
   const { top } = argument;
-  return top?.keyword === 'resource' && RULES.some((rule) => argumentsOf(top, rule).includes(argument));
+  return top?.keyword === 'resource' && RULES.some((rule) => argumentsUnder(top, rule).includes(argument));
 }
 
-function argumentsOf(resource: Block, { resources, blocks, names }: Rule): Attribute[] {
+function argumentsUnder(resource: Block, { resources, blocks, names }: Rule): Attribute[] {
   if (!resources.includes(resource.type)) return [];
   const bodies = blocks?.flatMap((type) => [...resource.blocks(type)]).flatMap((block) => contentOf(block) ?? []);
   return (bodies ?? [resource]).flatMap((body) => [...body.attributes().filter({ name: names })]);

@@ -16,7 +16,7 @@ import {
 import { behindLocals, propertyOf } from '../shared/expressions.js';
 import { withOpenInputs } from '../shared/modules.js';
 import type { Copy, Group } from './groups.js';
-import { configuration, passedBy, providerName } from './providers.js';
+import { ownConfiguration, passedBy, providerName } from './providers.js';
 import { describeInput, holds, type Input, inputOf, readingOf } from './switches.js';
 
 /** A module whose input chooses between the copies: the one that holds them, or one that hands the choice on to it. */
@@ -92,7 +92,7 @@ function callOf(module: Module, { link }: ModuleInstance): Block | undefined {
 
 function chooserAt(group: Group, own: Omit<Chooser, 'calls'>, choices: Choices): Chooser | Refusal {
   const { module, input, providers } = own;
-  const configured = configuration(module, providers);
+  const configured = ownConfiguration(module, providers);
   if (configured) {
     return {
       code: 'provider-in-module',
@@ -123,7 +123,7 @@ function chooserAt(group: Group, own: Omit<Chooser, 'calls'>, choices: Choices):
 }
 
 /** The part of a call's argument that gives an input, as far as objects are written out, and the steps that are left. */
-export function argumentFor(
+export function argumentGiving(
   call: Block,
   { variable, path }: Input,
 ): { at: Attribute; rest: readonly string[] } | undefined {
@@ -148,7 +148,7 @@ function passedFor(
     if (entry) return entry.kind === 'traversal' && providerName(entry).includes('*') ? undefined : providerName(entry);
     return provider.includes('.') ? undefined : provider;
   });
-  const argument = argumentFor(call, input);
+  const argument = argumentGiving(call, input);
   const outer = argument && inputOf(argument.at.value);
   if (argument && outer && call.module.callers().length > 0 && passed.every((each) => each !== undefined)) {
     const above = {

@@ -1,5 +1,5 @@
 import type { Block, Node } from 'tf-codemod';
-import { type ast, commentsIn, take } from '#analysis';
+import { type ast, commentsIn, type Edit, take } from '#analysis';
 
 function labelOf({ syntax }: Node): string {
   if (syntax.kind === 'block') return [syntax.type, ...syntax.labels.map(({ value }) => value)].join(' ');
@@ -7,7 +7,7 @@ function labelOf({ syntax }: Node): string {
 }
 
 /** The removal of a block with the comments above it and beside it, and all of its comments. */
-function removalOf(block: Block): { edit: ReturnType<typeof take>['edit']; comments: ast.Comment[] } {
+function removalOf(block: Block): { edit: Edit; comments: ast.Comment[] } {
   const { source } = block.file.model;
   const { edit } = take(source, block.syntaxPath);
   const attached = edit.kind === 'remove' ? edit.attached : [];

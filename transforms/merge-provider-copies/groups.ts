@@ -1,7 +1,8 @@
-import type { Block, Expression, Module, Node, Reference } from 'tf-codemod';
-import { addTo, type ast, cached, unwrap } from '#analysis';
+import type { Block, Module, Node, Reference } from 'tf-codemod';
+import { addTo, type ast, cached } from '#analysis';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
-import { configuration, localName, providerOf } from './providers.js';
+import { localName, ownConfiguration, providerOf } from './providers.js';
+import { byName, shapeOf } from './shapes.js';
 import { type Input, readingOf, type Switch, switchesOf } from './switches.js';
 
 export interface Copy {
@@ -19,8 +20,6 @@ export interface Group {
   /** The groups of which each copy reads its own side, and which must be merged for these to be the same. */
   readonly reads: Set<Group>;
 }
-
-const POSITIONS = new Set(['start', 'end', 'open', 'heredoc']);
 
 export const wordsOf = (name: string): string[] => name.split(/[^\p{L}\p{N}]+/u).filter(Boolean);
 
@@ -41,50 +40,8 @@ export function onSameSide(a: Switch, b: Switch): boolean {
   return readingOf(a.input) === readingOf(b.input) && a.text === b.text && a.equal === b.equal;
 }
 
-/** Blocks of one type keep their order. */
-function byName(a: ast.Item, b: ast.Item): number {
-  const nameOf = (item: ast.Item): string =>
-    item.kind === 'attribute' ? item.name : (item.labels[0]?.value ?? item.type);
-  return nameOf(a).localeCompare(nameOf(b));
-}
-
-/** A number for each variable that a `for` inside some nodes declares, by its declaration and by each of its uses. */
-function loopVariablesIn(nodes: readonly Node[]): Map<object, number> {
-  const numbers = new Map<object, number>();
-  let count = 0;
-  for (const each of new Set(nodes.flatMap((node) => [node, ...node.find('expression')]))) {
-    const { syntax } = each;
-    if (syntax.kind === 'for')
-      for (const name of [syntax.keyVariable, syntax.valueVariable]) if (name) numbers.set(name, count++);
-    const use = syntax.kind === 'traversal' ? syntax.source : syntax;
-    const binder = use.kind === 'variable' ? (each as Expression).binder : undefined;
-    if (use.kind !== 'variable' || binder?.kind !== 'for') continue;
-    const number = numbers.get(binder.keyVariable?.name === use.name ? binder.keyVariable : binder.valueVariable);
-    if (number !== undefined) numbers.set(use, number);
-  }
-  return numbers;
-}
-
-/**
- * Equal for code that differs only in layout, comments, the names of loop variables and the order of arguments.
- * `instead` stands in for some parts, and `behind` is the code outside the node that it brings in.
- */
-export function shapeOf(node: Node, instead: ReadonlyMap<object, unknown>, behind: readonly Node[] = []): string {
-  const variables = loopVariablesIn([node, ...behind]);
-  return JSON.stringify(node.syntax, (key, given: unknown) => {
-    if (POSITIONS.has(key)) return undefined;
-    if (key === 'items') return (given as ast.Item[]).toSorted(byName);
-    let value = given;
-    for (let last; value !== last && typeof value === 'object' && value !== null; ) {
-      last = value;
-      value = instead.get(value) ?? variables.get(value) ?? unwrap(value as ast.Expression);
-    }
-    return value;
-  });
-}
-
 /** The shape of each of a copy's items, without its provider and its switch. `nameOf` may stand in for an address. */
-function itemsOf(copy: Copy, nameOf: (address: string) => unknown): Map<Node, string> {
+function shapesOfItems(copy: Copy, nameOf: (address: string) => unknown): Map<Node, string> {
   const { argument, value, gate, kept } = copy.switch;
   const instead = new Map<object, unknown>([[gate.syntax, kept?.syntax ?? { ...gate.syntax, condition: undefined }]]);
   for (const { address, syntax, steps } of referencesOf(copy)) instead.set(syntax, { name: nameOf(address), steps });
@@ -117,7 +74,7 @@ export function groupsOf(module: Module): readonly Group[] {
     // A root chooses between providers of its own, and has no caller that could choose for it.
     const isOwnChoice = (all: readonly Copy[]): boolean =>
       module.callers().length === 0 &&
-      configuration(
+      ownConfiguration(
         module,
         all.map(({ provider }) => provider),
       ) !== undefined;
@@ -126,7 +83,7 @@ export function groupsOf(module: Module): readonly Group[] {
       .map((all): Group => ({ copies: all, input: all[0].switch.input, reads: new Set() }));
     const byAddress = new Map(groups.flatMap((group) => group.copies.map(({ block }) => [block.address, group])));
     for (const group of groups) {
-      compare(group, byAddress);
+      findDifference(group, byAddress);
       for (const { block } of group.copies) owners.set(block, group);
     }
     return groups;
@@ -138,7 +95,7 @@ function paired(copies: readonly Copy[]): Group['copies'][] {
   const types = new Map(copies.map(({ block }) => [block.address, block.type]));
   const likenesses: ((copy: Copy) => unknown)[] = [
     stemOf,
-    (copy) => [...itemsOf(copy, (address) => types.get(address) ?? address).values()],
+    (copy) => [...shapesOfItems(copy, (address) => types.get(address) ?? address).values()],
     ({ block }) => [...block.attributes()].flatMap(({ name }) => (name === 'provider' ? [] : name)).sort(),
     () => 'any',
   ];
@@ -160,10 +117,10 @@ function paired(copies: readonly Copy[]): Group['copies'][] {
 }
 
 /** Copies are still alike where each reads only its own side of another group. */
-function compare(group: Group, byAddress: ReadonlyMap<string, Group>): void {
+function findDifference(group: Group, byAddress: ReadonlyMap<string, Group>): void {
   const [first, ...rest] = group.copies.map((copy) => {
     const read = new Set(referencesOf(copy).map(({ address }) => address));
-    return itemsOf(copy, (address) => {
+    return shapesOfItems(copy, (address) => {
       const other = byAddress.get(address);
       const [only, ...more] = other?.copies.filter(({ block }) => read.has(block.address)) ?? [];
       if (!other || !only || more.length > 0 || !onSameSide(only.switch, copy.switch)) return address;

@@ -1,40 +1,13 @@
-import { type Attribute, type Block, type Context, defineTransform, type Refusal } from 'tf-codemod';
-import { cached, isRefusal, planMoves, siteRefusal, UNMARKED } from '#analysis';
-import { type Choices, type Chooser, chooserOf } from './choices.js';
-import { type Copy, type Group, groupOf, groupsOf } from './groups.js';
+import { type Block, defineTransform, type Refusal } from 'tf-codemod';
+import { isRefusal, type Move, type MovePlan, planMoves, UNMARKED } from '#analysis';
+import { type Copy, groupOf, groupsOf } from './groups.js';
 import { Leftovers } from './leftovers.js';
-import { conversionIn, forgetCopies, merge, sharedWords } from './merge.js';
+import { forgetCopies, merge, sharedWords } from './merge.js';
 import { describeInput } from './switches.js';
+import { isWanted, type Mergeable, verdictOn } from './verdicts.js';
 import { Wiring } from './wiring.js';
 
-interface Mergeable {
-  readonly group: Group;
-  readonly chooser: Chooser;
-  readonly choices: Choices;
-}
-
-/** Copies go together: `--only` for one takes in the rest, and an ignore comment on one leaves them all. */
-function isWanted({ copies }: Group, context: Context<object>): boolean {
-  const named = copies.filter(({ block }) => context.isNamed(block));
-  return (named.length > 0 ? named : copies).every(({ block }) => context.isAllowed(block));
-}
-
-function differing({ copies, difference }: Group): Refusal | undefined {
-  if (!difference) return undefined;
-  const part =
-    difference.syntax.kind === 'block' ? `the ${(difference as Block).type} block` : (difference as Attribute).name;
-  return {
-    code: 'copies-differ',
-    reason: `${copies.map(({ block }) => block.address).join(' and ')} differ in ${part}, and not only in their provider and switch.`,
-    hint: 'Make them the same, with an input for what differs, and run again.',
-    at: difference,
-  };
-}
-
-function movesOf(
-  { group, choices }: Pick<Mergeable, 'group' | 'choices'>,
-  moveOf: (copy: Copy) => { from: string; to: string },
-): ReturnType<typeof planMoves> {
+function movesOf({ group, choices }: Mergeable, moveOf: (copy: Copy) => Move): MovePlan | Refusal {
   const { block } = group.copies[0];
   return planMoves(block.module, (instance) => {
     if (block.keyword === 'data') return { moves: [], evidence: UNMARKED };
@@ -46,35 +19,6 @@ function movesOf(
       hint: 'Name the deployed folder with --root.',
     };
   });
-}
-
-const verdicts = new WeakMap<Group, Mergeable | Refusal>();
-
-function examine(group: Group): Mergeable | Refusal {
-  const found =
-    group.copies.map(({ block }) => siteRefusal(block)).find(isRefusal) ?? differing(group) ?? chooserOf(group);
-  if (isRefusal(found)) return found;
-  return conversionIn(found.choices) ?? { group, ...found };
-}
-
-/** A group, or why it or one that it reads cannot be merged. */
-function verdictOn(group: Group, context: Context<object>): Mergeable | Refusal {
-  const verdictOf = (each: Group): Mergeable | Refusal => cached(verdicts, each, () => examine(each));
-  const own = verdictOf(group);
-  if (isRefusal(own)) return own;
-  const needed = new Set(group.reads);
-  for (const other of needed) {
-    for (const next of other.reads) needed.add(next);
-    if (isWanted(other, context) && !isRefusal(verdictOf(other))) continue;
-    const { block } = other.copies[0];
-    return {
-      code: 'reads-other-copies',
-      reason: `Each copy reads its own counterpart of ${block.address}, and those are not being merged.`,
-      hint: `Merge ${block.address} first, or in the same run.`,
-      at: block,
-    };
-  }
-  return own;
 }
 
 export const mergeProviderCopies = defineTransform<Block>({

@@ -1,31 +1,12 @@
-import { type Block, type Change, hcl, type Refusal } from 'tf-codemod';
-import { type ast, excerptSpan, identityOf, type Move, timingOf } from '#analysis';
+import { type Change, hcl } from 'tf-codemod';
+import { type ast, excerptSpan, type Move } from '#analysis';
 import { addressPrefixOf } from '../shared/blocks.js';
-import type { Choices } from './choices.js';
 import { removeCopies } from './comments.js';
 import { type Copy, type Group, wordsOf } from './groups.js';
 import { retargetImports } from './imports.js';
 import type { Leftovers } from './leftovers.js';
 import { filtered, reduceReads, suitsSingle } from './readers.js';
 import { filterSpan, type Switch } from './switches.js';
-
-/** Why the block would have other values without its switch: a conditional converts its results to one type. */
-export function conversionIn(choices: Choices): Refusal | undefined {
-  for (const [instance, { switch: own }] of choices) {
-    const { gate, kept } = own;
-    if (!kept || gate.syntax.kind !== 'conditional' || own.argument.name === 'count') continue;
-    const [before, after] = [instance.evaluate(gate.syntax), instance.evaluate(kept.syntax)];
-    if (timingOf(before) || timingOf(after) || !('entries' in before) || identityOf(before) === identityOf(after))
-      continue;
-    return {
-      code: 'switch-converts',
-      reason: 'This conditional also converts the values of the map to one type, so they would change without it.',
-      hint: 'Write the values with the type that they have today, such as "1" for 1, and run again.',
-      at: gate,
-    };
-  }
-  return undefined;
-}
 
 /** The words that the copies' names share, without one that only leads up to the provider, as in `route_in_ops`. */
 export function sharedWords({ copies }: Group): string[] {
@@ -108,7 +89,7 @@ export function merge(
   else argument.insertBefore(hcl`provider = ${hcl.raw(alias)}`);
   removeCopies(
     block,
-    others.map((copy): Block => copy.block),
+    others.map((copy) => copy.block),
     (item) => !isSingle || item !== argument,
   );
   return {

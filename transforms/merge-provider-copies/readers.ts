@@ -3,12 +3,13 @@ import { type ast, cached, literalKey } from '#analysis';
 import { isDependency } from '../shared/blocks.js';
 import { isBlankLiteral, isReference, localValue } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
-import { type Copy, type Group, onSameSide, shapeOf } from './groups.js';
+import { type Copy, type Group, onSameSide } from './groups.js';
 import type { Leftovers } from './leftovers.js';
+import { shapeOf } from './shapes.js';
 import { holds, readingOf, switchesOf, testOf } from './switches.js';
 
 /** A reference to a copy. */
-export interface Read {
+interface Read {
   readonly reference: Reference;
   readonly copy: Copy;
 }

@@ -1,4 +1,4 @@
-import type { Attribute, Block, Expression, Node, Reference } from 'tf-codemod';
+import type { Attribute, Block, Expression, Reference } from 'tf-codemod';
 import { type ast, isIdentifier, quote } from '#analysis';
 import { repetitionOf } from '../shared/blocks.js';
 import { behindLocals, isReference } from '../shared/expressions.js';
@@ -15,7 +15,7 @@ export interface Input {
 }
 
 /** A test of an input against one string. */
-export interface Test {
+interface Test {
   readonly input: Input;
   readonly text: string;
   /** Whether it holds where the two are equal, or where they are not. */
@@ -162,7 +162,7 @@ function gatesInCondition(condition: Expression, alone: Pick<Gate, 'gate' | 'kep
 }
 
 /** The part of a loop from the end of its value to the end of its condition. */
-export function filterSpan(gate: Node): ast.Span {
+export function filterSpan(gate: Expression): ast.Span {
   const { value, condition } = gate.syntax as ast.For;
   return { start: value.end, end: (condition as ast.Expression).end };
 }

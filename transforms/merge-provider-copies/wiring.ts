@@ -1,10 +1,11 @@
 import type { Attribute, Block, Change, Expression, Module, Node, Reference } from 'tf-codemod';
 import { addTo, cached } from '#analysis';
 import { propertyOf } from '../shared/expressions.js';
-import { argumentFor, type Chooser } from './choices.js';
+import { aliasesOf, redeclare, repass } from './aliases.js';
+import { argumentGiving, type Chooser } from './choices.js';
 import { wordsOf } from './groups.js';
 import { type Leftovers, validationsOf } from './leftovers.js';
-import { aliasesOf, localName, passedBy, redeclare, repass, usesOfProviders } from './providers.js';
+import { localName, passedBy, usesOfProviders } from './providers.js';
 import { describeInput, type Input, inputOf } from './switches.js';
 
 const ABOUT_PROVIDERS = /^(providers?|alias|account|name|choice|use|which|aws)$/;
@@ -117,7 +118,7 @@ export class Wiring {
       for (const node of [...declared, ...validationsOf(module, input)]) if (node) leftovers.remove(node);
     }
     for (const call of module.callers()) {
-      const argument = argumentFor(call, input);
+      const argument = argumentGiving(call, input);
       if (!argument) continue;
       const local = argument.at.closest('local');
       const isPassed = ({ top, wrapped, steps }: Reference): boolean =>

@@ -1,4 +1,4 @@
-import type { Module } from 'tf-codemod';
+import type { Block, Module } from 'tf-codemod';
 import type { ModuleInstance } from '#analysis';
 
 /** A module and those that call it, directly or through others. */
@@ -14,4 +14,9 @@ export function whyLibrary({ analysis, model }: Module): string | undefined {
 /** The module with its inputs unknown, which shows what holds for every caller. */
 export function withOpenInputs({ analysis, model }: Module): ModuleInstance {
   return analysis.alone(model);
+}
+
+/** A module's top-level blocks with one keyword. Unlike `find`, it also gives those in override files. */
+export function topLevelBlocks(module: Module, keyword: string): Block[] {
+  return module.model.blocks(keyword).map((each) => module.nodeOf<Block>(each));
 }

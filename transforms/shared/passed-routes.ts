@@ -1,10 +1,9 @@
 import type { Attribute, Block, Expression } from 'tf-codemod';
 import { isRefusal } from '#analysis';
 import { argumentOf } from './blocks.js';
-import { arriving } from './misfiled.js';
 import { isOutput, otherReaders } from './readers.js';
-import { argumentFor, neighboursOf, routeTargetName } from './route-targets.js';
-import { type Source, sourcesOf } from './sources.js';
+import { argumentFor, misfiledUnder, neighboursOf, routeTargetName } from './route-targets.js';
+import type { Source } from './sources.js';
 import { stepsOf } from './traversals.js';
 
 /**
@@ -12,9 +11,8 @@ import { stepsOf } from './traversals.js';
  * id was put under the wrong key, and is cured there if nothing else can notice. Returns the cure.
  */
 export function refileAtSource(target: Attribute): (() => void) | undefined {
-  const wrong = sourcesOf(target.value).filter((source) => (argumentFor(source) ?? target.name) !== target.name);
   const renames = new Map<Attribute, string>();
-  for (const source of arriving(target.value, [], wrong)) {
+  for (const source of misfiledUnder(target.name, target.value)) {
     const name = argumentFor(source) as string;
     const key = keyToRename(target, source, name);
     if (!key) return undefined;

@@ -1,9 +1,10 @@
-import type { Attribute, Refusal } from 'tf-codemod';
+import type { Attribute, Expression, Refusal } from 'tf-codemod';
 import { isRefusal } from '#analysis';
 import { isBlankLiteral } from './expressions.js';
 import { ID_KINDS, type IdKind, kindOf } from './id-kinds.js';
-import { rightName } from './misfiled.js';
-import type { Source } from './sources.js';
+import { arriving, rightName } from './misfiled.js';
+import { type Source, sourcesOf } from './sources.js';
+import type { Path } from './value-paths.js';
 
 /** The argument of a route that takes each kind of id. AWS accepts some under another, and reports them under this. */
 const ARGUMENTS = new Map<IdKind | undefined, string>([
@@ -24,6 +25,12 @@ const ARGUMENTS = new Map<IdKind | undefined, string>([
 export const TARGET_ARGUMENTS: ReadonlySet<string> = new Set(ARGUMENTS.values());
 
 export const argumentFor = (source: Source): string | undefined => ARGUMENTS.get(kindOf(source));
+
+/** The ids at `path` in a value that get to the argument `name`, and belong under another. */
+export function misfiledUnder(name: string, value: Expression, path: Path = []): readonly Source[] {
+  const wrong = sourcesOf(value, path).filter((source) => (argumentFor(source) ?? name) !== name);
+  return arriving(value, path, wrong);
+}
 
 /**
  * The name that an argument of a route should have: its own if that is right, if the kind of its value is unknown, or if

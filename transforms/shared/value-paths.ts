@@ -9,7 +9,7 @@ export const FLAT = 1;
 export const KEY = 2;
 
 /** One step into a value. A string is a property's name or, in a list, an index. */
-export type Step = string | typeof ANY | typeof FLAT | typeof KEY;
+type Step = string | typeof ANY | typeof FLAT | typeof KEY;
 
 /** The way from a value to the part of it that is wanted. */
 export type Path = readonly Step[];

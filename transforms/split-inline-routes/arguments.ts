@@ -1,6 +1,5 @@
 import { type Attribute, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
 import {
-  type ast,
   attributeOf,
   copyOf,
   deepMarks,
@@ -9,16 +8,12 @@ import {
   listed,
   nullValue,
   originsOf,
-  rootOf,
   type Substitute,
   type Value,
-  unwrap,
 } from '#analysis';
-import { dependenciesOf } from '../shared/expressions.js';
 import { refileAtSource } from '../shared/passed-routes.js';
 import { isUnset, routeTargetName } from '../shared/route-targets.js';
-import { sourcesOf } from '../shared/sources.js';
-import { ANY } from '../shared/value-paths.js';
+import { blanksIn, expectsBlankInput, isBlank, outcomesOf, withoutBlanks } from './blanks.js';
 import { malformed, type Route } from './routes.js';
 import type { Turn } from './turns.js';
 
@@ -69,12 +64,12 @@ export interface Scope {
   readonly element?: Fragment;
 }
 
-export function argumentsOf(route: Route, turns: readonly Turn[], samples: readonly Turn[]): Arguments | Refusal {
+export function routeArguments(route: Route, turns: readonly Turn[], samples: readonly Turn[]): Arguments | Refusal {
   const written = route.body
     ? route.attributes
         .filter((attribute) => !isUnset(attribute))
         .map((attribute) => ({ name: attribute.name, attribute }))
-    : namesIn([...turns, ...samples]).map((name) => ({ name, attribute: undefined }));
+    : attributeNamesIn([...turns, ...samples]).map((name) => ({ name, attribute: undefined }));
   const all: Argument[] = [];
   for (const { name, attribute } of written) {
     if (!DESTINATIONS.has(name) && !TARGETS.has(name)) {
@@ -121,10 +116,6 @@ export function valueOf({ name, attribute }: Argument, { instance, bindings, val
   return (value && attributeOf(value, name)) ?? nullValue();
 }
 
-export function isBlank(value: Value): boolean {
-  return value.kind === 'null' || (value.kind === 'string' && value.value === '');
-}
-
 /** The destination that a turn sets: the first that is not blank, as `coalesce` has it. */
 export function destinationOf({ destinations }: Arguments, turn: Turn): Value {
   return destinations.map((each) => valueOf(each, turn)).find((value) => !isBlank(value)) ?? nullValue();
@@ -152,32 +143,6 @@ function plainCode({ name }: Argument, { substitutes, element }: Scope, value: E
   return copyOf(value, [...substitutes, ...blanksIn(value).map((node) => ({ node, code: 'null' }))]);
 }
 
-/** The parts of an expression that it may give as they are. */
-function outcomesOf(syntax: ast.Expression): readonly ast.Expression[] {
-  if (syntax.kind === 'conditional') return [syntax.whenTrue, syntax.whenFalse];
-  if (unwrap(syntax) !== syntax) return [unwrap(syntax)];
-  if (syntax.kind !== 'call' || syntax.expands) return [];
-  return syntax.name === 'try' ? syntax.args : syntax.name === 'lookup' ? syntax.args.slice(2) : [];
-}
-
-const isEmptyString = (syntax: ast.Expression): boolean => syntax.kind === 'template' && syntax.parts.length === 0;
-
-/** The `""` of `lookup(route, "nat", "")` and its like. */
-function blanksIn(value: Expression): Expression[] {
-  if (isEmptyString(value.syntax)) return [value];
-  return outcomesOf(value.syntax).flatMap((outcome) => blanksIn(value.child(outcome)));
-}
-
-function withoutBlanks(syntax: ast.Expression): ast.Expression {
-  const outcomes = outcomesOf(syntax);
-  const fix = (part: ast.Expression): ast.Expression => (outcomes.includes(part) ? withoutBlanks(part) : part);
-  if (isEmptyString(syntax)) return { kind: 'keyword', value: null, start: syntax.start, end: syntax.end };
-  if (syntax.kind === 'conditional')
-    return { ...syntax, whenTrue: fix(syntax.whenTrue), whenFalse: fix(syntax.whenFalse) };
-  if (unwrap(syntax) !== syntax) return withoutBlanks(unwrap(syntax));
-  return syntax.kind === 'call' ? { ...syntax, args: syntax.args.map(fix) } : syntax;
-}
-
 /** Data that leaves one of these rivals blank may leave any of them so. An argument with no rival is always set. */
 function withBlanks(route: Route, rivals: readonly Argument[], turns: readonly Turn[]): readonly Argument[] {
   const mayBeBlank = (value: Value): boolean =>
@@ -187,7 +152,7 @@ function withBlanks(route: Route, rivals: readonly Argument[], turns: readonly T
         kind === 'doubtful-default' || (value.kind === 'unknown' && !/^(resource|given|default)$/.test(kind)),
     );
   const shows = (argument: Argument): boolean =>
-    expectsBlankInput(route, argument) ||
+    expectsBlankInput(route, argument.attribute) ||
     turns.some((turn) => turn.standsForAll || mayBeBlank(valueOf(argument, turn)));
   if (rivals.length < 2 || !rivals.some(shows)) return rivals;
   const readsData = (value: Expression): boolean => {
@@ -200,23 +165,8 @@ function withBlanks(route: Route, rivals: readonly Argument[], turns: readonly T
   return rivals.map((each) => ({ ...each, mayBeBlank: !each.attribute || readsData(each.attribute.value) }));
 }
 
-/** `lookup(route, "nat", "")` on an input invites those who give that input to write "" as well. */
-function expectsBlankInput({ loop }: Route, { attribute }: Argument): boolean {
-  const value = attribute?.value.unwrapped;
-  if (value?.syntax.kind !== 'call' || blanksIn(value).length === 0) return false;
-  const [data] = value.elements();
-  if (!data || rootOf(data.unwrapped.syntax)?.startsWith('aws_')) return false;
-  // Objects that the code builds show what they hold, whatever inputs go into them.
-  const holders = loop ? sourcesOf(loop.collection, [ANY]) : sourcesOf(data);
-  if (holders.length > 0 && holders.every(({ at }) => at.syntax.kind === 'object')) return false;
-  const forEach = value.top?.attribute('for_each');
-  return [data, loop?.collection, forEach].some(
-    (node) => node && [...dependenciesOf(node.module, node.syntax)].some((address) => address.startsWith('var.')),
-  );
-}
-
 /** The attributes that the elements of a list of routes have. */
-function namesIn(turns: readonly Turn[]): string[] {
+function attributeNamesIn(turns: readonly Turn[]): string[] {
   const names = turns.flatMap(({ value }) => {
     if (value && 'entries' in value) return [...value.entries.keys()];
     return value?.kind === 'unknown' && value.type.kind === 'object' ? [...value.type.attributes.keys()] : [];

@@ -4,17 +4,23 @@ import {
   attributeReads,
   type Bindings,
   deepMarks,
+  keysTimingOf,
   type ModuleInstance,
+  notKnown,
   originsOf,
   rootOf,
   textOf,
+  timingOf,
+  typeOf,
   type Value,
 } from '#analysis';
 import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
 import { sourcesOf } from '../shared/sources.js';
 import { ANY } from '../shared/value-paths.js';
 import { fileAndLine } from '../shared/wording.js';
-import { type Argument, type Arguments, destinationOf, isBlank, valueOf } from './arguments.js';
+import { type Argument, type Arguments, destinationOf, valueOf } from './arguments.js';
+import { isBlank } from './blanks.js';
+import type { Gate } from './gates.js';
 import { type Route, usesOf } from './routes.js';
 import type { Pass, Turn } from './turns.js';
 
@@ -184,4 +190,25 @@ function vpcOf(
   const passed =
     type === 'var' && first === last ? link?.parent.module.argument(link.call.address, last.name) : undefined;
   return passed && link && vpcOf(link.parent, passed.syntax.value, link.bindings);
+}
+
+/** A dynamic block may wait for the apply to learn which routes there are, and a resource may not. */
+export function unplannable(
+  table: Block,
+  { node, loop }: Route,
+  gate: Gate | undefined,
+  passes: readonly Pass[],
+): Refusal | undefined {
+  // A gate around one written element rests on its condition alone, also if that element makes a set unknown.
+  const isWritten = loop && gate && gate.test?.node !== loop.collection.unwrapped;
+  for (const { instance, bindings, collection, conditions } of passes) {
+    const own = isWritten ? gate.test && instance.evaluate(gate.test.node.syntax, bindings) : collection;
+    for (const value of [...(own ? [own] : []), ...conditions]) {
+      const timing = value === collection ? keysTimingOf(value) : timingOf(value);
+      const marks = typeOf(value).kind === 'set' || value.kind === 'unknown' ? deepMarks(value) : value.marks;
+      if (timing && timing !== 'plan')
+        return { ...notKnown(table.module, instance, 'the set of routes', timing, marks), at: node };
+    }
+  }
+  return undefined;
 }

@@ -1,11 +1,10 @@
-import { type Block, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
+import { type Block, type Expression, type Fragment, hcl, type Node, type Refusal } from 'tf-codemod';
 import {
   addressesIn,
   attributeOf,
   copyOf,
   deepMarks,
   isInside,
-  keysTimingOf,
   notKnown,
   textOf,
   timingOf,
@@ -16,7 +15,6 @@ import { behindLocals } from '../shared/expressions.js';
 import { areDistinctKeys, hasLateKeys, isLate } from '../shared/values.js';
 import { type Arguments, destinationCode, destinationOf, type Scope } from './arguments.js';
 import { duplicateDestination } from './checks.js';
-import type { Gate } from './gates.js';
 import { wordFor } from './names.js';
 import type { Loop, Route, Use } from './routes.js';
 import type { Pass, Turn } from './turns.js';
@@ -32,27 +30,6 @@ export interface Keys {
 }
 
 const NAMING_ATTRIBUTES = ['name', 'key', 'id', 'description'];
-
-/** A dynamic block may wait for the apply to learn which routes there are, and a resource may not. */
-export function unplannable(
-  table: Block,
-  { node, loop }: Route,
-  gate: Gate | undefined,
-  passes: readonly Pass[],
-): Refusal | undefined {
-  // A gate around one written element rests on its condition alone, also if that element makes a set unknown.
-  const isWritten = loop && gate && gate.test?.node !== loop.collection.unwrapped;
-  for (const { instance, bindings, collection, conditions } of passes) {
-    const own = isWritten ? gate.test && instance.evaluate(gate.test.node.syntax, bindings) : collection;
-    for (const value of [...(own ? [own] : []), ...conditions]) {
-      const timing = value === collection ? keysTimingOf(value) : timingOf(value);
-      const marks = typeOf(value).kind === 'set' || value.kind === 'unknown' ? deepMarks(value) : value.marks;
-      if (timing && timing !== 'plan')
-        return { ...notKnown(table.module, instance, 'the set of routes', timing, marks), at: node };
-    }
-  }
-  return undefined;
-}
 
 /** Sensitive values may decide a `count`, but no `for_each`. */
 export function sensitiveChoice({ node }: Route, passes: readonly Pass[]): Refusal | undefined {
@@ -81,7 +58,7 @@ export function keysOf(
   const isSensitive = turns.some((turn) => deepMarks(destination(turn)).sensitive);
 
   // The table holds a route once however many keys lead to it, and only one aws_route can own it.
-  if (isAll('map', 'object') && !areDistinct(passes, destination)) return duplicateDestination(route.node);
+  if (isAll('map', 'object') && !areDistinctInEach(passes, destination)) return duplicateDestination(route.node);
   if (isAll('map', 'object') && (!isPositional || late || isSensitive)) return {};
   if (isDestination(loop.keyUses) && !late && !isSensitive) return {};
   const isFixed =
@@ -100,7 +77,7 @@ export function keysOf(
           : undefined;
     // The table holds its routes as a set, so a list may name one twice.
     const mayRepeat = strings === 'list' && turns.some(({ value }) => value?.kind === 'unknown');
-    if (!mayRepeat && areDistinct(passes, destination)) return { keyIn, ...(strings && { strings }) };
+    if (!mayRepeat && areDistinctInEach(passes, destination)) return { keyIn, ...(strings && { strings }) };
     const isTwin = ({ value }: Turn): string =>
       JSON.stringify(value, (key, part) => (key === 'marks' ? undefined : part instanceof Map ? [...part] : part));
     const areTwins = passes.every(
@@ -127,7 +104,7 @@ export function keysOf(
   return { ...refusal, ...(refusal.code === 'unknown-until-apply' && { hint }), at: loop.collection };
 }
 
-function areDistinct(passes: readonly Pass[], keyOf: (turn: Turn) => Value): boolean {
+function areDistinctInEach(passes: readonly Pass[], keyOf: (turn: Turn) => Value): boolean {
   return passes.every(({ turns }) => areDistinctKeys(turns.map(keyOf)));
 }
 
@@ -145,7 +122,7 @@ function byAttribute(passes: readonly Pass[], others: readonly string[]): Keys |
   const name = [...NAMING_ATTRIBUTES, ...others].find((each) => {
     const keyOf = ({ value }: Turn): Value | undefined => value && attributeOf(value, each);
     const allHaveIt = passes.every(({ turns }) => turns.every((turn) => isKey(keyOf(turn))));
-    return allHaveIt && areDistinct(passes, (turn) => keyOf(turn) as Value);
+    return allHaveIt && areDistinctInEach(passes, (turn) => keyOf(turn) as Value);
   });
   return name === undefined ? undefined : { keyIn: ({ element }) => hcl`${element}.${hcl.raw(name)}` };
 }
@@ -153,7 +130,7 @@ function byAttribute(passes: readonly Pass[], others: readonly string[]): Keys |
 /** A list of names, by which each route looks its destination up. */
 function byElement(passes: readonly Pass[]): Keys | undefined {
   const areKeys = passes.every(({ turns }) => turns.every(({ value }) => isKey(value)));
-  return areKeys && areDistinct(passes, ({ value }) => value as Value)
+  return areKeys && areDistinctInEach(passes, ({ value }) => value as Value)
     ? { keyIn: ({ element }) => hcl`${element}` }
     : undefined;
 }
@@ -200,7 +177,7 @@ function originOf(list: Expression): Expression | undefined {
   return call.name === 'values' ? call.elements().first() : undefined;
 }
 
-function sensitiveKey(at: Route['node']): Refusal {
+function sensitiveKey(at: Node): Refusal {
   return {
     code: 'sensitive-key',
     reason: 'The instance keys of these routes would come from a sensitive value, which for_each rejects.',

@@ -30,7 +30,7 @@ export function wordFor(value: Expression): string | undefined {
   const reference = isReference(inner)
     ? inner
     : inner.find('reference', ({ address }) => !/^(count|each)\./.test(address)).first();
-  const words = reference ? namesIn(reference).map(withoutNoise) : [];
+  const words = reference ? candidateNames(reference).map(withoutNoise) : [];
   return words.find((word) => !SAYS_NOTHING.test(word) && /^[a-z]/i.test(word));
 }
 
@@ -86,7 +86,7 @@ function fixedDestination({ args, passes }: Study): unknown {
 }
 
 /** The names in a reference that may say what it is, the best first. A provider's attribute names do not. */
-function namesIn(reference: Reference): string[] {
+function candidateNames(reference: Reference): string[] {
   const { address, steps } = reference;
   const hasOwnNames = /^(var|local|each)\.|^data\.terraform_remote_state\./.test(address);
   const picked = steps.flatMap((step) => {

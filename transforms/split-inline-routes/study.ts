@@ -1,10 +1,16 @@
 import type { Block, Change, Refusal } from 'tf-codemod';
-import { isRefusal, type ModuleInstance, textOf } from '#analysis';
+import { cached, isRefusal, type ModuleInstance, textOf } from '#analysis';
 import { withOpenInputs } from '../shared/modules.js';
-import { type Arguments, argumentsOf, destinationOf } from './arguments.js';
-import { duplicateDestination, ignoredInstanceId, inexpressible, isLocalRoute, sensitiveRoute } from './checks.js';
+import { type Arguments, destinationOf, routeArguments } from './arguments.js';
+import {
+  duplicateDestination,
+  ignoredInstanceId,
+  inexpressible,
+  isLocalRoute,
+  sensitiveRoute,
+  unplannable,
+} from './checks.js';
 import { type Gate, gateOf } from './gates.js';
-import { unplannable } from './keys.js';
 import type { Route } from './routes.js';
 import { type Pass, passesOf } from './turns.js';
 
@@ -24,7 +30,7 @@ export function study(table: Block, route: Route, change: Change): Study | Refus
   const deployed = passesOf(route, table, module.instances);
   const general = passesOf(route, table, [withOpenInputs(module)]);
   const turns = deployed.flatMap((pass) => pass.turns);
-  const written = argumentsOf(
+  const written = routeArguments(
     route,
     turns,
     general.flatMap((pass) => pass.turns),
@@ -65,8 +71,7 @@ export function duplicateAmong(studies: readonly Study[]): Refusal | undefined {
   for (const studied of studies) {
     for (const [position, { instance, collection, conditions, turns }] of studied.passes.entries()) {
       if (collection?.kind === 'unknown' || conditions.some(({ kind }) => kind === 'unknown')) continue;
-      const seen = owners.get(instance) ?? new Map<string, Study>();
-      owners.set(instance, seen);
+      const seen = cached(owners, instance, () => new Map<string, Study>());
       for (const text of turns.flatMap((turn) => textOf(destinationOf(studied.args, turn)) ?? [])) {
         if ((seen.get(`${position} ${text}`) ?? studied) !== studied) return duplicateDestination(studied.route.node);
         seen.set(`${position} ${text}`, studied);

@@ -2,7 +2,7 @@ import type { Expression } from 'tf-codemod';
 import type { Value } from '#analysis';
 import { valuesOf } from '../shared/values.js';
 
-export type Kind = 'map' | 'object' | 'set' | 'list' | 'tuple';
+type Kind = 'map' | 'object' | 'set' | 'list' | 'tuple';
 
 const KINDS: ReadonlySet<string> = new Set(['map', 'object', 'set', 'list', 'tuple']);
 

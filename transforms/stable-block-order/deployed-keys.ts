@@ -20,13 +20,13 @@ import type { Walk } from './walks.js';
 export type Key = string | number;
 
 /** The keys that a walk meets once, in one module instance, in Terraform's order. */
-export interface Turn {
+interface Turn {
   readonly instance: ModuleInstance;
   readonly keys: readonly Key[];
   readonly marks: Marks;
 }
 
-export interface Turns {
+interface Turns {
   readonly known: readonly Turn[];
   /** Why some are missing. */
   readonly refusal: Refusal | undefined;

@@ -30,7 +30,7 @@ const META_ARGUMENTS = new Set(['count', 'for_each', 'depends_on', 'provider', '
 const META_BLOCKS = new Set(['lifecycle', 'provisioner', 'connection', 'precondition']);
 
 /** An argument or a dynamic block whose order counts. */
-export interface Sink {
+interface Sink {
   /** The block's own argument or nested block type that it is, or is in. */
   readonly name: string;
   readonly demand: Demand;

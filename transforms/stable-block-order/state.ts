@@ -2,6 +2,7 @@ import type { Block } from 'tf-codemod';
 import {
   type ast,
   type Bindings,
+  cached,
   type Deployment,
   joinAddress,
   keySuffix,
@@ -13,7 +14,7 @@ import {
 } from '#analysis';
 
 /** What state says of the ordered parts of a site. */
-export interface Testimony {
+interface Testimony {
   /** The deployments whose state holds just what the code gives. */
   readonly confirmed: ReadonlySet<Deployment | undefined>;
   /** An address where state holds more or fewer items than the code gives. */
@@ -32,14 +33,13 @@ export function testimonyOf(site: Block, names: ReadonlySet<string>): Testimony 
   for (const { deployed, deployment, address } of site.module.instances) {
     const state = deployment?.state;
     if (!deployed || !state || address === undefined) continue;
-    const tally = tallies.get(deployment) ?? { same: 0, other: 0, resized: 0 };
-    tallies.set(deployment, tally);
+    const tally = cached(tallies, deployment, () => ({ same: 0, other: 0, resized: 0 }));
     const absolute = joinAddress(address, site.address);
     for (const { key, bindings } of deployed.expand(site.address).instances) {
       const held = state.resource(absolute).get(key);
       for (const name of held ? names : []) {
         const theirs = held && state.attribute(held, name);
-        if (theirs) compare(fieldOf(deployed, site.syntax, name, bindings), theirs, tally);
+        if (theirs) tallyMatches(fieldOf(deployed, site.syntax, name, bindings), theirs, tally);
         if (tally.resized > 0) contradiction ??= `${absolute}${keySuffix(key)}.${name}`;
       }
     }
@@ -73,17 +73,18 @@ function fieldOf(instance: ModuleInstance, body: ast.Block, name: string, bindin
   return { kind: 'tuple', elements, marks: UNMARKED };
 }
 
-function compare(ours: Value | undefined, theirs: Value | undefined, tally: Tally, isTop: boolean = true): void {
+function tallyMatches(ours: Value | undefined, theirs: Value | undefined, tally: Tally, isTop: boolean = true): void {
   if (!ours || !theirs) return;
   if ('elements' in ours && 'elements' in theirs) {
     if (ours.elements.length === theirs.elements.length) {
-      for (const [index, element] of ours.elements.entries()) compare(element, theirs.elements[index], tally, false);
+      for (const [index, element] of ours.elements.entries())
+        tallyMatches(element, theirs.elements[index], tally, false);
       return;
     }
     tally.other++;
     if (isTop) tally.resized++;
   } else if ('entries' in ours && 'entries' in theirs) {
-    for (const [name, value] of ours.entries) compare(value, theirs.entries.get(name), tally, isTop);
+    for (const [name, value] of ours.entries) tallyMatches(value, theirs.entries.get(name), tally, isTop);
   } else {
     const [written, held] = [textOf(ours), textOf(theirs)];
     if (written && held) tally[written.toLowerCase() === held.toLowerCase() ? 'same' : 'other']++;

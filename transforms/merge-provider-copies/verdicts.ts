@@ -1,0 +1,75 @@
+import type { Attribute, Block, Context, Refusal } from 'tf-codemod';
+import { cached, identityOf, isRefusal, siteRefusal, timingOf } from '#analysis';
+import { type Choices, type Chooser, chooserOf } from './choices.js';
+import type { Group } from './groups.js';
+
+export interface Mergeable {
+  readonly group: Group;
+  readonly chooser: Chooser;
+  readonly choices: Choices;
+}
+
+/** Copies go together: `--only` for one takes in the rest, and an ignore comment on one leaves them all. */
+export function isWanted({ copies }: Group, context: Context<object>): boolean {
+  const named = copies.filter(({ block }) => context.isNamed(block));
+  return (named.length > 0 ? named : copies).every(({ block }) => context.isAllowed(block));
+}
+
+function differing({ copies, difference }: Group): Refusal | undefined {
+  if (!difference) return undefined;
+  const part =
+    difference.syntax.kind === 'block' ? `the ${(difference as Block).type} block` : (difference as Attribute).name;
+  return {
+    code: 'copies-differ',
+    reason: `${copies.map(({ block }) => block.address).join(' and ')} differ in ${part}, and not only in their provider and switch.`,
+    hint: 'Make them the same, with an input for what differs, and run again.',
+    at: difference,
+  };
+}
+
+/** Why the block would have other values without its switch: a conditional converts its results to one type. */
+function conversionIn(choices: Choices): Refusal | undefined {
+  for (const [instance, { switch: own }] of choices) {
+    const { gate, kept } = own;
+    if (!kept || gate.syntax.kind !== 'conditional' || own.argument.name === 'count') continue;
+    const [before, after] = [instance.evaluate(gate.syntax), instance.evaluate(kept.syntax)];
+    if (timingOf(before) || timingOf(after) || !('entries' in before) || identityOf(before) === identityOf(after))
+      continue;
+    return {
+      code: 'switch-converts',
+      reason: 'This conditional also converts the values of the map to one type, so they would change without it.',
+      hint: 'Write the values with the type that they have today, such as "1" for 1, and run again.',
+      at: gate,
+    };
+  }
+  return undefined;
+}
+
+const verdicts = new WeakMap<Group, Mergeable | Refusal>();
+
+function examine(group: Group): Mergeable | Refusal {
+  const found =
+    group.copies.map(({ block }) => siteRefusal(block)).find(isRefusal) ?? differing(group) ?? chooserOf(group);
+  if (isRefusal(found)) return found;
+  return conversionIn(found.choices) ?? { group, ...found };
+}
+
+/** A group, or why it or one that it reads cannot be merged. */
+export function verdictOn(group: Group, context: Context<object>): Mergeable | Refusal {
+  const verdictOf = (each: Group): Mergeable | Refusal => cached(verdicts, each, () => examine(each));
+  const own = verdictOf(group);
+  if (isRefusal(own)) return own;
+  const needed = new Set(group.reads);
+  for (const other of needed) {
+    for (const next of other.reads) needed.add(next);
+    if (isWanted(other, context) && !isRefusal(verdictOf(other))) continue;
+    const { block } = other.copies[0];
+    return {
+      code: 'reads-other-copies',
+      reason: `Each copy reads its own counterpart of ${block.address}, and those are not being merged.`,
+      hint: `Merge ${block.address} first, or in the same run.`,
+      at: block,
+    };
+  }
+  return own;
+}

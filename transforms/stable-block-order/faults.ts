@@ -1,0 +1,69 @@
+import type { Block, Context, Module, Node, Refusal } from 'tf-codemod';
+import { cached, siteRefusal } from '#analysis';
+import { doubtAbout, missingFrom, turnsOf } from './deployed-keys.js';
+import { candidatesIn, sinksOf } from './ordered.js';
+import type { Pin } from './pinned-form.js';
+import type { Options } from './schema.js';
+import { testimonyOf } from './state.js';
+import { type Walk, walksBehind } from './walks.js';
+
+/** The walks that would reshuffle a block, and the names of its arguments and nested blocks that they feed. */
+export interface Fault {
+  readonly walks: readonly (Walk | Pin)[];
+  readonly names: ReadonlySet<string>;
+}
+
+/** With no keys there is nothing to keep. A pinned order is at fault only once we see keys that it lacks. */
+function needsPin(walk: Walk | Pin): boolean {
+  if (walk.kind === 'sort') return true;
+  const { known, refusal } = turnsOf(walk);
+  if (walk.kind === 'pinned') return missingFrom(walk, known).length > 0;
+  return refusal !== undefined || known.some(({ keys }) => keys.length > 0);
+}
+
+const faults = new WeakMap<object, Map<Module, Map<Block, Fault>>>();
+
+export function faultsOf(module: Module, context: Context<Options>): Map<Block, Fault> {
+  const byModule = cached(faults, context, () => new Map<Module, Map<Block, Fault>>());
+  return cached(byModule, module, () => {
+    const found = new Map<Block, Fault>();
+    for (const block of candidatesIn(module, context)) {
+      const walks = new Map<Node, Walk | Pin>();
+      const names = new Set<string>();
+      for (const { name, demand, dynamic } of sinksOf(block, context)) {
+        for (const walk of walksBehind(demand, dynamic).filter(needsPin)) {
+          walks.set(walk.node, walk);
+          names.add(name);
+        }
+      }
+      if (walks.size > 0) found.set(block, { walks: [...walks.values()], names });
+    }
+    return found;
+  });
+}
+
+export function refusalOf(site: Block, { walks, names }: Fault): Refusal | undefined {
+  const { confirmed, contradiction } = testimonyOf(site, names);
+  for (const walk of walks) {
+    if (walk.kind === 'sort') {
+      return {
+        code: 'sorted-again',
+        reason: 'sort() reorders the list after the map is walked, so a pinned order of its keys would have no effect.',
+        hint: 'Write the list out in the order that is deployed, or key the map by the values that are sorted and drop sort().',
+        at: walk.node,
+      };
+    }
+    const { known, refusal } = turnsOf(walk);
+    const doubt =
+      siteRefusal(walk.node) ??
+      refusal ??
+      doubtAbout(walk, known, ({ instance }) => confirmed.has(instance.deployment));
+    if (doubt) return doubt;
+  }
+  if (contradiction === undefined) return undefined;
+  return {
+    code: 'state-disagrees',
+    reason: `State holds another number of items in ${contradiction} than the code gives, so the code's keys are not the deployed ones.`,
+    hint: 'If the order is pinned already, apply first. If not, take back the edit that is not applied, run again, and then redo it.',
+  };
+}

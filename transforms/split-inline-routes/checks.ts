@@ -14,8 +14,8 @@ import {
   typeOf,
   type Value,
 } from '#analysis';
-import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
-import { sourcesOf } from '../shared/sources.js';
+import { kindOf } from '../shared/id-kinds.js';
+import { misfiledUnder, TARGET_ARGUMENTS } from '../shared/route-targets.js';
 import { ANY } from '../shared/value-paths.js';
 import { fileAndLine } from '../shared/wording.js';
 import { type Argument, type Arguments, destinationOf, valueOf } from './arguments.js';
@@ -147,18 +147,19 @@ function localRoute(at: Node): Refusal {
   };
 }
 
+/** The objects of a list that is made elsewhere may have other readers, so their keys are not renamed here. */
 function misfiledInList({ loop, node }: Route): Refusal | undefined {
-  const gateways: readonly unknown[] = [undefined, ID_KINDS.internetGateway, ID_KINDS.vpnGateway, ID_KINDS.localRoute];
-  const source =
-    loop && sourcesOf(loop.collection, [ANY, 'gateway_id']).find((each) => !gateways.includes(kindOf(each)));
-  return (
-    source && {
+  for (const name of TARGET_ARGUMENTS) {
+    const [source] = loop ? misfiledUnder(name, loop.collection, [ANY, name]) : [];
+    if (!source) continue;
+    return {
       code: 'misfiled-target',
-      reason: `The list at ${fileAndLine(node)} gets ${kindOf(source)?.name} under gateway_id, so its import would plan an update.`,
+      reason: `The list at ${fileAndLine(node)} gets ${kindOf(source)?.name} under ${name}, so its import would plan an update.`,
       hint: 'Give that route its own kind of argument where the list is made, and run again.',
       at: source.at,
-    }
-  );
+    };
+  }
+  return undefined;
 }
 
 function isToOwnVpc(table: Block, args: Arguments, turn: Turn): boolean {

@@ -6,10 +6,11 @@ import {
   isSwitch,
   type ModuleInstance,
   noAgreement,
+  siteRefusal,
   textOf,
   type Value,
 } from '#analysis';
-import { forEachOf } from '../shared/blocks.js';
+import { argumentOf, forEachOf } from '../shared/blocks.js';
 import { branchesOf, isReference, localValue } from '../shared/expressions.js';
 import { freeName } from '../shared/loop-names.js';
 import { stepsOf } from '../shared/traversals.js';
@@ -20,7 +21,7 @@ import { traitsOf } from './distinct.js';
 import { type Identity, identityIn } from './identity.js';
 import type { Clause, Entry, Keyed, Scope } from './keyed.js';
 import { instanceWord, namesFor, nounFor } from './names.js';
-import { keysCollide, refused } from './refusals.js';
+import { keysCollide, Refused, refused } from './refusals.js';
 import { follow, type Turn, turnsAt, valueIn } from './turns.js';
 import { isList, isSetValue, pairsOf } from './values.js';
 
@@ -29,6 +30,14 @@ interface CountedList {
   readonly list: Expression;
   /** A condition may leave the block with no instances, whatever the list holds. */
   readonly isSwitched: boolean;
+}
+
+/** The new keys are written from a producer's `count`, so no override may replace that. */
+function countOf(block: Block): Expression | undefined {
+  const count = block.attribute('count');
+  const refusal = argumentOf(block, 'count')?.source === count?.source ? undefined : siteRefusal(block);
+  if (refusal) throw new Refused(refusal);
+  return count?.value;
 }
 
 function countedListOf(count: Expression | undefined, seen: Set<Expression> = new Set()): CountedList | undefined {
@@ -45,8 +54,9 @@ function countedListOf(count: Expression | undefined, seen: Set<Expression> = ne
   if (local) return countedListOf(local, seen);
   const list = inner.name === 'length' ? inner.elements().first()?.unwrapped : undefined;
   const isWhole = list && isReference(list) && (list.steps.length === 0 || list.steps[0]?.kind === 'splat-step');
-  const sibling = isWhole ? list.module.block(list.address)?.attribute('count') : undefined;
-  return sibling ? countedListOf(sibling.value, seen) : list && { list, isSwitched: false };
+  const sibling = isWhole ? list.module.block(list.address) : undefined;
+  const theirs = sibling && countOf(sibling);
+  return theirs ? countedListOf(theirs, seen) : list && { list, isSwitched: false };
 }
 
 /** The instances of a resource, data source or module call that has `count` or `for_each`. */
@@ -61,7 +71,7 @@ export function keyedInstances(reference: Reference, block: Block, scope: Scope)
       `Give ${block.address} keys or a count that are known while planning, and run again.`,
     );
   }
-  const count = block.attribute('count')?.value;
+  const count = countOf(block);
   const element = instanceWord(block);
   if (!count) {
     const forEach = forEachOf(block) as Expression;

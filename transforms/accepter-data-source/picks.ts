@@ -1,7 +1,7 @@
-import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
+import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { rootOf, type Value } from '#analysis';
 import { forEachOf, repetitionOf } from '../shared/blocks.js';
-import { branchesOf, isBlankLiteral, isReference, localValue } from '../shared/expressions.js';
+import { branchesOf, isBlankLiteral, isReference, localOf, localValue } from '../shared/expressions.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
 import { valuesOf } from '../shared/values.js';
 
@@ -74,7 +74,7 @@ export function pickedBy(expression: Expression | undefined, type: string, depth
   if (isReference(node) && node.address === 'each.value')
     return index ? undefined : among(forEachOf(node.top), 'each.key');
   if (!isReference(node) && syntax.source.kind === 'variable') return undefined;
-  const start = isReference(node) ? declaredValue(node) : node.child(syntax.source);
+  const start = isReference(node) ? localOf(node)?.value : node.child(syntax.source);
   if (!index) return pickedBy(start, type, depth + 1);
   return index === steps[0] ? among(start, key) : undefined;
 }
@@ -113,12 +113,6 @@ function keyCode({ unwrapped: key }: Expression): string {
   const isSet = (value: Value): boolean => (value.kind === 'unknown' ? value.type : value).kind === 'set';
   const values = valuesOf(forEach);
   return forEach.unwrapped.name === 'toset' || values.some(isSet) ? 'each.key' : key.source;
-}
-
-/** The value of the local that a reference starts from, whatever steps follow. */
-function declaredValue({ address, module, declaration }: Reference): Expression | undefined {
-  const isPlain = address.startsWith('local.') && module.model.declarations(address).length === 1;
-  return isPlain ? (declaration as Attribute).value : undefined;
 }
 
 function isOfType({ address }: Reference, type: string): boolean {

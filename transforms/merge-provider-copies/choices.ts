@@ -13,10 +13,11 @@ import {
   type Value,
   whereIs,
 } from '#analysis';
+import { argumentOf } from '../shared/blocks.js';
 import { behindLocals, propertyOf } from '../shared/expressions.js';
 import { withOpenInputs } from '../shared/modules.js';
 import type { Copy, Group } from './groups.js';
-import { ownConfiguration, passedBy, providerName } from './providers.js';
+import { overrideOf, ownConfiguration, passedBy, providerName } from './providers.js';
 import { describeInput, holds, type Input, inputOf, readingOf } from './switches.js';
 
 /** A module whose input chooses between the copies: the one that holds them, or one that hands the choice on to it. */
@@ -101,6 +102,15 @@ function chooserAt(group: Group, own: Omit<Chooser, 'calls'>, choices: Choices):
       at: configured,
     };
   }
+  const override = overrideOf(module, providers);
+  if (override) {
+    return {
+      code: 'override-file',
+      reason: `${override.file.path} overrides how the module declares this provider, so its aliases cannot be changed.`,
+      hint: 'Merge the override into the block, or move it aside, and run again.',
+      at: override,
+    };
+  }
   const byCall = new Map<ast.Block, [ModuleInstance, Copy][]>();
   for (const instance of module.instances) {
     const copy = choices.get(instance);
@@ -182,7 +192,8 @@ function passedFor(
 
 /** A call with no instances has nothing to move, but must still pass the provider that it would choose. */
 function choiceOfIdleCall(group: Group, module: Module, input: Input, call: Block): Copy | Refusal {
-  const given = (call.attribute(input.variable) ?? module.block(`var.${input.variable}`)?.attribute('default'))?.value;
+  const variable = module.block(`var.${input.variable}`);
+  const given = (call.attribute(input.variable) ?? (variable && argumentOf(variable, 'default')))?.value;
   const instance = call.module.instances[0] ?? withOpenInputs(call.module);
   const bindings = new Map(given ? [['given', instance.evaluate(given.syntax)]] : []);
   return copyFor(group, instance.evaluate(expressionOf(readingOf(input, 'given')), bindings), instance);

@@ -1,11 +1,11 @@
 import type { Attribute, Block, Code, Expression, Module, Node, Reference } from 'tf-codemod';
-import { callOn, isReference } from '../shared/expressions.js';
+import { callOn, isReference, localOf } from '../shared/expressions.js';
 import { fixedSteps, type Input } from './switches.js';
 
 /** Keeps track of the code that a change takes out, to find what only that code needed. */
 export class Leftovers {
   readonly #gone = new Set<Node>();
-  /** Local values that lost a reader. */
+  /** Local values that lost a reader. One that is overridden stays, since the override needs it. */
   readonly #suspects = new Set<Attribute>();
   /** Removals wait until the end, since one may turn out to be inside another. */
   readonly #removals = new Set<Node>();
@@ -21,8 +21,8 @@ export class Leftovers {
   forget(node: Node): void {
     this.#gone.add(node);
     for (const reference of [node as Expression, ...node.find('reference')].filter(isReference)) {
-      const local = reference.address.startsWith('local.') ? reference.declaration : undefined;
-      if (local) this.#suspects.add(local as Attribute);
+      const local = localOf(reference);
+      if (local) this.#suspects.add(local);
     }
   }
 

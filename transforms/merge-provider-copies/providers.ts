@@ -1,5 +1,6 @@
-import type { Attribute, Block, Module } from 'tf-codemod';
+import type { Attribute, Block, Module, Node } from 'tf-codemod';
 import { type ast, cached, literalKey } from '#analysis';
+import { topLevelBlocks } from '../shared/modules.js';
 import { configurationName, isProxy } from '../shared/providers.js';
 
 /** `aws.ops`, from code that may also quote it. */
@@ -42,13 +43,27 @@ export function ownConfiguration(module: Module, providers: readonly string[]): 
   return providers.map((provider) => blocks.get(provider)).find((block) => block && !isProxy(block));
 }
 
-/** Each use of a provider configuration in a module: the argument or the `providers` entry that names it. */
+/** The requirement or the `provider` block with which an override file replaces that of one of these providers. */
+export function overrideOf(module: Module, providers: readonly string[]): Node | undefined {
+  const requirements = topLevelBlocks(module, 'terraform')
+    .flatMap((block) => [...block.blocks('required_providers')])
+    .flatMap((block) => [...block.attributes().filter({ name: providers.map(localName) })]);
+  const blocks = topLevelBlocks(module, 'provider').filter(
+    (block) => block.has('alias') && providers.includes(configurationName(block)),
+  );
+  return [...requirements, ...blocks].find(({ file }) => file.model.role === 'override');
+}
+
+/** Each use of a provider configuration in a module and its overrides: the argument or the `providers` entry that names it. */
 export function usesOfProviders(module: Module): [provider: string, use: Attribute][] {
-  const uses = [...module.files().map((file) => file.children as Block[])].flatMap((block) => {
-    if (block.syntax.kind !== 'block') return [];
-    return block.keyword === 'module'
-      ? [...passedBy(block).values()]
-      : [...block.find('attribute', { name: 'provider' })];
-  });
+  const files = module.model.files.filter(({ role }) => role !== 'test');
+  const uses = files
+    .flatMap((file) => module.fileOf(file).children as Block[])
+    .flatMap((block) => {
+      if (block.syntax.kind !== 'block') return [];
+      return block.keyword === 'module'
+        ? [...passedBy(block).values()]
+        : [...block.find('attribute', { name: 'provider' })];
+    });
   return uses.map((use) => [providerName(use.value.syntax), use]);
 }

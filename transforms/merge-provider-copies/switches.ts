@@ -1,7 +1,7 @@
 import type { Attribute, Block, Expression, Reference } from 'tf-codemod';
 import { type ast, isIdentifier, quote } from '#analysis';
 import { repetitionOf } from '../shared/blocks.js';
-import { behindLocals, isReference } from '../shared/expressions.js';
+import { behindLocals, isReference, localOf } from '../shared/expressions.js';
 import { nameOfStep } from '../shared/traversals.js';
 
 /** An input variable, or an attribute inside one. */
@@ -66,7 +66,7 @@ export function inputOf(node: Expression, hops: number = 0): Input | undefined {
   const path = fixedSteps(inner);
   if (path.length < inner.steps.length) return undefined;
   if (inner.address.startsWith('var.')) return { variable: inner.address.slice('var.'.length), path };
-  const local = inner.address.startsWith('local.') ? (inner.declaration as Attribute | undefined) : undefined;
+  const local = localOf(inner);
   const outer = local && inputOf(local.value, hops + 1);
   return outer && { variable: outer.variable, path: [...outer.path, ...path] };
 }

@@ -1,5 +1,5 @@
 import type { Attribute, Block, Change, Expression, Module, Node, Reference } from 'tf-codemod';
-import { addTo, cached } from '#analysis';
+import { addTo, cached, siteRefusal } from '#analysis';
 import { propertyOf } from '../shared/expressions.js';
 import { aliasesOf, redeclare, repass } from './aliases.js';
 import { argumentGiving, type Chooser } from './choices.js';
@@ -112,6 +112,8 @@ export class Wiring {
   #dropInput(module: Module, input: Input): void {
     const { leftovers } = this;
     const variable = module.block(`var.${input.variable}`);
+    const obstacle = variable && siteRefusal(variable);
+    if (obstacle) return this.change.refuse(obstacle);
     if (variable && input.path.length === 0) leftovers.remove(variable);
     else if (variable) {
       const declared = [typeAttribute(variable, input.path), propertyAt(variable.attribute('default'), input.path)];

@@ -5,13 +5,19 @@ export function isReference(expression: Expression): expression is Reference {
   return 'retarget' in expression;
 }
 
+/** The local value that a reference starts from, whatever steps follow, unless another file sets it too. */
+export function localOf(reference: Reference): Attribute | undefined {
+  const { address, module } = reference;
+  const isPlain = address.startsWith('local.') && module.model.declarations(address).length === 1;
+  return isPlain ? (reference.declaration as Attribute) : undefined;
+}
+
 /** The value of the local that an expression names, if that is all it does and one editable file sets the local. */
 export function localValue(expression: Expression): Expression | undefined {
-  if (!isReference(expression) || !expression.address.startsWith('local.') || expression.steps.length > 0)
-    return undefined;
-  const { declaration, module, address } = expression;
-  const isPlain = module.model.declarations(address).length === 1 && !declaration?.place.source.isJson;
-  return isPlain && declaration && 'value' in declaration ? declaration.value.unwrapped : undefined;
+  const isBareLocal =
+    isReference(expression) && expression.address.startsWith('local.') && expression.steps.length === 0;
+  const local = isBareLocal ? localOf(expression) : undefined;
+  return local && !local.file.model.source.isJson ? local.value.unwrapped : undefined;
 }
 
 /** An expression with the locals that only name another followed to the end. */

@@ -1,4 +1,4 @@
-import type { Block, Context, Module, Node, Refusal } from 'tf-codemod';
+import type { Attribute, Block, Context, Module, Node, Refusal } from 'tf-codemod';
 import { cached, siteRefusal } from '#analysis';
 import { doubtAbout, missingFrom, turnsOf } from './deployed-keys.js';
 import { candidatesIn, sinksOf } from './ordered.js';
@@ -42,6 +42,20 @@ export function faultsOf(module: Module, context: Context<Options>): Map<Block, 
   });
 }
 
+/** A pin in the base value would have no effect, and an override file cannot declare the new locals. */
+function overriddenLocal(node: Node): Refusal | undefined {
+  const local = node.closest('local');
+  const last = local && node.module.model.declarations(`local.${local.name}`).at(-1);
+  if (last?.file.role !== 'override') return undefined;
+  const at = node.module.nodeOf<Attribute>(last);
+  return {
+    code: 'override-file',
+    reason: `${at.file.path} overrides ${last.address}, so its order cannot be pinned.`,
+    hint: 'Merge the override into the local value, or move it aside, and run again.',
+    at,
+  };
+}
+
 export function refusalOf(site: Block, { walks, names }: Fault): Refusal | undefined {
   const { confirmed, contradiction } = testimonyOf(site, names);
   for (const walk of walks) {
@@ -56,6 +70,7 @@ export function refusalOf(site: Block, { walks, names }: Fault): Refusal | undef
     const { known, refusal } = turnsOf(walk);
     const doubt =
       siteRefusal(walk.node) ??
+      overriddenLocal(walk.node) ??
       refusal ??
       doubtAbout(walk, known, ({ instance }) => confirmed.has(instance.deployment));
     if (doubt) return doubt;

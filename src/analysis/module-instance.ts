@@ -106,8 +106,7 @@ export class ModuleInstance implements Context {
   /** The instances of a resource, data source or module call. */
   expand(address: string): Expansion {
     return cached(this.#expansions, address, () => {
-      const count = this.module.argument(address, 'count');
-      const repeat = count ?? this.module.argument(address, 'for_each');
+      const repeat = this.module.repetition(address);
       if (!repeat) return SINGLE;
       const { name, value } = repeat.syntax;
       const lazy = cached(
@@ -115,7 +114,7 @@ export class ModuleInstance implements Context {
         value,
         () => new LazyValue(`the ${name} of ${address}`, placeOf(repeat), () => evaluate(value, this)),
       );
-      const expansion = (count ? expandCount : expandForEach)(address, lazy.get());
+      const expansion = (name === 'count' ? expandCount : expandForEach)(address, lazy.get());
       return this.readsState ? this.#withDeployedKeys(address, expansion) : expansion;
     });
   }

@@ -1,3 +1,4 @@
+import { type ReferenceNode, rootOf, stepsOf } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
 import { literalKey } from '../values/address.js';
 import { Attribute } from './nodes/attribute.js';
@@ -39,7 +40,7 @@ export function attributeReads(reference: Reference): AttributeReads {
 
 /** 1 for a block with `count` or `for_each`, else 0. */
 function depthOf({ module, address }: Reference): Depth {
-  return module.model.argument(address, 'count') || module.model.argument(address, 'for_each') ? 1 : 0;
+  return module.model.repetition(address) ? 1 : 0;
 }
 
 /** Undefined once a step has picked an attribute. */
@@ -72,8 +73,8 @@ function passOn(node: Expression, depth: Depth, follow: Follow, read: (name: str
     if (!(parent.parent instanceof Attribute && NAMES_ONLY.has(parent.parent.name))) follow(parent, [], depth + 1);
   } else if (syntax.kind === 'for' && syntax.collection === node.syntax && depth > 0) {
     for (const use of parent.find('expression', (each) => each.binder === syntax)) {
-      const [name, steps] = partsOf(use.syntax);
-      if (name === syntax.valueVariable.name) follow(use, steps, depth - 1);
+      if (rootOf(use.syntax) === syntax.valueVariable.name)
+        follow(use, stepsOf(use.syntax as ReferenceNode), depth - 1);
     }
   } else if (syntax.kind === 'for' && syntax.value === node.syntax) follow(parent, [], depth + (syntax.groups ? 2 : 1));
   else if (syntax.kind === 'call' && !syntax.expands) {
@@ -111,9 +112,4 @@ function passToArgument(argument: Attribute, depth: Depth, follow: Follow): bool
     for (const use of module.callee(top)?.references(`var.${name}`) ?? []) follow(use, use.steps, depth);
   }
   return false;
-}
-
-function partsOf(syntax: ast.Expression): [string | undefined, readonly ast.Step[]] {
-  const [head, steps] = syntax.kind === 'traversal' ? [syntax.source, syntax.steps] : [syntax, []];
-  return [head.kind === 'variable' ? head.name : undefined, steps];
 }

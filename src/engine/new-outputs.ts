@@ -1,6 +1,6 @@
-import { posix } from 'node:path';
 import type { Fragment } from '../edit/fragment.js';
 import { hcl } from '../edit/hcl.js';
+import { isImportsFile } from '../model/file-names.js';
 import { cached } from '../model/groups.js';
 import { attributeReads } from './attribute-reads.js';
 import type { Change } from './change.js';
@@ -8,8 +8,6 @@ import { fileRefusal } from './guards.js';
 import type { Module } from './nodes/module.js';
 import type { Reference } from './nodes/reference.js';
 import type { Refusal } from './refusal.js';
-
-const IMPORTS_FILE = /^tf-codemod-imports(-\d+)?\.tf$/;
 
 const guarded = new WeakMap<Change, Set<Module>>();
 
@@ -42,7 +40,7 @@ export function guardNewOutput(change: Change, module: Module): Refusal | undefi
 
 /** The outputs of an imports file go when it is deleted. */
 function lastingOutputs({ model }: Module): string[] {
-  const outputs = model.blocks('output').filter(({ file }) => !IMPORTS_FILE.test(posix.basename(file.path)));
+  const outputs = model.blocks('output').filter(({ file }) => !isImportsFile(file.path));
   return [...new Set(outputs.map(({ address }) => address.slice('output.'.length)))];
 }
 
@@ -56,13 +54,11 @@ function narrowed(reader: Reference, outputs: readonly string[]): Fragment {
         ${lines}
       }`;
   };
-  const { model } = reader.module;
-  const isCounted = model.argument(reader.address, 'count') !== undefined;
-  const isKeyed = !isCounted && model.argument(reader.address, 'for_each') !== undefined;
+  const repetition = reader.module.model.repetition(reader.address)?.syntax.name;
   const isSplat = reader.steps.some(({ kind }) => kind === 'splat-step');
-  if (!isSplat && (reader.steps.length > 0 || !(isCounted || isKeyed))) return objectOf(reader.toFragment());
+  if (!isSplat && (reader.steps.length > 0 || !repetition)) return objectOf(reader.toFragment());
   const each = objectOf(hcl`instance`);
-  return isKeyed
+  return repetition === 'for_each'
     ? hcl`{ for key, instance in ${reader} : key => ${each} }`
     : hcl`[for instance in ${reader} : ${each}]`;
 }

@@ -20,7 +20,7 @@ import { type Context, type Definition, TransformError } from './transform.js';
 /** `waiting`: it meets a change that lands in this round, and is to be made again on the result. */
 export type Verdict = 'lands' | 'waiting' | 'refused' | 'empty';
 
-export function describeSite(site: Node): string {
+function describeSite(site: Node): string {
   return `${site.top ? `${site.top.address} in ` : ''}${site.file.path}:${site.line}`;
 }
 

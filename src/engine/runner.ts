@@ -42,7 +42,7 @@ interface Tracked {
 
 const sessions = new WeakMap<Analysis, Session>();
 
-export function sessionOf(analysis: Analysis): Session {
+function sessionOf(analysis: Analysis): Session {
   return cached(sessions, analysis, () => new Session(analysis));
 }
 

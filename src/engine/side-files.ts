@@ -5,11 +5,12 @@ import { append } from '../edit/edits.js';
 import { format } from '../edit/format.js';
 import { resolve } from '../edit/resolve.js';
 import { applySplices } from '../edit/splice.js';
+import { IMPORTS_STEM } from '../model/file-names.js';
 import { cached } from '../model/groups.js';
 import { Source } from '../syntax/source.js';
 import type { Addition } from './change.js';
 
-const STEMS = { moves: 'moved', imports: 'tf-codemod-imports' };
+const STEMS = { moves: 'moved', imports: IMPORTS_STEM };
 
 const IMPORTS_HEADER =
   '# Adopts objects that already exist. Apply it once in each of these deployments, then delete this file:';

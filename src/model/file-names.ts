@@ -23,6 +23,13 @@ export function automaticVariableFiles(names: readonly string[]): string[] {
   ];
 }
 
+export const IMPORTS_STEM = 'tf-codemod-imports';
+
+/** Whether a path is that of a file of imports that we wrote. It has a number where the plain name was taken. */
+export function isImportsFile(path: string): boolean {
+  return /(^|\/)tf-codemod-imports(-\d+)?\.tf$/.test(path);
+}
+
 export function isTerragruntFile(name: string): boolean {
   return name === 'terragrunt.hcl' || name === 'terragrunt.hcl.json';
 }

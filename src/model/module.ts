@@ -132,6 +132,11 @@ export class Module {
     return undefined;
   }
 
+  /** The `count` or `for_each` of a declared block. */
+  repetition(address: string): Declaration<Attribute> | undefined {
+    return this.argument(address, 'count') ?? this.argument(address, 'for_each');
+  }
+
   /** Whether two ordinary files, such as `x.tf` and `x.tofu`, declare an address differently. */
   isAmbiguous(address: string): boolean {
     const declarations = this.declarations(address);

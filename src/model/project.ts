@@ -1,28 +1,18 @@
-import { createRequire } from 'node:module';
 import { posix } from 'node:path';
-import type picomatch from 'picomatch';
-import { isLocalSource, localFolder, sourcesInText, sourcesOf } from './calls.js';
-import { type Discovery, discover, gitIgnores, workTreeOf } from './discovery.js';
+import { isLocalSource, localFolder, sourcesOf } from './calls.js';
+import { type Discovery, discover, workTreeOf } from './discovery.js';
 import { isConfiguration } from './file-names.js';
 import { addTo, cached } from './groups.js';
 import { Module, type ModuleFile } from './module.js';
-import { ancestorsOf, isWithin, type Snapshot } from './snapshot.js';
+import { excluder, gitIgnores, type OffLimits } from './off-limits.js';
+import { isWithin, type Snapshot } from './snapshot.js';
+import { type Surroundings, survey } from './surroundings.js';
 
 export interface Call {
   readonly caller: Module;
   /** `module.name`; undefined when only the text of an unreadable file shows the call. */
   readonly address: string | undefined;
   readonly callee: Module;
-}
-
-/** Why a path is read but never rewritten. */
-export type OffLimits = 'outside' | 'excluded' | 'ignored';
-
-/** What the rest of the git work tree says of the given folder. Its text is skimmed, and parsed only where it calls. */
-interface Surroundings extends Discovery {
-  /** For each folder, the outside folders whose text names it as a local source. */
-  readonly mentions: ReadonlyMap<string, readonly string[]>;
-  readonly remoteSources: readonly string[];
 }
 
 /** The modules of a snapshot and the local calls between them. */
@@ -147,36 +137,4 @@ export class Project {
   get surroundings(): Surroundings {
     return (this.#surroundings ??= survey(this.snapshot, this.workTree ?? this.snapshot.folder));
   }
-}
-
-function survey(snapshot: Snapshot, workTree: string): Surroundings {
-  const found = discover(snapshot, workTree, snapshot.folder);
-  const mentions = new Map<string, string[]>();
-  const remoteSources = new Set<string>();
-  for (const dir of found.modules) {
-    for (const { name } of snapshot.list(dir).filter((entry) => entry.kind === 'file' && isConfiguration(entry.name))) {
-      for (const source of sourcesInText(snapshot.skim(posix.join(dir, name)))) {
-        if (isLocalSource(source)) addTo(mentions, localFolder(snapshot, dir, source), dir);
-        else remoteSources.add(source);
-      }
-    }
-  }
-  return { ...found, mentions, remoteSources: [...remoteSources] };
-}
-
-/** A glob is tried from the given folder and from the working directory; one without a slash, at any depth. */
-function excluder(snapshot: Snapshot, globs: readonly string[]): (path: string) => boolean {
-  if (globs.length === 0) return () => false;
-  const patterns = globs.map((glob) => glob.replace(/^\.\/|\/+$/g, '') || '.');
-  const anywhere = patterns.filter((pattern) => !pattern.includes('/')).map((pattern) => `**/${pattern}`);
-  const compile = createRequire(import.meta.url)('picomatch') as typeof picomatch;
-  const matches = compile(patterns, { dot: true });
-  const matchesBelow = compile([...patterns, ...anywhere], { dot: true });
-  return (path) =>
-    ancestorsOf(path)
-      .filter((each) => isWithin(snapshot.folder, each))
-      .some(
-        (each) =>
-          matches(each) || matches(snapshot.display(each)) || matchesBelow(posix.relative(snapshot.folder, each)),
-      );
 }

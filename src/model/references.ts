@@ -34,6 +34,16 @@ export function targetOf(root: string, steps: readonly Step[]): Target {
   return { address: root === 'resource' && used === 2 ? address.slice('resource.'.length) : address, used };
 }
 
+/** Where the splat at `steps[at]` ends: after all the steps, or for `.*`, after the dotted ones. `at` if it is no splat. */
+export function splatEnd(steps: readonly Step[], at: number = 0): number {
+  const splat = steps[at];
+  if (splat?.kind !== 'splat-step') return at;
+  const isDotted = (step: Step): boolean =>
+    step.kind === 'attribute-step' || (step.kind === 'index-step' && step.legacy);
+  const end = splat.legacy ? steps.findIndex((step, index) => index > at && !isDotted(step)) : -1;
+  return end < 0 ? steps.length : end;
+}
+
 /** The names that `parent` declares for its `child`: a loop's variables, or a dynamic block's iterator. */
 export function namesBound(parent: Node, child: Node): readonly string[] | undefined {
   if (parent.kind === 'for' || parent.kind === 'for-directive') {

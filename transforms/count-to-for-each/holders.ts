@@ -10,6 +10,7 @@ import {
   textOf,
   type Value,
 } from '#analysis';
+import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
 import { isSourceOf, type KeyList } from './key-lists.js';
 import type { Site } from './sites.js';
@@ -90,12 +91,7 @@ function holdersIn(block: Block, holder: Holder): Holder[] {
   const { within, path, before, after } = holder;
   const ignored = ignoredArguments(block.syntax);
   const isInner = within.length > 0;
-  if (
-    ignored.includes('all') ||
-    ignored.includes(path[0] as string) ||
-    (isInner && (block.has('count') || block.has('for_each')))
-  )
-    return [];
+  if (ignored.includes('all') || ignored.includes(path[0] as string) || (isInner && repetitionOf(block))) return [];
   if (block.keyword !== 'module')
     return block.keyword === 'resource' ? [{ ...holder, within: isInner ? [...within, block] : [] }] : [];
   if (before.length + after.length > 0 || within.includes(block)) return [];

@@ -2,6 +2,7 @@ import { type Expression, type Fragment, hcl, type Module, type Refusal } from '
 import { addTo, type ast, cached, expressionOf, type ModuleInstance, originsOf, unseenCallers } from '#analysis';
 import { behindLocals } from '../shared/expressions.js';
 import { singular } from '../shared/loop-names.js';
+import { withOpenInputs } from '../shared/modules.js';
 import { itemsOf, type KeyRule, keysExpression, type NoKey, ruleFor } from './key-rules.js';
 import { type Form, listCode } from './list-code.js';
 import { idOf, kindOf, type List, nameOf, repeatedTarget } from './lists.js';
@@ -46,7 +47,7 @@ export function keyListOf(site: Site, attributes: readonly string[] | undefined)
   const { module } = site.block;
   const instances = [
     ...module.instances.flatMap((each) => (each.deployed ? [each, each.deployed] : each)),
-    module.analysis.alone(module.model),
+    withOpenInputs(module),
   ];
   const shape = simplified(site.shape, instances);
   const ordered = new Map<string, List>();

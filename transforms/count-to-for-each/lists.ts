@@ -1,6 +1,8 @@
 import type { Block, Expression, Fragment } from 'tf-codemod';
-import { type ast, binderOf, cached, excerptSpan, forEachReference, type ModuleInstance, type Value } from '#analysis';
+import { type ast, cached, excerptSpan, type ModuleInstance, type Value } from '#analysis';
+import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
+import { withOpenInputs } from '../shared/modules.js';
 
 /** A list as the code names it. It may be only the start of a traversal, as `var.zones` is of `var.zones[count.index]`. */
 export interface List {
@@ -40,19 +42,10 @@ export function listBefore(node: Expression, traversal: ast.Traversal, step: ast
   return { id: idOf(syntax), code: excerptSpan(node.place.source, syntax), syntax, node };
 }
 
-/** Whether it means the same anywhere in its module: it reads no loop variable, `count`, `each` or `self`. */
-export function isClosed({ syntax, node }: Pick<List, 'syntax' | 'node'>): boolean {
-  let closed = true;
-  forEachReference(syntax, (_, root) => {
-    closed &&= root !== 'count' && root !== 'each' && root !== 'self' && !binderOf(root, node.syntaxPath);
-  });
-  return closed;
-}
-
 /** The resource, data source or module call with `count` or `for_each` that an expression starts with. */
 export function repeatedTarget(expression: Expression): Block | undefined {
   const block = isReference(expression) ? expression.module.block(expression.address) : undefined;
-  return block?.attribute('count') || block?.attribute('for_each') ? block : undefined;
+  return block && repetitionOf(block) ? block : undefined;
 }
 
 /** The last name in a list's code, such as `zones`; undefined if it has none. */
@@ -77,7 +70,7 @@ export function kindOf({ syntax, node }: Pick<List, 'syntax' | 'node'>): 'list' 
   };
   const { module } = node;
   return (
-    kindIn(module.analysis.alone(module.model)) ??
+    kindIn(withOpenInputs(module)) ??
     module.instances.map((instance) => kindIn(instance.deployed ?? instance)).find(Boolean)
   );
 }

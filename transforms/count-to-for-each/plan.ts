@@ -4,6 +4,7 @@ import {
   cached,
   fileRefusal,
   type InstanceMoves,
+  isImportsFile,
   isRefusal,
   keySuffix,
   listed,
@@ -15,6 +16,7 @@ import {
   unseenCallers,
 } from '#analysis';
 import { behindLocals, isReference, localValue } from '../shared/expressions.js';
+import { withOpenInputs } from '../shared/modules.js';
 import { argumentOf, type Conversion, sharesKey, type Verdict } from './conversion.js';
 import { keysIn, type Listed, witnessesOf } from './deployed.js';
 import { keyListOf } from './key-lists.js';
@@ -74,7 +76,7 @@ function bodyRefusal(site: Site): Refusal | undefined {
   // The key is edited where the local value has it, so its other readers would get the new keys too.
   const named = site.repeat.value.unwrapped;
   const isImport = (reader: Node): boolean =>
-    positional.slots.length > 0 && (reader.top?.keyword === 'import' || /tf-codemod-imports/.test(reader.file.path));
+    positional.slots.length > 0 && (reader.top?.keyword === 'import' || isImportsFile(reader.file.path));
   const readers = isReference(named) ? block.module.references(named.address) : [];
   const isTwin = (reader: Node): boolean =>
     reader.top !== undefined && sitesOf(block.module).get(reader.top)?.repeat.value.unwrapped === reader;
@@ -107,7 +109,7 @@ function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
   const moves =
     block.keyword === 'data' ? dataRefusal(module, module.instances.map(keysOf)) : planMoves(module, movesOf);
   if (isRefusal(moves)) return moves;
-  const late = lateKeys(site, list, module.analysis.alone(module.model));
+  const late = lateKeys(site, list, withOpenInputs(module));
   if (late?.code === 'unknown-until-apply') return late;
   const [unproved] = module.instances.flatMap((instance) => literalCountRefusal(site, list, instance) ?? []);
   if (unproved) return unproved;
@@ -116,7 +118,7 @@ function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
   const origins = originsOf(found.map(({ keys }) => (isRefusal(keys) ? UNMARKED : keys.evidence)));
   const from = (...kinds: readonly string[]): string[] =>
     origins.flatMap(({ kind, description }) => (kinds.includes(kind) ? description : []));
-  const calls = isRefusal(keysOf(module.analysis.alone(module.model)))
+  const calls = isRefusal(keysOf(withOpenInputs(module)))
     ? module.instances.flatMap(({ link }) => link?.call ?? [])
     : [];
   const given = from('given', 'default', 'state');

@@ -1,12 +1,22 @@
 import { type Expression, type Fragment, hcl, type Node, type Reference, type Refusal } from 'tf-codemod';
-import { type ast, binderOf, cached, excerptSpan, fileRefusal, isRefusal, literalKey } from '#analysis';
+import {
+  type ast,
+  binderOf,
+  cached,
+  excerptSpan,
+  fileRefusal,
+  isImportsFile,
+  isRefusal,
+  literalKey,
+  splatEnd,
+} from '#analysis';
 import { callOn, dependenciesOf } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
 import { type Conversion, type ReferenceEdit, type Writer } from './conversion.js';
 import { keyOf } from './key-rules.js';
 import { uneditable } from './refusals.js';
 import { editStatic, editsInCallers, newKeyAt, staticKindOf, withKey } from './static-references.js';
-import { instanceStep, splatEnd } from './uses.js';
+import { instanceStep } from './uses.js';
 
 /** The edits that keep the value of every reference to a site, or why one cannot be made. */
 export function referenceEdits(conversion: Conversion): ReferenceEdit[] | Refusal {
@@ -108,7 +118,7 @@ const inputs = new WeakMap<Conversion, Set<string>>();
 function needsLiteralKey(conversion: Conversion, reference: Reference): boolean {
   const { block } = conversion.site;
   if (block.keyword !== 'module') return false;
-  if (reference.top?.keyword === 'import' || /tf-codemod-imports[-\d]*\.tf$/.test(reference.file.path)) return true;
+  if (reference.top?.keyword === 'import' || isImportsFile(reference.file.path)) return true;
   const local = reference.closest('local');
   return cached(inputs, conversion, () => dependenciesOf(block.module, block.syntax)).has(
     local ? `local.${local.name}` : (reference.top?.address ?? ''),

@@ -1,5 +1,6 @@
 import type { Node, Refusal } from 'tf-codemod';
 import { listed, type ModuleInstance, quote, whereIs } from '#analysis';
+import { fileAndLine } from '../shared/wording.js';
 import type { List } from './lists.js';
 import type { Site } from './sites.js';
 
@@ -110,7 +111,7 @@ export function tied(at: Node, others: readonly string[], why: string): Refusal 
 export function uneditable(at: Node, why: string): Refusal {
   return {
     code: 'uneditable-reference',
-    reason: `${at.file.path}:${at.line} ${why}.`,
+    reason: `${fileAndLine(at)} ${why}.`,
     hint: 'Change or remove that code, run again, and then put it back with the new keys.',
     at,
   };

@@ -11,6 +11,7 @@ import {
   type Value,
 } from '#analysis';
 import { behindLocals, isReference } from '../shared/expressions.js';
+import { withOpenInputs } from '../shared/modules.js';
 import { ruleFor } from './key-rules.js';
 import { idOf, type List, listAt, repeatedTarget } from './lists.js';
 import { positionalOf } from './positional.js';
@@ -217,7 +218,7 @@ function fitOf(block: Block, list: List): Fit {
     return new Set(texts).size === texts.length ? 'distinct' : 'agrees';
   };
   const { module } = block;
-  if (fitIn(module.analysis.alone(module.model)) === 'replicas') return 'replicas';
+  if (fitIn(withOpenInputs(module)) === 'replicas') return 'replicas';
   const fits = module.instances.map(fitIn);
   return FITS.findLast((fit) => fits.includes(fit)) ?? 'agrees';
 }

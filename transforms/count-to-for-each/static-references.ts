@@ -11,6 +11,7 @@ import {
   textOf,
 } from '#analysis';
 import { dependenciesOf } from '../shared/expressions.js';
+import { withOpenInputs } from '../shared/modules.js';
 import { argumentOf, type Conversion, type ReferenceEdit } from './conversion.js';
 import { itemsOf } from './key-rules.js';
 import { uneditable } from './refusals.js';
@@ -30,7 +31,7 @@ export function staticKindOf(reference: Reference): StaticKind | undefined {
 }
 
 /** The new key for each old one, if these instances agree on it. An old key on which they differ has undefined. */
-export function newKeys(
+function newKeys(
   { pairs }: Conversion,
   concerns: (instance: ModuleInstance) => boolean = () => true,
 ): Map<string, string | undefined> | undefined {
@@ -47,8 +48,12 @@ export function newKeys(
 const allKeys = new WeakMap<Conversion, ReturnType<typeof newKeys>>();
 
 /** The one new key of the instance at an old key: null if no deployment has that instance, undefined if they differ. */
-export function newKeyAt(conversion: Conversion, from: InstanceKey): string | null | undefined {
-  const keys = cached(allKeys, conversion, () => newKeys(conversion));
+export function newKeyAt(
+  conversion: Conversion,
+  from: InstanceKey,
+  concerns?: (instance: ModuleInstance) => boolean,
+): string | null | undefined {
+  const keys = concerns ? newKeys(conversion, concerns) : cached(allKeys, conversion, () => newKeys(conversion));
   return keys && (keys.has(String(from)) ? keys.get(String(from)) : null);
 }
 
@@ -78,8 +83,7 @@ export function editStatic(
         ? withKey(reference, step, key.text)
         : uneditable(reference, "names an instance by its position, and the test's own variables decide its key");
   }
-  const keys = concerns && newKeys(conversion, concerns);
-  const key = concerns ? keys && (keys.has(String(from)) ? keys.get(String(from)) : null) : newKeyAt(conversion, from);
+  const key = newKeyAt(conversion, from, concerns);
   if (kind !== 'order' || typeof key === 'string')
     return key === undefined ? uneditable(reference, VARIES) : withKey(reference, step, key);
   // Terraform orders whole resources, so waiting for all the instances is what it did already.
@@ -133,7 +137,7 @@ function keyInTest(
   const isDirect = [...read].every((address) => assigned.some(({ name }) => address === `var.${name}`));
   if (isInCaller || !isDirect || (!run && assigned.some(({ parent }) => parent?.parent !== reference.file)))
     return undefined;
-  const alone = module.analysis.alone(module.model);
+  const alone = withOpenInputs(module);
   const inOrder = assigned.toSorted((a, b) => Number(a.top === run) - Number(b.top === run));
   const variables = objectValue(new Map(inOrder.map(({ name, value }) => [name, alone.evaluate(value.syntax)])));
   const key = itemsOf(alone.evaluate(list.keys, new Map([['var', variables]])))[Number(from)];

@@ -1,7 +1,8 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
-import { type ast, cached } from '#analysis';
+import { type ast, cached, splatEnd } from '#analysis';
 import { callOn, isReference } from '../shared/expressions.js';
-import { isClosed, type List, listAt, listBefore, repeatedTarget } from './lists.js';
+import { isClosed } from '../shared/traversals.js';
+import { type List, listAt, listBefore, repeatedTarget } from './lists.js';
 
 /** How a block uses one `count.index`, or one `each.key` that is a position. */
 export type Use = { readonly index: Reference } & (
@@ -19,23 +20,13 @@ export type Use = { readonly index: Reference } & (
   | { readonly kind: 'position' }
 );
 
-/** Where the splat at the start of some steps ends: after all of them, or for `.*`, after its attribute steps. */
-export function splatEnd(steps: readonly ast.Step[]): number {
-  const [first] = steps;
-  if (first?.kind !== 'splat-step') return 0;
-  const end = steps.findIndex(
-    (step, i) => i > 0 && step.kind !== 'attribute-step' && !(step.kind === 'index-step' && step.legacy),
-  );
-  return first.legacy && end >= 0 ? end : steps.length;
-}
-
 /** The step that picks one instance: in `x[0].id` or `x.*.id[0]`. */
 export function instanceStep({ steps }: Reference): ast.IndexStep | undefined {
   const step = steps[splatEnd(steps)];
   return step?.kind === 'index-step' ? step : undefined;
 }
 
-export function useOf(index: Reference): Use {
+function useOf(index: Reference): Use {
   const outer = (callOn(index, 'tonumber') ?? index).wrapped;
   const node = outer.parent as Expression;
   const { syntax } = node;
@@ -63,7 +54,7 @@ function isPlainList(list: List): boolean {
     list.syntax !== list.node.syntax &&
     list.syntax.kind === 'traversal' &&
     list.syntax.steps.some(({ kind }) => kind === 'splat-step');
-  return !isInSplat && isClosed(list);
+  return !isInSplat && isClosed(list.node, list.syntax);
 }
 
 const REPETITION = ['count', 'count.index', 'each', 'each.key', 'each.value'];

@@ -99,12 +99,16 @@ function paired(copies: readonly Copy[]): Group['copies'][] {
     ({ block }) => [...block.attributes()].flatMap(({ name }) => (name === 'provider' ? [] : name)).sort(),
     () => 'any',
   ];
+  const kindOf = ({ block, switch: { input } }: Copy): string => JSON.stringify([block.keyword, block.type, input]);
+  const providers = new Map<string, Set<string>>();
+  for (const copy of copies) cached(providers, kindOf(copy), () => new Set()).add(copy.provider);
+  const rivals = copies.filter((copy) => providers.get(kindOf(copy))?.size !== 1);
   const groups: Group['copies'][] = [];
   const grouped = new Set<Block>();
   for (const likeness of likenesses) {
     const candidates = new Map<string, Copy[]>();
-    for (const copy of copies.filter(({ block }) => !grouped.has(block)))
-      addTo(candidates, JSON.stringify([copy.block.keyword, copy.block.type, copy.switch.input, likeness(copy)]), copy);
+    for (const copy of rivals.filter(({ block }) => !grouped.has(block)))
+      addTo(candidates, kindOf(copy) + JSON.stringify(likeness(copy)), copy);
     for (const all of candidates.values()) {
       const clashes = (a: Copy, i: number): boolean =>
         grouped.has(a.block) || all.slice(0, i).some((b) => !excludes(a, b));

@@ -1,5 +1,5 @@
 import type { Expression, Node } from 'tf-codemod';
-import { type ast, unwrap } from '#analysis';
+import { compareText, type ast, unwrap } from '#analysis';
 
 const POSITIONS = new Set(['start', 'end', 'open', 'heredoc']);
 
@@ -7,7 +7,7 @@ const POSITIONS = new Set(['start', 'end', 'open', 'heredoc']);
 export function byName(a: ast.Item, b: ast.Item): number {
   const nameOf = (item: ast.Item): string =>
     item.kind === 'attribute' ? item.name : (item.labels[0]?.value ?? item.type);
-  return nameOf(a).localeCompare(nameOf(b));
+  return compareText(nameOf(a), nameOf(b));
 }
 
 /** A number for each variable that a `for` inside some nodes declares, by its declaration and by each of its uses. */

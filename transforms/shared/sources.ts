@@ -6,8 +6,6 @@ import { whyLibrary } from './modules.js';
 import { PASSING_FUNCTIONS } from './passing-functions.js';
 import { ANY, FLAT, KEY, partsOf, type Path, pathThrough, withinElement, withinProperty } from './value-paths.js';
 
-export { argumentOf } from './blocks.js';
-
 type Origin =
   /** An attribute of a resource or data source, whose `type` then starts with `data.`. */
   | { readonly kind: 'resource'; readonly at: Reference; readonly type: string; readonly attribute: string }

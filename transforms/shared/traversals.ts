@@ -1,5 +1,5 @@
 import type { Expression, Node } from 'tf-codemod';
-import { type ast, forEachReference, literalKey, rootOf } from '#analysis';
+import { type ast, binderOf, forEachReference, literalKey, rootOf } from '#analysis';
 import { isReference } from './expressions.js';
 
 /** All the steps of a traversal, and none of any other expression. */
@@ -36,4 +36,14 @@ export function mentions({ syntax }: Node, names: readonly (string | undefined)[
     found ||= names.includes(root);
   });
   return found;
+}
+
+/** Whether a node, or a part of it, means the same anywhere in its module: it reads no loop variable, `count`, `each` or `self`. */
+export function isClosed(node: Node, part: ast.Node = node.syntax): boolean {
+  const path = node.syntaxPath;
+  let closed = true;
+  forEachReference(part, (_, root) => {
+    closed &&= root !== 'count' && root !== 'each' && root !== 'self' && !binderOf(root, path);
+  });
+  return closed;
 }

@@ -1,5 +1,6 @@
 import type { Refusal } from 'tf-codemod';
 import {
+  compareText,
   deepMarks,
   describeOrigins,
   doubtful,
@@ -132,10 +133,7 @@ export function doubtAbout(
 /** Terraform sorts numbers by value, and strings by their UTF-8 bytes, which is by code point. */
 function compareKeys(a: Key, b: Key): number {
   if (typeof a === 'number' && typeof b === 'number') return a - b;
-  const [left, right] = [String(a), String(b)];
-  let at = 0;
-  while (at < left.length && left[at] === right[at]) at++;
-  return (left.codePointAt(at) ?? -1) - (right.codePointAt(at) ?? -1);
+  return compareText(String(a), String(b));
 }
 
 /** Every deployment has its keys sorted, so the sorted union is the right order for each. */

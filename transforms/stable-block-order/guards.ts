@@ -1,5 +1,6 @@
 import type { Expression, Node } from 'tf-codemod';
-import { addressesIn, type ast, binderOf, forEachReference } from '#analysis';
+import { addressesIn, type ast } from '#analysis';
+import { isClosed } from '../shared/traversals.js';
 import { isInvalid } from '../shared/values.js';
 
 /** What decides whether the code in a node is evaluated at all. */
@@ -24,11 +25,7 @@ function isTry(syntax: ast.Node): boolean {
 /** Whether a local value could hold it: it reads no loop's names, and nothing around it keeps it from failing. */
 export function standsAlone(node: Expression): boolean {
   const path = node.syntaxPath;
-  let isBound = false;
-  forEachReference(node.syntax, (_, root) => {
-    isBound ||= /^(each|count|self)$/.test(root) || binderOf(root, path) !== undefined;
-  });
-  if (isBound || path.slice(0, -1).some(isTry)) return false;
+  if (!isClosed(node) || path.slice(0, -1).some(isTry)) return false;
   const read = addressesIn(node.syntax);
   const guards = path.slice(0, -1).flatMap(guardsOf);
   if (guards.some((guard) => !path.includes(guard) && [...addressesIn(guard)].some((address) => read.has(address))))

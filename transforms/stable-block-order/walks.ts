@@ -1,8 +1,9 @@
 import type { Attribute, Block, Expression, Node, Reference } from 'tf-codemod';
 import { type ast, cached, rootOf } from '#analysis';
+import { argumentOf, repetitionOf } from '../shared/blocks.js';
 import { isReference, localValue } from '../shared/expressions.js';
 import { PASSING_FUNCTIONS } from '../shared/passing-functions.js';
-import { argumentOf } from '../shared/sources.js';
+import { stepsAfterAddress } from '../shared/traversals.js';
 import { ANY, type Path, pathThrough, withinElement, withinProperty } from '../shared/value-paths.js';
 import { isSorted, isToggle, kindsOf } from './collections.js';
 import { type Pin, pinAt } from './pinned-form.js';
@@ -98,7 +99,7 @@ function follow(demand: Demand): Found[] {
       return followCall(demand, syntax);
     case 'variable':
     case 'traversal':
-      return followTraversal(demand, syntax);
+      return followTraversal(demand);
     default:
       return [];
   }
@@ -159,9 +160,9 @@ function sorting(call: Expression, argument: Expression): Found[] {
   return isWalked ? [{ kind: 'sort', node: call, collection: argument }] : [];
 }
 
-function followTraversal(demand: Demand, syntax: ast.Variable | ast.Traversal): Found[] {
+function followTraversal(demand: Demand): Found[] {
   const { node, path, depth } = demand;
-  const steps = isReference(node) ? node.steps : syntax.kind === 'traversal' ? syntax.steps : [];
+  const steps = stepsAfterAddress(node);
   const from = (within: Path, reach: Demand['depth']): Demand[] =>
     startsOf(node, within).map(([start, rest]) => ({ ...demand, node: start, path: rest, depth: reach }));
   const splat = steps.findIndex(({ kind }) => kind === 'splat-step');
@@ -190,15 +191,17 @@ function valueOf(attribute: Attribute | undefined, path: Path): Start[] {
   return attribute ? [[attribute.value, path]] : [];
 }
 
-function declaredValues({ address, module, top, declaration }: Reference, path: Path): Start[] {
+function declaredValues({ address, module, top }: Reference, path: Path): Start[] {
   if (address === 'each.value') return valueOf(top && argumentOf(top, 'for_each'), [ANY, ...path]);
-  if (address.startsWith('local.')) return valueOf(declaration as Attribute | undefined, path);
+  if (address.startsWith('local.')) {
+    const local = module.model.declarations(address).at(-1);
+    return valueOf(local && module.nodeOf<Attribute>(local), path);
+  }
   const block = module.block(address);
   if (block?.keyword === 'variable')
     return [...module.callers()].flatMap((call) => valueOf(argumentOf(call, block.name), path));
   if (block?.keyword !== 'module') return [];
-  const isRepeated = block.has('count') || block.has('for_each');
-  const [name, rest] = withinProperty(isRepeated ? path.slice(1) : path);
+  const [name, rest] = withinProperty(repetitionOf(block) ? path.slice(1) : path);
   const output = typeof name === 'string' ? module.callee(block)?.block(`output.${name}`) : undefined;
   return valueOf(output && argumentOf(output, 'value'), rest);
 }

@@ -3,8 +3,6 @@ import { type ast, type Edit, excerptSpan, render, replace, replaceSpan, rootOf 
 import { freeName } from '../shared/loop-names.js';
 import type { Clause, Keyed } from './keyed.js';
 
-export { mentions, stepsOf, traversalsIn } from '../shared/traversals.js';
-
 /** Longer code is spread over several lines. */
 const WIDTH = 100;
 

@@ -2,7 +2,7 @@ import type { Block, Expression, Module, Node } from 'tf-codemod';
 import { type Expansion, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
 import { behindLocals, isReference, localValue } from '../shared/expressions.js';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
-import { mentions, stepsOf, traversalsIn } from './code.js';
+import { mentions, stepsOf, traversalsIn } from '../shared/traversals.js';
 import { isGenerated } from './distinct.js';
 import { hasEarlyKeys } from './early-keys.js';
 import { isEmpty, unfiltered } from './unfiltered.js';

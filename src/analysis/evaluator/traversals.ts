@@ -1,4 +1,4 @@
-import { stepsOf } from '../../model/references.js';
+import { splatEnd, stepsOf } from '../../model/references.js';
 import type { SplatStep, Step, Traversal, Variable } from '../../syntax/ast.js';
 import { attributeAt, elementAt, isCertain } from '../../values/access.js';
 import { ANY, listValue, STRING, tupleValue } from '../../values/construct.js';
@@ -28,7 +28,7 @@ function follow(source: Value, steps: readonly Step[], scope: Scope): Value {
   for (let step = steps[next++]; step; step = steps[next++]) {
     spend(1);
     if (step.kind === 'splat-step') {
-      const end = step.legacy ? endOfLegacySplat(steps, next) : steps.length;
+      const end = splatEnd(steps, next - 1);
       value = splat(value, step, steps.slice(next, end), scope);
       next = end;
       continue;
@@ -38,13 +38,6 @@ function follow(source: Value, steps: readonly Step[], scope: Scope): Value {
     value = typeof key === 'string' ? attributeAt(value, key) : elementAt(value, key);
   }
   return value;
-}
-
-function endOfLegacySplat(steps: readonly Step[], start: number): number {
-  const end = steps.findIndex(
-    (step, index) => index >= start && step.kind !== 'attribute-step' && !(step.kind === 'index-step' && step.legacy),
-  );
-  return end === -1 ? steps.length : end;
 }
 
 const recall = recaller<{ value: Value; doubts: number }>();

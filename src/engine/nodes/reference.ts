@@ -30,8 +30,7 @@ export class Reference extends Expression {
 
   /** The attribute or output that it reads, after any instance key or splat; undefined if it takes the whole object. */
   get attribute(): string | undefined {
-    const { model } = this.module;
-    const isRepeated = model.argument(this.address, 'count') ?? model.argument(this.address, 'for_each');
+    const isRepeated = this.module.model.repetition(this.address);
     const [first, second] = this.steps;
     const picksInstance =
       first?.kind === 'splat-step' || (first?.kind === 'index-step' && (isRepeated || !this.declaration));

@@ -1,0 +1,28 @@
+import { posix } from 'node:path';
+import { isLocalSource, localFolder, sourcesInText } from './calls.js';
+import { type Discovery, discover } from './discovery.js';
+import { isConfiguration } from './file-names.js';
+import { addTo } from './groups.js';
+import type { Snapshot } from './snapshot.js';
+
+/** What the rest of the git work tree says of the given folder. Its text is skimmed, and parsed only where it calls. */
+export interface Surroundings extends Discovery {
+  /** For each folder, the outside folders whose text names it as a local source. */
+  readonly mentions: ReadonlyMap<string, readonly string[]>;
+  readonly remoteSources: readonly string[];
+}
+
+export function survey(snapshot: Snapshot, workTree: string): Surroundings {
+  const found = discover(snapshot, workTree, snapshot.folder);
+  const mentions = new Map<string, string[]>();
+  const remoteSources = new Set<string>();
+  for (const dir of found.modules) {
+    for (const { name } of snapshot.list(dir).filter((entry) => entry.kind === 'file' && isConfiguration(entry.name))) {
+      for (const source of sourcesInText(snapshot.skim(posix.join(dir, name)))) {
+        if (isLocalSource(source)) addTo(mentions, localFolder(snapshot, dir, source), dir);
+        else remoteSources.add(source);
+      }
+    }
+  }
+  return { ...found, mentions, remoteSources: [...remoteSources] };
+}

@@ -1,21 +1,13 @@
-import { once } from 'node:events';
-import { createRequire } from 'node:module';
-import { Worker } from 'node:worker_threads';
 import type { Block, Item } from '../syntax/ast.js';
 import { Source } from '../syntax/source.js';
-
-interface ChangedFile {
-  readonly path: string;
-  readonly before: string | undefined;
-  readonly after: string;
-}
+import { isObject } from '../verify/json.js';
+import { type Reading, reread } from './hcl2json.js';
+import type { FileWrite } from './writer.js';
 
 export interface Disagreement {
   readonly path: string;
   readonly message: string;
 }
-
-type Reading = { readonly json: unknown } | { readonly error: string };
 
 const NATIVE_SYNTAX = /\.(tf|tofu|tfvars|hcl)$/;
 
@@ -25,47 +17,8 @@ const CONVERSION_FAILURE = /^convert to HCL:/;
 /** Files in one message: waking the thread costs more than reading a small file. */
 const BATCH = 100;
 
-// hcl2json defines globals, so it gets a thread of its own. As text, the thread's code survives bundling.
-const WORKER = `
-import('node:worker_threads').then(async ({ parentPort, workerData }) => {
-  const { createRequire } = await import('node:module');
-  const { parse } = createRequire(workerData)(workerData);
-  parentPort.on('message', async (texts) => {
-    const readings = [];
-    for (const text of texts)
-      readings.push(await parse('file', text).then((json) => ({ json }), (error) => ({ error: error.message })));
-    parentPort.postMessage(readings);
-  });
-});`;
-
-let worker: Worker | undefined;
-let queue: Promise<unknown> = Promise.resolve();
-
-/** The thread is slow to start, so it stays for later calls, without keeping the process alive. */
-function reread(texts: readonly string[]): Promise<Reading[]> {
-  const reading = queue.then(async () => {
-    const thread = (worker ??= startWorker());
-    thread.ref();
-    try {
-      thread.postMessage(texts);
-      return (await once(thread, 'message'))[0] as Reading[];
-    } finally {
-      thread.unref();
-    }
-  });
-  queue = reading.catch(() => {
-    worker = undefined;
-  });
-  return reading;
-}
-
-function startWorker(): Worker {
-  const workerData = createRequire(import.meta.url).resolve('@cdktf/hcl2json');
-  return new Worker(WORKER, { eval: true, workerData, execArgv: [] });
-}
-
 /** Has HashiCorp's parser reread each changed file, and returns those that it does not read as ours does. */
-export async function crossCheck(files: readonly ChangedFile[]): Promise<Disagreement[]> {
+export async function crossCheck(files: readonly FileWrite[]): Promise<Disagreement[]> {
   const disagreements: Disagreement[] = [];
   const native = files.filter(({ path }) => NATIVE_SYNTAX.test(path));
   for (let start = 0; start < native.length; start += BATCH) {
@@ -79,7 +32,7 @@ export async function crossCheck(files: readonly ChangedFile[]): Promise<Disagre
   return disagreements;
 }
 
-async function disagreementOn({ path, before, after }: ChangedFile, reading: Reading): Promise<string | undefined> {
+async function disagreementOn({ path, before, after }: FileWrite, reading: Reading): Promise<string | undefined> {
   if ('error' in reading && !CONVERSION_FAILURE.test(reading.error)) {
     const [original] = before === undefined ? [] : await reread([before]);
     if (original && 'error' in original && !CONVERSION_FAILURE.test(original.error)) return undefined;
@@ -105,7 +58,7 @@ export function firstDifference(items: readonly Item[], json: unknown): string |
     for (const block of blocks.toReversed()) {
       const header = [block.type, ...block.labels.map(({ value }) => value)];
       const name = header.map((word) => JSON.stringify(word)).join(' ');
-      const found = theirs.get(keyOf(header))?.pop();
+      const found = theirs.get(headerKey(header))?.pop();
       if (!found) return `the block ${name}`;
       bodies.push({ items: block.items, json: found, name: `the block ${name}` });
     }
@@ -122,17 +75,13 @@ function blocksIn(json: unknown, attributes: ReadonlySet<string>): Map<string, u
     .filter(([name]) => !attributes.has(name))
     .map(([name, value]) => ({ header: [name], value }));
   for (const { header, value } of pending) {
-    if (Array.isArray(value) && value.length > 0) blocks.set(keyOf(header), value);
+    if (Array.isArray(value) && value.length > 0) blocks.set(headerKey(header), value);
     else if (!isObject(value) || Object.keys(value).length === 0) return undefined;
     else for (const [label, inner] of Object.entries(value)) pending.push({ header: [...header, label], value: inner });
   }
   return blocks;
 }
 
-function keyOf(header: readonly string[]): string {
+function headerKey(header: readonly string[]): string {
   return JSON.stringify(header).normalize();
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { canonical, type Move, Moves, withoutKeys } from './moves.js';
+import type { Move } from '../engine/moves.js';
+import { canonical, Moves, withoutKeys } from './moves.js';
 import type { Plan, PlannedChange, ResourceChange } from './plan.js';
 import { marksAny, surpriseOf } from './surprises.js';
 
@@ -63,16 +64,16 @@ class Review {
     this.#settles = new Set(expected.settles);
     this.#earlierOutputs = new Map(before?.outputs.map((change) => [change.address, change]));
     for (const change of before?.resources ?? []) {
-      this.#earlierByOrigin.set(keyOf(originOf(change), change), change);
-      this.#earlierByDestination.set(keyOf(this.#moves.follow(change.address).destination, change), change);
+      this.#earlierByOrigin.set(objectKey(originOf(change), change), change);
+      this.#earlierByDestination.set(objectKey(this.#moves.follow(change.address).destination, change), change);
     }
   }
 
   resource(change: ResourceChange): void {
     // What is still to be created or imported is not in state, so only its destination ties the two plans together.
     const earlier =
-      this.#earlierByOrigin.get(keyOf(originOf(change), change)) ??
-      this.#earlierByDestination.get(keyOf(canonical(change.address), change));
+      this.#earlierByOrigin.get(objectKey(originOf(change), change)) ??
+      this.#earlierByDestination.get(objectKey(canonical(change.address), change));
     if (earlier) this.#paired.add(earlier);
     const block = withoutKeys(change.address);
     const isMoved = this.#checkMove(change, earlier);
@@ -164,7 +165,8 @@ function originOf({ previousAddress, address }: ResourceChange): string {
   return canonical(previousAddress ?? address);
 }
 
-function keyOf(address: string, { deposed }: ResourceChange): string {
+/** An instance may have deposed objects beside its current one. */
+function objectKey(address: string, { deposed }: ResourceChange): string {
   return deposed ? `${address} ${deposed}` : address;
 }
 

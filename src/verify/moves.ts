@@ -1,8 +1,4 @@
-/** Absolute addresses of instances, whole resources or module instances. */
-export interface Move {
-  readonly from: string;
-  readonly to: string;
-}
+import type { Move } from '../engine/moves.js';
 
 const STEP = /\["(?:[^"\\]|\\.)*"\]|\[\d+\]|\.?[^.[]+/gs;
 const ESCAPE = /\\u[\da-fA-F]{4}|\\U[\da-fA-F]{8}|\\.|\$\$\{|%%\{/gs;
@@ -14,17 +10,17 @@ const CONTROLS = new Map([
 
 /** One spelling for each address, since a key can be escaped in several ways. */
 export function canonical(address: string): string {
-  return stepsOf(address).join('');
+  return canonicalSteps(address).join('');
 }
 
 /** The address of the block that declares an instance. */
 export function withoutKeys(address: string): string {
-  return stepsOf(address)
+  return canonicalSteps(address)
     .filter((step) => !step.startsWith('['))
     .join('');
 }
 
-/** The moves that a rewrite declared, indexed by both ends. */
+/** The moves that a rewrite declared, indexed by both ends. Their addresses are absolute. */
 export class Moves {
   readonly #byOrigin = new Map<string, Move>();
   readonly #byDestination = new Map<string, Move>();
@@ -34,11 +30,6 @@ export class Moves {
       this.#byOrigin.set(canonical(move.from), move);
       this.#byDestination.set(canonical(move.to), move);
     }
-  }
-
-  /** Without duplicates. */
-  get all(): Move[] {
-    return [...this.#byOrigin.values()];
   }
 
   /** Where an instance ends up, through chains of moves and moves of the modules around it. */
@@ -74,7 +65,7 @@ function matchesOf(address: string, moves: ReadonlyMap<string, Move>): { move: M
   return matches;
 }
 
-function stepsOf(address: string): string[] {
+function canonicalSteps(address: string): string[] {
   return (address.match(STEP) ?? []).map((step) =>
     step.startsWith('["') ? `[${JSON.stringify(step.slice(2, -2).replace(ESCAPE, unescaped).normalize())}]` : step,
   );

@@ -1,4 +1,5 @@
 import { isTooDeep, MAX_JSON_DEPTH } from '../analysis/json-depth.js';
+import { isObject, type JsonObject } from './json.js';
 
 /** The text is not a usable plan. The message says what to give instead, and never quotes the text. */
 export class PlanError extends Error {}
@@ -33,19 +34,17 @@ export interface Plan {
   readonly declared: ReadonlySet<string>;
 }
 
-type Json = Readonly<Record<string, unknown>>;
-
 const RECIPE = 'run `terraform plan -out=tfplan`, and give the output of `terraform show -json tfplan`';
 
 /** Reads the output of `show -json` for a saved plan. Throws PlanError. */
 export function readPlan(text: string): Plan {
-  const json = parse(text.replace(/^\uFEFF/, '').trim());
+  const json = parsePlan(text.replace(/^\uFEFF/, '').trim());
   if (json.errored === true) {
     throw new PlanError(`This plan ended in an error, so it is incomplete. Fix the error, then ${RECIPE}.`);
   }
-  const deferred = listOf(json.deferred_changes).map((entry) => objectOf(entry.resource_change));
+  const deferred = objectsIn(json.deferred_changes).map((entry) => objectOf(entry.resource_change));
   return {
-    resources: listOf(json.resource_changes)
+    resources: objectsIn(json.resource_changes)
       .filter(({ mode }) => mode !== 'data' && mode !== 'ephemeral')
       .map(resourceChangeOf),
     outputs: Object.entries(objectOf(json.output_changes)).map(([name, change]) =>
@@ -53,7 +52,7 @@ export function readPlan(text: string): Plan {
     ),
     extras: [
       ...deferred.map(({ address }) => ({ address: String(address), action: 'defer' as const })),
-      ...listOf(json.action_invocations).map(({ address }) => ({
+      ...objectsIn(json.action_invocations).map(({ address }) => ({
         address: String(address),
         action: 'invoke' as const,
       })),
@@ -70,7 +69,7 @@ export function countMovesAndImports({ resources }: Plan): { moves: number; impo
   };
 }
 
-function parse(text: string): Json {
+function parsePlan(text: string): JsonObject {
   const refuse = (what: string): PlanError => new PlanError(`${what}. Instead, ${RECIPE}.`);
   if (text === '') throw refuse('The input is empty');
   if (text.startsWith('PK\u0003\u0004')) throw refuse('This is a binary plan file');
@@ -95,7 +94,7 @@ function parse(text: string): Json {
   return json;
 }
 
-function resourceChangeOf({ address, previous_address: previous, deposed, change }: Json): ResourceChange {
+function resourceChangeOf({ address, previous_address: previous, deposed, change }: JsonObject): ResourceChange {
   if (typeof address !== 'string') throw damaged();
   return {
     ...changeOf(address, objectOf(change)),
@@ -105,7 +104,7 @@ function resourceChangeOf({ address, previous_address: previous, deposed, change
   };
 }
 
-function changeOf(address: string, change: Json): PlannedChange {
+function changeOf(address: string, change: JsonObject): PlannedChange {
   const { actions } = change;
   if (!Array.isArray(actions) || typeof actions[0] !== 'string') throw damaged();
   if (isTooDeep(change))
@@ -121,11 +120,11 @@ function changeOf(address: string, change: Json): PlannedChange {
   };
 }
 
-function declaredIn(root: Json): Set<string> {
+function declaredIn(root: JsonObject): Set<string> {
   const declared = new Set<string>();
   const modules = [{ prefix: '', module: root }];
   for (const { prefix, module } of modules) {
-    for (const { address } of listOf(module.resources)) declared.add(`${prefix}${String(address)}`);
+    for (const { address } of objectsIn(module.resources)) declared.add(`${prefix}${String(address)}`);
     for (const [name, call] of Object.entries(objectOf(module.module_calls))) {
       modules.push({ prefix: `${prefix}module.${name}.`, module: objectOf(objectOf(call).module) });
     }
@@ -133,17 +132,13 @@ function declaredIn(root: Json): Set<string> {
   return declared;
 }
 
-function isObject(value: unknown): value is Json {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-function objectOf(value: unknown): Json {
+function objectOf(value: unknown): JsonObject {
   if (value === undefined || value === null) return {};
   if (!isObject(value)) throw damaged();
   return value;
 }
 
-function listOf(value: unknown): Json[] {
+function objectsIn(value: unknown): JsonObject[] {
   if (value === undefined || value === null) return [];
   if (!Array.isArray(value)) throw damaged();
   return value.map(objectOf);

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isCollection } from './json.js';
 import type { Plan, PlannedChange, ResourceChange } from './plan.js';
 
 /** Something that a plan does besides moving and importing. It holds no value, so it is safe to print. */
@@ -50,12 +51,12 @@ function changedPaths(position: Position, path: string, stepsLeft: number): stri
       beforeSensitive: memberOf(beforeSensitive, key),
       afterSensitive: memberOf(afterSensitive, key),
     };
-    return changedPaths(inner, extend(path, key, Array.isArray(before) && Array.isArray(after)), stepsLeft - 1);
+    return changedPaths(inner, pathTo(path, key, Array.isArray(before) && Array.isArray(after)), stepsLeft - 1);
   });
   return paths.length > 0 ? paths : [path];
 }
 
-function extend(path: string, key: string, isIndex: boolean): string {
+function pathTo(path: string, key: string, isIndex: boolean): string {
   if (isIndex) return `${path}[${key}]`;
   if (!/^[A-Za-z_][\w-]*$/.test(key)) return `${path}[${JSON.stringify(key)}]`;
   return path === '' ? key : `${path}.${key}`;
@@ -74,8 +75,4 @@ export function marksAny(mask: unknown): boolean {
 
 function memberOf(value: unknown, key: string): unknown {
   return isCollection(value) && Object.hasOwn(value, key) ? value[key] : undefined;
-}
-
-function isCollection(value: unknown): value is Readonly<Record<string, unknown>> {
-  return typeof value === 'object' && value !== null;
 }

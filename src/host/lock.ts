@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isWithin } from './paths.js';
-import { codeOf, isAbsence } from './system-errors.js';
+import { codeOf, isAbsence, isDenial } from './system-errors.js';
 
 const LOCK_NAME = /^\.tf-codemod-([0-9a-f]{8})-(\d+)-[0-9a-f]{8}\.lock$/;
 
@@ -77,7 +77,7 @@ function locksIn(folder: string): string[] {
       .filter(isLock)
       .map((name) => join(folder, name));
   } catch (error) {
-    if (isAbsence(error) || codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM') return [];
+    if (isAbsence(error) || isDenial(error)) return [];
     throw error;
   }
 }

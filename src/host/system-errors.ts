@@ -7,6 +7,10 @@ export function isAbsence(error: unknown): boolean {
   return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
 }
 
+export function isDenial(error: unknown): boolean {
+  return codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
+}
+
 const CAUSES = new Map([
   ['EACCES', 'permission is denied'],
   ['EPERM', 'permission is denied'],

@@ -3,18 +3,17 @@ import {
   chmodSync,
   chownSync,
   constants,
-  type Dirent,
   existsSync,
   mkdirSync,
-  readdirSync,
   renameSync,
   type Stats,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { digestAt, digestOf, isJournal, Journal, type JournalEntry, type Phase } from './journal.js';
-import { isLock, Lock } from './lock.js';
+import { journalsAffecting, leftoversAround, leftoversIn } from './leftovers.js';
+import { Lock } from './lock.js';
 import { foldersAbove, isWithin, resolveLinks } from './paths.js';
 import { holdingSignals } from './signals.js';
 import { causeOf, codeOf } from './system-errors.js';
@@ -43,8 +42,6 @@ export class WriteError extends Error {
     super(`${problem}. ${OUTCOMES[tree]}`);
   }
 }
-
-const NEVER_WRITTEN = new Set(['.git', '.terraform', '.terragrunt-cache', 'node_modules']);
 
 /** Writes all the files or none, and nothing outside `folder`. Throws WriteError. */
 export async function writeFiles(folder: string, files: readonly FileWrite[]): Promise<void> {
@@ -77,7 +74,7 @@ export async function writeFiles(folder: string, files: readonly FileWrite[]): P
 export async function recover(folder: string, options: { dryRun?: boolean } = {}): Promise<string | undefined> {
   if (!existsSync(folder)) return undefined;
   const top = resolveLinks(folder);
-  const leftovers = [...leftoversBelow(top), ...foldersAbove(top).flatMap(leftoversIn)];
+  const leftovers = leftoversAround(top);
   if (leftovers.length === 0) return undefined;
   try {
     if (options.dryRun) {
@@ -214,50 +211,4 @@ function writeLike({ mode, uid, gid }: Stats, path: string, text: string, { flus
     if (codeOf(error) !== 'EPERM' && codeOf(error) !== 'EINVAL') throw error;
   }
   chmodSync(path, mode);
-}
-
-/** The journals in `top`, and those above it that name a file in it. */
-function journalsAffecting(top: string, leftovers: readonly string[]): Journal[] {
-  return leftovers.filter(isJournal).flatMap((path) => {
-    if (isWithin(top, path)) return [Journal.read(path)];
-    try {
-      const journal = Journal.read(path);
-      return journal.entries.some((entry) => isWithin(top, entry.path)) ? [journal] : [];
-    } catch {
-      // A stray file in a shared folder above must not stop every run below it.
-      return [];
-    }
-  });
-}
-
-function leftoversIn(folder: string): string[] {
-  return leftoversAmong(folder, entriesOf(folder));
-}
-
-function leftoversBelow(top: string): string[] {
-  const found: string[] = [];
-  const folders = [top];
-  for (const folder of folders) {
-    const entries = entriesOf(folder);
-    found.push(...leftoversAmong(folder, entries));
-    for (const entry of entries) {
-      if (entry.isDirectory() && !NEVER_WRITTEN.has(entry.name)) folders.push(join(folder, entry.name));
-    }
-  }
-  return found;
-}
-
-function leftoversAmong(folder: string, entries: readonly Dirent[]): string[] {
-  return entries
-    .filter(({ name }) => name.startsWith('.tf-codemod-') && (isJournal(name) || isLock(name)))
-    .map(({ name }) => join(folder, name));
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // Whoever reads the configuration reports a folder that cannot be listed.
-    return [];
-  }
 }

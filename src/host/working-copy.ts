@@ -1,7 +1,8 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { DataFolder } from './data-folder.js';
 import { diskReader } from './disk.js';
-import { isWithin, resolveLinks } from './paths.js';
+import { resolveLinks } from './paths.js';
 import { runProgram, TerraformError, wordsOf } from './program.js';
 import type { Scratch } from './scratch.js';
 import { errorsOf } from './terraform-errors.js';
@@ -35,16 +36,16 @@ interface Result {
 const UNSAFE_VARIABLE =
   /^(TF_DATA_DIR|(TG|TERRAGRUNT)_(WORKING_DIR|DOWNLOAD(_DIR)?|CONFIG|ALL|BACKEND_BOOTSTRAP|NON_INTERACTIVE))$/;
 
+const SHOW_OUTPUT = /^\s*\{\s*"format_version"/;
+
 const INIT = ['init', '-input=false', '-lock=false', '-no-color'];
 
 /** A root in a scratch copy, and the program that runs there. */
 export class WorkingCopy {
   readonly #words: readonly string[];
   readonly #env: NodeJS.ProcessEnv;
-  readonly #original: string;
   readonly #dir: string;
-  readonly #originalData: string;
-  readonly #data: string;
+  readonly #data: DataFolder;
 
   constructor(
     command: string,
@@ -53,10 +54,9 @@ export class WorkingCopy {
     private readonly scratch: Scratch,
     private readonly interruption: AbortSignal,
   ) {
-    this.#original = resolveLinks(target.dir);
-    this.#dir = scratch.pathOf(this.#original);
-    this.#originalData = resolve(this.#original, process.env.TF_DATA_DIR || '.terraform');
-    this.#data = join(this.#dir, '.terraform');
+    const root = resolveLinks(target.dir);
+    this.#dir = scratch.pathOf(root);
+    this.#data = new DataFolder(root, scratch);
     this.#env = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNSAFE_VARIABLE.test(name))),
       ...(target.workspace ? { TF_WORKSPACE: target.workspace } : {}),
@@ -69,11 +69,12 @@ export class WorkingCopy {
     this.#words = this.#programFor(wordsOf(command));
 
     // Under whatever name they lie in the tree, these hold providers.
-    for (const path of [this.#originalData, process.env.TF_PLUGIN_CACHE_DIR]) if (path) scratch.leaveOut(path);
-    scratch.copyTree(resolveLinks(target.tree), this.#original);
+    for (const path of [this.#data.original, process.env.TF_PLUGIN_CACHE_DIR]) if (path) scratch.leaveOut(path);
+    scratch.copyTree(resolveLinks(target.tree), root);
     for (const { path, after } of changed) scratch.write(path, after);
-    if (!target.terragrunt) this.#borrowDataFolder();
-    if (target.stateFile) this.#standIn(stateIn(target.stateFile));
+    if (!target.terragrunt) this.#data.borrow();
+    const state = target.stateFile ? stateIn(target.stateFile) : undefined;
+    if (state !== undefined && !SHOW_OUTPUT.test(state)) this.#data.standIn(state, this.#env.TF_WORKSPACE);
   }
 
   variableFlags(): string[] {
@@ -115,7 +116,7 @@ export class WorkingCopy {
   }
 
   async #runOnState(args: readonly string[]): Promise<Result> {
-    this.#copyLocalState();
+    this.#data.copyLocalState();
     const { workspace } = this.target;
     if (workspace && workspace !== 'default') {
       // Several backends create a workspace that is merely read.
@@ -133,18 +134,13 @@ export class WorkingCopy {
   }
 
   async #init(): Promise<string[]> {
-    const installed = join(this.#originalData, 'providers');
-    const providers = join(this.#data, 'providers');
-    // `init` writes there, so no link to the user's providers may be in its way.
-    const unlinkProviders = (): void => {
-      for (const path of [providers, join(this.#data, 'plugin_path')]) rmSync(path, { recursive: true, force: true });
-    };
-    unlinkProviders();
-    this.#copyLocalState();
-    if (existsSync(installed)) {
+    const installed = this.#data.installedProviders;
+    this.#data.unlinkProviders();
+    this.#data.copyLocalState();
+    if (installed) {
       const offline = await this.run([...INIT, `-plugin-dir=${installed}`]);
       if (offline.errors.length === 0) return [];
-      unlinkProviders();
+      this.#data.unlinkProviders();
     }
     return (await this.run(INIT)).errors;
   }
@@ -157,64 +153,6 @@ export class WorkingCopy {
     if (name !== 'terraform' && name !== 'tofu') return words;
     this.#env.TG_TF_PATH = program;
     return ['terragrunt'];
-  }
-
-  /** Takes over the backend's settings, the selected workspace and the modules. Providers are large, and only read. */
-  #borrowDataFolder(): void {
-    mkdirSync(this.#data, { recursive: true });
-    for (const name of ['terraform.tfstate', 'environment', 'modules']) {
-      const path = join(this.#originalData, name);
-      const filter = (source: string): boolean => basename(source) !== '.git' && existsSync(source);
-      if (existsSync(path)) cpSync(path, join(this.#data, name), { recursive: true, dereference: true, filter });
-    }
-    const providers = join(this.#originalData, 'providers');
-    if (existsSync(providers)) symlinkSync(providers, join(this.#data, 'providers'), 'junction');
-    this.#redirectModules();
-  }
-
-  /** Terraform records a module behind a symlink by its real path, and would plan the original instead of the copy. */
-  #redirectModules(): void {
-    const path = join(this.#data, 'modules', 'modules.json');
-    if (!existsSync(path)) return;
-    const manifest = JSON.parse(readFileSync(path, 'utf8')) as { Modules?: { Dir: string }[] };
-    const data = resolveLinks(this.#originalData);
-    for (const record of manifest.Modules ?? []) {
-      if (!isAbsolute(record.Dir)) continue;
-      const dir = resolveLinks(record.Dir);
-      record.Dir = isWithin(data, dir) ? join(this.#data, relative(data, dir)) : this.scratch.pathOf(dir);
-    }
-    writeFileSync(path, JSON.stringify(manifest));
-  }
-
-  /** The `local` backend's relative paths may lead out of the tree. */
-  #copyLocalState(): void {
-    const settings = join(this.#data, 'terraform.tfstate');
-    if (!existsSync(settings)) return;
-    const { backend } = JSON.parse(readFileSync(settings, 'utf8')) as {
-      backend?: { type?: string; config?: { path?: string | null; workspace_dir?: string | null } };
-    };
-    if (backend?.type !== 'local') return;
-    for (const path of [backend.config?.path, backend.config?.workspace_dir]) {
-      if (path && !isAbsolute(path)) this.scratch.copy(resolve(this.#original, path));
-    }
-  }
-
-  /** Overrides the backend with a local one that holds this state. */
-  #standIn(state: string): void {
-    if (/^\s*\{\s*"format_version"/.test(state)) return;
-    const selection = join(this.#data, 'environment');
-    const workspace =
-      this.#env.TF_WORKSPACE || (existsSync(selection) ? readFileSync(selection, 'utf8').trim() : 'default');
-    const home = join(this.scratch.folder, 'state');
-    const path = join(home, 'default', 'terraform.tfstate');
-    for (const name of ['default', workspace]) mkdirSync(join(home, name), { recursive: true });
-    writeFileSync(join(home, workspace, 'terraform.tfstate'), state);
-    // `init` would offer to migrate from any of these.
-    for (const name of ['terraform.tfstate', 'terraform.tfstate.d', '.terraform/terraform.tfstate']) {
-      rmSync(join(this.#dir, name), { recursive: true, force: true });
-    }
-    const override = { terraform: { backend: { local: { path, workspace_dir: home } } } };
-    this.scratch.write(join(this.#original, 'zzz_tf_codemod_override.tf.json'), JSON.stringify(override));
   }
 }
 

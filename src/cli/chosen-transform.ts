@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs';
 import { distance } from 'fastest-levenshtein';
 import type { Step, Transform } from '../engine/transform.js';
+import { statsOf } from '../host/paths.js';
 import { UsageError } from '../model/usage-error.js';
 import type { Arguments } from './arguments.js';
 import { type Flag, flagName, optionName } from './flags.js';
@@ -56,9 +56,5 @@ function freeOptions({ words, undeclared }: Arguments): Option[] {
 }
 
 function isFolder(value: unknown): value is string {
-  try {
-    return typeof value === 'string' && statSync(value).isDirectory();
-  } catch {
-    return false;
-  }
+  return typeof value === 'string' && statsOf(value)?.isDirectory() === true;
 }

@@ -1,7 +1,6 @@
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type Arguments, variableFlagsIn } from './arguments.js';
 import { optionName, WORKSPACE_FLAGS } from './flags.js';
-import { requireFolder } from './paths.js';
 import { printable, type Terminal } from './terminal.js';
 
 interface Request {
@@ -13,7 +12,6 @@ interface Request {
 
 /** Opens a folder with the deployment flags of a command line. */
 export async function open({ dir, args, given, dryRun }: Request, { stderr }: Terminal): Promise<Workspace> {
-  requireFolder(dir);
   const flags = [...given.values].filter(([name]) => WORKSPACE_FLAGS.has(name));
   const options = Object.fromEntries(flags.map(([name, value]) => [optionName(name), value]));
   const workspace = await openWorkspace(dir, { ...options, variableFlags: variableFlagsIn(args, given), dryRun });

@@ -4,10 +4,10 @@ import { createJiti } from 'jiti';
 import * as transforms from '../../transforms/index.js';
 import type { FileTransform } from '../engine/file-transform.js';
 import { type Transform, TransformError } from '../engine/transform.js';
+import { requireFile } from '../host/typed-paths.js';
 import * as api from '../index.js';
 import { UsageError } from '../model/usage-error.js';
 import { type Chosen, chosenOf } from './chosen-transform.js';
-import { requireFile } from './paths.js';
 
 /** Loads a .ts or .js file. Its imports of `tf-codemod` get this very engine, so nothing need be installed beside it. */
 export async function loadTransform(path: string): Promise<Chosen> {

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { isAbsence } from './system-errors.js';
 
@@ -22,5 +22,14 @@ export function resolveLinks(path: string): string {
   } catch (error) {
     if (!isAbsence(error) || dirname(path) === path) throw error;
     return join(resolveLinks(dirname(path)), basename(path));
+  }
+}
+
+/** For a word that may be no path at all, so any failure means that nothing is there. */
+export function statsOf(word: string): Stats | undefined {
+  try {
+    return statSync(word);
+  } catch {
+    return undefined;
   }
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { statsOf } from './paths.js';
 import { causeOf, codeOf } from './system-errors.js';
 
 /** Terraform could not be run, or could not give what was asked. The message holds no sensitive value. */
@@ -23,12 +23,17 @@ const GRACE_MS = 3000;
 
 /** A command's words. Quotes group them, and nothing is expanded. Relative paths hold from any folder afterwards. */
 export function wordsOf(command: string): string[] {
-  if (/[\\/]/.test(command) && isFile(command)) return [resolve(command)];
+  if (namesFile(command)) return [resolve(command)];
   const words = (command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
     word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'),
   );
   if (words.length === 0) throw new TerraformError('--terraform needs the name of a program, such as tofu.');
-  return words.map((word) => (/[\\/]/.test(word) && isFile(word) ? resolve(word) : word));
+  return words.map((word) => (namesFile(word) ? resolve(word) : word));
+}
+
+/** A bare name is left to the search of PATH. */
+function namesFile(word: string): boolean {
+  return /[\\/]/.test(word) && statsOf(word)?.isFile() === true;
 }
 
 export function runProgram(
@@ -68,12 +73,4 @@ export function runProgram(
       else fulfil({ stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString(), status });
     });
   });
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

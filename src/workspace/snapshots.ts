@@ -1,8 +1,9 @@
-import { posix, resolve, sep } from 'node:path';
+import { dirname, posix, resolve, sep } from 'node:path';
 import { diskReader } from '../host/disk.js';
+import { pathSuggestion } from '../host/typed-paths.js';
 import { memoryReader } from '../model/memory-reader.js';
-import { ancestorsOf, isWithin, Snapshot } from '../model/snapshot.js';
-import { suggestion, UsageError } from '../model/usage-error.js';
+import { isWithin, Snapshot } from '../model/snapshot.js';
+import { UsageError } from '../model/usage-error.js';
 
 /** Where the files of a workspace in memory lie. */
 export const MOUNT = '/workspace';
@@ -14,14 +15,12 @@ export function snapshotOfFolder(typed: string): Snapshot {
   const absolute = resolve(typed).replaceAll(sep, '/');
   const folder = diskReader.realPath(absolute);
   // What this one lists is dropped with it, since recovering from an interrupted write may change that.
-  const probe = new Snapshot(diskReader, cwd, cwd);
-  const error = probe.listingError(folder ?? absolute);
+  const error = new Snapshot(diskReader, cwd, cwd).listingError(folder ?? absolute);
   if (error) throw new UsageError(`Cannot read the folder ${typed}. ${error.message}`);
-  if (folder === undefined) throw new UsageError(`There is no folder ${typed}.${nearestFolder(probe, absolute)}`);
+  if (folder === undefined) throw new UsageError(`There is no folder ${typed}.${pathSuggestion(typed)}`);
   if (!diskReader.list(folder)) {
-    const parent = probe.display(posix.dirname(absolute));
     throw new UsageError(
-      `${typed} is a file, and Terraform reads a whole folder at a time. Give its folder: ${parent}`,
+      `${typed} is a file, and Terraform reads whole folders. Give ${dirname(typed)}, with --only to choose blocks.`,
     );
   }
   return new Snapshot(diskReader, folder, cwd);
@@ -39,19 +38,4 @@ export function snapshotOfTexts(texts: Readonly<Record<string, string>>): Snapsh
     files.set(path, text);
   }
   return new Snapshot(memoryReader(files), MOUNT, MOUNT);
-}
-
-/** Respells the first part of the path that does not exist. */
-function nearestFolder(probe: Snapshot, path: string): string {
-  const missing = ancestorsOf(path).findLast((each) => diskReader.realPath(each) === undefined) ?? path;
-  const parent = posix.dirname(missing);
-  const names = probe.list(parent).flatMap(({ name, kind }) => (kind === 'directory' ? name : []));
-  const candidates = names
-    .filter((name) => suggestion(posix.basename(missing), [name]) !== '')
-    .map((name) => posix.join(parent, name, path.slice(missing.length)))
-    .filter((each) => diskReader.realPath(each) !== undefined);
-  return suggestion(
-    probe.display(path),
-    candidates.map((each) => probe.display(each)),
-  );
 }

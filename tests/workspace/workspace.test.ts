@@ -58,7 +58,7 @@ test('a folder that is missing, mistyped or a file is named', () =>
       /no folder .*infar\/live\. Did you mean .*infra\/live\?/,
     );
     await assertUsageError(openWorkspace(`${folder}/documentation`), /no folder .*documentation\.$/);
-    await assertUsageError(openWorkspace(`${folder}/infra/live/main.tf`), /is a file.*Give its folder: .*infra\/live$/);
+    await assertUsageError(openWorkspace(`${folder}/infra/live/main.tf`), /is a file.*Give .*infra\/live, with/);
     await assertUsageError(openWorkspace(''), /is empty/);
   }));
 

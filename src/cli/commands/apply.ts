@@ -6,7 +6,7 @@ import { type Chosen, chosenOf, stepFrom } from '../chosen-transform.js';
 import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
 import { type Flags, flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
 import { open } from '../open.js';
-import { patchBaseOf } from '../paths.js';
+import { patchBaseOf } from '../patch-base.js';
 import { diffLines } from '../reporters/diff.js';
 import { jsonReport } from '../reporters/json.js';
 import { verificationLines } from '../reporters/plans.js';

@@ -6,7 +6,7 @@ import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
 import { flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
 import { open } from '../open.js';
 import { ownVersion } from '../own-package.js';
-import { patchBaseOf } from '../paths.js';
+import { patchBaseOf } from '../patch-base.js';
 import { findingsOf } from '../reporters/findings.js';
 import { annotationLines } from '../reporters/github.js';
 import { jsonReport } from '../reporters/json.js';

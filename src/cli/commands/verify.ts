@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { decodeDocument } from '../../host/disk.js';
 import { causeOf } from '../../host/system-errors.js';
+import { requireFile } from '../../host/typed-paths.js';
 import { UsageError } from '../../model/usage-error.js';
 import { countMovesAndImports, readPlan } from '../../verify/plan.js';
 import { surprisesIn } from '../../verify/surprises.js';
 import { parse, rejectExtraWords, rejectUndeclared } from '../arguments.js';
 import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
 import { flagsOf, JSON_FLAG } from '../flags.js';
-import { requireFile } from '../paths.js';
 import { planLines } from '../reporters/plans.js';
 import { printableJson, type Terminal } from '../terminal.js';
 

@@ -3,7 +3,8 @@ import { precedenceNeeded, precedenceOf } from '../syntax/precedence.js';
 import type { Path } from './edits.js';
 import type { Fragment } from './fragment.js';
 import { enclose, type Line, type Lines, textOf } from './lines.js';
-import { expressionIn, itemsIn, type Token, tokensOf } from './tokens.js';
+import { type Token, tokensOf } from './tokens.js';
+import { expressionIn, itemsIn } from './trial-parse.js';
 
 /** What a place asks of the code that is put in it. */
 export interface Slot {

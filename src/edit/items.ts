@@ -14,7 +14,8 @@ import { type Arrival, type Gap, rewriteGap } from './gap.js';
 import { type Lines, textOf, trimmed } from './lines.js';
 import { breaksIn, indentAt, lineStart, startsLine } from './spans.js';
 import { styleOf } from './style.js';
-import { itemsIn, tokensOf } from './tokens.js';
+import { tokensOf } from './tokens.js';
+import { itemsIn } from './trial-parse.js';
 
 /** All that one change does to the items of one container. */
 export interface ItemEdits {
@@ -81,28 +82,23 @@ function arrival(container: Container, edit: Insertion, index: number, lines: Li
     (token) => token?.kind === 'comment' || token?.kind === 'close-heredoc',
   );
   const before = edit.kind === 'insert-before';
+  // Each item has three ranks: for what goes before it, for the comments that it leaves, and for what goes after it.
   const rank = 3 * index + (before ? 0 : edit.kind === 'append' ? 2.5 : 2);
-  if (!isBody && !needsLines && isInline(container, index)) {
-    const at = before ? startOf(container, index) : endOf(container, index);
-    const indent = indentAt(source.text, at);
-    return {
-      at,
-      rank,
-      indent,
-      holds,
-      text: textOf(lines, indent, styleOf(source)),
-      layout: before ? 'before' : 'after',
-    };
-  }
-  const indent = itemIndent(container, index);
-  const items = isBody ? itemsIn(plain) : undefined;
-  return {
-    at: ownLineOffset(container, edit, index),
+  const placed = (at: number, indent: string, layout: Arrival['layout']): Arrival => ({
+    at,
     rank,
     indent,
     holds,
     text: textOf(lines, indent, styleOf(source)),
-    layout: 'own-line',
+    layout,
+  });
+  if (!isBody && !needsLines && isInline(container, index)) {
+    const at = before ? startOf(container, index) : endOf(container, index);
+    return placed(at, indentAt(source.text, at), before ? 'before' : 'after');
+  }
+  const items = isBody ? itemsIn(plain) : undefined;
+  return {
+    ...placed(ownLineOffset(container, edit, index), itemIndent(container, index), 'own-line'),
     apart: edit.apart || items?.[0]?.kind === 'block',
     endsWithBlock: items?.at(-1)?.kind === 'block',
   };

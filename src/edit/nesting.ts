@@ -78,7 +78,7 @@ function rankOf(placed: Placed, count: number): number {
 }
 
 /** Whether the edit is part of the code in `span`. Adding beside a node, or removing it, is not a change to the node. */
-export function holds(span: Span, placed: Placed): boolean {
+function holds(span: Span, placed: Placed): boolean {
   if (!contains(span, placed)) return false;
   const { edit } = placed;
   const target = targetOf(edit);

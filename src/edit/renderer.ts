@@ -13,7 +13,8 @@ import { commentsIn, contains, firstFrom, indentAt, sameSpan } from './spans.js'
 import { byPlace, type Splice } from './splice.js';
 import { styleOf } from './style.js';
 import { renderTemplate } from './template.js';
-import { itemsIn, tokensOf } from './tokens.js';
+import { tokensOf } from './tokens.js';
+import { itemsIn } from './trial-parse.js';
 
 /** One pass over the edits of a change. */
 export class Renderer {

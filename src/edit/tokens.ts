@@ -1,6 +1,4 @@
-import type { Expression, Item, Span } from '../syntax/ast.js';
-import { ParseError } from '../syntax/diagnostics.js';
-import { parseExpression, parseFile } from '../syntax/parser.js';
+import type { Span } from '../syntax/ast.js';
 
 export interface Token extends Span {
   readonly kind:
@@ -73,23 +71,4 @@ export function tokensOf(text: string): Token[] {
 export function bracketChange({ kind, text }: Token): number {
   if (kind === 'symbol') return '([{'.includes(text) ? 1 : ')]}'.includes(text) ? -1 : 0;
   return kind === 'open-sequence' ? 1 : kind === 'close-sequence' ? -1 : 0;
-}
-
-/** Undefined unless the text is a body. */
-export function itemsIn(text: string): readonly Item[] | undefined {
-  return attempt(() => parseFile(`${text}\n`).items);
-}
-
-/** Undefined unless the text is one expression. */
-export function expressionIn(text: string): Expression | undefined {
-  return attempt(() => parseExpression(`${text}\n`));
-}
-
-function attempt<Result>(parse: () => Result): Result | undefined {
-  try {
-    return parse();
-  } catch (error) {
-    if (error instanceof ParseError) return undefined;
-    throw error;
-  }
 }

@@ -1,7 +1,7 @@
 import type { Span } from '../syntax/ast.js';
 import type { Source } from '../syntax/source.js';
-import { itemsIn } from './tokens.js';
 import { type Shift, tidy } from './tidy.js';
+import { itemsIn } from './trial-parse.js';
 
 /**
  * Tidies `after`, if it parses. Tidying takes many times a text's size in memory, so each stretch of untouched blocks is

@@ -36,7 +36,7 @@ export async function checkFixture(
   if (!existsSync(before)) throw new Error(`${folder} is no fixture: it has no before/ folder.`);
   const fixture = readCase(folder);
   const step = stepOf(transform, fixture.options);
-  checkOptions(step, fixture, folder);
+  checkCaseOptions(step, fixture, folder);
   const migrate = (steps: readonly Step[], alter = (_: string, text: string): string => text): Promise<Migration> => {
     const snapshot = new Snapshot(fixtureReader(before, alter), MOUNT, MOUNT);
     return new Workspace(new Analysis(snapshot, fixture.options ?? {})).migrate(steps);
@@ -74,7 +74,7 @@ function withCrlf(path: string, text: string): string {
 }
 
 /** A function of one file declares no options, so it may be given any. */
-function checkOptions({ run }: Step, { options = {} }: Case, folder: string): void {
+function checkCaseOptions({ run }: Step, { options = {} }: Case, folder: string): void {
   if (typeof run === 'function') return;
   const known = [...OPTION_NAMES, 'only', ...Object.keys(run.options ?? {})];
   const unknown = Object.keys(options).find((name) => !known.includes(name));

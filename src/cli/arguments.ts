@@ -115,8 +115,18 @@ function nearestFlag(typed: string, flags: Flags): string {
   return suggestion(typed, names).replace('mean ', 'mean --');
 }
 
-export function rejectExtraWords({ words }: Arguments, most: number, usage: string): void {
-  if (words.length > most) throw new UsageError(`Unexpected argument ${words[most]}. Usage: tf-codemod ${usage}`);
+/** `usage` is a command's name, and then a word for each argument that it may take. */
+export function rejectExtraWords({ words }: Arguments, usage: string): void {
+  const extra = words[usage.split(' ').length - 1];
+  if (extra !== undefined) throw new UsageError(`Unexpected argument ${extra}. Usage: tf-codemod ${usage}`);
+}
+
+/** Reads the arguments of a command whose flags are all known beforehand, and rejects any that it does not take. */
+export function parseStrictly(args: readonly string[], flags: Flags, usage: string): Arguments {
+  const given = parse(args, flags);
+  rejectUndeclared(given, flags, usage.split(' ')[0] as string);
+  rejectExtraWords(given, usage);
+  return given;
 }
 
 /** `--var` and `--var-file` in the order typed, which yargs does not keep. */

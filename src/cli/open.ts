@@ -1,7 +1,9 @@
 import { openWorkspace, type Workspace } from '../workspace/workspace.js';
 import { type Arguments, variableFlagsIn } from './arguments.js';
 import { optionName, WORKSPACE_FLAGS } from './flags.js';
-import { printable, type Terminal } from './terminal.js';
+import { printable } from './printable.js';
+import { folderName } from './reporters/words.js';
+import type { Terminal } from './terminal.js';
 
 interface Request {
   readonly dir: string;
@@ -17,6 +19,6 @@ export async function open({ dir, args, given, dryRun }: Request, { stderr }: Te
   const workspace = await openWorkspace(dir, { ...options, variableFlags: variableFlagsIn(args, given), dryRun });
   const warn = (text: string): void => stderr.print([`${stderr.colors.yellow('warning:')} ${printable(text)}`]);
   if (workspace.recovered) warn(workspace.recovered);
-  if (!workspace.hasModules) warn(`There is no Terraform code in ${dir === '.' ? 'this folder' : dir}, or below it.`);
+  if (!workspace.hasModules) warn(`There is no Terraform code in ${folderName(dir)}, or below it.`);
   return workspace;
 }

@@ -1,4 +1,5 @@
 import picocolors from 'picocolors';
+import { printable } from './printable.js';
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -17,34 +18,6 @@ export interface Streams {
 }
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
-
-/** Control characters but the tab, line separators, and the marks that reorder text. */
-const UNPRINTABLE = /[^\t\x20-\x7e\xa0-\u2027\u202f-\u2065\u206a-\uffff]/g;
-
-/** One line of users' text, in a form that cannot move the cursor, start a line or set a colour. */
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (character) =>
-    character === '\n' ? '\\n' : character === '\r' ? '\\r' : unicodeEscape(character),
-  );
-}
-
-/** The same for a message whose line breaks are its own. */
-export function printableLines(text: string): string[] {
-  return text.split(/\r?\n/).map(printable);
-}
-
-/** JSON that is safe to show as well: `JSON.stringify` leaves C1 controls as they are. */
-export function printableJson(value: unknown): string {
-  const json = JSON.stringify(value, undefined, 2);
-  return `${json
-    .split('\n')
-    .map((line) => line.replace(UNPRINTABLE, unicodeEscape))
-    .join('\n')}\n`;
-}
-
-function unicodeEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-}
 
 /** Standard output or standard error. */
 export class Output {
@@ -73,7 +46,7 @@ export interface Terminal {
   readonly stdin: Streams['stdin'];
   readonly stdout: Output;
   readonly stderr: Output;
-  readonly progress: Progress;
+  readonly progress: ProgressLine;
 }
 
 export function terminalOf(streams: Streams): Terminal {
@@ -85,7 +58,7 @@ export function terminalOf(streams: Streams): Terminal {
     },
     stdout: new Output(stdout, env),
     stderr: new Output(stderr, env),
-    progress: new Progress(stderr.isTTY && env.TERM !== 'dumb' ? stderr : undefined),
+    progress: new ProgressLine(stderr.isTTY && env.TERM !== 'dumb' ? stderr : undefined),
   };
 }
 
@@ -93,7 +66,7 @@ const ERASE_LINE = '\r\x1b[K';
 const REDRAW_MS = 200;
 
 /** One line on a terminal that says what a long run is doing. It needs no timer, as the engine seldom yields. */
-export class Progress {
+export class ProgressLine {
   #drawnAt = Date.now();
   #isShown = false;
 

@@ -39,18 +39,19 @@ function isDefined(transform: Transform | FileTransform): transform is Transform
 function onlyTransformIn(exports: unknown, path: string): Transform | FileTransform {
   if (typeof exports === 'function') return exports as Transform | FileTransform;
   const all = Object.entries(exports ?? {}).filter(([name]) => name !== 'module.exports');
-  const fallback = all.filter(([name]) => name === 'default');
+  const byDefault = all.find(([name]) => name === 'default');
   // Node makes the exports of a CommonJS file its default export.
-  if (fallback[0] && typeof fallback[0][1] === 'object') return onlyTransformIn(fallback[0][1], path);
+  if (typeof byDefault?.[1] === 'object') return onlyTransformIn(byDefault[1], path);
+  if (typeof byDefault?.[1] === 'function') return byDefault[1] as Transform | FileTransform;
   const functions = all.filter((entry): entry is [string, Transform | FileTransform] => typeof entry[1] === 'function');
   const defined = functions.filter(([, each]) => isDefined(each));
-  const preferred = functions.filter(([name]) => name === 'default');
-  const [only, ...others] = [preferred, defined].find(({ length }) => length > 0) ?? functions;
-  if (only && others.length === 0) return only[1];
-  const names = [only ?? [], ...others].map(([name]) => name).join(', ');
-  throw new UsageError(
-    only
-      ? `${path} exports several transforms (${names}). Make the one to run its default export.`
-      : `${path} exports no transform. Export the result of defineTransform(), or a function (file, api, options).`,
-  );
+  const [only, ...others] = defined.length > 0 ? defined : functions;
+  if (!only) {
+    throw new UsageError(
+      `${path} exports no transform. Export the result of defineTransform(), or a function (file, api, options).`,
+    );
+  }
+  if (others.length === 0) return only[1];
+  const names = [only, ...others].map(([name]) => name).join(', ');
+  throw new UsageError(`${path} exports several transforms (${names}). Make the one to run its default export.`);
 }

@@ -1,6 +1,7 @@
 import type { VariableFlag } from '../analysis/options.js';
 import type { ImportCommand } from '../engine/import-commands.js';
 import type { Move } from '../engine/moves.js';
+import { shellWord } from './shell-word.js';
 import { STATE_CHECK } from './state-check.js';
 import type { Telltale } from './telltales.js';
 
@@ -22,11 +23,6 @@ export interface StateScript {
   readonly variableFlags: readonly VariableFlag[];
 }
 
-/** A word that the shell takes as this very text. */
-function word(text: string): string {
-  return /^[\w./=-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
-
 /** With every character escaped that a terminal or an editor would act on. */
 function json(value: unknown): string {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -35,14 +31,16 @@ function json(value: unknown): string {
 
 /** Terragrunt runs Terraform in another folder, so a file needs its whole path. */
 function flagOf(flag: VariableFlag): string {
-  return 'file' in flag ? `-var-file="$PWD"/${word(flag.file)}` : word(`-var=${flag.assignment}`);
+  return 'file' in flag ? `-var-file="$PWD"/${shellWord(flag.file)}` : shellWord(`-var=${flag.assignment}`);
 }
 
-function stepsOf({ telltales, moves, imports }: StateScript): string[][] {
+/** The body of the script's `steps` function. */
+function stepLines({ telltales, moves, imports }: StateScript): string[] {
+  const line = (...words: string[]): string => `  ${words.map(shellWord).join(' ')}`;
   return [
-    ...telltales.map(({ address, path, value }) => ['refuse', address, json({ path, value })]),
-    ...moves.map(({ from, to, witness }) => ['move', from, to, ...(witness ? [json(witness)] : [])]),
-    ...imports.map(({ to, id }) => ['adopt', to, json(id)]),
+    ...telltales.map(({ address, path, value }) => line('refuse', address, json({ path, value }))),
+    ...moves.map(({ from, to, witness }) => line('move', from, to, ...(witness ? [json(witness)] : []))),
+    ...imports.map(({ to, id }) => `${line('adopt', to, json(id))} "$@"`),
   ];
 }
 
@@ -52,8 +50,8 @@ function workspaceCheck({ workspace, otherWorkspaces, isUnit }: StateScript): st
   const show = isUnit ? '"$tf" run -- workspace show 2>/dev/null || "$tf" workspace show' : '"$tf" workspace show';
   const test =
     workspace === undefined
-      ? `case $selected in ${otherWorkspaces.map(word).join(' | ')}) stop "The workspace $selected is another environment's." ;; esac`
-      : `workspace=${word(workspace)}\n[ "$selected" = "$workspace" ] || stop "The workspace is $selected, and this script is for $workspace."`;
+      ? `case $selected in ${otherWorkspaces.map(shellWord).join(' | ')}) stop "The workspace $selected is another environment's." ;; esac`
+      : `workspace=${shellWord(workspace)}\n[ "$selected" = "$workspace" ] || stop "The workspace is $selected, and this script is for $workspace."`;
   return `selected=$(${show}) || stop "Cannot tell which workspace is selected."
 selected=$(printf '%s\\n' "$selected" | tail -n 1 | tr -d '\\r')
 ${test}
@@ -78,9 +76,7 @@ set -eu
 # move FROM TO [VALUE]: state mv, of an instance that must have this value.
 # adopt TO ID: import. Parts of the id may be read from state.
 steps() {
-${stepsOf(script)
-  .map((step) => `  ${step.map(word).join(' ')}${step[0] === 'adopt' ? ' "$@"' : ''}`)
-  .join('\n')}
+${stepLines(script).join('\n')}
 }
 
 tf=${'$'}{TF_CODEMOD_TERRAFORM:-${program}}

@@ -9,6 +9,7 @@ import { addTo } from '../model/groups.js';
 import { Source } from '../syntax/source.js';
 import type { Effect } from './effects.js';
 import { type StateScript, stateScriptText } from './state-script-text.js';
+import { DEFAULT_PROGRAM } from './targets.js';
 import { type Telltale, telltaleOf } from './telltales.js';
 
 export interface StateScripts {
@@ -36,7 +37,7 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], progra
       const { telltales, lookalikes } = distinguish(start, effect, others);
       const script: Omit<StateScript, 'earlier'> = {
         name: deployment.nameFrom(dir),
-        program: deployment.root.unit ? 'terragrunt' : /^(?!terragrunt$)[\w-]+$/.test(program) ? program : 'terraform',
+        program: scriptProgram(deployment, program),
         isUnit: deployment.root.unit !== undefined,
         workspace: deployment.workspace,
         otherWorkspaces: others
@@ -44,7 +45,7 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], progra
           .filter((label) => label !== deployment.label && label !== 'default'),
         telltales,
         ...commands,
-        variableFlags: commands.imports.length > 0 ? variableFlagsOf(deployment) : [],
+        variableFlags: commands.imports.length > 0 ? importFlagsOf(deployment) : [],
       };
 
       // A script that is there may not have been run, so it stays, and the new one takes the next number.
@@ -67,6 +68,12 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], progra
     }
   }
   return { files, cautions };
+}
+
+/** A script is run on other machines too, so only a bare name is passed on to it. */
+function scriptProgram({ root }: Deployment, program: string): string {
+  if (root.unit) return 'terragrunt';
+  return program !== 'terragrunt' && /^[\w-]+$/.test(program) ? program : DEFAULT_PROGRAM;
 }
 
 /** Some file systems do not tell upper case from lower. */
@@ -112,7 +119,7 @@ function failsOn(ours: readonly Move[], theirs: readonly Move[]): boolean {
 }
 
 /** A sensitive variable's value is never written: whoever runs the script supplies it. */
-function variableFlagsOf({ environment, root }: Deployment): VariableFlag[] {
+function importFlagsOf({ environment, root }: Deployment): VariableFlag[] {
   return environment.flags.flatMap((flag): VariableFlag[] => {
     if ('file' in flag) return [{ file: posix.relative(root.dir, flag.file) }];
     const address = `var.${flag.assignment.slice(0, flag.assignment.indexOf('='))}`;

@@ -18,20 +18,20 @@ export interface Telltale extends Witness {
 /** Providers keep such a value as it is, and it is no document that might hold a secret. */
 const PLAIN = /^[\w./:@ -]{1,80}$/;
 
-const known = new WeakMap<Deployment, Map<string, Telltale>>();
+const byDeployment = new WeakMap<Deployment, Map<string, Telltale>>();
 
 /** Something in the state of `other` that the state of `own` cannot hold, if the code shows any such thing. */
 export function telltaleOf(analysis: Analysis, other: Deployment, own: Deployment): Telltale | undefined {
-  const ours = argumentsOf(analysis, own);
-  for (const [key, theirs] of argumentsOf(analysis, other)) {
+  const ours = plainArgumentsOf(analysis, own);
+  for (const [key, theirs] of plainArgumentsOf(analysis, other)) {
     const value = ours.get(key)?.value;
     if (value !== undefined && value.toLowerCase() !== theirs.value.toLowerCase()) return theirs;
   }
   return undefined;
 }
 
-function argumentsOf({ project }: Analysis, deployment: Deployment): Map<string, Telltale> {
-  return cached(known, deployment, () => {
+function plainArgumentsOf({ project }: Analysis, deployment: Deployment): Map<string, Telltale> {
+  return cached(byDeployment, deployment, () => {
     const found = new Map<string, Telltale>();
     const add = (address: string, path: readonly string[], value: Value): void => {
       // A value from the command line or the environment may be a secret that nothing marks as one.

@@ -2,7 +2,8 @@ import picocolors from 'picocolors';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { codeFrame } from '../../src/cli/reporters/code-frame.js';
-import { printable, terminalOf } from '../../src/cli/terminal.js';
+import { printable } from '../../src/cli/printable.js';
+import { terminalOf } from '../../src/cli/terminal.js';
 
 const frame = (place) => codeFrame({ file: 'a.tf', line: 10, ...place }, picocolors.createColors(false));
 

@@ -1,5 +1,6 @@
 import { UsageError } from '../../model/usage-error.js';
 import type { Migration } from '../../workspace/migration.js';
+import { DEFAULT_PROGRAM } from '../../workspace/targets.js';
 import { parse, rejectExtraWords, rejectUndeclared, scan } from '../arguments.js';
 import { builtIn } from '../built-ins.js';
 import { type Chosen, chosenOf, stepFrom } from '../chosen-transform.js';
@@ -11,7 +12,7 @@ import { diffLines } from '../reporters/diff.js';
 import { jsonReport } from '../reporters/json.js';
 import { verificationLines } from '../reporters/plans.js';
 import { searchProgress } from '../reporters/progress.js';
-import { findingLines } from '../reporters/sites.js';
+import { reportLines } from '../reporters/sites.js';
 import { applySummary, type Ending, nextSteps } from '../reporters/summary.js';
 import type { Output } from '../terminal.js';
 
@@ -40,7 +41,7 @@ export const apply: Command = {
     const flags = flagsWith(chosen);
     const given = parse(args, flags);
     if (chosen.options) rejectUndeclared(given, flags, `apply ${chosen.name}`);
-    rejectExtraWords(given, 2, apply.usage);
+    rejectExtraWords(given, apply.usage);
     const isSet = (flag: string): boolean => given.values.get(flag) === true;
     const step = stepFrom(chosen, given);
     const [, dir = '.'] = given.words;
@@ -63,10 +64,10 @@ export const apply: Command = {
       const applyIn = dryRun ? printDiff(migration, dir, stdout) : undefined;
       const output = dryRun ? stderr : stdout;
       const { colors } = output;
-      const program = (given.values.get('terraform') as string | undefined) ?? 'terraform';
+      const program = (given.values.get('terraform') as string | undefined) ?? DEFAULT_PROGRAM;
       output.print([
         ...(dryRun && stdout.isTerminal && migration.files.length > 0 ? [''] : []),
-        ...findingLines(migration, ending, colors),
+        ...reportLines(migration, ending, colors),
         ...(verification ? verificationLines(verification, colors) : []),
         ...applySummary(migration, { transform: chosen.name, dir, ending, applyIn }, colors),
         ...nextSteps(migration, ending, program, colors),
@@ -77,7 +78,7 @@ export const apply: Command = {
   },
 };
 
-/** Until the transform is known, so are not its flags, and whether the word after one is its value. */
+/** A transform's flags must follow its name: before that, nothing says whether the word after one is its value. */
 async function chooseFrom(args: readonly string[]): Promise<Chosen> {
   const glance = scan(args, FLAGS);
   const [word] = glance.words;

@@ -1,5 +1,5 @@
 import { UsageError } from '../../model/usage-error.js';
-import { parse, rejectExtraWords, rejectUndeclared } from '../arguments.js';
+import { parseStrictly } from '../arguments.js';
 import { BUILT_INS } from '../built-ins.js';
 import { chosenOf, stepFrom } from '../chosen-transform.js';
 import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
@@ -7,14 +7,14 @@ import { flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
 import { open } from '../open.js';
 import { ownVersion } from '../own-package.js';
 import { patchBaseOf } from '../patch-base.js';
+import { printableJson } from '../printable.js';
 import { findingsOf } from '../reporters/findings.js';
 import { annotationLines } from '../reporters/github.js';
 import { jsonReport } from '../reporters/json.js';
 import { searchProgress } from '../reporters/progress.js';
 import { sarifLog } from '../reporters/sarif.js';
-import { findingLines } from '../reporters/sites.js';
+import { reportLines } from '../reporters/sites.js';
 import { checkSummary } from '../reporters/summary.js';
-import { printableJson } from '../terminal.js';
 
 const DEFINITIONS = [...BUILT_INS.values()].map(({ definition }) => definition);
 const TRANSFORMS = [...BUILT_INS.values()].map(chosenOf);
@@ -36,9 +36,7 @@ export const check: Command = {
 
   async run(args, terminal) {
     const { stdout, progress } = terminal;
-    const given = parse(args, FLAGS);
-    rejectUndeclared(given, FLAGS, 'check');
-    rejectExtraWords(given, 1, check.usage);
+    const given = parseStrictly(args, FLAGS, check.usage);
     const isJson = given.values.get('json') === true;
     const format = (given.values.get('format') as string | undefined) ?? (isJson ? 'json' : 'text');
     if (isJson && format !== 'json') throw new UsageError(`Give --json or --format ${format}, not both.`);
@@ -51,7 +49,7 @@ export const check: Command = {
 
     if (format === 'json') stdout.write(jsonReport({ ...report, files: [] }));
     else if (format === 'text') {
-      stdout.print([...findingLines(report, 'check', stdout.colors), ...checkSummary(report, dir, stdout.colors)]);
+      stdout.print([...reportLines(report, 'check', stdout.colors), ...checkSummary(report, dir, stdout.colors)]);
     } else {
       const findings = findingsOf(report, DEFINITIONS, patchBaseOf(dir).from);
       if (format === 'sarif') stdout.write(printableJson(sarifLog(findings, DEFINITIONS, ownVersion())));

@@ -1,4 +1,4 @@
-import { parse, parserOf, rejectExtraWords, rejectUndeclared } from '../arguments.js';
+import { parserOf, parseStrictly } from '../arguments.js';
 import { BUILT_INS } from '../built-ins.js';
 import { type Command, DONE } from '../command.js';
 import { flagsOf } from '../flags.js';
@@ -11,9 +11,7 @@ export const completion: Command = {
   flags: () => FLAGS,
 
   async run(args, { stdout }) {
-    const given = parse(args, FLAGS);
-    rejectUndeclared(given, FLAGS, 'completion');
-    rejectExtraWords(given, 0, completion.usage);
+    parseStrictly(args, FLAGS, completion.usage);
     await parserOf(FLAGS)
       .completion()
       .parseAsync(['completion'], {}, (_error, _argv, script) => stdout.print([script]));
@@ -29,11 +27,11 @@ export async function candidatesFor(
   const words = /(^|\/)tf-codemod(\.js)?$/.test(line[0] ?? '') ? line.slice(1) : line;
   const current = words.at(-1) ?? '';
   const [name, ...before] = words.slice(0, -1);
-  const all = name === undefined ? [...commands.keys()] : await argumentsOf(name, commands.get(name), before, current);
+  const all = name === undefined ? [...commands.keys()] : await wordsAfter(name, commands.get(name), before, current);
   return all.filter((candidate) => candidate.startsWith(current));
 }
 
-async function argumentsOf(
+async function wordsAfter(
   name: string,
   command: Command | undefined,
   before: readonly string[],

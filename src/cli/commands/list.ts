@@ -1,10 +1,10 @@
-import { parse, rejectExtraWords, rejectUndeclared } from '../arguments.js';
+import { parseStrictly } from '../arguments.js';
 import { BUILT_INS, builtIn } from '../built-ins.js';
 import { type Command, DONE } from '../command.js';
 import { flagsOf, JSON_FLAG } from '../flags.js';
 import { manualPage } from '../own-package.js';
+import { printableJson } from '../printable.js';
 import { pageLines } from '../reporters/page.js';
-import { printableJson } from '../terminal.js';
 
 const FLAGS = flagsOf({ json: JSON_FLAG });
 
@@ -14,9 +14,7 @@ export const list: Command = {
   flags: () => FLAGS,
 
   async run(args, { stdout }) {
-    const given = parse(args, FLAGS);
-    rejectUndeclared(given, FLAGS, 'list');
-    rejectExtraWords(given, 1, list.usage);
+    const given = parseStrictly(args, FLAGS, list.usage);
     const [wanted] = given.words;
     const transforms = wanted === undefined ? [...BUILT_INS.values()] : [builtIn(wanted)];
     const entries = transforms.map(({ definition: { name, summary } }) => ({ name, summary }));

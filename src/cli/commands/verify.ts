@@ -1,15 +1,17 @@
 import { readFileSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
 import { decodeDocument } from '../../host/disk.js';
 import { causeOf } from '../../host/system-errors.js';
 import { requireFile } from '../../host/typed-paths.js';
 import { UsageError } from '../../model/usage-error.js';
 import { countMovesAndImports, readPlan } from '../../verify/plan.js';
 import { surprisesIn } from '../../verify/surprises.js';
-import { parse, rejectExtraWords, rejectUndeclared } from '../arguments.js';
+import { parseStrictly } from '../arguments.js';
 import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
 import { flagsOf, JSON_FLAG } from '../flags.js';
+import { printableJson } from '../printable.js';
 import { planLines } from '../reporters/plans.js';
-import { printableJson, type Terminal } from '../terminal.js';
+import type { Terminal } from '../terminal.js';
 
 const FLAGS = flagsOf({ json: JSON_FLAG });
 
@@ -22,9 +24,7 @@ export const verify: Command = {
   flags: () => FLAGS,
 
   async run(args, terminal) {
-    const given = parse(args, FLAGS);
-    rejectUndeclared(given, FLAGS, 'verify');
-    rejectExtraWords(given, 1, verify.usage);
+    const given = parseStrictly(args, FLAGS, verify.usage);
     const [path] = given.words;
     if (path === undefined) throw new UsageError(NO_PLAN);
     const plan = readPlan(decodeDocument(path === '-' ? await piped(terminal) : saved(path)));
@@ -39,9 +39,7 @@ export const verify: Command = {
 
 async function piped({ stdin }: Terminal): Promise<Uint8Array> {
   if (stdin.isTTY) throw new UsageError(NO_PLAN);
-  const chunks: Uint8Array[] = [];
-  for await (const chunk of stdin) chunks.push(chunk);
-  return Buffer.concat(chunks);
+  return buffer(stdin);
 }
 
 /** Any readable path will do, so that `<(terraform show -json tfplan)` works. */

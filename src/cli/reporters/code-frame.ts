@@ -1,5 +1,6 @@
 import type { Location } from '../../engine/report.js';
-import { type Colors, printable } from '../terminal.js';
+import { printable } from '../printable.js';
+import type { Colors } from '../terminal.js';
 
 const MAX_BEFORE = 70;
 const MAX_WIDTH = 110;

@@ -1,4 +1,5 @@
-import { type Colors, printable } from '../terminal.js';
+import { printable } from '../printable.js';
+import type { Colors } from '../terminal.js';
 
 /** A diff for a person to read. */
 export function diffLines(diff: string, colors: Colors): string[] {

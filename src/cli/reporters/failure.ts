@@ -6,7 +6,8 @@ import { TerraformError } from '../../host/program.js';
 import { WriteError } from '../../host/writer.js';
 import { UsageError } from '../../model/usage-error.js';
 import { PlanError } from '../../verify/plan.js';
-import { type Colors, printable, printableLines } from '../terminal.js';
+import { printable, printableLines } from '../printable.js';
+import type { Colors } from '../terminal.js';
 
 /** What ended a run with exit status 2. */
 export function failureLines(error: unknown, colors: Colors): string[] {

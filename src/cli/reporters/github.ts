@@ -1,4 +1,4 @@
-import { printable } from '../terminal.js';
+import { printable } from '../printable.js';
 import type { Finding } from './findings.js';
 
 /** The workflow commands that make GitHub Actions annotate each line. */

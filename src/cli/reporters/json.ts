@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../../workspace/migration.js';
 import type { Verification } from '../../workspace/verification.js';
-import { printableJson } from '../terminal.js';
+import { printableJson } from '../printable.js';
 import type { Report } from './findings.js';
 
 interface JsonReport extends Report {

@@ -1,6 +1,7 @@
 import type { Surprise } from '../../verify/surprises.js';
 import type { Verification } from '../../workspace/verification.js';
-import { type Colors, printable, printableLines } from '../terminal.js';
+import { printable, printableLines } from '../printable.js';
+import type { Colors } from '../terminal.js';
 import { counted } from './words.js';
 
 interface PlanReport {

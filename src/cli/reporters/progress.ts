@@ -1,11 +1,11 @@
-import type { Progress as Listener } from '../../workspace/workspace.js';
-import type { Progress } from '../terminal.js';
+import type { Progress } from '../../workspace/workspace.js';
+import type { ProgressLine } from '../terminal.js';
 
-export function searchProgress(progress: Progress): Listener {
+export function searchProgress(line: ProgressLine): Progress {
   return {
     onProgress(done: number, total: number): void {
-      if (done + 1 < total) progress.update(`Searching modules: ${Math.floor((100 * done) / total)}%`);
-      else progress.update('Working out the changes');
+      if (done + 1 < total) line.update(`Searching modules: ${Math.floor((100 * done) / total)}%`);
+      else line.update('Working out the changes');
     },
   };
 }

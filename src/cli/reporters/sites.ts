@@ -1,5 +1,6 @@
 import type { Problem, Site } from '../../engine/report.js';
-import { type Colors, printable } from '../terminal.js';
+import { printable } from '../printable.js';
+import type { Colors } from '../terminal.js';
 import { codeFrame } from './code-frame.js';
 import type { Report } from './findings.js';
 import type { Ending } from './summary.js';
@@ -14,7 +15,7 @@ const REWRITTEN: Record<Occasion, string> = {
 };
 
 /** Each site and problem. What needs a person comes last, nearest to the summary. */
-export function findingLines({ sites, problems }: Report, occasion: Occasion, colors: Colors): string[] {
+export function reportLines({ sites, problems }: Report, occasion: Occasion, colors: Colors): string[] {
   const linesOf = (status: Site['status']): string[][] =>
     sites.filter((site) => site.status === status).map((site) => siteLines(site, occasion, colors));
   return [

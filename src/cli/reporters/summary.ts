@@ -1,7 +1,9 @@
 import type { Migration } from '../../workspace/migration.js';
-import { type Colors, printable } from '../terminal.js';
+import { shellWord } from '../../workspace/shell-word.js';
+import { printable } from '../printable.js';
+import type { Colors } from '../terminal.js';
 import type { Report } from './findings.js';
-import { counted, shellWord } from './words.js';
+import { counted, folderName } from './words.js';
 
 /** What became of a migration: it was `shown` by a dry run, or `stopped` by its plans. */
 export type Ending = 'written' | 'shown' | 'stopped';
@@ -41,10 +43,6 @@ export function applySummary(migration: Migration, { transform, dir, ending, app
         ]
       : []),
   ];
-}
-
-function folderName(dir: string): string {
-  return dir === '.' ? 'this folder' : dir;
 }
 
 function unread({ problems }: Report): string[] {

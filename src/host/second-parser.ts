@@ -17,12 +17,16 @@ const CONVERSION_FAILURE = /^convert to HCL:/;
 /** Files in one message: waking the thread costs more than reading a small file. */
 const BATCH = 100;
 
+/** In characters. On a much longer text hcl2json slows down, and it takes over 300 times a text's size in memory. */
+const PIECE_LENGTH = 32_000;
+
 /** Has HashiCorp's parser reread each changed file, and returns those that it does not read as ours does. */
 export async function crossCheck(files: readonly FileWrite[]): Promise<Disagreement[]> {
   const disagreements: Disagreement[] = [];
-  const native = files.filter(({ path }) => NATIVE_SYNTAX.test(path));
-  for (let start = 0; start < native.length; start += BATCH) {
-    const batch = native.slice(start, start + BATCH);
+  const whole: FileWrite[] = [];
+  for (const file of files) if (NATIVE_SYNTAX.test(file.path) && !(await agreesInPieces(file))) whole.push(file);
+  for (let start = 0; start < whole.length; start += BATCH) {
+    const batch = whole.slice(start, start + BATCH);
     const readings = await reread(batch.map(({ after }) => after));
     for (const [index, file] of batch.entries()) {
       const message = await disagreementOn(file, readings[index] as Reading);
@@ -30,6 +34,36 @@ export async function crossCheck(files: readonly FileWrite[]): Promise<Disagreem
     }
   }
   return disagreements;
+}
+
+/**
+ * Texts that are each whole lines of whole blocks mean the same when joined. A cut in the wrong place leaves a piece
+ * that hcl2json rejects, so this does not rest on our parser. False only means that the file must be read whole.
+ */
+async function agreesInPieces({ path, after }: FileWrite): Promise<boolean> {
+  if (after.length <= PIECE_LENGTH) return false;
+  const source = new Source(path, after);
+  // An attribute that is set twice is an error, which no piece would show.
+  if (source.error || source.file.items.some(({ kind }) => kind !== 'block')) return false;
+  for (const { text, items } of piecesOf(source)) {
+    const [reading] = (await reread([text])) as [Reading];
+    if ('error' in reading || firstDifference(items, reading.json)) return false;
+  }
+  return true;
+}
+
+/** All of the text, cut where a top-level block starts a line. */
+function* piecesOf({ text, file }: Source): Generator<{ text: string; items: Item[] }> {
+  let start = 0;
+  let items: Item[] = [];
+  for (const item of file.items) {
+    if (item.start - start >= PIECE_LENGTH && text[item.start - 1] === '\n') {
+      yield { text: text.slice(start, item.start), items };
+      [start, items] = [item.start, []];
+    }
+    items.push(item);
+  }
+  yield { text: text.slice(start), items };
 }
 
 async function disagreementOn({ path, before, after }: FileWrite, reading: Reading): Promise<string | undefined> {

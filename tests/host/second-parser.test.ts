@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { buildSync } from 'esbuild';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -31,6 +32,33 @@ test('reports only the files that the rewrite broke', async () => {
     },
     { path: '/created.tofu', message: "HashiCorp's parser rejects the new text at line 2: Attribute redefined" },
   ]);
+});
+
+test('a long file reaches hcl2json in pieces, and whole only if something is amiss', async () => {
+  const blocks = Array.from({ length: 100 }, (_, i) => `r "n${i}" {\n  a = <<E\nr "x" {\n${'x'.repeat(999)}\nE\n}\n`);
+  const valid = blocks.join('');
+  const { postMessage } = Worker.prototype;
+  const texts: string[] = [];
+  Worker.prototype.postMessage = function (batch) {
+    texts.push(...batch);
+    postMessage.call(this, batch);
+  };
+  try {
+    assert.equal(await crossCheck([{ path: '/long.tf', before: '', after: valid }]), []);
+  } finally {
+    Worker.prototype.postMessage = postMessage;
+  }
+  assert.ok(texts.length > 2);
+  assert.is(texts.join(''), valid);
+
+  const found = await crossCheck([
+    { path: '/broken.tf', before: '', after: `${valid}b {\n  c =\n}\n` },
+    { path: '/twice.tf', before: '', after: `a = 1\n${valid}a = 2\n` },
+  ]);
+  assert.equal(
+    found.map(({ message }) => message.replace(/.* at /, '')),
+    ['line 602: Invalid expression', 'line 602: Attribute redefined'],
+  );
 });
 
 test('any block or attribute that only one parser finds is a difference', () => {

@@ -35,7 +35,9 @@ export function layoutOf(text: string): LayoutLine[] {
   const finish = (eol: string): void => {
     const last = tokens.at(-1);
     const trails = tokens.length > 1 && last?.kind === 'comment' && (eol === '' || !last.text.startsWith('/*'));
-    lines.push({ start, tokens, gaps, eol, equals: equalsIn(tokens), comment: trails ? tokens.length - 1 : -1 });
+    const comment = trails ? tokens.length - 1 : -1;
+    // An array that grew by pushes has room to spare, which would be most of a line's memory.
+    lines.push({ start, tokens: tokens.slice(), gaps: gaps.slice(), eol, equals: equalsIn(tokens), comment });
     [start, tokens, gaps] = [at, [], []];
   };
   for (const token of tokensOf(text)) {
@@ -88,7 +90,7 @@ export function formatted(lines: readonly LayoutLine[], unit: string): LayoutLin
       return isSpaced(tokens[index - 2], subject, token) ? ' ' : '';
     });
     if (net > 0) open.push(net);
-    return { ...line, gaps: [...gaps, ''] };
+    return { ...line, gaps: gaps.concat('') };
   });
   for (const column of COLUMNS) for (const run of runsOf(result, column)) align(run, column);
   return result;

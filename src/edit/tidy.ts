@@ -28,16 +28,9 @@ export function tidy(before: string, after: string, shifts: readonly Shift[], un
   const lines = layoutOf(after);
   if (lines.length === 0) return after;
   const origins = originsOf(lines, oldLines, shifts);
-
-  const ideal = formatted(oldLines, unit);
-  const untidyLines = new Set<LayoutLine | undefined>();
-  const untidyBlocks = new Set<string>();
-  for (const { start, end } of blocksOf(oldLines)) {
-    const block = oldLines.slice(start, end);
-    if (block.every((line, index) => line.gaps.every((gap, at) => gap === ideal[start + index]?.gaps[at]))) continue;
-    for (const line of block) untidyLines.add(line);
-    untidyBlocks.add(wordsOf(block));
-  }
+  const untidy = untidyBlocksOf(oldLines, unit);
+  const untidyLines = new Set<LayoutLine | undefined>(untidy.flat());
+  const untidyBlocks = new Set(untidy.map(wordsOf));
 
   const neat = formatted(lines, unit);
   const columns = COLUMNS.map((column) => ({ column, aligned: alignedColumns(oldLines, column) }));
@@ -52,6 +45,16 @@ export function tidy(before: string, after: string, shifts: readonly Shift[], un
     return block;
   });
   return after.slice(0, lines[0]?.start) + pieces.flat().map(printLine).join('');
+}
+
+/** The lines of each block that `terraform fmt` would change. */
+function untidyBlocksOf(lines: readonly LayoutLine[], unit: string): LayoutLine[][] {
+  const ideal = formatted(lines, unit);
+  return blocksOf(lines).flatMap(({ start, end }) => {
+    const block = lines.slice(start, end);
+    const isTidy = block.every((line, index) => line.gaps.every((gap, at) => gap === ideal[start + index]?.gaps[at]));
+    return isTidy ? [] : [block];
+  });
 }
 
 /** Ranges of lines: each top-level block, comment and blank line, and each run of top-level attributes. */

@@ -1,4 +1,5 @@
 import type { Span } from '../syntax/ast.js';
+import { identifierEnd } from '../syntax/identifiers.js';
 
 export interface Token extends Span {
   readonly kind:
@@ -17,8 +18,10 @@ export interface Token extends Span {
   readonly text: string;
 }
 
+// No `u` flag: with it V8 takes stack for each character of a token, and a long comment overflows that.
 const CODE =
-  /[ \t\uFEFF]+|(\r?\n)|((?:#|\/\/)[^\n]*?(?=\r?\n|$)|\/\*[^]*?\*\/)|([\p{ID_Start}_][\p{ID_Continue}-]*)|(\d(?:\.*(?:\d|[eE][+-]?\d))*)|<<-?([\p{ID_Continue}-]+)\r?\n|[=!<>]=|&&|\|\||=>|::|\.\.\.|~\}|[^]/uy;
+  /[ \t\uFEFF]+|(\r?\n)|((?:#|\/\/)[^\n]*(?!(?<=\r)\n)|\/\*[^]*?\*\/)|(\d+(?:(?:\.+|\.*[eE][+-]?)\d+)*)|[=!<>]=|&&|\|\||=>|::|\.\.\.|~\}|[\ud800-\udbff][\udc00-\udfff]|[^]/y;
+const HEREDOC_OPENER = /<<-?([\p{ID_Continue}-]+)\r?\n/uy;
 const SEQUENCE = /[$%]\{~?/y;
 const QUOTED_TEXT = /(?:[^"\\$%]+|\\[^]?|\$\$\{|%%\{|[$%](?!\{)){1,999}/y;
 const HEREDOC_TEXT = /(?:[^\n$%]+|\$\$\{|%%\{|[$%](?!\{)){0,999}\n?/y;
@@ -54,12 +57,17 @@ export function tokensOf(text: string): Token[] {
       else add('text', match(inside === '"' ? QUOTED_TEXT : HEREDOC_TEXT)?.[0] ?? '');
       continue;
     }
-    const [piece = '', newline, comment, name, number, marker] = match(CODE) ?? [];
-    if (name) add('name', piece);
-    else if (newline) add('newline', piece);
+    const nameEnd = identifierEnd(text, at);
+    if (nameEnd > at) {
+      add('name', text.slice(at, nameEnd));
+      continue;
+    }
+    const [piece = '', newline, comment, number] = match(CODE) ?? [];
+    const opener = piece === '<' ? match(HEREDOC_OPENER) : null;
+    if (newline) add('newline', piece);
     else if (comment) add('comment', piece);
     else if (number) add('number', piece);
-    else if (marker) add('open-heredoc', piece, marker);
+    else if (opener) add('open-heredoc', opener[0], opener[1]);
     else if (piece === '"') add('open-quote', piece, piece);
     else if (inside === '${' && piece.endsWith('}')) add('close-sequence', piece);
     else if (/^[ \t\uFEFF]/.test(piece)) at += piece.length;

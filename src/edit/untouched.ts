@@ -3,6 +3,9 @@ import type { Source } from '../syntax/source.js';
 import { type Shift, tidy } from './tidy.js';
 import { itemsIn } from './trial-parse.js';
 
+/** Of the touched blocks in one file. Tidying more could fill a heap of 512 MB, and the code is right without it. */
+const MAX_TIDIED_LINES = 150_000;
+
 /**
  * Tidies `after`, if it parses. Tidying takes many times a text's size in memory, so each stretch of untouched blocks is
  * set aside meanwhile, with a blank line in its place. `shifts` are in order.
@@ -30,7 +33,8 @@ export function tidyTouched(source: Source, after: string, shifts: readonly Shif
     at = end;
   }
   keepUpTo(source.text.length);
-  if (!itemsIn(shortAfter)) return after;
+  const lineCount = Math.max(line, shortBefore.split('\n').length);
+  if (lineCount > MAX_TIDIED_LINES || !itemsIn(shortAfter)) return after;
   return tidy(shortBefore, shortAfter, moved, unit)
     .split('\n')
     .map((text, index) => (byLine.get(index) ?? '') + text)

@@ -310,4 +310,17 @@ test('a result that does not parse is left untidied', () => {
   );
 });
 
+test('a token of many megabytes beside an edit overflows no stack', () => {
+  const long = (character: string) => character.repeat(12_000_000);
+  for (const token of [`1 # ${long('x')}`, `1 /* ${long('x')} */`, long('x'), long('1'), `1${long(' ')}`]) {
+    const text = `a = "☃"\nb = ${token}\n`;
+    assert.ok(edited(text, (f) => replace(...f.at('"☃"'), '2')).startsWith('a = 2\nb = '));
+  }
+});
+
+test('a block of very many lines is edited, but not tidied', () => {
+  const block = (first: string) => `r {\n  ${first}\n  b = 2\n${'\n'.repeat(150_000)}}\n`;
+  assert.ok(edited(block('a = 1'), (f) => replace(...f.at('a = 1'), 'long = 1')) === block('long = 1'));
+});
+
 test.run();

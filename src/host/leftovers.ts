@@ -1,18 +1,20 @@
-import { type Dirent, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { isSkippedFolder } from '../model/file-names.js';
+import type { Entry } from '../model/reader.js';
+import { diskReader } from './disk.js';
 import { isJournal, Journal } from './journal.js';
 import { isLock } from './lock.js';
 import { foldersAbove, isWithin } from './paths.js';
 
 /** The journals and locks in `top`, below it and above it: a run on any of those folders may write the same files. */
-export function leftoversAround(top: string): string[] {
+export function leftoversAround(top: string, list: (folder: string) => readonly Entry[] = entriesOf): string[] {
   const found: string[] = [];
   const folders = [top];
   for (const folder of folders) {
-    for (const entry of entriesOf(folder)) {
+    for (const entry of list(folder)) {
       if (isLeftover(entry)) found.push(join(folder, entry.name));
-      if (entry.isDirectory() && !isSkippedFolder(entry.name)) folders.push(join(folder, entry.name));
+      if (entry.kind === 'directory' && !entry.isLink && !isSkippedFolder(entry.name))
+        folders.push(posix.join(folder, entry.name));
     }
   }
   return [...found, ...foldersAbove(top).flatMap(leftoversIn)];
@@ -38,13 +40,13 @@ export function journalsAffecting(top: string, leftovers: readonly string[]): Jo
   });
 }
 
-function isLeftover({ name }: Dirent): boolean {
+function isLeftover({ name }: Entry): boolean {
   return name.startsWith('.tf-codemod-') && (isJournal(name) || isLock(name));
 }
 
-function entriesOf(folder: string): Dirent[] {
+function entriesOf(folder: string): readonly Entry[] {
   try {
-    return readdirSync(folder, { withFileTypes: true });
+    return diskReader.list(folder) ?? [];
   } catch {
     // Whoever reads the configuration reports a folder that cannot be listed.
     return [];

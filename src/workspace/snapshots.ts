@@ -1,6 +1,8 @@
 import { dirname, posix, resolve, sep } from 'node:path';
 import { diskReader } from '../host/disk.js';
+import { leftoversAround } from '../host/leftovers.js';
 import { pathSuggestion } from '../host/typed-paths.js';
+import { recover } from '../host/writer.js';
 import { memoryReader } from '../model/memory-reader.js';
 import { isWithin, Snapshot } from '../model/snapshot.js';
 import { UsageError } from '../model/usage-error.js';
@@ -8,14 +10,27 @@ import { UsageError } from '../model/usage-error.js';
 /** Where the files of a workspace in memory lie. */
 export const MOUNT = '/workspace';
 
+/** A folder, once any interrupted write in it is finished or undone, and a sentence on which. */
+export async function openFolder(
+  typed: string,
+  options: { readonly dryRun?: boolean },
+): Promise<{ snapshot: Snapshot; recovered?: string }> {
+  const snapshot = snapshotOfFolder(typed);
+  // The search for modules needs the same listings, and the snapshot keeps them.
+  if (leftoversAround(snapshot.folder, (dir) => snapshot.list(dir)).length === 0) return { snapshot };
+  const recovered = await recover(snapshot.folder, options);
+  // Recovering, or waiting for another run, may have changed what was listed.
+  return { snapshot: snapshotOfFolder(typed), recovered };
+}
+
 /** Throws UsageError unless `typed` is a folder that can be listed. Nothing below it is read yet. */
-export function snapshotOfFolder(typed: string): Snapshot {
+function snapshotOfFolder(typed: string): Snapshot {
   if (typed === '') throw new UsageError('The name of the folder is empty. The working directory is ".".');
   const cwd = diskReader.realPath(process.cwd()) as string;
   const absolute = resolve(typed).replaceAll(sep, '/');
   const folder = diskReader.realPath(absolute);
-  // What this one lists is dropped with it, since recovering from an interrupted write may change that.
-  const error = new Snapshot(diskReader, cwd, cwd).listingError(folder ?? absolute);
+  const snapshot = new Snapshot(diskReader, folder ?? absolute, cwd);
+  const error = snapshot.listingError(snapshot.folder);
   if (error) throw new UsageError(`Cannot read the folder ${typed}. ${error.message}`);
   if (folder === undefined) throw new UsageError(`There is no folder ${typed}.${pathSuggestion(typed)}`);
   if (!diskReader.list(folder)) {
@@ -23,7 +38,7 @@ export function snapshotOfFolder(typed: string): Snapshot {
       `${typed} is a file, and Terraform reads whole folders. Give ${dirname(typed)}, with --only to choose blocks.`,
     );
   }
-  return new Snapshot(diskReader, folder, cwd);
+  return snapshot;
 }
 
 export function snapshotOfTexts(texts: Readonly<Record<string, string>>): Snapshot {

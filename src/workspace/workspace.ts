@@ -2,12 +2,11 @@ import { Analysis } from '../analysis/analysis.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import { type Outcome, type RunOptions, runStep } from '../engine/runner.js';
 import type { Step } from '../engine/transform.js';
-import { recover } from '../host/writer.js';
 import { UsageError } from '../model/usage-error.js';
 import { Migration } from './migration.js';
 import { checkOptions, type WorkspaceOptions } from './options.js';
 import { sitesWithStateWarnings, withPulledStates } from './pulled-states.js';
-import { snapshotOfFolder, snapshotOfTexts } from './snapshots.js';
+import { openFolder, snapshotOfTexts } from './snapshots.js';
 import { type Runnable, stepOf } from './steps.js';
 import { DEFAULT_PROGRAM } from './targets.js';
 
@@ -95,7 +94,6 @@ export async function openWorkspace(
     if (options.pullState) throw new UsageError('A workspace made from strings has no backend to pull state from.');
     return new Workspace(new Analysis(snapshotOfTexts(source), options));
   }
-  const snapshot = snapshotOfFolder(source);
-  const recovered = await recover(snapshot.folder, options);
+  const { snapshot, recovered } = await openFolder(source, options);
   return new Workspace(new Analysis(snapshot, { environment: process.env, ...options }), recovered);
 }

@@ -39,8 +39,9 @@ export const diskReader: Reader = {
   },
 };
 
-/** The text of a state, plan or schema, from a file or from standard input. */
+/** The text of a state, plan or schema, from a file or from standard input. Throws ReadError. */
 export function decodeDocument(bytes: Uint8Array): string {
+  checkDocumentSize(bytes.length);
   return legacyHookDecode(bytes, 'utf-8');
 }
 
@@ -63,9 +64,7 @@ const piped = new Map<string, Buffer | undefined>();
 function pipedBytes(path: string): Buffer | undefined {
   const stats = DESCRIPTOR.test(path) ? attempt(() => statSync(path)) : undefined;
   if (!stats?.isFIFO()) return undefined;
-  const bytes = cached(piped, `${path}:${stats.ino}`, () => attempt(() => readFileSync(path)));
-  checkDocumentSize(bytes?.length ?? 0);
-  return bytes;
+  return cached(piped, `${path}:${stats.ino}`, () => attempt(() => readFileSync(path)));
 }
 
 function bytesOf(path: string, check: (size: number) => void): Buffer | undefined {

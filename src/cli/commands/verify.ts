@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { decodeDocument } from '../../host/disk.js';
 import { causeOf } from '../../host/system-errors.js';
 import { requireFile } from '../../host/typed-paths.js';
+import { ReadError } from '../../model/reader.js';
 import { UsageError } from '../../model/usage-error.js';
 import { countMovesAndImports, readPlan } from '../../verify/plan.js';
 import { surprisesIn } from '../../verify/surprises.js';
@@ -27,7 +28,7 @@ export const verify: Command = {
     const given = parseStrictly(args, FLAGS, verify.usage);
     const [path] = given.words;
     if (path === undefined) throw new UsageError(NO_PLAN);
-    const plan = readPlan(decodeDocument(path === '-' ? await piped(terminal) : saved(path)));
+    const plan = readPlan(textOf(path === '-' ? await piped(terminal) : saved(path)));
     const surprises = surprisesIn(plan);
     const report = { ok: surprises.length === 0, ...countMovesAndImports(plan), surprises };
     const { stdout } = terminal;
@@ -36,6 +37,14 @@ export const verify: Command = {
     return report.ok ? DONE : NEEDS_A_PERSON;
   },
 };
+
+function textOf(bytes: Uint8Array): string {
+  try {
+    return decodeDocument(bytes);
+  } catch (error) {
+    throw error instanceof ReadError ? new UsageError(`The plan cannot be read. ${error.message}`) : error;
+  }
+}
 
 async function piped({ stdin }: Terminal): Promise<Uint8Array> {
   if (stdin.isTTY) throw new UsageError(NO_PLAN);

@@ -15,18 +15,23 @@ const LATER_LETTERS = [
   String.raw`\u{2b735}-\u{2b73f}\u{2cea2}-\u{2ee5d}\u{30000}-\u{33479}`,
 ].join('');
 
-let unicodeIdentifier: RegExp | undefined;
+let unicode: { first: RegExp; later: RegExp } | undefined;
 
 /** The end of the identifier at `start`, or `start` if there is none. */
 export function identifierEnd(text: string, start: number): number {
   const ascii = /[A-Za-z_][\w-]*/y;
   ascii.lastIndex = start;
-  const end = ascii.test(text) ? ascii.lastIndex : start;
+  let end = ascii.test(text) ? ascii.lastIndex : start;
   if (end >= text.length || text.charCodeAt(end) < 0x80) return end;
-  unicodeIdentifier ??= new RegExp(
-    String.raw`[[\p{ID_Start}_]--[${LATER_LETTERS}]][[\p{ID_Continue}\-]--[${LATER_LETTERS}]]*`,
-    'vy',
-  );
-  unicodeIdentifier.lastIndex = start;
-  return unicodeIdentifier.test(text) ? unicodeIdentifier.lastIndex : start;
+  unicode ??= {
+    first: new RegExp(String.raw`[[\p{ID_Start}_]--[${LATER_LETTERS}]]`, 'vy'),
+    // An endless repeat of characters that differ in length would overflow the stack.
+    later: new RegExp(String.raw`[[\p{ID_Continue}\-]--[${LATER_LETTERS}]]{1,999}`, 'vy'),
+  };
+  end = start;
+  for (let next = unicode.first; ; next = unicode.later) {
+    next.lastIndex = end;
+    if (!next.test(text)) return end;
+    end = next.lastIndex;
+  }
 }

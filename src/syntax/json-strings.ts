@@ -57,7 +57,7 @@ function parseInside<T extends Node>(
   depth: number,
   read: (lexer: Lexer) => T,
 ): T | ParseError {
-  const lexer = new Lexer(stringOf(string), undefined);
+  const lexer = new Lexer(stringOf(string));
   const offsetOf = offsetsInside(reader.text, string, lexer.text.length);
   lexer.depth = depth;
   lexer.tokenCount = reader.tokenCount;

@@ -4,11 +4,11 @@ import { codeUnitsOf, sharedName } from './code-units.js';
 import { invalidCharacter, syntaxError } from './diagnostics.js';
 import { identifierEnd } from './identifiers.js';
 import { MAX_NESTING, MAX_TOKENS, nestedTooDeeply, tooManyTokens } from './limits.js';
-import type { Token, TokenKind } from './tokens.js';
+import type { TokenKind } from './tokens.js';
 
 export const NONE: readonly never[] = [];
 
-const DESCRIPTIONS = new Map<TokenKind | 'end', string>([
+const DESCRIPTIONS = new Map<TokenKind, string>([
   ['identifier', 'a name'],
   ['number', 'a number'],
   ['newline', 'the end of the line'],
@@ -23,7 +23,7 @@ const DESCRIPTIONS = new Map<TokenKind | 'end', string>([
  * change whether newlines count before it advances, and can read a template's text by itself.
  */
 export class Lexer {
-  kind: TokenKind | 'end' = 'end';
+  kind: TokenKind = 'end';
   start = 0;
   end = 0;
   /** Newlines are tokens in bodies and objects, and spacing inside any other bracket. */
@@ -37,10 +37,7 @@ export class Lexer {
   tokenCount = 0;
   readonly codes: Uint16Array;
 
-  constructor(
-    readonly text: string,
-    readonly tokens: Token[] | undefined,
-  ) {
+  constructor(readonly text: string) {
     this.codes = codeUnitsOf(text);
   }
 
@@ -55,19 +52,19 @@ export class Lexer {
       const kind = code >= 0x61 && code <= 0x7a ? this.scanIdentifier(at) : this.scan(code, at);
       this.kind = kind;
       if (kind === 'end') return;
-      this.record(kind, at, this.end);
+      this.count(at);
       if (kind === 'comment') this.comments.push({ start: at, end: this.end });
       else if (kind !== 'newline' || this.newlinesCount) return;
     }
   }
 
-  record(kind: TokenKind, start: number, end: number): void {
+  /** Counts the token at `start` against the limit. */
+  count(start: number): void {
     if (++this.tokenCount > MAX_TOKENS) throw tooManyTokens(start);
-    this.tokens?.push({ kind, start, end });
   }
 
   /** A method, because TypeScript would keep what a comparison told it across `advance`. */
-  is(kind: TokenKind | 'end'): boolean {
+  is(kind: TokenKind): boolean {
     return this.kind === kind;
   }
 
@@ -136,7 +133,7 @@ export class Lexer {
   }
 
   /** Extends the token whose first character is `code` to its end. */
-  private scan(code: number, at: number): TokenKind | 'end' {
+  private scan(code: number, at: number): TokenKind {
     switch (code) {
       case 0:
         if (at < this.text.length) this.invalid(at);

@@ -18,11 +18,6 @@ export function quote(text: string): string {
   return `"${text.replace(SPECIAL, escapeOf)}"`;
 }
 
-/** This text as a piece of a quoted template. A last `$` or `%` is escaped too, or it could join what follows. */
-export function escapeText(text: string): string {
-  return text.replace(SPECIAL, escapeOf).replace(/[$%]$/, escapeOf);
-}
-
 export function isIdentifier(text: string): boolean {
   return text !== '' && identifierEnd(text, 0) === text.length;
 }

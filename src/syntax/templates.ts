@@ -41,7 +41,7 @@ export function readQuoted(lexer: Lexer): Template {
     const value = readQuotedText(lexer);
     const to = lexer.end;
     const closed = codes[to] === QUOTE;
-    if (to > from) lexer.record('quoted-literal', from, to);
+    if (to > from) lexer.count(from);
     if (closed && !pieces) {
       closeQuote(lexer);
       const parts = to > from ? [{ kind: 'text', start: from, end: to, value } as const] : NONE;
@@ -59,7 +59,7 @@ export function readQuoted(lexer: Lexer): Template {
 }
 
 function closeQuote(lexer: Lexer): void {
-  lexer.record('close-quote', lexer.end, ++lexer.end);
+  lexer.count(lexer.end++);
   lexer.advance();
 }
 
@@ -141,7 +141,7 @@ export function readHeredoc(lexer: Lexer): Template {
     // Spaces after the marker belong to the heredoc, so that a line break always comes next.
     lexer.end -= line.endsWith('\r\n') ? 2 : 1;
     const { end } = lexer;
-    lexer.record('close-heredoc', from, end);
+    lexer.count(from);
     lexer.advance();
     return { kind: 'template', start, end, heredoc: true, parts };
   }
@@ -197,7 +197,7 @@ function readRawText(lexer: Lexer, heredoc: boolean): string {
 }
 
 function rawText(lexer: Lexer, before: readonly Piece[], start: number, value: string): Literal {
-  lexer.record('heredoc-literal', start, lexer.end);
+  lexer.count(start);
   return strippedText(lexer, before, start, value);
 }
 
@@ -217,7 +217,7 @@ function readSequence(lexer: Lexer, templateDepth: number): Interpolation | Dire
   const interpolates = codes[start] === DOLLAR;
   lexer.start = start;
   lexer.end += codes[start + 2] === TILDE ? 3 : 2;
-  lexer.record(interpolates ? 'template-interpolation' : 'template-control', start, lexer.end);
+  lexer.count(start);
   const outer = lexer.open();
   const piece = interpolates ? readInterpolation(lexer, start) : readDirective(lexer, start);
   if (!lexer.is('}') && !lexer.is('template-end')) {
@@ -225,7 +225,6 @@ function readSequence(lexer: Lexer, templateDepth: number): Interpolation | Dire
     if (lexer.is('end')) lexer.fail(`This "${opener}" is never closed. Add its "}".`, start);
     lexer.expected(`the "}" that closes "${opener}"`, `For the text "${opener}", write "${opener[0]}${opener}".`);
   }
-  lexer.tokens?.splice(-1, 1, { kind: 'template-end', start: lexer.start, end: lexer.end });
   lexer.newlinesCount = outer;
   // The parts of a directive lie one level down, until its end.
   if (piece.kind !== 'if' && piece.kind !== 'for') lexer.depth--;

@@ -1,6 +1,6 @@
-import type { BinaryOperator, Span } from './ast.js';
+import type { BinaryOperator } from './ast.js';
 
-/** The tokens of HashiCorp's scanner. The kind of an operator or a punctuation mark is its text. */
+/** The kind of an operator or a punctuation mark is its text. The parser reads the text of a template by itself. */
 export type TokenKind =
   | 'identifier'
   | 'number'
@@ -9,19 +9,9 @@ export type TokenKind =
   /** A line comment ends before its line break. */
   | 'comment'
   | 'open-quote'
-  | 'close-quote'
-  | 'quoted-literal'
   /** `<<EOT` or `<<-EOT`, with its line break. */
   | 'open-heredoc'
-  /** The whole closing line, indentation included, without its line break. */
-  | 'close-heredoc'
-  /** At most one line, with its line break. */
-  | 'heredoc-literal'
-  /** `${` or `${~`. */
-  | 'template-interpolation'
-  /** `%{` or `%{~`. */
-  | 'template-control'
-  /** The `}` or `~}` that ends an interpolation or a directive. */
+  /** `~}`, which only an interpolation or a directive can end with. */
   | 'template-end'
   | BinaryOperator
   | '!'
@@ -38,8 +28,5 @@ export type TokenKind =
   | '['
   | ']'
   | '{'
-  | '}';
-
-export interface Token extends Span {
-  readonly kind: TokenKind;
-}
+  | '}'
+  | 'end';

@@ -8,8 +8,9 @@ import { hcl } from '../../src/edit/hcl.js';
 import { EditConflict, resolve } from '../../src/edit/resolve.js';
 import { applySplices } from '../../src/edit/splice.js';
 import { tokensOf } from '../../src/edit/tokens.js';
-import { tokenize } from '../../src/syntax/parser.js';
 import { Source } from '../../src/syntax/source.js';
+import { walk } from '../../src/syntax/walk.js';
+import { validFiles } from '../syntax/generators.js';
 import { pathsIn } from './editing.js';
 
 const BLOCKS = [
@@ -114,9 +115,21 @@ test('the CRLF twin agrees', () => {
   });
 });
 
-test("the scanner for pieces of code cuts a file as the parser's does", () => {
-  const cuts = (tokens: readonly { start: number; end: number }[]) => tokens.map(({ start, end }) => [start, end]);
-  for (const block of BLOCKS) assert.equal(cuts(tokensOf(block)), cuts(tokenize(block)));
+test('tokens start and end where the parser has nodes and comments, with only spacing between them', () => {
+  for (const text of [...BLOCKS, ...validFiles]) {
+    const tokens = tokensOf(text);
+    const between = [...tokens, { start: text.length }].map(({ start }, i) => text.slice(tokens[i - 1]?.end, start));
+    assert.match(between.join(''), /^\uFEFF?[ \t]*$/);
+
+    const [starts, ends] = [new Set(tokens.map(({ start }) => start)), new Set(tokens.map(({ end }) => end))];
+    const { file } = new Source('main.tf', text);
+    const spans = [...file.comments];
+    for (const item of file.items) walk(item, (node) => void spans.push(node));
+    assert.equal(
+      spans.filter(({ start, end }) => !starts.has(start) || !ends.has(end)),
+      [],
+    );
+  }
 });
 
 test.run();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { parseExpression, parseFile, tokenize } from '../../src/syntax/parser.js';
+import { parseExpression, parseFile } from '../../src/syntax/parser.js';
 import { childrenOf, walk } from '../../src/syntax/walk.js';
 import { body, COMMENT, validFiles } from './generators.js';
 import { assertNested, shapeOf } from './shapes.js';
@@ -55,55 +55,6 @@ test('steps, labels and braces have their own spans', () => {
   const pieces = [...block.labels, ...childrenOf(block.items[0].value)].map((span) => textOf(text, span));
   assert.equal(pieces, ['"x"', 'y', 'p', '. q', '[0]', '.1', '[*]', '.*']);
   assert.is(block.open, text.indexOf('{'));
-});
-
-test('only spacing lies between tokens', () => {
-  for (const text of files) {
-    let at = 0;
-    for (const token of tokenize(text)) {
-      assert.ok(at <= token.start && token.start < token.end);
-      assert.match(text.slice(at, token.start), /^\uFEFF?[ \t]*$/);
-      at = token.end;
-    }
-    assert.match(text.slice(at), /^\uFEFF?[ \t]*$/);
-  }
-});
-
-test('tokens are those of the HCL scanner', () => {
-  const text = 'a = ["x${~ {} }", # c\r\n<<-E\n %{ if 1 ~}y%{endif}\n E\n]';
-  assert.equal(
-    tokenize(text).map((token) => `${token.kind} ${textOf(text, token)}`),
-    [
-      'identifier a',
-      '= =',
-      '[ [',
-      'open-quote "',
-      'quoted-literal x',
-      'template-interpolation ${~',
-      '{ {',
-      '} }',
-      'template-end }',
-      'close-quote "',
-      ', ,',
-      'comment # c',
-      'newline \r\n',
-      'open-heredoc <<-E\n',
-
-      'heredoc-literal  ',
-      'template-control %{',
-      'identifier if',
-      'number 1',
-      'template-end ~}',
-      'heredoc-literal y',
-      'template-control %{',
-      'identifier endif',
-      'template-end }',
-      'heredoc-literal \n',
-      'close-heredoc  E',
-      'newline \n',
-      '] ]',
-    ],
-  );
 });
 
 test('names that look alike stay apart', () => {

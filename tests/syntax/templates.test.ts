@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { parseExpression } from '../../src/syntax/parser.js';
-import { escapeText, isIdentifier, quote } from '../../src/syntax/quote.js';
+import { isIdentifier, quote } from '../../src/syntax/quote.js';
 
 function render(node) {
   if (node.kind === 'template') return node.parts.map(render).join('');
@@ -49,21 +49,13 @@ test('a quoted text means that text', () => {
   );
 });
 
-test('escaped pieces keep their meaning beside each other and beside sequences', () => {
-  fc.assert(
-    fc.property(awkward, awkward, (first, second) => {
-      const [a, b] = [escapeText(first), escapeText(second)];
-      assert.is(
-        render(parseExpression(`"${a}${b}\${1}${a}%{ if true }${b}%{ endif }"`)),
-        `${first}${second}1${first}${second}`,
-      );
-    }),
-    { seed: 1, numRuns: 2000 },
-  );
-});
-
 test('quoting escapes only what it must, and what would be invisible', () => {
   assert.is(quote('é 100% $5 ${a} $${b} \u001b\u202e$'), '"é 100% $5 $${a} $$${b} \\u001b\\u202e$"');
+});
+
+test('a name of any length ends where it should', () => {
+  const name = `ā${'x'.repeat(12e6)}`;
+  assert.is(parseExpression(`${name} + 1`).left.end, name.length);
 });
 
 test('identifiers', () => {

@@ -1,17 +1,17 @@
 import { constants } from 'node:buffer';
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { sep } from 'node:path';
+import { basename, sep } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { cached } from '../model/groups.js';
 import { type Entry, ReadError, type Reader } from '../model/reader.js';
 import { MAX_FILE_SIZE } from '../syntax/limits.js';
-import { causeOf, codeOf, isAbsence } from './system-errors.js';
+import { causeOf, isAbsence, isDenial } from './system-errors.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 export const diskReader: Reader = {
   list(dir: string): Entry[] | undefined {
-    return attempt(() => readdirSync(dir, { withFileTypes: true }))
+    return unlessAbsent(dir, () => readdirSync(dir, { withFileTypes: true }))
       ?.map((found) => entryOf(dir, found))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
   },
@@ -62,19 +62,19 @@ const DESCRIPTOR = /^\/(dev\/stdin|(dev|proc\/self)\/fd\/\d+)$/;
 const piped = new Map<string, Buffer | undefined>();
 
 function pipedBytes(path: string): Buffer | undefined {
-  const stats = DESCRIPTOR.test(path) ? attempt(() => statSync(path)) : undefined;
+  const stats = DESCRIPTOR.test(path) ? unlessAbsent(path, () => statSync(path)) : undefined;
   if (!stats?.isFIFO()) return undefined;
-  return cached(piped, `${path}:${stats.ino}`, () => attempt(() => readFileSync(path)));
+  return cached(piped, `${path}:${stats.ino}`, () => unlessAbsent(path, () => readFileSync(path)));
 }
 
 function bytesOf(path: string, check: (size: number) => void): Buffer | undefined {
-  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+  const stats = unlessAbsent(path, () => statSync(path));
   if (!stats) return undefined;
   if (stats.isDirectory()) throw new ReadError('It is a folder, not a regular file. Name a file.');
   // Reading a pipe or a device may never end.
   if (!stats.isFile()) throw new ReadError('It is not a regular file. Save its text in one.');
   check(stats.size);
-  return attempt(() => readFileSync(path));
+  return unlessAbsent(path, () => readFileSync(path));
 }
 
 /** JSON takes about four times its size while it is parsed, and a full heap ends the process with no message of ours. */
@@ -90,14 +90,16 @@ function checkSize(size: number, limit: number, wayForward: string): void {
     throw new ReadError(`It is larger than the limit of ${Math.round(limit / 2 ** 20)} MiB. ${wayForward}`);
 }
 
-function attempt<T>(read: () => T): T | undefined {
+function unlessAbsent<T>(path: string, read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
+    // Node lists such a name with U+FFFD for its odd bytes, and then finds nothing under that name.
+    if (isAbsence(error) && basename(path).includes('\uFFFD'))
+      throw new ReadError('Its name is not UTF-8 text. Rename it.');
     if (isAbsence(error)) return undefined;
-    const isDenied = codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
     throw new ReadError(
-      isDenied
+      isDenial(error)
         ? 'There is no permission to read it. Grant that, and run again.'
         : `Reading it failed: ${causeOf(error)}.`,
     );

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { PROJECT, within } from '../cli/running.js';
@@ -80,5 +80,21 @@ test('state may come through a pipe, which planning reads again', () => {
     assert.is(readFileSync('seen', 'utf8'), STATE);
   });
 });
+
+// Other systems refuse such a name.
+(process.platform === 'linux' ? test : test.skip)(
+  'a folder or a file whose name is not UTF-8 is named as the cause',
+  () =>
+    within({ 'main.tf': '' }, async () => {
+      mkdirSync(Buffer.from('café', 'latin1'));
+      writeFileSync(Buffer.from('thé.tf', 'latin1'), '');
+      const { status, problems } = await apply();
+      assert.is(status, 1);
+      assert.equal(
+        problems.map(({ file, message }) => `${file}: ${message}`),
+        ['caf\uFFFD', 'th\uFFFD.tf'].map((name) => `${name}: Its name is not UTF-8 text. Rename it.`),
+      );
+    }),
+);
 
 test.run();

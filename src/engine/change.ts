@@ -8,7 +8,8 @@ import { applySplices } from '../edit/splice.js';
 import { addTo } from '../model/groups.js';
 import type { Module as ModelModule } from '../model/module.js';
 import { UNMARKED } from '../values/marks.js';
-import type { ImportOptions, ImportRequest } from './imports.js';
+import type { ImportCommand } from './imports/commands.js';
+import type { ImportOptions, ImportRequest } from './imports/place.js';
 import { type MovePlan, planMoves } from './moves.js';
 import { identifierOf, type Names } from './names.js';
 import type { Block } from './nodes/block.js';
@@ -76,6 +77,8 @@ export class Change {
   readonly movePlans: MovePlan[] = [];
   /** @internal */
   readonly imports: ImportRequest[] = [];
+  /** @internal What it imports under --state-commands. */
+  readonly importCommands = new Map<Deployment, ImportCommand[]>();
   /** @internal */
   readonly additions: Addition[] = [];
   /** @internal */

@@ -8,7 +8,7 @@ import { UsageError } from '../model/usage-error.js';
 import { Source } from '../syntax/source.js';
 import { Change } from './change.js';
 import { callGraphRefusal, fileRefusal, siteRefusal } from './guards.js';
-import { placeImports } from './imports.js';
+import { placeImports } from './imports/place.js';
 import { Names } from './names.js';
 import type { File } from './nodes/file.js';
 import type { Node } from './nodes/node.js';

@@ -1,6 +1,6 @@
 import type { Deployment } from '../analysis/deployment.js';
 import type { Change, Expected } from '../engine/change.js';
-import { type ImportCommand, importCommandsOf } from '../engine/import-commands.js';
+import type { ImportCommand } from '../engine/imports/commands.js';
 import type { Move } from '../engine/moves.js';
 import { cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
@@ -58,7 +58,7 @@ export function effectsOf(changes: readonly Change[]): Effect[] {
     for (const { byDeployment, asCommands } of change.movePlans) {
       for (const [deployment, moves] of byDeployment) addMoves(effectOn(deployment), moves, asCommands);
     }
-    for (const [deployment, commands] of importCommandsOf(change)) {
+    for (const [deployment, commands] of change.importCommands) {
       for (const command of commands) effectOn(deployment).commands.imports.push(command);
     }
     for (const { kind, target } of change.expected) {

@@ -8,6 +8,7 @@ import { type Step, TransformError } from '../engine/transform.js';
 import { diskReader } from '../host/disk.js';
 import { crossCheck } from '../host/second-parser.js';
 import { type FileWrite, writeFiles } from '../host/writer.js';
+import { isImportsFile } from '../model/file-names.js';
 import { UsageError } from '../model/usage-error.js';
 import { Source } from '../syntax/source.js';
 import { effectsOf, reachOf } from './effects.js';
@@ -126,9 +127,7 @@ export class Migration {
     );
     return {
       hasMoves: additions.some(({ file }) => file === 'moves'),
-      importFiles: this.files.flatMap(({ path }) =>
-        posix.basename(path).startsWith('tf-codemod-imports') ? path : [],
-      ),
+      importFiles: this.files.map(({ path }) => path).filter(isImportsFile),
       scripts: this.#scripts.files.map(({ path }) => snapshot.display(path)),
       deployments: reachOf(this.#changes).deployments.map(({ name }) => name),
       afterwards: [...new Set([...this.#scripts.cautions, ...advice])],

@@ -1,5 +1,5 @@
 import type { VariableFlag } from '../analysis/options.js';
-import type { ImportCommand } from '../engine/import-commands.js';
+import type { ImportCommand } from '../engine/imports/commands.js';
 import type { Move } from '../engine/moves.js';
 import { shellWord } from './shell-word.js';
 import { STATE_CHECK } from './state-check.js';

@@ -2,7 +2,6 @@ import { defineTransform, hcl } from 'tf-codemod';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Analysis } from '../../src/analysis/analysis.js';
-import { importCommandsOf } from '../../src/engine/import-commands.js';
 import { runStep } from '../../src/engine/runner.js';
 import { memoryReader } from '../../src/model/memory-reader.js';
 import { Snapshot } from '../../src/model/snapshot.js';
@@ -28,7 +27,7 @@ function run(files, options = {}) {
   const raw = (path) => analysis.snapshot.source(`/w/${path}`)?.text;
   const code = (path) => raw(path)?.replace(/^#.*/gm, '').replace(/\s+/g, ' ').trim();
   const commands = changes.flatMap((change) =>
-    Array.from(importCommandsOf(change), ([deployment, list]) => [deployment.label, list]),
+    Array.from(change.importCommands, ([deployment, list]) => [deployment.label, list]),
   );
   return { site: sites[0], sites, raw, code, commands };
 }

@@ -1,14 +1,14 @@
-import type { Deployment } from '../analysis/deployment.js';
-import type { Repetition } from '../analysis/expansion.js';
-import type { ModuleInstance } from '../analysis/module-instance.js';
-import type { Fragment } from '../edit/fragment.js';
-import { hcl } from '../edit/hcl.js';
-import { render } from '../edit/resolve.js';
-import { joinAddress, keySuffix } from '../values/address.js';
-import { addressOf, literalImports, literalInstances } from './imports-literal.js';
-import type { IdOutputs } from './imports-outputs.js';
-import type { ImportTarget } from './imports-target.js';
-import { isRefusal } from './refusal.js';
+import type { Deployment } from '../../analysis/deployment.js';
+import type { Repetition } from '../../analysis/expansion.js';
+import type { ModuleInstance } from '../../analysis/module-instance.js';
+import type { Fragment } from '../../edit/fragment.js';
+import { hcl } from '../../edit/hcl.js';
+import { render } from '../../edit/resolve.js';
+import { joinAddress, keySuffix } from '../../values/address.js';
+import { addressOf, literalImports, literalInstances } from './literal.js';
+import type { IdOutputs } from './outputs.js';
+import type { ImportTarget } from './target.js';
+import { isRefusal } from '../refusal.js';
 
 /** One address of the target's module in one root, with its instance in each deployment that has it. */
 export interface Placement {

@@ -1,16 +1,16 @@
-import type { Bindings } from '../analysis/evaluator/evaluate.js';
-import type { Repetition } from '../analysis/expansion.js';
-import type { ModuleInstance } from '../analysis/module-instance.js';
-import { unwrap } from '../model/body.js';
-import { rootOf, targetOf } from '../model/references.js';
-import type { Expression } from '../syntax/ast.js';
-import { joinAddress, keySuffix } from '../values/address.js';
-import { textOf } from '../values/convert.js';
-import { deepMarks } from '../values/marks.js';
-import { doubtful, notKnown } from './evidence.js';
-import type { ImportCommand, StateAttribute } from './import-commands.js';
-import type { ImportTarget } from './imports-target.js';
-import { isRefusal, type Refusal } from './refusal.js';
+import type { Bindings } from '../../analysis/evaluator/evaluate.js';
+import type { Repetition } from '../../analysis/expansion.js';
+import type { ModuleInstance } from '../../analysis/module-instance.js';
+import { unwrap } from '../../model/body.js';
+import { rootOf, targetOf } from '../../model/references.js';
+import type { Expression } from '../../syntax/ast.js';
+import { joinAddress, keySuffix } from '../../values/address.js';
+import { textOf } from '../../values/convert.js';
+import { deepMarks } from '../../values/marks.js';
+import { doubtful, notKnown } from '../evidence.js';
+import type { ImportCommand, StateAttribute } from './commands.js';
+import type { ImportTarget } from './target.js';
+import { isRefusal, type Refusal } from '../refusal.js';
 
 /** The instances of a target in one module instance, where each must be written out by its key. */
 export function literalInstances(target: ImportTarget, instance: ModuleInstance): readonly Repetition[] | Refusal {

@@ -1,18 +1,17 @@
-import type { Deployment } from '../analysis/deployment.js';
-import type { ModuleInstance } from '../analysis/module-instance.js';
-import type { Root } from '../analysis/roots.js';
-import type { Code, Fragment } from '../edit/fragment.js';
-import { addTo, cached } from '../model/groups.js';
-import type { Change, Declared } from './change.js';
-import { checkVersions, type Feature, unaddressable, unreadableInputs, unseenCallers } from './evidence.js';
-import { offLimitsRefusal } from './guards.js';
-import { importCommandsOf } from './import-commands.js';
-import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './imports-blocks.js';
-import { literalImports } from './imports-literal.js';
-import { IdOutputs } from './imports-outputs.js';
-import { ImportTarget } from './imports-target.js';
-import type { Module } from './nodes/module.js';
-import { isRefusal, type Refusal } from './refusal.js';
+import type { Deployment } from '../../analysis/deployment.js';
+import type { ModuleInstance } from '../../analysis/module-instance.js';
+import type { Root } from '../../analysis/roots.js';
+import type { Code, Fragment } from '../../edit/fragment.js';
+import { addTo, cached } from '../../model/groups.js';
+import type { Change, Declared } from '../change.js';
+import { checkVersions, type Feature, unaddressable, unreadableInputs, unseenCallers } from '../evidence.js';
+import { offLimitsRefusal } from '../guards.js';
+import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './blocks.js';
+import { literalImports } from './literal.js';
+import { IdOutputs } from './outputs.js';
+import { ImportTarget } from './target.js';
+import type { Module } from '../nodes/module.js';
+import { isRefusal, type Refusal } from '../refusal.js';
 
 /** How the target of an import is repeated. */
 export interface ImportOptions {
@@ -161,7 +160,7 @@ function addCommands(change: Change, target: ImportTarget, instances: readonly M
   for (const instance of instances) {
     const commands = literalImports(target, instance);
     if (isRefusal(commands)) return commands;
-    for (const command of commands) addTo(importCommandsOf(change), instance.deployment as Deployment, command);
+    for (const command of commands) addTo(change.importCommands, instance.deployment as Deployment, command);
   }
   return undefined;
 }

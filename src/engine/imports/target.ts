@@ -1,16 +1,16 @@
-import { expandCount, expandForEach, type Expansion, SINGLE } from '../analysis/expansion.js';
-import type { ModuleInstance } from '../analysis/module-instance.js';
-import type { Code, Fragment } from '../edit/fragment.js';
-import { hcl } from '../edit/hcl.js';
-import { render } from '../edit/resolve.js';
-import { addressesIn, forEachReference, stepsOf } from '../model/references.js';
-import type { Expression, Node } from '../syntax/ast.js';
-import { parseExpression } from '../syntax/parser.js';
-import { childrenOf } from '../syntax/walk.js';
-import { deepMarks } from '../values/marks.js';
-import type { Value } from '../values/value.js';
-import type { Change, Declared } from './change.js';
-import type { ImportRequest } from './imports.js';
+import { expandCount, expandForEach, type Expansion, SINGLE } from '../../analysis/expansion.js';
+import type { ModuleInstance } from '../../analysis/module-instance.js';
+import type { Code, Fragment } from '../../edit/fragment.js';
+import { hcl } from '../../edit/hcl.js';
+import { render } from '../../edit/resolve.js';
+import { addressesIn, forEachReference, stepsOf } from '../../model/references.js';
+import type { Expression, Node } from '../../syntax/ast.js';
+import { parseExpression } from '../../syntax/parser.js';
+import { childrenOf } from '../../syntax/walk.js';
+import { deepMarks } from '../../values/marks.js';
+import type { Value } from '../../values/value.js';
+import type { Change, Declared } from '../change.js';
+import type { ImportRequest } from './place.js';
 
 /** New code, parsed so that it can be evaluated. */
 interface Parsed {

@@ -3,7 +3,7 @@ import { cached } from '../model/groups.js';
 import { type Declaration, placeOf } from '../model/module.js';
 import { addressesIn } from '../model/references.js';
 import type { Block } from '../syntax/ast.js';
-import { dotted, joinAddress, keySuffix } from '../values/address.js';
+import { joinAddress, keySuffix } from '../values/address.js';
 import { NUMBER, objectValue, STRING, tupleValue, unknownValue } from '../values/construct.js';
 import { deepMarks, joinMarks, mark, marksOf, SENSITIVE, UNMARKED } from '../values/marks.js';
 import { timingOf, worstTiming } from '../values/unknowns.js';
@@ -61,7 +61,7 @@ export function resourceObject(
       : undefined;
   const timing = (): Timing => (read && timingOf(read.get())) ?? 'apply';
   const compute = (name: string): Value => {
-    const description = dotted(address, name);
+    const description = `${address}.${name}`;
     const value =
       deployedAttribute(instance, address, repetition, name) ??
       argumentValue(instance, declaration, repetition, name) ??

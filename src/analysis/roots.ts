@@ -122,7 +122,8 @@ export class Roots {
   #isUnderModules(module: Module): boolean {
     const { folder, cwd } = this.project.snapshot;
     const top = this.project.workTree ?? (isWithin(cwd, folder) ? cwd : folder);
-    return posix.relative(top, module.dir).split('/').includes('modules');
+    const path = isWithin(top, module.dir) ? module.dir.slice(top.length) : posix.relative(top, module.dir);
+    return /(^|\/)modules(\/|$)/.test(path);
   }
 
   #isNamedRemotely(module: Module): boolean {

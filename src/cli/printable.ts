@@ -3,6 +3,7 @@ const UNPRINTABLE = /[^\t\x20-\x7e\xa0-\u2027\u202f-\u2065\u206a-\uffff]/g;
 
 /** One line of users' text, in a form that cannot move the cursor, start a line or set a colour. */
 export function printable(text: string): string {
+  if (text.search(UNPRINTABLE) < 0) return text;
   return text.replace(UNPRINTABLE, (character) =>
     character === '\n' ? '\\n' : character === '\r' ? '\\r' : unicodeEscape(character),
   );

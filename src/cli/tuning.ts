@@ -4,8 +4,9 @@ import { createRequire } from 'node:module';
 const FLAGS = [
   '--semi-space-growth-factor=16',
   '--heap-growing-percent=400',
-  '--always-sparkplug',
+  '--no-allocation-site-pretenuring',
   '--max-inlined-bytecode-size-cumulative=200',
+  '--no-turbo-inline-array-builtins',
 ];
 
 /** Suits V8 to one short pass over a large tree. Its flags differ between releases, and these were measured on Node 20's. */

@@ -125,9 +125,12 @@ const EXPRESSIONS: ReadonlySet<string> = new Set<ast.Expression['kind']>([
 ]);
 
 /** A test on syntax that every match passes, so that no node is made for the rest. */
-function pretest(kind: Kind): (syntax: ast.Node) => boolean {
+function pretest(kind: Kind, filter: unknown): (syntax: ast.Node) => boolean {
   if (kind === 'expression') return (syntax) => EXPRESSIONS.has(syntax.kind);
-  if (kind === 'local') return (syntax) => syntax.kind === 'attribute';
+  if (kind === 'local' || kind === 'attribute') {
+    const name = (filter as { name?: unknown } | undefined)?.name;
+    return (syntax) => syntax.kind === 'attribute' && (typeof name !== 'string' || syntax.name === name);
+  }
   if (isTopLevelKind(kind)) return (syntax) => syntax.kind === 'block' && syntax.type === kind;
   return (syntax) => syntax.kind === kind;
 }
@@ -141,7 +144,7 @@ function forEachCandidate(top: ast.Node, kind: Kind, filter: unknown, visit: (sy
     });
     return;
   }
-  const mayMatch = pretest(kind);
+  const mayMatch = pretest(kind, filter);
   const isStructure = isTopLevelKind(kind) || kind === 'block' || kind === 'attribute' || kind === 'local';
   let head: ast.Node | undefined;
   walk(top, (syntax) => {

@@ -46,13 +46,6 @@ function sessionOf(analysis: Analysis): Session {
   return cached(sessions, analysis, () => new Session(analysis));
 }
 
-/** The modules that may be rewritten. */
-function modulesOf(analysis: Analysis): Module[] {
-  const { project } = analysis;
-  const dirs = project.inside.modules.filter((dir) => !project.offLimits(dir));
-  return dirs.flatMap((dir) => project.moduleAt(dir) ?? []).map((module) => sessionOf(analysis).moduleOf(module));
-}
-
 function contextOf({ name, options }: Step, analysis: Analysis, patterns: readonly AddressPattern[]): Context<object> {
   const isNamed = ({ module, top }: Node): boolean =>
     patterns.some((pattern) => pattern.matches(analysis, module.model, top?.address ?? ''));
@@ -88,7 +81,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   const patterns = listOf(step.options.only).map((typed) => new AddressPattern('--only', typed));
   for (const pattern of patterns) pattern.check(start);
   const definition = step.run;
-  const modules = modulesOf(start);
+  const modules = sessionOf(start).modules;
   let context = contextOf(step, start, patterns);
   if (typeof definition === 'function') return runFileTransform(start, step.name, definition, modules, context);
 

@@ -14,6 +14,7 @@ import { Reference } from './nodes/reference.js';
 /** The nodes of one snapshot, and the change in which their edits are recorded. */
 export class Session {
   readonly #modules = new Map<model.Module, Module>();
+  #editable: readonly Module[] | undefined;
   #change: Change | undefined;
 
   constructor(readonly analysis: Analysis) {}
@@ -25,6 +26,15 @@ export class Session {
 
   set change(change: Change | undefined) {
     this.#change = change;
+  }
+
+  /** The modules that may be rewritten. */
+  get modules(): readonly Module[] {
+    const { project } = this.analysis;
+    return (this.#editable ??= project.inside.modules
+      .filter((dir) => !project.offLimits(dir))
+      .flatMap((dir) => project.moduleAt(dir) ?? [])
+      .map((module) => this.moduleOf(module)));
   }
 
   moduleOf(module: model.Module): Module {

@@ -1,9 +1,8 @@
-import type { Attribute, Block } from '../syntax/ast.js';
+import type { Attribute, Block, Item } from '../syntax/ast.js';
 import { type Place, Source } from '../syntax/source.js';
-import { dotted } from '../values/address.js';
 import { attributeIn, blocksIn } from './body.js';
 import { isConfiguration, isOverride, isTest } from './file-names.js';
-import { addTo, cached } from './groups.js';
+import { addTo } from './groups.js';
 import type { Entry } from './reader.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -30,7 +29,7 @@ export interface Unreadable {
 
 export function addressOfBlock({ type, labels }: Block): string {
   let address = type === 'variable' ? 'var' : type === 'resource' ? undefined : type;
-  for (const { value } of labels) address = address === undefined ? value : dotted(address, value);
+  for (const { value } of labels) address = address === undefined ? value : `${address}.${value}`;
   return address ?? '';
 }
 
@@ -60,17 +59,24 @@ function declaringType(address: string): string {
   return DECLARING_TYPES.get(address.slice(0, Math.max(0, address.indexOf('.')))) ?? 'resource';
 }
 
-const NONE: readonly Declaration[] = [];
+function isRepetition(item: Item): boolean {
+  return item.kind === 'attribute' && (item.name === 'count' || item.name === 'for_each');
+}
+
+const NONE: readonly never[] = [];
 
 /** The configuration files of one folder, and what they declare. */
 export class Module {
   readonly files: ModuleFile[] = [];
   readonly unreadable: Unreadable[] = [];
-  readonly #configuration: readonly ModuleFile[];
+  /** The top-level blocks that have a `count` or a `for_each`, overrides last. */
+  readonly repeated: Declaration<Block>[] = [];
   /** By the type of block, since most runs ask for few. */
   readonly #declarations = new Map<string, Map<string, Declaration[]>>();
   readonly #asked = new Map<string, readonly Declaration[]>();
   readonly #blocks = new Map<string, Declaration<Block>[]>();
+  /** The types of its resources and data sources. */
+  readonly #types = new Set<string | undefined>();
 
   constructor(
     snapshot: Snapshot,
@@ -82,10 +88,9 @@ export class Module {
       else if (isConfiguration(entry.name))
         this.#add(snapshot, dir, entry, isOverride(entry.name) ? 'override' : 'primary');
     }
-    this.#configuration = [
-      ...this.files.filter(({ role }) => role === 'primary'),
-      ...this.files.filter(({ role }) => role === 'override'),
-    ];
+    // The syntax is still in the processor's cache, which makes this far cheaper now than on demand.
+    for (const file of this.files) if (file.role === 'primary') this.#outline(file);
+    for (const file of this.files) if (file.role === 'override') this.#outline(file);
     if (!entries.some(({ name, kind }) => name === 'tests' && kind === 'directory')) return;
     const tests = snapshot.resolve('tests', dir);
     for (const entry of snapshot.list(tests)) if (isTest(entry.name)) this.#add(snapshot, tests, entry, 'test');
@@ -93,16 +98,12 @@ export class Module {
 
   /** The top-level blocks of one type, overrides last. */
   blocks(type: string): readonly Declaration<Block>[] {
-    return cached(this.#blocks, type, () => {
-      const blocks: Declaration<Block>[] = [];
-      for (const file of this.#configuration) {
-        for (const syntax of file.source.file.items) {
-          if (syntax.kind === 'block' && syntax.type === type)
-            blocks.push({ address: addressOfBlock(syntax), syntax, file });
-        }
-      }
-      return blocks;
-    });
+    return this.#blocks.get(type) ?? NONE;
+  }
+
+  /** Whether it has a resource or a data source of this type. */
+  uses(type: string): boolean {
+    return this.#types.has(type);
   }
 
   /** Everything declared at an address: more than one with override files and `.tofu` twins. Overrides come last. */
@@ -155,13 +156,23 @@ export class Module {
     return last && (last.labels[0]?.value ?? 'cloud');
   }
 
+  #outline(file: ModuleFile): void {
+    for (const syntax of file.source.file.items) {
+      if (syntax.kind !== 'block') continue;
+      const declaration = { address: addressOfBlock(syntax), syntax, file };
+      addTo(this.#blocks, syntax.type, declaration);
+      if (syntax.type === 'resource' || syntax.type === 'data') this.#types.add(syntax.labels[0]?.value);
+      if (syntax.items.some(isRepetition)) this.repeated.push(declaration);
+    }
+  }
+
   #index(type: string): Map<string, Declaration[]> {
     const index = new Map<string, Declaration[]>();
     this.#declarations.set(type, index);
     for (const declaration of this.blocks(type)) {
       if (type !== 'locals') addTo(index, declaration.address, declaration);
       for (const syntax of type === 'locals' ? declaration.syntax.items : []) {
-        const address = syntax.kind === 'attribute' ? dotted('local', syntax.name) : undefined;
+        const address = syntax.kind === 'attribute' ? `local.${syntax.name}` : undefined;
         if (address) addTo(index, address, { address, syntax, file: declaration.file });
       }
     }

@@ -1,6 +1,5 @@
 import type { Attribute, Block, Node, Step, Traversal, Variable } from '../syntax/ast.js';
 import { childrenOf, walk } from '../syntax/walk.js';
-import { dotted } from '../values/address.js';
 import { iteratorOf } from './body.js';
 
 /** What a reference names, and how many of its steps that takes. */
@@ -29,7 +28,7 @@ export function targetOf(root: string, steps: readonly Step[]): Target {
   let address = root;
   let used = 0;
   for (let step = steps[0]; used < wanted && step?.kind === 'attribute-step'; step = steps[++used]) {
-    address = dotted(address, step.name);
+    address += `.${step.name}`;
   }
   return { address: root === 'resource' && used === 2 ? address.slice('resource.'.length) : address, used };
 }

@@ -1,5 +1,5 @@
 import type { Comment } from './ast.js';
-import { CARRIAGE_RETURN, DOT, HYPHEN, isDigit, isNameCharacter, LINE_FEED, SPACE, TAB } from './characters.js';
+import { CARRIAGE_RETURN, DOT, HYPHEN, isDigit, isNameCharacter, LINE_FEED, QUOTE, SPACE, TAB } from './characters.js';
 import { codeUnitsOf, sharedName } from './code-units.js';
 import { invalidCharacter, syntaxError } from './diagnostics.js';
 import { identifierEnd } from './identifiers.js';
@@ -85,6 +85,19 @@ export class Lexer {
     const text = sharedName(this.text, this.codes, this.start, this.end);
     this.advance();
     return text;
+  }
+
+  /** On an opening quote: if the string is only a plain name, as nearly every label is, returns it and moves past. */
+  takeQuotedName(): string | undefined {
+    const { codes, end: start } = this;
+    let end = start;
+    while (isNameCharacter(codes[end] as number)) end++;
+    if (end === start || codes[end] !== QUOTE) return undefined;
+    const name = sharedName(this.text, codes, start, end);
+    this.tokenCount += 2;
+    this.end = end + 1;
+    this.advance();
+    return name;
   }
 
   descend(): void {

@@ -91,7 +91,10 @@ function adviceAtHeader(lexer: Lexer): string | undefined {
 
 function readLabel(lexer: Lexer): Label {
   if (lexer.is('identifier')) return { start: lexer.start, end: lexer.end, value: lexer.take() };
-  const { start, end, parts } = readQuoted(lexer);
+  const { start } = lexer;
+  const name = lexer.takeQuotedName();
+  if (name !== undefined) return { start, end: start + name.length + 2, value: name };
+  const { end, parts } = readQuoted(lexer);
   let value = '';
   for (const part of parts) {
     if (part.kind !== 'text') lexer.fail('A label is fixed text, and cannot hold "${" or "%{".', part.start);

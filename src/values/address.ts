@@ -10,22 +10,6 @@ export interface Segment {
   readonly key?: InstanceKey | undefined;
 }
 
-const MAX_SHARED = 100_000;
-const shared = new Map<string, Map<string, string>>();
-let sharedCount = 0;
-
-/** `prefix.name`, as the same string each time: addresses are looked up all the time, and a new string is hashed anew. */
-export function dotted(prefix: string, name: string): string {
-  const names = shared.get(prefix);
-  const known = names?.get(name);
-  if (known !== undefined) return known;
-  const address = `${prefix}.${name}`;
-  if (names) names.set(name, address);
-  else shared.set(prefix, new Map<string, string>().set(name, address));
-  if (++sharedCount % MAX_SHARED === 0) shared.clear();
-  return address;
-}
-
 export function keySuffix(key: InstanceKey | undefined): string {
   if (key === undefined) return '';
   return `[${typeof key === 'number' ? key : quote(key)}]`;

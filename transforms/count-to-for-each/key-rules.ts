@@ -1,6 +1,7 @@
 import { type Code, type Fragment, hcl } from 'tf-codemod';
 import {
   type ast,
+  cached,
   expressionOf,
   isIdentifier,
   literalKey,
@@ -117,29 +118,29 @@ export function ruleFor(
     .filter((name) => !SECRET.test(name))
     .sort((a, b) => rank(a) - rank(b));
   const isSeen = values.some((value) => 'elements' in value && value.elements.length > 0);
-  const verdicts = names.map((name) => {
-    const expressions = lists.map((list) => keysExpression(list, { kind: 'object', attributes: [name] }));
-    const all = instances.flatMap((instance) =>
-      expressions.map((expression, i) => ({
-        keys: instance.evaluate(expression),
-        isNull: instance.evaluate((lists[i] as List).syntax).kind === 'null',
-      })),
-    );
-    return Math.max(0, ...all.filter(({ isNull }) => !isNull).map(({ keys }) => flawOf(keys)));
-  });
+  const flaws = new Map<string, number>();
+  const flawIn = (name: string): number =>
+    cached(flaws, name, () => {
+      let worst = FLAWS.none;
+      for (const list of lists) {
+        const keys = keysExpression(list, { kind: 'object', attributes: [name] });
+        for (const instance of instances)
+          if (instance.evaluate(list.syntax).kind !== 'null') worst = Math.max(worst, flawOf(instance.evaluate(keys)));
+      }
+      return worst;
+    });
   // With no item in sight, nothing shows that an attribute is unique, and only a name or the one string is a fair choice.
   const strings = names.filter((name) =>
     values.some((value) => declaredAttributes(value).get(name)?.kind === 'string'),
   );
   const isFair = (name: string): boolean => isSeen || rank(name) <= 1 || (strings.length === 1 && strings[0] === name);
-  const fitting = names.filter((name, i) => (verdicts[i] as number) <= FLAWS.number && isFair(name));
-  const chosen = fitting.find((name) => name === 'name' || verdicts[names.indexOf(name)] === FLAWS.none) ?? fitting[0];
+  const fits = (name: string): boolean => isFair(name) && flawIn(name) <= FLAWS.number;
+  const chosen =
+    names.find((name) => fits(name) && (name === 'name' || flawIn(name) === FLAWS.none)) ?? names.find(fits);
   if (chosen !== undefined) return { kind: 'object', attributes: [chosen] };
-  const least = Math.min(...verdicts);
-  return {
-    kind: 'none',
-    best: least <= FLAWS.number || least === FLAWS.unusable ? undefined : names[verdicts.indexOf(least)],
-  };
+  const least = Math.min(...names.map(flawIn));
+  const isTelling = least > FLAWS.number && least !== FLAWS.unusable;
+  return { kind: 'none', best: isTelling ? names.find((name) => flawIn(name) === least) : undefined };
 }
 
 /** A key is written into moves and shown in every plan, so these are never chosen, even if nothing marks them sensitive. */

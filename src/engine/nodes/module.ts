@@ -48,13 +48,15 @@ export class Module {
     // Most modules hold no block of the type, and then need no nodes at all.
     const wanted =
       kind === 'resource' || kind === 'data' ? (filter as { type?: unknown } | undefined)?.type : undefined;
-    const types: unknown[] | undefined =
+    const types: string[] | undefined =
       typeof wanted === 'string' ? [wanted] : Array.isArray(wanted) ? wanted : undefined;
+    if (types && !types.some((type) => this.model.uses(type))) return new Collection<Kinds[K]>([], this);
     const blocks = this.model
       .blocks(kind)
-      .filter(({ file, syntax }) => file.role === 'primary' && (types?.includes(syntax.labels[0]?.value) ?? true));
-    const nodes = blocks.map((block) => this.nodeOf<Block>(block) as Node);
-    return new Collection(nodes.length > 0 ? nodes.filter(matcher(kind, filter)) : [], this);
+      .filter(
+        ({ file, syntax }) => file.role === 'primary' && (types?.includes(syntax.labels[0]?.value ?? '') ?? true),
+      );
+    return new Collection(blocks.map((block) => this.nodeOf<Block>(block) as Node).filter(matcher(kind, filter)), this);
   }
 
   /** The block or local value at an address such as `aws_vpc.main`, `var.zones`, `local.tags` or `output.id`. */

@@ -50,10 +50,10 @@ export class Renderer {
         return renderTemplate(shape.strings, shape.holes, (hole) => this.lines(hole));
       case 'excerpt': {
         const { source, span } = shape;
-        return linesOf(this.#carry(source, span), {
-          margin: indentAt(source.text, span.start),
-          unit: styleOf(source).unit,
-        });
+        const text = this.#carry(source, span);
+        // Learning a file's style takes a scan of all of it, and one line needs none.
+        if (!text.includes('\n')) return linesOf(text);
+        return linesOf(text, { margin: indentAt(source.text, span.start), unit: styleOf(source).unit });
       }
       case 'body':
         return this.#body(shape.source, shape.node);
@@ -104,6 +104,7 @@ export class Renderer {
   }
 
   #splices(source: Source, edits: readonly Placed[], scope: Span): Splice[] {
+    if (edits.length === 0) return [];
     const style = styleOf(source);
     const containers = new Map<Node, ItemEdits>();
     const itemsOf = (node: Node): ItemEdits => {

@@ -21,18 +21,8 @@ function signatureOf({ shape }: Fragment): string {
   return `${shape.kind}${text.length}:${text}`;
 }
 
-/** An excerpt on one line needs nothing of its file's style, which takes a scan of the whole file to learn. */
-function detached(fragment: Fragment): Fragment {
-  const { shape } = fragment;
-  if (shape.kind === 'template') return new Fragment({ ...shape, holes: shape.holes.map(detached) });
-  const text = shape.kind === 'excerpt' ? shape.source.text.slice(shape.span.start, shape.span.end) : undefined;
-  return text === undefined || text.includes('\n') ? fragment : fragmentOf(text);
-}
-
 /** New code as syntax, so that it can be evaluated before it is written. The existing code in it is unedited. */
 export function expressionOf(code: Code): Expression {
   if (parsed.size > MAX_REMEMBERED) parsed.clear();
-  return cached(parsed, signatureOf(fragmentOf(code)), () =>
-    parseExpression(`${render(detached(fragmentOf(code)))}\n`),
-  );
+  return cached(parsed, signatureOf(fragmentOf(code)), () => parseExpression(`${render(code)}\n`));
 }

@@ -1,5 +1,16 @@
 import { type Expression, type Fragment, hcl, type Module, type Refusal } from 'tf-codemod';
-import { addTo, type ast, cached, expressionOf, type ModuleInstance, originsOf, unseenCallers } from '#analysis';
+import {
+  addTo,
+  type ast,
+  cached,
+  deepMarks,
+  expressionOf,
+  type Marks,
+  type ModuleInstance,
+  originsOf,
+  timingOf,
+  unseenCallers,
+} from '#analysis';
 import { behindLocals } from '../shared/expressions.js';
 import { singular } from '../shared/loop-names.js';
 import { withOpenInputs } from '../shared/modules.js';
@@ -45,6 +56,8 @@ export interface KeyList {
 
 export function keyListOf(site: Site, attributes: readonly string[] | undefined): KeyList | Refusal {
   const { module } = site.block;
+  const hopeless = leftToUnseenCallers(site);
+  if (hopeless) return hopeless;
   const instances = [
     ...module.instances.flatMap((each) => (each.deployed ? [each, each.deployed] : each)),
     withOpenInputs(module),
@@ -77,6 +90,26 @@ export function keyListOf(site: Site, attributes: readonly string[] | undefined)
     forms.map((form) => build(site, shape, ordered, chosen, form)).find((candidate) => isValid(module, candidate)) ??
     preferred
   );
+}
+
+/** No choice of keys helps a library whose list is an input, and finding one would evaluate every caller in sight. */
+function leftToUnseenCallers({ block, shape }: Site): Refusal | undefined {
+  const { module } = block;
+  const unseen = block.keyword !== 'data' && !module.analysis.options.undeployed && unseenCallers(module, 'moves');
+  if (!unseen) return undefined;
+  const alone = withOpenInputs(module);
+  const isInput = (marks: Marks): boolean => {
+    const kinds = originsOf([marks]).map(({ kind }) => kind);
+    return !marks.sensitive && kinds.includes('caller') && !kinds.includes('undeclared');
+  };
+  const areInputs = listsIn(shape).every((list) => {
+    const value = alone.evaluate(list.syntax);
+    return (
+      value.kind === 'unknown' && timingOf(value) === 'plan' && isInput(deepMarks(value)) && kindOf(list) !== 'other'
+    );
+  });
+  const { timing, marks } = alone.expand(block.address);
+  return areInputs && timing === 'plan' && isInput(marks) ? unseen : undefined;
 }
 
 const rules = new WeakMap<

@@ -93,13 +93,18 @@ export class Change {
   readonly site: Node;
   /** @internal */
   refusal: Refusal | undefined;
+  /** @internal Only the verdict is wanted. A transform that is sure of its edits may then leave them out, and set `omitsEdits`. */
+  readonly isTrial: boolean;
+  /** @internal */
+  omitsEdits = false;
   readonly #names: Names;
   readonly #reserved: [Module, string][] = [];
 
   /** @internal */
-  constructor(site: Node, names: Names) {
+  constructor(site: Node, names: Names, isTrial: boolean = false) {
     this.site = site;
     this.sites = new Set([site]);
+    this.isTrial = isTrial;
     this.#names = names;
   }
 

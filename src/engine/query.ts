@@ -1,4 +1,4 @@
-import { forEachReference, stepsOf, targetOf } from '../model/references.js';
+import { forEachReference, rootOfAddress } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
 import { walk } from '../syntax/walk.js';
 import type { Attribute } from './nodes/attribute.js';
@@ -139,8 +139,9 @@ function forEachCandidate(top: ast.Node, kind: Kind, filter: unknown, visit: (sy
   if (kind === 'reference') {
     const wanted = (filter as { address?: unknown } | undefined)?.address;
     const addresses = typeof wanted === 'string' ? [wanted] : Array.isArray(wanted) ? wanted : undefined;
+    const roots = addresses?.map((address) => rootOfAddress(String(address)));
     forEachReference(top, (syntax, root) => {
-      if (addresses?.includes(targetOf(root, stepsOf(syntax)).address) ?? true) visit(syntax);
+      if (!roots || root === 'resource' || roots.includes(root)) visit(syntax);
     });
     return;
   }

@@ -5,11 +5,37 @@ import { isLocalSource, localFolder } from '../model/calls.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Module, ModuleFile } from '../model/module.js';
 import type { Project } from '../model/project.js';
+import { forEachReference, type ReferenceNode, rootOf, rootOfAddress, stepsOf, targetOf } from '../model/references.js';
 import type { Item, Node } from '../syntax/ast.js';
 
 interface Reader {
   readonly file: ModuleFile;
   readonly syntax: Node;
+}
+
+type Found = Reader & { readonly syntax: ReferenceNode };
+
+/** The references in some code, in source order. Most are to variables, which few ask for, so each first name is indexed apart. */
+export class ReferenceIndex {
+  readonly #byRoot = new Map<string, Found[]>();
+  readonly #byAddress = new Map<string, Found[]>();
+
+  constructor(readers: readonly Reader[]) {
+    for (const { file, syntax: reader } of readers) {
+      forEachReference(reader, (syntax, root) => {
+        const first = root === 'resource' ? rootOfAddress(targetOf(root, stepsOf(syntax)).address) : root;
+        addTo(this.#byRoot, first, { file, syntax });
+      });
+    }
+  }
+
+  to(address: string): readonly Found[] {
+    const root = rootOfAddress(address);
+    for (const found of this.#byRoot.get(root) ?? [])
+      addTo(this.#byAddress, targetOf(rootOf(found.syntax) as string, stepsOf(found.syntax)).address, found);
+    this.#byRoot.delete(root);
+    return this.#byAddress.get(address) ?? [];
+  }
 }
 
 const testsByFolder = new WeakMap<Project, Map<string, Reader[]>>();

@@ -1,6 +1,6 @@
 import { CallGraphError } from '../analysis/analysis.js';
 import { Claims } from '../edit/claims.js';
-import { EditConflict, render, resolve } from '../edit/resolve.js';
+import { EditConflict, render, type Resolved, resolve } from '../edit/resolve.js';
 import { applySplices, type Splice } from '../edit/splice.js';
 import { addTo } from '../model/groups.js';
 import type { Module } from '../model/module.js';
@@ -13,12 +13,14 @@ import { Names } from './names.js';
 import type { File } from './nodes/file.js';
 import type { Node } from './nodes/node.js';
 import type { Session } from './session.js';
-import { type Candidate, groupBySharedFiles, mergedSplices } from './shared-files.js';
+import { type Candidate, groupBySharedFiles, mergedSplices, sharesFiles } from './shared-files.js';
 import { SideFiles } from './side-files.js';
 import { type Context, type Definition, TransformError } from './transform.js';
 
 /** `waiting`: it meets a change that lands in this round, and is to be made again on the result. */
 export type Verdict = 'lands' | 'waiting' | 'refused' | 'empty';
+
+const UNRENDERED: Resolved = { splices: [], reads: [] };
 
 function describeSite(site: Node): string {
   return `${site.top ? `${site.top.address} in ` : ''}${site.file.path}:${site.line}`;
@@ -42,7 +44,7 @@ export class Round {
     const covered = new Set<Node>();
     for (const site of sites) {
       if (covered.has(site)) continue;
-      const change = new Change(site, this.#names);
+      const change = new Change(site, this.#names, isTrial && !sharesFiles(site.module));
       const candidate = this.#make(change);
       for (const each of change.sites) covered.add(each);
       if (candidate) candidates.push(candidate);
@@ -89,9 +91,11 @@ export class Round {
       if (!change.refusal) this.#rewrite(change);
       if (!change.refusal) placeImports(change);
       for (const file of change.files) change.refusal ??= fileRefusal(file);
-      if (change.refusal || change.edits.length + change.additions.length === 0) return undefined;
+      if (change.refusal) return undefined;
+      if (change.omitsEdits) return { change, resolved: UNRENDERED };
+      if (change.edits.length + change.additions.length === 0) return undefined;
       const isShared = ({ model }: File): boolean => session.analysis.project.sharersOf(model.source.path).length > 1;
-      if (this.isTrial && ![...change.files].some(isShared)) return { change, resolved: { splices: [], reads: [] } };
+      if (this.isTrial && ![...change.files].some(isShared)) return { change, resolved: UNRENDERED };
       const { splices, reads } = resolve(
         change.edits,
         change.additions.map(({ code }) => code),

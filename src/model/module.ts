@@ -4,6 +4,7 @@ import { attributeIn, blocksIn } from './body.js';
 import { isConfiguration, isOverride, isTest } from './file-names.js';
 import { addTo } from './groups.js';
 import type { Entry } from './reader.js';
+import { rootOfAddress } from './references.js';
 import type { Snapshot } from './snapshot.js';
 
 export interface ModuleFile {
@@ -56,7 +57,7 @@ const DECLARING_TYPES = new Map([
 
 /** The type of block that declares an address. */
 function declaringType(address: string): string {
-  return DECLARING_TYPES.get(address.slice(0, Math.max(0, address.indexOf('.')))) ?? 'resource';
+  return DECLARING_TYPES.get(rootOfAddress(address)) ?? 'resource';
 }
 
 function isRepetition(item: Item): boolean {

@@ -23,6 +23,11 @@ export function rootOf(node: Node): string | undefined {
   return head.kind === 'variable' ? head.name : undefined;
 }
 
+export function rootOfAddress(address: string): string {
+  const dot = address.indexOf('.');
+  return dot < 0 ? address : address.slice(0, dot);
+}
+
 export function targetOf(root: string, steps: readonly Step[]): Target {
   const wanted = root === 'self' ? 0 : root === 'data' || root === 'ephemeral' || root === 'resource' ? 2 : 1;
   let address = root;

@@ -3,7 +3,8 @@ import { addTo, cached, isInside, isRefusal } from '#analysis';
 import { callOn } from '../shared/expressions.js';
 import type { Conversion, Verdict, Writer } from './conversion.js';
 import { byPosition, inOrder } from './references.js';
-import { rewriteBlock, rolesOf } from './rewrite-block.js';
+import { rewriteBlock } from './rewrite-block.js';
+import { type Roles, rolesOf, warningsOf } from './roles.js';
 import { isRebuilt } from './sites.js';
 
 type Converted = Exclude<Verdict, { code: string }>;
@@ -42,6 +43,25 @@ export function groupOf(block: Block, plan: ReadonlyMap<Block, Verdict>): readon
 export function rewriteGroup(group: readonly Converted[], change: Change): void {
   const converted = new Map(group.map((conversion) => [conversion.site.block, conversion]));
   const roles = new Map(group.map((conversion) => [conversion, rolesOf(conversion, converted)]));
+  for (const [conversion, role] of roles) {
+    const { site, moves, notes, warnings } = conversion;
+    change.cover(site.block);
+    for (const warning of warningsOf(conversion, role)) change.warn(warning, site.block);
+    if (moves) change.addMoves(moves, site.block);
+    for (const note of notes) change.note(note, site.block);
+    for (const warning of warnings) change.warn(warning, site.block);
+  }
+  // The plan has already ruled out every obstacle to the edits.
+  if (change.isTrial) change.omitsEdits = true;
+  else editGroup(converted, roles, change);
+}
+
+function editGroup(
+  converted: ReadonlyMap<Block, Converted>,
+  roles: ReadonlyMap<Converted, Roles>,
+  change: Change,
+): void {
+  const group = [...roles.keys()];
   const sharedKeys = new Set<Node>(
     [...roles.values()].flatMap(({ key }) => key.map(({ index }) => (callOn(index, 'tonumber') ?? index).wrapped)),
   );
@@ -75,14 +95,7 @@ export function rewriteGroup(group: readonly Converted[], change: Change): void 
       }),
   };
 
-  for (const [conversion, role] of roles) {
-    const { site, moves, notes, warnings } = conversion;
-    change.cover(site.block);
-    rewriteBlock(conversion, role, writer, change);
-    if (moves) change.addMoves(moves, site.block);
-    for (const note of notes) change.note(note, site.block);
-    for (const warning of warnings) change.warn(warning, site.block);
-  }
+  for (const [conversion, role] of roles) rewriteBlock(conversion, role, writer);
   // A `count` that is written anew takes its references with it, and a follower's `for_each` is right as it is.
   const isSettled = (node: Node): boolean => {
     const site = node.top && converted.get(node.top)?.site;

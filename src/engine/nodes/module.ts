@@ -1,12 +1,11 @@
 import type { Analysis } from '../../analysis/analysis.js';
 import type { ModuleInstance } from '../../analysis/module-instance.js';
-import { addTo, cached } from '../../model/groups.js';
+import { cached } from '../../model/groups.js';
 import type * as model from '../../model/module.js';
-import { forEachReference, type ReferenceNode, stepsOf, targetOf } from '../../model/references.js';
 import type * as ast from '../../syntax/ast.js';
 import { Collection, References } from '../collection.js';
 import { type Filter, findBelow, isTopLevelKind, type Kind, type Kinds, matcher } from '../query.js';
-import { readersOf } from '../readers.js';
+import { ReferenceIndex, readersOf } from '../readers.js';
 import type { Session } from '../session.js';
 import type { Attribute } from './attribute.js';
 import type { Block } from './block.js';
@@ -21,7 +20,7 @@ export class Module {
   /** @internal */
   readonly model: model.Module;
   readonly #files = new Map<model.ModuleFile, File>();
-  #references: Map<string, { file: model.ModuleFile; syntax: ReferenceNode }[]> | undefined;
+  #references: ReferenceIndex | undefined;
 
   /** @internal */
   constructor(session: Session, module: model.Module) {
@@ -67,16 +66,9 @@ export class Module {
 
   /** The references to an address in every file that Terraform reads with this module, tests and overrides included, but not `moved` blocks. */
   references(address: string): References {
-    if (!this.#references) {
-      const index = (this.#references = new Map());
-      for (const { file, syntax: reader } of readersOf(this.analysis, this.model)) {
-        forEachReference(reader, (syntax, root) =>
-          addTo(index, targetOf(root, stepsOf(syntax)).address, { file, syntax }),
-        );
-      }
-    }
+    this.#references ??= new ReferenceIndex(readersOf(this.analysis, this.model));
     return new References(
-      (this.#references.get(address) ?? []).map((found) => this.nodeOf<Reference>(found)),
+      this.#references.to(address).map((found) => this.nodeOf<Reference>(found)),
       this,
     );
   }

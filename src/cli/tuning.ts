@@ -1,11 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { getPriority, setPriority } from 'node:os';
 
-/** Fewer collections, since nearly all that is allocated stays; and less compiling, since little code stays hot. */
+/** Fewer collections, since nearly all that is allocated stays; and earlier but lighter compiling, since little code stays hot. */
 const FLAGS = [
   '--semi-space-growth-factor=16',
   '--heap-growing-percent=400',
   '--no-allocation-site-pretenuring',
+  '--ticks-before-optimization=1',
   '--max-inlined-bytecode-size-cumulative=200',
   '--no-turbo-inline-array-builtins',
 ];

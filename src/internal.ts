@@ -30,7 +30,7 @@ export { guardNewOutput } from './engine/new-outputs.js';
 export { binderOf } from './engine/nodes/expression.js';
 export { isRefusal, listed } from './engine/refusal.js';
 export { AddressPattern } from './engine/selection.js';
-export { ignoredArguments, iteratorOf, unwrap } from './model/body.js';
+export { attributeIn, ignoredArguments, iteratorOf, unwrap } from './model/body.js';
 export { isImportsFile } from './model/file-names.js';
 export { addTo, cached } from './model/groups.js';
 export { ReadError } from './model/reader.js';

@@ -51,7 +51,6 @@ export class Renderer {
       case 'excerpt': {
         const { source, span } = shape;
         const text = this.#carry(source, span);
-        // Learning a file's style takes a scan of all of it, and one line needs none.
         if (!text.includes('\n')) return linesOf(text);
         return linesOf(text, { margin: indentAt(source.text, span.start), unit: styleOf(source).unit });
       }

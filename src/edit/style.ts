@@ -15,14 +15,21 @@ const SAMPLE = 250_000;
 
 const styles = new WeakMap<Source, Style>();
 
-/** What most of the file does. */
+/** What most of the file does. That takes a scan of all of it, which waits until code of several lines needs it. */
 export function styleOf(source: Source): Style {
-  let style = styles.get(source);
-  if (!style) {
-    style = measure(source.text.slice(0, SAMPLE));
+  const measured = (): Style => {
+    const style = styles.get(source) ?? measure(source.text.slice(0, SAMPLE));
     styles.set(source, style);
-  }
-  return style;
+    return style;
+  };
+  return {
+    get unit(): string {
+      return measured().unit;
+    },
+    get eol(): string {
+      return measured().eol;
+    },
+  };
 }
 
 function measure(text: string): Style {

@@ -1,5 +1,16 @@
 import { constants } from 'node:buffer';
-import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  type Dirent,
+  constants as flags,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { basename, sep } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { cached } from '../model/groups.js';
@@ -67,14 +78,23 @@ function pipedBytes(path: string): Buffer | undefined {
   return cached(piped, `${path}:${stats.ino}`, () => unlessAbsent(path, () => readFileSync(path)));
 }
 
+/** `readFileSync` would ask for the size again, which adds a third to the cost of reading a tree of small files. */
 function bytesOf(path: string, check: (size: number) => void): Buffer | undefined {
-  const stats = unlessAbsent(path, () => statSync(path));
-  if (!stats) return undefined;
-  if (stats.isDirectory()) throw new ReadError('It is a folder, not a regular file. Name a file.');
-  // Reading a pipe or a device may never end.
-  if (!stats.isFile()) throw new ReadError('It is not a regular file. Save its text in one.');
-  check(stats.size);
-  return unlessAbsent(path, () => readFileSync(path));
+  // Opening a pipe would otherwise wait for a writer.
+  const file = unlessAbsent(path, () => openSync(path, flags.O_RDONLY | flags.O_NONBLOCK));
+  if (file === undefined) return undefined;
+  try {
+    const stats = fstatSync(file);
+    if (stats.isDirectory()) throw new ReadError('It is a folder, not a regular file. Name a file.');
+    // Reading a pipe or a device may never end.
+    if (!stats.isFile()) throw new ReadError('It is not a regular file. Save its text in one.');
+    check(stats.size);
+    const bytes = Buffer.allocUnsafe(stats.size);
+    const length = unlessAbsent(path, () => readSync(file, bytes, 0, bytes.length, 0));
+    return length === bytes.length ? bytes : readFileSync(file);
+  } finally {
+    closeSync(file);
+  }
 }
 
 /** JSON takes about four times its size while it is parsed, and a full heap ends the process with no message of ours. */

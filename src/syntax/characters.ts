@@ -16,11 +16,14 @@ export function isDigit(code: number): boolean {
   return code >= 0x30 && code <= 0x39;
 }
 
-const NAME_CHARACTERS = Uint8Array.from({ length: 0x80 }, (_, code) => Number(/[\w-]/.test(String.fromCharCode(code))));
+const NAME_CHARACTERS = new Uint8Array(0x10000);
+for (let code = 0; code < 0x80; code++) NAME_CHARACTERS[code] = Number(/[\w-]/.test(String.fromCharCode(code)));
 
-/** An ASCII letter or digit, `_` or `-`. */
-export function isNameCharacter(code: number): boolean {
-  return code < 0x80 && NAME_CHARACTERS[code] === 1;
+/** The end of a run of ASCII letters, digits, `_` and `-`. */
+export function asciiNameEnd(codes: Uint16Array, start: number): number {
+  let end = start;
+  while (NAME_CHARACTERS[codes[end] as number] === 1) end++;
+  return end;
 }
 
 /** Go's `unicode.IsSpace`, which unlike JavaScript's takes U+0085 and leaves U+FEFF. */

@@ -1,5 +1,5 @@
 import type { Comment } from './ast.js';
-import { CARRIAGE_RETURN, DOT, HYPHEN, isDigit, isNameCharacter, LINE_FEED, QUOTE, SPACE, TAB } from './characters.js';
+import { asciiNameEnd, CARRIAGE_RETURN, DOT, HYPHEN, isDigit, LINE_FEED, QUOTE, SPACE, TAB } from './characters.js';
 import { codeUnitsOf, sharedName } from './code-units.js';
 import { invalidCharacter, syntaxError } from './diagnostics.js';
 import { identifierEnd } from './identifiers.js';
@@ -90,8 +90,7 @@ export class Lexer {
   /** On an opening quote: if the string is only a plain name, as nearly every label is, returns it and moves past. */
   takeQuotedName(): string | undefined {
     const { codes, end: start } = this;
-    let end = start;
-    while (isNameCharacter(codes[end] as number)) end++;
+    const end = asciiNameEnd(codes, start);
     if (end === start || codes[end] !== QUOTE) return undefined;
     const name = sharedName(this.text, codes, start, end);
     this.tokenCount += 2;
@@ -225,8 +224,7 @@ export class Lexer {
 
   private scanIdentifier(start: number): TokenKind {
     const { codes } = this;
-    let at = start;
-    while (isNameCharacter(codes[at] as number)) at++;
+    const at = asciiNameEnd(codes, start);
     this.end = (codes[at] as number) < 0x80 ? at : identifierEnd(this.text, start);
     return this.end > start ? 'identifier' : this.invalid(start);
   }

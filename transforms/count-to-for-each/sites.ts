@@ -1,5 +1,5 @@
 import type { Attribute, Block, Module } from 'tf-codemod';
-import { cached } from '#analysis';
+import { type ast, attributeIn, cached, isSwitch } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
 import { type Positional, positionalOf } from './positional.js';
@@ -19,10 +19,15 @@ export interface Site {
 
 const sitesByModule = new WeakMap<Module, ReadonlyMap<Block, Site>>();
 
+function isSwitched(block: ast.Block): boolean {
+  const count = attributeIn(block, 'count');
+  return count !== undefined && isSwitch(count.value);
+}
+
 export function sitesOf(module: Module): ReadonlyMap<Block, Site> {
   return cached(sitesByModule, module, () => {
     const sites = new Map<Block, Site>();
-    for (const block of repeatedBlocks(module, 'resource', 'data', 'module')) {
+    for (const block of repeatedBlocks(module, (syntax) => !isSwitched(syntax))) {
       const shape = shapeOf(block);
       if (listsIn(shape).length === 0) continue;
       const count = block.attribute('count');

@@ -1,5 +1,5 @@
 import type { Block, Module, Node, Reference } from 'tf-codemod';
-import { addTo, type ast, cached } from '#analysis';
+import { addTo, attributeIn, type ast, cached } from '#analysis';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
 import { localName, ownConfiguration, providerOf } from './providers.js';
 import { byName, shapeOf } from './shapes.js';
@@ -66,8 +66,8 @@ export function groupOf(copy: Block): Group {
 
 export function groupsOf(module: Module): readonly Group[] {
   return cached(found, module, () => {
-    const blocks = repeatedBlocks(module, 'resource', 'data');
-    if (blocks.length < 2 || !blocks.some((block) => block.has('provider'))) return [];
+    if (!module.model.repeated.some(({ syntax }) => attributeIn(syntax, 'provider'))) return [];
+    const blocks = repeatedBlocks(module, ({ type }) => type !== 'module');
     const copies = blocks.flatMap((block) =>
       switchesOf(block).map((each): Copy => ({ block, provider: providerOf(block), switch: each })),
     );

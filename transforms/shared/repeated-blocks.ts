@@ -1,8 +1,11 @@
 import type { Block, Module } from 'tf-codemod';
+import type { ast } from '#analysis';
 
-/** The blocks with `count` or `for_each`, in source order. No node is made for the rest. */
-export function repeatedBlocks(module: Module, ...keywords: readonly string[]): Block[] {
+/** The resources, data sources and calls with `count` or `for_each` that pass a test. No node is made for the rest. */
+export function repeatedBlocks(module: Module, isWanted: (syntax: ast.Block) => boolean): Block[] {
   return module.model.repeated
-    .filter(({ file, syntax }) => file.role === 'primary' && keywords.includes(syntax.type))
+    .filter(
+      ({ file, syntax }) => file.role === 'primary' && /^(resource|data|module)$/.test(syntax.type) && isWanted(syntax),
+    )
     .map((declaration) => module.nodeOf<Block>(declaration));
 }

@@ -6,7 +6,7 @@ import { addressesIn, type ast, cached, rootOf, unwrap } from '#analysis';
 const MAX_DEPTH = 50;
 
 /** A loop variable with one of these names would pass for what it hides. */
-const EARLY_ROOTS = /^(var|local|path|terraform|count)$/;
+const EARLY_ROOTS = /^(var|local|data|path|terraform|count)$/;
 
 type Test = (syntax: ast.Expression, module: Module, depth: number) => boolean;
 
@@ -39,10 +39,30 @@ const namesMapWithEarlyKeys = throughNames(isMapWithEarlyKeys);
 
 /** A root's inputs are known while planning, and so is whatever is made of them, of `bound` and of constants alone. */
 function isEarly(syntax: ast.Expression, module: Module, depth: number, bound?: string): boolean {
-  return [...addressesIn(syntax)].every(
-    (address) =>
-      address === bound || /^(path|terraform|count)\./.test(address) || namesEarlyValue(address, module, depth),
-  );
+  return [...addressesIn(syntax)].every((address) => address === bound || isEarlyAddress(address, module, depth));
+}
+
+function isEarlyAddress(address: string, module: Module, depth: number): boolean {
+  if (/^(path|terraform|count)\./.test(address)) return true;
+  return (address.startsWith('data.') ? isReadEarly : namesEarlyValue)(address, module, depth);
+}
+
+const earlyReads = new WeakMap<Module, Map<string, boolean>>();
+
+/** A data source is read while planning, unless its arguments or a `depends_on`, its own or a caller's, make it wait. */
+function isReadEarly(address: string, module: Module, depth: number): boolean {
+  const known = cached(earlyReads, module, () => new Map<string, boolean>());
+  return cached(known, address, () => {
+    known.set(address, false);
+    const { analysis, model } = module;
+    const [declaration, ...others] = model.declarations(address);
+    if (!declaration || others.length > 0 || depth > MAX_DEPTH) return false;
+    const calls = [...analysis.project.withCallers(model)].flatMap((each) => analysis.project.callersOf(each));
+    if (calls.some(({ caller, address: call }) => caller.argument(call ?? '', 'depends_on'))) return false;
+    return [...addressesIn(declaration.syntax)].every(
+      (read) => read.startsWith('each.') || isEarlyAddress(read, module, depth + 1),
+    );
+  });
 }
 
 /** Its values may be late. */

@@ -1,5 +1,5 @@
 import type { Block, Expression, Module, Node } from 'tf-codemod';
-import { type Expansion, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
+import { type ast, attributeIn, type Expansion, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
 import { behindLocals, isReference, localValue } from '../shared/expressions.js';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
 import { mentions, stepsOf, traversalsIn } from '../shared/traversals.js';
@@ -85,8 +85,7 @@ function hasAlternatives(forEach: Expression): boolean {
 
 function isSite(block: Block): boolean {
   const { module, address } = block;
-  const forEach = block.attribute('for_each')?.value;
-  if (!forEach || hasEarlyKeys(forEach.syntax, module)) return false;
+  const forEach = block.attribute('for_each')?.value as Expression;
   const { instances } = module;
   if (instances.some((instance) => isKeyedByIds(block, instance))) return true;
   // A producer with no instances today hides the fault, which shows once the inputs are left open.
@@ -96,7 +95,11 @@ function isSite(block: Block): boolean {
 
 /** Those that look up another's instances come first, so that they have their new keys to look them up by. */
 export function sitesIn(module: Module): Block[] {
-  const sites = repeatedBlocks(module, 'resource', 'data', 'module').filter(isSite);
+  const mayHaveLateKeys = (block: ast.Block): boolean => {
+    const forEach = attributeIn(block, 'for_each');
+    return forEach !== undefined && !hasEarlyKeys(forEach.value, module);
+  };
+  const sites = repeatedBlocks(module, mayHaveLateKeys).filter(isSite);
   const lookers = new Set<Node | undefined>();
   for (const site of sites) {
     for (const { top, steps } of site.references()) {

@@ -34,7 +34,7 @@ export { attributeIn, ignoredArguments, iteratorOf, unwrap } from './model/body.
 export { isImportsFile } from './model/file-names.js';
 export { addTo, cached } from './model/groups.js';
 export { ReadError } from './model/reader.js';
-export { addressesIn, forEachReference, rootOf, splatEnd } from './model/references.js';
+export { addressesIn, forEachReference, rootOf, splatEnd, targetOf } from './model/references.js';
 export { UsageError } from './model/usage-error.js';
 export type * as ast from './syntax/ast.js';
 export { isIdentifier, quote } from './syntax/quote.js';

@@ -1,6 +1,7 @@
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { isSkippedFolder } from '../model/file-names.js';
 import type { Entry } from '../model/reader.js';
+import { pathIn } from '../model/snapshot.js';
 import { diskReader } from './disk.js';
 import { isJournal, Journal } from './journal.js';
 import { isLock } from './lock.js';
@@ -14,7 +15,7 @@ export function leftoversAround(top: string, list: (folder: string) => readonly 
     for (const entry of list(folder)) {
       if (isLeftover(entry)) found.push(join(folder, entry.name));
       if (entry.kind === 'directory' && !entry.isLink && !isSkippedFolder(entry.name))
-        folders.push(posix.join(folder, entry.name));
+        folders.push(pathIn(folder, entry.name));
     }
   }
   return [...found, ...foldersAbove(top).flatMap(leftoversIn)];

@@ -1,5 +1,5 @@
 import { isConfiguration, isSkippedFolder, isTerragruntFile, isVariableFile } from './file-names.js';
-import { ancestorsOf, type Snapshot } from './snapshot.js';
+import { ancestorsOf, pathIn, type Snapshot } from './snapshot.js';
 
 export interface Discovery {
   /** Folders that hold configuration files, parents first. */
@@ -16,15 +16,14 @@ export function discover(snapshot: Snapshot, top: string, except?: string): Disc
   for (let dir = pending.pop(); dir !== undefined; dir = pending.pop()) {
     if (dir === except) continue;
     if (snapshot.listingError(dir)) found.unlistable.push(dir);
-    const prefix = dir.endsWith('/') ? dir : `${dir}/`;
     const below: string[] = [];
     let isModule = false;
     for (const { name, kind, isLink } of snapshot.list(dir)) {
       if (kind === 'directory') {
-        if (!isLink && !isSkippedFolder(name)) below.push(prefix + name);
+        if (!isLink && !isSkippedFolder(name)) below.push(pathIn(dir, name));
       } else if (isConfiguration(name)) isModule = true;
-      else if (isVariableFile(name)) found.variableFiles.push(prefix + name);
-      else if (isTerragruntFile(name)) found.terragruntFiles.push(prefix + name);
+      else if (isVariableFile(name)) found.variableFiles.push(pathIn(dir, name));
+      else if (isTerragruntFile(name)) found.terragruntFiles.push(pathIn(dir, name));
     }
     if (isModule) found.modules.push(dir);
     for (const child of below.reverse()) pending.push(child);

@@ -5,7 +5,7 @@ import { isConfiguration, isOverride, isTest } from './file-names.js';
 import { addTo } from './groups.js';
 import type { Entry } from './reader.js';
 import { rootOfAddress } from './references.js';
-import type { Snapshot } from './snapshot.js';
+import { pathIn, type Snapshot } from './snapshot.js';
 
 export interface ModuleFile {
   /** Where the module has it. For a symlink, `source.path` is somewhere else. */
@@ -186,7 +186,7 @@ export class Module {
 
   #add(snapshot: Snapshot, dir: string, { name, kind, isLink }: Entry, role: ModuleFile['role']): void {
     if (kind === 'directory') return;
-    const path = `${dir === '/' ? '' : dir}/${name}`;
+    const path = pathIn(dir, name);
     const source =
       kind === 'broken'
         ? { path, message: 'This symlink leads nowhere, or back to itself. Repair or delete it.' }

@@ -5,7 +5,7 @@ import { isConfiguration } from './file-names.js';
 import { addTo, cached } from './groups.js';
 import { Module, type ModuleFile } from './module.js';
 import { excluder, gitIgnores, type OffLimits } from './off-limits.js';
-import { isWithin, type Snapshot } from './snapshot.js';
+import { isWithin, pathIn, type Snapshot } from './snapshot.js';
 import { type Surroundings, survey } from './surroundings.js';
 
 export interface Call {
@@ -57,7 +57,7 @@ export class Project {
   /** Only folders count as ignored: Terraform reads a git-ignored file in a module like any other. */
   offLimits(dir: string, name?: string): OffLimits | undefined {
     if (!isWithin(this.snapshot.folder, dir)) return 'outside';
-    if (this.#isExcluded(name === undefined ? dir : posix.join(dir, name))) return 'excluded';
+    if (this.#isExcluded(name === undefined ? dir : pathIn(dir, name))) return 'excluded';
     return this.#isIgnored(dir) ? 'ignored' : undefined;
   }
 

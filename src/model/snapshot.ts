@@ -14,6 +14,11 @@ export function isWithin(dir: string, path: string): boolean {
   return path === dir || path.startsWith(dir.endsWith('/') ? dir : `${dir}/`);
 }
 
+/** `posix.join` for a clean folder and a plain name, which need none of its slow normalising. */
+export function pathIn(dir: string, name: string): string {
+  return dir.endsWith('/') ? dir + name : `${dir}/${name}`;
+}
+
 /** `dir` and each folder above it, nearest first. */
 export function ancestorsOf(dir: string): string[] {
   const dirs = [dir];

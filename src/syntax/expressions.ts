@@ -148,10 +148,7 @@ function readObject(lexer: Lexer): Expression {
 }
 
 function readProperty(lexer: Lexer): Property {
-  let key = readExpression(lexer);
-  const { start, end } = key;
-  if (key.kind === 'variable') key = { kind: 'bare-key', start, end, name: key.name };
-  else if (key.kind === 'keyword') key = { kind: 'bare-key', start, end, name: String(key.value) };
+  const key = readKey(lexer);
   if (!lexer.accept('=') && !lexer.accept(':')) {
     lexer.expected(
       '"=" after a key',
@@ -159,7 +156,20 @@ function readProperty(lexer: Lexer): Property {
     );
   }
   const value = readExpression(lexer);
-  return { kind: 'property', start, end: value.end, key, value };
+  return { kind: 'property', start: key.start, end: value.end, key, value };
+}
+
+function readKey(lexer: Lexer): Expression {
+  // Nearly every key is like this, and then no variable is made only to be dropped.
+  if (lexer.isAssigned()) return { kind: 'bare-key', start: lexer.start, end: lexer.end, name: lexer.take() };
+  const key = readExpression(lexer);
+  if (key.kind !== 'variable' && key.kind !== 'keyword') return key;
+  return {
+    kind: 'bare-key',
+    start: key.start,
+    end: key.end,
+    name: key.kind === 'variable' ? key.name : String(key.value),
+  };
 }
 
 export type LoopHeader = Pick<For, 'keyVariable' | 'valueVariable' | 'collection'>;

@@ -74,6 +74,15 @@ export class Lexer {
     );
   }
 
+  /** Whether the token is a name with ` = ` after it. */
+  isAssigned(): boolean {
+    if (this.kind !== 'identifier') return false;
+    const { codes } = this;
+    let at = this.end;
+    while (codes[at] === SPACE) at++;
+    return codes[at] === 0x3d && codes[at + 1] === SPACE;
+  }
+
   accept(kind: TokenKind): boolean {
     if (this.kind !== kind) return false;
     this.advance();
@@ -129,6 +138,12 @@ export class Lexer {
     const { pending } = this;
     const count = pending.length - mark;
     if (count === 0) return NONE;
+    // V8 can make a literal among the long-lived objects at once, and most lists are this short.
+    if (count === 1) return [pending.pop() as T];
+    if (count === 2) {
+      const last = pending.pop() as T;
+      return [pending.pop() as T, last];
+    }
     // oxlint-disable-next-line unicorn/no-new-array -- Array.from is far slower, and this runs for every list.
     const list = new Array<T>(count);
     for (let index = count - 1; index >= 0; index--) list[index] = pending.pop() as T;

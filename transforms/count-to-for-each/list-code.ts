@@ -44,9 +44,10 @@ export function listCode(
   };
 
   const conditional = ({ condition, parts }: Choice, branch: (part: Shape) => Fragment): Fragment => {
-    const [whenTrue, whenFalse] = parts
-      .map(branch)
-      .map((code) => (expressionOf(code).kind === 'conditional' ? hcl`(${code})` : code));
+    const [whenTrue, whenFalse] = parts.map((part) => {
+      const code = branch(part);
+      return part.kind !== 'none' && expressionOf(code).kind === 'conditional' ? hcl`(${code})` : code;
+    });
     return hcl`${carry(condition)} ? ${whenTrue} : ${whenFalse}`;
   };
 

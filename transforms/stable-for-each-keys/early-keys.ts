@@ -1,9 +1,12 @@
 // What the code alone shows of a `for_each`, which spares `check` from evaluating most of them.
 import type { Module } from 'tf-codemod';
-import { addressesIn, type ast, cached, rootOf, unwrap } from '#analysis';
+import { addressesIn, type ast, cached, rootOf, targetOf, unwrap } from '#analysis';
 
 /** A longer chain of names is left to the evaluator. */
 const MAX_DEPTH = 50;
+
+/** The same for blocks that each take their keys from the next, which is not remembered and may be a cycle. */
+const MAX_CHAIN = 4;
 
 /** A loop variable with one of these names would pass for what it hides. */
 const EARLY_ROOTS = /^(var|local|data|path|terraform|count)$/;
@@ -84,9 +87,12 @@ function isMapWithEarlyKeys(expression: ast.Expression, module: Module, depth: n
       return !EARLY_ROOTS.test(valueVariable.name) && [key, condition ?? key].every(readsOnlyKeys);
     }
     case 'traversal': {
-      const [step, ...more] = syntax.steps;
-      if (step?.kind !== 'attribute-step' || more.length > 0) return false;
-      return namesMapWithEarlyKeys(`${rootOf(syntax)}.${step.name}`, module, depth);
+      const root = rootOf(syntax);
+      const target = root === undefined ? undefined : targetOf(root, syntax.steps);
+      if (target?.used !== syntax.steps.length) return false;
+      const forEach = module.model.argument(target.address, 'for_each');
+      if (!forEach) return namesMapWithEarlyKeys(target.address, module, depth);
+      return depth < MAX_CHAIN && hasEarlyKeys(forEach.syntax.value, module, depth + 1);
     }
     default:
       return false;

@@ -15,6 +15,7 @@ import { searchProgress } from '../reporters/progress.js';
 import { sarifLog } from '../reporters/sarif.js';
 import { reportLines } from '../reporters/sites.js';
 import { checkSummary } from '../reporters/summary.js';
+import { tuneForAnalysis } from '../tuning.js';
 
 const DEFINITIONS = [...BUILT_INS.values()].map(({ definition }) => definition);
 const TRANSFORMS = [...BUILT_INS.values()].map(chosenOf);
@@ -44,7 +45,13 @@ export const check: Command = {
     const [dir = '.'] = given.words;
     const steps = TRANSFORMS.map((transform) => stepFrom(transform, given));
     const workspace = await open({ dir, args, given, dryRun: true }, terminal);
-    const report = await workspace.check(steps, searchProgress(progress));
+    const shown = searchProgress(progress);
+    const report = await workspace.check(steps, {
+      onProgress(done, total) {
+        tuneForAnalysis();
+        shown.onProgress?.(done, total);
+      },
+    });
     progress.clear();
 
     if (format === 'json') stdout.write(jsonReport({ ...report, files: [] }));

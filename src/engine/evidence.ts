@@ -104,17 +104,25 @@ export function notKnown(
       hint: GIVE_VALUES,
     };
   }
-  if (on('invalid')) {
-    const { place } = origins.find(({ kind }) => kind === 'invalid') ?? {};
-    const hint =
-      'Make sure that `terraform plan` works there. If it does with other values, give them with --var-file or --env.';
-    return { code: 'invalid-value', reason: `${subject} depends on ${on('invalid')}.`, hint, place };
+  const invalid = origins.find(({ kind }) => kind === 'invalid');
+  if (invalid) {
+    const cause = on('invalid');
+    const [name, predicate] = cause === invalid.description ? cause.split(/, which (.*)/s) : [];
+    const reason =
+      predicate && what.endsWith(` ${name}`) ? `${subject} ${predicate}.` : `${subject} depends on ${cause}.`;
+    return { code: 'invalid-value', reason, hint: wayPast(invalid), place: invalid.place };
   }
   return {
     code: 'not-evaluated',
     reason: `${subject} depends on ${on('unsupported') || 'an expression'}, which tf-codemod cannot evaluate.`,
     hint: 'Pass --pull-state or --state so that the deployed values can be read, or write the value out.',
   };
+}
+
+function wayPast({ description }: Origin): string {
+  if (/\blimit of \d/.test(description)) return 'Make it smaller or simpler, or write the value out, and run again.';
+  if (description.endsWith('which cannot be read')) return 'Repair that, and run again.';
+  return 'Make sure that `terraform plan` works there. If it does with other values, give them with --var-file or --env.';
 }
 
 /** Why a value that we know is no evidence of what is deployed; undefined if it is. */

@@ -6,6 +6,8 @@ import type { Value } from './value.js';
 export function equals(a: Value, b: Value): boolean {
   if (a.kind !== b.kind || a.kind === 'unknown') return false;
   if (a.kind === 'null') return true;
+  if (a.kind === 'string' && b.kind === 'string') return a.value === b.value;
+  if (a.kind === 'number' && b.kind === 'number') return a.value.equals(b.value);
   if ((isSequence(a) || isMapping(a)) && (isSequence(b) || isMapping(b)) && lengthOf(a) !== lengthOf(b)) return false;
   return identityOf(a) === identityOf(b) && sameType(typeOf(a), typeOf(b));
 }

@@ -73,6 +73,23 @@ async function assertRefuses(message: RegExp) {
 for (const [name, files, message] of PAST_A_LIMIT)
   test(`${name} is refused`, () => within(files, () => assertRefuses(message)));
 
+test('a list that cannot be evaluated is named once, with a hint that fits the cause', async () => {
+  const refusalOf = async (files) => {
+    let site;
+    await within(files, async () => ([site] = (await apply()).sites));
+    return `${site.reason} ${site.hint}`;
+  };
+  assert.match(
+    await refusalOf({ 'main.tf': listed('setproduct(range(999), range(999))') }),
+    /^The list local.names cannot be evaluated \(.*limit of 500000 elements\)\. Make it smaller/,
+  );
+  assert.match(await refusalOf({ 'main.tf': listed('1 + "a"') }), /^The list local.names cannot be.* Make sure that/);
+  assert.match(
+    await refusalOf({ 'main.tf': LEAF, 'terraform.tfvars': 'names = [' }),
+    /depends on terraform.tfvars, which cannot be read. Repair that/,
+  );
+});
+
 test('a cycle of symlinked files is refused', () =>
   within({ 'main.tf': listed('["a"]') }, () => {
     symlinkSync('a.tf', 'b.tf');

@@ -45,6 +45,11 @@ function range(numbers: Decimal[]): Value | undefined {
   const direction = step.isNegative() ? -1 : 1;
   if (step.isZero() || start.comparedTo(end) === direction) fail('the step does not lead to the end');
   if (!isExact(start) || !isExact(step)) return undefined;
+  if (numbers.length === 1 && end.isInteger() && direction === 1 && end.lessThanOrEqualTo(MAX_RANGE))
+    return listValue(
+      Array.from({ length: end.toNumber() }, (_, index) => numberValue(index)),
+      NUMBER,
+    );
   const elements: Value[] = [];
   for (let number = start; end.comparedTo(number) === direction; number = number.plus(step)) {
     if (elements.push(numberValue(number)) > MAX_RANGE) fail(`more than ${MAX_RANGE} values`);

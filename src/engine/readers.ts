@@ -49,10 +49,10 @@ export function readersOf(analysis: Analysis, module: Module): Reader[] {
   // The addresses in `moved` and `removed` blocks are history, and must not follow a rewrite.
   const isCurrent = (item: Item): boolean =>
     item.kind !== 'block' || (item.type !== 'moved' && item.type !== 'removed');
-  return [
-    ...files.flatMap((file) => file.source.file.items.filter(isCurrent).map((syntax) => ({ file, syntax }))),
-    ...tests,
-  ];
+  const readers: Reader[] = [];
+  for (const file of files)
+    for (const syntax of file.source.file.items) if (isCurrent(syntax)) readers.push({ file, syntax });
+  return readers.concat(tests);
 }
 
 /** A `run` block tests the module that it names, and otherwise the one that has the file. */

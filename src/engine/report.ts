@@ -5,6 +5,7 @@ import { readSource, type Unreadable } from '../model/module.js';
 import type { Project } from '../model/project.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { posix } from 'node:path';
+import { characterCount } from '../syntax/characters.js';
 import { type Place, Source } from '../syntax/source.js';
 import type { Change } from './change.js';
 import type { Node } from './nodes/node.js';
@@ -93,7 +94,7 @@ function locationOf(snapshot: Snapshot, { source, start, end }: Place): Location
     return location;
   const lineStart = source.text.lastIndexOf('\n', start - 1) + 1;
   const text = (/^.*/.exec(source.text.slice(lineStart, start + 1000)) as RegExpExecArray)[0];
-  const length = Array.from(text.slice(start - lineStart, end - lineStart)).length;
+  const length = characterCount(text.slice(start - lineStart, end - lineStart));
   return { ...location, text: text.replace(/^\uFEFF/, ''), length };
 }
 

@@ -86,14 +86,13 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   if (typeof definition === 'function') return runFileTransform(start, step.name, definition, modules, context);
 
   const unsearched: Site[] = [];
-  const found = modules.flatMap((module, done) => {
+  const tracked: Tracked[] = [];
+  modules.forEach((module, done) => {
     onProgress?.(done, modules.length);
     const sites = select(definition, module, context);
-    if (!isRefusal(sites)) return sites;
-    unsearched.push(skippedSite(step.name, module.files().first() as Node, sites));
-    return [];
+    if (isRefusal(sites)) unsearched.push(skippedSite(step.name, module.files().first() as Node, sites));
+    else for (const site of sites) tracked.push(track(site));
   });
-  const tracked = found.map(track);
   const changes: Change[] = [];
   let analysis = start;
   for (let open = new Map(tracked.map((each) => [each.node, each])); open.size > 0; ) {

@@ -25,6 +25,7 @@ export class Project {
   readonly #callees = new Map<Module, ReadonlyMap<string | undefined, Module>>();
   readonly #isIgnored: (dir: string) => boolean;
   readonly #isExcluded: (path: string) => boolean;
+  #all: readonly Module[] | undefined;
   #callsInside: Map<Module, Call[]> | undefined;
   #sharers: Map<string, Module[]> | undefined;
   #surroundings: Surroundings | undefined;
@@ -43,8 +44,8 @@ export class Project {
   }
 
   /** Every module in the given folder, off limits or not. */
-  get modules(): Module[] {
-    return this.inside.modules.flatMap((dir) => this.moduleAt(dir) ?? []);
+  get modules(): readonly Module[] {
+    return (this.#all ??= this.inside.modules.flatMap((dir) => this.moduleAt(dir) ?? []));
   }
 
   moduleAt(dir: string): Module | undefined {

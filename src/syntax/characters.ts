@@ -32,6 +32,11 @@ function isSpace(code: number): boolean {
   return /\p{White_Space}/u.test(String.fromCharCode(code));
 }
 
+/** In code points, as columns are counted. */
+export function characterCount(text: string): number {
+  return /[\ud800-\udbff]/.test(text) ? Array.from(text).length : text.length;
+}
+
 export function leadingSpace(text: string): number {
   let count = 0;
   while (count < text.length && isSpace(text.charCodeAt(count))) count++;

@@ -1,4 +1,5 @@
 import type { File } from './ast.js';
+import { characterCount } from './characters.js';
 import { ParseError } from './diagnostics.js';
 import { parseJsonFile } from './json.js';
 import { parseFile } from './parser.js';
@@ -51,7 +52,7 @@ export class Source {
       else high = middle;
     }
     const before = this.text.slice(starts[low], offset).replace(/^\uFEFF/, '');
-    return { line: low + 1, column: Array.from(before).length + 1 };
+    return { line: low + 1, column: characterCount(before) + 1 };
   }
 
   #parse(): File | ParseError {

@@ -117,7 +117,7 @@ function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
   const found = module.instances.map((instance) => ({ instance, keys: keysOf(instance) }));
   const origins = originsOf(found.map(({ keys }) => (isRefusal(keys) ? UNMARKED : keys.evidence)));
   const from = (...kinds: readonly string[]): string[] =>
-    origins.flatMap(({ kind, description }) => (kinds.includes(kind) ? description : []));
+    origins.filter(({ kind }) => kinds.includes(kind)).map(({ description }) => description);
   const calls = isRefusal(keysOf(withOpenInputs(module)))
     ? module.instances.flatMap(({ link }) => link?.call ?? [])
     : [];

@@ -44,12 +44,16 @@ const MAX_PARTS = 200;
 const shapes = new WeakMap<Block, Shape>();
 
 export function listsIn(shape: Shape): List[] {
-  if ('list' in shape) return [shape.list];
-  return 'parts' in shape ? shape.parts.flatMap(listsIn) : [];
+  return shapesIn(shape)
+    .filter((part) => 'list' in part)
+    .map(({ list }) => list);
 }
 
-export function shapesIn(shape: Shape): Shape[] {
-  return 'parts' in shape ? [shape, ...shape.parts.flatMap(shapesIn)] : [shape];
+/** A shape and then its parts, at every depth. */
+export function shapesIn(shape: Shape, found: Shape[] = []): Shape[] {
+  found.push(shape);
+  if ('parts' in shape) for (const part of shape.parts) shapesIn(part, found);
+  return found;
 }
 
 /** The shape of a block's `count`, or of the positions that key its `for_each`. */

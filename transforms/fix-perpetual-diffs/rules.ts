@@ -45,18 +45,22 @@ const RULES: readonly Rule[] = [
 export const RESOURCE_TYPES: readonly string[] = [...new Set(RULES.flatMap(({ resources }) => resources))];
 
 export function findingsOf(resource: Block): Finding[] {
-  return RULES.flatMap((rule) =>
+  return rulesFor(resource).flatMap((rule) =>
     argumentsUnder(resource, rule).flatMap((argument) => rule.check(argument, hasRule) ?? []),
   );
 }
 
 function hasRule(argument: Attribute): boolean {
   const { top } = argument;
-  return top?.keyword === 'resource' && RULES.some((rule) => argumentsUnder(top, rule).includes(argument));
+  return top?.keyword === 'resource' && rulesFor(top).some((rule) => argumentsUnder(top, rule).includes(argument));
 }
 
-function argumentsUnder(resource: Block, { resources, blocks, names }: Rule): Attribute[] {
-  if (!resources.includes(resource.type)) return [];
+function rulesFor({ type }: Block): Rule[] {
+  return RULES.filter(({ resources }) => resources.includes(type));
+}
+
+function argumentsUnder(resource: Block, { blocks, names }: Rule): Attribute[] {
   const bodies = blocks?.flatMap((type) => [...resource.blocks(type)]).flatMap((block) => contentOf(block) ?? []);
-  return (bodies ?? [resource]).flatMap((body) => [...body.attributes().filter({ name: names })]);
+  const holders = (bodies ?? [resource]).filter((body) => names.some((name) => body.attribute(name)));
+  return holders.flatMap((body) => [...body.attributes().filter({ name: names })]);
 }

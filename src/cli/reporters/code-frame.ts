@@ -1,4 +1,5 @@
 import type { Location } from '../../engine/report.js';
+import { characterCount } from '../../syntax/characters.js';
 import { printable } from '../printable.js';
 import type { Colors } from '../terminal.js';
 
@@ -21,7 +22,7 @@ export function codeFrame({ file, line, column, text, length = 1 }: Location, co
   const before = (first > 0 ? '...' : '') + part(first, start);
   const marked = part(start, end);
   const after = part(end, last) + (last < characters.length ? '...' : '');
-  const underline = ' '.repeat(Array.from(before).length) + colors.yellow('^'.repeat(Array.from(marked).length || 1));
+  const underline = ' '.repeat(characterCount(before)) + colors.yellow('^'.repeat(characterCount(marked) || 1));
   return [
     heading,
     `${colors.dim(`${line} |`)} ${before}${marked}${after}`,

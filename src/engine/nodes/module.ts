@@ -20,6 +20,7 @@ export class Module {
   /** @internal */
   readonly model: model.Module;
   readonly #files = new Map<model.ModuleFile, File>();
+  #instances: readonly ModuleInstance[] | undefined;
   #references: ReferenceIndex | undefined;
 
   /** @internal */
@@ -106,7 +107,7 @@ export class Module {
 
   /** @internal In every deployment, and below every library on the way. */
   get instances(): readonly ModuleInstance[] {
-    return this.analysis.instancesOf(this.model);
+    return (this.#instances ??= this.analysis.instancesOf(this.model));
   }
 
   /** @internal The node for some syntax in one of its files. */

@@ -90,7 +90,7 @@ test('a copy of the working tree packs, with no source and no private alias', ()
   );
   assert.not.match(
     run(scratch, 'tar', ['xzOf', tarball(), 'package/dist/types']),
-    /^(import|export) .*['"](#|tf-codemod)/m,
+    /^(?=import |export ).*(from |import[ (])['"](#|tf-codemod)/m,
   );
 });
 

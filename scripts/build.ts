@@ -39,7 +39,8 @@ const deferHelpLayout: Plugin = {
 const deferModules: Plugin = {
   name: 'defer-modules',
   setup(bundler): void {
-    const filter = /^((node:)?(assert|child_process|crypto|worker_threads)|@exodus\/bytes\/encoding-lite\.js)$/;
+    const filter =
+      /^((node:)?(assert|child_process|crypto|stream\/consumers|worker_threads)|@exodus\/bytes\/encoding-lite\.js)$/;
     bundler.onResolve({ filter }, ({ path, kind }) =>
       kind === 'import-statement' ? { path, namespace: 'deferred-module' } : undefined,
     );

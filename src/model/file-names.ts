@@ -24,10 +24,11 @@ export function automaticVariableFiles(names: readonly string[]): string[] {
 }
 
 export const IMPORTS_STEM = 'tf-codemod-imports';
+const IMPORTS_FILE = new RegExp(String.raw`(^|/)${IMPORTS_STEM}(-\d+)?\.tf$`);
 
 /** Whether a path is that of a file of imports that we wrote. It has a number where the plain name was taken. */
 export function isImportsFile(path: string): boolean {
-  return /(^|\/)tf-codemod-imports(-\d+)?\.tf$/.test(path);
+  return IMPORTS_FILE.test(path);
 }
 
 export function isTerragruntFile(name: string): boolean {

@@ -11,8 +11,7 @@ export function isMapping(value: Value): value is Mapping {
 }
 
 export function isCollection(value: Value): value is Collection {
-  const { kind } = value;
-  return kind === 'tuple' || kind === 'list' || kind === 'object' || kind === 'map' || kind === 'set';
+  return isSequence(value) || isMapping(value);
 }
 
 export function childrenOf(collection: Collection): readonly Value[] {

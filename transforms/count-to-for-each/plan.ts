@@ -4,7 +4,6 @@ import {
   cached,
   fileRefusal,
   type InstanceMoves,
-  isImportsFile,
   isRefusal,
   keySuffix,
   listed,
@@ -25,7 +24,7 @@ import { chosenAttributes, type Options } from './options.js';
 import { referenceEdits } from './references.js';
 import { destroyProvisioner, tied, uneditable } from './refusals.js';
 import { isRebuilt, type Site, sitesOf, twinsOf } from './sites.js';
-import { staticKindOf } from './static-references.js';
+import { servesImports, staticKindOf } from './static-references.js';
 import { repetitionReferences } from './uses.js';
 
 const plans = new WeakMap<Context<Options>, Map<Module, ReadonlyMap<Block, Verdict>>>();
@@ -75,8 +74,7 @@ function bodyRefusal(site: Site): Refusal | undefined {
 
   // The key is edited where the local value has it, so its other readers would get the new keys too.
   const named = site.repeat.value.unwrapped;
-  const isImport = (reader: Node): boolean =>
-    positional.slots.length > 0 && (reader.top?.keyword === 'import' || isImportsFile(reader.file.path));
+  const isImport = (reader: Node): boolean => positional.slots.length > 0 && servesImports(reader);
   const readers = isReference(named) ? block.module.references(named.address) : [];
   const isTwin = (reader: Node): boolean =>
     reader.top !== undefined && sitesOf(block.module).get(reader.top)?.repeat.value.unwrapped === reader;

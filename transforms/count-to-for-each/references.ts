@@ -1,21 +1,11 @@
 import { type Expression, type Fragment, hcl, type Node, type Reference, type Refusal } from 'tf-codemod';
-import {
-  type ast,
-  binderOf,
-  cached,
-  excerptSpan,
-  fileRefusal,
-  isImportsFile,
-  isRefusal,
-  literalKey,
-  splatEnd,
-} from '#analysis';
+import { type ast, binderOf, cached, excerptSpan, fileRefusal, isRefusal, literalKey, splatEnd } from '#analysis';
 import { callOn, dependenciesOf } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
 import { type Conversion, type ReferenceEdit, type Writer } from './conversion.js';
 import { keyOf } from './key-rules.js';
 import { uneditable } from './refusals.js';
-import { editStatic, editsInCallers, newKeyAt, staticKindOf, withKey } from './static-references.js';
+import { editStatic, editsInCallers, newKeyAt, servesImports, staticKindOf, withKey } from './static-references.js';
 import { instanceStep } from './uses.js';
 
 /** The edits that keep the value of every reference to a site, or why one cannot be made. */
@@ -118,7 +108,7 @@ const inputs = new WeakMap<Conversion, Set<string>>();
 function needsLiteralKey(conversion: Conversion, reference: Reference): boolean {
   const { block } = conversion.site;
   if (block.keyword !== 'module') return false;
-  if (reference.top?.keyword === 'import' || isImportsFile(reference.file.path)) return true;
+  if (servesImports(reference)) return true;
   const local = reference.closest('local');
   return cached(inputs, conversion, () => dependenciesOf(block.module, block.syntax)).has(
     local ? `local.${local.name}` : (reference.top?.address ?? ''),

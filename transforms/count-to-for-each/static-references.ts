@@ -1,10 +1,11 @@
-import { type Block, hcl, type Module, type Reference, type Refusal } from 'tf-codemod';
+import { type Block, hcl, type Module, type Node, type Reference, type Refusal } from 'tf-codemod';
 import {
   addressesIn,
   addTo,
   type ast,
   cached,
   type InstanceKey,
+  isImportsFile,
   literalKey,
   type ModuleInstance,
   objectValue,
@@ -18,6 +19,11 @@ import { uneditable } from './refusals.js';
 
 /** The places where Terraform takes an address, and no expression. */
 export type StaticKind = 'order' | 'trigger' | 'import' | 'test';
+
+/** Whether a node is in an `import` block, or in what only the imports need. */
+export function servesImports({ top, file }: Node): boolean {
+  return top?.keyword === 'import' || isImportsFile(file.path);
+}
 
 export function staticKindOf(reference: Reference): StaticKind | undefined {
   const argument = argumentOf(reference);

@@ -12,29 +12,37 @@ const MAX_CHAIN = 4;
 const EARLY_ROOTS = /^(var|local|data|path|terraform|count)$/;
 
 type Test = (syntax: ast.Expression, module: Module, depth: number) => boolean;
+type AddressTest = (address: string, module: Module, depth: number) => boolean;
 
 /** Whether the keys that an expression gives are certainly known while planning. */
 export function hasEarlyKeys(syntax: ast.Expression, module: Module, depth: number = 0): boolean {
   return isEarly(syntax, module, depth) || isMapWithEarlyKeys(syntax, module, depth);
 }
 
-/** Makes a test of whether all that sets a variable or a local value passes another. Any other address fails. */
-function throughNames(test: Test): (address: string, module: Module, depth: number) => boolean {
+/** Remembers a test's verdicts. An address fails if it is met again while it is being tested, or too far down. */
+function remembered(test: AddressTest): AddressTest {
   const verdicts = new WeakMap<Module, Map<string, boolean>>();
   return (address, module, depth) => {
     const known = cached(verdicts, module, () => new Map<string, boolean>());
     return cached(known, address, () => {
-      const declarations = module.model.declarations(address);
-      if (depth > MAX_DEPTH || !/^(var|local)\./.test(address) || declarations.length === 0) return false;
       known.set(address, false);
-      if (address.startsWith('local.'))
-        return declarations.every(({ syntax }) => test((syntax as ast.Attribute).value, module, depth + 1));
-      return module.analysis.project.callersOf(module.model).every(({ caller, address: call }) => {
-        const argument = caller.argument(call ?? '', address.slice('var.'.length));
-        return !argument || test(argument.syntax.value, module.session.moduleOf(caller), depth + 1);
-      });
+      return depth <= MAX_DEPTH && test(address, module, depth);
     });
   };
+}
+
+/** Makes a test of whether all that sets a variable or a local value passes another. Any other address fails. */
+function throughNames(test: Test): AddressTest {
+  return remembered((address, module, depth) => {
+    const declarations = module.model.declarations(address);
+    if (!/^(var|local)\./.test(address) || declarations.length === 0) return false;
+    if (address.startsWith('local.'))
+      return declarations.every(({ syntax }) => test((syntax as ast.Attribute).value, module, depth + 1));
+    return module.analysis.project.callersOf(module.model).every(({ caller, address: call }) => {
+      const argument = caller.argument(call ?? '', address.slice('var.'.length));
+      return !argument || test(argument.syntax.value, module.session.moduleOf(caller), depth + 1);
+    });
+  });
 }
 
 const namesEarlyValue = throughNames(isEarly);
@@ -50,23 +58,17 @@ function isEarlyAddress(address: string, module: Module, depth: number): boolean
   return (address.startsWith('data.') ? isReadEarly : namesEarlyValue)(address, module, depth);
 }
 
-const earlyReads = new WeakMap<Module, Map<string, boolean>>();
-
 /** A data source is read while planning, unless its arguments or a `depends_on`, its own or a caller's, make it wait. */
-function isReadEarly(address: string, module: Module, depth: number): boolean {
-  const known = cached(earlyReads, module, () => new Map<string, boolean>());
-  return cached(known, address, () => {
-    known.set(address, false);
-    const { analysis, model } = module;
-    const [declaration, ...others] = model.declarations(address);
-    if (!declaration || others.length > 0 || depth > MAX_DEPTH) return false;
-    const calls = [...analysis.project.withCallers(model)].flatMap((each) => analysis.project.callersOf(each));
-    if (calls.some(({ caller, address: call }) => caller.argument(call ?? '', 'depends_on'))) return false;
-    return [...addressesIn(declaration.syntax)].every(
-      (read) => read.startsWith('each.') || isEarlyAddress(read, module, depth + 1),
-    );
-  });
-}
+const isReadEarly: AddressTest = remembered((address, module, depth) => {
+  const { analysis, model } = module;
+  const [declaration, ...others] = model.declarations(address);
+  if (!declaration || others.length > 0) return false;
+  const calls = [...analysis.project.withCallers(model)].flatMap((each) => analysis.project.callersOf(each));
+  if (calls.some(({ caller, address: call }) => caller.argument(call ?? '', 'depends_on'))) return false;
+  return [...addressesIn(declaration.syntax)].every(
+    (read) => read.startsWith('each.') || isEarlyAddress(read, module, depth + 1),
+  );
+});
 
 /** Its values may be late. */
 function isMapWithEarlyKeys(expression: ast.Expression, module: Module, depth: number): boolean {

@@ -1,3 +1,4 @@
+import { addTo } from '../../model/groups.js';
 import type { For, ForDirective } from '../../syntax/ast.js';
 import { BOOL, boolValue, inKeyOrder, numberValue, STRING, stringValue, tupleValue } from '../../values/construct.js';
 import { isMapping, isSequence } from '../../values/contents.js';
@@ -114,8 +115,8 @@ export function objectFrom(
   values.forEach((value, index) => {
     const name = textOf(keys[index] ?? value) ?? '';
     if (duplicates === 'reject' && entries.has(name)) throw new EvaluationError('two items give the same key', marks);
-    if (duplicates !== 'group') entries.set(name, value);
-    else if (!groups.get(name)?.push(value)) groups.set(name, [value]);
+    if (duplicates === 'group') addTo(groups, name, value);
+    else entries.set(name, value);
   });
   groups.forEach((group, name) => entries.set(name, tupleValue(group)));
   return { kind: 'object', entries: inKeyOrder(entries), marks };

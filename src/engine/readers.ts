@@ -6,7 +6,7 @@ import { addTo, cached } from '../model/groups.js';
 import type { Module, ModuleFile } from '../model/module.js';
 import type { Project } from '../model/project.js';
 import { forEachReference, type ReferenceNode, rootOf, rootOfAddress, stepsOf, targetOf } from '../model/references.js';
-import type { Item, Node } from '../syntax/ast.js';
+import type { Block, Item, Node } from '../syntax/ast.js';
 
 interface Reader {
   readonly file: ModuleFile;
@@ -55,23 +55,28 @@ export function readersOf(analysis: Analysis, module: Module): Reader[] {
   return readers.concat(tests);
 }
 
-/** A `run` block tests the module that it names, and otherwise the one that has the file. */
+/** A `run` block tests one module. An override outside any, in the file or in a mock file that it loads, holds for each run. */
 function indexTests(project: Project): Map<string, Reader[]> {
   const index = new Map<string, Reader[]>();
   for (const module of project.modules) {
+    const testedBy = (runs: readonly Block[]): Set<string> =>
+      new Set(runs.length === 0 ? [module.dir] : runs.flatMap((run) => folderTestedBy(project, module, run) ?? []));
     for (const file of module.files.filter(({ role }) => role === 'test')) {
+      const byAllRuns = testedBy((file.loadedBy ?? [file]).flatMap(({ source }) => blocksIn(source.file, 'run')));
       for (const syntax of file.source.file.items) {
-        const source = sourceOfRun(syntax);
-        if (source === undefined) addTo(index, module.dir, { file, syntax });
-        else if (isLocalSource(source))
-          addTo(index, localFolder(project.snapshot, module.dir, source), { file, syntax });
+        const isRun = syntax.kind === 'block' && syntax.type === 'run';
+        const overrides = syntax.kind === 'block' && /^(mock_provider$|override_)/.test(syntax.type);
+        for (const dir of overrides ? byAllRuns : testedBy(isRun ? [syntax] : [])) addTo(index, dir, { file, syntax });
       }
     }
   }
   return index;
 }
 
-function sourceOfRun(item: Item): string | undefined {
-  const [module] = item.kind === 'block' && item.type === 'run' ? blocksIn(item, 'module') : [];
-  return module && stringIn(module, 'source');
+/** The module that a `run` block names, and otherwise the one that has the file. Undefined for a remote one. */
+function folderTestedBy({ snapshot }: Project, owner: Module, run: Block): string | undefined {
+  const [module] = blocksIn(run, 'module');
+  const source = module && stringIn(module, 'source');
+  if (source === undefined) return owner.dir;
+  return isLocalSource(source) ? localFolder(snapshot, owner.dir, source) : undefined;
 }

@@ -11,6 +11,11 @@ export function isTest(name: string): boolean {
   return /^[^.].*\.(tf|tofu)test\.(hcl|json)$/.test(name);
 }
 
+/** The files that a test's `mock_provider` takes from its `source`. */
+export function isMock(name: string): boolean {
+  return /^[^.].*\.(tf|tofu)mock\.(hcl|json)$/.test(name);
+}
+
 export function isVariableFile(name: string): boolean {
   return /\.tfvars(\.json)?$/.test(name);
 }

@@ -1,8 +1,10 @@
+import { posix } from 'node:path';
 import type { Attribute, Block, Item } from '../syntax/ast.js';
 import { type Place, Source } from '../syntax/source.js';
-import { attributeIn, blocksIn } from './body.js';
-import { isConfiguration, isOverride, isTest } from './file-names.js';
-import { addTo } from './groups.js';
+import { attributeIn, blocksIn, stringIn } from './body.js';
+import { localFolder } from './calls.js';
+import { isConfiguration, isMock, isOverride, isTest } from './file-names.js';
+import { addTo, cached } from './groups.js';
 import type { Entry } from './reader.js';
 import { rootOfAddress } from './references.js';
 import { pathIn, type Snapshot } from './snapshot.js';
@@ -11,7 +13,10 @@ export interface ModuleFile {
   /** Where the module has it. For a symlink, `source.path` is somewhere else. */
   readonly path: string;
   readonly source: Source;
+  /** A mock file is part of the tests. */
   readonly role: 'primary' | 'override' | 'test';
+  /** For a mock file: the test files that load it, whose variables and `run` blocks say what its targets mean. */
+  readonly loadedBy?: readonly ModuleFile[];
 }
 
 /** A top-level block, or one of the attributes of a `locals` block. */
@@ -92,9 +97,11 @@ export class Module {
     // The syntax is still in the processor's cache, which makes this far cheaper now than on demand.
     for (const file of this.files) if (file.role === 'primary') this.#outline(file);
     for (const file of this.files) if (file.role === 'override') this.#outline(file);
-    if (!entries.some(({ name, kind }) => name === 'tests' && kind === 'directory')) return;
-    const tests = snapshot.resolve('tests', dir);
-    for (const entry of snapshot.list(tests)) if (isTest(entry.name)) this.#add(snapshot, tests, entry, 'test');
+    if (entries.some(({ name, kind }) => name === 'tests' && kind === 'directory')) {
+      const tests = snapshot.resolve('tests', dir);
+      for (const entry of snapshot.list(tests)) if (isTest(entry.name)) this.#add(snapshot, tests, entry, 'test');
+    }
+    this.#addMocks(snapshot);
   }
 
   /** The top-level blocks of one type, overrides last. */
@@ -184,14 +191,39 @@ export class Module {
     return index;
   }
 
-  #add(snapshot: Snapshot, dir: string, { name, kind, isLink }: Entry, role: ModuleFile['role']): void {
+  /** The `source` of a `mock_provider` is a path from the module's folder, to a folder of mock files or to one of them. */
+  #addMocks(snapshot: Snapshot): void {
+    const mocks = new Map<string, { dir: string; entry: Entry; tests: Set<ModuleFile> }>();
+    for (const test of this.files.filter(({ role }) => role === 'test')) {
+      for (const provider of blocksIn(test.source.file, 'mock_provider')) {
+        const source = stringIn(provider, 'source');
+        if (source === undefined) continue;
+        const path = localFolder(snapshot, this.dir, source);
+        const dir = isMock(posix.basename(path)) ? posix.dirname(path) : path;
+        for (const entry of snapshot.list(dir)) {
+          const file = pathIn(dir, entry.name);
+          if (isMock(entry.name) && (dir === path || file === path))
+            cached(mocks, file, () => ({ dir, entry, tests: new Set<ModuleFile>() })).tests.add(test);
+        }
+      }
+    }
+    for (const { dir, entry, tests } of mocks.values()) this.#add(snapshot, dir, entry, 'test', [...tests]);
+  }
+
+  #add(
+    snapshot: Snapshot,
+    dir: string,
+    { name, kind, isLink }: Entry,
+    role: ModuleFile['role'],
+    loadedBy?: readonly ModuleFile[],
+  ): void {
     if (kind === 'directory') return;
     const path = pathIn(dir, name);
     const source =
       kind === 'broken'
         ? { path, message: 'This symlink leads nowhere, or back to itself. Repair or delete it.' }
         : readSource(snapshot, path, isLink);
-    if (source instanceof Source) this.files.push({ path, source, role });
+    if (source instanceof Source) this.files.push({ path, source, role, ...(loadedBy && { loadedBy }) });
     else this.unreadable.push(source);
   }
 }

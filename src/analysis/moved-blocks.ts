@@ -1,38 +1,24 @@
-import { attributeIn } from '../model/body.js';
 import { cached } from '../model/groups.js';
-import { type Declaration, type Module } from '../model/module.js';
+import type { Module } from '../model/module.js';
 import type { Project } from '../model/project.js';
-import type { Block } from '../syntax/ast.js';
-import { formatAddress, type Segment, segmentsOf } from '../values/address.js';
+import { formatAddress, type Segment } from '../values/address.js';
+import { statementsOf } from './history.js';
 import type { Root } from './roots.js';
 
 export interface MovedBlock {
   readonly from: readonly Segment[];
   readonly to: readonly Segment[];
-  readonly declaration: Declaration<Block>;
 }
 
-export interface MovedBlocks {
-  readonly byFrom: ReadonlyMap<string, MovedBlock>;
-  readonly byTo: ReadonlyMap<string, MovedBlock>;
-}
+const indexes = new WeakMap<Module, ReadonlyMap<string, MovedBlock>>();
 
-const indexes = new WeakMap<Module, MovedBlocks>();
-
-export function movedBlocksOf(module: Module): MovedBlocks {
-  return cached(indexes, module, () => {
-    const blocks = module.blocks('moved').flatMap((declaration) => {
-      const [from, to] = ['from', 'to'].map((name) => {
-        const attribute = attributeIn(declaration.syntax, name);
-        return attribute && segmentsOf(attribute.value);
-      });
-      return from && to ? [{ from, to, declaration }] : [];
-    });
-    return {
-      byFrom: new Map(blocks.map((block) => [formatAddress(block.from), block])),
-      byTo: new Map(blocks.map((block) => [formatAddress(block.to), block])),
-    };
-  });
+/** A module's own `moved` blocks, by their `from`. */
+export function movedBlocksOf(module: Module): ReadonlyMap<string, MovedBlock> {
+  return cached(
+    indexes,
+    module,
+    () => new Map(statementsOf(module).flatMap(({ from, to }) => (to ? [[formatAddress(from), { from, to }]] : []))),
+  );
 }
 
 /** The modules whose blocks are at the top of a root's configuration: its own, and the files of its Terragrunt unit. */
@@ -47,7 +33,7 @@ export function followMoves(project: Project, root: Root, address: readonly Segm
   const step = (segments: readonly Segment[]): readonly Segment[] | undefined => {
     let modules = topModulesOf(project, root);
     for (let start = 0; start < segments.length && modules.length > 0; start++) {
-      for (const { byFrom } of modules.map(movedBlocksOf).filter((blocks) => blocks.byFrom.size > 0)) {
+      for (const byFrom of modules.map(movedBlocksOf).filter((blocks) => blocks.size > 0)) {
         for (let end = segments.length; end > start; end--) {
           const last = segments[end - 1] as Segment;
           const exact = byFrom.get(formatAddress(segments.slice(start, end)));

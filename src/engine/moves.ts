@@ -3,7 +3,7 @@ import type { ModuleInstance } from '../analysis/module-instance.js';
 import { movedBlocksOf, topModulesOf } from '../analysis/moved-blocks.js';
 import type { Root } from '../analysis/roots.js';
 import { addTo, cached } from '../model/groups.js';
-import { type Module as ModelModule, placeOf } from '../model/module.js';
+import type { Module as ModelModule } from '../model/module.js';
 import { formatAddress, joinAddress } from '../values/address.js';
 import type { Marks } from '../values/value.js';
 import {
@@ -15,6 +15,7 @@ import {
   unseenCallers,
 } from './evidence.js';
 import { offLimitsRefusal } from './guards.js';
+import { clashWithHistory } from './move-clashes.js';
 import type { Module } from './nodes/module.js';
 import { isRefusal, type Refusal } from './refusal.js';
 
@@ -81,9 +82,14 @@ export function planMoves(
   const results = module.instances.map((instance) => ({ instance, result: movesOf(instance) }));
   const fault = results.map(({ result }) => result).find(isFault);
   if (fault) return fault;
+  const asCommands = stateCommands === true && !library;
+  const scopes = common
+    ? [{ instance: undefined, moves: common }]
+    : results.map(({ instance, result }) => ({ instance, moves: isRefusal(result) ? [] : result.moves }));
+  const clash = clashWithHistory(module, scopes, !undeployed && !asCommands);
+  if (clash) return clash;
   if (undeployed) return { blocks: new Map(), byDeployment: new Map(), asCommands: false, warnings: [] };
 
-  const asCommands = stateCommands === true && !library;
   const isInside = common !== undefined && !asCommands;
   const blocked = isInside ? undefined : (unseenCallers(module, 'moves') ?? unreadableInputs(module));
   if (blocked) return blocked;
@@ -125,8 +131,9 @@ export function planMoves(
   if (isRefusal(blocks)) return blocks;
   const needed = new Map<Root | ModelModule, readonly Move[]>();
   for (const [holder, moves] of blocks) {
-    const fresh = besideExisting(module, holder, moves);
-    if (isRefusal(fresh)) return fresh;
+    const reused = reusedAddress(moves);
+    if (reused) return reused;
+    const fresh = notYetWritten(module, holder, moves);
     if (fresh.length === 0) continue;
     const versions =
       offLimitsRefusal(analysis, holder.dir) ?? checkVersions(module, 'module' in holder ? [holder] : roots, MOVED);
@@ -206,25 +213,7 @@ function reusedAddress(moves: readonly Move[]): Refusal | undefined {
   );
 }
 
-/** The moves that are not written yet, or why Terraform would reject them together with the rest. */
-function besideExisting(module: Module, holder: Root | ModelModule, moves: readonly Move[]): Move[] | Refusal {
-  const reused = reusedAddress(moves);
-  if (reused) return reused;
+function notYetWritten(module: Module, holder: Root | ModelModule, moves: readonly Move[]): Move[] {
   const existing = ('module' in holder ? topModulesOf(module.analysis.project, holder) : [holder]).map(movedBlocksOf);
-  const fresh: Move[] = [];
-  for (const move of moves) {
-    const [rival] = existing.flatMap(
-      ({ byFrom, byTo }) => byFrom.get(move.from) ?? byTo.get(move.to) ?? byFrom.get(move.to) ?? [],
-    );
-    if (!rival) fresh.push(move);
-    else if (formatAddress(rival.from) !== move.from || formatAddress(rival.to) !== move.to) {
-      return {
-        code: 'existing-move',
-        reason: `The move from ${move.from} to ${move.to} contradicts the existing one from ${formatAddress(rival.from)} to ${formatAddress(rival.to)}.`,
-        hint: 'Delete that moved block once every environment has applied it, and run again.',
-        place: placeOf(rival.declaration),
-      };
-    }
-  }
-  return fresh;
+  return moves.filter(({ from, to }) => !existing.some((byFrom) => formatAddress(byFrom.get(from)?.to ?? []) === to));
 }

@@ -1,6 +1,5 @@
-import { attributeIn } from '../model/body.js';
+import { historyOf } from '../analysis/history.js';
 import { cached } from '../model/groups.js';
-import { segmentsOf } from '../values/address.js';
 import type { Module } from './nodes/module.js';
 
 /** Words joined into an identifier in Terraform's style. */
@@ -14,25 +13,16 @@ export function identifierOf(words: string | readonly (string | undefined)[]): s
   return /^\p{L}/u.test(name) ? name : `_${name}`;
 }
 
-const retired = new WeakMap<Module, Set<string | undefined>>();
-
-/** Terraform rejects a declaration at an address that a `moved` or `removed` block has left. */
-function retiredIn(module: Module): Set<string | undefined> {
-  return cached(retired, module, () => {
-    const froms = [...module.model.blocks('moved'), ...module.model.blocks('removed')].flatMap(
-      ({ syntax }) => attributeIn(syntax, 'from') ?? [],
-    );
-    return new Set(froms.map(({ value }) => segmentsOf(value)?.[0]?.name));
-  });
-}
-
 /** The addresses that the changes of one round have given to new declarations. */
 export class Names {
   readonly #reserved = new Map<Module, Set<string>>();
 
-  /** A name that is only referred to is taken too: declaring it would give those references a meaning. */
+  /**
+   * A name that is only referred to is taken too: declaring it would give those references a meaning. So is one in a
+   * `moved` or `removed` block of any module, since Terraform would reject the declaration or give it an old object.
+   */
   isFree(module: Module, address: string): boolean {
-    if (this.#reserved.get(module)?.has(address) || retiredIn(module).has(address)) return false;
+    if (this.#reserved.get(module)?.has(address) || historyOf(module.analysis, module.model).has(address)) return false;
     return module.model.declarations(address).length === 0 && module.references(address).length === 0;
   }
 

@@ -71,11 +71,11 @@ export function keyListOf(site: Site, attributes: readonly string[] | undefined)
   }
   const lists = [...new Map([...ordered.values()].map((list) => [list.id, list])).values()];
   const rule = attributes ? { kind: 'object' as const, attributes } : sharedRule(module, lists, instances);
-  if (rule.kind === 'none' && rule.best === undefined) {
+  if (rule.kind === 'none') {
     const unseen = module.analysis.options.undeployed ? undefined : unseenCallers(module, 'moves');
-    return unseen ?? noKey(site, lists[0] as List);
+    return unseen ?? noKey(site, lists[0] as List, rule);
   }
-  const chosen: KeyRule = rule.kind === 'none' ? { kind: 'object', attributes: [rule.best as string] } : rule;
+  const chosen: KeyRule = rule;
 
   const parts = shapesIn(shape);
   const forms: Form[] = ['padded'];

@@ -1,6 +1,7 @@
 import type { Node, Refusal } from 'tf-codemod';
-import { listed, type ModuleInstance, quote, whereIs } from '#analysis';
+import { listed, type ModuleInstance, notKnown, quote, whereIs } from '#analysis';
 import { fileAndLine } from '../shared/wording.js';
+import type { NoKey } from './key-rules.js';
 import type { List } from './lists.js';
 import type { Site } from './sites.js';
 
@@ -13,13 +14,24 @@ export function notAList({ node }: List): Refusal {
   };
 }
 
-export function noKey({ block }: Site, { node }: List): Refusal {
-  return {
-    code: 'no-key',
-    reason: 'The items are objects or hold objects, and no attribute is known to tell them apart.',
-    hint: `Name the attribute with --key ${block.address}=ATTRIBUTE, or several with commas between them.`,
-    at: node,
+export function noKey({ block }: Site, { node, syntax }: List, { cause, reason, nearest }: NoKey): Refusal {
+  // Where the list has no value in reach, that value is what would show its items.
+  for (const instance of cause === 'untyped' && !block.module.analysis.options.undeployed
+    ? block.module.instances
+    : []) {
+    const value = (instance.deployed ?? instance).evaluate(syntax);
+    if (value.kind === 'unknown')
+      return { ...notKnown(block.module, instance, 'the list', value.timing, value.marks), at: node };
+  }
+  const flag = `--key ${block.address}=`;
+  const hints: Partial<Record<NoKey['cause'], string>> = {
+    untyped: `Declare the type of the items, or name the attribute that tells them apart with ${flag}ATTRIBUTE.`,
+    nullable: 'Take null items out of the list, as compact() does, and run again.',
+    unnamed: `Give each item a name, or choose the attributes with ${flag}${nearest?.kind === 'object' && !nearest.parts ? nearest.attributes.join(',') : 'FIRST,SECOND'} if they will always differ.`,
   };
+  const hint =
+    hints[cause] ?? `Make each item an object with a \`name\`, or with another attribute that ${flag}ATTRIBUTE names.`;
+  return { code: 'no-key', reason, hint, at: node };
 }
 
 export function unusableKey({ block, repeat }: Site, instance: ModuleInstance, position: number): Refusal {

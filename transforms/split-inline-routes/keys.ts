@@ -1,17 +1,20 @@
 import { type Block, type Expression, type Fragment, hcl, type Node, type Refusal } from 'tf-codemod';
 import {
   addressesIn,
-  attributeOf,
   copyOf,
   deepMarks,
   isInside,
+  isSequenceType,
   notKnown,
   textOf,
   timingOf,
+  tupleValue,
   typeOf,
   type Value,
 } from '#analysis';
 import { behindLocals } from '../shared/expressions.js';
+import { chooseKey } from '../shared/keys/choose.js';
+import { keyOf } from '../shared/keys/rule.js';
 import { areDistinctKeys, hasLateKeys, isLate } from '../shared/values.js';
 import { type Arguments, destinationCode, destinationOf, type Scope } from './arguments.js';
 import { duplicateDestination } from './checks.js';
@@ -28,8 +31,6 @@ export interface Keys {
   /** The elements are strings, each its own key: in a set already, or in a list. */
   readonly strings?: 'set' | 'list';
 }
-
-const NAMING_ATTRIBUTES = ['name', 'key', 'id', 'description'];
 
 /** Sensitive values may decide a `count`, but no `for_each`. */
 export function sensitiveChoice({ node }: Route, passes: readonly Pass[]): Refusal | undefined {
@@ -90,11 +91,11 @@ export function keysOf(
     return { keyIn, collection: hcl`distinct(${loop.collection})`, ...(strings && { strings }) };
   }
 
-  // In `aws_vpc.peer[route.value.vpc].ipv6_cidr_block`, the attribute that picks the destination names the route.
+  // In `aws_vpc.peer[route.value.vpc].ipv6_cidr_block`, the attributes that pick the destination name the route.
   const choosing = loop.valueUses.flatMap(({ node, steps: [step] }) =>
     step?.kind === 'attribute-step' && values.some((value) => isInside(node, value)) ? step.name : [],
   );
-  const named = byAttribute(passes, choosing) ?? byElements(loop) ?? byElement(passes) ?? byOrigin(loop, turns);
+  const named = byItem(loop, passes, [...new Set(choosing)]) ?? byElements(loop) ?? byOrigin(loop, turns);
   if (named) return named;
   if (!late) return sensitiveKey(route.node);
   const value = destination(late);
@@ -104,35 +105,17 @@ export function keysOf(
   return { ...refusal, ...(refusal.code === 'unknown-until-apply' && { hint }), at: loop.collection };
 }
 
-function areDistinctInEach(passes: readonly Pass[], keyOf: (turn: Turn) => Value): boolean {
-  return passes.every(({ turns }) => areDistinctKeys(turns.map(keyOf)));
+function areDistinctInEach(passes: readonly Pass[], valueOf: (turn: Turn) => Value): boolean {
+  return passes.every(({ turns }) => areDistinctKeys(turns.map(valueOf)));
 }
 
-function isKey(value: Value | undefined): boolean {
-  return (
-    value !== undefined &&
-    typeOf(value).kind === 'string' &&
-    value.kind !== 'null' &&
-    !isLate(value) &&
-    !value.marks.sensitive
+/** What names each element: an attribute, several, or the element itself, by which the route looks its destination up. */
+function byItem({ collection }: Loop, passes: readonly Pass[], decisive: readonly string[]): Keys | undefined {
+  const lists = passes.map(({ collection: value, turns }) =>
+    turns.length === 0 && value ? value : tupleValue(turns.flatMap((turn) => turn.value ?? [])),
   );
-}
-
-function byAttribute(passes: readonly Pass[], others: readonly string[]): Keys | undefined {
-  const name = [...NAMING_ATTRIBUTES, ...others].find((each) => {
-    const keyOf = ({ value }: Turn): Value | undefined => value && attributeOf(value, each);
-    const allHaveIt = passes.every(({ turns }) => turns.every((turn) => isKey(keyOf(turn))));
-    return allHaveIt && areDistinctInEach(passes, (turn) => keyOf(turn) as Value);
-  });
-  return name === undefined ? undefined : { keyIn: ({ element }) => hcl`${element}.${hcl.raw(name)}` };
-}
-
-/** A list of names, by which each route looks its destination up. */
-function byElement(passes: readonly Pass[]): Keys | undefined {
-  const areKeys = passes.every(({ turns }) => turns.every(({ value }) => isKey(value)));
-  return areKeys && areDistinctInEach(passes, ({ value }) => value as Value)
-    ? { keyIn: ({ element }) => hcl`${element}` }
-    : undefined;
+  const rule = chooseKey([{ node: collection, syntax: collection.syntax }], lists, decisive);
+  return rule.kind === 'none' ? undefined : { keyIn: ({ element }) => keyOf(rule, hcl`${element}`) };
 }
 
 /** A list of references that is written in place becomes a map, with the name of what each refers to. */
@@ -155,14 +138,10 @@ function byOrigin({ collection, keyUses }: Loop, turns: readonly Turn[]): Keys |
   const values = [...new Set(turns.map(({ instance }) => instance))].map((each) => each.evaluate(origin.syntax));
   const isMap = (value: Value): boolean =>
     /^(map|object)$/.test(typeOf(value).kind) && !hasLateKeys(value) && !value.marks.sensitive;
-  const areNames = (value: Value): boolean =>
-    'elements' in value &&
-    !value.marks.sensitive &&
-    value.elements.every(isKey) &&
-    new Set(value.elements.map(textOf)).size === value.elements.length;
   if (values.every(isMap)) return { collection: hcl`zipmap(keys(${copyOf(origin)}), ${collection})` };
-  if (!values.every(areNames)) return undefined;
-  const names = values.some(({ kind }) => kind === 'set') ? hcl`tolist(${copyOf(origin)})` : copyOf(origin);
+  const areLists = values.every((value) => isSequenceType(typeOf(value)) && !value.marks.sensitive);
+  if (!areLists || chooseKey([{ node: origin, syntax: origin.syntax }], values).kind !== 'string') return undefined;
+  const names = values.some((value) => typeOf(value).kind === 'set') ? hcl`tolist(${copyOf(origin)})` : copyOf(origin);
   return { collection: hcl`zipmap(${names}, ${collection})` };
 }
 

@@ -1,6 +1,7 @@
-import { type Code, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
+import { type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
 import { type ast, type Edit, excerptSpan, render, replace, replaceSpan, rootOf } from '#analysis';
 import { freeName } from '../shared/loop-names.js';
+import { stepsOf } from '../shared/traversals.js';
 import type { Clause, Keyed } from './keyed.js';
 
 /** Longer code is spread over several lines. */
@@ -51,6 +52,12 @@ export function withSteps(base: Fragment, owner: Expression, steps: readonly ast
       ? hcl`${code}[${copySpan(owner, step.key.start, step.key.end)}]`
       : hcl`${code}[*]`;
   }, base);
+}
+
+/** A reference without the steps after its address. */
+export function addressOf(reference: Reference): ast.Expression {
+  const steps = stepsOf(reference);
+  return { ...reference.syntax, steps: steps.slice(0, steps.length - reference.steps.length) } as ast.Expression;
 }
 
 /** A traversal up to one of its steps. */

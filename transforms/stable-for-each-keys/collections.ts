@@ -53,10 +53,11 @@ export function plainList(list: CollectionCode, scope: Scope): Keyed {
   const { at, syntax } = list;
   const values = scope.turns.map((turn) => valueIn(turn, syntax));
   const isSet = values.some(isSetValue);
-  const identity = identityIn(values, scope.isSet);
-  const isOwnKey = identity !== undefined && identity.attribute === undefined;
+  const found = identityIn({ node: at, syntax }, values);
+  const identity = found?.repeats && !(scope.isSet && found.isElement) ? undefined : found;
+  const isOwnKey = identity?.isElement === true;
   const dedupes = scope.isSet && isOwnKey && !isSet;
-  const noun = identity ? (identity.attribute ?? nounFor(at)) : 'index';
+  const noun = identity ? (identity.noun ?? nounFor(at)) : 'index';
   if (!identity) scope.tracer.warnOfPositions(at);
   const collection = dedupes ? hcl`toset(${list.code})` : list.code;
   const clause = (taken: ReadonlySet<string>): Clause => {
@@ -66,7 +67,7 @@ export function plainList(list: CollectionCode, scope: Scope): Keyed {
     return { variables: [name], collection, key: identity.code(element), element };
   };
   const entries = (turn: Turn): Entry[] => {
-    const all = entriesOf(valueIn(turn, syntax), (position, element) => identity?.of(element) ?? position);
+    const all = entriesOf(valueIn(turn, syntax), (position, element) => identity?.of(turn, element) ?? position);
     const once = dedupes ? [...new Map(all.map((each) => [textOf(each.key) ?? each, each])).values()] : all;
     return once.map((each) => ({ ...each, keepsKey: isOwnKey }));
   };

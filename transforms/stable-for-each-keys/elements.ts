@@ -4,7 +4,7 @@ import { forEachOf } from '../shared/blocks.js';
 import { callOn, isReference, localValue, propertyOf } from '../shared/expressions.js';
 import { stepsAfterAddress, stepsOf, usesOfName } from '../shared/traversals.js';
 import { hasLateKeys } from '../shared/values.js';
-import { copy, isSameCode } from './code.js';
+import { addressOf, copy, isSameCode } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { areNamed } from './identity.js';
 import { whyNotRetyped } from './inputs.js';
@@ -143,7 +143,11 @@ export function keyedLists(
   if (values.length === 0 || values.some(hasLateKeys) || module.model.declarations(address).length !== 1)
     return undefined;
   // Any other list gets keys of its own, which rewrites it as a whole.
-  if (!(values.every(isMap) && (variable ?? local)) && !(variable && areNamed(values))) return undefined;
+  if (
+    !(values.every(isMap) && (variable ?? local)) &&
+    !(variable && areNamed({ node: collection, syntax: addressOf(collection) }, values))
+  )
+    return undefined;
 
   const { tracer } = scope;
   const keyed = tracer.once(declaration as Block | Attribute, ['*', ...path], scope, () => {

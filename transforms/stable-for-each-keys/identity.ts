@@ -1,44 +1,52 @@
-import { type Fragment, hcl } from 'tf-codemod';
-import { attributeOf, deepMarks, isIdentifier, isPrimitiveType, typeOf, type Value } from '#analysis';
-import { areDistinctKeys, hasLateKeys, isLate } from '../shared/values.js';
+import type { Fragment } from 'tf-codemod';
+import { expressionOf, type Value } from '#analysis';
+import { chooseKey } from '../shared/keys/choose.js';
+import type { ListCode } from '../shared/keys/item-origins.js';
+import { type KeyRule, keyOf } from '../shared/keys/rule.js';
+import { hasLateKeys } from '../shared/values.js';
+import { bind, type Turn, valueIn } from './turns.js';
 import { isList, isSetValue, pairsOf } from './values.js';
 
-/** What tells the elements of a list apart: the element, or one of its attributes. */
+/** What tells the elements of a list apart: the element, or some of its attributes. */
 export interface Identity {
-  readonly attribute: string | undefined;
+  /** Whether each element is its own key. */
+  readonly isElement: boolean;
+  /** A word for the key, unless it is the element. */
+  readonly noun: string | undefined;
+  /** Whether a list holds one key twice today. */
+  readonly repeats: boolean;
   code(element: Fragment): Fragment;
-  of(element: Value): Value;
+  of(turn: Turn, element: Value): Value;
 }
 
-function isKeyLike(value: Value | undefined): value is Value {
-  if (!value || value.kind === 'null' || isLate(value) || deepMarks(value).sensitive) return false;
-  return isPrimitiveType(typeOf(value));
+/** Undefined where only its position identifies an element. `values` are those that the list has. */
+export function identityIn(list: ListCode, values: readonly Value[]): Identity | undefined {
+  const choice = chooseKey([list], values);
+  if (choice.kind !== 'none') return identityBy(choice, false);
+  return choice.cause === 'repeated' && choice.nearest ? identityBy(choice.nearest, true) : undefined;
 }
 
-/** The first identity that is known while planning, and distinct in each of these lists. */
-export function identityIn(lists: readonly Value[], allowsRepeats: boolean = false): Identity | undefined {
-  const known = lists.filter((list) => 'elements' in list && list.elements.length > 0);
-  const rows = (known.length > 0 ? known : lists).map((list) => pairsOf(list).map(({ value }) => value));
-  const sample = rows.flat()[0];
-  const attributes = sample && 'entries' in sample ? [...sample.entries.keys()].filter(isIdentifier) : [];
-  for (const attribute of [undefined, ...new Set(['name', 'key', ...attributes])]) {
-    const of = (element: Value): Value | undefined => (attribute ? attributeOf(element, attribute) : element);
-    const fits = (elements: readonly Value[]): boolean => {
-      const keys = elements.map(of);
-      return keys.every(isKeyLike) && ((allowsRepeats && !attribute) || areDistinctKeys(keys));
-    };
-    if (!rows.every(fits)) continue;
-    return {
-      attribute,
-      code: (element) => (attribute ? hcl`${element}.${hcl.raw(attribute)}` : element),
-      of: (element) => of(element) ?? element,
-    };
-  }
-  return undefined;
+/** The same, if it also tells apart the elements that there are today. */
+export function distinctIdentityIn(list: ListCode, values: readonly Value[]): Identity | undefined {
+  const identity = identityIn(list, values);
+  return identity?.repeats ? undefined : identity;
+}
+
+function identityBy(rule: KeyRule, repeats: boolean): Identity {
+  const isElement = rule.kind === 'string' || rule.kind === 'primitive';
+  const key = expressionOf(keyOf(rule, 'item'));
+  const [only, other] = rule.kind === 'object' && !rule.parts ? rule.attributes : [];
+  return {
+    isElement,
+    noun: isElement ? undefined : ((other ? undefined : only) ?? 'key'),
+    repeats,
+    code: (element) => keyOf(rule, element),
+    of: (turn, element) => (isElement ? element : valueIn(bind(turn, ['item', element]), key)),
+  };
 }
 
 /** Whether these are lists of objects that bring a name of their own. */
-export function areNamed(lists: readonly Value[]): boolean {
-  if (!lists.every(isList) || lists.some((list) => hasLateKeys(list) || isSetValue(list))) return false;
-  return lists.every((list) => identityIn([list])?.attribute === 'name' || pairsOf(list).length === 0);
+export function areNamed(list: ListCode, values: readonly Value[]): boolean {
+  if (!values.every(isList) || values.some((value) => hasLateKeys(value) || isSetValue(value))) return false;
+  return values.every((value) => pairsOf(value).length === 0) || distinctIdentityIn(list, values)?.noun === 'name';
 }

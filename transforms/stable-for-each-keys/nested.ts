@@ -2,12 +2,13 @@ import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod'
 import type { ast } from '#analysis';
 import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
+import type { ListCode } from '../shared/keys/item-origins.js';
 import { stepsOf } from '../shared/traversals.js';
 import { hasLateKeys, isLate } from '../shared/values.js';
-import { clauseOver, clauseOverMap, comprehension, prefixed, upTo } from './code.js';
+import { addressOf, clauseOver, clauseOverMap, comprehension, prefixed, upTo } from './code.js';
 import { entriesOf, plainList, stableMap } from './collections.js';
 import { keyedLists } from './elements.js';
-import { identityIn } from './identity.js';
+import { distinctIdentityIn } from './identity.js';
 import { mergedOver } from './joins.js';
 import { type Clause, type Entry, isSequence, type Keyed, type Scope, under } from './keyed.js';
 import { attributeNames, withNames } from './named-values.js';
@@ -83,7 +84,7 @@ function listsInAll(collection: Expression, scope: Scope): Keyed | undefined {
     pairsOf(valueIn(turn, collection.syntax)).some(({ value }) => isList(value) && isLate(value));
   const lists = reference && scope.turns.some(areLists) ? keyedLists(reference, names, reference, scope) : undefined;
   if (!reference || !lists) return undefined;
-  const start = { ...reference.syntax, steps: stepsOf(reference).slice(0, 1) } as ast.Expression;
+  const start = addressOf(reference);
   const whole = { at: reference, syntax: start, code: upTo(reference, reference.steps[0]) };
   const inner = { ...scope, isSet: false };
   return mergedOverEach(
@@ -95,6 +96,13 @@ function listsInAll(collection: Expression, scope: Scope): Keyed | undefined {
   );
 }
 
+/** The elements of all the lists in a collection, as one list. */
+function elementsOfAll(node: Expression): ListCode {
+  const source = node.syntax.kind === 'traversal' ? node.syntax.source : node.syntax;
+  const splat: ast.Step = { kind: 'splat-step', legacy: false, start: 0, end: 0 };
+  return { node, syntax: { ...source, kind: 'traversal', source, steps: [...stepsOf(node), splat] } };
+}
+
 /** The lists or maps that are the elements of a collection, joined without a look at how they are made. */
 export function collectionsIn(collection: Expression, scope: Scope): Keyed | undefined {
   const keyed = listsInAll(collection, scope);
@@ -103,7 +111,7 @@ export function collectionsIn(collection: Expression, scope: Scope): Keyed | und
   const values = scope.turns.flatMap((turn) => outer.entries(turn).map(({ value }) => value));
   if (values.some(hasLateKeys)) return undefined;
   const areMaps = values.some(isMap);
-  const identity = areMaps || values.some(isLate) ? undefined : identityIn(values);
+  const identity = areMaps || values.some(isLate) ? undefined : distinctIdentityIn(elementsOfAll(collection), values);
   if (!areMaps && !identity) scope.tracer.warnOfPositions(collection);
   const clauseIn = (element: Fragment, taken: ReadonlySet<string>): Clause => {
     const clause = clauseOverMap(element, areMaps ? 'key' : 'i', 'id', taken);
@@ -111,7 +119,7 @@ export function collectionsIn(collection: Expression, scope: Scope): Keyed | und
       ? { ...clause, variables: clause.variables.slice(1), key: identity.code(hcl`${clause.element}`) }
       : clause;
   };
-  const entriesIn = (_: Turn, { value }: Entry): Entry[] =>
-    entriesOf(value, (key, element) => identity?.of(element) ?? key);
+  const entriesIn = (turn: Turn, { value }: Entry): Entry[] =>
+    entriesOf(value, (key, element) => identity?.of(turn, element) ?? key);
   return mergedOverEach(outer, { kind: areMaps ? 'map' : 'list' }, clauseIn, entriesIn, scope);
 }

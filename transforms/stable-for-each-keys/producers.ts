@@ -13,12 +13,11 @@ import {
 import { argumentOf, forEachOf } from '../shared/blocks.js';
 import { branchesOf, isReference, localValue } from '../shared/expressions.js';
 import { freeName } from '../shared/loop-names.js';
-import { stepsOf } from '../shared/traversals.js';
 import { hasLateKeys } from '../shared/values.js';
-import { clauseOver, clauseOverMap, comprehension, copy, isSameCode, withSteps } from './code.js';
+import { addressOf, clauseOver, clauseOverMap, comprehension, copy, isSameCode, withSteps } from './code.js';
 import { entriesOf, stableMap } from './collections.js';
 import { traitsOf } from './distinct.js';
-import { type Identity, identityIn } from './identity.js';
+import { distinctIdentityIn, type Identity, identityIn } from './identity.js';
 import type { Clause, Entry, Keyed, Scope } from './keyed.js';
 import { instanceWord, namesFor, nounFor } from './names.js';
 import { keysCollide, Refused, refused } from './refusals.js';
@@ -61,8 +60,7 @@ function countedListOf(count: Expression | undefined, seen: Set<Expression> = ne
 
 /** The instances of a resource, data source or module call that has `count` or `for_each`. */
 export function keyedInstances(reference: Reference, block: Block, scope: Scope): Keyed {
-  const syntax = { ...reference.syntax, steps: stepsOf(reference).slice(0, block.address.split('.').length - 1) };
-  const collection = { at: reference, syntax: syntax as ast.Expression, code: block.ref() };
+  const collection = { at: reference, syntax: addressOf(reference), code: block.ref() };
   if (scope.turns.some(({ instance }) => hasLateKeys(instance.valueOf(block.address)))) {
     throw refused(
       'producer-unstable',
@@ -88,9 +86,10 @@ export function keyedInstances(reference: Reference, block: Block, scope: Scope)
   const counted = countedListOf(count);
   const lists = counted ? turnsAt(count).map((turn) => valueIn(turn, counted.list.syntax)) : [];
   const isIndexable = lists.some(isList) && !lists.some(isSetValue);
-  const identity = isIndexable ? identityIn(lists) : undefined;
-  if (counted && identity) return byList(reference, block, counted, identity, scope);
-  if (counted && isIndexable && identityIn(lists, true)) {
+  const identity =
+    counted && isIndexable ? identityIn({ node: counted.list, syntax: counted.list.syntax }, lists) : undefined;
+  if (counted && identity && !identity.repeats) return byList(reference, block, counted, identity, scope);
+  if (counted && identity?.isElement) {
     throw keysCollide(
       counted.list,
       `${block.address} is counted by a list that holds one element twice`,
@@ -124,17 +123,18 @@ function byList(reference: Reference, block: Block, counted: CountedList, identi
     const element = hcl`${block.ref()}[${hcl.raw(index)}]`;
     return { variables: [index, item], collection: list, key: identity.code(hcl.raw(item)), element };
   };
-  const entries = ({ instance }: Turn): Entry[] => {
+  const entries = (turn: Turn): Entry[] => {
+    const { instance } = turn;
     const items = pairsOf(instance.evaluate(counted.list.syntax));
     return entriesOf(instance.valueOf(block.address), (position) => {
       const item = items[Number(textOf(position) ?? 0)] ?? items[0];
-      return item ? confirmed(instance, block, position, identity.of(item.value)) : position;
+      return item ? confirmed(instance, block, position, identity.of(turn, item.value)) : position;
     });
   };
   return {
     kind: 'list',
     names: namesFor(reference),
-    noun: identity.attribute ?? nounFor(counted.list),
+    noun: identity.noun ?? nounFor(counted.list),
     map: (prefix) => comprehension(clause(scope.taken), prefix),
     entries,
     clause,
@@ -151,7 +151,10 @@ export function positionsIn(range: Expression, scope: Scope): Keyed | undefined 
   const [length, other] = range.name === 'range' ? range.elements() : [];
   const list = other ? undefined : countedListOf(length)?.list;
   const lists = list ? scope.turns.map((turn) => valueIn(turn, list.syntax)) : [];
-  const identity = lists.some(isList) && !lists.some(isSetValue) ? identityIn(lists) : undefined;
+  const identity =
+    list && lists.some(isList) && !lists.some(isSetValue)
+      ? distinctIdentityIn({ node: list, syntax: list.syntax }, lists)
+      : undefined;
   if (!list || !identity) return undefined;
   const keyAt = (index: Fragment): Fragment => identity.code(hcl`${copy(list)}[${index}]`);
   const index = freeName('i', scope.taken);
@@ -159,14 +162,14 @@ export function positionsIn(range: Expression, scope: Scope): Keyed | undefined 
   return {
     kind: 'list',
     names: namesFor(list),
-    noun: identity.attribute ?? nounFor(list),
+    noun: identity.noun ?? nounFor(list),
     map: (prefix) =>
       comprehension({ variables: [index], collection: copy(range), key: keyAt(element), element }, prefix),
     entries: (turn) => {
       const items = pairsOf(valueIn(turn, list.syntax));
       return entriesOf(valueIn(turn, range.syntax), (position) => {
         const item = items[Number(textOf(position) ?? 0)];
-        return item ? identity.of(item.value) : position;
+        return item ? identity.of(turn, item.value) : position;
       });
     },
     direct: { variable: undefined, key: (_, position) => keyAt(position) },

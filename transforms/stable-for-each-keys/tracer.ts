@@ -123,7 +123,8 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
   if (isSound && values.length > 0 && !values.some(isLate) && !isNested && !isWritten)
     return plainList(collection, scope);
   // Objects that bring a name of their own need no change to the input, or to its callers.
-  if (block?.keyword === 'variable' && !isNested && areNamed(values)) return plainList(collection, scope);
+  if (block?.keyword === 'variable' && !isNested && areNamed({ node: expression, syntax: collection.syntax }, values))
+    return plainList(collection, scope);
   const traced = path.length > 0 || last ? named(expression, last, path, scope) : byShape(expression, scope);
   if (traced) return traced;
   const isWhole = path.length === 0 && !last;

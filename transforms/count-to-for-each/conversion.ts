@@ -2,8 +2,8 @@ import type { Block, Fragment, Node, Refusal } from 'tf-codemod';
 import type { ModuleInstance, MovePlan } from '#analysis';
 import type { KeyList } from './key-lists.js';
 import type { Pair } from './keys.js';
+import type { List } from './lists.js';
 import type { Site } from './sites.js';
-import type { Use } from './uses.js';
 
 /** A site that can be converted, with all that was found out on the way. */
 export interface Conversion {
@@ -19,8 +19,14 @@ export interface Conversion {
 
 /** What an edit may ask for once it is settled which sites convert. */
 export interface Writer {
-  /** The site's list: its code, or the local value that names it. */
-  list(conversion: Conversion): Fragment;
+  /** The site's list, for use at a place: its code, or the local value that names it. */
+  list(conversion: Conversion, at?: Node): Fragment;
+  /** Says that existing code is written again elsewhere, so that the references in it are still edited. */
+  carry<Carried extends Node>(node: Carried): Carried;
+  /** Says that existing code goes, so that the references in it are not edited unless it is carried. */
+  drop(node: Node): void;
+  /** The same for the part of an expression that is a list. */
+  dropList(list: List): void;
   /** A local value that is what a reference to the whole block was. */
   whole(conversion: Conversion): Fragment;
   /** Whether an index, such as `count.index`, becomes the very key of the sibling that it picks from. */
@@ -35,15 +41,6 @@ export interface ReferenceEdit {
 }
 
 export type Verdict = (Conversion & { readonly references: readonly ReferenceEdit[] }) | Refusal;
-
-/** Whether a use of the position can pick its sibling's instance by the block's own key. */
-export function sharesKey(use: Use, own: Conversion, sibling: Conversion | undefined): boolean {
-  if (use.kind !== 'sibling' || !sibling || sibling.site.positional?.slots.length) return false;
-  return (
-    sibling.list.core === own.list.core ||
-    (sibling.list.family === own.list.family && (!use.wraps || sibling.list.isWhole))
-  );
-}
 
 /** The argument of a block that a node is in, however deep inside objects. */
 export function argumentOf(node: Node): { name: string; block: Block } | undefined {

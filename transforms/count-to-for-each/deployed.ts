@@ -20,8 +20,9 @@ import {
 import { holdersOf, innerAddress, itemReads, readHolder } from './holders.js';
 import type { KeyList } from './key-lists.js';
 import { distinct, type Keys, keysFromCode, type Pair } from './keys.js';
+import { leavesOf } from './layout.js';
 import { sensitiveKey, stateMismatch } from './refusals.js';
-import { isRebuilt, type Site } from './sites.js';
+import { isDeployed, isRebuilt, type Site } from './sites.js';
 
 export interface Listed {
   readonly site: Site;
@@ -34,7 +35,7 @@ export function keysIn(own: Listed, family: readonly Listed[], instance: ModuleI
   const fromCode = keysFromCode(site, list, instance);
   const { deployed } = instance;
   const state = instance.deployment?.state;
-  if (!state || !deployed || site.block.keyword === 'data') return fromCode;
+  if (!state || !deployed || !isDeployed(site.block)) return fromCode;
   if (isRefusal(fromCode) && fromCode.code !== 'no-value' && fromCode.code !== 'not-evaluated') return fromCode;
   // One workspace's state says nothing of the others.
   if (isRefusal(fromCode) && describeOrigins(instance.evaluate(list.keys).marks, 'workspace')) return fromCode;
@@ -42,20 +43,26 @@ export function keysIn(own: Listed, family: readonly Listed[], instance: ModuleI
   if (present.length === 0)
     return { pairs: isRefusal(fromCode) || fromCode.isAtMost ? [] : fromCode.pairs, evidence: state.marks };
 
+  // One instance may be the shared one or that of an only item, and what it holds does not tell which.
+  const leaves = leavesOf(list.layout);
+  const mayBeShared = present.length === 1 && leaves.some(({ kind }) => kind === 'shared');
+
   // A data source's last result is in state too, and may give the list.
   const found = isRefusal(fromCode) ? keysFromCode(site, list, deployed) : fromCode;
   const computed =
     !isRefusal(found) && found.isAtMost ? { ...found, pairs: found.pairs.slice(0, present.length) } : found;
   const difference = isRefusal(computed) ? undefined : differenceFromState(site, computed.pairs, deployed);
   if (!isRefusal(computed) && difference === undefined) {
-    const isConfirmed = family.some((each) => confirms(each, deployed, computed.pairs.length));
+    const isConfirmed = mayBeShared
+      ? !leaves.some((leaf) => 'count' in leaf) && family.some((each) => confirms(each, deployed, 2))
+      : family.some((each) => confirms(each, deployed, computed.pairs.length));
     if (isConfirmed) return { ...computed, evidence: state.marks };
     // A block that does not hold its item has only its siblings to show whether the list has changed.
     const mismatches = family.flatMap((each) => itemAgreementOf(each, deployed)).flatMap((each) => each.mismatches);
     return mismatches.length > 0 ? stateMismatch(site, instance, otherValues(mismatches)) : computed;
   }
   if (!isRefusal(fromCode)) return stateMismatch(site, instance, difference as string);
-  const recovered = isRebuilt(site) ? recover(family, deployed, present) : undefined;
+  const recovered = isRebuilt(site) && !mayBeShared ? recover(family, deployed, present) : undefined;
   if (recovered === 'sensitive') return sensitiveKey(site, instance);
   if (recovered) return distinct(site, list, instance, { pairs: recovered, evidence: state.marks });
   if (difference !== undefined) return stateMismatch(site, instance, difference);

@@ -12,7 +12,8 @@ import {
 } from '#analysis';
 import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
-import { isSourceOf, type KeyList } from './key-lists.js';
+import { type KeyList, startsWith } from './key-lists.js';
+import { leavesOf } from './layout.js';
 import type { Site } from './sites.js';
 
 /** A place in a resource's state that holds an item's key, perhaps with known text around it. */
@@ -27,8 +28,12 @@ export interface Holder {
 
 /** The expressions in a block that give the current item, with the steps that follow the item in each. */
 export function itemReads(site: Site, list: KeyList): { node: Expression; steps: readonly ast.Step[] }[] {
+  const { source, itemRule, layout } = list;
+  const isPadded = leavesOf(layout).some(({ kind }) => kind === 'padded');
   const subscripts = site.uses.flatMap((use) => {
-    if (use.kind !== 'item' || !isSourceOf(list, use.list)) return [];
+    if (use.kind !== 'item' || !source || !startsWith(use.list, source, itemRule)) return [];
+    // Past the end of the list, such a read gives something that is not the key.
+    if (isPadded && use.list.id !== source.id) return [];
     const parent = use.node.parent as Expression;
     const node =
       use.wraps && parent.syntax.kind === 'traversal' && parent.syntax.source === use.node.syntax ? parent : use.node;
@@ -42,8 +47,9 @@ export function itemReads(site: Site, list: KeyList): { node: Expression; steps:
 }
 
 export function holdersOf(site: Site, list: KeyList): Holder[] {
-  const rule = list.source?.rule;
-  if (!rule || rule.kind === 'pair' || (rule.kind === 'object' && rule.attributes.length > 1)) return [];
+  const rule = list.itemRule;
+  if (!list.source || rule.kind === 'pair' || (rule.kind === 'object' && (rule.attributes.length > 1 || rule.parts)))
+    return [];
   const inItem = rule.kind === 'object' ? rule.attributes : [];
   return itemReads(site, list).flatMap(({ node, steps }) => holdersAbove(node, steps, inItem, []));
 }

@@ -3,7 +3,7 @@ import { isRefusal } from '#analysis';
 import { keyFlags, type Options } from './options.js';
 import { planOf } from './plan.js';
 import { groupOf, rewriteGroup } from './rewrite-group.js';
-import { sitesOf } from './sites.js';
+import { isDeployed, sitesOf } from './sites.js';
 
 /** Keys the instances of a list-driven `count` by their items, rewrites every reference, and writes the moves. */
 export const countToForEach = defineTransform<Block, Options>({
@@ -15,10 +15,16 @@ export const countToForEach = defineTransform<Block, Options>({
 
   curesAll: true,
 
-  select(module, { options }) {
+  select(module, context) {
     // A mistyped --key is an error even where there is no site.
-    keyFlags(module, options);
-    return sitesOf(module).keys();
+    keyFlags(module, context.options);
+    // A shift in the positions of a data source or an action rebuilds nothing, so one is a site only if it converts with another.
+    const convertsAlong = (block: Block): boolean => {
+      const verdict = planOf(module, context).get(block);
+      return verdict !== undefined && !isRefusal(verdict);
+    };
+    const blocks = [...sitesOf(module).keys()];
+    return blocks.some(isDeployed) ? blocks.filter((block) => isDeployed(block) || convertsAlong(block)) : [];
   },
 
   rewrite(block, change, context) {

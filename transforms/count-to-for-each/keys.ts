@@ -14,19 +14,21 @@ import {
   stringValue,
   textOf,
   timingOf,
+  type Value,
 } from '#analysis';
-import { behindLocals } from '../shared/expressions.js';
 import { describe, type KeyList } from './key-lists.js';
 import { itemsOf } from './key-rules.js';
+import { hasOnlyItems, type Layout, type Leaf, leavesOf } from './layout.js';
 import { positionName } from './positional.js';
-import { countDiffers, countUnproved, duplicateKey, sensitiveKey, unusableKey } from './refusals.js';
-import { listsIn, shapesIn } from './shapes.js';
+import { countDiffers, duplicateKey, sensitiveKey, unusableKey } from './refusals.js';
 import type { Site } from './sites.js';
 
 /** The old and the new key of one instance. */
 export interface Pair {
   readonly from: InstanceKey;
   readonly to: string;
+  /** For an old key that holds text beside the position: that position, and the texts around the item's key in `to`. */
+  readonly slot?: { readonly position: number; readonly texts: readonly string[] };
 }
 
 /** A block's instances in one module instance, and what that rests on. */
@@ -38,7 +40,7 @@ export interface Keys {
 }
 
 export function listName(list: KeyList): string {
-  return describe(list.source?.list ?? list);
+  return describe(list.source ?? list);
 }
 
 function subjectOf(list: KeyList): string {
@@ -60,18 +62,18 @@ export function lateKeys(site: Site, list: KeyList, instance: ModuleInstance): R
   return undefined;
 }
 
-/** The whole list takes the place of a literal count, so it must be seen to be that long. State shows only its start. */
-export function literalCountRefusal(site: Site, list: KeyList, instance: ModuleInstance): Refusal | undefined {
-  const seen = instance.deployed ?? instance;
-  const { timing, instances } = seen.expand(site.block.address);
-  if (timing === undefined && instances.length === 0) return undefined;
-  for (const part of shapesIn(site.shape)) {
-    if (part.kind !== 'assumed' || behindLocals(part.count).literal === undefined) continue;
-    const count = Number(behindLocals(part.count).literal);
-    const value = seen.evaluate(part.list.syntax);
-    if (!('elements' in value)) return countUnproved(site, instance, listName(list), count);
-    if (value.elements.length !== count)
-      return countDiffers(site, instance, listName(list), count, value.elements.length);
+/** Refuses a list that has a key twice, also where a switch or a smaller count keeps that from showing today. */
+function hiddenDuplicate(site: Site, list: KeyList, instance: ModuleInstance): Refusal | undefined {
+  const { positional, uses, block } = site;
+  // Items that a filter drops get no key, unless something needs the position of those that it keeps.
+  if (positional?.isFiltered && uses.length + block.references().length === 0) return undefined;
+  for (const value of list.unguarded.map((keys) => instance.evaluate(keys))) {
+    const evidence = deepMarks(value);
+    const pairs = itemsOf(value)
+      .flatMap((item) => textOf(item) ?? [])
+      .map((to, from) => ({ from, to }));
+    const checked = evidence.sensitive ? undefined : distinct(site, list, instance, { pairs, evidence });
+    if (isRefusal(checked)) return checked;
   }
   return undefined;
 }
@@ -87,9 +89,9 @@ export function keysFromCode(site: Site, list: KeyList, instance: ModuleInstance
 
 /** A move whose source is absent does nothing, so moves for the whole list are right whatever a switch leaves of it. */
 function keysBehindSwitches(site: Site, list: KeyList, instance: ModuleInstance): Keys | Refusal | undefined {
-  const parts = shapesIn(site.shape);
-  if (!list.source || list.isPadded || site.positional || parts.length === 1) return undefined;
-  if (!parts.every(({ kind }) => kind !== 'assumed' && kind !== 'scaled')) return undefined;
+  const leaves = leavesOf(list.layout);
+  if (!list.source || site.positional || list.layout.kind === 'all') return undefined;
+  if (!leaves.every((leaf) => hasOnlyItems(leaf) && !isComputed(leaf))) return undefined;
   // A command, unlike a block, fails on an absent source.
   if (site.block.module.analysis.options.stateCommands && !instance.deployment?.state) return undefined;
   const value = instance.evaluate(list.unguarded[0] as ast.Expression);
@@ -118,16 +120,28 @@ function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | 
     };
 
   const count = expansion.instances.length;
-  const [assumed] = shapesIn(site.shape).flatMap((part) =>
-    part.kind === 'assumed' || part.kind === 'computed' ? listsIn(part) : [],
-  );
-  const whole = assumed && count > 0 ? itemsOf(instance.evaluate(assumed.syntax)).length : texts.length;
+  // Arithmetic that does not even give the length today, such as a product of two, pairs its positions with no one list.
+  const leaf = leafIn(list.layout, instance);
+  const whole =
+    leaf && isComputed(leaf) && count > 0 ? itemsOf(instance.evaluate(leaf.list.syntax)).length : texts.length;
   if (site.positional?.value !== 'other' && (count !== texts.length || count !== whole))
     return countDiffers(site, instance, listName(list), count, whole);
   const pairs = pairsOf(site, instance, texts as string[]);
-  return isRefusal(pairs)
-    ? pairs
-    : distinct(site, list, instance, { pairs, evidence: joinMarks(marks, expansion.marks) });
+  if (isRefusal(pairs)) return pairs;
+  const evidence = joinMarks(marks, expansion.marks);
+  return hiddenDuplicate(site, list, instance) ?? distinct(site, list, instance, { pairs, evidence });
+}
+
+function isComputed(leaf: Leaf): leaf is Extract<Leaf, { origin: unknown }> {
+  return 'origin' in leaf && leaf.origin === 'computed';
+}
+
+/** The leaf that one module instance's values choose, if they are known. */
+function leafIn(layout: Layout, instance: ModuleInstance): Leaf | undefined {
+  if (layout.kind === 'scaled') return leafIn(layout.part, instance);
+  if (layout.kind !== 'choice') return layout;
+  const outcome = textOf(instance.evaluate(layout.condition.syntax));
+  return outcome === undefined ? undefined : leafIn(layout.parts[outcome === 'true' ? 0 : 1], instance);
 }
 
 export function distinct(site: Site, list: KeyList, instance: ModuleInstance, keys: Keys): Keys | Refusal {
@@ -136,11 +150,14 @@ export function distinct(site: Site, list: KeyList, instance: ModuleInstance, ke
     // A value from state is shown only in a move that needs it.
     const isFromState = seen.has(to) && originsOf([keys.evidence]).some(({ kind }) => kind === 'state');
     if (seen.has(to))
-      return duplicateKey(site, instance, isFromState ? undefined : to, list.source?.rule.kind === 'object');
+      return duplicateKey(site, instance, isFromState ? undefined : to, list.itemRule.kind === 'object');
     seen.add(to);
   }
   return keys;
 }
+
+/** Stands for the position while a key is evaluated, to find the texts around it. */
+const PLACEHOLDER = '\0';
 
 function pairsOf(site: Site, instance: ModuleInstance, keys: readonly string[]): Pair[] | Refusal {
   const declared = instance.expand(site.block.address).instances.map(({ key }) => key as InstanceKey);
@@ -161,11 +178,12 @@ function pairsOf(site: Site, instance: ModuleInstance, keys: readonly string[]):
     const position = bindings.get(name);
     const itemKey = position && keys[Number(textOf(position))];
     if (itemKey === undefined) return short();
-    const to =
+    const keyWith = (text: string): string =>
       key.parent === loop
-        ? itemKey
-        : textOf(instance.evaluate(key.syntax, new Map(bindings).set(name, stringValue(itemKey))));
-    pairs.push({ from, to: to as string });
+        ? text
+        : (textOf(instance.evaluate(key.syntax, new Map(bindings).set(name, stringValue(text)))) as string);
+    const texts = keyWith(PLACEHOLDER).split(PLACEHOLDER);
+    pairs.push({ from, to: keyWith(itemKey), slot: { position: Number(textOf(position as Value)), texts } });
   }
   return pairs;
 }

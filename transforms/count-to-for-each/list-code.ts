@@ -2,100 +2,102 @@ import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { expressionOf } from '#analysis';
 import { behindLocals } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
+import { withOpenInputs } from '../shared/modules.js';
 import { type KeyRule, keyOf } from './key-rules.js';
-import { type List } from './lists.js';
-import { listsIn, type Shape } from './shapes.js';
+import type { ItemKeys, Layout } from './layout.js';
+import type { List } from './lists.js';
+
+/** The key of an instance that serves all the items. */
+export const SHARED_KEY = 'shared';
 
 /**
- * What a list holds. A conditional gives both of its lists one type, which may alter or reject `items` that are objects;
- * their `keys` are always safe. `padded` keys go on with positions where the count is larger than the list.
+ * What a list holds: the `items` themselves or only their `keys`. A conditional gives both of its lists one type, which
+ * may alter or reject items whose types differ. Those are `picked` by position, with the conditions on their number.
  */
-export type Form = 'items' | 'keys' | 'padded';
+export type Form = 'items' | 'picked' | 'keys';
 
 export interface ListStyle {
-  /** For each list of the shape, by its id, the one that has its items in the order of the positions. */
-  readonly ordered: ReadonlyMap<string, List>;
+  readonly form: Form;
   readonly itemRule: KeyRule;
   readonly itemName: string;
-  readonly form: Form;
+  /** Whether an item's key may be a number, which the key of a further instance must then not look like. */
+  readonly hasNumberKeys: boolean;
 }
 
-type Choice = Extract<Shape, { kind: 'choice' }>;
+type Counted = Exclude<ItemKeys, { kind: 'all' }>;
 
-const hasList = (shape: Shape): boolean => listsIn(shape).length > 0;
-
-/** Code for a list that is as long as a count of this shape, whatever the inputs, with the existing code that it holds. */
+/** Code for a list with an entry for each position of a layout, with the existing code that it holds. */
 export function listCode(
-  shape: Shape,
-  { ordered, itemRule, itemName, form }: ListStyle,
+  layout: Layout,
+  source: List,
+  { form, itemRule, itemName, hasNumberKeys }: ListStyle,
 ): { code: Fragment; carried: Expression[] } {
   const carried: Expression[] = [];
   const carry = (node: Expression): Expression => {
     carried.push(node);
     return node.unwrapped;
   };
-
-  const items = (original: List): Fragment => {
-    const { code, node } = ordered.get(original.id) as List;
-    carry(node);
-    if (form === 'items' || itemRule.kind === 'string') return code;
-    const item = hcl.raw(loopName(itemName, node));
-    return hcl`[for ${item} in ${code} : ${itemRule.kind === 'primitive' ? hcl`tostring(${item})` : keyOf(itemRule, item)}]`;
+  const carryList = (list: List): Fragment => {
+    carried.push(...(list.carried ?? [list.node]));
+    return list.code;
   };
+  const position = hcl.raw(loopName('i', source.node));
+  const keepsItems = form !== 'keys' || itemRule.kind === 'string';
+  const entryFor = (item: Fragment): Fragment => {
+    if (keepsItems) return item;
+    return itemRule.kind === 'primitive' ? hcl`tostring(${item})` : keyOf(itemRule, item);
+  };
+  const entriesOf = (list: Fragment): Fragment => {
+    const item = hcl.raw(loopName(itemName, source.node));
+    return keepsItems ? list : hcl`[for ${item} in ${list} : ${entryFor(item)}]`;
+  };
+  const forPositions = (count: Fragment | Expression, entry: Fragment): Fragment =>
+    hcl`[for ${position} in range(${count}) : ${entry}]`;
+  const entryAt = (list: List): Fragment => entryFor(hcl`${carryList(list)}[${position}]`);
 
-  const conditional = ({ condition, parts }: Choice, branch: (part: Shape) => Fragment): Fragment => {
-    const [whenTrue, whenFalse] = parts.map((part) => {
-      const code = branch(part);
-      return part.kind !== 'none' && expressionOf(code).kind === 'conditional' ? hcl`(${code})` : code;
-    });
+  const conditional = (condition: Expression, parts: readonly Fragment[]): Fragment => {
+    const [whenTrue, whenFalse] = parts.map((code) =>
+      expressionOf(code).kind === 'conditional' ? hcl`(${code})` : code,
+    );
     return hcl`${carry(condition)} ? ${whenTrue} : ${whenFalse}`;
   };
 
-  /** The list that names the instances, whatever their number. */
-  const source = (part: Shape): Fragment => {
-    if ('list' in part) return items(part.list);
-    const listed = 'parts' in part ? part.parts.filter(hasList) : [];
-    return part.kind === 'choice' && listed.length === 2 ? conditional(part, source) : source(listed[0] as Shape);
-  };
-
-  const padded = (part: Shape & { count: Expression }): Fragment =>
-    hcl`[for i in range(${carry(part.count)}) : try(${source(part)}[i], tostring(i))]`;
-
-  // `single ? 1 : length(list)` keeps the list's first item, so that flipping the switch keeps that instance.
-  const choice = (part: Choice): Fragment => {
-    const main = part.parts.find(hasList) as Shape;
-    const other = part.parts.find((each) => !hasList(each) && each.kind !== 'none');
-    if (other && form === 'padded') return padded(part);
-    if (other && !(main.kind === 'list' && other.kind === 'number'))
-      return hcl`slice(${exact(main)}, 0, ${carry(part.count)})`;
-    return conditional(part, (each) =>
-      each.kind === 'number' ? hcl`slice(${exact(main)}, 0, ${carry(each.count)})` : exact(each),
-    );
-  };
-
-  const exact = (part: Shape): Fragment => {
+  const entries = (part: Layout): Fragment => {
     switch (part.kind) {
-      case 'none':
-      case 'number':
+      case 'empty':
         return hcl`[]`;
-      case 'list':
-        return items(part.list);
-      case 'assumed': {
-        const list = items(part.list);
-        const isFixed = behindLocals(part.count).literal !== undefined;
-        return isFixed ? list : hcl`slice(${list}, 0, min(${carry(part.count)}, length(${list})))`;
+      case 'shared':
+        return hcl`[${SHARED_KEY}]`;
+      case 'numbered':
+        return forPositions(carry(part.count), hcl`tostring(${position})`);
+      case 'all':
+        return entriesOf(carryList(part.list));
+      case 'first':
+        return canSlice(part)
+          ? entriesOf(hcl`slice(${carryList(part.list)}, 0, ${carry(part.count)})`)
+          : forPositions(carry(part.count), entryAt(part.list));
+      case 'padded': {
+        const further = hasNumberKeys ? hcl.string`extra-${position}` : hcl`tostring(${position})`;
+        return forPositions(carry(part.count), hcl`try(${entryAt(part.list)}, ${further})`);
       }
       case 'scaled':
-        return hcl`${carry(part.count)} > 0 ? ${exact(part.parts[0] as Shape)} : []`;
-      case 'computed':
-      case 'max':
-        return padded(part);
-      case 'min':
-        return hcl`slice(${exact(part.parts[0] as Shape)}, 0, ${carry(part.count)})`;
+        return hcl`${carry(part.count)} > 0 ? ${entries(part.part)} : []`;
       case 'choice':
-        return choice(part);
+        return conditional(part.condition, part.parts.map(entries));
     }
   };
 
-  return { code: exact(shape), carried };
+  const length = (part: Layout): Fragment => {
+    if ('count' in part) return carry(part.count).toFragment();
+    if (part.kind === 'choice') return conditional(part.condition, part.parts.map(length));
+    return part.kind === 'all' ? hcl`length(${carryList(part.list)})` : hcl`${part.kind === 'shared' ? 1 : 0}`;
+  };
+
+  return { code: form === 'picked' ? forPositions(length(layout), entryAt(source)) : entries(layout), carried };
+}
+
+/** `slice()` fails on a null list even for a count of 0, where the old code did not look at the list. */
+function canSlice({ list, count, origin }: Counted): boolean {
+  if (origin === 'max' || origin === 'min' || behindLocals(count).literal !== undefined) return true;
+  return 'elements' in withOpenInputs(count.module).evaluate(list.syntax);
 }

@@ -12,8 +12,12 @@ export interface List {
   readonly syntax: ast.Expression;
   /** The expression that it is, or is the start of. */
   readonly node: Expression;
+  /** The existing code that `code` holds, if that is more than `node`. */
+  readonly carried?: readonly Expression[];
+  /** For the items that pass a filter, the list that has them all. */
+  readonly unfiltered?: List;
   /** For the elements of a set in order, that set. */
-  readonly set?: Fragment;
+  readonly set?: List;
 }
 
 const ids = new WeakMap<ast.Expression, string>();

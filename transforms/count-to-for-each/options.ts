@@ -1,6 +1,6 @@
 import { AddressPattern, cached, listOf, UsageError } from '#analysis';
 import type { Module } from 'tf-codemod';
-import { listsIn } from './shapes.js';
+import { listsIn } from './shape.js';
 import type { Site } from './sites.js';
 
 export interface Options {

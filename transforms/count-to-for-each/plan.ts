@@ -16,15 +16,17 @@ import {
 } from '#analysis';
 import { behindLocals, isReference, localValue } from '../shared/expressions.js';
 import { withOpenInputs } from '../shared/modules.js';
-import { argumentOf, type Conversion, sharesKey, type Verdict } from './conversion.js';
+import { type Conversion, type Verdict } from './conversion.js';
 import { keysIn, type Listed, witnessesOf } from './deployed.js';
+import { resourcesNamedIn } from './dependencies.js';
 import { keyListOf } from './key-lists.js';
-import { type Keys, lateKeys, listName, literalCountRefusal } from './keys.js';
+import { type Keys, lateKeys, listName } from './keys.js';
 import { chosenAttributes, type Options } from './options.js';
 import { referenceEdits } from './references.js';
-import { destroyProvisioner, tied, uneditable } from './refusals.js';
-import { isRebuilt, type Site, sitesOf, twinsOf } from './sites.js';
-import { servesImports, staticKindOf } from './static-references.js';
+import { destroyProvisioner, uneditable } from './refusals.js';
+import { isDeployed, isRebuilt, type Site, sitesOf } from './sites.js';
+import { servesImports } from './static-references.js';
+import { settleTies } from './ties.js';
 import { repetitionReferences } from './uses.js';
 
 const plans = new WeakMap<Context<Options>, Map<Module, ReadonlyMap<Block, Verdict>>>();
@@ -39,18 +41,22 @@ export function planOf(module: Module, context: Context<Options>): ReadonlyMap<B
       const attributes = chosenAttributes(sites, context.options);
       const lists = new Map(sites.map((site) => [site, keyListOf(site, attributes.get(site))]));
       const families = new Map<string, Listed[]>();
-      for (const [site, list] of lists) if (!isRefusal(list)) addTo(families, list.family, { site, list });
+      for (const [site, list] of lists)
+        if (!isRefusal(list) && site.block.keyword !== 'action') addTo(families, list.family, { site, list });
 
       const verdicts = new Map<Block, Verdict>();
       for (const [site, list] of lists) {
-        if (!context.isAllowed(site.block)) continue;
+        // Through a local value a data source would not wait for the resource, and by naming it, it would begin to.
+        const namesResource =
+          site.block.keyword === 'data' && !isRefusal(list) && resourcesNamedIn(module, list.syntax).length > 0;
+        if (!context.isAllowed(site.block) || namesResource) continue;
         const refusal = siteRefusal(site.block) ?? fileRefusal(site.block.file) ?? bodyRefusal(site);
         verdicts.set(
           site.block,
           refusal ?? (isRefusal(list) ? list : verdictOf({ site, list }, families.get(list.family) ?? [])),
         );
       }
-      while (refuseTied(module, verdicts));
+      settleTies(verdicts);
       return verdicts;
     },
   );
@@ -89,6 +95,9 @@ function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
   const { site, list } = own;
   const { block } = site;
   const { module } = block;
+  // An action converts only with the blocks that trigger it, whose keys are checked.
+  if (block.keyword === 'action')
+    return { site, list, pairs: new Map(), moves: undefined, notes: [], warnings: [], references: [] };
   const known = new Map<ModuleInstance, Keys | Refusal>();
   const ordered = [own, ...family.filter((each) => each.site !== site)];
   const keysOf = (instance: ModuleInstance): Keys | Refusal =>
@@ -104,13 +113,10 @@ function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
     }));
     return { moves, evidence: keys.evidence };
   };
-  const moves =
-    block.keyword === 'data' ? dataRefusal(module, module.instances.map(keysOf)) : planMoves(module, movesOf);
+  const moves = isDeployed(block) ? planMoves(module, movesOf) : dataRefusal(module, module.instances.map(keysOf));
   if (isRefusal(moves)) return moves;
   const late = lateKeys(site, list, withOpenInputs(module));
   if (late?.code === 'unknown-until-apply') return late;
-  const [unproved] = module.instances.flatMap((instance) => literalCountRefusal(site, list, instance) ?? []);
-  if (unproved) return unproved;
 
   const found = module.instances.map((instance) => ({ instance, keys: keysOf(instance) }));
   const origins = originsOf(found.map(({ keys }) => (isRefusal(keys) ? UNMARKED : keys.evidence)));
@@ -162,49 +168,4 @@ function dataRefusal(module: Module, found: readonly (Keys | Refusal)[]): Refusa
       ),
     })
   );
-}
-
-/** Refuses the sites that are tied to a block that does not convert with the same keys. True if there was one. */
-function refuseTied(module: Module, verdicts: Map<Block, Verdict>): boolean {
-  const converting = (block: Block | undefined): Conversion | undefined => {
-    const verdict = block && verdicts.get(block);
-    return verdict && !isRefusal(verdict) ? verdict : undefined;
-  };
-  const why = (other: Block): string => (converting(other) ? 'would get other keys' : 'keeps its positions');
-  const refusalOf = (own: Conversion): Refusal | undefined => {
-    const { block, uses, positional, repeat } = own.site;
-    const leader = positional?.leader;
-    if (leader && converting(leader)?.list.id !== own.list.id) {
-      const verdict = verdicts.get(leader);
-      return isRefusal(verdict) ? verdict : tied(repeat, [leader.address], why(leader));
-    }
-    const twin = twinsOf(own.site).find((other) => converting(other)?.list.id !== own.list.id);
-    if (twin) return tied(repeat, [twin.address], why(twin));
-    for (const use of uses.filter(({ index }) => argumentOf(index)?.name === 'replace_triggered_by')) {
-      if (use.kind !== 'sibling') return uneditable(use.index, 'uses the position where only each.key can stand');
-      if (!sharesKey(use, own, converting(use.sibling)))
-        return tied(use.index, [use.sibling.address], why(use.sibling));
-    }
-    const follower = block
-      .references()
-      .filter((reference) => {
-        const [step] = reference.steps;
-        return (
-          staticKindOf(reference) === 'trigger' &&
-          step?.kind === 'index-step' &&
-          step.key.kind === 'traversal' &&
-          !converting(reference.top)
-        );
-      })
-      .first();
-    return follower?.top && tied(follower, [follower.top.address], why(follower.top));
-  };
-  let refusedAny = false;
-  for (const block of sitesOf(module).keys()) {
-    const own = converting(block);
-    const refusal = own && refusalOf(own);
-    if (refusal) verdicts.set(block, refusal);
-    refusedAny ||= refusal !== undefined;
-  }
-  return refusedAny;
 }

@@ -1,4 +1,4 @@
-import type { Block, Expression } from 'tf-codemod';
+import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
 import { addressesIn, type ast, cached, rootOf } from '#analysis';
 import { behindLocals, isReference } from '../shared/expressions.js';
 import { idOf, kindOf, listAt, listBefore, repeatedTarget } from './lists.js';
@@ -10,7 +10,7 @@ export interface Positional {
   readonly isRange: boolean;
   /** What `each.value` is. If it is something else, or there is a filter, the expression stays and only its key changes. */
   readonly value: 'item' | 'position' | 'other';
-  /** The key that the expression computes. Absent where the keys come from `leader`, or `value` is no `other`. */
+  /** The key that the expression computes. Absent where the keys come from `leader`, or from no loop. */
   readonly key?: Expression;
   /** The loop that gives the positions. */
   readonly loop?: Expression;
@@ -18,8 +18,36 @@ export interface Positional {
   readonly slots: readonly Expression[];
   /** The block whose instances this one follows, with `for_each = leader`. */
   readonly leader?: Block;
-  /** Whether a condition around the expression may leave it empty. */
-  readonly isSwitched?: boolean;
+  /** The condition around the expression, which leaves it empty unless its outcome is `isOnWhen`. */
+  readonly guard?: { readonly condition: Expression; readonly isOnWhen: boolean } | undefined;
+  /** Whether the block's own loop has an `if`. */
+  readonly isFiltered?: boolean;
+}
+
+/** The parts of a loop that has an `if`. */
+export interface Filter {
+  readonly loop: Expression;
+  /** What stands between `for` and `in`. */
+  readonly variables: Fragment;
+  readonly collection: Expression;
+  readonly condition: Expression;
+}
+
+export function filterOf({ loop }: Positional): Filter | undefined {
+  const syntax = loop?.syntax as ast.For | undefined;
+  if (!loop || !syntax?.condition) return undefined;
+  const names = [syntax.keyVariable?.name, syntax.valueVariable.name].filter((name) => name !== undefined);
+  return {
+    loop,
+    variables: hcl.raw(names.join(', ')),
+    collection: loop.child(syntax.collection),
+    condition: loop.child(syntax.condition),
+  };
+}
+
+/** For a `for_each` whose values are the items of a list, that list. */
+export function itemListOf({ over, isRange }: Positional): Expression | undefined {
+  return isRange ? behindLocals(over).elements().first() : over;
 }
 
 const found = new WeakMap<Block, Positional | undefined>();
@@ -41,7 +69,8 @@ function behindSwitch(node: Expression): Positional | undefined {
     .filter((branch) => branch.syntax.kind !== 'object' || branch.syntax.properties.length > 0);
   const loop = others.length === 0 && live?.syntax.kind === 'for' ? live.syntax : undefined;
   const inner = live && loop?.key && flat(live, loop);
-  return inner && { ...inner, value: 'other', key: live.child(loop.key), loop: live, isSwitched: true };
+  const guard = { condition: node.child(syntax.condition), isOnWhen: live === node.child(syntax.whenTrue).unwrapped };
+  return inner && { ...inner, value: 'other', guard };
 }
 
 /** The block that a `for_each` takes its keys from: it names that block, or loops over it and keeps each key. */
@@ -66,8 +95,10 @@ function recognise(forEach: Expression): Positional | undefined {
   const leader = leaderOf(forEach.unwrapped);
   if (leader) {
     const led = positionalOf(leader);
+    const { syntax } = forEach.unwrapped;
+    const isFiltered = syntax.kind === 'for' && syntax.condition !== undefined;
     return led?.slots.length === 0
-      ? { over: led.over, isRange: led.isRange, value: 'other', slots: [], leader }
+      ? { over: led.over, isRange: led.isRange, guard: led.guard, value: 'other', slots: [], leader, isFiltered }
       : undefined;
   }
   const node = behindLocals(forEach);
@@ -82,7 +113,7 @@ function recognise(forEach: Expression): Positional | undefined {
   if (node.name === 'tomap' && first?.syntax.kind === 'for' && first.syntax.key && first.parent === node) {
     // tomap() may convert the items, so it stays.
     const inner = flat(first, first.syntax);
-    return inner && { ...inner, value: 'other', key: first.child(first.syntax.key), loop: first };
+    return inner && { ...inner, value: 'other' };
   }
   if (node.name === 'merge' && first?.syntax.kind === 'for' && !second)
     return nested(first, first.child(first.syntax.value).unwrapped);
@@ -99,9 +130,8 @@ function flat(loop: Expression, syntax: ast.For): Positional | undefined {
   const isItem = source.isRange
     ? isSubscript(value, loop, source.over)
     : isVariable(value, loop, syntax.valueVariable.name);
-  return isItem && isBare && !syntax.condition
-    ? { ...source, value: 'item', slots }
-    : { ...source, value: 'other', key, loop, slots };
+  const isFiltered = syntax.condition !== undefined;
+  return { ...source, value: isItem && isBare && !isFiltered ? 'item' : 'other', key, loop, slots, isFiltered };
 }
 
 /** `merge([for i in range(n) : { for ... : "${i}/${name}" => ... }]...)` */
@@ -109,7 +139,8 @@ function nested(loop: Expression, inner: Expression): Positional | undefined {
   const key = inner.syntax.kind === 'for' && inner.syntax.key ? inner.child(inner.syntax.key) : undefined;
   const slots = key ? slotsIn(key, loop) : [];
   const source = slots.length > 0 && positionsOf(loop);
-  return source && key ? { ...source, value: 'other', key, loop, slots } : undefined;
+  const isFiltered = (loop.syntax as ast.For).condition !== undefined;
+  return source && key ? { ...source, value: 'other', key, loop, slots, isFiltered } : undefined;
 }
 
 function rangeArgument(expression: Expression): Expression | undefined {

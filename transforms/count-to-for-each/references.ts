@@ -1,11 +1,22 @@
-import { type Expression, type Fragment, hcl, type Node, type Reference, type Refusal } from 'tf-codemod';
-import { type ast, binderOf, cached, excerptSpan, fileRefusal, isRefusal, literalKey, splatEnd } from '#analysis';
-import { callOn, dependenciesOf } from '../shared/expressions.js';
-import { loopName } from '../shared/loop-names.js';
-import { type Conversion, type ReferenceEdit, type Writer } from './conversion.js';
+import { type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
+import {
+  type ast,
+  binderOf,
+  excerptSpan,
+  fileRefusal,
+  type InstanceKey,
+  isRefusal,
+  literalKey,
+  splatEnd,
+} from '#analysis';
+import { callOn } from '../shared/expressions.js';
+import type { Conversion, ReferenceEdit, Writer } from './conversion.js';
+import { isInDataSource } from './dependencies.js';
+import { allInstances, inOrder } from './instances.js';
 import { keyOf } from './key-rules.js';
-import { uneditable } from './refusals.js';
-import { editStatic, editsInCallers, newKeyAt, servesImports, staticKindOf, withKey } from './static-references.js';
+import { onlyOutputOf, waitsForReader } from './module-cycles.js';
+import { uneditable, wouldCycle } from './refusals.js';
+import { editsInCallers, editStatic, newKeyAt, servesImports, staticKindOf, withKey } from './static-references.js';
 import { instanceStep } from './uses.js';
 
 /** The edits that keep the value of every reference to a site, or why one cannot be made. */
@@ -36,19 +47,22 @@ function editOf(conversion: Conversion, reference: Reference): ReferenceEdit[] |
 
   const step = instanceStep(reference);
   const from = step && step === first ? literalKey(step.key) : undefined;
-  const hasOtherParts = Boolean(conversion.site.positional?.slots.length);
-  if (step && from !== undefined && (hasOtherParts || needsLiteralKey(conversion, reference))) {
-    const key = newKeyAt(conversion, from);
-    return key === undefined
-      ? uneditable(reference, 'needs a literal key, and the key at that position is not the same in every deployment')
-      : withKey(reference, step, key);
+  const { block, positional } = conversion.site;
+  if (step && from !== undefined && block.keyword === 'module') {
+    // An import that waited for the whole module would wait for its own target.
+    if (servesImports(reference)) return withKey(reference, step, newKeyAt(conversion, from));
+    if (onlyOutputOf(reference) && waitsForReader(block, reference)) return wouldCycle(reference, block);
   }
-  if (hasOtherParts) return uneditable(reference, 'reads the instances by their old keys, or in the order of those');
+  if (positional?.slots.length) {
+    return step && from !== undefined
+      ? editKeyWithText(conversion, reference, step, from)
+      : uneditable(reference, 'reads the instances by their old keys, or in the order of those');
+  }
 
   const edit = (apply: (writer: Writer) => void, readsList: boolean = true): ReferenceEdit[] => [
     { at: reference, readsList, apply },
   ];
-  const isCounted = !conversion.site.positional;
+  const isCounted = !positional;
   const end = isCounted ? splatEnd(steps) : 0;
   const inSplat = stepsCode(reference, steps.slice(1, end));
   if (step && (isCounted || step === first)) {
@@ -60,12 +74,17 @@ function editOf(conversion: Conversion, reference: Reference): ReferenceEdit[] |
         ? index
         : keyOf(
             conversion.list.rule,
-            hcl`${writer.list(conversion)}[${typeof from === 'string' && /^\d+$/.test(from) ? Number(from) : index}]`,
+            hcl`${writer.list(conversion, reference)}[${typeof from === 'string' && /^\d+$/.test(from) ? Number(from) : index}]`,
           );
       reference.replacePart({ start: (first as ast.Step).start, end: step.end }, hcl`[${key}]${inSplat}`);
     });
   }
-  if (!isCounted) return edit((writer) => replacePositional(conversion, reference, writer));
+  // A data source waits for a resource only if it names the resource itself.
+  const whole = (writer: Writer): Fragment =>
+    block.keyword === 'resource' && isInDataSource(reference)
+      ? allInstances(conversion, writer, reference)
+      : writer.whole(conversion);
+  if (!isCounted) return edit((writer) => reference.retarget(whole(writer)));
 
   const coversAll = end === steps.length;
   const element = coversAll ? callOn(reference, 'element') : undefined;
@@ -74,17 +93,41 @@ function editOf(conversion: Conversion, reference: Reference): ReferenceEdit[] |
     return edit((writer) => {
       const key = writer.isSharedKey(index)
         ? index
-        : keyOf(conversion.list.rule, hcl`element(${writer.list(conversion)}, ${index})`);
+        : keyOf(conversion.list.rule, hcl`element(${writer.list(conversion, reference)}, ${index})`);
       element.replaceWith(hcl`${hcl.raw(reference.address)}[${key}]${inSplat}`);
     });
   }
-  if (coversAll && callOn(reference, 'length')) return edit(() => reference.replaceWith(reference.address), false);
-  if (end === 0 && !isWholeValue(reference)) return edit((writer) => reference.retarget(writer.whole(conversion)));
+  const readsOnlyNames = steps.every((each) => each.kind !== 'index-step' || literalKey(each.key) !== undefined);
+  if (coversAll && readsOnlyNames && callOn(reference, 'length'))
+    return edit(() => reference.replaceWith(reference.address), false);
+  if (end === 0 && !isWholeValue(reference)) return edit((writer) => reference.retarget(whole(writer)));
   return edit((writer) => {
     const ordered = inOrder(conversion, writer, inSplat, reference);
     if (coversAll) reference.replaceWith(ordered);
     else reference.replacePart({ start: reference.syntax.start, end: (steps[end - 1] as ast.Step).end }, ordered);
   });
+}
+
+/** An old key such as `"disk-1"` or `"1/ro"` goes on meaning the item at that position. */
+function editKeyWithText(
+  conversion: Conversion,
+  reference: Reference,
+  step: ast.IndexStep,
+  from: InstanceKey,
+): ReferenceEdit[] | Refusal {
+  const found = [...conversion.pairs.values()].flatMap(
+    (pairs) => pairs?.find((pair) => pair.from === from)?.slot ?? [],
+  );
+  const [slot] = found;
+  if (!slot || found.some((other) => JSON.stringify(other) !== JSON.stringify(slot)))
+    return uneditable(reference, 'names an instance by a key whose position no deployment shows');
+  const apply = (writer: Writer): void => {
+    const itemKey = keyOf(conversion.list.rule, hcl`${writer.list(conversion, reference)}[${slot.position}]`);
+    const [first, ...rest] = slot.texts;
+    const key = rest.reduce((start, text) => hcl.string`${start}${itemKey}${text}`, hcl`${first}`);
+    reference.replacePart(step, hcl`[${slot.texts.join('') === '' && rest.length === 1 ? itemKey : key}]`);
+  };
+  return [{ at: reference, readsList: true, apply }];
 }
 
 function stepsCode(reference: Reference, steps: readonly ast.Step[]): Fragment | undefined {
@@ -100,57 +143,4 @@ function isWholeValue(reference: Reference): boolean {
     holder?.syntax.kind === 'attribute' &&
     /^(output|locals)$/.test(holder.top?.keyword ?? '')
   );
-}
-
-const inputs = new WeakMap<Conversion, Set<string>>();
-
-/** A computed key makes its reader wait for the whole module, which is a cycle if the module waits for the reader. */
-function needsLiteralKey(conversion: Conversion, reference: Reference): boolean {
-  const { block } = conversion.site;
-  if (block.keyword !== 'module') return false;
-  if (servesImports(reference)) return true;
-  const local = reference.closest('local');
-  return cached(inputs, conversion, () => dependenciesOf(block.module, block.syntax)).has(
-    local ? `local.${local.name}` : (reference.top?.address ?? ''),
-  );
-}
-
-/** The instances as a tuple in the order of the list, as `count` had them. */
-export function inOrder(
-  conversion: Conversion,
-  writer: Writer,
-  steps?: Fragment,
-  ...around: readonly Node[]
-): Fragment {
-  const { list, site } = conversion;
-  const item = hcl.raw(loopName(list.itemName, site.block, ...around));
-  return hcl`[for ${item} in ${writer.list(conversion)} : ${site.block.ref()}[${keyOf(list.rule, item)}]${steps}]`;
-}
-
-/** The instances under their positions, as a `for_each` keyed by position had them. */
-export function byPosition(conversion: Conversion, writer: Writer): Fragment {
-  const { list, site } = conversion;
-  const item = hcl.raw(loopName(list.itemName, site.block));
-  const instance = hcl`${site.block.ref()}[${keyOf(list.rule, item)}]`;
-  const isFiltered =
-    site.positional?.leader !== undefined ||
-    site.positional?.isSwitched ||
-    (site.positional?.loop?.syntax as ast.For | undefined)?.condition !== undefined;
-  const filter = isFiltered
-    ? hcl` if contains(keys(${site.block.ref()}), tostring(${keyOf(list.rule, item)}))`
-    : undefined;
-  return hcl`{ for i, ${item} in ${writer.list(conversion)} : i => ${instance}${filter} }`;
-}
-
-/** `values()` sorts "10" before "2", so it gives the list's order only for up to ten items. */
-function replacePositional(conversion: Conversion, reference: Reference, writer: Writer): void {
-  const values: Expression | undefined = reference.steps.length === 0 ? callOn(reference, 'values') : undefined;
-  const isShort = [...conversion.pairs.values()].every((pairs) => pairs && pairs.length <= 10);
-  if (!values || !isShort || conversion.site.positional?.value === 'other')
-    return reference.retarget(writer.whole(conversion));
-  const outer = values.parent as Expression;
-  const steps = outer.syntax.kind === 'traversal' && outer.syntax.source === values.syntax ? outer.syntax.steps : [];
-  if (steps.length > 0 && splatEnd(steps) === steps.length)
-    outer.replaceWith(inOrder(conversion, writer, stepsCode(reference, steps.slice(1)), outer));
-  else values.replaceWith(inOrder(conversion, writer, undefined, values));
 }

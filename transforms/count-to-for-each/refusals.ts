@@ -1,4 +1,4 @@
-import type { Node, Refusal } from 'tf-codemod';
+import type { Block, Node, Refusal } from 'tf-codemod';
 import { listed, type ModuleInstance, notKnown, quote, whereIs } from '#analysis';
 import { fileAndLine } from '../shared/wording.js';
 import type { NoKey } from './key-rules.js';
@@ -83,15 +83,6 @@ export function countDiffers(
   };
 }
 
-export function countUnproved({ repeat }: Site, instance: ModuleInstance, list: string, count: number): Refusal {
-  return {
-    code: 'no-value',
-    reason: `The count${whereIs(instance)} is ${count}, and no value in reach shows that ${list} has just as many items.`,
-    hint: 'Give its value with --var-file or --env; or make a list of just the items in use, and count its length().',
-    at: repeat,
-  };
-}
-
 export function stateMismatch({ repeat }: Site, instance: ModuleInstance, difference: string): Refusal {
   return {
     code: 'state-mismatch',
@@ -115,7 +106,7 @@ export function tied(at: Node, others: readonly string[], why: string): Refusal 
   return {
     code: 'tied-instances',
     reason: `Its instances are tied by position to those of ${listed(others)}, which ${why}.`,
-    hint: 'replace_triggered_by and a chained for_each take no computed key. Convert the blocks in one run and from one list, or untie them.',
+    hint: 'replace_triggered_by, action_trigger and a chained for_each take no computed key. Convert the blocks in one run and from one list, or untie them.',
     at,
   };
 }
@@ -125,6 +116,15 @@ export function uneditable(at: Node, why: string): Refusal {
     code: 'uneditable-reference',
     reason: `${fileAndLine(at)} ${why}.`,
     hint: 'Change or remove that code, run again, and then put it back with the new keys.',
+    at,
+  };
+}
+
+export function wouldCycle(at: Node, call: Block): Refusal {
+  return {
+    code: 'uneditable-reference',
+    reason: `${fileAndLine(at)} reads an instance of ${call.address} by its position, and a part of that module waits for this value. A computed key waits for the whole module, which would be a cycle, and a literal key fails when its item goes.`,
+    hint: 'Move what needs this value out of the module, or give that instance a module block of its own, and run again.',
     at,
   };
 }

@@ -1,10 +1,12 @@
-import type { Block } from 'tf-codemod';
-import { listed } from '#analysis';
-import { behindLocals } from '../shared/expressions.js';
-import { type Conversion, sharesKey } from './conversion.js';
-import { describe, isSourceOf } from './key-lists.js';
+import type { Block, Expression } from 'tf-codemod';
+import { listed, splatEnd } from '#analysis';
+import { isReference } from '../shared/expressions.js';
+import type { Conversion } from './conversion.js';
+import { describe } from './key-lists.js';
+import { leavesOf, sourcesOf } from './layout.js';
+import { SHARED_KEY } from './list-code.js';
 import { repeatedTarget } from './lists.js';
-import { shapesIn } from './shapes.js';
+import { readsOwnItem, sharesKey } from './same-keys.js';
 import { isRebuilt } from './sites.js';
 import type { Use } from './uses.js';
 
@@ -20,37 +22,49 @@ export interface Roles {
 export function rolesOf(own: Conversion, converted: ReadonlyMap<Block, Conversion>): Roles {
   const { site, list } = own;
   const key = site.uses.filter((use) => use.kind === 'sibling' && sharesKey(use, own, converted.get(use.sibling)));
-  const items = site.uses.filter((use) => use.kind === 'item' && isSourceOf(list, use.list));
+  const items = site.uses.filter((use) => readsOwnItem(use, list));
   const needsPosition = site.uses.length > key.length + items.length;
   // `each` has room for two things, so where it must hold the position, only an item that is its own key fits beside it.
-  const holdsItem =
-    list.source?.rule.kind === 'string' ? !list.isPadded : list.holdsItems && !needsPosition && isRebuilt(site);
+  const isOwnKey = list.itemRule.kind === 'string';
+  const holdsItem = isOwnKey || (list.holdsItems && !needsPosition && isRebuilt(site));
   const item = holdsItem ? items : [];
   const position = site.uses.filter((use) => !key.includes(use) && !item.includes(use));
-  const count = site.positional ? undefined : site.repeat.value.unwrapped;
-  const counted = count?.name === 'length' ? count.elements().first()?.unwrapped : undefined;
-  const sibling = counted && repeatedTarget(counted);
-  const canFollow = sibling && converted.get(sibling)?.list.id === list.id && item.length + position.length === 0;
+  const sibling = site.positional ? undefined : countedBlock(site.repeat.value.unwrapped);
+  const needsOnlyKey = position.length === 0 && (isOwnKey || item.length === 0);
+  const canFollow = sibling && converted.get(sibling)?.list.id === list.id && needsOnlyKey;
   return { item, key, position, follows: canFollow ? sibling : undefined };
 }
 
+/** The block whose instances `length(R)` or `length(R[*].id)` counts. */
+function countedBlock(count: Expression): Block | undefined {
+  const counted = count.name === 'length' ? count.elements().first()?.unwrapped : undefined;
+  const isWhole = counted && isReference(counted) && splatEnd(counted.steps) === counted.steps.length;
+  return isWhole ? repeatedTarget(counted) : undefined;
+}
+
 /** What still depends on the order of the list. */
-export function warningsOf({ site, list }: Conversion, { position }: Roles): string[] {
+export function warningsOf({ list }: Conversion, { position }: Roles): string[] {
+  const sources = sourcesOf(list.layout);
   const others = position.flatMap((use) =>
-    use.kind === 'item' && !isSourceOf(list, use.list) ? describe(use.list) : [],
+    use.kind === 'item' && !sources.some(({ id }) => id === use.list.id) ? describe(use.list) : [],
   );
   const siblings = position.flatMap((use) => (use.kind === 'sibling' ? use.sibling.address : []));
   const computed = position.flatMap(({ kind, index }) =>
     kind === 'position' ? (index.closest('attribute')?.name ?? []) : [],
-  );
-  const number = shapesIn(site.shape).find(
-    (part) => part.kind === 'assumed' && behindLocals(part.count).literal !== undefined,
   );
   return [
     computed.length > 0 &&
       `The position in the list still decides ${listed(computed)}, so removing an item still changes the ones after it. To cure that, give each item that value explicitly.`,
     others.length + siblings.length > 0 &&
       `Each instance still reads ${listed([...others, ...siblings])} by position, so removing an item changes the ones after it unless the same position goes there too. One list of objects would cure that.`,
-    number && 'The count was a fixed number. The instances now follow the length of the list.',
   ].filter((warning) => typeof warning === 'string');
+}
+
+/** The keys that are not those of items. */
+export function notesOf({ list }: Conversion): string[] {
+  const kinds = new Set(leavesOf(list.layout).map(({ kind }) => kind));
+  return [
+    kinds.has('shared') && `Where the count is 1 whatever the items are, that instance has the key "${SHARED_KEY}".`,
+    (kinds.has('padded') || kinds.has('numbered')) && 'An instance that has no item keeps its number as its key.',
+  ].filter((note) => typeof note === 'string');
 }

@@ -1,9 +1,13 @@
 import type { Attribute, Block, Module } from 'tf-codemod';
 import { type ast, attributeIn, cached, isSwitch } from '#analysis';
+import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
+import { topLevelBlocks } from '../shared/modules.js';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
-import { type Positional, positionalOf } from './positional.js';
-import { listsIn, type Shape, shapeOf } from './shapes.js';
+import { listAt } from './lists.js';
+import { itemListOf, type Positional, positionalOf } from './positional.js';
+import { listsIn, type Shape } from './shape.js';
+import { shapeOf } from './find-shape.js';
 import { type Use, usesIn } from './uses.js';
 
 /** A block whose instances are told apart by their position in a list. */
@@ -26,22 +30,34 @@ function isSwitched(block: ast.Block): boolean {
 
 export function sitesOf(module: Module): ReadonlyMap<Block, Site> {
   return cached(sitesByModule, module, () => {
-    const sites = new Map<Block, Site>();
-    for (const block of repeatedBlocks(module, (syntax) => !isSwitched(syntax))) {
-      const shape = shapeOf(block);
-      if (listsIn(shape).length === 0) continue;
-      const count = block.attribute('count');
-      const repeat = count ?? (block.attribute('for_each') as Attribute);
-      const positional = count ? undefined : positionalOf(block);
-      const index = count
-        ? ['count.index']
-        : positional?.value === 'position'
-          ? ['each.key', 'each.value']
-          : ['each.key'];
-      sites.set(block, { block, repeat, shape, positional, uses: usesIn(block, ...index) });
-    }
-    return sites;
+    const blocks = [
+      ...repeatedBlocks(module, (syntax) => !isSwitched(syntax)),
+      ...topLevelBlocks(module, 'action').filter(repetitionOf),
+    ];
+    return new Map(blocks.flatMap((block) => siteAt(block) ?? []).map((site) => [site.block, site]));
   });
+}
+
+function siteAt(block: Block): Site | undefined {
+  const shape = shapeOf(block);
+  if (listsIn(shape).length === 0) return undefined;
+  const count = block.attribute('count');
+  if (count) return { block, repeat: count, shape, positional: undefined, uses: usesIn(block, 'count.index') };
+
+  let positional = positionalOf(block) as Positional;
+  const items = positional.value === 'item' ? itemListOf(positional) : undefined;
+  // A loop over the instances of a sibling takes its keys from the sibling's list, whose items are not its values.
+  if (items && !(shape.kind === 'list' && shape.list.id === listAt(items).id)) {
+    if (!positional.loop) return undefined;
+    positional = { ...positional, value: 'other' };
+  }
+  const uses = positional.value === 'position' ? usesIn(block, 'each.key', 'each.value') : usesIn(block, 'each.key');
+  return { block, repeat: block.attribute('for_each') as Attribute, shape, positional, uses };
+}
+
+/** Whether state holds the block's instances. A data source or an action has none to lose when positions shift. */
+export function isDeployed({ keyword }: Block): boolean {
+  return keyword === 'resource' || keyword === 'module';
 }
 
 /** The blocks, this one among them, whose `for_each` is the local value in which this one's key is edited. */

@@ -1,4 +1,13 @@
-import { type Block, hcl, type Module, type Node, type Reference, type Refusal } from 'tf-codemod';
+import {
+  type Block,
+  type Expression,
+  type File,
+  hcl,
+  type Module,
+  type Node,
+  type Reference,
+  type Refusal,
+} from 'tf-codemod';
 import {
   addressesIn,
   addTo,
@@ -11,7 +20,7 @@ import {
   objectValue,
   textOf,
 } from '#analysis';
-import { dependenciesOf } from '../shared/expressions.js';
+import { dependenciesOf, isReference } from '../shared/expressions.js';
 import { withOpenInputs } from '../shared/modules.js';
 import { argumentOf, type Conversion, type ReferenceEdit } from './conversion.js';
 import { itemsOf } from './key-rules.js';
@@ -63,11 +72,16 @@ export function newKeyAt(
   return keys && (keys.has(String(from)) ? keys.get(String(from)) : null);
 }
 
-export function withKey(reference: Reference, step: ast.Step, key: string | null): ReferenceEdit[] {
-  return key === null
-    ? []
-    : [{ at: reference, readsList: false, apply: () => reference.replacePart(step, hcl`[${key}]`) }];
+export function withKey(
+  reference: Reference,
+  step: ast.Step,
+  key: string | null | undefined,
+): ReferenceEdit[] | Refusal {
+  if (typeof key !== 'string') return uneditable(reference, key === null ? ABSENT : VARIES);
+  return [{ at: reference, readsList: false, apply: () => reference.replacePart(step, hcl`[${key}]`) }];
 }
+
+const ABSENT = 'names an instance by its position, takes only a literal key, and no deployment has that instance';
 
 const VARIES =
   'names an instance by its position, takes only a literal key, and the key at that position is not the same in every deployment';
@@ -83,17 +97,31 @@ export function editStatic(
   const from = literalKey(step.key);
   if (from === undefined) return kind === 'import' ? editRepeatedImport(conversion, reference, step, concerns) : [];
   if (kind === 'test') {
-    const key = keyInTest(conversion, reference, from, concerns !== undefined);
+    const { file, module } = reference;
+    const tests = file.model.loadedBy?.map((test) => module.fileOf(test)) ?? [file];
+    const keys = tests.map((test) => keyInTest(conversion, reference, test, from, concerns !== undefined));
+    const key = keys.every((each) => JSON.stringify(each) === JSON.stringify(keys[0])) ? keys[0] : undefined;
     if (key !== 'as deployed')
       return key
         ? withKey(reference, step, key.text)
         : uneditable(reference, "names an instance by its position, and the test's own variables decide its key");
   }
   const key = newKeyAt(conversion, from, concerns);
-  if (kind !== 'order' || typeof key === 'string')
-    return key === undefined ? uneditable(reference, VARIES) : withKey(reference, step, key);
-  // Terraform orders whole resources, so waiting for all the instances is what it did already.
-  return [{ at: reference, readsList: false, apply: () => reference.replaceWith(reference.address) }];
+  // An override of an instance that is not there did nothing before, either.
+  if (kind === 'test' && key === null) return [];
+  if (kind !== 'order') return withKey(reference, step, key);
+  // To name an output takes a key, but Terraform orders by the output alone.
+  if (reference.steps.length > 1) return typeof key === 'string' ? withKey(reference, step, key) : [];
+  return [{ at: reference, readsList: false, apply: () => waitForAll(reference) }];
+}
+
+/** No key keeps meaning a position, so `depends_on` names the whole block, once. */
+function waitForAll(reference: Reference): void {
+  const isAlike = (other: Expression): boolean =>
+    isReference(other) && other.address === reference.address && other.steps.length <= 1;
+  const alike = [...(reference.wrapped.parent as Expression).elements()].filter(({ unwrapped }) => isAlike(unwrapped));
+  if (alike.length > 1 && alike[0] !== reference.wrapped) reference.wrapped.remove({ keepComments: true });
+  else reference.replaceWith(reference.address);
 }
 
 /** The key in an import's address may read only `each`, so the keys are written out. */
@@ -123,16 +151,17 @@ function editRepeatedImport(
   ];
 }
 
-/** A test may give the list a value of its own. */
+/** A test may give the list a value of its own. `test` is the file that has the reference, or loads it as a mock. */
 function keyInTest(
   { site, list }: Conversion,
   reference: Reference,
+  test: File,
   from: InstanceKey,
   isInCaller: boolean,
 ): { text: string } | 'as deployed' | undefined {
   const { module } = site.block;
   const run = reference.closest('block', { keyword: 'run' });
-  const blocks = [...reference.file.find('block', { keyword: 'variables' })].filter(
+  const blocks = [...test.find('block', { keyword: 'variables' })].filter(
     (block) => !run || block.parent === run || block.parent === block.file,
   );
   const read = dependenciesOf(module, list.keys);
@@ -141,8 +170,7 @@ function keyInTest(
     .filter(({ name }) => isInCaller || read.has(`var.${name}`));
   if (assigned.length === 0) return 'as deployed';
   const isDirect = [...read].every((address) => assigned.some(({ name }) => address === `var.${name}`));
-  if (isInCaller || !isDirect || (!run && assigned.some(({ parent }) => parent?.parent !== reference.file)))
-    return undefined;
+  if (isInCaller || !isDirect || (!run && assigned.some(({ parent }) => parent?.parent !== test))) return undefined;
   const alone = withOpenInputs(module);
   const inOrder = assigned.toSorted((a, b) => Number(a.top === run) - Number(b.top === run));
   const variables = objectValue(new Map(inOrder.map(({ name, value }) => [name, alone.evaluate(value.syntax)])));

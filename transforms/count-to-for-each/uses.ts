@@ -2,6 +2,7 @@ import type { Block, Expression, Reference } from 'tf-codemod';
 import { type ast, cached, splatEnd } from '#analysis';
 import { callOn, isReference } from '../shared/expressions.js';
 import { isClosed } from '../shared/traversals.js';
+import { actionNamedBy } from './actions.js';
 import { type List, listAt, listBefore, repeatedTarget } from './lists.js';
 
 /** How a block uses one `count.index`, or one `each.key` that is a position. */
@@ -32,6 +33,8 @@ function useOf(index: Reference): Use {
   const { syntax } = node;
   if (syntax.kind === 'traversal') {
     const step = syntax.steps.find((each) => each.kind === 'index-step' && each.key === outer.syntax);
+    const named = actionNamedBy(node);
+    if (named && step === named.step) return { index, kind: 'sibling', sibling: named.action, wraps: false };
     const sibling = repeatedTarget(node);
     if (sibling && isReference(node) && step && step === instanceStep(node))
       return { index, kind: 'sibling', sibling, wraps: false };

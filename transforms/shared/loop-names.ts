@@ -13,11 +13,19 @@ export function singular(word: string): string | undefined {
   return /\w[^s_]s$/.test(word) && !/(status|alias|dns|aws)$/.test(word) ? word.slice(0, -1) : undefined;
 }
 
-/** A name for a new loop variable that hides nothing that these nodes use, and no loop variable around them. */
+/**
+ * A name for a new loop variable that hides nothing that these nodes use, no loop variable around them, and no resource
+ * type of their module, which the new loop may be about to name.
+ */
 export function loopName(wanted: string, ...nodes: readonly Node[]): string {
   const used = new Set<string>();
   for (const { syntax } of nodes) forEachReference(syntax, (_, root) => used.add(root));
-  return freeName(wanted, { has: (name) => used.has(name) || nodes.some((node) => binderOf(name, node.syntaxPath)) });
+  const isTaken = (name: string): boolean =>
+    used.has(name) || nodes.some((node) => node.module.model.uses(name) || binderOf(name, node.syntaxPath));
+  // The `vpc` of `aws_vpc` reads better than a number would.
+  const noun = wanted.replace(/^[^_]*_/, '');
+  const isType = nodes.some((node) => node.module.model.uses(wanted));
+  return freeName(isType ? noun : wanted, { has: isTaken });
 }
 
 /** A name for a new loop variable that is none of these. */

@@ -1,0 +1,71 @@
+import type { Expression } from 'tf-codemod';
+import { cached } from '#analysis';
+import { type Facts, factsOf } from './conditions.js';
+import type { List } from './lists.js';
+import { valueId } from './shape.js';
+
+/** Keys that come from one list. At any position that the list has, the key is that of the item there. */
+export type ItemKeys =
+  | { readonly kind: 'all'; readonly list: List }
+  /** The first `count` items. The old code failed, or could not count, past the end of the list. */
+  | ({ readonly kind: 'first' } & Counted)
+  /** `count` keys, of which those past the end of the list are numbers. */
+  | ({ readonly kind: 'padded' } & Counted);
+
+interface Counted {
+  readonly list: List;
+  readonly count: Expression;
+  /** What gives the count. `max` is never less than the list's length, and `min` never more. */
+  readonly origin: 'max' | 'min' | 'computed' | 'number';
+}
+
+/** The keys of a block once its conditions are settled. */
+export type Leaf =
+  | { readonly kind: 'empty' }
+  /** One instance that serves all the items. */
+  | { readonly kind: 'shared' }
+  /** Replicas, which keep their numbers. */
+  | { readonly kind: 'numbered'; readonly count: Expression }
+  | ItemKeys;
+
+/** Which key a block has at each position. It has as many keys as the old code had instances, for every input. */
+export type Layout =
+  | Leaf
+  | { readonly kind: 'choice'; readonly condition: Expression; readonly parts: readonly [Layout, Layout] }
+  /** `part`, unless `count` is 0. */
+  | { readonly kind: 'scaled'; readonly count: Expression; readonly part: Layout };
+
+/** A leaf, with what is known of the conditions that lead to it. */
+export interface Branch {
+  readonly facts: Facts;
+  readonly leaf: Leaf;
+}
+
+const branches = new WeakMap<Layout, readonly Branch[]>();
+
+export function branchesOf(layout: Layout): readonly Branch[] {
+  const under = (facts: Facts, part: Layout): Branch[] =>
+    branchesOf(part).map((branch) => ({ facts: [...facts, ...branch.facts], leaf: branch.leaf }));
+  return cached(branches, layout, () => {
+    if (layout.kind === 'choice')
+      return layout.parts.flatMap((part, i) => under(factsOf(layout.condition, i === 0), part));
+    if (layout.kind !== 'scaled') return [{ facts: [], leaf: layout }];
+    const isPositive = `${valueId(layout.count)} > 0`;
+    return [...under([[isPositive, true]], layout.part), ...under([[isPositive, false]], { kind: 'empty' })];
+  });
+}
+
+export function leavesOf(layout: Layout): Leaf[] {
+  return branchesOf(layout).map(({ leaf }) => leaf);
+}
+
+/** The lists that give the keys, each once. */
+export function sourcesOf(layout: Layout): List[] {
+  const lists = leavesOf(layout).flatMap((leaf) => ('list' in leaf ? leaf.list : []));
+  return lists.filter((list, i) => lists.findIndex(({ id }) => id === list.id) === i);
+}
+
+/** Whether each of its keys is that of an item. */
+export function hasOnlyItems(leaf: Leaf): boolean {
+  return leaf.kind === 'empty' || leaf.kind === 'all' || leaf.kind === 'first';
+}

@@ -32,6 +32,18 @@ export function stopIgnoring(resource: Block, ...names: readonly string[]): bool
   return true;
 }
 
+/** Has `ignore_changes` name `to` if it names `from`, beside that or in its place. */
+export function carryIgnoring(resource: Block, from: string, to: string, how: 'beside' | 'instead'): void {
+  const [first, ...others] = ignoredEntries(resource, from);
+  if (!first) return;
+  const isIgnored = ignores(resource, to);
+  const entry = typeof first.literal === 'string' ? hcl`${to}` : hcl.raw(to);
+  if (!isIgnored && how === 'beside') first.insertAfter(entry);
+  if (!isIgnored && how === 'instead') first.replaceWith(entry);
+  if (how === 'instead')
+    for (const each of isIgnored ? [first, ...others] : others) each.remove({ keepComments: true });
+}
+
 /** Adds entries to lists of a resource's `lifecycle`, such as `ignore_changes`. `why` is a comment for new lists. */
 export function addToLifecycle(resource: Block, lists: Readonly<Record<string, Fragment>>, why?: Fragment): void {
   const lifecycle = resource.blocks('lifecycle').first();

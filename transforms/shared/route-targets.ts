@@ -1,4 +1,4 @@
-import type { Attribute, Expression, Refusal } from 'tf-codemod';
+import type { Attribute, Expression, Node, Refusal } from 'tf-codemod';
 import { isRefusal } from '#analysis';
 import { isBlankLiteral } from './expressions.js';
 import { ID_KINDS, type IdKind, kindOf } from './id-kinds.js';
@@ -23,6 +23,39 @@ const ARGUMENTS = new Map<IdKind | undefined, string>([
 
 /** The arguments of a route whose kinds of id are known. */
 export const TARGET_ARGUMENTS: ReadonlySet<string> = new Set(ARGUMENTS.values());
+
+/** The name that each destination of an inline route has on `aws_route`. */
+export const DESTINATIONS: ReadonlyMap<string, string> = new Map([
+  ['cidr_block', 'destination_cidr_block'],
+  ['ipv6_cidr_block', 'destination_ipv6_cidr_block'],
+  ['destination_prefix_list_id', 'destination_prefix_list_id'],
+]);
+
+/** For some targets, the destination that `aws_route` rejects beside them. */
+export const REJECTED_DESTINATIONS: ReadonlyMap<string, string> = new Map([
+  ['vpc_endpoint_id', 'destination_prefix_list_id'],
+  ['egress_only_gateway_id', 'destination_cidr_block'],
+  ['carrier_gateway_id', 'destination_ipv6_cidr_block'],
+]);
+
+/** The refusal of a route that has one of those pairs. */
+export function rejectedPair(target: string, at: Node): Refusal {
+  if (target === 'vpc_endpoint_id') {
+    return {
+      code: 'endpoint-route',
+      reason:
+        'A route sends a prefix list to a VPC endpoint. Such a route belongs to the endpoint, and aws_route rejects it.',
+      hint: 'Attach the endpoint with aws_vpc_endpoint_route_table_association, delete this route, and run again.',
+      at,
+    };
+  }
+  return {
+    code: 'malformed-route',
+    reason: `The target of a route belongs under ${target}, which aws_route rejects beside ${REJECTED_DESTINATIONS.get(target)}.`,
+    hint: 'Give the route a destination of the other IP version, or another target, and run again.',
+    at,
+  };
+}
 
 export const argumentFor = (source: Source): string | undefined => ARGUMENTS.get(kindOf(source));
 

@@ -1,28 +1,10 @@
 import { type Attribute, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
-import {
-  attributeOf,
-  copyOf,
-  deepMarks,
-  isInside,
-  isRefusal,
-  listed,
-  nullValue,
-  originsOf,
-  type Substitute,
-  type Value,
-} from '#analysis';
+import { attributeOf, copyOf, isInside, isRefusal, listed, nullValue, type Substitute, type Value } from '#analysis';
 import { refileAtSource } from '../shared/passed-routes.js';
-import { isUnset, routeTargetName } from '../shared/route-targets.js';
-import { blanksIn, expectsBlankInput, isBlank, outcomesOf, withoutBlanks } from './blanks.js';
+import { DESTINATIONS, isUnset, routeTargetName } from '../shared/route-targets.js';
+import { blanksIn, dataIn, isBlank, mayBeEmptyText, withoutBlanks } from './blanks.js';
 import { malformed, type Route } from './routes.js';
 import type { Turn } from './turns.js';
-
-/** The name that each destination has on `aws_route`. */
-const DESTINATIONS: ReadonlyMap<string, string> = new Map([
-  ['cidr_block', 'destination_cidr_block'],
-  ['ipv6_cidr_block', 'destination_ipv6_cidr_block'],
-  ['destination_prefix_list_id', 'destination_prefix_list_id'],
-]);
 
 /** Each target, with a word for it in a name. */
 export const TARGETS: ReadonlyMap<string, string> = new Map([
@@ -64,6 +46,7 @@ export interface Scope {
   readonly element?: Fragment;
 }
 
+/** `samples` are the routes that the code makes with its inputs unknown. */
 export function routeArguments(route: Route, turns: readonly Turn[], samples: readonly Turn[]): Arguments | Refusal {
   const written = route.body
     ? route.attributes
@@ -99,7 +82,7 @@ export function routeArguments(route: Route, turns: readonly Turn[], samples: re
       destinations.length === 0 ? `destination (${listed(DESTINATIONS.keys())})` : 'target, such as gateway_id';
     return malformed(route.node, `A route sets no ${wanted}.`);
   }
-  return { destinations: withBlanks(route, destinations, turns), targets: withBlanks(route, targets, turns) };
+  return { destinations: withBlanks(destinations, samples), targets: withBlanks(targets, samples) };
 }
 
 /** A target that is misfiled in the data is put right there, and the argument then keeps its name. */
@@ -130,9 +113,16 @@ export function destinationCode({ destinations }: Arguments, scope: Scope): Frag
 export function newValue(argument: Argument, scope: Scope): Fragment | undefined {
   const value = argument.attribute?.value;
   if (argument.mayBeBlank) {
-    const code = plainCode(argument, scope, value?.unwrapped);
-    const grouped = value?.unwrapped.syntax.kind === 'conditional' ? hcl`(${code})` : code;
-    return hcl`${grouped} != "" ? ${grouped} : null`;
+    const orNull = (data: Expression | undefined): Fragment => {
+      const code = plainCode(argument, scope, data?.unwrapped);
+      return hcl`${code} != "" ? ${code} : null`;
+    };
+    const parts = value ? dataIn(value) : [];
+    if (!value || parts[0] === value) return orNull(value);
+    const others = [...scope.substitutes, ...nullsFor(value)].filter(
+      ({ node }) => !parts.some((part) => isInside(node, part)),
+    );
+    return copyOf(value, [...others, ...parts.map((node) => ({ node, code: hcl`(${orNull(node)})` }))]);
   }
   const isKept = value && blanksIn(value).length === 0 && !scope.substitutes.some(({ node }) => isInside(node, value));
   return isKept ? undefined : plainCode(argument, scope, value);
@@ -140,29 +130,24 @@ export function newValue(argument: Argument, scope: Scope): Fragment | undefined
 
 function plainCode({ name }: Argument, { substitutes, element }: Scope, value: Expression | undefined): Fragment {
   if (!value) return hcl`${element}.${hcl.raw(name)}`;
-  return copyOf(value, [...substitutes, ...blanksIn(value).map((node) => ({ node, code: 'null' }))]);
+  return copyOf(value, [...substitutes, ...nullsFor(value)]);
 }
 
-/** Data that leaves one of these rivals blank may leave any of them so. An argument with no rival is always set. */
-function withBlanks(route: Route, rivals: readonly Argument[], turns: readonly Turn[]): readonly Argument[] {
-  const mayBeBlank = (value: Value): boolean =>
-    (value.kind === 'string' && value.value === '') ||
-    originsOf([deepMarks(value)]).some(
-      ({ kind }) =>
-        kind === 'doubtful-default' || (value.kind === 'unknown' && !/^(resource|given|default)$/.test(kind)),
-    );
-  const shows = (argument: Argument): boolean =>
-    expectsBlankInput(route, argument.attribute) ||
-    turns.some((turn) => turn.standsForAll || mayBeBlank(valueOf(argument, turn)));
+function nullsFor(value: Expression): Substitute[] {
+  return blanksIn(value).map((node) => ({ node, code: 'null' }));
+}
+
+/** Data that is an input, or that leaves one of these rivals blank, may leave any of them so. One with no rival is always set. */
+function withBlanks(rivals: readonly Argument[], samples: readonly Turn[]): readonly Argument[] {
+  const valuesIn = (argument: Argument, turn: Turn): Value[] =>
+    argument.attribute
+      ? dataIn(argument.attribute.value).map(({ syntax }) =>
+          turn.instance.evaluate(withoutBlanks(syntax), turn.bindings),
+        )
+      : [valueOf(argument, turn)];
+  const shows = (argument: Argument): boolean => samples.some((turn) => valuesIn(argument, turn).some(mayBeEmptyText));
   if (rivals.length < 2 || !rivals.some(shows)) return rivals;
-  const readsData = (value: Expression): boolean => {
-    const outcomes = value.name === 'lookup' ? [] : outcomesOf(value.syntax);
-    if (outcomes.length > 0) return outcomes.some((outcome) => readsData(value.child(outcome)));
-    const { syntax, literal } = value.unwrapped;
-    const head = syntax.kind === 'traversal' ? syntax.source : undefined;
-    return literal === undefined && !(head?.kind === 'variable' && head.name.startsWith('aws_'));
-  };
-  return rivals.map((each) => ({ ...each, mayBeBlank: !each.attribute || readsData(each.attribute.value) }));
+  return rivals.map((each) => ({ ...each, mayBeBlank: !each.attribute || dataIn(each.attribute.value).length > 0 }));
 }
 
 /** The attributes that the elements of a list of routes have. */

@@ -1,16 +1,13 @@
-import type { Attribute, Expression } from 'tf-codemod';
-import { type ast, rootOf, unwrap, type Value } from '#analysis';
-import { dependenciesOf } from '../shared/expressions.js';
-import { sourcesOf } from '../shared/sources.js';
-import { ANY } from '../shared/value-paths.js';
-import type { Route } from './routes.js';
+import type { Expression } from 'tf-codemod';
+import { type ast, deepMarks, originsOf, unwrap, type Value } from '#analysis';
+import { behindLocals, branchesOf, isReference } from '../shared/expressions.js';
 
 export function isBlank(value: Value): boolean {
   return value.kind === 'null' || (value.kind === 'string' && value.value === '');
 }
 
 /** The parts of an expression that it may give as they are. */
-export function outcomesOf(syntax: ast.Expression): readonly ast.Expression[] {
+function outcomesOf(syntax: ast.Expression): readonly ast.Expression[] {
   if (syntax.kind === 'conditional') return [syntax.whenTrue, syntax.whenFalse];
   if (unwrap(syntax) !== syntax) return [unwrap(syntax)];
   if (syntax.kind !== 'call' || syntax.expands) return [];
@@ -36,17 +33,27 @@ export function withoutBlanks(syntax: ast.Expression): ast.Expression {
   return syntax.kind === 'call' ? { ...syntax, args: syntax.args.map(fix) } : syntax;
 }
 
-/** `lookup(route, "nat", "")` on an input invites those who give that input to write "" as well. */
-export function expectsBlankInput({ loop }: Route, attribute: Attribute | undefined): boolean {
-  const value = attribute?.value.unwrapped;
-  if (value?.syntax.kind !== 'call' || blanksIn(value).length === 0) return false;
-  const [data] = value.elements();
-  if (!data || rootOf(data.unwrapped.syntax)?.startsWith('aws_')) return false;
-  // Objects that the code builds show what they hold, whatever inputs go into them.
-  const holders = loop ? sourcesOf(loop.collection, [ANY]) : sourcesOf(data);
-  if (holders.length > 0 && holders.every(({ at }) => at.syntax.kind === 'object')) return false;
-  const forEach = value.top?.attribute('for_each');
-  return [data, loop?.collection, forEach].some(
-    (node) => node && [...dependenciesOf(node.module, node.syntax)].some((address) => address.startsWith('var.')),
-  );
+/** Whether it is "", or rests on anything but the ids that resources give. */
+export function mayBeEmptyText(value: Value): boolean {
+  if (value.kind !== 'unknown') return value.kind === 'string' && value.value === '';
+  return originsOf([deepMarks(value)]).some(({ kind }) => kind !== 'resource');
+}
+
+/** The results of an expression that come from data, and so are no literals and no ids that the provider gives. */
+export function dataIn(value: Expression): Expression[] {
+  const branches = branchesOf(value.unwrapped);
+  if (branches) return branches.flatMap(dataIn);
+  const isFixed = (node: Expression): boolean =>
+    node.name === 'try'
+      ? [...node.elements()].every(({ unwrapped }) => isFixed(unwrapped))
+      : node.literal !== undefined || node.name === 'coalesce' || isProvidersId(node);
+  return isFixed(value.unwrapped) ? [] : [value];
+}
+
+/** An attribute of an AWS resource or data source, whichever instance the inputs pick. */
+function isProvidersId(value: Expression): boolean {
+  const node = behindLocals(value);
+  const [list] = node.name === 'element' || node.name === 'one' ? node.elements() : [];
+  const read = list ? behindLocals(list) : node;
+  return isReference(read) && /^(data\.)?aws_/.test(read.address);
 }

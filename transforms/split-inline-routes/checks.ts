@@ -1,42 +1,16 @@
-import type { Block, Node, Refusal } from 'tf-codemod';
-import {
-  type ast,
-  attributeReads,
-  type Bindings,
-  deepMarks,
-  keysTimingOf,
-  type ModuleInstance,
-  notKnown,
-  originsOf,
-  rootOf,
-  textOf,
-  timingOf,
-  typeOf,
-  type Value,
-} from '#analysis';
+import type { Block, Expression, Node, Refusal } from 'tf-codemod';
+import { deepMarks, keysTimingOf, listed, notKnown, originsOf, textOf, timingOf, typeOf } from '#analysis';
+import { rootsBelowAws } from '../shared/aws-release.js';
 import { kindOf } from '../shared/id-kinds.js';
-import { misfiledUnder, TARGET_ARGUMENTS } from '../shared/route-targets.js';
+import { misfiledUnder, REJECTED_DESTINATIONS, rejectedPair, TARGET_ARGUMENTS } from '../shared/route-targets.js';
 import { ANY } from '../shared/value-paths.js';
 import { fileAndLine } from '../shared/wording.js';
-import { type Argument, type Arguments, destinationOf, valueOf } from './arguments.js';
+import { type Argument, type Arguments, valueOf } from './arguments.js';
 import { isBlank } from './blanks.js';
 import type { Gate } from './gates.js';
-import { type Route, usesOf } from './routes.js';
+import { isToOwnVpc } from './own-vpc.js';
+import type { Route } from './routes.js';
 import type { Pass, Turn } from './turns.js';
-
-/** After the split a table learns of its routes only at the next refresh, so what reads them would be an apply behind. */
-export function routesAreRead(table: Block): Refusal | undefined {
-  const readers = [...table.references()].flatMap((each) => attributeReads(each).names.get('route') ?? []);
-  const at = readers[0] ?? usesOf(table, 'self', 'route')[0]?.node;
-  return (
-    at && {
-      code: 'routes-are-read',
-      reason: `${at.top?.address ?? at.file.path} reads the routes of ${table.address}. After the split that attribute shows a change only at the next refresh, and nothing on a first apply.`,
-      hint: 'Make it read the values that the routes are made from, and run again.',
-      at,
-    }
-  );
-}
 
 /** A route that only names the one that AWS gives every table. `aws_route` cannot create that, and need not. */
 export function isLocalRoute({ targets }: Arguments): boolean {
@@ -44,14 +18,14 @@ export function isLocalRoute({ targets }: Arguments): boolean {
 }
 
 /**
- * An `instance_id` that `aws_route` would reject and no route needs: a default table ignores it, and a list that is
- * made elsewhere may only carry it along, blank.
+ * An `instance_id` that has no effect. From version 5 of the provider, a default table ignores it, an ordinary one
+ * drops it from the objects of a list, and `aws_route` rejects it.
  */
-export function ignoredInstanceId(table: Block, { targets }: Arguments, turns: readonly Turn[]): Argument | undefined {
+export function ignoredInstanceId(table: Block, { targets }: Arguments): Argument | undefined {
   const argument = targets.find(({ name }) => name === 'instance_id');
-  if (!argument || table.type === 'aws_default_route_table') return argument;
-  const isUnused = !argument.attribute && turns.length > 0 && turns.every((turn) => isBlank(valueOf(argument, turn)));
-  return isUnused ? argument : undefined;
+  // A block of an ordinary table that has it is valid only before version 5.
+  const showsOldProvider = table.type === 'aws_route_table' && argument?.attribute?.syntax.kind === 'attribute';
+  return !argument || showsOldProvider || rootsBelowAws('5.0', table.module) === 'all' ? undefined : argument;
 }
 
 /** Why some route that this code makes cannot be an `aws_route`. */
@@ -61,51 +35,60 @@ export function inexpressible(
   args: Arguments,
   turns: readonly Turn[],
 ): Refusal | undefined {
-  const all = [...args.destinations, ...args.targets];
-  const valueIn = (turn: Turn, name: string): Value | undefined => {
-    const argument = all.find(({ newName }) => newName === name);
-    const value = argument && valueOf(argument, turn);
-    return value && !isBlank(value) ? value : undefined;
-  };
-  // A value that is chosen by data which we lack says nothing of what is set.
-  const isSurelySet = (turn: Turn, name: string, rivals: readonly Argument[]): boolean => {
-    const value = valueIn(turn, name);
-    if (!value || value.kind !== 'unknown' || rivals.length === 1) return value !== undefined;
-    return (
-      !turn.standsForAll && originsOf([deepMarks(value)]).every(({ kind }) => /^(resource|given|default)$/.test(kind))
-    );
-  };
   const at = route.node;
-  const instanceId = ignoredInstanceId(table, args, turns);
+  const instanceId = ignoredInstanceId(table, args);
+  const targets = args.targets.filter((each) => each !== instanceId);
   for (const turn of turns) {
-    const gateway = valueIn(turn, 'gateway_id');
-    if ((gateway && textOf(gateway) === 'local') || isToOwnVpc(table, args, turn)) return localRoute(at);
-    if (
-      isSurelySet(turn, 'destination_prefix_list_id', args.destinations) &&
-      isSurelySet(turn, 'vpc_endpoint_id', args.targets)
-    ) {
-      return {
-        code: 'endpoint-route',
-        reason:
-          'A route sends a prefix list to a VPC endpoint. Such a route belongs to the endpoint, and aws_route rejects it.',
-        hint: 'Attach the endpoint with aws_vpc_endpoint_route_table_association, delete this route, and run again.',
-        at,
-      };
-    }
-    if (
-      instanceId &&
-      valueIn(turn, 'instance_id') &&
-      (args.targets.length === 1 || isSurelySet(turn, 'instance_id', args.targets))
-    ) {
-      return {
-        code: 'instance-target',
-        reason: 'A route has an instance_id, which aws_route does not take from version 5 of the provider.',
-        hint: "Set network_interface_id to the instance's primary_network_interface_id, and run again.",
-        at: instanceId.attribute ?? at,
-      };
-    }
+    const isLocal = targets.some((each) => each.newName === 'gateway_id' && textOf(valueOf(each, turn)) === 'local');
+    if (isLocal || isToOwnVpc(table, args, turn)) return localRoute(at);
+    const [destinationsSet, targetsSet] = [surelySet(args.destinations, turn), surelySet(targets, turn)];
+    if (destinationsSet.length > 1) return tooMany('destinations', destinationsSet, at);
+    if (targetsSet.length > 1) return tooMany('targets', targetsSet, at);
+    const [target = ''] = targetsSet;
+    if (destinationsSet.some((name) => name === REJECTED_DESTINATIONS.get(target))) return rejectedPair(target, at);
+    if (instanceId && surelySet(args.targets, turn).includes('instance_id')) return instanceTarget(instanceId, at);
   }
+  // Where some roots still have version 4, it is a real target there, and no one aws_route suits them all.
+  if (instanceId && (targets.length === 0 || rootsBelowAws('5.0', table.module) === 'some'))
+    return instanceTarget(instanceId, at);
   return route.body ? undefined : misfiledInList(route);
+}
+
+/** Of some rivals, the names of those that a route sets. A value that is chosen by data which we lack shows nothing. */
+function surelySet(rivals: readonly Argument[], turn: Turn): string[] {
+  const isSet = (argument: Argument): boolean => {
+    const value = valueOf(argument, turn);
+    if (value.kind !== 'unknown' || rivals.length === 1) return !isBlank(value);
+    const origins = originsOf([deepMarks(value)]);
+    const isOpenChoice = argument.attribute
+      ?.find('conditional')
+      .some(({ children: [condition] }) =>
+        timingOf(turn.instance.evaluate((condition as Expression).syntax, turn.bindings)),
+      );
+    return !turn.standsForAll && !isOpenChoice && origins.every(({ kind }) => /^(resource|given|default)$/.test(kind));
+  };
+  return rivals.filter(isSet).map(({ newName }) => newName);
+}
+
+function tooMany(what: 'destinations' | 'targets', names: readonly string[], at: Node): Refusal {
+  return {
+    code: what === 'targets' ? 'two-targets' : 'two-destinations',
+    reason: `A route has several ${what}, which would be ${listed(names)}, and aws_route takes just one. The live route has only one of them.`,
+    hint:
+      what === 'targets'
+        ? 'Keep the target that the live route has, and run again.'
+        : 'Give each destination a route of its own, apply, and run again.',
+    at,
+  };
+}
+
+function instanceTarget({ attribute }: Argument, route: Node): Refusal {
+  return {
+    code: 'instance-target',
+    reason: 'A route has an instance_id, which aws_route does not take from version 5 of the provider.',
+    hint: "Set network_interface_id to the instance's primary_network_interface_id, or hold the provider below 5.0 in every root, and run again.",
+    at: attribute ?? route,
+  };
 }
 
 /** State records which attributes are sensitive, and Terraform plans an update when that alone changes. */
@@ -160,37 +143,6 @@ function misfiledInList({ loop, node }: Route): Refusal | undefined {
     };
   }
   return undefined;
-}
-
-function isToOwnVpc(table: Block, args: Arguments, turn: Turn): boolean {
-  const owner = (table.attribute('vpc_id') ?? table.attribute('default_route_table_id'))?.value;
-  const vpc = owner && vpcOf(turn.instance, owner.unwrapped.syntax, turn.bindings);
-  if (!vpc) return false;
-  const destination = destinationOf(args, turn);
-  return ['cidr_block', 'ipv6_cidr_block'].some((name) => {
-    const range = vpc(name);
-    if (range.kind === 'string') return range.value === textOf(destination);
-    // An attribute that we do not know is still the same value wherever it is read.
-    return range === destination;
-  });
-}
-
-/** The attributes of the VPC that an expression takes an id from, through the variables that pass it down. */
-function vpcOf(
-  instance: ModuleInstance,
-  id: ast.Expression,
-  bindings: Bindings,
-): ((name: string) => Value) | undefined {
-  const last = id.kind === 'traversal' ? id.steps.at(-1) : undefined;
-  if (id.kind !== 'traversal' || last?.kind !== 'attribute-step') return undefined;
-  const [first] = id.steps;
-  const type = rootOf(id) === 'data' && first?.kind === 'attribute-step' ? first.name : rootOf(id);
-  if (type === 'aws_vpc' || type === 'aws_default_vpc')
-    return (name) => instance.evaluate({ ...id, steps: id.steps.with(-1, { ...last, name }) }, bindings);
-  const { link } = instance;
-  const passed =
-    type === 'var' && first === last ? link?.parent.module.argument(link.call.address, last.name) : undefined;
-  return passed && link && vpcOf(link.parent, passed.syntax.value, link.bindings);
 }
 
 /** A dynamic block may wait for the apply to learn which routes there are, and a resource may not. */

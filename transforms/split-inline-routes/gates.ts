@@ -1,14 +1,17 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { copyOf, type Substitute } from '#analysis';
-import { propertyOf } from '../shared/expressions.js';
+import { copyOf, type Substitute, typeOf } from '#analysis';
+import { isReference, propertyOf } from '../shared/expressions.js';
+import { withOpenInputs } from '../shared/modules.js';
 import type { Route, Use } from './routes.js';
 
 /** The condition on which a route exists. Each method takes the substitutes for the table's `each` or `count`. */
-interface Test {
+export interface Test {
   readonly node: Expression;
   code(outer: readonly Substitute[]): Fragment;
   /** `value` if the route exists, and else 0. */
   choose(value: Fragment, outer: readonly Substitute[]): Fragment;
+  /** For a `bool` variable: the same test, but one that does not hold for null, where this one would fail. */
+  readonly takingNull?: Test;
 }
 
 /** A loop or a conditional that gives one route or none, as `for_each = var.peered ? [1] : []` does. */
@@ -84,16 +87,24 @@ function partRead(
 }
 
 function conditionTest(node: Expression, negated: boolean): Test {
+  const test = testOf(node, (outer) => (negated ? hcl`!${copyOf(node, outer)}` : copyOf(node, outer)));
   return {
-    node,
-    code: (outer) => (negated ? hcl`!${copyOf(node, outer)}` : copyOf(node, outer)),
-    choose: (value, outer) =>
-      negated ? hcl`${copyOf(node, outer)} ? 0 : ${value}` : hcl`${copyOf(node, outer)} ? ${value} : 0`,
+    ...test,
+    ...(negated && { choose: (value, outer) => hcl`${copyOf(node, outer)} ? 0 : ${value}` }),
+    ...(isBoolVariable(node.unwrapped) && { takingNull: testOf(node, () => hcl`${copyOf(node)} == ${!negated}`) }),
   };
+}
+
+function isBoolVariable(node: Expression): boolean {
+  const isVariable = isReference(node) && node.address.startsWith('var.') && node.steps.length === 0;
+  return isVariable && typeOf(withOpenInputs(node.module).evaluate(node.syntax)).kind === 'bool';
 }
 
 /** Every turn of a loop that never reads its iterator makes the same route, and the table holds that once. */
 function lengthTest(node: Expression): Test {
-  const code = (outer: readonly Substitute[]): Fragment => hcl`length(${copyOf(node, outer)}) > 0`;
+  return testOf(node, (outer) => hcl`length(${copyOf(node, outer)}) > 0`);
+}
+
+function testOf(node: Expression, code: Test['code']): Test {
   return { node, code, choose: (value, outer) => hcl`${code(outer)} ? ${value} : 0` };
 }

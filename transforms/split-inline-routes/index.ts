@@ -1,13 +1,15 @@
 import { type Block, type Declared, defineTransform, type Refusal } from 'tf-codemod';
 import { fileRefusal, isRefusal, unseenCallers } from '#analysis';
 import { ignores, stopIgnoring } from '../shared/ignore-changes.js';
-import { routesAreRead } from './checks.js';
+import { neverCreated } from './ignored.js';
 import { keysOf, sensitiveChoice } from './keys.js';
 import { type Layout, loopLayout, singleLayout } from './layout.js';
 import { nameFor, wordsFor } from './names.js';
+import { routesAreRead, takenWhole } from './readers.js';
 import { addRoute } from './resource.js';
 import { hasInlineRoutes, routesOf } from './routes.js';
 import { duplicateAmong, type Study, study } from './study.js';
+import { keepTriggering } from './triggers.js';
 import { keepWaiting } from './waiters.js';
 
 export const splitInlineRoutes = defineTransform({
@@ -17,10 +19,11 @@ export const splitInlineRoutes = defineTransform({
   select: (module) =>
     module.find('resource', { type: ['aws_route_table', 'aws_default_route_table'] }).filter(hasInlineRoutes),
 
-  rewrite(table, change) {
+  rewrite(table, change, context) {
     const { module } = table;
     const unseen = module.analysis.options.undeployed ? undefined : unseenCallers(module, 'imports');
-    const routes = fileRefusal(table.file) ?? unseen ?? routesAreRead(table) ?? routesOf(table);
+    const read = routesAreRead(table) ?? (context.isNamed(table) ? undefined : takenWhole(table));
+    const routes = fileRefusal(table.file) ?? unseen ?? read ?? routesOf(table);
     if (isRefusal(routes)) return change.refuse(routes);
 
     const studies: Study[] = [];
@@ -29,8 +32,10 @@ export const splitInlineRoutes = defineTransform({
       if (isRefusal(studied)) return change.refuse(studied);
       if (studied) studies.push(studied);
     }
-    const duplicate = duplicateAmong(studies);
-    if (duplicate) return change.refuse(duplicate);
+    const isIgnoring = ignores(table, 'route');
+    const absent = isIgnoring ? studies.map((each) => neverCreated(table, each)).find(isRefusal) : undefined;
+    const refusal = duplicateAmong(studies) ?? absent;
+    if (refusal) return change.refuse(refusal);
 
     const words = wordsFor(table, studies);
     const added: Declared[] = [];
@@ -42,11 +47,10 @@ export const splitInlineRoutes = defineTransform({
     const list = table.attribute('route');
     if (list && !studies.some(({ route }) => route.commented.includes(list))) list.remove({ keepComments: true });
     keepWaiting(table, added, change);
-    if (stopIgnoring(table, 'route') || ignores(table, 'route')) {
-      change.warn(
-        'The table ignored changes to its routes, so a live target may differ from the code, after a failover say. The next apply would repoint it: read the plan for updates.',
-      );
-    }
+    stopIgnoring(table, 'route');
+    if (isIgnoring) return change.note('The table ignored changes to its routes, so each route ignores its target.');
+    const lost = keepTriggering(table, studies, added);
+    if (lost) change.refuse(lost);
   },
 });
 

@@ -1,7 +1,9 @@
 import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { addressesIn, copyOf, isInside, isSwitch, type Substitute } from '#analysis';
-import { isMultiline } from '../shared/expressions.js';
+import { addressesIn, copyOf, isInside, isSwitch, rootOf, type Substitute, typeOf } from '#analysis';
+import { isNeverNull, orEmpty } from '../shared/any-input.js';
+import { isMultiline, isReference } from '../shared/expressions.js';
 import { freeName, loopName, singular } from '../shared/loop-names.js';
+import { withOpenInputs } from '../shared/modules.js';
 import type { Scope } from './arguments.js';
 import type { Gate } from './gates.js';
 import type { Keys } from './keys.js';
@@ -24,7 +26,9 @@ const spelt = (uses: readonly Use[], code: Fragment): Substitute[] =>
 export function singleLayout(table: Block, route: Route, gate: Gate | undefined, word: string): Layout {
   const repeat = new Repeat(table, route);
   const { count, forEach, keyUses, valueUses } = repeat;
-  const test = gate?.test;
+  const mayFail = gate?.test !== undefined && repeat.guards(gate.test.node);
+  const test = (mayFail ? gate.test?.takingNull : undefined) ?? gate?.test;
+  const needsGuard = mayFail && test === gate.test;
   const substitutes = gate?.substitutes([]) ?? [];
   const oneIf = (value: Fragment, zero: readonly Substitute[] = []): Fragment => test?.choose(value, zero) ?? value;
 
@@ -33,7 +37,8 @@ export function singleLayout(table: Block, route: Route, gate: Gate | undefined,
     const tables = repeat.instances;
     if (!test) return { forEach: tables, tableId, substitutes };
     const [key, value] = [loopVariable('key', route), loopVariable(tableWord(forEach), route)];
-    const condition = test.code([...spelt(keyUses, key), ...spelt(valueUses, value)]);
+    const own = test.code([...spelt(keyUses, key), ...spelt(valueUses, value)]);
+    const condition = needsGuard ? hcl`length(${table.ref()}) > 0 ? ${own} : false` : own;
     const isLong = isMultiline(forEach) && valueUses.length > 0;
     return {
       forEach: hcl`{ for ${key}, ${value} in ${tables} : ${key} => ${value} if ${condition} }`,
@@ -45,7 +50,7 @@ export function singleLayout(table: Block, route: Route, gate: Gate | undefined,
   if (!count) return { ...(test && { count: oneIf(hcl`1`) }), tableId: table.ref('id'), substitutes };
 
   const same = { tableId: repeat.idAt(hcl`count.index`), substitutes };
-  if (!test) return { ...same, count: copyOf(count) };
+  if (!test) return { ...same, count: repeat.size };
   const isPerTable = keyUses.some(({ node }) => isInside(node, test.node));
   if (isPerTable && !isSwitch(count.syntax)) {
     const key = loopVariable('key', route);
@@ -53,13 +58,12 @@ export function singleLayout(table: Block, route: Route, gate: Gate | undefined,
       header: hcl`${key} in [${word}]`,
       key,
       filter: test.code(outer),
-      body: (inner) => gate.substitutes(inner),
+      body: (inner) => gate?.substitutes(inner) ?? inner,
     }));
   }
   const zero = spelt(keyUses, hcl`0`);
-  const whole = copyOf(count.unwrapped);
-  const condition = repeat.condition && copyOf(repeat.condition);
-  if (!isPerTable && !repeat.guards(test.node))
+  const { size: whole, condition } = repeat;
+  if (!isPerTable && !needsGuard)
     return { ...same, count: condition ? hcl`${condition} && ${test.code([])} ? 1 : 0` : oneIf(whole) };
   return { ...same, count: hcl`${condition ?? hcl`${whole} > 0`} ? (${oneIf(condition ? hcl`1` : whole, zero)}) : 0` };
 }
@@ -73,16 +77,22 @@ export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
   const value = loopVariable(/^(key|index|table|table_key)$/.test(wanted) ? 'route' : wanted, route);
   const key = loopVariable('key', route);
   const hasKey = !keys.keyIn || keyUses.length > 0;
+  const { condition } = repeat;
+  const isGuarded = condition !== undefined && (filter !== undefined || repeat.guards(collection));
+  const nothing = isGuarded && !filter && !keys.collection ? emptyLike(collection) : undefined;
+  const switched = (items: Fragment): Fragment => (nothing ? hcl`${condition} ? ${items} : ${nothing}` : items);
+  if (!route.body && isWholeArgument(collection) && !isNeverNull(collection))
+    collection.replaceWith(orEmpty(collection));
   const partsIn = (
     outer: readonly Substitute[],
   ): { items: Fragment; header: Fragment; key: Fragment; filter: Fragment | undefined } => {
     // The collection is moved and not copied, so that its comments go with it.
     for (const { node, span, code } of outer) if (span && isInside(node, collection)) node.replacePart(span, code);
-    const items = keys.collection ?? collection.toFragment();
+    const items = switched(keys.collection ?? collection.toFragment());
     const substitutes = [...outer, ...spelt(keyUses, key), ...spelt(valueUses, value)];
     return {
       items,
-      header: hcl`${hasKey ? [key, value] : value} in ${items}`,
+      header: hcl`${hasKey ? [key, value] : value} in ${nothing ? hcl`(${items})` : items}`,
       key: keys.keyIn?.({ substitutes, element: value }) ?? key,
       filter: filter && copyOf(filter, substitutes),
     };
@@ -93,7 +103,7 @@ export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
     substitutes: [...spelt(keyUses, keyCode), ...spelt(valueUses, element)],
   });
 
-  const isOne = !repeat.forEach && (!repeat.count || (repeat.condition && !repeat.guards(collection)));
+  const isOne = !repeat.forEach && (!repeat.count || (condition && (!isGuarded || nothing)));
   if (!isOne) {
     const fields = [
       ...(inBody(keyUses) ? [hcl`key = ${key}`] : []),
@@ -106,7 +116,7 @@ export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
 
   const zero = spelt(repeat.keyUses, hcl`0`);
   const parts = partsIn(zero);
-  const conditions = [...(repeat.condition ? [copyOf(repeat.condition)] : []), ...(parts.filter ? [parts.filter] : [])];
+  const test = condition && !nothing ? condition : parts.filter;
   const holdsKey = keys.keyIn !== undefined && inBody(keyUses) && keys.strings !== 'set';
   const scope = holdsKey
     ? scopeWith(hcl`each.value.key`, hcl`each.value.value`)
@@ -117,12 +127,12 @@ export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
     tableId: repeat.count ? repeat.idAt(hcl`0`) : table.ref('id'),
     isLong: isMultiline(collection) || (!keys.keyIn && keys.collection !== undefined),
   };
-  if (conditions.length === 0 && !holdsKey) {
-    if (!keys.keyIn || keys.strings === 'set') return { ...common, forEach: parts.items };
-    if (keys.strings) return { ...common, forEach: hcl`toset(${collection})` };
+  if (!test && !holdsKey) {
+    if (!keys.keyIn || (keys.strings === 'set' && !nothing)) return { ...common, forEach: parts.items };
+    if (keys.strings) return { ...common, forEach: hcl`toset(${switched(collection.toFragment())})` };
   }
   const entry = holdsKey ? hcl`{ key = ${key}, value = ${value} }` : value;
-  const line = hcl`for ${parts.header} : ${parts.key} => ${entry}${filterOf(conditions)}`;
+  const line = hcl`for ${parts.header} : ${parts.key} => ${entry}${filterOf(test)}`;
   const isLong = common.isLong || route.attributes.length > 4 || !route.body;
   const forEach = isLong
     ? hcl.body`{
@@ -130,6 +140,20 @@ export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
       }`
     : hcl`{ ${line} }`;
   return { ...common, forEach, isLong };
+}
+
+/**
+ * What a conditional can give in the place of a collection. Undefined unless that has one type of element for every
+ * input, since a conditional would convert unlike elements.
+ */
+function emptyLike(collection: Expression): Fragment | undefined {
+  const { kind } = typeOf(withOpenInputs(collection.module).evaluate(collection.syntax));
+  return kind === 'map' ? hcl`{}` : kind === 'list' || kind === 'set' ? hcl`[]` : undefined;
+}
+
+/** The `route` argument may be null, and what a loop is given may not. */
+function isWholeArgument({ wrapped }: Expression): boolean {
+  return wrapped.parent?.syntax.kind === 'attribute';
 }
 
 interface InnerLoop {
@@ -140,7 +164,7 @@ interface InnerLoop {
   readonly body: (inner: readonly Substitute[]) => readonly Substitute[];
 }
 
-/** One map for the routes of all the table's instances, keyed by the table's key and the route's. */
+/** One map for the routes of all the table's instances, keyed by the route's key and, if there can be several tables, the table's. */
 function acrossTables(
   repeat: Repeat,
   route: Route,
@@ -161,12 +185,12 @@ function acrossTables(
     ...fields,
   ];
   const tables = count
-    ? hcl`${tableKey} in range(${copyOf(count.unwrapped)})`
+    ? hcl`${tableKey} in range(${repeat.size})`
     : hcl`${tableKey}, ${tableValue} in ${repeat.instances}`;
   return {
     forEach: hcl.body`merge([
         for ${tables} : {
-          for ${header} : ${hcl.string`${tableKey}/${key}`} => { ${all} }${filterOf(filter ? [filter] : [])}
+          for ${header} : ${repeat.condition ? key : hcl.string`${tableKey}/${key}`} => { ${all} }${filterOf(filter)}
         }
       ]...)`,
     isLong: true,
@@ -175,8 +199,8 @@ function acrossTables(
   };
 }
 
-function filterOf([first, second]: readonly Fragment[]): Fragment | undefined {
-  return first && hcl` if ${second ? hcl`${first} && ${second}` : first}`;
+function filterOf(condition: Fragment | undefined): Fragment | undefined {
+  return condition && hcl` if ${condition}`;
 }
 
 /** `tier` for a table with `for_each = var.tiers`. */
@@ -186,7 +210,7 @@ function tableWord(forEach: Expression): string {
   return word === undefined || /^(route|key|index|destination)$/.test(word) ? 'table' : loopName(word);
 }
 
-/** A loop variable that no `for` inside the route hides. */
+/** A loop variable that no `for` inside the route hides, and that hides nothing which the route reads. */
 function loopVariable(wanted: string, { node, loop, branch }: Route): Fragment {
   const loops = [node, ...(branch ? [branch.condition] : [])].flatMap((scope) => [...scope.find('expression')]);
   const taken = new Set(
@@ -196,5 +220,7 @@ function loopVariable(wanted: string, { node, loop, branch }: Route): Fragment {
         : [],
     ),
   );
+  // A dynamic block's iterator, or a table's collection, may be named like a type of resource that the route reads.
+  for (const each of loops) if (isReference(each)) taken.add(rootOf(each.syntax));
   return hcl.raw(freeName(wanted, taken));
 }

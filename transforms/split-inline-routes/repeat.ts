@@ -1,8 +1,10 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { addressesIn, copyOf, type ModuleInstance } from '#analysis';
+import { copyOf } from '#analysis';
+import { alwaysHasValue, cannotFail, isEquality } from '../shared/any-input.js';
 import { forEachOf } from '../shared/blocks.js';
 import { branchesOf, isMultiline, isReference } from '../shared/expressions.js';
-import { isInvalid } from '../shared/values.js';
+import { withOpenInputs } from '../shared/modules.js';
+import { valuesOf } from '../shared/values.js';
 import { type Route, type Use, usesOf } from './routes.js';
 
 /** The table's `count` or `for_each`, and the places in it that read them. */
@@ -35,35 +37,42 @@ export class Repeat {
     return hcl`${this.table.ref()}[${key}].id`;
   }
 
-  /** The `c` of `count = c ? 1 : 0`. */
-  get condition(): Expression | undefined {
+  /** Code for the `count`. A sensitive value may decide that, but no `for_each` of a route or of its import. */
+  get size(): Fragment {
+    return this.#isSensitive ? hcl`length(${this.table.ref()})` : copyOf((this.count as Expression).unwrapped);
+  }
+
+  /** Code for the `c` of `count = c ? 1 : 0`. */
+  get condition(): Fragment | undefined {
     const count = this.count?.unwrapped;
     if (count?.syntax.kind !== 'conditional') return undefined;
     const [whenTrue, whenFalse] = branchesOf(count) ?? [];
-    return whenTrue?.literal === 1 && whenFalse?.literal === 0 ? count.child(count.syntax.condition) : undefined;
+    if (whenTrue?.literal !== 1 || whenFalse?.literal !== 0) return undefined;
+    return this.#isSensitive ? hcl`${this.size} > 0` : copyOf(count.child(count.syntax.condition));
   }
 
-  /** Whether code may fail where the count is 0, where the table never evaluated it. */
+  /** Whether some input leaves the table without an instance, so that none of its code is evaluated. */
+  get mayBeOff(): boolean {
+    const { timing, instances } = withOpenInputs(this.table.module).expand(this.table.address);
+    return timing !== undefined || instances.length === 0;
+  }
+
+  /** Whether a condition or a collection must stay unevaluated where the table is off, since it may fail there. */
   guards(code: Expression): boolean {
-    if (!this.count || this.count.literal !== undefined) return false;
-    const { module } = this.table;
-    const counted = addressesIn(this.count.syntax);
+    if (!this.mayBeOff || alwaysHasValue(code)) return false;
+    if (!this.forEach) return true;
+    // Terraform tries the `if` of a loop once even over nothing, with the loop's variables unknown.
     const inner = code.unwrapped;
-    const onlyCompares = (reference: Reference): boolean => {
-      const around = reference.wrapped.parent?.syntax;
-      return around?.kind === 'binary' && (around.operator === '==' || around.operator === '!=');
-    };
-    const mayFail = (reference: Reference): boolean => {
-      if (reference.steps.length > 0) return true;
-      if (onlyCompares(reference) || reference.address === 'count.index') return false;
-      const fallback = module.block(reference.address)?.attribute('default')?.value.literal;
-      const isNull = module.instances.some((instance) => instance.valueOf(reference.address).kind === 'null');
-      return isNull || fallback === null || counted.has(reference.address);
-    };
-    const fails = (instance: ModuleInstance): boolean => isInvalid(instance.evaluate(code.syntax).marks);
-    return (
-      [...(isReference(inner) ? [inner] : []), ...inner.find('reference')].some(mayFail) || module.instances.some(fails)
-    );
+    const references = [...(isReference(inner) ? [inner] : []), ...inner.find('reference')];
+    const isEach = ({ address }: Reference): boolean => address.startsWith('each.');
+    const isHarmless = (reference: Reference): boolean =>
+      isEach(reference) ||
+      (isEquality(reference.wrapped.parent as Expression) ? cannotFail : alwaysHasValue)(reference);
+    return !references.some(isEach) || !references.every(isHarmless);
+  }
+
+  get #isSensitive(): boolean {
+    return this.count !== undefined && valuesOf(this.count).some(({ marks }) => marks.sensitive);
   }
 }
 

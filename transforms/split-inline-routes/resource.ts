@@ -1,6 +1,8 @@
 import { type Block, type Change, type Declared, type Fragment, hcl, type Node } from 'tf-codemod';
 import { type ast, bodyOf, commentsIn, copyOf, excerptSpan } from '#analysis';
+import { ignores } from '../shared/ignore-changes.js';
 import { type Argument, type Arguments, destinationCode, newValue } from './arguments.js';
+import { ignoringTargets } from './ignored.js';
 import type { Layout } from './layout.js';
 import type { Route } from './routes.js';
 
@@ -33,6 +35,7 @@ export function addRoute(
     [copy(table.attribute('region')), hcl`route_table_id = ${layout.tableId}`, argumentLines(route, args, layout)],
     [copy(table.blocks('timeouts').first())],
     [dependsOn?.value.elements().length ? copyOf(dependsOn) : undefined],
+    [ignores(table, 'route') ? ignoringTargets(table, args) : undefined],
   ].filter((lines) => lines.some(Boolean));
   const body = hcl.join(
     sections.map((lines) => hcl.body`${lines}`),

@@ -39,22 +39,17 @@ export function study(table: Block, route: Route, change: Change): Study | Refus
   if (isLocalRoute(written)) {
     const isItem = route.commented.includes(route.node);
     if (isItem) route.node.remove({ keepComments: true });
-    change.warn('The route to "local" is dropped: AWS keeps that route by itself.');
+    change.note('The route to "local" is dropped: AWS keeps that route by itself.');
     return undefined;
   }
   const gate = gateOf(route);
   const refusal =
     inexpressible(table, route, written, turns) ??
-    unplannable(table, route, gate, deployed) ??
+    unplannable(table, route, gate, [...deployed, ...general]) ??
     (module.analysis.options.undeployed ? undefined : sensitiveRoute(route, written, deployed));
   if (refusal) return refusal;
-  if (unplannable(table, route, gate, general)) {
-    change.warn(
-      'With other inputs, which routes there are may be known only after apply, and Terraform could then not plan them.',
-    );
-  }
-  const ignored = ignoredInstanceId(table, written, turns);
-  if (ignored) change.warn('instance_id is dropped, since aws_route does not take it. Use network_interface_id.');
+  const ignored = ignoredInstanceId(table, written);
+  if (ignored) change.note('instance_id is dropped: from version 5 of the provider it has no effect.');
   const args: Arguments = { ...written, targets: written.targets.filter((each) => each !== ignored) };
   return {
     route,

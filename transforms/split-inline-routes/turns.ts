@@ -1,5 +1,12 @@
 import type { Block } from 'tf-codemod';
-import { type Bindings, loopVariables, type ModuleInstance, objectValue, type Value } from '#analysis';
+import {
+  type Bindings,
+  type InstanceKey,
+  loopVariables,
+  type ModuleInstance,
+  objectValue,
+  type Value,
+} from '#analysis';
 import type { Loop, Route } from './routes.js';
 
 /** One route as it is deployed, or one that stands for all those of a collection that we do not know. */
@@ -14,6 +21,8 @@ export interface Turn {
 /** What a route's code makes in one instance of its table. */
 export interface Pass {
   readonly instance: ModuleInstance;
+  /** The key of the table's instance. */
+  readonly key: InstanceKey | undefined;
   readonly bindings: Bindings;
   readonly collection: Value | undefined;
   /** The conditions that decide which routes there are. */
@@ -23,7 +32,7 @@ export interface Pass {
 
 export function passesOf({ loop, branch }: Route, table: Block, instances: readonly ModuleInstance[]): Pass[] {
   return instances.flatMap((instance) =>
-    instance.expand(table.address).instances.map(({ bindings }): Pass => {
+    instance.expand(table.address).instances.map(({ key, bindings }): Pass => {
       const collection = loop && iterable(loop, instance.evaluate(loop.collection.syntax, bindings));
       const all = loop && collection ? turnsOf(loop, collection, { instance, bindings }) : [{ instance, bindings }];
       const condition = branch?.condition ?? loop?.filter;
@@ -32,6 +41,7 @@ export function passesOf({ loop, branch }: Route, table: Block, instances: reado
         value?.kind === 'bool' && value.value === (branch?.negated ?? false);
       return {
         instance,
+        key,
         bindings,
         collection,
         conditions,

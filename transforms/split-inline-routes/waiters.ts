@@ -1,5 +1,6 @@
 import { type Block, type Change, type Declared, type Expression, hcl, type Module, type Reference } from 'tf-codemod';
-import { addTo, attributeReads, cached, commentsIn, fileRefusal, listed } from '#analysis';
+import { addTo, attributeReads, cached, commentsIn, fileRefusal } from '#analysis';
+import { isDependency } from '../shared/blocks.js';
 import { isMultiline } from '../shared/expressions.js';
 import { appendTo, multilineList } from '../shared/lists.js';
 import { whyLibrary } from '../shared/modules.js';
@@ -15,56 +16,61 @@ const LONG_LINE = 160;
 
 const quotedByModule = new WeakMap<Module, Map<string, Expression[]>>();
 
+/** A place where a block reads the table, or a local value that is made from it. */
+interface Wait {
+  readonly waiter: Block;
+  readonly entry: Expression;
+  /** The table's address, or the local value's. */
+  readonly address: string;
+}
+
 /**
- * A table was complete only once its routes were, so whatever waited for it now waits for them too. A data source or a
- * module call gets no `depends_on` that it did not have: that would put its reads off until the apply.
+ * A table was complete only once its routes were, so whatever waited for it now waits for them too. A `depends_on` puts
+ * off the reads of a module call or a data source, so one that had no such wait reads the table through a local value
+ * that depends on the routes.
  */
 export function keepWaiting(table: Block, routes: readonly Declared[], change: Change): void {
   if (routes.length === 0) return;
-  const unable: string[] = [];
-  for (const [waiter, isExplicit] of waitersOf(table)) {
-    if (!isExplicit && !usesRoutes(waiter)) continue;
-    const mayGain = waiter.keyword === 'resource' || waiter.keyword === 'output';
-    const isFixed = fileRefusal(waiter.file) || waiter.module.model.declarations(waiter.address).length > 1;
-    if (!isExplicit && (isFixed || !mayGain)) unable.push(waiter.address);
-    else addDependsOn(waiter, routes);
-  }
-  if (unable.length > 0)
-    change.warn(`In a new deployment, ${listed(unable)} can now use the table before its routes exist.`);
-  const whole = table
-    .references()
-    .filter((each: Reference) => attributeReads(each).isWhole)
-    .first();
-  if (whole) {
-    change.warn(
-      `${whole.top?.address ?? whole.file.path} takes the table whole. Its route attribute now shows a change of routes only at the next refresh.`,
-    );
-  }
-  const triggered = table
-    .references()
-    .filter((each: Reference) => each.attribute === undefined)
-    .closest('attribute', { name: 'replace_triggered_by' });
-  for (const { top } of triggered)
-    change.warn(
-      `A change of routes no longer replaces ${top?.address}. Add them to its replace_triggered_by if it should.`,
-    );
+  const { waits, definitions } = waitsFor(table);
+  const depending = new Set(waits.filter((wait) => takesDependsOn(wait, table)).map(({ waiter }) => waiter));
+  for (const waiter of depending) addDependsOn(waiter, routes);
+
+  const entries = new Set(
+    waits.filter(({ waiter }) => !depending.has(waiter) && usesRoutes(waiter)).map(({ entry }) => entry as Reference),
+  );
+  for (const { address } of entries) for (const entry of definitions.get(address) ?? []) entries.add(entry);
+  const readers = [...entries].filter((entry) => entry.address === table.address && !isDependency(entry));
+  if (readers.length === 0) return;
+  const local = change.declare('local', [table.name, 'table_with_routes']);
+  table.insertAfter(hcl.body`locals {
+      # What reads the table from here waits for its routes too.
+      ${hcl.raw(local.name)} = [${[table, ...routes].map((each) => each.ref())}][0]
+    }`);
+  for (const reader of readers) reader.retarget(local.ref());
 }
 
-/** The blocks that refer to the table, also through local values, and whether they do so in `depends_on`. */
-function waitersOf(table: Block): Map<Block, boolean> {
+/** Also gives, for each local value on the way, the references that lead from it to the table. */
+function waitsFor(table: Block): { waits: Wait[]; definitions: Map<string, Reference[]> } {
   const { module } = table;
-  const waiters = new Map<Block, boolean>();
-  const addresses = new Set([table.address]);
-  for (const address of addresses) {
-    for (const reference of [...module.references(address), ...(quotedDependencies(module).get(address) ?? [])]) {
-      const { top } = reference;
-      const argument = reference.closest('attribute');
-      if (top?.keyword === 'locals') addresses.add(`local.${argument?.name}`);
+  const waits: Wait[] = [];
+  const definitions = new Map<string, Reference[]>([[table.address, []]]);
+  for (const address of definitions.keys()) {
+    for (const entry of [...module.references(address), ...(quotedDependencies(module).get(address) ?? [])]) {
+      const { top } = entry;
+      if (top?.keyword === 'locals') addTo(definitions, `local.${entry.closest('local')?.name}`, entry as Reference);
       else if (top && top !== table && /^(resource|data|module|output)$/.test(top.keyword))
-        waiters.set(top, waiters.get(top) === true || (argument?.name === 'depends_on' && argument.parent === top));
+        waits.push({ waiter: top, entry, address });
     }
   }
-  return waiters;
+  return { waits, definitions };
+}
+
+function takesDependsOn({ waiter, entry, address }: Wait, table: Block): boolean {
+  if (entry.closest('attribute') === waiter.attribute('depends_on')) return true;
+  if (!usesRoutes(waiter) || fileRefusal(waiter.file) || waiter.module.model.declarations(waiter.address).length > 1)
+    return false;
+  // For a data source, a direct reference to a resource already counts as a `depends_on`.
+  return waiter.keyword === 'data' ? address === table.address : waiter.keyword !== 'module';
 }
 
 function usesRoutes(waiter: Block): boolean {

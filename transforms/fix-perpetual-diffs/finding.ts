@@ -1,6 +1,7 @@
 import type { Attribute, Block, Change, Context, Refusal } from 'tf-codemod';
-import { isRefusal } from '#analysis';
-import { stopIgnoring } from '../shared/ignore-changes.js';
+import { attributeReads, isRefusal } from '#analysis';
+import { ignores } from '../shared/ignore-changes.js';
+import { nameOfStep } from '../shared/traversals.js';
 import { fileAndLine } from '../shared/wording.js';
 
 type Cure = (change: Change, context: Context<object>) => void;
@@ -24,13 +25,24 @@ export function isOwnArgument(attribute: Attribute): boolean {
   return attribute.top?.attribute(attribute.name) === attribute;
 }
 
-/** Ends the `ignore_changes` that hid the fault of arguments that are now gone, and warns those who read them. */
-export function retire(resource: Block, names: readonly string[], change: Change): void {
-  if (stopIgnoring(resource, ...names)) {
-    change.warn(
-      `ignore_changes no longer names ${names.join(' or ')}. If the resource was changed behind it, the next plan reveals that drift.`,
-    );
+/**
+ * What read an argument got its ids, since each plan set them anew, and now reads them under their new name. `to` is
+ * undefined if no argument holds just those ids. What read an ignored argument got what AWS reports, and still does.
+ */
+export function redirectReaders(resource: Block, from: string, to: string | undefined, change: Change): void {
+  if (ignores(resource, from)) return;
+  for (const reference of [...resource.references(), ...resource.find('reference', { address: 'self' })]) {
+    const reader = attributeReads(reference).names.get(from);
+    if (!reader) continue;
+    const step = reader === reference ? reference.steps.find((each) => nameOfStep(each) === from) : undefined;
+    if (step && to !== undefined) reference.replacePart(step, `.${to}`);
+    else {
+      change.refuse({
+        code: 'shared-value',
+        reason: `${fileAndLine(reader)} reads ${from} of ${resource.address}, which would no longer hold these ids.`,
+        hint: `Make it read what ${from} is given, and run again.`,
+        at: reader,
+      });
+    }
   }
-  for (const reader of names.flatMap((name) => [...resource.references().to(name)]))
-    change.warn(`${fileAndLine(reader)} reads ${reader.attribute}, where AWS does not report these ids.`);
 }

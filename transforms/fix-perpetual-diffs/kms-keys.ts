@@ -46,7 +46,9 @@ export function needsKeyArn(...kinds: readonly IdKind[]): Check {
         argument.value.unwrapped.replaceWith(hcl.raw(key.at.source.replace(/\w+$/, arnAttribute(key))));
       } else return change.refuse(refusal);
       if (keys.some(({ type }) => type.endsWith('_alias')))
-        change.warn('The plan is empty only if the alias still points at the key that this resource was made with.');
+        change.warn(
+          'If the alias now points at another key than this resource was made with, the plan still replaces it, as it does today.',
+        );
     };
   };
 }

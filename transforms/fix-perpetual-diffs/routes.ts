@@ -1,19 +1,24 @@
 import type { Attribute, Block, Change, Expression, Refusal } from 'tf-codemod';
-import { isRefusal } from '#analysis';
+import { isRefusal, textOf, type Value } from '#analysis';
 import { branchesOf, isReference, localValue } from '../shared/expressions.js';
 import { kindOf } from '../shared/id-kinds.js';
+import { carryIgnoring } from '../shared/ignore-changes.js';
 import { refileAtSource } from '../shared/passed-routes.js';
 import {
   argumentFor,
+  DESTINATIONS,
   isUnset,
   misfiledUnder,
   neighboursOf,
+  REJECTED_DESTINATIONS,
+  rejectedPair,
   routeTargetName,
   TARGET_ARGUMENTS,
 } from '../shared/route-targets.js';
 import { FLAT } from '../shared/value-paths.js';
+import { valuesOf } from '../shared/values.js';
 import { describeSource } from '../shared/wording.js';
-import { combined, type Finding, isOwnArgument, retire } from './finding.js';
+import { combined, type Finding, isOwnArgument, redirectReaders } from './finding.js';
 
 const KEEPS_OBJECTS = /^(concat|flatten|tolist|toset|distinct)$/;
 const NOT_IN_DEFAULT_TABLE = ['carrier_gateway_id', 'local_gateway_id'];
@@ -21,8 +26,10 @@ const NOT_IN_DEFAULT_TABLE = ['carrier_gateway_id', 'local_gateway_id'];
 /** One target of a route, whether that is an `aws_route`, a block or an object. */
 export function routeTarget(target: Attribute): Finding | undefined {
   const name = routeTargetName(target);
-  if (isRefusal(name)) return refileAtSource(target) ?? name;
   if (name === target.name) return undefined;
+  const rejected = rejectedDestination(target);
+  if (rejected) return rejected;
+  if (isRefusal(name)) return refileAtSource(target) ?? name;
   if (target.top?.type === 'aws_default_route_table' && NOT_IN_DEFAULT_TABLE.includes(name)) {
     return {
       code: 'no-such-argument',
@@ -32,6 +39,22 @@ export function routeTarget(target: Attribute): Finding | undefined {
     };
   }
   return (change) => refile(target, name, change);
+}
+
+/** Under its right name, a target may be one that the provider rejects beside the route's destination. */
+function rejectedDestination(target: Attribute): Refusal | undefined {
+  const names = new Set(misfiledUnder(target.name, target.value).flatMap((source) => argumentFor(source) ?? []));
+  for (const name of [...names].filter((each) => REJECTED_DESTINATIONS.has(each))) {
+    const destination = neighboursOf(target).find(
+      (other) => (DESTINATIONS.get(other.name) ?? other.name) === REJECTED_DESTINATIONS.get(name) && !isUnset(other),
+    );
+    if (!destination) continue;
+    const [destinations, targets] = [valuesOf(destination.value), valuesOf(target.value)];
+    const isSet = (value: Value | undefined): boolean => value?.kind !== 'null' && (!value || textOf(value) !== '');
+    if (destinations.length === 0 || destinations.some((value, position) => isSet(value) && isSet(targets[position])))
+      return rejectedPair(name, target);
+  }
+  return undefined;
 }
 
 /** The objects of `route = [...]`. */
@@ -51,8 +74,11 @@ function refile(target: Attribute, name: string, change: Change): void {
   const displaced = neighbours.find((other) => other.name === name && isUnset(other));
   if (displaced) displaced.rename(freedName(target, neighbours));
   const resource = change.site as Block;
-  if (isOwnArgument(target) && !displaced && !neighbours.some((other) => routeTargetName(other) === target.name))
-    retire(resource, [target.name], change);
+  if (isOwnArgument(target)) {
+    // The old name stays ignored too, since a failover may have put an id there.
+    carryIgnoring(resource, target.name, name, 'beside');
+    redirectReaders(resource, target.name, name, change);
+  }
   if (name !== 'network_interface_id') return;
   change.expect('creates', resource);
   change.warn(`AWS rejects a network interface under ${target.name}, so the next plan may create this route.`);

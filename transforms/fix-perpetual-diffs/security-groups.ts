@@ -1,12 +1,14 @@
-import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
+import { type Attribute, type Block, type Change, type Expression, hcl } from 'tf-codemod';
 import { isRefusal } from '#analysis';
+import { orEmpty } from '../shared/any-input.js';
 import { argumentOf } from '../shared/blocks.js';
 import { isMultiline, isReference } from '../shared/expressions.js';
 import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
+import { carryIgnoring, ignores, stopIgnoring } from '../shared/ignore-changes.js';
 import { rightName } from '../shared/misfiled.js';
-import { mayBeNull, type Source } from '../shared/sources.js';
+import type { Source } from '../shared/sources.js';
 import { FLAT } from '../shared/value-paths.js';
-import { type Check, retire } from './finding.js';
+import { type Check, redirectReaders } from './finding.js';
 
 const GIVES_LIST = /^(concat|compact|flatten|distinct|tolist|split|values|sort|list)$/;
 
@@ -24,21 +26,44 @@ export function groupIdsBelongUnder(name: string): Check {
       return right.code === 'mixed-kinds' ? { ...right, hint } : right;
     }
     if (right === groups.name) return undefined;
+    const resource = groups.top as Block;
+    const existing = resource.attribute(name);
+    const staysManaged = existing !== undefined && !isEmpty(existing.value) && !ignores(resource, name);
+    if (staysManaged && ignores(resource, groups.name) && !holdsAll(existing.value, groups.value)) {
+      return {
+        code: 'half-ignored',
+        reason: `Changes to ${groups.name} are ignored and those to ${name} are not. One list of both would either attach groups that an apply has since removed, or stop managing the others.`,
+        hint: `Put the groups that the instance should have under ${name}, and delete ${groups.name} and its entry in ignore_changes.`,
+        at: groups,
+      };
+    }
     return (change) => {
-      const resource = groups.top as Block;
-      const existing = resource.attribute(name);
       if (existing) merge(groups, existing, change);
       else groups.rename(name);
-      retire(resource, [groups.name], change);
+      if (staysManaged) stopIgnoring(resource, groups.name);
+      else carryIgnoring(resource, groups.name, name, 'instead');
+      const holdsOthers = existing && !isEmpty(existing.value) && !holdsAll(groups.value, existing.value);
+      redirectReaders(resource, groups.name, holdsOthers ? undefined : name, change);
     };
   };
+}
+
+function isEmpty({ unwrapped }: Expression): boolean {
+  return unwrapped.literal === null || (unwrapped.syntax.kind === 'tuple' && unwrapped.elements().length === 0);
+}
+
+/** Whether one list is written with every group of another. */
+function holdsAll({ unwrapped: list }: Expression, { unwrapped: other }: Expression): boolean {
+  if (list.syntax.kind !== 'tuple' || other.syntax.kind !== 'tuple') return list.source === other.source;
+  const present = new Set(Array.from(list.elements(), ({ unwrapped }) => unwrapped.source));
+  return [...other.elements()].every(({ unwrapped }) => present.has(unwrapped.source));
 }
 
 /** An instance is launched with the groups of both arguments. */
 function merge(groups: Attribute, existing: Attribute, change: Change): void {
   const [from, into] = [groups.value.unwrapped, existing.value.unwrapped];
   const present = into.syntax.kind === 'tuple' ? [...into.elements()] : undefined;
-  if (into.literal === null || present?.length === 0) {
+  if (isEmpty(into)) {
     existing.remove({ keepComments: true });
     groups.rename(existing.name);
     return;
@@ -67,11 +92,6 @@ function gather(from: Expression, into: Expression, change: Change): void {
   const known = new Set(present.map(({ unwrapped }) => unwrapped.source));
   for (const element of from.elements())
     if (!known.has(element.unwrapped.source)) present.at(-1)?.insertAfter(change.take(element));
-}
-
-/** An argument may be null, and an argument of `concat` may not. */
-function orEmpty(list: Expression): Fragment {
-  return mayBeNull(list) ? hcl`coalesce(${list}, [])` : list.toFragment();
 }
 
 /** `concat` reads better than `setunion`, but takes no set. */

@@ -91,11 +91,7 @@ class Rewiring {
         code = codeOf(isFixedKey(requester.key) ? requester : { ...requester, key: key.key }, 'id');
       else if (key && given && !repetitionOf(accepter)) code = copyOf(given.unwrapped);
       else if (requester) code = this.#twinOutput(choice, source, requester.address);
-      if (!code)
-        return this.#warn(
-          block,
-          "is on the requester's gateway, and needs the requester's id in place of the accepter's",
-        );
+      if (!code) return this.#refuse(block, 'requester');
       choice.replaceWith(code);
     }
     this.#wait(consumer, request);
@@ -106,9 +102,7 @@ class Rewiring {
     for (const [entry, wish] of this.#wishes) {
       const edit = servesOnly(entry, wish.blocks) ? this.#editFor(entry, wish) : undefined;
       if (edit) edits.set(...edit);
-      else
-        for (const block of wish.blocks)
-          this.#warn(block, "is on the peer gateway, and needs the accepter's id in place of the requester's");
+      else for (const block of wish.blocks) this.#refuse(block, 'accepter');
     }
     for (const [node, code] of edits) node.replaceWith(code);
     for (const warning of this.#warnings) this.change.warn(warning);
@@ -210,6 +204,16 @@ class Rewiring {
       block,
       'cannot be made to wait for the accepter from where it is. If the first apply fails there, apply again',
     );
+  }
+
+  /** The apply would fail at a block that keeps the other end's id. */
+  #refuse(block: Block, end: 'requester' | 'accepter'): void {
+    this.change.refuse({
+      code: 'wrong-attachment',
+      reason: `${block.address} is on the ${end}'s gateway and gets the other end's id, and the right one cannot be passed to it from here.`,
+      hint: `Give it the ${end}'s id, and run again.`,
+      at: block,
+    });
   }
 
   #warn(block: Block, problem: string): void {

@@ -28,6 +28,7 @@ export { fileRefusal, siteRefusal } from './engine/guards.js';
 export { type InstanceMoves, type Move, type MovePlan, planMoves, type Witness } from './engine/moves.js';
 export { guardNewOutput } from './engine/new-outputs.js';
 export { binderOf } from './engine/nodes/expression.js';
+export { testRunsOf } from './engine/readers.js';
 export { isRefusal, listed } from './engine/refusal.js';
 export { AddressPattern } from './engine/selection.js';
 export { attributeIn, ignoredArguments, iteratorOf, unwrap } from './model/body.js';

@@ -45,14 +45,22 @@ export function readersOf(analysis: Analysis, module: Module): Reader[] {
   const { project, roots } = analysis;
   const modules = new Set([module, ...roots.of(module).flatMap((root) => topModulesOf(project, root))]);
   const files = [...modules].flatMap((each) => each.files.filter(({ role }) => role !== 'test'));
-  const tests = cached(testsByFolder, project, () => indexTests(project)).get(module.dir) ?? [];
   // The addresses in `moved` and `removed` blocks are history, and must not follow a rewrite.
   const isCurrent = (item: Item): boolean =>
     item.kind !== 'block' || (item.type !== 'moved' && item.type !== 'removed');
   const readers: Reader[] = [];
   for (const file of files)
     for (const syntax of file.source.file.items) if (isCurrent(syntax)) readers.push({ file, syntax });
-  return readers.concat(tests);
+  return readers.concat(testsOf(project, module));
+}
+
+/** The `run` blocks that test a module as their top one. */
+export function testRunsOf(project: Project, module: Module): Reader[] {
+  return testsOf(project, module).filter(({ syntax }) => syntax.kind === 'block' && syntax.type === 'run');
+}
+
+function testsOf(project: Project, module: Module): readonly Reader[] {
+  return cached(testsByFolder, project, () => indexTests(project)).get(module.dir) ?? [];
 }
 
 /** A `run` block tests one module. An override outside any, in the file or in a mock file that it loads, holds for each run. */

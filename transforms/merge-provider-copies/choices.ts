@@ -9,6 +9,7 @@ import {
   type ModuleInstance,
   notKnown,
   siteRefusal,
+  testRunsOf,
   unseenCallers,
   type Value,
   whereIs,
@@ -18,6 +19,7 @@ import { behindLocals, propertyOf } from '../shared/expressions.js';
 import { withOpenInputs } from '../shared/modules.js';
 import type { Copy, Group } from './groups.js';
 import { overrideOf, ownConfiguration, passedBy, providerName } from './providers.js';
+import { type RootVariable, variableBehind } from './root-variables.js';
 import { describeInput, holds, type Input, inputOf, readingOf } from './switches.js';
 
 /** A module whose input chooses between the copies: the one that holds them, or one that hands the choice on to it. */
@@ -28,6 +30,8 @@ export interface Chooser {
   readonly providers: readonly string[];
   /** What each call is to pass: one of its own module's providers, or whichever that module is passed in turn. */
   readonly calls: ReadonlyMap<Block, string | Chooser>;
+  /** For a call that takes the choice from a variable of its root: that variable. */
+  readonly variables: ReadonlyMap<Block, RootVariable>;
 }
 
 /** The copy that each module instance has switched on. */
@@ -91,7 +95,7 @@ function callOf(module: Module, { link }: ModuleInstance): Block | undefined {
   return [...module.callers()].find(({ syntax }) => syntax === link?.call.syntax);
 }
 
-function chooserAt(group: Group, own: Omit<Chooser, 'calls'>, choices: Choices): Chooser | Refusal {
+function chooserAt(group: Group, own: Omit<Chooser, 'calls' | 'variables'>, choices: Choices): Chooser | Refusal {
   const { module, input, providers } = own;
   const configured = ownConfiguration(module, providers);
   if (configured) {
@@ -111,6 +115,15 @@ function chooserAt(group: Group, own: Omit<Chooser, 'calls'>, choices: Choices):
       at: override,
     };
   }
+  const [run] = testRunsOf(module.analysis.project, module.model);
+  if (run) {
+    return {
+      code: 'tested-directly',
+      reason: `${module.analysis.snapshot.display(run.file.path)} runs ${module.path} itself, with its old aliases, input and addresses.`,
+      hint: 'Move the test file aside and run again. Then give each of its run blocks the new alias with `providers`.',
+      at: module.nodeOf<Block>(run),
+    };
+  }
   const byCall = new Map<ast.Block, [ModuleInstance, Copy][]>();
   for (const instance of module.instances) {
     const copy = choices.get(instance);
@@ -124,12 +137,18 @@ function chooserAt(group: Group, own: Omit<Chooser, 'calls'>, choices: Choices):
     }
   }
   const calls = new Map<Block, string | Chooser>();
+  const variables = new Map<Block, RootVariable>();
   for (const call of module.callers()) {
     const passed = siteRefusal(call) ?? passedFor(group, own, call, byCall.get(call.syntax) ?? []);
     if (isRefusal(passed)) return passed.at || passed.place ? passed : { ...passed, at: call };
     calls.set(call, passed);
+    if (typeof passed !== 'string') continue;
+    const argument = argumentGiving(call, input);
+    const variable = variableBehind(call, input, argument?.rest.length === 0 ? argument.at : undefined);
+    if (isRefusal(variable)) return variable;
+    if (variable) variables.set(call, variable);
   }
-  return { module, input, providers, calls };
+  return { module, input, providers, calls, variables };
 }
 
 /** The part of a call's argument that gives an input, as far as objects are written out, and the steps that are left. */
@@ -148,7 +167,7 @@ export function argumentGiving(
 
 function passedFor(
   group: Group,
-  { module, input, providers }: Omit<Chooser, 'calls'>,
+  { module, input, providers }: Omit<Chooser, 'calls' | 'variables'>,
   call: Block,
   choices: readonly [ModuleInstance, Copy][],
 ): string | Chooser | Refusal {

@@ -51,7 +51,7 @@ export const mergeProviderCopies = defineTransform<Block>({
       for (const copy of group.copies) change.cover(copy.block);
       const texts = group.copies.map(({ switch: { text, equal } }) => [text, equal]);
       const alias = wiring.aliasFor(chooser, texts, sharedWords(group), block.file.children[0] ?? block);
-      const { moveOf, testsInput } = merge(change, group, alias, leftovers);
+      const { moveOf, testsInput } = merge(change, mergeable, alias, leftovers);
       if (testsInput) tested.add(describeInput(group.input));
       change.addMoves(movesOf(mergeable, moveOf), block);
     }

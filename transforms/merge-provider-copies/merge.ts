@@ -1,12 +1,13 @@
 import { type Change, hcl } from 'tf-codemod';
 import { type ast, excerptSpan, type Move } from '#analysis';
 import { addressPrefixOf } from '../shared/blocks.js';
+import { retargetAddresses } from './addresses.js';
 import { removeCopies } from './comments.js';
 import { type Copy, type Group, wordsOf } from './groups.js';
-import { retargetImports } from './imports.js';
 import type { Leftovers } from './leftovers.js';
 import { filtered, reduceReads, suitsSingle } from './readers.js';
 import { filterSpan, type Switch } from './switches.js';
+import type { Mergeable } from './verdicts.js';
 
 /** The words that the copies' names share, without one that only leads up to the provider, as in `route_in_ops`. */
 export function sharedWords({ copies }: Group): string[] {
@@ -34,16 +35,16 @@ export function forgetCopies({ copies: [survivor, ...others] }: Group, leftovers
   else leftovers.carry(kept);
 }
 
-function dropSwitch({ argument, value, gate, kept }: Switch): void {
+function dropSwitch({ argument, value, gate, kept }: Switch, conversion: string | undefined): void {
   const ellipsis = gate.syntax.kind === 'for' && gate.syntax.groups ? '...' : '';
   const span = kept ? gate.syntax : filterSpan(gate);
-  const code = kept ?? hcl.raw(ellipsis);
-  if (argument.value.unwrapped === value) return kept ? gate.replaceWith(kept) : gate.replacePart(span, code);
+  const code = kept && conversion ? hcl`${hcl.raw(conversion)}(${kept})` : (kept ?? hcl.raw(ellipsis));
+  if (argument.value.unwrapped === value) return kept ? gate.replaceWith(code) : gate.replacePart(span, code);
   // The local value may have other readers, so it is left as it is and the argument gets its code.
   const { source } = value.file.model;
   const before = excerptSpan(source, { start: value.syntax.start, end: span.start });
   const after = excerptSpan(source, { start: span.end, end: value.syntax.end });
-  argument.value.replaceWith(kept && gate === value ? kept : hcl`${before}${code}${after}`);
+  argument.value.replaceWith(kept && gate === value ? code : hcl`${before}${code}${after}`);
 }
 
 /** Whether the switch is all that `count` says. */
@@ -55,7 +56,7 @@ function countsOne({ block, switch: { argument, value, gate, kept } }: Copy): bo
 /** Makes one block of a group's copies. Gives the move for each copy, and whether a reader still tests the input. */
 export function merge(
   change: Change,
-  group: Group,
+  { group, choices, conversion }: Mergeable,
   alias: string,
   leftovers: Leftovers,
 ): { moveOf: (copy: Copy) => Move; testsInput: boolean } {
@@ -79,12 +80,12 @@ export function merge(
     else reference.retarget(address);
   }
 
-  retargetImports(group, name, isSingle);
+  retargetAddresses(group, choices, name, isSingle);
 
   const { argument } = survivor.switch;
   if (name !== block.name) block.rename(name);
   if (isSingle) leftovers.remove(argument);
-  else dropSwitch(survivor.switch);
+  else dropSwitch(survivor.switch, conversion);
   if (block.has('provider')) block.set('provider', alias);
   else argument.insertBefore(hcl`provider = ${hcl.raw(alias)}`);
   removeCopies(

@@ -1,8 +1,9 @@
 import { type Block, type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
-import { type ast, cached, literalKey } from '#analysis';
+import { type ast, cached, isInside, literalKey } from '#analysis';
 import { isDependency } from '../shared/blocks.js';
 import { isBlankLiteral, isReference, localValue } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
+import { givesText } from './conversions.js';
 import { type Copy, type Group, onSameSide } from './groups.js';
 import type { Leftovers } from './leftovers.js';
 import { shapeOf } from './shapes.js';
@@ -132,13 +133,15 @@ function operandsAround(read: Read, group: Group, reads: ReadonlyMap<Node, Read>
     if (isSum && sidesOf(sum.children as Expression[])) return sum.children as Expression[];
   }
 
+  const isReducible = (branch: Expression): boolean =>
+    inside(branch).every(({ reference }) => asConverted(branch, reference) !== undefined);
   const tested = read.reference.closest('conditional', (each) => inside(each.children[0] as Expression).length > 0);
   if (tested) {
     const [condition, ...branches] = tested.children as [Expression, Expression, Expression];
     const counted = countedIn(condition);
     const ordered = counted?.isEmpty ? branches.toReversed() : branches;
     const copy = counted && reads.get(counted.list)?.copy;
-    if (copy && sidesOf(ordered)?.[0] === copy) return ordered;
+    if (copy && sidesOf(ordered)?.[0] === copy && ordered.every(isReducible)) return ordered;
   }
 
   const choice = read.reference.closest('conditional', (each) => testOf(each.children[0] as Expression));
@@ -148,7 +151,7 @@ function operandsAround(read: Read, group: Group, reads: ReadonlyMap<Node, Read>
   if (!test || !whenTrue || !whenFalse || readingOf(test.input) !== readingOf(group.input)) return undefined;
   const implies = ({ switch: own }: Copy, wanted: boolean): boolean =>
     own.equal ? holds(test, own.text) === wanted : own.text === test.text && test.equal !== wanted;
-  return implies(whenTrue, true) && implies(whenFalse, false) ? branches : undefined;
+  return implies(whenTrue, true) && implies(whenFalse, false) && branches.every(isReducible) ? branches : undefined;
 }
 
 /**
@@ -190,26 +193,47 @@ function keepOnly(first: Expression, others: readonly Expression[], reference: R
   const parent = first.parent as Expression;
   const isList =
     parent.syntax.kind === 'tuple' || (parent.syntax.kind === 'call' && parent.children.length > others.length + 1);
-  if (isList || parent.name === 'setunion') for (const other of others) leftovers.remove(other);
-  else if (parent.syntax.kind === 'conditional') leftovers.reduce(parent, first, unified(first, reference));
-  else leftovers.reduce(parent, first, first);
+  const code =
+    parent.syntax.kind === 'conditional' || parent.name === 'coalesce'
+      ? (asConverted(first, reference) ?? first)
+      : first;
+  // These fail where every operand is empty, which a try() around them may rely on. merge() makes an object of a map.
+  const isStillNeeded =
+    parent.name === 'setunion' ||
+    (parent.name === 'merge' && spelledOut(first).unwrapped.name === 'tomap') ||
+    (/^coalesce(list)?$/.test(parent.name ?? '') && isInTry(parent));
+  if (!isList && !isStillNeeded) return leftovers.reduce(parent, first, code);
+  for (const other of others) leftovers.remove(other);
+  if (code !== first) first.replaceWith(code);
 }
 
-/** A conditional between a full tuple and an empty one gives a list, and between two such objects a map. */
-function unified(branch: Expression, reference: Reference): Code {
-  const isCollection = [...absences(reference)].some(([node, absence]) => node === branch && absence === 'empty');
-  const { syntax, name } = branch.unwrapped;
-  if (!isCollection || /^to(set|list|map)$/.test(name ?? '')) return branch;
+function isInTry(node: Expression, outer?: Expression): boolean {
+  const call = node.closest('call', { name: ['try', 'can'] });
+  return call !== undefined && (!outer || isInside(call, outer));
+}
+
+/**
+ * An operand as it is once converted to one type with its twin for a copy that is off. Beside "" a number becomes a
+ * string, beside an empty tuple a tuple becomes a list, and an object a map. Undefined if the twin's type is not known.
+ */
+function asConverted(operand: Expression, reference: Reference): Code | undefined {
+  const absence = [...absences(reference)].find(([node]) => node === operand)?.[1];
+  const { syntax, name, children } = spelledOut(operand).unwrapped;
+  if (givesText(operand) || name === 'length') return operand;
+  if (absence === 'blank') return (children.at(-1) as Expression).literal === '' ? hcl`tostring(${operand})` : operand;
+  if (absence !== 'empty')
+    return afterSteps(reference.steps) === 'fails' && !isInTry(reference, spelledOut(operand)) ? operand : undefined;
+  if (/^to(set|list|map)$/.test(name ?? '')) return operand;
   const isWhole = syntax === reference.syntax && reference.steps.length === 0;
   const isObject = syntax.kind === 'for' ? syntax.key : isWhole && (reference.declaration as Block).has('for_each');
-  return isObject ? hcl`tomap(${branch})` : hcl`tolist(${branch})`;
+  return isObject ? hcl`tomap(${operand})` : hcl`tolist(${operand})`;
 }
 
 /** In a block behind the same switch that reads no other copy, or picked by key where a missing instance would be an error. */
 function isOnlyReadWhenOn({ reference, copy }: Read, readsOneSide: boolean): boolean {
   const top = reference.top as Block;
   if (readsOneSide && switchesOf(top).some((each) => onSameSide(each, copy.switch))) return true;
-  return afterSteps(reference.steps) === 'fails' && !reference.closest('call', { name: ['try', 'can'] });
+  return afterSteps(reference.steps) === 'fails' && !isInTry(reference);
 }
 
 /** The merged block's instances where one copy was on, and none elsewhere. */

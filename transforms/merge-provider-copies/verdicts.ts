@@ -1,12 +1,16 @@
 import type { Attribute, Block, Context, Refusal } from 'tf-codemod';
-import { cached, identityOf, isRefusal, siteRefusal, timingOf } from '#analysis';
+import { cached, isRefusal, siteRefusal } from '#analysis';
 import { type Choices, type Chooser, chooserOf } from './choices.js';
+import { conversionBySwitch } from './conversions.js';
 import type { Group } from './groups.js';
+import { harmfulDependency } from './one-sided.js';
 
 export interface Mergeable {
   readonly group: Group;
   readonly chooser: Chooser;
   readonly choices: Choices;
+  /** The function that must stand in for the switch, such as `tomap`. */
+  readonly conversion: string | undefined;
 }
 
 /** Copies go together: `--only` for one takes in the rest, and an ignore comment on one leaves them all. */
@@ -27,31 +31,15 @@ function differing({ copies, difference }: Group): Refusal | undefined {
   };
 }
 
-/** Why the block would have other values without its switch: a conditional converts its results to one type. */
-function conversionIn(choices: Choices): Refusal | undefined {
-  for (const [instance, { switch: own }] of choices) {
-    const { gate, kept } = own;
-    if (!kept || gate.syntax.kind !== 'conditional' || own.argument.name === 'count') continue;
-    const [before, after] = [instance.evaluate(gate.syntax), instance.evaluate(kept.syntax)];
-    if (timingOf(before) || timingOf(after) || !('entries' in before) || identityOf(before) === identityOf(after))
-      continue;
-    return {
-      code: 'switch-converts',
-      reason: 'This conditional also converts the values of the map to one type, so they would change without it.',
-      hint: 'Write the values with the type that they have today, such as "1" for 1, and run again.',
-      at: gate,
-    };
-  }
-  return undefined;
-}
-
 const verdicts = new WeakMap<Group, Mergeable | Refusal>();
 
 function examine(group: Group): Mergeable | Refusal {
   const found =
     group.copies.map(({ block }) => siteRefusal(block)).find(isRefusal) ?? differing(group) ?? chooserOf(group);
   if (isRefusal(found)) return found;
-  return conversionIn(found.choices) ?? { group, ...found };
+  const conversion = conversionBySwitch(group.copies[0]);
+  if (isRefusal(conversion)) return conversion;
+  return harmfulDependency(group, found.chooser, found.choices) ?? { group, conversion, ...found };
 }
 
 /** A group, or why it or one that it reads cannot be merged. */

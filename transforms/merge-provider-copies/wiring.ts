@@ -6,6 +6,7 @@ import { argumentGiving, type Chooser } from './choices.js';
 import { wordsOf } from './groups.js';
 import { type Leftovers, validationsOf } from './leftovers.js';
 import { localName, passedBy, usesOfProviders } from './providers.js';
+import { choiceIsInput } from './root-variables.js';
 import { describeInput, type Input, inputOf } from './switches.js';
 
 const ABOUT_PROVIDERS = /^(providers?|alias|account|name|choice|use|which|aws)$/;
@@ -76,6 +77,28 @@ export class Wiring {
       }
     }
     this.leftovers.sweep();
+    this.#dropRootVariables();
+  }
+
+  /** A variable that chose the provider would stay without that effect, so it goes, or else nothing is merged. */
+  #dropRootVariables(): void {
+    const { leftovers, change } = this;
+    const choosers = [...this.#modules.values()].flatMap(({ aliases }) =>
+      Array.from(aliases.values(), ({ chooser }) => chooser),
+    );
+    const dropped = new Set<Block | undefined>();
+    for (const chooser of choosers) {
+      for (const [call, { module, input, assignments }] of chooser.variables) {
+        const name = describeInput(input);
+        if (leftovers.isRead(module, input))
+          return change.refuse(choiceIsInput(call, chooser.input, `${name}, which other code reads too`));
+        if (dropped.has(module.block(name))) continue;
+        dropped.add(module.block(name));
+        this.#dropInput(module, input);
+        for (const assignment of assignments) leftovers.remove(assignment);
+        change.warn(`${name} of ${module.path} is removed, since ${call.address} now names its provider itself.`);
+      }
+    }
   }
 
   #rewire(module: Module, { aliases, near }: Rewired, tested: ReadonlySet<string>): void {
@@ -97,8 +120,6 @@ export class Wiring {
       for (const entry of gone) leftovers.forget(entry);
       repass(call, this.#passes.get(call) ?? [], gone);
     }
-    if (module.model.files.some(({ role }) => role === 'test'))
-      change.warn(`The tests of ${module.path} must now pass it ${choices.map(({ alias }) => alias).join(' and ')}.`);
 
     for (const [name, input] of new Map(choices.map(({ chooser }) => [describeInput(chooser.input), chooser.input]))) {
       if (tested.has(name) || leftovers.isRead(module, input))
@@ -129,9 +150,8 @@ export class Wiring {
         call.module.callee(top as Block) === module;
       const isShared = local && call.module.references(`local.${local.name}`).some((each) => !isPassed(each));
       const source = inputOf(argument.at.value);
-      const isHandedOn = source && this.#modules.has(call.module);
       if (argument.rest.length === 0 && !isShared) leftovers.remove(argument.at);
-      if (!isHandedOn && (argument.rest.length > 0 || isShared || argument.at.value.literal === undefined))
+      if (!source && (argument.rest.length > 0 || isShared || argument.at.value.literal === undefined))
         this.change.warn(
           `${call.address} in ${call.file.path} now names its provider itself. What gave it ${describeInput(input)} no longer decides that.`,
         );

@@ -86,7 +86,7 @@ function turnOf(walk: Walk | Pin, instance: ModuleInstance, value: Value): Turn 
   }
   if ('entries' in value) return { instance, keys: [...value.entries.keys()], marks };
   if (!('elements' in value)) return undefined;
-  if (value.kind !== 'set' && walk.kind !== 'pinned') {
+  if (value.kind !== 'set' && walk.kind !== 'pinned' && walk.kind !== 'sort') {
     return {
       code: 'mixed-types',
       reason: 'This is a list in one deployment, and a map or set in another.',

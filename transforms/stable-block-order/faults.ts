@@ -1,6 +1,7 @@
 import type { Attribute, Block, Context, Module, Node, Refusal } from 'tf-codemod';
-import { cached, siteRefusal } from '#analysis';
-import { doubtAbout, missingFrom, turnsOf } from './deployed-keys.js';
+import { cached, type Deployment, siteRefusal } from '#analysis';
+import { kindsOf } from './collections.js';
+import { doubtAbout, type Key, missingFrom, turnsOf, unionOf } from './deployed-keys.js';
 import { candidatesIn, sinksOf } from './ordered.js';
 import type { Pin } from './pinned-form.js';
 import type { Options } from './schema.js';
@@ -56,23 +57,47 @@ function overriddenLocal(node: Node): Refusal | undefined {
   };
 }
 
+/** `10`, `20`, or `01-build`, `02-test`: numbers of one width that are there to be sorted by. */
+function areRanks(keys: readonly Key[]): boolean {
+  const ranks = keys.map((key) => /^(\d{1,4})(?:$|([-_ ])\p{L})/u.exec(String(key)));
+  const isRank = (rank: RegExpExecArray | null): boolean => {
+    const [, digits = '', separator] = rank ?? [];
+    return digits.length === ranks[0]?.[1]?.length && (separator !== undefined || /^(0\d*|\d|\d*0)$/.test(digits));
+  };
+  return keys.length > 1 && ranks.every(isRank);
+}
+
+/** Why a walk cannot be pinned. `confirmed` are the deployments whose state holds just what the code gives. */
+export function doubtAboutPin(walk: Walk | Pin, confirmed: ReadonlySet<Deployment | undefined>): Refusal | undefined {
+  const { known, refusal } = turnsOf(walk);
+  const doubt =
+    siteRefusal(walk.node) ??
+    overriddenLocal(walk.node) ??
+    refusal ??
+    doubtAbout(walk, known, ({ instance }) => confirmed.has(instance.deployment));
+  if (doubt || walk.kind === 'pinned' || kindsOf(walk.collection).has('set') || !areRanks(unionOf(known))) return doubt;
+  return {
+    code: 'sorted-again',
+    reason:
+      'The keys are numbered, so a new key is meant to go between the others, and a pinned order would put it last.',
+    hint: 'If the order need not follow the numbers, key the map by names, and run again.',
+    at: walk.collection,
+  };
+}
+
 export function refusalOf(site: Block, { walks, names }: Fault): Refusal | undefined {
   const { confirmed, contradiction } = testimonyOf(site, names);
   for (const walk of walks) {
     if (walk.kind === 'sort') {
       return {
         code: 'sorted-again',
-        reason: 'sort() reorders the list after the map is walked, so a pinned order of its keys would have no effect.',
-        hint: 'Write the list out in the order that is deployed, or key the map by the values that are sorted and drop sort().',
+        reason:
+          'sort() asks for this order, so a new key is meant to go between the others, and a pinned order would put it last.',
+        hint: 'If the order need not stay sorted, drop sort() from a list of keys and run again, or write the list out as it is deployed.',
         at: walk.node,
       };
     }
-    const { known, refusal } = turnsOf(walk);
-    const doubt =
-      siteRefusal(walk.node) ??
-      overriddenLocal(walk.node) ??
-      refusal ??
-      doubtAbout(walk, known, ({ instance }) => confirmed.has(instance.deployment));
+    const doubt = doubtAboutPin(walk, confirmed);
     if (doubt) return doubt;
   }
   if (contradiction === undefined) return undefined;

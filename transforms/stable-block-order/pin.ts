@@ -1,23 +1,23 @@
 import {
   type Attribute,
-  type Block,
   type Change,
   type Expression,
   type Fragment,
   hcl,
   type Module,
   type Node,
+  type Reference,
+  type Refusal,
 } from 'tf-codemod';
 import { addTo, cached, copyOf, isInside, isRefusal, rootOf, type Substitute } from '#analysis';
-import { branchesOf } from '../shared/expressions.js';
 import { multilineList } from '../shared/lists.js';
-import { loopName } from '../shared/loop-names.js';
-import { nameOfStep, stepsOf } from '../shared/traversals.js';
 import { kindsOf } from './collections.js';
-import { holderOf } from './companions.js';
-import { type Key, turnsOf, unionOf } from './deployed-keys.js';
-import { standsAlone } from './guards.js';
+import type { Key } from './deployed-keys.js';
+import { placementOf } from './guards.js';
+import { LoopNames, subjectOf } from './names.js';
+import { ordersOf } from './orders.js';
 import { type Pin, pinnedKeys } from './pinned-form.js';
+import type { Reach } from './reach.js';
 import { type Ordered, substitutesFor } from './rewrites.js';
 import type { Walk } from './walks.js';
 
@@ -35,16 +35,9 @@ function keyList(keys: readonly Key[]): Fragment {
   return keys.join('", "').length <= ONE_LINE ? hcl`[${keys}]` : multilineList(keys);
 }
 
-/** A word for a collection: the last name in the first reference that it makes. */
-function subjectOf({ collection, node }: Walk): string {
-  const inner = collection.unwrapped;
-  const main = branchesOf(inner)?.[0] ?? inner;
-  for (const part of [main, ...main.find('expression')]) {
-    const names = stepsOf(part).flatMap((step) => nameOfStep(step) ?? []);
-    const name = names.findLast((each) => !/^(value|key|this|main|id)$/.test(each)) ?? rootOf(part.syntax);
-    if (name !== undefined && name !== 'each') return name;
-  }
-  return node.syntax.kind === 'block' ? (node as Block).type : (node.closest('attribute')?.name ?? 'pinned');
+/** The local value or the top-level block that holds a node. */
+function holderOf(node: Node): Node {
+  return node.closest('local') ?? node.top ?? node;
 }
 
 /** A name with steps, which is short enough to repeat. */
@@ -58,71 +51,124 @@ function position({ collection, node }: Walk): number {
   return Math.min(collection.syntax.end, content?.start ?? Number.POSITIVE_INFINITY);
 }
 
-/** Makes some walks of one module follow a pinned order. Those that meet the same keys share one. */
-export function pin(change: Change, module: Module, walks: readonly Walk[]): void {
-  const substitutes = new Map<Node, Substitute[]>();
-  const added = new Map<Node, Fragment[]>();
-  const orders = new Map<string, Fragment>();
-  const shared = new Map<string, Ordered>();
+/** Makes some walks follow a pinned order. */
+export function pin(change: Change, reach: Reach): void {
+  const orders = ordersOf(reach.walks);
+  const modules = new Map<Module, ModulePins>();
+  const pinsAt = ({ module }: Node): ModulePins => cached(modules, module, () => new ModulePins(change, module));
+  for (const local of reach.copied) pinsAt(local).copy(local);
+  for (const reference of reach.redirected) pinsAt(reference).redirect(reference);
+  for (const walk of reach.walks.toSorted((a, b) => position(a) - position(b))) {
+    const refusal = pinsAt(walk.node).add(walk, orders.get(walk) ?? []);
+    if (refusal) return change.refuse(refusal);
+  }
+  for (const pins of modules.values()) pins.write();
+}
 
-  const order = (walk: Walk, holder: Node): Ordered => {
+/** The edits in one module. */
+class ModulePins {
+  /** By holder. */
+  readonly #substitutes = new Map<Node, Substitute[]>();
+  /** The new local values that go before each holder. */
+  readonly #added = new Map<Node, Fragment[]>();
+  /** The name of each local value's pinned copy. */
+  readonly #copies = new Map<Node | undefined, string>();
+  /** By their keys. */
+  readonly #orders = new Map<string, Fragment>();
+  /** By the code of the collection. */
+  readonly #shared = new Map<string, Ordered & { readonly mayBeNull: boolean }>();
+  readonly #names = new LoopNames();
+
+  constructor(
+    private readonly change: Change,
+    private readonly module: Module,
+  ) {}
+
+  copy(local: Attribute): void {
+    this.#copies.set(local, this.change.freshName('local', [local.name, 'pinned'], this.module));
+  }
+
+  redirect(reference: Reference): void {
+    const code = hcl`local.${hcl.raw(this.#copies.get(reference.declaration) as string)}`;
+    addTo(this.#substitutes, holderOf(reference), { node: reference, span: reference.addressSpan, code });
+  }
+
+  add(walk: Walk, keys: readonly Key[]): Refusal | undefined {
+    const holder = holderOf(walk.node);
+    const { ordered, own } = this.#order(walk, holder, keys);
+    const made = own ? [{ node: walk.node, code: own }] : substitutesFor(walk, ordered, this.#names);
+    if (isRefusal(made)) return made;
+    const replaced = walk.kind === 'for' || walk.kind === 'dynamic' ? walk.collection : walk.node;
+    const earlier = (this.#substitutes.get(holder) ?? []).filter(({ node }) => !isInside(node, replaced));
+    this.#substitutes.set(holder, [...earlier, ...made]);
+    return undefined;
+  }
+
+  /** `own` is the new code of a walk that is a whole local value, and so needs no other for its keys. */
+  #order(walk: Walk, holder: Node, keys: readonly Key[]): { ordered: Ordered; own?: Fragment } {
     const { collection, node } = walk;
-    const subject = subjectOf(walk);
     const addLocal = (suffix: string, value: Fragment, comment?: string): Fragment => {
-      const name = hcl.raw(change.freshName('local', [subject, suffix], module));
+      const name = hcl.raw(this.change.freshName('local', [subjectOf(walk), suffix], this.module));
       addTo(
-        added,
+        this.#added,
         holder,
         hcl.body`${comment === undefined ? undefined : hcl.raw(comment)}
         ${name} = ${value}`,
       );
       return hcl`local.${name}`;
     };
-    const keys = unionOf(turnsOf(walk).known);
-    const list = cached(orders, JSON.stringify(keys), () =>
-      addLocal('order', keyList(keys), added.has(holder) ? undefined : EXPLANATION),
+    const order = cached(this.#orders, JSON.stringify(keys), () =>
+      addLocal('order', keyList(keys), this.#added.has(holder) ? undefined : EXPLANATION),
     );
-    const inner = (substitutes.get(holder) ?? []).filter((each) => isInside(each.node, collection));
+    const inner = (this.#substitutes.get(holder) ?? []).filter((each) => isInside(each.node, collection));
     const whole = inner.find((each) => each.node === collection.unwrapped && !each.span)?.code as Fragment | undefined;
     const code = whole ?? copyOf(collection.unwrapped, inner);
     const isSet = kindsOf(collection).has('set');
-    const isInPlace = !shared.has(collection.unwrapped.source) && !standsAlone(collection);
-    const keysOf = (of: Fragment): Fragment => pinnedKeys(list, of, loopName('key', collection), { isSet, isInPlace });
-    if (isInPlace) return { collection: code, keys: keysOf(code), isInPlace };
-    return cached(shared, collection.unwrapped.source, () => {
-      const named = isPlain(collection) ? code : addLocal(isSet ? 'set' : 'map', code);
-      const isWholeLocal =
-        walk.kind === 'keys' &&
-        holder === (node as Expression).wrapped.parent &&
-        !kindsOf(node as Expression).has('tuple');
-      if (!isWholeLocal) return { collection: named, keys: addLocal('keys', keysOf(named)), isInPlace };
-      addTo(substitutes, holder, { node, code: keysOf(named) });
-      return { collection: named, keys: hcl`local.${hcl.raw((holder as Attribute).name)}`, isInPlace };
-    });
-  };
+    const placement = placementOf(collection);
+    const known = this.#shared.get(collection.unwrapped.source);
+    const shared = placement === 'in-place' && (known?.mayBeNull || node.top?.keyword === 'data') ? undefined : known;
+    if (shared) return { ordered: shared };
 
-  for (const walk of walks.toSorted((a, b) => position(a) - position(b))) {
-    const holder = holderOf(walk.node);
-    const before = substitutes.get(holder)?.length ?? 0;
-    const ordered = order(walk, holder);
-    const earlier = substitutes.get(holder) ?? [];
-    const made = earlier.length > before ? earlier.splice(before) : substitutesFor(walk, ordered);
-    if (isRefusal(made)) return change.refuse(made);
-    const replaced = walk.kind === 'for' || walk.kind === 'dynamic' ? walk.collection : walk.node;
-    substitutes.set(holder, [...earlier.filter(({ node }) => !isInside(node, replaced)), ...made]);
+    const isInPlace = placement === 'in-place';
+    const named = isInPlace || isPlain(collection) ? code : addLocal(isSet ? 'set' : 'map', code);
+    const list = pinnedKeys(order, named, this.#names.fresh(collection), { isSet, isInPlace });
+    if (isInPlace) return { ordered: { collection: code, keys: list, isInPlace } };
+    const isWholeLocal =
+      walk.kind === 'keys' &&
+      holder === (node as Expression).wrapped.parent &&
+      !kindsOf(node as Expression).has('tuple');
+    const ordered = {
+      collection: named,
+      keys: isWholeLocal
+        ? hcl`local.${hcl.raw(this.#copies.get(holder) ?? (holder as Attribute).name)}`
+        : addLocal('keys', placement === 'unless-null' ? hcl`${named} == null ? null : ${list}` : list),
+      isInPlace,
+    };
+    this.#shared.set(collection.unwrapped.source, { ...ordered, mayBeNull: placement === 'unless-null' });
+    return { ordered, ...(isWholeLocal && { own: list }) };
   }
-  for (const { node, span, code } of [...substitutes.values()].flat()) {
-    if (span) node.replacePart(span, code);
-    else node.replaceWith(code);
-  }
-  for (const [holder, locals] of added) {
-    const body = hcl.join(locals, '\n\n');
-    holder.insertBefore(
-      holder.syntax.kind === 'attribute'
-        ? hcl`${body}\n\n`
-        : hcl.body`locals {
+
+  write(): void {
+    for (const [holder, substitutes] of this.#substitutes) {
+      const copy = this.#copies.get(holder);
+      if (copy !== undefined) {
+        const { value } = holder as Attribute;
+        const whole = substitutes.find(({ node, span }) => node === value && !span)?.code as Fragment | undefined;
+        addTo(this.#added, holder, hcl`${hcl.raw(copy)} = ${whole ?? copyOf(value, substitutes)}`);
+        continue;
+      }
+      for (const { node, span, code } of substitutes) {
+        if (span) node.replacePart(span, code);
+        else node.replaceWith(code);
+      }
+    }
+    for (const [holder, locals] of this.#added) {
+      const body = hcl.join(locals, '\n\n');
+      if (holder.syntax.kind === 'attribute') holder.insertBefore(hcl`${body}\n\n`);
+      else
+        holder.insertBefore(hcl.body`locals {
             ${body}
-          }`,
-    );
+          }`);
+    }
   }
 }

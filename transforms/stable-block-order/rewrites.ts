@@ -1,9 +1,9 @@
 import { type Block, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
-import { type ast, binderOf, forEachReference, iteratorOf, type Substitute } from '#analysis';
-import { loopName } from '../shared/loop-names.js';
+import { type ast, binderOf, forEachReference, isInside, iteratorOf, type Substitute } from '#analysis';
 import { nameOfStep, stepsOf, usesOfName } from '../shared/traversals.js';
 import { kindsOf } from './collections.js';
 import { turnsOf } from './deployed-keys.js';
+import { type LoopNames, namesDeclaredIn } from './names.js';
 import type { Walk } from './walks.js';
 
 /** The code for a walk's collection, and for the list of its keys in the pinned order. */
@@ -15,11 +15,11 @@ export interface Ordered {
 }
 
 /** What makes a walk follow the pinned order, and give the value that it gives today. */
-export function substitutesFor(walk: Walk, ordered: Ordered): Substitute[] | Refusal {
-  if (walk.kind === 'for') return inLoop(walk, ordered);
-  if (walk.kind === 'dynamic') return inDynamicBlock(walk, ordered);
+export function substitutesFor(walk: Walk, ordered: Ordered, names: LoopNames): Substitute[] | Refusal {
+  if (walk.kind === 'for') return inLoop(walk, ordered, names);
+  if (walk.kind === 'dynamic') return inDynamicBlock(walk, ordered, names);
   const { node } = walk;
-  const key = hcl.raw(loopName('key', node));
+  const key = hcl.raw(names.fresh(node));
   const isValues = walk.kind === 'values';
   const tuple = hcl`[for ${key} in ${ordered.keys} : ${isValues ? hcl`${ordered.collection}[${key}]` : key}]`;
   if (!showsType(node as Expression)) return [{ node, code: isValues ? tuple : ordered.keys }];
@@ -58,12 +58,21 @@ function renamed(node: Expression, code: Fragment, steps: number = 0): Substitut
   return { node, span: { start: syntax.start, end: (syntax.steps[steps - 1] ?? syntax.source).end }, code };
 }
 
+/** A use, and all the code of a walk over it: once that is pinned too, it reads the use in the place of each value. */
+function withLoopOver(use: Expression): Expression[] {
+  const loop = use.closest('for', (each) => isInside(use, each.child((each.syntax as ast.For).collection)));
+  const forEach = use.closest('attribute', { name: 'for_each' });
+  return [use, ...((loop ?? forEach?.parent)?.find('expression') ?? [])];
+}
+
 /** Why the collection cannot be read where a loop's value is. */
 function hiddenAt({ collection }: Walk, uses: readonly Expression[], ordered: Ordered): Refusal | undefined {
   const roots = new Set<string>();
   if (ordered.isInPlace) forEachReference(collection.syntax, (_, root) => roots.add(root));
   for (const root of roots) {
-    const at = uses.find((use) => binderOf(root, use.syntaxPath) !== binderOf(root, collection.syntaxPath));
+    const at = uses
+      .flatMap(withLoopOver)
+      .find((use) => binderOf(root, use.syntaxPath) !== binderOf(root, collection.syntaxPath));
     if (!at) continue;
     return {
       code: 'name-hidden',
@@ -75,16 +84,14 @@ function hiddenAt({ collection }: Walk, uses: readonly Expression[], ordered: Or
   return undefined;
 }
 
-function inLoop(walk: Walk, ordered: Ordered): Substitute[] | Refusal {
+function inLoop(walk: Walk, ordered: Ordered, names: LoopNames): Substitute[] | Refusal {
   const { node, collection } = walk;
   const { keyVariable, valueVariable } = node.syntax as ast.For;
   const isSet = kindsOf(collection).has('set');
   const keyUses = usesOfName(node, keyVariable?.name, node.syntax);
   const valueUses = usesOfName(node, valueVariable.name, node.syntax);
   const own = isSet ? valueVariable.name : keyUses.length > 0 ? keyVariable?.name : undefined;
-  const uses = [...keyUses, ...valueUses];
-  const isFree = own !== undefined && uses.every((use) => binderOf(own, use.syntaxPath) === node.syntax);
-  const name = isFree ? own : loopName('key', node, ...uses);
+  const name = own !== undefined && !namesDeclaredIn(node).has(own) ? own : names.rename(node);
   const key = hcl.raw(name);
   const value = isSet ? key : hcl`${ordered.collection}[${key}]`;
   return (
@@ -97,7 +104,7 @@ function inLoop(walk: Walk, ordered: Ordered): Substitute[] | Refusal {
   );
 }
 
-function inDynamicBlock(walk: Walk, ordered: Ordered): Substitute[] | Refusal {
+function inDynamicBlock(walk: Walk, ordered: Ordered, names: LoopNames): Substitute[] | Refusal {
   const { collection } = walk;
   const dynamic = walk.node as Block;
   const iterator = iteratorOf(dynamic.syntax) ?? '';
@@ -107,7 +114,7 @@ function inDynamicBlock(walk: Walk, ordered: Ordered): Substitute[] | Refusal {
   const fieldRead = (use: Expression): string | undefined => nameOfStep(stepsOf(use)[0]);
   const isSet = kindsOf(collection).has('set');
   if (!isSet && uses.every((use) => fieldRead(use) === 'value')) {
-    const name = hcl.raw(loopName('key', collection));
+    const name = hcl.raw(names.fresh(collection));
     return [{ node: collection, code: hcl`[for ${name} in ${ordered.keys} : ${ordered.collection}[${name}]]` }];
   }
   // Over a list, the iterator's key is a position, so the old key becomes its value.

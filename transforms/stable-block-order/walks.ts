@@ -1,7 +1,7 @@
 import type { Attribute, Block, Expression, Node, Reference } from 'tf-codemod';
 import { type ast, cached, rootOf } from '#analysis';
 import { argumentOf, repetitionOf } from '../shared/blocks.js';
-import { isReference, localValue } from '../shared/expressions.js';
+import { behindLocals, isReference } from '../shared/expressions.js';
 import { PASSING_FUNCTIONS } from '../shared/passing-functions.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
 import { ANY, type Path, pathThrough, withinElement, withinProperty } from '../shared/value-paths.js';
@@ -10,8 +10,8 @@ import { type Pin, pinAt } from './pinned-form.js';
 
 /** A place where a map or a set is turned into a sequence. */
 export interface Walk {
-  /** `set`: a set is used as a list. `sort`: a list that came from a walk is sorted again. */
-  readonly kind: 'keys' | 'values' | 'set' | 'for' | 'dynamic' | 'sort';
+  /** `set`: a set is used as a list. `sort`: the code asks for a sorted order. `fixed`: a template's loop, which is not pinned. */
+  readonly kind: 'keys' | 'values' | 'set' | 'for' | 'dynamic' | 'sort' | 'fixed';
   /** The call, the set, the loop or the dynamic block. */
   readonly node: Node;
   readonly collection: Expression;
@@ -132,8 +132,7 @@ function followCall(demand: Demand, call: ast.Call): Found[] {
       const inner: Found[] = depth === 'top' ? [] : [{ ...demand, node: first, path: [ANY] }];
       return [{ kind: 'values', node, collection: first }, ...inner];
     }
-    if (/^(sort|tolist)$/.test(call.name) && kindsOf(first).has('set'))
-      return [{ kind: 'set', node, collection: first }];
+    if (call.name === 'tolist' && kindsOf(first).has('set')) return [{ kind: 'set', node, collection: first }];
     if (call.name === 'sort') return sorting(node, first);
     // A loop over the positions of a list follows that list's order.
     const counted = call.name === 'range' && first.name === 'length' ? first.elements().first() : undefined;
@@ -151,13 +150,15 @@ function followCall(demand: Demand, call: ast.Call): Found[] {
   });
 }
 
-/** Sorting keys changes nothing, so that call is itself the walk. */
+/** The map of `keys(map)`, written in place or in a local value. */
+export function sortedKeysIn(argument: Expression): Expression | undefined {
+  const list = behindLocals(argument);
+  return list.name === 'keys' ? list.elements().first() : undefined;
+}
+
 function sorting(call: Expression, argument: Expression): Found[] {
-  const list = localValue(argument.unwrapped) ?? argument.unwrapped;
-  const map = list.name === 'keys' ? list.elements().first() : undefined;
-  if (map) return [{ kind: 'keys', node: call, collection: map }];
   const isWalked = walksBehind({ node: argument, path: [], depth: 'top', asList: true }).length > 0;
-  return isWalked ? [{ kind: 'sort', node: call, collection: argument }] : [];
+  return isWalked ? [{ kind: 'sort', node: call, collection: sortedKeysIn(argument) ?? argument }] : [];
 }
 
 function followTraversal(demand: Demand): Found[] {

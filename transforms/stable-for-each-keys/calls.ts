@@ -1,16 +1,19 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import type { ast } from '#analysis';
+import { type ast, expressionOf } from '#analysis';
 import { isReference } from '../shared/expressions.js';
+import type { ListCode } from '../shared/keys/item-origins.js';
 import { freeName } from '../shared/loop-names.js';
+import { isLate } from '../shared/values.js';
 import { clauseOver, comprehension, copy, isSameCode } from './code.js';
 import { isLiteralList, plainList, whole } from './collections.js';
-import { requireDistinctIds } from './distinct.js';
+import { requireDistinctIds, sharedIds } from './distinct.js';
 import { joined, type Part, product } from './joins.js';
 import type { Clause, Keyed, Scope } from './keyed.js';
 import { writtenList } from './literals.js';
 import { Loop, nestedLoop } from './loops.js';
 import { collectionsIn, outputsOfAll } from './nested.js';
 import { unknownFilter } from './refusals.js';
+import { repeatsIn } from './repeats.js';
 import { bind, STAND_IN, valueIn } from './turns.js';
 import { isEmpty } from './unfiltered.js';
 import { isList, pairsOf } from './values.js';
@@ -37,24 +40,45 @@ function asSet(call: Expression, keyed: Keyed, scope: Scope, kind: Keyed['kind']
   return reordered(keyed, kind);
 }
 
+/** In a map too, equal keys count once. */
+function requireNoRepeats(keys: ListCode): void {
+  const [repeat] = repeatsIn(keys);
+  if (repeat) throw sharedIds(repeat, '');
+}
+
 export function isListLike(expression: Expression, scope: Scope): boolean {
   const { syntax } = expression.unwrapped;
   return syntax.kind === 'tuple' || scope.turns.some((turn) => isList(valueIn(turn, syntax)));
 }
 
+/** The parts of a set that are known while planning, if two of them may come to hold the same value. */
+function knownAmong(parts: readonly Expression[], scope: Scope): Expression[] {
+  const isKnown = ({ syntax }: Expression): boolean => !scope.turns.some((turn) => isLate(valueIn(turn, syntax)));
+  const known = scope.isSet ? parts.filter(isKnown) : [];
+  return known.length > 1 && known.some(({ literal }) => literal === undefined) ? known : [];
+}
+
+/** The known parts of a set count as one, so that a value which two of them hold gets one key. */
 function traceParts(args: readonly Expression[], scope: Scope): Part[] {
-  return args
-    .filter((arg) => !isEmpty(arg.syntax))
-    .map((arg) => ({
-      keyed: scope.tracer.trace(arg, scope),
-      isWritten: arg.unwrapped.syntax.kind === 'tuple' && !scope.flattens,
-    }));
+  const parts = args.filter((arg) => !isEmpty(arg.syntax));
+  const known = knownAmong(parts, scope);
+  return parts.flatMap((arg): Part | Part[] => {
+    if (!known.includes(arg))
+      return {
+        keyed: scope.tracer.trace(arg, scope),
+        isWritten: arg.unwrapped.syntax.kind === 'tuple' && !scope.flattens,
+      };
+    if (arg !== known[0]) return [];
+    const code = hcl`flatten([${known.map(copy)}])`;
+    return { keyed: plainList({ at: arg, syntax: expressionOf(code), code }, scope), isWritten: false };
+  });
 }
 
 /** A list that is written out. Under `flatten()`, some of its elements may be lists. */
 export function tuple(list: Expression, scope: Scope): Keyed {
   const elements = [...list.elements()];
-  const lists = scope.flattens ? elements.filter((element) => isListLike(element, scope)) : [];
+  const known = knownAmong(elements, scope);
+  const lists = elements.filter((element) => known.includes(element) || (scope.flattens && isListLike(element, scope)));
   const nested = new Set(lists);
   const singles = elements.filter((element) => !nested.has(element));
   if (lists.length === 0) return writtenList(list, elements);
@@ -79,6 +103,11 @@ const merge: Handler = (call, args, scope) => {
   const isRepair = !expands && args.length === 1 && isListLike(first, scope);
   if (expands && args.length > 1) return undefined;
   const keyed = expands || isRepair ? spread(first, scope) : joined(call, traceParts(args, scope), scope);
+  if (keyed && !isRepair)
+    requireNoRepeats({
+      node: call,
+      syntax: { ...call.syntax, kind: 'call', name: 'keys', args: [call.syntax], expands: false },
+    });
   if (!keyed || !isRepair) return keyed && asSet(call, keyed, scope, keyed.kind);
   scope.tracer.warnOfRepair(call);
   return { ...keyed, isRepair };
@@ -141,6 +170,7 @@ const zipmap: Handler = (call, [ids, others], scope) => {
   const oldKey = oldKeyOf(source, scope.taken);
   const isSame = others && isSameCode(ids, others);
   if (!others || (!isSame && direct?.variable === undefined)) return undefined;
+  requireNoRepeats({ node: ids, syntax: ids.syntax });
   const index = freeName('i', scope.taken);
   const id = freeName('id', new Set([...scope.taken, index]));
   const map = (prefix?: Fragment): Fragment => {
@@ -198,6 +228,13 @@ const formatlist: Handler = (call, args, scope) => {
   };
 };
 
+/** The call stays, since it gives the values one type. */
+const tomap: Handler = (_, [map], scope) => {
+  const keyed = scope.tracer.trace(map, scope);
+  const converted = (prefix?: Fragment): Fragment => hcl`tomap(${keyed.map(prefix)})`;
+  return { ...keyed, map: converted, isReference: false, clause: undefined };
+};
+
 function factorOf(list: Expression, scope: Scope): Keyed {
   return isLiteralList(list) ? plainList(whole(list), scope) : scope.tracer.trace(list, scope);
 }
@@ -215,7 +252,7 @@ const HANDLERS = new Map<string, Handler>([
   ['tolist', sameElements],
   ['sort', sameElements],
   ['reverse', sameElements],
-  ['tomap', (_, [map], scope) => scope.tracer.trace(map, scope)],
+  ['tomap', tomap],
   ['flatten', (_, [list], scope) => reordered(scope.tracer.trace(list, { ...scope, flattens: true }), 'list')],
   [
     'setproduct',

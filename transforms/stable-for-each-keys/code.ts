@@ -1,5 +1,5 @@
-import { type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
-import { type ast, type Edit, excerptSpan, render, replace, replaceSpan, rootOf } from '#analysis';
+import { type Code, type Expression, type Fragment, hcl, type Module, type Node, type Reference } from 'tf-codemod';
+import { addressesIn, type ast, type Edit, excerptSpan, render, replace, replaceSpan, rootOf } from '#analysis';
 import { freeName } from '../shared/loop-names.js';
 import { stepsOf } from '../shared/traversals.js';
 import type { Clause, Keyed } from './keyed.js';
@@ -73,6 +73,11 @@ export function variableNamesIn(node: Node): Set<string> {
     else names.add(rootOf(syntax) ?? '');
   }
   return names;
+}
+
+/** The managed resources that some code names itself. */
+export function resourcesNamedBy(syntax: ast.Node, module: Module): string[] {
+  return [...addressesIn(syntax)].filter((address) => module.block(address)?.keyword === 'resource');
 }
 
 export function prefixed(prefix: Fragment | undefined, key: Fragment): Fragment {

@@ -53,7 +53,7 @@ export function plainList(list: CollectionCode, scope: Scope): Keyed {
   const { at, syntax } = list;
   const values = scope.turns.map((turn) => valueIn(turn, syntax));
   const isSet = values.some(isSetValue);
-  const found = identityIn({ node: at, syntax }, values);
+  const found = identityIn({ node: at, syntax }, values, scope.isSet);
   const identity = found?.repeats && !(scope.isSet && found.isElement) ? undefined : found;
   const isOwnKey = identity?.isElement === true;
   const dedupes = scope.isSet && isOwnKey && !isSet;

@@ -17,6 +17,12 @@ export function isGenerated(attribute: string): boolean {
   return GENERATED.test(attribute);
 }
 
+/** Whether the instances of a resource may have the same value in an attribute that no argument sets. */
+export function isSharedAttribute(attribute: string, type: string): boolean {
+  const owner = SHARED.exec(attribute)?.[2];
+  return owner === undefined ? !isGenerated(attribute) && !attribute.endsWith('s') : !type.endsWith(`_${owner}`);
+}
+
 /** What a value that is reached by these steps is made of. The `output` of a `terraform_data` repeats its `input`. */
 export function traitsOf(turn: Turn, start: Value, steps: readonly ast.Step[]): Value[] {
   const value = follow(turn, start, steps);

@@ -20,9 +20,11 @@ export interface Identity {
 }
 
 /** Undefined where only its position identifies an element. `values` are those that the list has. */
-export function identityIn(list: ListCode, values: readonly Value[]): Identity | undefined {
+export function identityIn(list: ListCode, values: readonly Value[], isSet: boolean = false): Identity | undefined {
   const choice = chooseKey([list], values);
   if (choice.kind !== 'none') return identityBy(choice, false);
+  // What goes into one set with ids is a string too.
+  if (isSet && choice.cause === 'untyped' && !choice.nearest) return identityBy({ kind: 'primitive' }, false);
   return choice.cause === 'repeated' && choice.nearest ? identityBy(choice.nearest, true) : undefined;
 }
 

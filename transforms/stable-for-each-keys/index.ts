@@ -1,8 +1,16 @@
-import { type Block, type Change, type Context, defineTransform, type Expression } from 'tf-codemod';
-import { whereIs } from '#analysis';
+import {
+  type Block,
+  type Change,
+  type Context,
+  defineTransform,
+  type Expression,
+  type Fragment,
+  hcl,
+} from 'tf-codemod';
+import { expressionOf, whereIs } from '#analysis';
 import { forEachOf } from '../shared/blocks.js';
 import { isLate } from '../shared/values.js';
-import { isSameCode } from './code.js';
+import { isSameCode, resourcesNamedBy } from './code.js';
 import { requireUsableKeys } from './distinct.js';
 import { familyOf } from './family.js';
 import { moveInstances } from './moves.js';
@@ -27,6 +35,20 @@ export const stableForEachKeys = defineTransform({
   },
 });
 
+/** A data source waits for the resources that it names itself, so those that it did not name stay behind a local value. */
+function replaceForEach(forEach: Expression, map: Fragment, change: Change): void {
+  const block = forEach.top as Block;
+  const { module } = block;
+  const named = block.keyword === 'data' ? resourcesNamedBy(block.syntax, module) : undefined;
+  if (!named || resourcesNamedBy(expressionOf(map), module).every((address) => named.includes(address)))
+    return forEach.replaceWith(map);
+  const name = hcl.raw(change.freshName('local', [block.name, 'instances'], module));
+  block.insertBefore(hcl.body`locals {
+      ${name} = ${map}
+    }`);
+  forEach.replaceWith(hcl`local.${name}`);
+}
+
 function rekey(site: Block, change: Change, context: Context<object>): void {
   const family = familyOf(site);
   const forEach = forEachOf(family.lead) as Expression;
@@ -50,7 +72,7 @@ function rekey(site: Block, change: Change, context: Context<object>): void {
   const turns = site.module.instances.map(turnOf);
   for (const turn of turns) requireUsableKeys(forEach, keyed.entries(turn), whereIs(turn.instance));
   const map = keyed.map();
-  if (!isSameCode(map, forEach)) for (const each of [forEach, ...twins]) each.replaceWith(map);
+  if (!isSameCode(map, forEach)) for (const each of [forEach, ...twins]) replaceForEach(each, map, change);
   for (const warning of tracer.warnings) change.warn(warning);
 
   const hadIds = turns.some((turn) => keyed.entries(turn).some(({ oldKey }) => isLate(oldKey)));

@@ -94,6 +94,7 @@ export class Loop {
     const { kind, oldKey } = this.source;
     const element = hcl.raw(this.syntax.valueVariable.name);
     if (kind === 'set') return element;
+    if (kind === 'list') throw positionRead(at);
     const code = oldKey?.fromValue?.(element) ?? oldKey?.fromKey?.(this.key);
     if (!code && !oldKey?.map) throw positionRead(at);
     return code ?? hcl`${oldKey?.map?.()}[${this.key}]`;

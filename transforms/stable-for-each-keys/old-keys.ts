@@ -1,16 +1,19 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
-import { addTo, cached } from '#analysis';
+import { addTo, cached, typeOf } from '#analysis';
 import { forEachOf } from '../shared/blocks.js';
 import { ignores } from '../shared/ignore-changes.js';
 import { clauseOverMap, comprehension, isSameCode, variableNamesIn } from './code.js';
 import { type Family, keySourceOf } from './family.js';
-import type { Keyed, OldKey } from './keyed.js';
+import { type Keyed, type OldKey, oldKeyIn } from './keyed.js';
 import { instanceWord } from './names.js';
 import { refused } from './refusals.js';
+import { turnsAt } from './turns.js';
 import { oldKeyOf } from './ways-back.js';
 
 /** The code that gives a family's old keys once it has new ones, and the local values which that takes. */
 export class OldKeys {
+  /** Whether some keys are made of numbers or bools, which became strings as keys. */
+  readonly wereConverted: boolean;
   readonly #ways: OldKey;
   readonly #locals = new Map<Block, Fragment[]>();
   readonly #byId = new Map<Block, Fragment>();
@@ -22,6 +25,12 @@ export class OldKeys {
     private readonly change: Change,
   ) {
     this.#ways = oldKeyOf(keyed, new Set());
+    const entries = turnsAt(forEachOf(family.lead) as Expression).flatMap((turn) => keyed.entries(turn));
+    this.wereConverted = entries.some((entry) =>
+      [oldKeyIn(keyed, entry), ...(entry.traits.length === 1 ? entry.traits : [])].some(
+        (value) => /^(number|bool)$/.test(typeOf(value).kind) && typeOf(oldKeyIn(keyed, entry)).kind !== 'string',
+      ),
+    );
   }
 
   /** What `each.key` was in a member. */
@@ -40,6 +49,11 @@ export class OldKeys {
 
   /** The old key for a new one, and for the map's value there if that is at hand. */
   of(key: Fragment, at: Node, value?: Fragment): Fragment {
+    const code = this.#unconverted(key, at, value);
+    return this.wereConverted ? hcl`tostring(${code})` : code;
+  }
+
+  #unconverted(key: Fragment, at: Node, value: Fragment | undefined): Fragment {
     const { fromValue, fromKey, map } = this.#ways;
     const { keyed } = this;
     if (fromValue && (value || keyed.isReference)) return fromValue(value ?? hcl`${keyed.map()}[${key}]`);

@@ -1,16 +1,20 @@
 import { type Block, type Change, type Expression, hcl, type Node, type Reference } from 'tf-codemod';
 import { type ast, textOf } from '#analysis';
 import { forEachOf, isDependency } from '../shared/blocks.js';
+import { isReference } from '../shared/expressions.js';
 import { stepsOf, traversalsIn, usesOfName } from '../shared/traversals.js';
+import { isLate, valuesOf } from '../shared/values.js';
 import { fileAndLine } from '../shared/wording.js';
-import { substitute, withSteps } from './code.js';
+import { resourcesNamedBy, substitute, withSteps } from './code.js';
 import { Fingerprints } from './distinct.js';
 import { type Family, keySourceOf } from './family.js';
 import { type Keyed, oldKeyIn } from './keyed.js';
 import { OldKeys } from './old-keys.js';
 import { ignoresKeys } from './order.js';
 import { refused } from './refusals.js';
+import { repeatsIn } from './repeats.js';
 import { turnOf } from './turns.js';
+import { isSetValue } from './values.js';
 
 /** These places take only addresses, with a literal or `each.key` as the key. */
 function isAddressOnly(node: Node): boolean {
@@ -50,6 +54,12 @@ export class Readers {
     for (const member of members) {
       for (const use of member.find('reference', { address: ['each', 'each.key'] }))
         if (!this.#picks.has(use)) this.#keepKey(use, member);
+      // toset() made strings of the values too.
+      const values =
+        this.keyed.kind === 'set' && this.#oldKeys.wereConverted && !chained.includes(member)
+          ? member.find('reference', { address: 'each.value' })
+          : [];
+      for (const use of values) if (!this.#picks.has(use)) substitute(use, hcl`tostring(each.value)`);
     }
     for (const member of chained) this.#keepLoopKey(forEachOf(member)?.unwrapped as Expression);
     this.#oldKeys.writeLocals();
@@ -87,7 +97,16 @@ export class Readers {
     // If the reader gets new keys of its own first, they may be the very keys that it needs here.
     const ownKeys = index && top && !isInFamily ? forEachOf(top) : undefined;
     if (ownKeys) this.change.reliesOn(ownKeys);
-    if (index && top && (isInFamily ? this.#isOwnKey(index.unwrapped, top) : ownKeys && this.#picksByKey(index, top))) {
+    // A data source is read after the resources that it names itself, so it must go on naming them.
+    const isData = top?.keyword === 'data';
+    const mayDropIndex = index !== undefined && !(isData && resourcesNamedBy(index.syntax, reader.module).length > 0);
+    const key =
+      mayDropIndex && !isInFamily && this.keyed.kind === 'set' ? this.keyed.keyOf?.(index.unwrapped) : undefined;
+    const picksOwn =
+      index &&
+      top &&
+      (isInFamily ? this.#isOwnKey(index.unwrapped, top) : mayDropIndex && ownKeys && this.#picksByKey(index, top));
+    if (index && picksOwn && (!key || isAddressOnly(reader))) {
       for (const inner of traversalsIn(index)) this.#picks.add(inner);
       if (index.unwrapped.source !== 'each.key') index.replaceWith('each.key');
       return;
@@ -100,12 +119,11 @@ export class Readers {
         'Name the whole block instead, or delete this once it has been applied, and run again.',
       );
     }
-    const key = index && !isInFamily && this.keyed.kind === 'set' ? this.keyed.keyOf?.(index.unwrapped) : undefined;
     if (key) return index?.replaceWith(key);
     // The block that this feeds is a site too, and its own rewrite takes the loop apart again.
     if (!step && top && reader.closest('attribute', { name: 'for_each' })?.parent === top)
       return reader.replaceWith(this.#oldKeys.instances(member, reader));
-    reader.retarget(this.#oldKeys.local(member, reader));
+    reader.retarget(isData ? this.#oldKeys.instances(member, reader) : this.#oldKeys.local(member, reader));
     if (top?.keyword === 'output') return;
     this.change.warn(
       `${fileAndLine(reader)} reads ${member.address} by id or in the order of the ids, so its value is known only after apply whenever an id is new. Read it by the new keys to avoid that.`,
@@ -121,6 +139,12 @@ export class Readers {
   #picksByKey(index: Expression, block: Block): boolean {
     const { keyed } = this;
     if (traversalsIn(index).some(({ binder }) => binder)) return false;
+    // That a value which an input gives equals its key is true of today's input alone.
+    const forEach = forEachOf(block) as Expression;
+    const readsValue = traversalsIn(index).filter((part) => isReference(part) && part.address === 'each.value');
+    const isOverSet = valuesOf(forEach).every(isSetValue);
+    if (!isOverSet && readsValue.some((part) => !valuesOf(part).every(isLate))) return false;
+    if (readsValue.length > 0 && repeatsIn({ node: forEach, syntax: forEach.syntax }).length > 0) return false;
     const verdicts = block.module.instances.flatMap((instance) => {
       const prints = new Fingerprints();
       const entries = keyed.entries(turnOf(instance));

@@ -1,14 +1,16 @@
-import type { Block, Change, Expression, Node } from 'tf-codemod';
+import { type Block, type Change, type Expression, hcl, type Node } from 'tf-codemod';
 import { type ast, cached, deepMarks, describeOrigins, isInside, siteRefusal, type Value } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
+import { forEachOf, repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
+import { mayBeNull } from '../shared/sources.js';
 import { stepsOf } from '../shared/traversals.js';
 import { hasLateKeys, isLate } from '../shared/values.js';
 import { fileAndLine } from '../shared/wording.js';
 import { call, isListLike, tuple } from './calls.js';
-import { stepsBefore, upTo, variableNamesIn } from './code.js';
+import { copy, stepsBefore, upTo, variableNamesIn } from './code.js';
 import { type CollectionCode, isLiteralList, plainList, stableMap } from './collections.js';
 import { conditional } from './conditionals.js';
+import { sharedIds } from './distinct.js';
 import { listInElement } from './elements.js';
 import { areNamed } from './identity.js';
 import { inputValue } from './inputs.js';
@@ -21,6 +23,8 @@ import { collectionsIn, outputsOfAll } from './nested.js';
 import { moduleOutput } from './outputs.js';
 import { keyedInstances, splatOf } from './producers.js';
 import { outsideTree, Refused, refused, undeclared, untraceable } from './refusals.js';
+import { repeatsIn } from './repeats.js';
+import { bySubscript } from './subscripts.js';
 import { attributeStep, turnsAt, valueIn } from './turns.js';
 import { unfiltered } from './unfiltered.js';
 import { isFailedMerge, isList, isMap, pairsOf } from './values.js';
@@ -32,6 +36,7 @@ const MAX_DEPTH = 200;
 export class Tracer {
   readonly #done = new Map<Node, Map<string, unknown>>();
   readonly #warnings = new Set<string>();
+  readonly #deduplicated: Expression[] = [];
   readonly #underWay: Expression[] = [];
 
   /** `twins` are the `for_each` expressions that are to get a copy of the traced one. */
@@ -48,11 +53,15 @@ export class Tracer {
   traceNamed(value: Expression, path: readonly string[], use: Pick<Scope, 'isCopy' | 'flattens' | 'isSet'>): Keyed {
     this.change.reliesOn(value);
     const { isCopy, flattens, isSet } = use;
-    return this.trace(
+    const isGuarded = this.#underWay.some((each) => each.syntax.kind === 'conditional');
+    const keyed = this.trace(
       value,
       { tracer: this, turns: turnsAt(value), taken: variableNamesIn(value), isCopy, flattens, isSet },
       path,
     );
+    // The old code passed a null on, for a reader to test. A loop in its place would fail.
+    if (value === forEachOf(value.top) || !mayFailOnNull(value.unwrapped, path, keyed, isGuarded)) return keyed;
+    return { ...keyed, isReference: false, map: (prefix) => hcl`${copy(value)} == null ? null : ${keyed.map(prefix)}` };
   }
 
   trace(expression: Expression, scope: Scope, path: readonly string[] = []): Keyed {
@@ -60,10 +69,25 @@ export class Tracer {
       throw untraceable(expression, `they pass through more than ${MAX_DEPTH} expressions`);
     this.#underWay.push(expression);
     try {
-      return traceUpTo(expression.unwrapped, undefined, path, scope);
+      const isSetOfIds =
+        scope.isSet && path.length === 0 && scope.turns.some((turn) => isLate(valueIn(turn, expression.syntax)));
+      return isSetOfIds
+        ? this.#traceSet(expression.unwrapped, scope)
+        : traceUpTo(expression.unwrapped, undefined, path, scope);
     } finally {
       this.#underWay.pop();
     }
+  }
+
+  /** A list in which equal ids count once must not get two keys for one id, whatever the inputs. */
+  #traceSet(list: Expression, scope: Scope): Keyed {
+    const repeats = repeatsIn({ node: list, syntax: list.syntax });
+    const deduplicated = repeats.length > 0 ? bySubscript(list, scope) : undefined;
+    if (deduplicated) this.#deduplicated.push(list);
+    const keyed = deduplicated ?? traceUpTo(list, undefined, [], scope);
+    const left = repeats.find((place) => !this.#deduplicated.some((each) => isInside(place, each)));
+    if (left) throw sharedIds(left, '');
+    return keyed;
   }
 
   /** A named value that is reached twice gets one map. */
@@ -100,6 +124,14 @@ export class Tracer {
   }
 }
 
+/** Whether the new code for a named value reads into what may be null. `isGuarded`: a reader may then leave it unread. */
+function mayFailOnNull(value: Expression, path: readonly string[], keyed: Keyed, isGuarded: boolean): boolean {
+  const isSplat = stepsOf(value).some(({ kind }) => kind === 'splat-step');
+  if (!isReference(value)) return path.length > 0 && isGuarded && /^(one|try|lookup)$/.test(value.name ?? '');
+  if (isSplat || (path.length === 0 && keyed.isReference)) return false;
+  return mayBeNull(value) || (isGuarded && /^(var\.|each\.value)/.test(value.address));
+}
+
 /** The collection that an expression gives: before the step `last` if there is one, and then at `path` inside. */
 function traceUpTo(expression: Expression, last: ast.Step | undefined, path: readonly string[], outer: Scope): Keyed {
   const collection = collectionAt(expression, last, path);
@@ -125,6 +157,7 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
   // Objects that bring a name of their own need no change to the input, or to its callers.
   if (block?.keyword === 'variable' && !isNested && areNamed({ node: expression, syntax: collection.syntax }, values))
     return plainList(collection, scope);
+  if (expression.syntax.kind === 'conditional') return conditional(expression, scope, path);
   const traced = path.length > 0 || last ? named(expression, last, path, scope) : byShape(expression, scope);
   if (traced) return traced;
   const isWhole = path.length === 0 && !last;
@@ -156,8 +189,6 @@ function byShape(expression: Expression, scope: Scope): Keyed | undefined {
       return writtenMap(expression);
     case 'call':
       return call(expression, scope);
-    case 'conditional':
-      return conditional(expression, scope);
     case 'for': {
       const loop = new Loop(expression, scope);
       if (syntax.key) return mapLoop(loop);

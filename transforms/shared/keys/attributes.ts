@@ -125,8 +125,11 @@ function withRecordType(name: Part, all: readonly Part[]): Part[] {
   return [name, ...all.filter((part) => isRecord && part.name === 'type' && isUsable(part))];
 }
 
+/** The elements of an inner loop's collection say nothing of the outer element that holds them. */
 function readsOf(part: Part, loop: Expression): LoopRead[] {
-  return part.origins.loopReads.filter((read) => read.loop === loop);
+  return part.origins.loopReads.filter(
+    (read) => read.loop === loop && read.path.every((step) => typeof step === 'string'),
+  );
 }
 
 /** The loops whose iterations give different items. */

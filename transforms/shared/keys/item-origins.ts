@@ -1,5 +1,5 @@
 // How the code makes a list's items: what its values alone cannot show, because they are those of today's inputs.
-import type { Block, Expression, Reference } from 'tf-codemod';
+import type { Attribute, Block, Expression, Reference } from 'tf-codemod';
 import { type ast, cached, isInside, literalKey, rootOf } from '#analysis';
 import { argumentOf } from '../blocks.js';
 import { isReference, localOf } from '../expressions.js';
@@ -16,12 +16,19 @@ export interface ListCode {
 
 /** A read of the variable of a loop that makes the items. */
 export interface LoopRead {
+  readonly at: Expression;
   readonly loop: Expression;
   readonly isKey: boolean;
-  /** The attributes that it takes of the variable. */
+  /** The steps that it takes from the variable. */
   readonly path: Path;
   /** Whether that is the value itself, and not only something that the value is computed from. */
   readonly isExact: boolean;
+}
+
+/** A read of a resource or a data source, with the steps from its address. */
+export interface ResourceRead {
+  readonly reference: Reference;
+  readonly path: Path;
 }
 
 /** Where one part of every item comes from. */
@@ -35,6 +42,10 @@ export interface ItemOrigins {
   /** The `for` expressions that make an item in each iteration, the outer ones first. */
   readonly loops: Set<Expression>;
   readonly loopReads: LoopRead[];
+  /** The resources whose attribute it is. */
+  readonly resources: ResourceRead[];
+  /** The arguments that hand it to a module with several instances, each of which gives it back. */
+  readonly echoes: Attribute[];
   /** Whether the code can give null. */
   mayBeNull: boolean;
 }
@@ -43,22 +54,27 @@ export interface ItemOrigins {
 type Role = 'exact' | 'filtered' | 'derived';
 
 /** A step to one element that we cannot name. `ANY` is kept for the steps that take every element. */
-const PICKED = '?';
+export const PICKED = '?';
 const PICKS_ONE = /^(lookup|element|one)$/;
 const DROPS_NULL = /^(compact|coalesce)$/;
 const CHANGES_TEXT = /^(join|split)$/;
 const MAX_PATH = 16;
 
 /** Follows the part of the items at `path`, through locals, loops, functions, inputs and outputs. */
-export function itemOrigins(lists: readonly ListCode[], path: readonly string[]): ItemOrigins {
+export function itemOrigins(
+  lists: readonly ListCode[],
+  path: readonly string[],
+  form: 'list' | 'flattened' = 'list',
+): ItemOrigins {
   const walk = new Walk();
+  const inItems: Path = [form === 'list' ? ANY : FLAT, ...path];
   for (const { node, syntax } of lists) {
     const start = node.syntax.kind === 'traversal' ? node.syntax.source : node.syntax;
-    if (syntax === start && start !== node.syntax) walk.traversal(node, [], [ANY, ...path], 'exact');
+    if (syntax === start && start !== node.syntax) walk.traversal(node, [], inItems, 'exact');
     else if (syntax !== node.syntax && syntax.kind === 'traversal' && syntax.source === start)
-      walk.traversal(node, syntax.steps, [ANY, ...path], 'exact');
+      walk.traversal(node, syntax.steps, inItems, 'exact');
     else if (syntax !== node.syntax && syntax.kind === 'call' && syntax.name === 'keys') walk.add(node, [KEY], 'exact');
-    else walk.add(node, [ANY, ...path], 'exact');
+    else walk.add(node, inItems, 'exact');
   }
   return walk.run();
 }
@@ -82,8 +98,12 @@ class Walk {
     types: [],
     loops: new Set(),
     loopReads: [],
+    resources: [],
+    echoes: [],
     mayBeNull: false,
   };
+  /** The calls of which every instance is read. */
+  readonly #iteratedCalls = new Set<Block>();
   readonly #pending: [Expression, Path, Role][] = [];
   readonly #seen = new Map<Expression, Set<string>>();
 
@@ -192,9 +212,9 @@ class Walk {
     const loop = node.file.descend<Expression>(binder);
     const isKey = binder.keyVariable?.name === rootOf(node.syntax);
     const makesItems = this.#found.loops.has(loop);
-    // The elements of an inner loop's collection say nothing of the outer element that holds them.
-    if (makesItems && !path.some((step) => step === ANY || step === KEY))
+    if (makesItems)
       this.#found.loopReads.push({
+        at: node,
         loop,
         isKey,
         path: path.filter((step) => step !== FLAT),
@@ -217,15 +237,23 @@ class Walk {
     else if (block?.keyword === 'variable') this.#variable(block, path, role);
     else if (block?.keyword === 'module') {
       const [name, rest] = withinProperty(module.model.repetition(address) ? path.slice(1) : path);
+      if (module.model.repetition(address) && takesEach(path[0])) this.#iteratedCalls.add(block);
       const output = typeof name === 'string' ? module.callee(block)?.block(`output.${name}`) : undefined;
       this.add(output && argumentOf(output, 'value')?.value, rest, role);
-    } else if (role !== 'derived' && path.every((step) => step !== KEY)) this.#found.makers.push(reference);
+    } else if (role !== 'derived' && path.every((step) => step !== KEY)) {
+      this.#found.makers.push(reference);
+      if (block) this.#found.resources.push({ reference, path });
+    }
   }
 
   #variable(variable: Block, path: Path, role: Role): void {
     const type = role === 'derived' || path.includes(KEY) ? undefined : declaredTypeAt(variable, path);
     if (type) this.#found.types.push(role === 'filtered' ? { ...type, presence: 'required' } : type);
     this.add(argumentOf(variable, 'default')?.value, path, role);
-    for (const call of variable.module.callers()) this.add(argumentOf(call, variable.name)?.value, path, role);
+    for (const call of variable.module.callers()) {
+      const argument = argumentOf(call, variable.name);
+      this.add(argument?.value, path, role);
+      if (argument && role !== 'derived' && this.#iteratedCalls.has(call)) this.#found.echoes.push(argument);
+    }
   }
 }

@@ -1,7 +1,8 @@
 import { hcl } from 'tf-codemod';
-import { type ast, expressionOf, type ModuleInstance } from '#analysis';
+import { type ast, expressionOf, joinAddress, type ModuleInstance } from '#analysis';
 import { chooseKey, type NoKey } from '../shared/keys/choose.js';
 import { type KeyRule, keyOf } from '../shared/keys/rule.js';
+import { isInvalid } from '../shared/values.js';
 import type { List } from './lists.js';
 import type { Use } from './uses.js';
 
@@ -27,5 +28,19 @@ export function ruleFor(
   const values = instances.flatMap((instance) => lists.map(({ syntax }) => instance.evaluate(syntax)));
   const indexed = uses.flatMap((use) => (use.kind === 'item' ? use.list : []));
   const choice = chooseKey([...lists, ...indexed], values);
-  return choice.kind === 'none' && choice.nearest && CHECKED_LATER.includes(choice.cause) ? choice.nearest : choice;
+  if (choice.kind !== 'none') return choice;
+  if (choice.nearest && CHECKED_LATER.includes(choice.cause)) return choice.nearest;
+  const hasNoValue = values.every(({ kind }) => kind === 'unknown');
+  // A list that fails is refused for that. Keys are read from state only where it holds them as strings or numbers.
+  const isSettledLater = values.some(({ marks }) => isInvalid(marks)) || isInState(uses, instances);
+  return choice.cause === 'untyped' && hasNoValue && isSettledLater ? { kind: 'primitive' } : choice;
+}
+
+/** Whether state has instances of a block that reads the items. */
+function isInState(uses: readonly Use[], instances: readonly ModuleInstance[]): boolean {
+  const addresses = [...new Set(uses.flatMap(({ index }) => index.top?.address ?? []))];
+  return instances.some(
+    ({ deployment, address }) =>
+      address !== undefined && addresses.some((each) => deployment?.state?.keys(joinAddress(address, each)).length),
+  );
 }

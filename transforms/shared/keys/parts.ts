@@ -17,8 +17,8 @@ const DOCUMENT_FUNCTIONS =
   /^(jsonencode|yamlencode|templatefile|templatestring|file|filebase64|base64encode|base64gzip)$/;
 const TEXT_FUNCTIONS = /^(chomp|trim\w*|replace|indent|format)$/;
 const DOCUMENT_ATTRIBUTES = /^(json|minified_json|rendered|content|response_body)$/;
-/** Text that has several lines, is JSON or XML, or is too long for a name. */
-const DOCUMENT_TEXT = /\n|^\s*(\{\s*["}]|\[\s*["{]|<\?xml|<\w.*<\/)|^.{257}/i;
+/** Text that is made of lines, is JSON or XML, or is too long for a name. */
+const DOCUMENT_TEXT = /\n$|(\n.*){3}|^\s*(\{\s*["}]|\[\s*["{]|<\?xml|<\w.*<\/)|^.{257}/i;
 
 /** The items that we know of, and one that stands for those that we do not. */
 export function itemsOf(list: Value): readonly Value[] {
@@ -219,7 +219,9 @@ function makesDocument(maker: Expression): boolean {
   if (syntax.kind === 'template')
     return (
       syntax.heredoc ||
-      syntax.parts.some((part) => part.kind === 'text' && DOCUMENT_TEXT.test(part.value)) ||
+      syntax.parts.some(
+        (part) => part.kind === 'text' && (part.value.includes('\n') || DOCUMENT_TEXT.test(part.value)),
+      ) ||
       syntax.parts.some((part) => part.kind === 'interpolation' && makesDocument(node.child(part.expression)))
     );
   if (syntax.kind !== 'call') return false;

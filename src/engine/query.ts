@@ -128,7 +128,8 @@ const EXPRESSIONS: ReadonlySet<string> = new Set<ast.Expression['kind']>([
 function pretest(kind: Kind, filter: unknown): (syntax: ast.Node) => boolean {
   if (kind === 'expression') return (syntax) => EXPRESSIONS.has(syntax.kind);
   if (kind === 'local' || kind === 'attribute') {
-    const name = (filter as { name?: unknown } | undefined)?.name;
+    // A function has a name too, which says nothing of the nodes that it accepts.
+    const name = typeof filter === 'function' ? undefined : (filter as { name?: unknown } | undefined)?.name;
     return (syntax) => syntax.kind === 'attribute' && (typeof name !== 'string' || syntax.name === name);
   }
   if (isTopLevelKind(kind)) return (syntax) => syntax.kind === 'block' && syntax.type === kind;

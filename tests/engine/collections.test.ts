@@ -71,4 +71,14 @@ test("the `_` block's content is part of the body, but not its meta-arguments", 
   assert.equal([block.has('filter'), block.has('count')], [true, false]);
 });
 
+test('a function is a filter for attributes and local values too', () => {
+  const file = tf('locals {\n  a = 1\n  b = 2\n}\n');
+  const isSecond = ({ value }) => value.literal === 2;
+  for (const kind of ['local', 'attribute'] as const)
+    assert.equal(
+      Array.from(file.find(kind, isSecond), ({ name }) => name),
+      ['b'],
+    );
+});
+
 test.run();

@@ -90,8 +90,8 @@ export function unknownValue(
   shape?: Partial<Omit<Unknown, 'kind' | 'timing' | 'marks'>>,
 ): Unknown {
   // One layout for every unknown keeps the code that reads them fast, which a spread would not.
-  const { type = ANY, element, key, attribute, wholeTiming, partial, near } = shape ?? NO_SHAPE;
-  return { kind: 'unknown', timing, marks, type, element, key, attribute, wholeTiming, partial, near };
+  const { type = ANY, element, key, attribute, wholeTiming, partial, near, identity } = shape ?? NO_SHAPE;
+  return { kind: 'unknown', timing, marks, type, element, key, attribute, wholeTiming, partial, near, identity };
 }
 
 /** Terraform orders strings by code point, where JavaScript goes by UTF-16 code unit. */

@@ -13,6 +13,7 @@ import {
   unknownValue,
 } from './construct.js';
 import { childrenOf, isCollection, isMapping, isSequence, mapChildren } from './contents.js';
+import { identityOf } from './equality.js';
 import { attempt, EvaluationError } from './errors.js';
 import { spend } from './limits.js';
 import { deepMarks, joinMarks, mark } from './marks.js';
@@ -24,6 +25,7 @@ import {
   isMappingType,
   isPrimitiveType,
   isSequenceType,
+  partsOf,
   sameType,
   typeOf,
   unify,
@@ -49,7 +51,7 @@ export function convert(value: Value, type: Type): Value {
   if (isPrimitiveType(type) && value.kind === type.kind) return value;
   spend(1);
   if (value.kind === 'null') return nullValue(withoutOptional(type), value.marks);
-  if (value.kind === 'unknown') return convertUnknown(value, type);
+  if (value.kind === 'unknown') return keepingIdentity(value, convertUnknown(value, type), type);
   if ('element' in type) return toCollection(value, type);
   if (type.kind === 'object' && isMapping(value)) return toObject(value, type);
   if (type.kind === 'tuple' && isSequence(value) && value.elements.length === type.elements.length) {
@@ -135,6 +137,23 @@ function toObject(value: Mapping, type: ObjectType): Value {
 export function orDefault(given: Value, fallback: Value | undefined): Value {
   if (fallback && given.kind === 'null') return mark(fallback, given.marks);
   return fallback && given.kind === 'unknown' && given.element ? either([given, fallback]) : given;
+}
+
+/** A conversion to a collection may reorder or fill in, so its result is another unknown than the one converted. */
+function keepingIdentity(value: Unknown, converted: Value, type: Type): Value {
+  const { identity } = value;
+  if (!identity || converted.kind !== 'unknown') return converted;
+  if (isPrimitiveType(type) || sameType(value.type, type)) return { ...converted, identity };
+  return { ...converted, identity: { operation: `as ${describeType(type)}`, operands: [value] } };
+}
+
+function describeType(type: Type): string {
+  if (type.kind !== 'object') return `${type.kind}(${partsOf(type).map(describeType).join()})`;
+  const attributes = [...type.attributes].map(([name, part]) => {
+    const fallback = type.optional?.get(name);
+    return `${name}=${describeType(part)}${fallback ? identityOf(fallback) : ''}`;
+  });
+  return `object(${attributes.sort().join()})`;
 }
 
 const FAMILIES = [isPrimitiveType, isSequenceType, isMappingType];

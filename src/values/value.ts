@@ -114,6 +114,15 @@ export interface Unknown extends Marked {
   readonly partial?: boolean;
   /** For a number that Terraform rounds in binary: close enough to round up or down. */
   readonly near?: NumberValue;
+  /** Which unknown this is. Only an evaluation that asks for identities gives one. */
+  readonly identity?: Identity;
+}
+
+/** How an unknown came about. Two unknowns that come from one operation on equal operands are equal. */
+export interface Identity {
+  /** Such as `.id`, `upper()` or `+`. Where there are no operands, it names the source of the value. */
+  readonly operation: string;
+  readonly operands: readonly Value[];
 }
 
 export type Value = NullValue | StringValue | NumberValue | BoolValue | Sequence | Mapping | Unknown;

@@ -50,6 +50,11 @@ function expanded(name: string, args: readonly Value[]): Value[] | undefined {
   return neutral && element && [...fixed, chosenAt(last.timing, either([element, neutral]), last.marks)];
 }
 
+/** An unknown without an identity may stand for an error. */
+function isSureToExist(value: Value): boolean {
+  return value.kind !== 'unknown' || value.identity !== undefined;
+}
+
 function evaluateTry(node: Call, scope: Scope): Value {
   const { doubts } = scope;
   const candidates: Value[] = [];
@@ -65,7 +70,7 @@ function evaluateTry(node: Call, scope: Scope): Value {
     candidates.push(result);
     // Terraform gives no part of a result until it knows all of it.
     const timing = timingOf(result) ?? 'plan';
-    if (timing !== 'plan' || (scope.doubts === before && result.kind !== 'unknown')) {
+    if (timing !== 'plan' || (scope.doubts === before && isSureToExist(result))) {
       scope.doubts = doubts;
       return chosenAt(timing, either(candidates), dropped);
     }
@@ -86,6 +91,6 @@ function evaluateCan(node: Call, scope: Scope): Value {
   if (result instanceof EvaluationError) return boolValue(false, originsOnly(result.marks));
   const marks = originsOnly(deepMarks(result));
   const timing = timingOf(result) ?? 'plan';
-  const certain = timing === 'plan' && !doubtful && result.kind !== 'unknown';
+  const certain = timing === 'plan' && !doubtful && isSureToExist(result);
   return certain ? boolValue(true, marks) : unknownValue(timing, marks, { type: BOOL });
 }

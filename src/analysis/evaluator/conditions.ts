@@ -134,6 +134,7 @@ function evaluateLogical(node: Binary, deciding: boolean, scope: Scope): Value {
   for (const { result } of operands)
     if (result instanceof EvaluationError) throw new EvaluationError(result.message, marks);
   const nulls = values.filter((value) => value.kind === 'null').length;
+  if (nulls > 0 && scope.context.rejectsNullOperands) throw new EvaluationError('an operand is null', marks);
   if (nulls === 1 && !deciding) return boolValue(false, marks);
   if (nulls > 0) return unsupported(`null as an operand of ${node.operator}`, values, BOOL);
   return boolValue(!deciding, marks);

@@ -7,6 +7,7 @@ import { unaryOperation } from '../../values/operators.js';
 import type { Value } from '../../values/value.js';
 import { evaluateCall } from './calls.js';
 import { evaluateBinary, evaluateConditional } from './conditions.js';
+import { identified, identifiedAt, lacksIdentity } from './identities.js';
 import { evaluateFor, objectFrom } from './loops.js';
 import { type Bindings, type Context, NO_BINDINGS, type Scope } from './scope.js';
 import { evaluateTemplate } from './templates.js';
@@ -17,7 +18,8 @@ export { type Bindings, type Context, NO_BINDINGS } from './scope.js';
 
 /** Throws EvaluationError where Terraform would fail, and LimitError where the value is too large or costly. */
 export function evaluate(expression: Expression, context: Context, bindings: Bindings = NO_BINDINGS): Value {
-  return withBudget(() => evaluateNode(expression, new Evaluation(context, bindings)));
+  const scope = context.identifiesUnknowns ? IdentifyingEvaluation : Evaluation;
+  return withBudget(() => new scope(context, bindings).evaluate(expression));
 }
 
 class Evaluation implements Scope {
@@ -36,15 +38,41 @@ class Evaluation implements Scope {
   evaluateAll(nodes: readonly Expression[]): Value[] {
     let size = 0;
     return nodes.map((node) => {
-      const value = evaluateNode(node, this);
+      const value = this.evaluate(node);
       size += sizeOf(value);
       checkSize(size);
       return value;
     });
   }
 
+  identify(result: Value, _operation: string, _operands: readonly Value[]): Value {
+    return result;
+  }
+
   open(context: Context, bindings: Bindings): Scope {
     return new Evaluation(context, bindings);
+  }
+}
+
+/** The operands of an expression are the values of the expressions in it, in the order of their evaluation. */
+class IdentifyingEvaluation extends Evaluation {
+  #operands: Value[] = [];
+
+  override evaluate(node: Expression): Value {
+    const outer = this.#operands;
+    const operands: Value[] = (this.#operands = []);
+    try {
+      const value = evaluateNode(node, this);
+      const result = lacksIdentity(value) ? identifiedAt(node, value, operands) : value;
+      outer.push(result);
+      return result;
+    } finally {
+      this.#operands = outer;
+    }
+  }
+
+  override identify(result: Value, operation: string, operands: readonly Value[]): Value {
+    return identified(result, operation, operands);
   }
 }
 

@@ -35,10 +35,20 @@ function pairsOf(collection: Value): Pair[] {
   return [{ key: keyOf(collection), value }];
 }
 
+/** Two loops over one collection, one inside the other, differ in how many names are bound around them. */
+function identifiedPair(collection: Value, scope: Scope): Pair {
+  const [{ key, value }] = pairsOf(collection) as [Pair];
+  const depth = scope.bindings.size - Number(scope.bindings.has('count')) - Number(scope.bindings.has('each'));
+  return {
+    key: scope.identify(key, `key ${depth} of`, [collection]),
+    value: scope.identify(value, `element ${depth} of`, [collection]),
+  };
+}
+
 /** Runs the body with the loop's names bound. The caller puts the collection's marks on the result. */
 export function loop(node: For | ForDirective, collection: Value, scope: Scope, body: () => void): void {
   const outer = scope.bindings;
-  const pairs = pairsOf(collection);
+  const pairs = collection.kind === 'unknown' ? [identifiedPair(collection, scope)] : pairsOf(collection);
   spend(pairs.length);
   if (pairs.length === 0) return;
   const bindings = new Map(outer);

@@ -18,6 +18,10 @@ export interface Context {
   listFiles?(dir: string): readonly string[] | undefined;
   /** Asked before Terraform's own functions. */
   call?(name: string, args: readonly Value[]): Value | undefined;
+  /** Whether each unknown gets an identity. Those that `reference` gives must then have one already. */
+  readonly identifiesUnknowns?: boolean;
+  /** Whether `true && null` fails, as it does before Terraform 1.12, and is not false. */
+  readonly rejectsNullOperands?: boolean;
 }
 
 /** The state of one evaluation. */
@@ -28,6 +32,8 @@ export interface Scope {
   doubts: number;
   evaluate(expression: Expression): Value;
   evaluateAll(expressions: readonly Expression[]): Value[];
+  /** The result of an operation, with an identity for each unknown in it if the context asks for those. */
+  identify(result: Value, operation: string, operands: readonly Value[]): Value;
   /** A scope that sees nothing of this one, but draws on the same budget of work. */
   open(context: Context, bindings: Bindings): Scope;
 }

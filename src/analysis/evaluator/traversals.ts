@@ -9,6 +9,7 @@ import { mark } from '../../values/marks.js';
 import { isSequenceType, typeOf } from '../../values/types.js';
 import { elementOf, unknownList } from '../../values/unknowns.js';
 import type { Sequence, Unknown, Value } from '../../values/value.js';
+import { identifiedStep } from './identities.js';
 import { recaller } from './recall.js';
 import { reachedBy, type Scope } from './scope.js';
 
@@ -35,7 +36,8 @@ function follow(source: Value, steps: readonly Step[], scope: Scope): Value {
     }
     const key = step.kind === 'index-step' ? scope.evaluate(step.key) : step.name;
     if (!isCertain(value) || (typeof key !== 'string' && key.kind === 'unknown')) scope.doubts++;
-    value = typeof key === 'string' ? attributeAt(value, key) : elementAt(value, key);
+    const found = typeof key === 'string' ? attributeAt(value, key) : elementAt(value, key);
+    value = scope.context.identifiesUnknowns ? identifiedStep(found, value, key) : found;
   }
   return value;
 }
@@ -74,8 +76,9 @@ function splatUnknown(source: Unknown, steps: readonly Step[], scope: Scope): Va
   scope.doubts++;
   const isKeyed = source.attribute !== undefined || (source.key !== undefined && typeOf(source.key) === STRING);
   const isList = isSequenceType(source.type) || (source.type.kind === 'any' && !isKeyed);
-  const item = (isList ? elementOf(source) : undefined) ?? source;
+  const item = scope.identify((isList ? elementOf(source) : undefined) ?? source, 'each of', [source]);
   const element = attempt(() => follow(item, steps, scope));
-  if (element instanceof EvaluationError) return mark(unknownList(source.timing, source.marks), element.marks);
-  return unknownList(source.timing, source.marks, element);
+  if (element instanceof EvaluationError)
+    return scope.identify(mark(unknownList(source.timing, source.marks), element.marks), '[*]', [source]);
+  return scope.identify(unknownList(source.timing, source.marks, element), '[*]', [source, element]);
 }

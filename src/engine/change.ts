@@ -7,6 +7,7 @@ import { resolve } from '../edit/resolve.js';
 import { applySplices } from '../edit/splice.js';
 import { addTo } from '../model/groups.js';
 import type { Module as ModelModule } from '../model/module.js';
+import type { Effect, EffectDetails, EffectKind } from '../rehearsal/effects.js';
 import { UNMARKED } from '../values/marks.js';
 import type { ImportCommand } from './imports/commands.js';
 import type { ImportOptions, ImportRequest } from './imports/place.js';
@@ -61,7 +62,7 @@ export interface Addition {
 
 /** @internal What the next plan does to a block, beyond moving it. */
 export interface Expected {
-  readonly kind: 'imports' | 'creates' | 'settles';
+  readonly effect: Effect;
   readonly target: Pick<Declared, 'module' | 'address'>;
 }
 
@@ -97,8 +98,11 @@ export class Change {
   readonly isTrial: boolean;
   /** @internal */
   omitsEdits = false;
+  /** @internal The names that it has reserved. */
+  readonly declared: Pick<Declared, 'module' | 'address'>[] = [];
+  /** @internal By site, once it has been rehearsed. */
+  readonly rehearsals = new Map<Node, 'same' | 'undecided'>();
   readonly #names: Names;
-  readonly #reserved: [Module, string][] = [];
 
   /** @internal */
   constructor(site: Node, names: Names, isTrial: boolean = false) {
@@ -139,7 +143,7 @@ export class Change {
   /** Reserves a name that collides with nothing in a module. `kind` is a resource type, `data.TYPE`, `local` or `output`. */
   freshName(kind: string, name: WantedName, module: Module = this.site.module): string {
     const fresh = this.#names.reserve(module, kind, identifierOf(name));
-    this.#reserved.push([module, `${kind}.${fresh}`]);
+    this.declared.push({ module, address: `${kind}.${fresh}` });
     return fresh;
   }
 
@@ -202,9 +206,13 @@ export class Change {
     addTo(this.notes, site, message);
   }
 
-  /** @internal Declares that the next plan creates a block's instances, or no longer shows a change to them. */
-  expect(kind: Expected['kind'], target: Expected['target']): void {
-    this.expected.push({ kind, target });
+  /** @internal Declares a difference that the change makes on purpose. The rehearsal and `--verify` allow no other. */
+  expect<Kind extends EffectKind>(
+    kind: Kind,
+    target: Expected['target'],
+    ...[details]: EffectDetails[Kind] extends undefined ? [] : [EffectDetails[Kind]]
+  ): void {
+    this.expected.push({ target, effect: { kind, details } as Effect });
   }
 
   /** @internal The new code relies on this code as it is. If another change edits it, this one is made again afterwards. */
@@ -225,6 +233,6 @@ export class Change {
 
   /** @internal */
   releaseNames(): void {
-    for (const [module, address] of this.#reserved.splice(0)) this.#names.release(module, address);
+    for (const { module, address } of this.declared.splice(0)) this.#names.release(module, address);
   }
 }

@@ -34,6 +34,8 @@ export interface RewrittenSite extends SiteBase {
   readonly status: 'rewritten';
   /** Facts for the reviewer, such as where a list's value came from. */
   readonly notes: readonly string[];
+  /** For a transform with `keepsPlan`: no difference was found, or a note says what could not be compared. */
+  readonly rehearsal?: 'same' | 'undecided';
 }
 
 export interface SkippedSite extends SiteBase {
@@ -63,6 +65,7 @@ export interface Problem {
 /** @internal */
 export function rewrittenSite(transform: string, site: Node, change?: Change): RewrittenSite {
   const warnings = [...new Set(change?.warnings.get(site))];
+  const rehearsal = change?.rehearsals.get(site);
   const notes = [...new Set(change?.notes.get(site))];
   return {
     transform,
@@ -72,6 +75,7 @@ export function rewrittenSite(transform: string, site: Node, change?: Change): R
     status: 'rewritten',
     warnings,
     notes,
+    ...(rehearsal && { rehearsal }),
   };
 }
 

@@ -1,4 +1,4 @@
-import { CallGraphError } from '../analysis/analysis.js';
+import { Analysis, CallGraphError } from '../analysis/analysis.js';
 import { Claims } from '../edit/claims.js';
 import { EditConflict, render, type Resolved, resolve } from '../edit/resolve.js';
 import { applySplices, type Splice } from '../edit/splice.js';
@@ -12,6 +12,7 @@ import { placeImports } from './imports/place.js';
 import { Names } from './names.js';
 import type { File } from './nodes/file.js';
 import type { Node } from './nodes/node.js';
+import { NO_OBJECTIONS, planDiffers, RoundRehearsal } from './rehearsing.js';
 import type { Session } from './session.js';
 import { type Candidate, groupBySharedFiles, mergedSplices, sharesFiles } from './shared-files.js';
 import { SideFiles } from './side-files.js';
@@ -30,7 +31,7 @@ function describeSite(site: Node): string {
 export class Round {
   readonly verdicts = new Map<Change, Verdict>();
   readonly #names = new Names();
-  readonly #landing: Candidate[][] = [];
+  #landing: Candidate[][] = [];
 
   constructor(
     private readonly session: Session,
@@ -55,8 +56,30 @@ export class Round {
     for (const change of this.verdicts.keys()) if (change.refusal) this.verdicts.set(change, 'refused');
   }
 
+  /** The tree with the landing changes applied, once those that fail their rehearsal are taken out. Undefined if none is left. */
+  land(): Analysis | undefined {
+    const before = this.session.analysis;
+    const rehearsal = this.definition.keepsPlan ? new RoundRehearsal(before) : undefined;
+    const changesOf = new Map(this.#landing.map((group) => [group, group.map(({ change }) => change)]));
+    while (this.#landing.length > 0) {
+      const after = new Analysis(before.snapshot.with(this.#apply().values()), before.options, before);
+      const groups = this.#landing.map((group) => changesOf.get(group) as Change[]);
+      const { refused, postponed } = rehearsal?.of(groups, after) ?? NO_OBJECTIONS;
+      if (refused.size + postponed.size === 0) return after;
+      for (const change of [...postponed].flat()) this.verdicts.set(change, 'waiting');
+      for (const [group, result] of refused) {
+        for (const change of group) {
+          change.refuse(planDiffers(this.definition.name, result));
+          this.verdicts.set(change, 'refused');
+        }
+      }
+      this.#landing = this.#landing.filter(([first]) => first && this.verdicts.get(first.change) === 'lands');
+    }
+    return undefined;
+  }
+
   /** The files with the landing changes applied, by real path. */
-  apply(): Map<string, Source> {
+  #apply(): Map<string, Source> {
     const bySource = new Map<Source, Splice[]>();
     for (const splice of this.#landing.flatMap(mergedSplices)) addTo(bySource, splice.source, splice);
     const sources = new Map<string, Source>();

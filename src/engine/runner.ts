@@ -1,4 +1,4 @@
-import { Analysis, CallGraphError } from '../analysis/analysis.js';
+import { type Analysis, CallGraphError } from '../analysis/analysis.js';
 import { listOf } from '../analysis/options.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Module as ModelModule } from '../model/module.js';
@@ -10,6 +10,7 @@ import type { Module } from './nodes/module.js';
 import type { Node } from './nodes/node.js';
 import { isRefusal, type Refusal } from './refusal.js';
 import { rewrittenSite, type Site, skippedSite } from './report.js';
+import { PLAN_DIFFERS } from './rehearsing.js';
 import { Round } from './round.js';
 import { AddressPattern, isIgnored } from './selection.js';
 import { Session } from './session.js';
@@ -38,6 +39,8 @@ interface Tracked {
   readonly node: Node;
   report: Site | undefined;
   isWaiting: boolean;
+  /** It was refused, and a change has since landed nearby. */
+  mayBeCured: boolean;
 }
 
 const sessions = new WeakMap<Analysis, Session>();
@@ -72,7 +75,7 @@ function select(definition: Definition, module: Module, context: Context<object>
   }
 }
 
-const track = (node: Node): Tracked => ({ node, report: undefined, isWaiting: false });
+const track = (node: Node): Tracked => ({ node, report: undefined, isWaiting: false, mayBeCured: false });
 
 const keyOf = (site: Node): string => `${site.module.model.dir}\0${site.top?.address}`;
 
@@ -97,18 +100,17 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   let analysis = start;
   for (let open = new Map(tracked.map((each) => [each.node, each])); open.size > 0; ) {
     const round = new Round(sessionOf(analysis), definition, context, [...open.keys()], checkOnly ?? false);
+    const result = checkOnly ? undefined : round.land();
     record(step.name, round, open);
+    if (checkOnly) break;
     const landed = [...round.verdicts].flatMap(([change, verdict]) => (verdict === 'lands' ? change : []));
-    if (checkOnly || landed.length === 0) break;
     for (const change of landed) changes.push(change);
-    const affected = affectedBy(analysis, landed);
-    analysis = new Analysis(analysis.snapshot.with(round.apply().values()), analysis.options, analysis);
-    context = contextOf(step, analysis, patterns);
     // What has landed may also have cured the cause of a refusal.
-    const retried = tracked.filter(
-      ({ node, report, isWaiting }) =>
-        isWaiting || (report?.status === 'skipped' && affected.has(node.module.model.dir)),
-    );
+    const affected = affectedBy(analysis, landed);
+    for (const each of tracked)
+      each.mayBeCured ||= each.report?.status === 'skipped' && affected.has(each.node.module.model.dir);
+    if (result) [analysis, context] = [result, contextOf(step, result, patterns)];
+    const retried = toRetry(tracked);
     const edited = new Set(
       definition.curesAll ? landed.flatMap(({ files }) => [...files].map(({ module }) => module.model.dir)) : [],
     );
@@ -121,7 +123,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
       definition.curesAll && !seen.has(key) ? sites.map(track) : [],
     );
     for (const each of uncovered) tracked.push(each);
-    open = pair([...retried, ...uncovered], again);
+    open = pair(tracked, new Set([...retried, ...uncovered]), again);
   }
   const reported = tracked.filter(({ report }) => report);
   return {
@@ -147,6 +149,14 @@ function record(name: string, round: Round, open: ReadonlyMap<Node, Tracked>): v
       }
     }
   }
+}
+
+/** A change that failed its rehearsal would likely hold up its neighbours again, so it goes after all that wait. */
+function toRetry(tracked: readonly Tracked[]): Tracked[] {
+  const anyWaits = tracked.some(({ isWaiting }) => isWaiting);
+  const isHeldBack = ({ report }: Tracked): boolean =>
+    anyWaits && report?.status === 'skipped' && report.code === PLAN_DIFFERS;
+  return tracked.filter((each) => each.isWaiting || (each.mayBeCured && !isHeldBack(each)));
 }
 
 /** The folders of the modules whose values or references the changes may have altered. */
@@ -178,13 +188,19 @@ function selectAgain(
 }
 
 /** Sites are rewritten in order, so those of one block that are still open are the last that `select` finds in it. */
-function pair(retried: readonly Tracked[], found: ReadonlyMap<string, Node[]>): Map<Node, Tracked> {
+function pair(
+  tracked: readonly Tracked[],
+  retried: ReadonlySet<Tracked>,
+  found: ReadonlyMap<string, Node[]>,
+): Map<Node, Tracked> {
   const open: [Node, Tracked][] = [];
-  for (const each of retried.toReversed()) {
+  for (const each of tracked.toReversed()) {
+    if (!retried.has(each) && each.report?.status !== 'skipped') continue;
     const site = found.get(keyOf(each.node))?.pop();
+    if (!retried.has(each)) continue;
     if (site) open.push([site, each]);
     else if (!each.isWaiting) each.report = undefined;
-    each.isWaiting = false;
+    each.isWaiting = each.mayBeCured = false;
   }
   return new Map(open.reverse());
 }

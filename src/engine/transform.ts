@@ -38,6 +38,8 @@ export interface Definition<Site extends Node = Node, Options = object> {
   readonly options?: { readonly [Name in keyof Options]: Flag };
   /** What to do after a rewrite, beyond planning and applying. The summary prints it. */
   readonly afterwards?: string;
+  /** It leaves the plan as it is, but for its moves and imports. Each change is rehearsed, and refused if it does not. */
+  readonly keepsPlan?: boolean;
   /** @internal `select` never gives what `rewrite` made, so a site that only a rewrite brings to light is cured in the same run. */
   readonly curesAll?: boolean;
   /** The nodes of a module that have the fault. */

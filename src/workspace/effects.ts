@@ -1,5 +1,5 @@
 import type { Deployment } from '../analysis/deployment.js';
-import type { Change, Expected } from '../engine/change.js';
+import type { Change } from '../engine/change.js';
 import type { ImportCommand } from '../engine/imports/commands.js';
 import type { Move } from '../engine/moves.js';
 import { cached } from '../model/groups.js';
@@ -16,7 +16,7 @@ export interface Effect {
   /** For its script. Imports run last, so they have the addresses that all the moves lead to. */
   readonly commands: { moves: Move[]; imports: ImportCommand[] };
   /** The absolute addresses of blocks, without instance keys. */
-  readonly expected: Record<Expected['kind'], Set<string>>;
+  readonly expected: Record<'imports' | 'creates' | 'settles', Set<string>>;
 }
 
 /** The deployments that use the rewritten modules, and the rewritten modules that none uses. */
@@ -61,7 +61,9 @@ export function effectsOf(changes: readonly Change[]): Effect[] {
     for (const [deployment, commands] of change.importCommands) {
       for (const command of commands) effectOn(deployment).commands.imports.push(command);
     }
-    for (const { kind, target } of change.expected) {
+    for (const { effect, target } of change.expected) {
+      const { kind } = effect;
+      if (kind !== 'imports' && kind !== 'creates' && kind !== 'settles') continue;
       for (const { deployment, address } of target.module.instances) {
         if (!deployment || address === undefined) continue;
         effectOn(deployment).expected[kind].add(withoutKeys(joinAddress(address, target.address)));

@@ -12,6 +12,7 @@ const LAYERS = [
   'edit',
   'model',
   'analysis',
+  'rehearsal',
   'engine',
   'verify',
   'host',
@@ -28,7 +29,7 @@ const IMPORTS: Import[] = [
       (other, otherRank): Import => [
         `src/${layer}`,
         `../${other}/a.js`,
-        otherRank <= rank && `${layer} ${other}` !== 'model edit',
+        otherRank <= rank && !['model edit', 'rehearsal edit'].includes(`${layer} ${other}`),
       ],
     ),
     [`src/${layer}`, 'magic-string', layer === 'edit'],

@@ -11,6 +11,7 @@ import { rewireConsumers } from './rewiring.js';
 export const accepterDataSource = defineTransform<Block>({
   name: 'accepter-data-source',
   summary: "Look up the accepter's end of a transit gateway peering within one region",
+  keepsPlan: true,
   afterwards:
     "The next plan creates each accepter that was given the requester's id, since it never could exist, and whatever waited for it.",
 

@@ -2,6 +2,7 @@ import { type Block, type Change, type Expression, hcl, type Reference, type Ref
 import { repetitionOf } from '../shared/blocks.js';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
 import { sourcesOf } from '../shared/sources.js';
+import { expectUpdateAt } from '../shared/updates.js';
 import { fileAndLine } from '../shared/wording.js';
 import { feeds, isHeldBy } from './dependencies.js';
 import { LOOKUP } from './names.js';
@@ -34,6 +35,7 @@ export function redirectReaders(
   for (const reader of lookup.references()) {
     if (id && reader.closest('attribute') === id.parent) continue;
     const attribute = attributeTaken(reader, lookup);
+    if (attribute !== undefined) expectUpdateAt(reader, change);
     const argument = reader.closest('attribute')?.value;
     const isUpstream =
       reader.top === accepter || isHeldBy(reader, upstream) || (lookup.type === LOOKUP && id && feeds(reader, id));

@@ -2,6 +2,7 @@ import { type Block, type Change, type Expression, hcl, type Refusal } from 'tf-
 import type { ast } from '#analysis';
 import { repetitionOf } from '../shared/blocks.js';
 import { sourcesOf } from '../shared/sources.js';
+import { argumentAround } from '../shared/updates.js';
 import { ANY } from '../shared/value-paths.js';
 import { failsInSomeState, filterName, isExact, requesterThrough } from './attempts.js';
 import { addDependency } from './dependencies.js';
@@ -13,6 +14,7 @@ import { ATTACHMENT_ID, LOOKUP, REQUESTER } from './names.js';
 import { codeOf, type Picked, pickedBy } from './picks.js';
 import { canTrigger, guardWith, isPostponed } from './postponement.js';
 
+const GUARD_ARGUMENTS = ['lifecycle.ignore_changes', 'lifecycle.replace_triggered_by'];
 const KEPT_ARGUMENTS = ['count', 'for_each', 'provider', 'region', 'depends_on'];
 
 /** Makes an earlier lookup exact, in place, and wires its accepter. Returns the requester as the accepter names it. */
@@ -20,6 +22,9 @@ export function repairLookup(attempt: Attempt, accepter: Block | undefined, chan
   const { lookup, requester } = attempt;
   const name = lookup.type === LOOKUP ? lookup.name : change.freshName(`data.${LOOKUP}`, lookup.name, lookup.module);
   const address = `data.${LOOKUP}.${name}`;
+  const replaced = lookup.children.filter((item) => !isKept(item.syntax as ast.Item, false)).map(argumentAround);
+  change.expect('updates', lookup, { arguments: [...replaced, 'filter', 'depends_on', 'lifecycle.postcondition'] });
+  if (accepter) change.expect('updates', accepter, { arguments: [ATTACHMENT_ID, ...GUARD_ARGUMENTS] });
   if (lookup.type !== LOOKUP) {
     lookup.replacePart(lookup.syntax.labels[0] as ast.Label, hcl`${LOOKUP}`);
     if (name !== lookup.name) lookup.rename(name);

@@ -5,6 +5,7 @@ import { behindLocals, isReference } from '../shared/expressions.js';
 import { isOutput, otherReaders } from '../shared/readers.js';
 import { sourcesOf } from '../shared/sources.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
+import { expectUpdateAt } from '../shared/updates.js';
 import { fileAndLine } from '../shared/wording.js';
 import { Acceptance } from './acceptance.js';
 import { type Consumer, consumersOf } from './consumers.js';
@@ -62,6 +63,7 @@ class Rewiring {
     const side = this.#sideOf(consumer, request, source.through);
     if (side === 'accepting') {
       const calls = callsFor(consumer, request);
+      expectUpdateAt(id, this.change);
       for (const entry of choicesFrom(this.#entryOf(consumer, calls), source))
         cached(this.#wishes, entry, () => ({ calls, source, blocks: new Set<Block>() })).blocks.add(block);
       return;
@@ -93,6 +95,7 @@ class Rewiring {
       else if (requester) code = this.#twinOutput(choice, source, requester.address);
       if (!code) return this.#refuse(block, 'requester');
       choice.replaceWith(code);
+      expectUpdateAt(id, this.change);
     }
     this.#wait(consumer, request);
   }

@@ -1,6 +1,6 @@
 import { type Block, defineTransform } from 'tf-codemod';
 import { isRefusal } from '#analysis';
-import { keyFlags, type Options } from './options.js';
+import { chosenAttributes, keyFlags, type Options } from './options.js';
 import { planOf } from './plan.js';
 import { groupOf, rewriteGroup } from './rewrite-group.js';
 import { isDeployed, sitesOf } from './sites.js';
@@ -9,6 +9,7 @@ import { isDeployed, sitesOf } from './sites.js';
 export const countToForEach = defineTransform<Block, Options>({
   name: 'count-to-for-each',
   summary: 'Key instances by their list items, not by position, and move each one',
+  keepsPlan: true,
   options: {
     key: { type: 'array', description: '[DIR:]ADDR=ATTR: the attribute that keys a list of objects' },
   },
@@ -30,7 +31,13 @@ export const countToForEach = defineTransform<Block, Options>({
   rewrite(block, change, context) {
     const plan = planOf(block.module, context);
     const verdict = plan.get(block);
-    if (isRefusal(verdict)) change.refuse(verdict);
-    else rewriteGroup(groupOf(block, plan), change);
+    if (isRefusal(verdict)) return change.refuse(verdict);
+    const group = groupOf(block, plan);
+    const chosen = chosenAttributes(
+      group.map(({ site }) => site),
+      context.options,
+    );
+    for (const [site, attributes] of chosen) if (attributes) change.expect('has-chosen-keys', site.block);
+    rewriteGroup(group, change);
   },
 });

@@ -2,6 +2,7 @@ import type { Attribute, Block, Change, Context, Refusal } from 'tf-codemod';
 import { attributeReads, isRefusal } from '#analysis';
 import { ignores } from '../shared/ignore-changes.js';
 import { nameOfStep } from '../shared/traversals.js';
+import { expectUpdateAt } from '../shared/updates.js';
 import { fileAndLine } from '../shared/wording.js';
 
 type Cure = (change: Change, context: Context<object>) => void;
@@ -35,8 +36,10 @@ export function redirectReaders(resource: Block, from: string, to: string | unde
     const reader = attributeReads(reference).names.get(from);
     if (!reader) continue;
     const step = reader === reference ? reference.steps.find((each) => nameOfStep(each) === from) : undefined;
-    if (step && to !== undefined) reference.replacePart(step, `.${to}`);
-    else {
+    if (step && to !== undefined) {
+      reference.replacePart(step, `.${to}`);
+      expectUpdateAt(reference, change);
+    } else {
       change.refuse({
         code: 'shared-value',
         reason: `${fileAndLine(reader)} reads ${from} of ${resource.address}, which would no longer hold these ids.`,

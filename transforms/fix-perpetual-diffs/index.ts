@@ -1,11 +1,12 @@
 import { type Block, defineTransform } from 'tf-codemod';
 import { isRefusal } from '#analysis';
 import { combined } from './finding.js';
-import { findingsOf, RESOURCE_TYPES } from './rules.js';
+import { faultyArguments, findingsOf, RESOURCE_TYPES } from './rules.js';
 
 export const fixPerpetualDiffs = defineTransform<Block>({
   name: 'fix-perpetual-diffs',
   summary: 'Put each id under the argument that AWS reports it under',
+  keepsPlan: true,
   afterwards: 'The next plan no longer shows these resources as changed or replaced.',
 
   select: (module) =>
@@ -15,6 +16,7 @@ export const fixPerpetualDiffs = defineTransform<Block>({
     const finding = combined(findingsOf(resource));
     if (isRefusal(finding)) return change.refuse(finding);
     finding(change, context);
-    if (change.expected.length === 0) change.expect('settles', resource);
+    if (change.expected.some(({ effect }) => effect.kind === 'creates')) return;
+    change.expect('settles', resource, { arguments: [...faultyArguments(resource), 'lifecycle.ignore_changes'] });
   },
 });

@@ -7,6 +7,7 @@ import { arriving } from '../shared/misfiled.js';
 import { isOutput, otherReaders } from '../shared/readers.js';
 import { type Source, sourcesOf } from '../shared/sources.js';
 import { stepsOf } from '../shared/traversals.js';
+import { expectUpdateAt } from '../shared/updates.js';
 import { describeSource, fileAndLine } from '../shared/wording.js';
 import type { Check } from './finding.js';
 
@@ -41,6 +42,10 @@ export function needsKeyArn(...kinds: readonly IdKind[]): Check {
       if (!refusal) {
         const byStep = new Map((corrections as Correction[]).map((each) => [each.step, each]));
         for (const { node, step, name } of byStep.values()) node.replacePart(step, `.${name}`);
+        // Other arguments that read the same value have the same fault, and are cured with this one.
+        const others = keys.flatMap(({ through = [] }) => otherReaders(through));
+        for (const reader of others.filter((each) => takesArn(each) && !testsPresence(each)))
+          expectUpdateAt(reader, change);
       } else if (sources.length === 1 && isPlainAlias(argument, keys[0] as KeySource)) {
         const key = keys[0] as KeySource;
         argument.value.unwrapped.replaceWith(hcl.raw(key.at.source.replace(/\w+$/, arnAttribute(key))));

@@ -17,6 +17,7 @@ import {
 } from '../shared/route-targets.js';
 import { FLAT } from '../shared/value-paths.js';
 import { valuesOf } from '../shared/values.js';
+import { expectUpdateAt } from '../shared/updates.js';
 import { describeSource } from '../shared/wording.js';
 import { combined, type Finding, isOwnArgument, redirectReaders } from './finding.js';
 
@@ -74,6 +75,10 @@ function refile(target: Attribute, name: string, change: Change): void {
   const displaced = neighbours.find((other) => other.name === name && isUnset(other));
   if (displaced) displaced.rename(freedName(target, neighbours));
   const resource = change.site as Block;
+  // A list of routes in a local value is cured for every table that has it.
+  const local = target.closest('local');
+  for (const reader of local ? local.module.references(`local.${local.name}`) : [])
+    if (reader.top?.keyword === 'resource') expectUpdateAt(reader, change);
   if (isOwnArgument(target)) {
     // The old name stays ignored too, since a failover may have put an id there.
     carryIgnoring(resource, target.name, name, 'beside');

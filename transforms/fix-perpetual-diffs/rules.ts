@@ -13,12 +13,15 @@ interface Rule {
   /** The nested blocks that hold the arguments, if the resource itself does not. */
   readonly blocks?: readonly string[];
   readonly names: readonly string[];
+  /** An argument beside those that the ids may go to. */
+  readonly movesTo?: string;
   readonly check: Check;
 }
 
 const { kmsAlias, kmsKeyId } = ID_KINDS;
 const INSTANCES = ['aws_instance', 'aws_spot_instance_request'];
 const ROUTE_TABLES = ['aws_route_table', 'aws_default_route_table'];
+const GROUP_IDS = 'vpc_security_group_ids';
 const TARGETS = [...TARGET_ARGUMENTS];
 
 // This is an allow-list. Elsewhere the same names rightly take ids, and aws_kms_key_policy drifts when given an ARN.
@@ -26,7 +29,7 @@ const RULES: readonly Rule[] = [
   { resources: ['aws_route'], names: TARGETS, check: routeTarget },
   { resources: ROUTE_TABLES, blocks: ['route'], names: TARGETS, check: routeTarget },
   { resources: ROUTE_TABLES, names: ['route'], check: routeObjects },
-  { resources: INSTANCES, names: ['security_groups'], check: groupIdsBelongUnder('vpc_security_group_ids') },
+  { resources: INSTANCES, names: ['security_groups'], movesTo: GROUP_IDS, check: groupIdsBelongUnder(GROUP_IDS) },
   {
     resources: INSTANCES,
     blocks: ['root_block_device', 'ebs_block_device'],
@@ -48,6 +51,13 @@ export function findingsOf(resource: Block): Finding[] {
   return rulesFor(resource).flatMap((rule) =>
     argumentsUnder(resource, rule).flatMap((argument) => rule.check(argument, hasRule) ?? []),
   );
+}
+
+/** The resource's own arguments and nested blocks that the cure of its faults changes. */
+export function faultyArguments(resource: Block): string[] {
+  return rulesFor(resource)
+    .filter((rule) => argumentsUnder(resource, rule).some((argument) => rule.check(argument, hasRule)))
+    .flatMap(({ blocks, names, movesTo }) => blocks ?? [...names, ...(movesTo === undefined ? [] : [movesTo])]);
 }
 
 function hasRule(argument: Attribute): boolean {

@@ -24,6 +24,7 @@ function movesOf({ group, choices }: Mergeable, moveOf: (copy: Copy) => Move): M
 export const mergeProviderCopies = defineTransform<Block>({
   name: 'merge-provider-copies',
   summary: 'Merge the copies of a resource that a module holds for each provider alias',
+  keepsPlan: true,
 
   select: (module, context) =>
     groupsOf(module)
@@ -49,6 +50,7 @@ export const mergeProviderCopies = defineTransform<Block>({
       const { group, chooser } = mergeable;
       const [{ block }] = group.copies;
       for (const copy of group.copies) change.cover(copy.block);
+      change.expect('is-fixed', { module: block.module, address: `var.${group.input.variable}` });
       const texts = group.copies.map(({ switch: { text, equal } }) => [text, equal]);
       const alias = wiring.aliasFor(chooser, texts, sharedWords(group), block.file.children[0] ?? block);
       const { moveOf, testsInput } = merge(change, mergeable, alias, leftovers);

@@ -1,6 +1,7 @@
 import { type Block, type Declared, defineTransform, type Refusal } from 'tf-codemod';
 import { fileRefusal, isRefusal, unseenCallers } from '#analysis';
 import { ignores, stopIgnoring } from '../shared/ignore-changes.js';
+import { expectRoutes } from './effects.js';
 import { neverCreated } from './ignored.js';
 import { keysOf, sensitiveChoice } from './keys.js';
 import { type Layout, loopLayout, singleLayout } from './layout.js';
@@ -15,6 +16,7 @@ import { keepWaiting } from './waiters.js';
 export const splitInlineRoutes = defineTransform({
   name: 'split-inline-routes',
   summary: 'Give each inline route its own aws_route',
+  keepsPlan: true,
   afterwards: 'A split table no longer deletes the routes that others add to it.',
   select: (module) =>
     module.find('resource', { type: ['aws_route_table', 'aws_default_route_table'] }).filter(hasInlineRoutes),
@@ -46,6 +48,7 @@ export const splitInlineRoutes = defineTransform({
     }
     const list = table.attribute('route');
     if (list && !studies.some(({ route }) => route.commented.includes(list))) list.remove({ keepComments: true });
+    expectRoutes(table, studies, added, change);
     keepWaiting(table, added, change);
     stopIgnoring(table, 'route');
     if (isIgnoring) return change.note('The table ignored changes to its routes, so each route ignores its target.');

@@ -6,7 +6,7 @@ import { appendTo, multilineList } from '../shared/lists.js';
 import { whyLibrary } from '../shared/modules.js';
 
 /** These put something of their own into a table, and have no use for its other routes. */
-const NEEDS_ONLY_THE_TABLE =
+export const NEEDS_ONLY_THE_TABLE =
   /^aws_(route|(default_)?route_table|vpc_endpoint(_route_table_association)?|vpn_gateway_route_propagation|ec2_tag)$/;
 
 /** The characters of a new `depends_on` that still read well on one line. */

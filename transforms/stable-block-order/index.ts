@@ -67,6 +67,7 @@ function checkedReachOf(walks: readonly Walk[], sinks: Sinks): Reach | Refusal {
 export const stableBlockOrder = defineTransform<Block, Options>({
   name: 'stable-block-order',
   summary: 'Pin the order of blocks and lists that follow the keys of a map',
+  keepsPlan: true,
   options: {
     schema: {
       type: 'string',
@@ -92,7 +93,10 @@ export const stableBlockOrder = defineTransform<Block, Options>({
       reach = checkedReachOf(freshOf(walks), sinks);
     }
     if (isRefusal(reach)) return change.refuse(reach);
-    for (const block of sinks.keys()) change.cover(block);
+    for (const block of sinks.keys()) {
+      change.cover(block);
+      change.expect('reorders', block);
+    }
     extendAll(walks.filter((walk) => walk.kind === 'pinned'));
     pin(change, reach);
 

@@ -23,6 +23,7 @@ import { turnOf } from './turns.js';
 export const stableForEachKeys = defineTransform({
   name: 'stable-for-each-keys',
   summary: 'Key a for_each by what makes its ids, so that a new environment applies in one go',
+  keepsPlan: true,
   select: sitesIn,
 
   rewrite(site, change, context) {

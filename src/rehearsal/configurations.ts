@@ -1,0 +1,66 @@
+import { posix } from 'node:path';
+import type { Analysis } from '../analysis/analysis.js';
+import type { Deployment } from '../analysis/deployment.js';
+import { topModulesOf } from '../analysis/moved-blocks.js';
+import type { Root } from '../analysis/roots.js';
+import type { Module } from '../model/module.js';
+import { ModulePath } from './graph.js';
+
+/** A tree of modules that a change reaches, from a root or from a library. */
+export interface Configuration {
+  /** For a library, the library as if it were a root. */
+  readonly root: Root;
+  /** Empty for a library, whose callers are out of sight. */
+  readonly deployments: readonly Deployment[];
+  /** Equal for the same configuration in another attempt. */
+  readonly key: string;
+  /** The folders of the changed modules in it, and of the modules that call those. */
+  readonly changedBelow: Set<string>;
+}
+
+/** The folders of the modules, and of the Terragrunt units, whose files differ between two analyses. */
+export function changedFolders(before: Analysis, after: Analysis): Set<string> {
+  const paths = [...after.snapshot.rewritten].flatMap(([path, source]) =>
+    before.snapshot.source(path) === source ? [] : path,
+  );
+  return new Set(
+    paths.flatMap((path) => [posix.dirname(path), ...before.project.sharersOf(path).map(({ dir }) => dir)]),
+  );
+}
+
+/** The configurations that hold one of these folders. `isUsed` is false for a folder that only lends its files to others. */
+export function configurationsWith(
+  analysis: Analysis,
+  dirs: Iterable<string>,
+  isUsed: (module: Module) => boolean,
+): Configuration[] {
+  const { project, roots } = analysis;
+  const found = new Map<string, Configuration>();
+  const add = (root: Root, isLibrary: boolean, changed: Iterable<Module>): void => {
+    const key = `${isLibrary ? 'library' : 'root'} ${root.dir}`;
+    const deployments = isLibrary ? [] : analysis.deploymentsOf(root);
+    if (!found.has(key)) found.set(key, { root, deployments, key, changedBelow: new Set() });
+    for (const { dir } of changed) found.get(key)?.changedBelow.add(dir);
+  };
+  for (const dir of dirs) {
+    const module = project.moduleAt(dir);
+    const unit = module && roots.of(module).length > 0 ? undefined : roots.inside.get(dir);
+    if (unit) add(unit, false, []);
+    const above = module && !unit && isUsed(module) ? project.withCallers(module) : [];
+    for (const each of above) {
+      const presumed = roots.presumed(each);
+      for (const root of presumed ? [presumed] : roots.of(each)) add(root, false, above);
+      if (!presumed && roots.whyLibrary(each) !== undefined) add({ dir: each.dir, module: each }, true, above);
+    }
+  }
+  return [...found.values()];
+}
+
+/** The same root in another analysis. */
+export function rootIn({ project }: Analysis, root: Root): Root {
+  return { ...root, module: project.moduleAt(root.module.dir) ?? root.module };
+}
+
+export function topOf(analysis: Analysis, root: Root): ModulePath {
+  return new ModulePath(analysis.project, topModulesOf(analysis.project, rootIn(analysis, root)));
+}

@@ -1,0 +1,122 @@
+import { addTo } from '../model/groups.js';
+
+/** How the nested blocks of one type become resources of their own. */
+export interface Extraction {
+  /** The type of the nested blocks, or the argument that lists them. */
+  readonly nested: string;
+  /** The addresses of the new resources, in the parent's module. */
+  readonly into: readonly string[];
+  /** For each argument of the new resources that names the parent, the parent's attribute that it holds. */
+  readonly parent: Readonly<Record<string, string>>;
+  /** Arguments that stand for one another, such as a nested block's name for one and the new resource's. */
+  readonly synonyms: readonly (readonly string[])[];
+  /** The provider rejects a nested block that sets none of these, and two of a parent that agree on them. */
+  readonly identifiedBy: readonly string[];
+  /** The provider rejects a nested block that does not set exactly one of these. */
+  readonly exactlyOneOf: readonly string[];
+  /** Arguments of the parent that each new resource repeats. */
+  readonly inherited: readonly string[];
+  /** A nested block that has one of these values gets no resource. */
+  readonly dropped: Readonly<Record<string, string>>;
+  /** The types of resource that read the parent, and have no need to wait for what was nested in it. */
+  readonly needOnlyParent: RegExp;
+}
+
+interface Arguments {
+  /** Arguments and nested blocks, by name. Those of `lifecycle` are named as `lifecycle.ignore_changes`. */
+  readonly arguments: readonly string[];
+}
+
+/** What a change may declare of a block, with the details that each kind takes. */
+export interface EffectDetails {
+  /** The next plan imports its instances. */
+  imports: undefined;
+  /** The next plan creates its instances. */
+  creates: undefined;
+  /** These arguments change in the code, so that plans no longer show a change to them. */
+  settles: Arguments;
+  /** These arguments get other values on purpose. */
+  updates: Arguments;
+  /** Its nested blocks become resources. */
+  extracts: Extraction;
+  /** A key that is added later goes to the end of its lists, not to its sorted place. */
+  reorders: undefined;
+  /** The user chose its keys, so two items that agree on them are the user's mistake. */
+  'has-chosen-keys': undefined;
+  /** This variable no longer decides what it did, so other values of it are not tried. */
+  'is-fixed': undefined;
+}
+
+export type EffectKind = keyof EffectDetails;
+
+/** A difference between the old and the new code that a change makes on purpose. */
+export type Effect = {
+  [Kind in EffectKind]: { readonly kind: Kind; readonly details: EffectDetails[Kind] };
+}[EffectKind];
+
+/** A block or local value, by its module's folder and its address there. */
+export interface Subject {
+  readonly dir: string;
+  readonly address: string;
+}
+
+export function keyOfSubject({ dir, address }: Subject): string {
+  return `${dir}\0${address}`;
+}
+
+/** All that the changes of a round declare. */
+export class Effects {
+  readonly #bySubject = new Map<string, Effect[]>();
+  readonly #kinds = new Set<EffectKind>();
+  readonly #parents = new Map<string, string>();
+
+  constructor(declared: Iterable<readonly [Subject, Effect]>) {
+    for (const [subject, effect] of declared) {
+      addTo(this.#bySubject, keyOfSubject(subject), effect);
+      this.#kinds.add(effect.kind);
+      if (effect.kind !== 'extracts') continue;
+      for (const address of effect.details.into)
+        this.#parents.set(keyOfSubject({ dir: subject.dir, address }), subject.address);
+    }
+  }
+
+  has(subject: Subject, kind: EffectKind): boolean {
+    return this.of(subject).some((effect) => effect.kind === kind);
+  }
+
+  hasAny(kind: EffectKind): boolean {
+    return this.#kinds.has(kind);
+  }
+
+  /** Whether the next plan adds the block's instances, so that the old code has nothing to compare them with. */
+  isNew(subject: Subject): boolean {
+    return this.has(subject, 'creates') || this.isAdopted(subject);
+  }
+
+  /** Whether its objects are live already, so that each instance needs an import. */
+  isAdopted(subject: Subject): boolean {
+    return this.has(subject, 'imports') || this.parentOf(subject) !== undefined;
+  }
+
+  /** Whether an argument or nested block is declared to differ. */
+  changes(subject: Subject, name: string): boolean {
+    return this.of(subject).some((effect) => {
+      if (effect.kind === 'extracts') return effect.details.nested === name;
+      if (effect.kind === 'settles' || effect.kind === 'updates') return effect.details.arguments.includes(name);
+      return effect.kind === 'creates';
+    });
+  }
+
+  extractionFrom(parent: Subject): Extraction | undefined {
+    return this.of(parent).find((effect) => effect.kind === 'extracts')?.details;
+  }
+
+  /** For a resource that was made of nested blocks, the address of the block that had them. */
+  parentOf(extracted: Subject): string | undefined {
+    return this.#parents.get(keyOfSubject(extracted));
+  }
+
+  of(subject: Subject): readonly Effect[] {
+    return this.#bySubject.get(keyOfSubject(subject)) ?? [];
+  }
+}

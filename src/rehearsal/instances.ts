@@ -1,0 +1,184 @@
+import { type Bindings, NO_BINDINGS } from '../analysis/evaluator/evaluate.js';
+import { identified } from '../analysis/evaluator/identities.js';
+import { expandCount, expandForEach, type Repetition } from '../analysis/expansion.js';
+import { LazyValue } from '../analysis/lazy.js';
+import { MAX_INSTANCES } from '../analysis/limits.js';
+import { cached } from '../model/groups.js';
+import type { Step } from '../syntax/ast.js';
+import { type InstanceKey, joinAddress, keySuffix, literalKey, type Segment } from '../values/address.js';
+import { NUMBER, nullValue, objectValue, stringValue, tupleValue, unknownValue } from '../values/construct.js';
+import { isCollection, isSequence, lengthOf } from '../values/contents.js';
+import { convertPresent } from '../values/convert.js';
+import { EvaluationError, LimitError } from '../values/errors.js';
+import { UNMARKED } from '../values/marks.js';
+import { timingOf } from '../values/unknowns.js';
+import type { Value } from '../values/value.js';
+import { itemsValue } from './bodies.js';
+import { EvaluatedModule } from './evaluation.js';
+import { fingerprintOf } from './fingerprints.js';
+import type { GraphNode } from './graph.js';
+import { providerOf } from './providers.js';
+import { orNotComputed, standInFor } from './stand-ins.js';
+
+/** The attributes that are surely text and never empty, and so can have a stand-in. */
+const IS_TEXT = /(^|_)(id|arn|name|ip|url|self_link)$/;
+
+/** The instances of one block in one instance of its module. */
+export class Instances {
+  /** Where they are not known, one stands for them all. */
+  readonly all: readonly Instance[];
+  readonly areKnown: boolean;
+  /** The value of its `count` or `for_each`. */
+  readonly #repeated: Value | undefined;
+  readonly #kind: string | undefined;
+  #byKey: Map<string, Instance> | undefined;
+
+  constructor(module: EvaluatedModule, node: GraphNode) {
+    const part = /^(variable|locals|output)$/.test(node.keyword) ? undefined : node.declaration.repetition;
+    const expression = part?.expression;
+    let repetitions: readonly Repetition[] = [{ key: undefined, bindings: NO_BINDINGS }];
+    if (part && expression) {
+      const repeated = module.evaluation.compute(node, part.name, () => {
+        const value = module.evaluate(expression);
+        if (value.kind !== 'unknown') repetitions = repetitionsOf(part.name, value);
+        return value;
+      });
+      if (repeated.kind === 'unknown') repetitions = [representativeOf(part.name, repeated)];
+      [this.#kind, this.#repeated] = [part.name, repeated];
+    }
+    this.areKnown = this.#repeated?.kind !== 'unknown';
+    this.all = repetitions.map(({ key, bindings }) => new Instance(module, node, key, bindings, this.areKnown));
+  }
+
+  at(key: InstanceKey | undefined): Instance | undefined {
+    return (this.#byKey ??= new Map(this.all.map((each) => [String(each.key), each]))).get(String(key));
+  }
+
+  hasKeysOf({ all }: Instances): boolean {
+    return all.length === this.all.length && all.every(({ key }, index) => key === this.all[index]?.key);
+  }
+
+  /** What a reference to the block gives. */
+  get value(): Value {
+    const values = this.all.map((each) => each.value);
+    if (!this.areKnown) return this.picked(values[0] as Value, undefined);
+    if (this.#kind === undefined) return values[0] as Value;
+    if (this.#kind === 'count') return tupleValue(values);
+    return objectValue(this.all.map(({ key }, index) => [String(key), values[index] as Value]));
+  }
+
+  /** For instances that are not known: what a step picks of all their values, given that of the one that stands for them. */
+  picked(value: Value, step: Step | undefined): Value {
+    const key = step?.kind === 'index-step' ? keySuffix(literalKey(step.key)) : '';
+    return identified(unknownValue('plan', UNMARKED), `instances${key}`, [
+      tupleValue([this.#repeated as Value, value]),
+    ]);
+  }
+}
+
+function repetitionsOf(kind: string, value: Value): readonly Repetition[] {
+  if (kind === 'for_each' && value.marks.sensitive) throw new EvaluationError('its keys are sensitive');
+  const size = kind === 'count' ? convertPresent(value, NUMBER, 'the count') : value;
+  const length = size.kind === 'number' ? size.value.toNumber() : isCollection(size) ? lengthOf(size) : 0;
+  if (length > MAX_INSTANCES) throw new LimitError('too many instances');
+  const { timing, instances } = (kind === 'count' ? expandCount : expandForEach)('', size);
+  if (timing === undefined) return instances;
+  throw new EvaluationError(kind === 'count' ? 'it is not a whole number' : 'it is not a map or a set of strings');
+}
+
+/** Its key is the same on both sides exactly if the two are repeated over the same unknown. */
+function representativeOf(kind: string, repeated: Value): Repetition {
+  const key = standInFor(kind + fingerprintOf(repeated, 'converted'));
+  const names = kind === 'count' ? ['index'] : ['key', 'value'];
+  const entries = names.map(
+    (name) => [name, identified(unknownValue('plan', UNMARKED), `${name} in`, [repeated])] as const,
+  );
+  return { key, bindings: new Map([[kind === 'count' ? 'count' : 'each', objectValue(entries)]]) };
+}
+
+/** One instance of a resource, a module call or any other block. */
+export class Instance {
+  /** Whether it surely exists, and does not stand for instances that are not known. */
+  readonly isCertain: boolean;
+  readonly #parts = new Map<string, LazyValue>();
+  #callee: EvaluatedModule | undefined;
+  #object: Value | undefined;
+  #label: string | undefined;
+
+  constructor(
+    readonly module: EvaluatedModule,
+    readonly node: GraphNode,
+    readonly key: InstanceKey | undefined,
+    readonly bindings: Bindings,
+    isKnown: boolean,
+  ) {
+    this.isCertain = isKnown && (module.caller?.isCertain ?? true);
+  }
+
+  get address(): string {
+    return joinAddress(this.module.address, this.node.address + keySuffix(this.key));
+  }
+
+  get segments(): Segment[] {
+    return [...this.module.segments, { name: this.node.address, key: this.key }];
+  }
+
+  get label(): string {
+    return (this.#label ??= this.module.evaluation.setting.labelOf(this));
+  }
+
+  /** For the call of a local module, that module's instance. */
+  get callee(): EvaluatedModule {
+    const { evaluation } = this.module;
+    return (this.#callee ??= new EvaluatedModule(evaluation, this.node.callee as EvaluatedModule['path'], this));
+  }
+
+  /** What a reference to it gives. */
+  get value(): Value {
+    if (this.node.callee) return this.callee.outputs;
+    const labelOf = (): string => this.label;
+    // The label may need the arguments, which are evaluated only if the identity is looked at.
+    const identity = {
+      get operation(): string {
+        return `object ${labelOf()}`;
+      },
+      operands: [],
+    };
+    return (this.#object ??= unknownValue('plan', UNMARKED, { identity, attribute: (name) => this.#attribute(name) }));
+  }
+
+  /** The value of an argument, or a tuple of the nested blocks of one type. It is null if the block has no such part. */
+  part(name: string): Value {
+    const make = (): LazyValue => new LazyValue(name, undefined, () => this.#computePart(name));
+    return orNotComputed(cached(this.#parts, name, make).get());
+  }
+
+  #computePart(name: string): Value {
+    const { module, node } = this;
+    if (name === 'value' && /^(output|locals)$/.test(node.keyword)) return module.valueOf(node.address);
+    if (name === 'provider' || name === 'providers') return stringValue(providerOf(node));
+    const part = node.part(name);
+    if (!part) return nullValue();
+    const readsSelf = part.dependencies.some(({ address }) => address === 'self');
+    const bindings = readsSelf ? new Map([...this.bindings, ['self', this.value]]) : this.bindings;
+    return module.evaluation.compute(node, name, () => itemsValue(part.items, module, bindings));
+  }
+
+  #attribute(name: string): Value {
+    const { node, module } = this;
+    const { setting } = module.evaluation;
+    const isData = node.declaration.type === 'terraform_data';
+    const argument = isData && name === 'output' ? 'input' : name;
+    const isSet = node.keyword !== 'module' && node.part(argument)?.expression && !setting.changes(node, argument);
+    const given = isSet || (isData && name !== 'id') ? this.part(argument) : undefined;
+    // A provider may fill in what is null, and may hold a list as a set.
+    const isKept = given !== undefined && (isData || (given.kind !== 'null' && !isSequence(given)));
+    if (isKept && timingOf(given) === undefined) return given;
+    const deployed = setting.attributeOf(this, name);
+    if (deployed) return deployed;
+    if (isKept) return given;
+    if (node.isManaged && node.keyword !== 'module' && IS_TEXT.test(name))
+      return stringValue(standInFor(`${this.label}.${name}`));
+    return identified(unknownValue('plan', UNMARKED), `.${name}`, [this.value]);
+  }
+}

@@ -1,0 +1,182 @@
+import { objectValue } from '../values/construct.js';
+import { differencesBetween } from './differences.js';
+import { keyOfSubject } from './effects.js';
+import { failureFindings } from './failures.js';
+import { differs, type Finding, isRefutation, undecided } from './findings.js';
+import { cached } from '../model/groups.js';
+import { Slices } from './slices.js';
+import { digestOf, fingerprintOf } from './fingerprints.js';
+import { GIVEN } from './graph.js';
+import { type NodePair, SIDES, type Side } from './impact.js';
+import { type NearbyInput, NearbyInputs } from './nearby-inputs.js';
+import { evaluateParts, objectsOf, type PlannedObject } from './objects.js';
+import { type Objects, unexplainedByOrder } from './reordering.js';
+import { type Inputs, type Stage, Trial, typingOf } from './trial.js';
+
+/** What the trials of one round have shown so far, in all its configurations. */
+export class Memory {
+  /** The edited blocks that have had an instance, by `keyOfSubject`. */
+  readonly withInstances = new Set<string>();
+  /** The trials that found nothing, by a digest of all that went into them, with the ids of the blocks that had instances. */
+  readonly passed = new Map<string, ReadonlySet<string>>();
+}
+
+/** The work that nearby inputs may take: some for any change, and a multiple of what the deployed inputs took. */
+const BUDGET = { fixed: 50_000, factor: 40 };
+
+/** Tries the new code against the old with inputs near the deployed ones. It must never be worse. */
+export class NearbyTrials {
+  readonly #stage: Stage;
+  readonly #base: Trial;
+  readonly #nearby: NearbyInputs;
+  readonly #slices: Slices;
+  readonly #downstream = new Map<NodePair, readonly NodePair[]>();
+  readonly #findings: Finding[] = [];
+  readonly #refuted = new Set<NodePair>();
+  #workLeft: number;
+
+  constructor(
+    deployed: Trial,
+    private readonly inputs: Inputs,
+    private readonly memory: Memory,
+  ) {
+    this.#stage = deployed.stage;
+    this.#base = new Trial(deployed.stage, inputs);
+    this.#nearby = new NearbyInputs(deployed.stage.impact, this.#base.old);
+    this.#workLeft = BUDGET.fixed + BUDGET.factor * deployed.work;
+    this.#slices = new Slices(this.#base, this.#nearby.hints);
+    this.#noteInstances(deployed.stage.impact.edited, (pair) => hasInstances(deployed, pair));
+  }
+
+  run(): Finding[] {
+    const untried = new Set<NodePair>();
+    for (const nearby of this.#nearby.all()) {
+      if (this.#workLeft > 0) this.#try(nearby);
+      else for (const input of nearby.keys()) untried.add(input);
+    }
+    for (const pair of this.#nearby.editsReachedBy(untried))
+      this.#findings.push(undecided(pair, 'there are too many nearby inputs to try them all'));
+    for (const pair of this.#stage.impact.edited) if (this.#lacksInstances(pair)) this.#switchOn(pair);
+    return this.#findings;
+  }
+
+  /** Nothing in a block has been compared until it has an instance. */
+  #switchOn(pair: NodePair): void {
+    for (const nearby of this.#workLeft > 0 ? this.#nearby.thatMaySwitchOn(pair) : []) {
+      const probe = this.#trialOf(nearby, 'apply');
+      const hasInstance = probe.instancesOf(pair, pair.old ? 'old' : 'new').length > 0;
+      this.#workLeft -= probe.work;
+      if (hasInstance) this.#try(nearby);
+      if (!this.#lacksInstances(pair) || this.#refuted.has(pair)) return;
+    }
+    const finding = undecided(pair, `none of the inputs that were tried gives ${pair.node.id} an instance`);
+    this.#findings.push({ ...finding, lacksInstances: true });
+  }
+
+  #trialOf(nearby: NearbyInput, form: 'apply' | 'applyLast'): Trial {
+    const variations = Array.from(nearby, ([{ node }, each]) => [node.id, each[form] ?? each.apply] as const);
+    return new Trial(this.#stage, this.inputs, undefined, new Map(variations));
+  }
+
+  #try(nearby: NearbyInput): void {
+    const { impact, units } = this.#stage;
+    const spread = (input: NodePair): NodePair[] => [...impact.spread([[input, GIVEN]]).keys()];
+    const downstream = [...nearby.keys()].flatMap((input) => cached(this.#downstream, input, () => spread(input)));
+    const pairs = units.around(downstream);
+    const input = [...nearby.values()].map(({ description }) => description).join(' and ');
+    const key = digestOf([input, ...pairs.map((pair) => this.#slices.of(pair))].join('\n'));
+    this.#workLeft -= downstream.length;
+    const withInstances = this.memory.passed.get(key);
+    if (withInstances) return this.#noteInstances(pairs, (pair) => withInstances.has(pair.node.id));
+
+    const trial = this.#trialOf(nearby, 'apply');
+    const old: PlannedObject[] = [];
+    const isRejected = pairs.some((pair) => {
+      for (const object of objectsOf(trial, [pair], 'old')) old.push(object);
+      return this.#failsAnew(trial);
+    });
+    const findings = isRejected
+      ? []
+      : this.#findingsOf(trial, nearby, pairs, { old, new: objectsOf(trial, pairs, 'new') });
+    const seen = new Set(
+      isRejected ? [] : pairs.filter((pair) => pair.isEdited && hasInstances(trial, pair)).map(({ node }) => node.id),
+    );
+    this.#noteInstances(pairs, (pair) => seen.has(pair.node.id));
+    if (findings.length === 0) this.memory.passed.set(key, seen);
+
+    // What the edits cannot reach has not been evaluated yet, and the old code may reject this input there.
+    for (const pair of findings.length > 0 ? downstream : [])
+      for (const instance of trial.instancesOf(pair, 'old')) evaluateParts(instance, pair.old?.partNames ?? []);
+    this.#workLeft -= trial.work;
+    for (const finding of this.#failsAnew(trial) ? [] : findings.filter(({ pair }) => !this.#refuted.has(pair))) {
+      if (isRefutation(finding)) this.#refuted.add(finding.pair);
+      this.#findings.push({ ...finding, input });
+    }
+  }
+
+  #findingsOf(trial: Trial, nearby: NearbyInput, pairs: readonly NodePair[], objects: Objects): Finding[] {
+    const { impact } = this.#stage;
+    const failures = failureFindings(trial);
+    if (failures.length > 0) return failures;
+    const kinds = [...nearby.values()].map(({ kind }) => kind);
+    const found = differencesBetween(objects.old, objects.new, this.#stage);
+    if (!found.some(isRefutation)) {
+      // Any other variation may give an instance another key, which replaces it under any for_each.
+      const keepsKeys = kinds.every((kind) => kind === 'drop');
+      return keepsKeys ? [...found, ...pairs.flatMap((pair) => this.#needlessLoss(trial, pair) ?? [])] : found;
+    }
+    const isReordered = impact.effects.hasAny('reorders');
+    if (!isReordered || kinds.every((kind) => kind === 'drop' || kind === 'empty')) return found;
+    // Any other variation may bring keys that are not pinned, and whose place is meant to differ.
+    if (![...nearby.values()].every(({ applyLast }) => applyLast))
+      return unexplainedByOrder(objects, undefined, this.#stage);
+    const last = this.#trialOf(nearby, 'applyLast');
+    const objectsLast = { old: objectsOf(last, pairs, 'old'), new: objectsOf(last, pairs, 'new') };
+    this.#workLeft -= last.work;
+    return unexplainedByOrder(objects, objectsLast, this.#stage);
+  }
+
+  /** An input that leaves a block's objects just as they are in the old code must not destroy one in the new. */
+  #needlessLoss(trial: Trial, pair: NodePair): Finding | undefined {
+    const { impact } = this.#stage;
+    if (!pair.node.isManaged || pair.isOneSided || !impact.reached.get(pair)?.instances) return undefined;
+    const addressesIn = (each: Trial, side: Side): string[] =>
+      each.instancesOf(pair, side).map(({ address }) => address);
+    if (addressesIn(trial, 'old').join() !== addressesIn(this.#base, 'old').join()) return undefined;
+    if (trial.instancesOf(pair, 'old').some(({ isCertain }) => !isCertain)) return undefined;
+    const kept = new Set(addressesIn(trial, 'new'));
+    const before = addressesIn(this.#base, 'new');
+    if (before.length === 0 || before.some((address) => kept.has(address))) return undefined;
+    const contentsIn = (each: Trial): string =>
+      each
+        .instancesOf(pair, 'old')
+        .map((instance) => fingerprintOf(objectValue(each.argumentsOf(instance)), typingOf(pair.node)))
+        .join();
+    if (contentsIn(trial) !== contentsIn(this.#base)) return undefined;
+    return differs(pair, `${before[0]} would be destroyed, where the old code keeps that object as it is`);
+  }
+
+  /** Whether the old code fails where it does not with the deployed inputs. No user could then have this input. */
+  #failsAnew({ old }: Trial): boolean {
+    return [...old.failures].some(([key, { node, part }]) => {
+      for (const instance of this.#base.old.instancesOf(node)) evaluateParts(instance, [part]);
+      return !this.#base.old.failures.has(key);
+    });
+  }
+
+  #lacksInstances({ node }: NodePair): boolean {
+    return /^(resource|module)$/.test(node.keyword) && !this.memory.withInstances.has(keyOfSubject(node));
+  }
+
+  #noteInstances(pairs: readonly NodePair[], hasInstance: (pair: NodePair) => boolean): void {
+    for (const pair of pairs)
+      if (pair.isEdited && this.#lacksInstances(pair) && hasInstance(pair))
+        this.memory.withInstances.add(keyOfSubject(pair.node));
+  }
+}
+
+/** Of blocks that are merged into one, all but one are switched off, so any of their unit will do. */
+function hasInstances(trial: Trial, pair: NodePair): boolean {
+  const members = pair.new ? [pair] : trial.stage.units.membersOf(pair);
+  return members.some((each) => SIDES.some((side) => trial.instancesOf(each, side).length > 0));
+}

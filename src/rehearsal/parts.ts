@@ -1,0 +1,96 @@
+import { forEachReference, stepsOf, type Target, targetOf } from '../model/references.js';
+import type { Expression, Item, Step } from '../syntax/ast.js';
+import type { Source } from '../syntax/source.js';
+import { walk } from '../syntax/walk.js';
+import { literalKey } from '../values/address.js';
+
+/** What some code refers to. Of a module call it may name one output, and then it waits for that alone. */
+export interface Dependency {
+  readonly address: string;
+  readonly output?: string | undefined;
+}
+
+/** These hold keywords, types or the names of providers, and refer to no value. */
+const WITHOUT_REFERENCES = new Set(['provider', 'providers', 'lifecycle.ignore_changes']);
+
+/** One argument of a block, or all its nested blocks of one type. It is the smallest thing that counts as edited. */
+export class Part {
+  #dependencies: readonly Dependency[] | undefined;
+
+  constructor(
+    /** Those in `lifecycle` are named as `lifecycle.ignore_changes`. */
+    readonly name: string,
+    readonly items: readonly Item[],
+    private readonly source: Source,
+  ) {}
+
+  /** Undefined for nested blocks. */
+  get expression(): Expression | undefined {
+    const [item] = this.items;
+    return item?.kind === 'attribute' ? item.value : undefined;
+  }
+
+  /** Its code as written. That of an argument leaves out the name, so that realigning it is no edit. */
+  get code(): string {
+    const spans = this.items.map((item) => (item.kind === 'attribute' ? item.value : item));
+    return spans.map(({ start, end }) => this.source.text.slice(start, end)).join('\n');
+  }
+
+  get dependencies(): readonly Dependency[] {
+    return (this.#dependencies ??= WITHOUT_REFERENCES.has(this.name) ? [] : this.#findDependencies());
+  }
+
+  /** Whether it reads `count` or `each`. */
+  get readsInstanceKey(): boolean {
+    return this.dependencies.some(({ address }) => /^(count|each)(\.|$)/.test(address));
+  }
+
+  /** Whether its value depends on where its module is. */
+  get readsFiles(): boolean {
+    let found = this.dependencies.some(({ address }) => address.startsWith('path.'));
+    for (const item of this.items)
+      walk(item, (node) => !(found ||= node.kind === 'call' && node.name.includes('file')));
+    return found;
+  }
+
+  #findDependencies(): Dependency[] {
+    const found: Dependency[] = [];
+    for (const item of this.items) {
+      forEachReference(item, (reference, root) => {
+        const steps = stepsOf(reference);
+        const { address, used } = referentOf(root, steps);
+        found.push({ address, output: root === 'module' ? outputNamedBy(steps.slice(used)) : undefined });
+      });
+    }
+    const { expression } = this;
+    // Terraform still takes the addresses in `depends_on` in quotes.
+    for (const entry of this.name === 'depends_on' && expression?.kind === 'tuple' ? expression.elements : []) {
+      const quoted = literalKey(entry);
+      if (typeof quoted === 'string') found.push({ address: quoted.replace(/\[.*/, '') });
+    }
+    return found;
+  }
+}
+
+/** What a reference names. An action has a type and a name after its keyword, as a data source has. */
+export function referentOf(root: string, steps: readonly Step[]): Target {
+  if (root !== 'action') return targetOf(root, steps);
+  const { address, used } = targetOf('data', steps);
+  return { address: root + address.slice('data'.length), used };
+}
+
+/** The output in `module.name.output` or `module.name["key"].output`. After a computed key, the whole call is read. */
+export function outputNamedBy([first, second]: readonly Step[]): string | undefined {
+  const step = first?.kind === 'index-step' && literalKey(first.key) !== undefined ? second : first;
+  return step?.kind === 'attribute-step' ? step.name : undefined;
+}
+
+export function isSamePart(a: Part | undefined, b: Part | undefined): boolean {
+  return a === b || (a !== undefined && b !== undefined && a.code === b.code);
+}
+
+/** The name under which an item is compared: a dynamic block has that of the blocks that it makes. */
+export function nameOfItem(item: Item): string {
+  if (item.kind === 'attribute') return item.name;
+  return item.type === 'dynamic' ? (item.labels[0]?.value ?? item.type) : item.type;
+}

@@ -16,11 +16,11 @@ export interface Job {
   readonly mustPrint?: RegExp;
 }
 
-const CLI = join(import.meta.dirname, '../bin/tf-codemod.js');
+const PROJECT = join(import.meta.dirname, '..');
 
-export function cliJob(args: readonly string[], cwd: string, withMemory: boolean): Job {
+export function cliJob(args: readonly string[], cwd: string, withMemory: boolean, checkout: string = PROJECT): Job {
   const preload = withMemory ? ['--require', join(import.meta.dirname, 'peak-memory.cjs')] : [];
-  const job = { program: process.execPath, args: [...preload, CLI, ...args], cwd };
+  const job = { program: process.execPath, args: [...preload, join(checkout, 'bin/tf-codemod.js'), ...args], cwd };
   return args[0] === 'check' ? { ...job, statuses: [0, 1] } : { ...job, statuses: [0], mustPrint: /^diff --git/ };
 }
 

@@ -1,15 +1,20 @@
-// npm run bench -- [DIR] [--runs N] [--only check|parser|start-up|scale]. It measures dist/, so build first.
+// npm run bench -- [DIR] [--runs N] [--only check|apply|parser|start-up|scale] [--against CHECKOUT].
+// It measures dist/, so build first. CHECKOUT is a built clone of the last release.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { cliJob, interleaved, type Job } from './processes.js';
 import { DIMENSIONS, SMALL_MODULE, writeMonorepo, writeTree } from './trees.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { runs: { type: 'string', default: '5' }, only: { type: 'string', multiple: true } },
+  options: {
+    runs: { type: 'string', default: '5' },
+    only: { type: 'string', multiple: true },
+    against: { type: 'string' },
+  },
 });
 const runs = Number(values.runs);
 const given = positionals[0] && resolve(process.env.INIT_CWD ?? '.', positionals[0]);
@@ -34,6 +39,29 @@ function measureCheck(dir: string): void {
   if (theirs) row(measure, ratio(ours.ms, theirs.ms), '0.25×', against(ours.ms, theirs.ms, 'ms'));
   else row(measure, 'not measured', '0.25×', `${ours.ms.toFixed(0)} ms; terraform is not on PATH`);
   row('Peak memory of `check`', `${ours.megabytes.toFixed(0)} MB`, '500 MB', 'resident');
+}
+
+/** The folder in `dir` with the most Terraform code. */
+function largestIn(dir: string): string {
+  const bytesIn = (folder: string): number =>
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && entry.name.endsWith('.tf'))
+      .reduce((sum, entry) => sum + statSync(join(entry.parentPath, entry.name)).size, 0);
+  const folders = readdirSync(dir, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  const sized = folders.map(({ name }) => ({ path: join(dir, name), bytes: bytesIn(join(dir, name)) }));
+  return sized.sort((a, b) => b.bytes - a.bytes)[0]?.path ?? dir;
+}
+
+function measureApply(dir: string): void {
+  const largest = largestIn(dir);
+  const measure = `\`apply --dry-run\` on ${basename(largest)} against the last release`;
+  // Real code has sites that are refused.
+  const jobIn = (checkout?: string): Job => ({ ...cliJob(DRY_RUN, largest, false, checkout), statuses: [0, 1] });
+  const job = jobIn();
+  if (values.against === undefined)
+    return row(measure, 'not measured', '2×', `${interleaved([job], runs)[0].ms.toFixed(0)} ms; no --against`);
+  const [ours, released] = interleaved([job, jobIn(resolve(values.against))], runs);
+  row(measure, ratio(ours.ms, released.ms), '2×', against(ours.ms, released.ms, 'ms'));
 }
 
 async function measureParser(dir: string): Promise<void> {
@@ -80,7 +108,7 @@ function stop(message: string): never {
   process.exit(2);
 }
 
-const PARTS = ['check', 'parser', 'start-up', 'scale'];
+const PARTS = ['check', 'apply', 'parser', 'start-up', 'scale'];
 const parts = values.only ?? PARTS;
 if (!parts.every((part) => PARTS.includes(part))) stop(`--only takes ${PARTS.join(', ')}.`);
 if (!Number.isInteger(runs) || runs < 1) stop('--runs takes a whole number from 1 up.');
@@ -95,6 +123,7 @@ try {
   row('Measure', 'Result', 'Limit', 'From');
   row('---', '---', '---', '---');
   if (parts.includes('check')) measureCheck(dir);
+  if (parts.includes('apply')) measureApply(dir);
   if (parts.includes('start-up')) measureStartUp(scratch);
   if (parts.includes('scale')) measureScale(scratch);
   // Last, as hcl2json makes this process large, and so slow to start others from.

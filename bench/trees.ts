@@ -68,6 +68,15 @@ export const DIMENSIONS: readonly Dimension[] = [
     size: 300,
     treeOf: (size) => [['main.tf', [PROVIDER, names(size), countedQueue('jobs')].join('\n')]],
   },
+  {
+    name: 'sites with inputs of their own',
+    size: 300,
+    treeOf: (size) => {
+      const site = (index: number): string =>
+        `variable "names_${index}" {\n  default = ["a", "b", "c"]\n}\n\n${countedQueue(`q${index}`, `var.names_${index}`)}`;
+      return [['main.tf', [PROVIDER, ...times(size, site)].join('\n')]];
+    },
+  },
   { name: 'depth of module calls', size: 30, treeOf: chainOfCalls },
 ];
 

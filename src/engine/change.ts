@@ -60,7 +60,7 @@ export interface Addition {
   readonly deployments?: readonly Deployment[];
 }
 
-/** @internal What the next plan does to a block, beyond moving it. */
+/** @internal What a change does to a block on purpose, beyond moving it. */
 export interface Expected {
   readonly effect: Effect;
   readonly target: Pick<Declared, 'module' | 'address'>;
@@ -173,6 +173,22 @@ export class Change {
     this.imports.push({ ...options, target, id: fragmentOf(id) });
   }
 
+  /** Declares that the next plan creates a block's instances, so that the rehearsal and `--verify` allow that. */
+  expect(kind: 'creates', target: Declared): void;
+  /** Declares that some arguments or nested blocks differ on purpose, so that the rehearsal allows that. */
+  expect(kind: 'updates', target: Declared, details: { readonly arguments: readonly string[] }): void;
+  /** @internal */
+  expect<Kind extends EffectKind>(
+    kind: Kind,
+    target: Expected['target'],
+    ...details: EffectDetails[Kind] extends undefined ? [] : [EffectDetails[Kind]]
+  ): void;
+  expect(kind: EffectKind, target: Expected['target'], details?: unknown): void {
+    if ((kind === 'updates' || kind === 'settles') && !Array.isArray((details as { arguments?: unknown })?.arguments))
+      throw new TypeError(`expect("${kind}") needs the names of the arguments, as in { arguments: ["tags"] }.`);
+    this.expected.push({ target, effect: { kind, details } as Effect });
+  }
+
   /** @internal */
   isFree(kind: string, name: string, module: Module = this.site.module): boolean {
     return this.#names.isFree(module, `${kind}.${name}`);
@@ -204,15 +220,6 @@ export class Change {
   /** @internal Adds a plain fact to a site's report, such as where a value came from. */
   note(message: string, site: Node = this.site): void {
     addTo(this.notes, site, message);
-  }
-
-  /** @internal Declares a difference that the change makes on purpose. The rehearsal and `--verify` allow no other. */
-  expect<Kind extends EffectKind>(
-    kind: Kind,
-    target: Expected['target'],
-    ...[details]: EffectDetails[Kind] extends undefined ? [] : [EffectDetails[Kind]]
-  ): void {
-    this.expected.push({ target, effect: { kind, details } as Effect });
   }
 
   /** @internal The new code relies on this code as it is. If another change edits it, this one is made again afterwards. */

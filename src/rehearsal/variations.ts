@@ -1,7 +1,6 @@
 import { ANY, boolValue, nullValue, numberValue, objectValue, stringValue, tupleValue } from '../values/construct.js';
 import { childrenOf, type Collection, isCollection, isMapping, lengthOf } from '../values/contents.js';
 import { convert, textOf } from '../values/convert.js';
-import { typeOf } from '../values/types.js';
 import type { Type, Value } from '../values/value.js';
 import type { Hints } from './inputs.js';
 import { otherText, otherThan, sampleOf, withoutOptionals } from './samples.js';
@@ -51,7 +50,7 @@ export function variationsOf({ address, value, type, isVariable, isConstant }: I
 }
 
 function toNull(path: string): Variation {
-  return { kind: 'other', description: `${path} set to null`, apply: (value) => nullValue(typeOf(value)) };
+  return { kind: 'other', description: `${path} set to null`, apply: () => nullValue() };
 }
 
 class Variations {

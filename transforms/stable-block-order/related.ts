@@ -1,6 +1,6 @@
 // The other walks over the same keys, which could be paired with a pinned one by position.
 import type { Block, Expression, Module, Node } from 'tf-codemod';
-import { cached } from '#analysis';
+import { addTo, cached } from '#analysis';
 import { forEachOf } from '../shared/blocks.js';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
 import { withCallers } from '../shared/modules.js';
@@ -19,22 +19,18 @@ function modulesAround(modules: readonly Module[]): Set<Module> {
   return all;
 }
 
-const found = new WeakMap<Module, readonly (Walk | Pin)[]>();
-
 /** Every place where a module turns a map or a set into a sequence. */
 function walksIn(module: Module): readonly (Walk | Pin)[] {
-  return cached(found, module, () => {
-    const expressions = [...module.find('expression')].flatMap((node): (Walk | Pin)[] => {
-      const pin = pinAt(node);
-      const walks = pin ? [pin] : walksAt(node);
-      return walks.length > 0 && node.closest('call', (call) => pinAt(call)) ? [] : walks;
-    });
-    const dynamics = [...module.find('block', { keyword: 'dynamic' })].flatMap((node: Block): Walk[] => {
-      const collection = forEachOf(node);
-      return collection && isSorted(collection) ? [{ kind: 'dynamic', node, collection }] : [];
-    });
-    return [...expressions, ...dynamics].filter(({ collection }) => !isToggle(collection));
+  const expressions = [...module.find('expression')].flatMap((node): (Walk | Pin)[] => {
+    const pin = pinAt(node);
+    const walks = pin ? [pin] : walksAt(node);
+    return walks.length > 0 && node.closest('call', (call) => pinAt(call)) ? [] : walks;
   });
+  const dynamics = [...module.find('block', { keyword: 'dynamic' })].flatMap((node: Block): Walk[] => {
+    const collection = forEachOf(node);
+    return collection && isSorted(collection) ? [{ kind: 'dynamic', node, collection }] : [];
+  });
+  return [...expressions, ...dynamics].filter(({ collection }) => !isToggle(collection));
 }
 
 function walksAt(node: Expression): Walk[] {
@@ -63,16 +59,6 @@ function walksAt(node: Expression): Walk[] {
   return isListArgument && kindsOf(node).has('set') ? [{ kind: 'set', node, collection: node }] : [];
 }
 
-const keyLists = new WeakMap<Node, Set<string>>();
-
-/** Each list of keys that a walk meets. */
-function keyListsOf(walk: Walk | Pin): Set<string> {
-  return cached(keyLists, walk.collection, () => {
-    const lists = turnsOf(walk).known.filter(({ keys }) => keys.length > 0);
-    return new Set(lists.map(({ keys }) => JSON.stringify(keys.map(String))));
-  });
-}
-
 /** The map or set itself, without the `keys()` or `tolist()` that a pin has around it. */
 function collectionOf({ kind, collection }: Walk | Pin): Expression {
   const inner = collection.unwrapped;
@@ -81,30 +67,53 @@ function collectionOf({ kind, collection }: Walk | Pin): Expression {
     : inner;
 }
 
-const dependencies = new WeakMap<Node, Set<string>>();
-
-function isMadeFrom(walk: Walk | Pin, origin: Walk | Pin): boolean {
-  const source = collectionOf(origin);
-  const isNamed = isReference(source) && source.steps.length === 0 && source.declaration !== undefined;
-  return (
-    isNamed &&
-    source.module === walk.node.module &&
-    cached(dependencies, walk.collection, () => dependenciesOf(source.module, walk.collection.syntax)).has(
-      source.address,
-    )
-  );
+/** What a walk has in common with the related ones: `offers` are what others may ask for, and `asks` what it looks for. */
+interface Traits {
+  readonly offers: ReadonlySet<string>;
+  readonly asks: readonly string[];
 }
 
-/** Whether two walks meet the same keys somewhere, or one's collection is made from the other's. */
+const traits = new WeakMap<Node, Traits>();
+
+/** Two walks are related if they meet the same keys somewhere, or one's collection is made from the other's. */
+function traitsOf(walk: Walk | Pin): Traits {
+  return cached(traits, walk.collection, () => {
+    const source = collectionOf(walk);
+    const { module } = source;
+    const lists = turnsOf(walk).known.filter(({ keys }) => keys.length > 0);
+    const keys = lists.map((turn) => JSON.stringify(turn.keys.map(String)));
+    const isNamed = isReference(source) && source.steps.length === 0 && source.declaration !== undefined;
+    const own = isNamed ? [source.address] : [];
+    const read = [...dependenciesOf(module, walk.collection.syntax)];
+    const tagged = (tag: string, addresses: readonly string[]): string[] =>
+      addresses.map((address) => `${tag} ${module.path} ${address}`);
+    return {
+      offers: new Set([...keys, ...tagged('is', own), ...tagged('reads', read)]),
+      asks: [...new Set(keys), ...tagged('reads', own), ...tagged('is', read)],
+    };
+  });
+}
+
 export function areRelated(one: Walk | Pin, other: Walk | Pin): boolean {
-  const lists = keyListsOf(other);
-  return [...keyListsOf(one)].some((list) => lists.has(list)) || isMadeFrom(one, other) || isMadeFrom(other, one);
+  const { offers } = traitsOf(other);
+  return traitsOf(one).asks.some((trait) => offers.has(trait));
+}
+
+const indexes = new WeakMap<Module, Map<string, (Walk | Pin)[]>>();
+
+function walksByTrait(module: Module): Map<string, (Walk | Pin)[]> {
+  return cached(indexes, module, () => {
+    const index = new Map<string, (Walk | Pin)[]>();
+    for (const walk of walksIn(module)) for (const trait of traitsOf(walk).offers) addTo(index, trait, walk);
+    return index;
+  });
 }
 
 /** The other walks and pins, in any module of the same configurations, that are related to one of these. */
 export function relativesOf(walks: readonly (Walk | Pin)[]): (Walk | Pin)[] {
   const own = new Set(walks.map(({ node }) => node));
-  return [...modulesAround([...new Set(walks.map(({ node }) => node.module))])]
-    .flatMap(walksIn)
-    .filter((other) => !own.has(other.node) && walks.some((walk) => areRelated(walk, other)));
+  const asked = [...new Set(walks.flatMap((walk) => traitsOf(walk).asks))];
+  const modules = [...modulesAround([...new Set(walks.map(({ node }) => node.module))])];
+  const related = modules.flatMap((module) => asked.flatMap((trait) => walksByTrait(module).get(trait) ?? []));
+  return [...new Set(related)].filter(({ node }) => !own.has(node));
 }

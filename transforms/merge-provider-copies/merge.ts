@@ -68,7 +68,7 @@ export function merge(
   const name = group.copies.some((copy) => copy.block.name === wanted) ? wanted : change.freshName(kind, wanted);
   const address = `${kind}.${name}`;
 
-  const reads = reduceReads(group, leftovers);
+  const reads = reduceReads(group, countsOne(survivor) ? undefined : hcl`length(${hcl.raw(address)}) > 0`, leftovers);
   const isSingle =
     countsOne(survivor) && [...reads].every(([{ reference }, needsTest]) => !needsTest && suitsSingle(reference));
   for (const [read, needsTest] of reads) {

@@ -156,9 +156,13 @@ function operandsAround(read: Read, group: Group, reads: ReadonlyMap<Node, Read>
 
 /**
  * Reduces `merge(a, b)` and its like to their first operand. Gives the references that are left, each with whether it
- * must still give nothing where its copy was off.
+ * must still give nothing where its copy was off. `hasInstances` is the test for a merged block that may have none.
  */
-export function reduceReads(group: Group, leftovers: Leftovers): Map<Read, boolean> {
+export function reduceReads(
+  group: Group,
+  hasInstances: Fragment | undefined,
+  leftovers: Leftovers,
+): Map<Read, boolean> {
   const all = readsOf(group).filter(({ reference }) => !leftovers.isGone(reference));
   const reads = new Map<Node, Read>(all.map((read) => [read.reference, read]));
   const sides = new Map<Node | undefined, Set<Copy>>();
@@ -179,7 +183,7 @@ export function reduceReads(group: Group, leftovers: Leftovers): Map<Read, boole
     }
     const [first, ...others] = (settled.has(reference) ? undefined : operandsAround(read, group, reads)) ?? [];
     if (first) {
-      keepOnly(first, others, nodesOf(first).find((node) => reads.has(node)) as Reference, leftovers);
+      keepOnly(first, others, nodesOf(first).find((node) => reads.has(node)) as Reference, hasInstances, leftovers);
       for (const node of nodesOf(first)) settled.add(node);
       leftovers.sweep();
     }
@@ -189,13 +193,19 @@ export function reduceReads(group: Group, leftovers: Leftovers): Map<Read, boole
   return new Map(staying.map(([read, needsTest]) => [read, needsTest && !settled.has(read.reference)]));
 }
 
-function keepOnly(first: Expression, others: readonly Expression[], reference: Reference, leftovers: Leftovers): void {
+function keepOnly(
+  first: Expression,
+  others: readonly Expression[],
+  reference: Reference,
+  hasInstances: Fragment | undefined,
+  leftovers: Leftovers,
+): void {
   const parent = first.parent as Expression;
   const isList =
     parent.syntax.kind === 'tuple' || (parent.syntax.kind === 'call' && parent.children.length > others.length + 1);
   const code =
     parent.syntax.kind === 'conditional' || parent.name === 'coalesce'
-      ? (asConverted(first, reference) ?? first)
+      ? (asConverted(first, reference, hasInstances) ?? first)
       : first;
   // These fail where every operand is empty, which a try() around them may rely on. merge() makes an object of a map.
   const isStillNeeded =
@@ -216,16 +226,18 @@ function isInTry(node: Expression, outer?: Expression): boolean {
  * An operand as it is once converted to one type with its twin for a copy that is off. Beside "" a number becomes a
  * string, beside an empty tuple a tuple becomes a list, and an object a map. Undefined if the twin's type is not known.
  */
-function asConverted(operand: Expression, reference: Reference): Code | undefined {
+function asConverted(operand: Expression, reference: Reference, hasInstances?: Fragment): Code | undefined {
   const absence = [...absences(reference)].find(([node]) => node === operand)?.[1];
   const { syntax, name, children } = spelledOut(operand).unwrapped;
   if (givesText(operand) || name === 'length') return operand;
   if (absence === 'blank') return (children.at(-1) as Expression).literal === '' ? hcl`tostring(${operand})` : operand;
   if (absence !== 'empty')
     return afterSteps(reference.steps) === 'fails' && !isInTry(reference, spelledOut(operand)) ? operand : undefined;
-  if (/^to(set|list|map)$/.test(name ?? '')) return operand;
+  if (/^(to(set|list|map)|compact|distinct|sort)$/.test(name ?? '')) return operand;
   const isWhole = syntax === reference.syntax && reference.steps.length === 0;
   const isObject = syntax.kind === 'for' ? syntax.key : isWhole && (reference.declaration as Block).has('for_each');
+  // Two empty tuples have one type already, and stay tuples.
+  if (hasInstances) return hcl`${hasInstances} ? ${operand} : ${hcl.raw(isObject ? '{}' : '[]')}`;
   return isObject ? hcl`tomap(${operand})` : hcl`tolist(${operand})`;
 }
 

@@ -207,11 +207,12 @@ function keepOnly(
     parent.syntax.kind === 'conditional' || parent.name === 'coalesce'
       ? (asConverted(first, reference, hasInstances) ?? first)
       : first;
-  // These fail where every operand is empty, which a try() around them may rely on. merge() makes an object of a map.
+  // merge() gives an object for maps of two types, as a full one and an empty one are.
+  const mergesMaps = parent.name === 'merge' && spelledOut(first).unwrapped.name === 'tomap';
+  if (mergesMaps) first.insertAfter('tomap({})');
+  // coalesce() and coalescelist() fail where every operand is empty, which a try() around them may rely on.
   const isStillNeeded =
-    parent.name === 'setunion' ||
-    (parent.name === 'merge' && spelledOut(first).unwrapped.name === 'tomap') ||
-    (/^coalesce(list)?$/.test(parent.name ?? '') && isInTry(parent));
+    parent.name === 'setunion' || mergesMaps || (/^coalesce(list)?$/.test(parent.name ?? '') && isInTry(parent));
   if (!isList && !isStillNeeded) return leftovers.reduce(parent, first, code);
   for (const other of others) leftovers.remove(other);
   if (code !== first) first.replaceWith(code);

@@ -74,6 +74,7 @@ function rekey(site: Block, change: Change, context: Context<object>): void {
   for (const turn of turns) requireUsableKeys(forEach, keyed.entries(turn), whereIs(turn.instance));
   const map = keyed.map();
   if (!isSameCode(map, forEach)) for (const each of [forEach, ...twins]) replaceForEach(each, map, change);
+  for (const member of [family.lead, ...family.twins]) tracer.lostDependencies.restore(member);
   for (const warning of tracer.warnings) change.warn(warning);
 
   const hadIds = turns.some((turn) => keyed.entries(turn).some(({ oldKey }) => isLate(oldKey)));

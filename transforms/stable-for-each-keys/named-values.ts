@@ -78,6 +78,7 @@ export function keyedLocal(
       found.value.replaceWith(map);
       return { keyed: traced, result: code };
     }
+    tracer.lostDependencies.narrow(local.value, found.value);
     if (traced.isReference) return { keyed: traced, result: map };
     const name = existing ?? tracer.change.freshName('local', wanted, local.module);
     if (existing === undefined) local.insertAfter(hcl`${hcl.raw(name)} = ${map}`);

@@ -40,7 +40,9 @@ export function keyedOutput(
     const refusal = guardNewOutput(tracer.change, callee);
     if (refusal) throw new Refused(refusal);
     const fresh = tracer.change.freshName('output', wanted, callee);
-    addOutput(output, fresh, map, description);
+    tracer.lostDependencies.narrow(value, found.value);
+    const written = output.attribute('depends_on')?.value;
+    addOutput(output, fresh, map, description, tracer.lostDependencies.of(output, written ? [written.syntax] : []));
     return fresh;
   };
   return tracer.once(found.value, found.path, scope, (): KeyedOutput => {
@@ -66,9 +68,12 @@ export function keyedOutput(
   });
 }
 
-function addOutput(beside: Block, name: string, map: Fragment, text: string): void {
+function addOutput(beside: Block, name: string, map: Fragment, text: string, lost: readonly Fragment[]): void {
   const description = beside.has('description') ? hcl`description = ${text}` : undefined;
-  const carried = [...beside.attributes().filter({ name: ['sensitive', 'depends_on'] })].map(copy);
+  const [sensitive, dependsOn] = [beside.attribute('sensitive'), beside.attribute('depends_on')];
+  const awaited = [...Array.from(dependsOn?.value.elements() ?? [], copy), ...lost];
+  const waiting = lost.length > 0 ? hcl`depends_on = [${awaited}]` : dependsOn && copy(dependsOn);
+  const carried = [sensitive && copy(sensitive), waiting];
   // Writing the label makes another site that needs this output wait, and then find it.
   beside.rename(beside.name);
   beside.insertAfter(hcl.body`output ${name} {

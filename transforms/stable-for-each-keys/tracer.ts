@@ -10,6 +10,7 @@ import { call, isListLike, tuple } from './calls.js';
 import { copy, stepsBefore, upTo, variableNamesIn } from './code.js';
 import { type CollectionCode, isLiteralList, plainList, stableMap } from './collections.js';
 import { conditional } from './conditionals.js';
+import { LostDependencies } from './dependencies.js';
 import { sharedIds } from './distinct.js';
 import { listInElement } from './elements.js';
 import { areNamed } from './identity.js';
@@ -34,6 +35,7 @@ const MAX_DEPTH = 200;
 
 /** Follows the ids of one change back to their producers, and edits the named values on the way. */
 export class Tracer {
+  readonly lostDependencies = new LostDependencies();
   readonly #done = new Map<Node, Map<string, unknown>>();
   readonly #warnings = new Set<string>();
   readonly #deduplicated: Expression[] = [];

@@ -1,9 +1,10 @@
 import type { Block, Expression, Node } from 'tf-codemod';
 import { addressesIn, type ast, attributeIn } from '#analysis';
 import { argumentOf } from '../shared/blocks.js';
-import { isReference, localValue } from '../shared/expressions.js';
+import { behindLocals, isReference, localValue } from '../shared/expressions.js';
 import { isClosed } from '../shared/traversals.js';
 import { isInvalid } from '../shared/values.js';
+import type { Walk } from './walks.js';
 
 /** Whether it is somewhere that may not be evaluated, or may fail without harm. */
 export function isGuarded(node: Node): boolean {
@@ -48,6 +49,16 @@ export function placementOf(collection: Expression): Placement {
   const placement = mayBeSkipped(collection) ? placementOfName(collection.unwrapped, 0) : 'local';
   // try() falls back on an error, and not on null.
   return placement === 'unless-null' && collection.syntaxPath.some(isTry) ? 'in-place' : placement;
+}
+
+/** Whether a walk may be given null and hand it on, as a set does that is used as a list. The other walks fail on null. */
+export function passesNull({ kind, collection }: Walk): boolean {
+  if (kind !== 'set') return false;
+  const set = behindLocals(collection);
+  const [argument] = set.elements();
+  const isMade =
+    /^set/.test(set.name ?? '') || (set.name === 'toset' && argument !== undefined && !isReference(argument.unwrapped));
+  return !isMade && placementOfName(set, 0) !== 'local';
 }
 
 const MAX_ALIASES = 20;

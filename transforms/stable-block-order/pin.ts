@@ -13,7 +13,7 @@ import { addTo, cached, copyOf, isInside, isRefusal, rootOf, type Substitute } f
 import { multilineList } from '../shared/lists.js';
 import { kindsOf } from './collections.js';
 import type { Key } from './deployed-keys.js';
-import { placementOf } from './guards.js';
+import { passesNull, placementOf } from './guards.js';
 import { LoopNames, subjectOf } from './names.js';
 import { ordersOf } from './orders.js';
 import { type Pin, pinnedKeys } from './pinned-form.js';
@@ -132,7 +132,9 @@ class ModulePins {
     const isInPlace = placement === 'in-place';
     const named = isInPlace || isPlain(collection) ? code : addLocal(isSet ? 'set' : 'map', code);
     const list = pinnedKeys(order, named, this.#names.fresh(collection), { isSet, isInPlace });
-    if (isInPlace) return { ordered: { collection: code, keys: list, isInPlace } };
+    const mayBeNull = placement === 'unless-null' || passesNull(walk);
+    const guarded = mayBeNull ? hcl`${named} == null ? null : ${list}` : list;
+    if (isInPlace) return { ordered: { collection: code, keys: guarded, isInPlace } };
     const isWholeLocal =
       walk.kind === 'keys' &&
       holder === (node as Expression).wrapped.parent &&
@@ -141,10 +143,10 @@ class ModulePins {
       collection: named,
       keys: isWholeLocal
         ? hcl`local.${hcl.raw(this.#copies.get(holder) ?? (holder as Attribute).name)}`
-        : addLocal('keys', placement === 'unless-null' ? hcl`${named} == null ? null : ${list}` : list),
+        : addLocal('keys', guarded),
       isInPlace,
     };
-    this.#shared.set(collection.unwrapped.source, { ...ordered, mayBeNull: placement === 'unless-null' });
+    this.#shared.set(collection.unwrapped.source, { ...ordered, mayBeNull });
     return { ordered, ...(isWholeLocal && { own: list }) };
   }
 

@@ -3,6 +3,7 @@ import { type ast, binderOf, forEachReference, isInside, iteratorOf, type Substi
 import { nameOfStep, stepsOf, usesOfName } from '../shared/traversals.js';
 import { kindsOf } from './collections.js';
 import { turnsOf } from './deployed-keys.js';
+import { passesNull } from './guards.js';
 import { type LoopNames, namesDeclaredIn } from './names.js';
 import type { Walk } from './walks.js';
 
@@ -39,7 +40,8 @@ export function substitutesFor(walk: Walk, ordered: Ordered, names: LoopNames): 
   if (turnsOf(walk).known.every(({ keys }) => keys.length > 0)) return [{ node, code: list }];
   // A list that is built from nothing has no element type.
   const empty = hcl`${hcl.raw(walk.kind === 'set' ? 'tolist' : walk.kind)}(${ordered.collection})`;
-  return [{ node, code: hcl`length(${ordered.collection}) == 0 ? ${empty} : ${list}` }];
+  const size = passesNull(walk) ? hcl`try(length(${ordered.collection}), 0)` : hcl`length(${ordered.collection})`;
+  return [{ node, code: hcl`${size} == 0 ? ${empty} : ${list}` }];
 }
 
 function showsType(node: Expression): boolean {

@@ -57,7 +57,8 @@ export function passesNull({ kind, collection }: Walk): boolean {
   const set = behindLocals(collection);
   const [argument] = set.elements();
   const isMade =
-    /^set/.test(set.name ?? '') || (set.name === 'toset' && argument !== undefined && !isReference(argument.unwrapped));
+    /^set(union|subtract|intersection)$/.test(set.name ?? '') ||
+    (set.name === 'toset' && argument !== undefined && !isReference(argument.unwrapped));
   return !isMade && placementOfName(set, 0) !== 'local';
 }
 

@@ -5,7 +5,7 @@ import { type Configuration, changedFolders, configurationsWith } from '../rehea
 import { addressOf } from '../rehearsal/declarations.js';
 import { Effects, keyOfSubject, type Subject } from '../rehearsal/effects.js';
 import type { Commands } from '../rehearsal/deployed.js';
-import { Memory } from '../rehearsal/nearby.js';
+import { Memory } from '../rehearsal/memory.js';
 import { type Result, rehearse } from '../rehearsal/rehearse.js';
 import type { Node } from './nodes/node.js';
 import { settingsResults } from '../rehearsal/settings.js';

@@ -113,10 +113,10 @@ export class Effects {
 
   /** For a resource that was made of nested blocks, the address of the block that had them. */
   parentOf(extracted: Subject): string | undefined {
-    return this.#parents.get(keyOfSubject(extracted));
+    return this.#parents.size === 0 ? undefined : this.#parents.get(keyOfSubject(extracted));
   }
 
   of(subject: Subject): readonly Effect[] {
-    return this.#bySubject.get(keyOfSubject(subject)) ?? [];
+    return (this.#bySubject.size === 0 ? undefined : this.#bySubject.get(keyOfSubject(subject))) ?? [];
   }
 }

@@ -5,21 +5,14 @@ import { failureFindings } from './failures.js';
 import { differs, type Finding, isRefutation, undecided } from './findings.js';
 import { cached } from '../model/groups.js';
 import { Slices } from './slices.js';
-import { digestOf, fingerprintOf } from './fingerprints.js';
+import type { Memory, Outcome } from './memory.js';
+import { fingerprintOf } from './fingerprints.js';
 import { GIVEN } from './graph.js';
 import { type NodePair, SIDES, type Side } from './impact.js';
 import { type NearbyInput, NearbyInputs } from './nearby-inputs.js';
 import { evaluateParts, objectsOf, type PlannedObject } from './objects.js';
 import { type Objects, unexplainedByOrder } from './reordering.js';
 import { type Inputs, type Stage, Trial, typingOf } from './trial.js';
-
-/** What the trials of one round have shown so far, in all its configurations. */
-export class Memory {
-  /** The edited blocks that have had an instance, by `keyOfSubject`. */
-  readonly withInstances = new Set<string>();
-  /** The trials that found nothing, by a digest of all that went into them, with the ids of the blocks that had instances. */
-  readonly passed = new Map<string, ReadonlySet<string>>();
-}
 
 /** The work that nearby inputs may take: some for any change, and a multiple of what the deployed inputs took. */
 const BUDGET = { fixed: 50_000, factor: 40 };
@@ -82,33 +75,36 @@ export class NearbyTrials {
     const { impact, units } = this.#stage;
     const spread = (input: NodePair): NodePair[] => [...impact.spread([[input, GIVEN]]).keys()];
     const downstream = [...nearby.keys()].flatMap((input) => cached(this.#downstream, input, () => spread(input)));
-    const pairs = units.around(downstream);
-    const input = [...nearby.values()].map(({ description }) => description).join(' and ');
-    const key = digestOf([input, ...pairs.map((pair) => this.#slices.of(pair))].join('\n'));
     this.#workLeft -= downstream.length;
-    const withInstances = this.memory.passed.get(key);
-    if (withInstances) return this.#noteInstances(pairs, (pair) => withInstances.has(pair.node.id));
+    const input = [...nearby.values()].map(({ description }) => description).join(' and ');
+    const outcomes = this.memory.outcomesOf(input);
+    const outcomeOf = (pair: NodePair): Outcome | undefined => outcomes.get(this.#slices.of(pair));
+    const all = units.around(downstream);
+    if (all.some((pair) => outcomeOf(pair) === 'rejected')) return;
 
+    const pairs = all.filter((pair) => outcomeOf(pair) === undefined);
     const trial = this.#trialOf(nearby, 'apply');
     const old: PlannedObject[] = [];
-    const isRejected = pairs.some((pair) => {
+    const rejecting = pairs.find((pair) => {
       for (const object of objectsOf(trial, [pair], 'old')) old.push(object);
       return this.#failsAnew(trial);
     });
-    const findings = isRejected
+    const findings = rejecting
       ? []
       : this.#findingsOf(trial, nearby, pairs, { old, new: objectsOf(trial, pairs, 'new') });
-    const seen = new Set(
-      isRejected ? [] : pairs.filter((pair) => pair.isEdited && hasInstances(trial, pair)).map(({ node }) => node.id),
-    );
-    this.#noteInstances(pairs, (pair) => seen.has(pair.node.id));
-    if (findings.length === 0) this.memory.passed.set(key, seen);
-
     // What the edits cannot reach has not been evaluated yet, and the old code may reject this input there.
     for (const pair of findings.length > 0 ? downstream : [])
       for (const instance of trial.instancesOf(pair, 'old')) evaluateParts(instance, pair.old?.partNames ?? []);
     this.#workLeft -= trial.work;
-    for (const finding of this.#failsAnew(trial) ? [] : findings.filter(({ pair }) => !this.#refuted.has(pair))) {
+    if (rejecting) outcomes.set(this.#slices.of(rejecting), 'rejected');
+    if (this.#failsAnew(trial)) return;
+
+    for (const pair of findings.length === 0 ? pairs : [])
+      outcomes.set(this.#slices.of(pair), hasInstances(trial, pair) ? 'same' : 'same without instances');
+    this.#noteInstances(all, (pair) =>
+      findings.length === 0 ? outcomeOf(pair) === 'same' : hasInstances(trial, pair),
+    );
+    for (const finding of findings.filter(({ pair }) => !this.#refuted.has(pair))) {
       if (isRefutation(finding)) this.#refuted.add(finding.pair);
       this.#findings.push({ ...finding, input });
     }

@@ -13,6 +13,7 @@ import type { Trial } from './trial.js';
  * that differ only in names and ranges, and a nearby input that was tried in one is then not tried in the others.
  */
 export class Slices {
+  readonly #ofUnits = new Map<readonly NodePair[], string>();
   readonly #digests = new Map<GraphNode, string>();
 
   constructor(
@@ -21,8 +22,12 @@ export class Slices {
     private readonly hints: Hints,
   ) {}
 
+  /** One for all the blocks of a unit, since they are compared together. */
   of(pair: NodePair): string {
-    return `${this.#digestOf(pair.old, 'old')} ${this.#digestOf(pair.new, 'new')}`;
+    const members = this.base.stage.units.membersOf(pair);
+    return cached(this.#ofUnits, members, () =>
+      digestOf(members.map((each) => `${this.#digestOf(each.old, 'old')} ${this.#digestOf(each.new, 'new')}`).join()),
+    );
   }
 
   /** A chain of local values may be longer than the call stack is deep, so this keeps a stack of its own. */

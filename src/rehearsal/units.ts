@@ -12,6 +12,7 @@ export const TRIGGERS = 'lifecycle.replace_triggered_by';
  * renamed, merged or split are one unit with all others of their type, and extracted blocks are one with their parent.
  */
 export class Units {
+  readonly #ids = new Map<NodePair, string>();
   readonly #members = new Map<string, NodePair[]>();
   readonly #arguments = new Map<NodePair, readonly string[]>();
 
@@ -20,6 +21,10 @@ export class Units {
   }
 
   idOf(pair: NodePair): string {
+    return cached(this.#ids, pair, () => this.#findId(pair));
+  }
+
+  #findId(pair: NodePair): string {
     const { node } = pair;
     const parent = this.impact.effects.parentOf(node);
     if (parent !== undefined) return node.path.node(parent)?.id ?? parent;

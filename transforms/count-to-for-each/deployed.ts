@@ -62,7 +62,10 @@ export function keysIn(own: Listed, family: readonly Listed[], instance: ModuleI
     return mismatches.length > 0 ? stateMismatch(site, instance, otherValues(mismatches)) : computed;
   }
   if (!isRefusal(fromCode)) return stateMismatch(site, instance, difference as string);
-  const recovered = isRebuilt(site) && !mayBeShared ? recover(family, deployed, present) : undefined;
+  const recovered =
+    isRebuilt(site) && !mayBeShared
+      ? recover([own, ...family.filter((each) => each.site !== site)], deployed, present)
+      : undefined;
   if (recovered === 'sensitive') return sensitiveKey(site, instance);
   if (recovered) return distinct(site, list, instance, { pairs: recovered, evidence: state.marks });
   if (difference !== undefined) return stateMismatch(site, instance, difference);

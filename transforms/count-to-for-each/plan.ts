@@ -99,9 +99,8 @@ function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
   if (block.keyword === 'action')
     return { site, list, pairs: new Map(), moves: undefined, notes: [], warnings: [], references: [] };
   const known = new Map<ModuleInstance, Keys | Refusal>();
-  const ordered = [own, ...family.filter((each) => each.site !== site)];
   const keysOf = (instance: ModuleInstance): Keys | Refusal =>
-    cached(known, instance, () => keysIn(own, ordered, instance));
+    cached(known, instance, () => keysIn(own, family, instance));
   const movesOf = (instance: ModuleInstance): InstanceMoves | Refusal => {
     const keys = keysOf(instance);
     if (isRefusal(keys)) return keys;

@@ -42,6 +42,7 @@ const TAKES_SCALARS =
 /** Every use of the items of these lists, in their module and in the modules that they are handed to. */
 export function itemReads(lists: readonly ListCode[]): ItemRead[] {
   const walk = new Walk();
+  const named = new Set<string>();
   for (const { node, syntax } of lists) {
     const start = node.syntax.kind === 'traversal' ? node.syntax.source : node.syntax;
     const own =
@@ -50,6 +51,10 @@ export function itemReads(lists: readonly ListCode[]): ItemRead[] {
     const afterAddress = own.slice(stepsOf(node).length - stepsAfterAddress(node).length).map(nameOfStep);
     const isNamed = isReference(node) && /^(var|local)\./.test(node.address) && !afterAddress.includes(undefined);
     if (isNamed) {
+      // Thousands of blocks may name one list, whose readers are the same for all.
+      const name = [node.module.path, node.address, ...afterAddress].join('\0');
+      if (named.has(name)) continue;
+      named.add(name);
       for (const reader of node.module.references(node.address))
         if (afterAddress.every((name, i) => nameOfStep(reader.steps[i]) === name))
           walk.add(reader, reader.steps.slice(afterAddress.length), WHOLE_LIST);

@@ -1,6 +1,6 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { isLocalSource, localFolder, sourcesOf } from '../model/calls.js';
-import { isConfiguration, isTest } from '../model/file-names.js';
+import { isConfiguration, isMock, isTest } from '../model/file-names.js';
 import { readSource, type Unreadable } from '../model/module.js';
 import type { Project } from '../model/project.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -89,7 +89,7 @@ export function skippedSite(transform: string, site: Node, { code, reason, hint,
 function locationOf(snapshot: Snapshot, { source, start, end }: Place): Location {
   const location = { file: snapshot.display(source.path), ...source.positionOf(start) };
   const name = posix.basename(source.path);
-  if (source.error || source.isJson || !(isConfiguration(name) || isTest(name))) return location;
+  if (source.error || source.isJson || !(isConfiguration(name) || isTest(name) || isMock(name))) return location;
   if (
     source.file.items.some(
       (item) => item.kind === 'block' && item.type === 'variable' && item.start <= start && start < item.end,

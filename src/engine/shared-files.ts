@@ -84,8 +84,8 @@ export function groupBySharedFiles(analysis: Analysis, candidates: readonly Cand
 function refuseShared({ snapshot }: Analysis, change: Change, splice: Splice, modules: readonly Module[]): void {
   change.refuse({
     code: 'shared-file',
-    reason: `${snapshot.display(splice.source.path)} is shared through symlinks, and the same rewrite is not right for ${listed(modules.map(({ dir }) => snapshot.display(dir)))}.`,
-    hint: 'Cure what stops the rewrite there, or replace the symlink with a copy of the file, and run again.',
+    reason: `${snapshot.display(splice.source.path)} is shared by several modules, and the same rewrite is not right for ${listed(modules.map(({ dir }) => snapshot.display(dir)))}.`,
+    hint: 'Cure what stops the rewrite there, or give each module its own copy of the file, and run again.',
     place: splice,
   });
 }

@@ -121,6 +121,9 @@ export class Project {
         for (const file of module.files)
           if (file.path !== file.source.path) addTo(this.#sharers, file.source.path, module);
       }
+      // The tests of several modules may load one mock file.
+      for (const module of this.modules)
+        for (const file of module.files) if (file.loadedBy) addTo(this.#sharers, file.source.path, module);
     }
     const linked = this.#sharers.get(path);
     if (!linked) return [];

@@ -96,6 +96,8 @@ const TEST = block(0, {
   mock_provider: block(1, { ...overrides, mock_resource: named, mock_data: named }),
 });
 
+const MOCK = block(0, { ...overrides, mock_resource: named, mock_data: named });
+
 const TERRAGRUNT = block(0, {
   terraform: block(0, { extra_arguments: named, before_hook: named, after_hook: named, error_hook: named }),
   include: { labels: 1, unlabelledWith: 'path' },
@@ -112,5 +114,6 @@ const VARIABLES: BodySchema = { reading: 'literal' };
 export function schemaOf(path: string): BodySchema {
   if (/\.(?:tf|tofu)\.json$/.test(path)) return CONFIGURATION;
   if (/\.(?:tf|tofu)test\.json$/.test(path)) return TEST;
+  if (/\.(?:tf|tofu)mock\.json$/.test(path)) return MOCK;
   return path.endsWith('.hcl.json') ? TERRAGRUNT : VARIABLES;
 }

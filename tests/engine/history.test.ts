@@ -121,4 +121,21 @@ test('a mock file that cannot be read stops the rewrite', async () => {
   assert.is((await run(files, countToForEach())).outcome, 'unreadable-file');
 });
 
+test('a mock file in JSON is read, though not edited', async () => {
+  const mock = JSON.stringify({ override_resource: [{ target: 'module.m.terraform_data.item[0]' }] });
+  const files = { ...CALLED, 'a.tftest.hcl': mocking('./mocks'), 'mocks/a.tfmock.json': mock };
+  assert.is((await run(files, countToForEach())).outcome, 'json-file');
+});
+
+test('a mock file that two modules load is edited only if both need the same edit', async () => {
+  const root = (dir, names) => ({
+    [`${dir}/main.tf`]: COUNTED,
+    [`${dir}/terraform.tfvars`]: `names = ${JSON.stringify(names)}\n`,
+    [`${dir}/a.tftest.hcl`]: mocking('../mocks'),
+  });
+  const files = { ...root('one', ['a', 'b']), 'mocks/a.tfmock.hcl': override('terraform_data.item[0]') };
+  assert.is((await run({ ...files, ...root('two', ['a', 'c']) }, countToForEach())).outcome, 'rewritten,rewritten');
+  assert.is((await run({ ...files, ...root('two', ['c', 'a']) }, countToForEach())).outcome, 'shared-file,shared-file');
+});
+
 test.run();

@@ -22,6 +22,8 @@ import { callOnInventions, NOT_COMPUTED, orNotComputed, unknownNamed } from './s
 /** What one side is evaluated with. */
 export interface Setting {
   readonly workspace: string | undefined;
+  /** They serve the deployed inputs, and are deleted before the next change. */
+  readonly hasImportsFiles: boolean;
   /** The value of a variable of the top module. */
   input(variable: GraphNode): Value;
   /** How a nearby input changes the value of a variable or a local value, if it does. */
@@ -147,7 +149,9 @@ export class EvaluatedModule implements Context {
 
   /** The object that a caller sees. */
   get outputs(): Value {
-    const names = this.path.nodes('output').map(({ address }) => address);
+    const { hasImportsFiles } = this.evaluation.setting;
+    const outputs = this.path.nodes('output').filter(({ declaration }) => hasImportsFiles || !declaration.isOneTime);
+    const names = outputs.map(({ address }) => address);
     return objectValue(names.map((address) => [address.slice('output.'.length), this.valueOf(address)]));
   }
 

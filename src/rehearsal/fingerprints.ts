@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { cached } from '../model/groups.js';
 import { byContents, type Collection, isMapping } from '../values/contents.js';
 import { textOf } from '../values/convert.js';
@@ -16,7 +16,7 @@ export const UNCOMPARABLE = '\0';
 const LONG = 120;
 
 export function digestOf(text: string): string {
-  return createHash('sha1').update(text).digest('hex').slice(0, 16);
+  return hash('sha1', text, 'hex').slice(0, 16);
 }
 
 function shortened(text: string): string {

@@ -33,8 +33,8 @@ export function objectsOf(trial: Trial, pairs: readonly NodePair[], side: Side):
   const objects: PlannedObject[] = [];
   for (const pair of pairs) {
     const node = pair[side];
-    // An imports file serves the deployed inputs, and is then deleted.
-    if (!node || node.keyword === 'import' || (node.declaration.isOneTime && !trial.deployed)) continue;
+    if (!node || node.keyword === 'import' || (node.declaration.isOneTime && !trial[side].setting.hasImportsFiles))
+      continue;
     for (const instance of trial.instancesOf(pair, side)) {
       evaluateParts(instance, impact.reached.get(pair)?.parts ?? []);
       for (const object of extractedObjects(trial, pair, instance, side)) objects.push(object);

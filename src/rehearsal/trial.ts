@@ -99,6 +99,7 @@ export class Trial {
     const { impact, workspace } = this.stage;
     return {
       workspace,
+      hasImportsFiles: this.deployed !== undefined,
       input: (variable) => this.inputs.valueOf(variable, side),
       variation: ({ id }) => this.variations?.get(id),
       labelOf: (instance) => asFirstSorting(this.#labelOf(instance, side)),

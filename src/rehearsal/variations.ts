@@ -178,7 +178,9 @@ class Variations {
           const entries = entriesOf(each).map(
             ([name, item], i): Entry => [name, (isAttribute ? name === key : i === 0) ? apply(item) : item],
           );
-          return withEntries(each, entries);
+          const [first, ...others] = entries.map(([, item]) => item);
+          const isDuplicate = !isAttribute && others.some((other) => takesNameOf(other, child, first));
+          return isDuplicate ? each : withEntries(each, entries);
         };
       return [
         ...variations.filter(({ kind }) => kind !== 'other' || child.kind === 'number'),
@@ -190,6 +192,15 @@ class Variations {
       }));
     });
   }
+}
+
+/** Whether an item has been given another's value in what may name it. That makes a duplicate, which no for_each takes. */
+function takesNameOf(other: Value, before: Value, after: Value | undefined): boolean {
+  if (!after || !isMapping(after) || !isMapping(before) || !isMapping(other)) return false;
+  return [...after.entries].some(([name, value]) => {
+    const [old, theirs] = [before, other].map(({ entries }) => textOf(entries.get(name) ?? nullValue()));
+    return value.kind !== 'bool' && theirs !== undefined && textOf(value) === theirs && old !== theirs;
+  });
 }
 
 /** The attributes in which every item has a text or a number of its own. */

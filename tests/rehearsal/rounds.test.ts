@@ -1,5 +1,6 @@
 // Many changes are rehearsed at once, and only those at fault are refused.
 import { defineTransform, openWorkspace } from 'tf-codemod';
+import { countToForEach } from 'tf-codemod/transforms';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 
@@ -48,6 +49,19 @@ test('a transform that does not say keepsPlan is not rehearsed', async () => {
   const { outcomes, text } = await outcomesOf(LOCALS + SUM, setting({ a: '2' }, false));
   assert.equal(outcomes, [undefined]);
   assert.match(text, 'a = 2');
+});
+
+test('a nearby input that would give an item the name of another is not held against a rewrite', async () => {
+  const code = `variable "hosts" {
+  type    = list(object({ name = string, size = number }))
+  default = [{ name = "9", size = 1 }, { name = "10", size = 1 }]
+}
+resource "terraform_data" "host" {
+  count = length(var.hosts)
+  input = [var.hosts[count.index].name, var.hosts[count.index].size]
+}
+`;
+  assert.equal((await outcomesOf(code, countToForEach)).outcomes, ['same']);
 });
 
 test.run();

@@ -58,9 +58,10 @@ export function extractedObjects(trial: Trial, pair: NodePair, instance: Instanc
   const link = Object.entries(extraction.parent).map(
     ([name, attribute]) => [name, attributeAt(instance.value, attribute)] as const,
   );
-  // Nested blocks form a set, so two that are alike are one.
+  // Nested blocks form a set, so two that are alike are one. From a nearby input they are a duplicate item, and rejected.
   const distinct = new Map(nested.elements.map((body) => [fingerprintOf(body, 'converted'), body]));
-  const bodies = Array.from(distinct.values(), (body) => (isMapping(body) ? [...body.entries] : undefined));
+  const counted = trial.deployed ? [...distinct.values()] : nested.elements;
+  const bodies = counted.map((body) => (isMapping(body) ? [...body.entries] : undefined));
   const fault = providerFault(
     bodies.filter((body) => body !== undefined),
     extraction,

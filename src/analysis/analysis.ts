@@ -3,6 +3,7 @@ import type { Module, Unreadable } from '../model/module.js';
 import { Project } from '../model/project.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { compareModuleWithState, noAgreement } from './agreement.js';
+import { ComputedSources } from './computed-sources.js';
 import { Deployment, type RootSetting } from './deployment.js';
 import { type Environment, Environments } from './environments.js';
 import { MAX_INSTANCES, MAX_MODULE_DEPTH } from './limits.js';
@@ -37,15 +38,20 @@ export class Analysis {
   readonly #reach = new Map<Module, Reach>();
   readonly #alone = new Map<Module, ModuleInstance>();
   readonly #instances = new Map<Module, { all: readonly ModuleInstance[]; depth: number } | CallGraphError>();
+  #preliminary: Analysis | undefined;
 
   /** Throws UsageError if the options do not fit the tree. */
   constructor(
     readonly snapshot: Snapshot,
     readonly options: DeploymentOptions,
     earlier?: Analysis,
+    /** Whether it only serves another analysis, to find the values that the sources of calls depend on. */
+    private readonly isPreliminary: boolean = false,
   ) {
-    this.project = new Project(snapshot, listOf(options.exclude), earlier?.project);
-    this.roots = new Roots(this.project, options);
+    const sources = new ComputedSources((caller) => this.#usesOf(caller));
+    const settled = (caller: Module, address: string): string | undefined => sources.settled(caller, address);
+    this.project = new Project(snapshot, listOf(options.exclude), settled, earlier?.project);
+    this.roots = new Roots(this.project, options, sources);
     this.#environments = new Environments(this.project, this.roots, options);
     this.#stateCache = earlier ? earlier.#stateCache : new Map();
     this.#states = new StateSources(this.project, this.roots, this.#environments, options, this.#stateCache);
@@ -60,7 +66,8 @@ export class Analysis {
         roots.push(...this.#rootsOf(each, module));
         const why = this.roots.whyLibrary(each);
         if (why === undefined || (each !== module && this.roots.presumed(each))) continue;
-        if (each !== module && this.options.allCallersHere) dead.push(each);
+        if (this.roots.possibleCallerOf(each)) library = { module: each, why };
+        else if (each !== module && this.options.allCallersHere) dead.push(each);
         else library ??= { module: each, why };
       }
       if (roots.length === 0 && dead[0]) library ??= { module: dead[0], why: this.roots.whyLibrary(dead[0]) as string };
@@ -71,9 +78,9 @@ export class Analysis {
   deploymentsOf(root: Root): readonly Deployment[] {
     return cached(this.#deployments, root.dir, () => {
       const { plain, others } = this.#environments.of(root);
-      const automaticFiles = this.#environments.automaticFiles(root);
-      const hasVariableFile = automaticFiles.length > 0 || others.length > 0;
-      const setting = { project: this.project, options: this.options, root, automaticFiles, hasVariableFile };
+      const values = this.#environments.valuesWithoutFlags(root);
+      const hasVariableFile = values.files.length > 0 || others.length > 0;
+      const setting = { project: this.project, options: this.options, root, values, hasVariableFile };
       const plainCounts = plain && (others.length === 0 || new Deployment(setting, plain).unset.length === 0);
       return this.#withStates(setting, plainCounts ? [plain, ...others] : others, this.#states.of(root).states);
     });
@@ -109,6 +116,15 @@ export class Analysis {
     if (below instanceof CallGraphError) throw below;
     // Only its callees are served by taking an uncalled module for a root.
     return this.roots.presumed(module) ? [this.alone(module)] : below.all;
+  }
+
+  /** Who deploys a module depends on the calls, so the values in a call's source come from an analysis that leaves them open. */
+  #usesOf(caller: Module): readonly ModuleInstance[] {
+    if (this.isPreliminary) return [this.alone(caller)];
+    const analysis = (this.#preliminary ??= new Analysis(this.snapshot, this.options, this, true));
+    const module = analysis.project.moduleAt(caller.dir) as Module;
+    const uses = analysis.#instancesBelowTops(module, []);
+    return uses instanceof CallGraphError || uses.all.length === 0 ? [analysis.alone(module)] : uses.all;
   }
 
   #instancesBelowTops(

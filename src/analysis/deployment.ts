@@ -1,41 +1,32 @@
 import { posix } from 'node:path';
-import { cached } from '../model/groups.js';
 import { placeOf, readSource, type Unreadable } from '../model/module.js';
 import type { Project } from '../model/project.js';
-import type { Attribute } from '../syntax/ast.js';
-import { ParseError } from '../syntax/diagnostics.js';
-import { parseExpression } from '../syntax/parser.js';
 import { Source } from '../syntax/source.js';
-import { stringValue } from '../values/construct.js';
-import { textOf } from '../values/convert.js';
-import { EvaluationError } from '../values/errors.js';
-import { mark, marksOf } from '../values/marks.js';
+import { marksOf } from '../values/marks.js';
 import type { Origin, Value } from '../values/value.js';
 import type { Environment } from './environments.js';
-import { unknownFrom } from './lazy.js';
-import type { DeploymentOptions, VariableFlag } from './options.js';
+import type { DeploymentOptions } from './options.js';
 import type { Root } from './roots.js';
 import { State, type StateSource } from './state.js';
-import { constantValue, declaredType, inputValue, isSensitive } from './variables.js';
+import { assignment, type Given, layered, type ValueSource, variableFile } from './value-sources.js';
+import { declaredType, inputValue, isSensitive } from './variables.js';
 
 /** What all the deployments of one root have in common. */
 export interface RootSetting {
   readonly project: Project;
   readonly options: DeploymentOptions;
   readonly root: Root;
-  readonly automaticFiles: readonly string[];
+  /** What it gets when no flag is typed. */
+  readonly values: ValueSource;
   readonly hasVariableFile: boolean;
 }
-
-const assignmentsOf = new WeakMap<Source, ReadonlyMap<string, Attribute>>();
 
 /** A root, its variable files, its workspace and, if we have it, its state. */
 export class Deployment {
   readonly root: Root;
   readonly workspace: string | undefined;
   readonly state: State | undefined;
-  /** Highest first. */
-  readonly #layers: readonly VariableFlag[];
+  readonly #values: ValueSource;
   #doubt: { reason: string | undefined } | undefined;
 
   constructor(
@@ -46,12 +37,22 @@ export class Deployment {
     this.root = setting.root;
     this.workspace = environment.workspace ?? state?.workspace;
     this.state = state && new State(setting.project, setting.root, state);
-    this.#layers = [...setting.automaticFiles.map((file) => ({ file })), ...environment.flags].reverse();
+    const typed = environment.flags.map((flag) =>
+      'file' in flag
+        ? variableFile(setting.project.snapshot, flag.file)
+        : assignment(flag.assignment, (name) => `--var ${name}`),
+    );
+    this.#values = layered([setting.values, ...typed]);
   }
 
   /** The variable files that need a flag. */
   get files(): string[] {
     return this.environment.flags.flatMap((flag) => ('file' in flag ? flag.file : []));
+  }
+
+  /** Every variable file that it reads, with a flag or without. */
+  get variableFiles(): readonly string[] {
+    return this.#values.files;
   }
 
   /** Such as `live/app@prod with live/app/prod.tfvars`. It tells the deployment from every other. */
@@ -79,9 +80,7 @@ export class Deployment {
   }
 
   get unreadable(): Unreadable[] {
-    const files = this.#layers.flatMap((layer) =>
-      'file' in layer ? [readSource(this.setting.project.snapshot, layer.file)] : [],
-    );
+    const files = this.variableFiles.map((path) => readSource(this.setting.project.snapshot, path));
     return files.filter((file): file is Unreadable => !(file instanceof Source));
   }
 
@@ -103,7 +102,7 @@ export class Deployment {
       description: `the default of ${address}${doubt === undefined ? '' : `, which may be overridden out of sight (${doubt})`}`,
       ...(fallback && { place: placeOf(fallback) }),
     };
-    return inputValue(module, address, given?.(), marksOf(origin));
+    return inputValue(module, address, given?.(this.#takesText(address)), marksOf(origin));
   }
 
   #whyDefaultsAreDoubtful(): string | undefined {
@@ -120,62 +119,8 @@ export class Deployment {
   }
 
   /** Finds who sets a variable, without evaluating anything yet. */
-  #given(address: string): (() => Value) | undefined {
-    const { project, options } = this.setting;
-    const { unit } = this.root;
-    const name = address.slice('var.'.length);
-    for (const layer of this.#layers) {
-      if ('assignment' in layer) {
-        if (layer.assignment.startsWith(`${name}=`))
-          return () => this.#typed(address, layer.assignment.slice(name.length + 1), `--var ${name}`);
-        continue;
-      }
-      const source = readSource(project.snapshot, layer.file);
-      const file = project.snapshot.display(layer.file);
-      if (!(source instanceof Source))
-        return () => unknownFrom('plan', 'invalid', `${file}, which cannot be read`, source.place);
-      const index = (): Map<string, Attribute> =>
-        new Map(source.file.items.flatMap((item) => (item.kind === 'attribute' ? [[item.name, item]] : [])));
-      const attribute = cached(assignmentsOf, source, index).get(name);
-      if (attribute)
-        return () =>
-          mark(constantValue(attribute.value), marksOf({ kind: 'given', description: `${address} in ${file}` }));
-    }
-    if (unit && !unit.variableFiles)
-      return () =>
-        unknownFrom(
-          'plan',
-          'unset',
-          `${address}, which extra_arguments in ${project.snapshot.display(unit.path)} may set`,
-        );
-    const text = options.environment?.[`TF_VAR_${name}`];
-    if (text !== undefined) return () => this.#typed(address, text, `TF_VAR_${name}`);
-    const input = unit?.input(name);
-    return input && input.kind !== 'null' ? () => this.#passedAsText(address, input) : undefined;
-  }
-
-  /** On the command line and in the environment, only a variable of a complex type is read as HCL. */
-  #typed(address: string, text: string, description: string): Value {
-    const marks = marksOf({ kind: 'given', description });
-    if (this.#takesText(address)) return stringValue(text, marks);
-    try {
-      return mark(constantValue(parseExpression(text)), marks);
-    } catch (error) {
-      if (error instanceof ParseError) throw new EvaluationError(`${description} is not valid HCL: ${error.message}`);
-      throw error;
-    }
-  }
-
-  /** Terragrunt passes its inputs in the environment, so a variable with no type gets them as JSON text. */
-  #passedAsText(address: string, input: Value): Value {
-    if (!this.#takesText(address) || input.kind === 'unknown') return input;
-    const text = textOf(input);
-    if (text !== undefined) return stringValue(text, input.marks);
-    return unknownFrom(
-      'plan',
-      'unsupported',
-      `${address}, which has no type and so gets its Terragrunt input as JSON text`,
-    );
+  #given(address: string): Given | undefined {
+    return this.#values.given(address.slice('var.'.length));
   }
 
   #takesText(address: string): boolean {

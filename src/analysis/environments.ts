@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { automaticVariableFiles, isVariableFile } from '../model/file-names.js';
-import { addTo } from '../model/groups.js';
+import { addTo, cached } from '../model/groups.js';
 import { readSource } from '../model/module.js';
 import type { Project } from '../model/project.js';
 import { ReadError } from '../model/reader.js';
@@ -8,7 +7,9 @@ import { ancestorsOf, isWithin } from '../model/snapshot.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 import { Source } from '../syntax/source.js';
 import { type DeploymentOptions, listOf, type VariableFlag, variableFlagsOf } from './options.js';
+import { valuesWithoutFlags } from './root-values.js';
 import type { Root, Roots } from './roots.js';
+import type { ValueSource } from './value-sources.js';
 
 /** What is added to the command line for one deployment of a root. Files are real paths. */
 export interface Environment {
@@ -27,12 +28,13 @@ export interface Addressed {
 export class Environments {
   readonly #flags: readonly VariableFlag[];
   readonly #declared: { root: Root | undefined; workspace: string | undefined; files: string[] }[];
+  readonly #values = new Map<string, ValueSource>();
   #found: Map<string, string[]> | undefined;
 
   constructor(
     private readonly project: Project,
     private readonly roots: Roots,
-    options: DeploymentOptions,
+    private readonly options: DeploymentOptions,
   ) {
     this.#flags = variableFlagsOf(options).map((flag) => {
       if ('file' in flag) return { file: this.#namedFile('--var-file', flag.file) };
@@ -64,7 +66,7 @@ export class Environments {
     }
     const assignments = flags.filter((flag) => 'assignment' in flag);
     const named = flags.flatMap((flag) => ('file' in flag ? flag.file : []));
-    const loaded = new Set([...named, ...this.automaticFiles(root)]);
+    const loaded = new Set([...named, ...this.valuesWithoutFlags(root).files]);
     const found = (this.#foundFiles().get(root.dir) ?? []).filter((file) => !loaded.has(file));
     return {
       plain: { workspace: undefined, flags: named.length > 0 ? [] : assignments },
@@ -77,16 +79,10 @@ export class Environments {
     };
   }
 
-  /** The files that are loaded without a flag of ours, lowest first. A unit's files are copied over its module's. */
-  automaticFiles(root: Root): string[] {
-    const { snapshot } = this.project;
-    const holders = new Map<string, string>();
-    for (const dir of [root.module.dir, root.dir])
-      for (const { name } of snapshot.list(dir)) if (isVariableFile(name)) holders.set(name, dir);
-    const automatic = automaticVariableFiles([...holders.keys()]).map((name) =>
-      snapshot.resolve(name, holders.get(name)),
+  valuesWithoutFlags(root: Root): ValueSource {
+    return cached(this.#values, root.dir, () =>
+      valuesWithoutFlags(this.project.snapshot, root, this.options.environment ?? {}),
     );
-    return [...automatic, ...(root.unit?.variableFiles ?? [])];
   }
 
   parse(flag: string, typed: string): Addressed {
@@ -143,7 +139,7 @@ export class Environments {
     const found = (this.#found = new Map<string, string[]>());
     const below = new Map<string, Root[]>();
     for (const root of this.roots.inside.values()) for (const dir of ancestorsOf(root.dir)) addTo(below, dir, root);
-    const loaded = new Set([...this.roots.inside.values()].flatMap((root) => this.automaticFiles(root)));
+    const loaded = new Set([...this.roots.inside.values()].flatMap((root) => this.valuesWithoutFlags(root).files));
     for (const path of this.project.inside.variableFiles) {
       if (this.project.offLimits(posix.dirname(path), posix.basename(path)) === 'excluded') continue;
       const enclosing = this.enclosingRoot(path);

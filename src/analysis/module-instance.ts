@@ -85,6 +85,11 @@ export class ModuleInstance implements Context {
     return (this.#deployed ??= new ModuleInstance(this.project, this.module, this.deployment, undefined, true));
   }
 
+  /** The same module with its inputs unknown. */
+  get withOpenInputs(): ModuleInstance {
+    return new ModuleInstance(this.project, this.module, undefined);
+  }
+
   /** Never throws: what Terraform would reject is an unknown value with an `invalid` origin. */
   evaluate(expression: Expression, bindings?: Bindings): Value {
     const compute = (): Value => orInvalid('an expression', undefined, () => evaluate(expression, this, bindings));

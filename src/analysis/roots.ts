@@ -1,12 +1,14 @@
 import { posix } from 'node:path';
-import { isLocalSource, repositoryOf, sourcesOf, subfolderOf } from '../model/calls.js';
+import { repositoryOf, subfolderOf } from '../model/calls.js';
 import { isVariableFile } from '../model/file-names.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
 import type { Project } from '../model/project.js';
 import { ancestorsOf, isWithin } from '../model/snapshot.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
+import type { ComputedSources } from './computed-sources.js';
 import { type DeploymentOptions, listOf } from './options.js';
+import { callsWithUnknownTarget, type PossibleCaller, stackComponents } from './possible-callers.js';
 import { type Unit, unitsAt } from './terragrunt/units.js';
 
 /** Something that is deployed: a module by itself, or through a Terragrunt unit. */
@@ -26,10 +28,13 @@ export class Roots {
   #units: { all: Unit[]; byModule: Map<Module, Unit[]>; dirs: Set<string> } | undefined;
   #remote: { subfolders: Set<string>; repositories: Set<string> } | undefined;
   #inside: Map<string, Root> | undefined;
+  #possibleCallers: PossibleCaller[] | undefined;
+  readonly #possibleCallerOf = new Map<Module, PossibleCaller | undefined>();
 
   constructor(
     private readonly project: Project,
     private readonly options: DeploymentOptions,
+    private readonly sources: ComputedSources,
   ) {
     this.#named = new Set(listOf(options.root).flatMap((dir) => this.#namedModule(dir)));
   }
@@ -61,15 +66,27 @@ export class Roots {
    * right in both cases. One under modules/ that is no example is taken to be dead, since blocks meant for a root would break it.
    */
   presumed(module: Module): Root | undefined {
-    if (!this.options.allCallersHere) return undefined;
+    if (!this.options.allCallersHere || this.possibleCallerOf(module)) return undefined;
     const isUncalled = this.of(module).length === 0 && this.project.callersOf(module).length === 0;
     const isSample = /(^|\/)(examples?|tests?)(\/|$)/.test(module.dir.replace(/^.*\/modules\//, ''));
     return isUncalled && (isSample || !this.#isUnderModules(module)) ? { dir: module.dir, module } : undefined;
   }
 
+  /** Something in the work tree that may deploy a module, and cannot be served. No flag vouches for it. */
+  possibleCallerOf(module: Module): PossibleCaller | undefined {
+    this.#possibleCallers ??= [
+      ...callsWithUnknownTarget(this.project, this.sources),
+      ...this.#allUnits().all.flatMap((unit) => unit.possibleCaller ?? []),
+      ...stackComponents(this.project),
+    ];
+    const callers = this.#possibleCallers;
+    return cached(this.#possibleCallerOf, module, () => callers.find(({ mayCall }) => mayCall(module)));
+  }
+
   /** Why a module may have callers that we cannot see, as the end of a sentence about it. */
   whyLibrary(module: Module): string | undefined {
-    if (this.#named.has(module)) return undefined;
+    const possible = this.possibleCallerOf(module);
+    if (possible || this.#named.has(module)) return possible?.why;
     const callers = [
       ...this.project.callersOf(module).map(({ caller }) => caller.dir),
       ...this.of(module).map(({ dir }) => dir),
@@ -115,7 +132,7 @@ export class Roots {
       (module) =>
         [...module.blocks('resource'), ...module.blocks('data')].every(({ syntax }) =>
           NEEDS_NO_CONFIGURING.test(syntax.labels[0]?.value ?? ''),
-        ) && sourcesOf(this.project.snapshot, module).every(({ source }) => isLocalSource(source)),
+        ) && module.blocks('module').every(({ address }) => this.project.calleeOf(module, address)),
     );
   }
 

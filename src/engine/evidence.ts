@@ -32,6 +32,15 @@ export function unseenCallers(module: Module, needed: 'moves' | 'imports' | 'new
   if (!library) return undefined;
   const name = analysis.snapshot.display(library.module.dir);
   const subject = library.module === module.model ? 'This module' : `It is called from ${name}, which`;
+  const possible = analysis.roots.possibleCallerOf(library.module);
+  if (possible) {
+    return {
+      code: 'unseen-callers',
+      reason: `${subject} ${possible.why}. That caller would not get the ${needed} that it needs.`,
+      hint: possible.hint,
+      place: possible.place,
+    };
+  }
   const canVouch =
     !analysis.options.allCallersHere &&
     analysis.project.callersOf(module.model).length + analysis.roots.of(module.model).length > 0;
@@ -96,12 +105,14 @@ export function notKnown(
   }
   const missing = on('unset', 'data', 'remote-module', 'resource');
   if (missing) {
+    const cause = origins.find(({ hint }) => hint !== undefined);
     return {
       code: 'no-value',
       reason: what.endsWith(missing)
         ? `${subject} has no value in reach.`
         : `${subject} depends on ${missing}, for which no value is in reach.`,
-      hint: GIVE_VALUES,
+      hint: cause?.hint ?? GIVE_VALUES,
+      place: cause?.place,
     };
   }
   const invalid = origins.find(({ kind }) => kind === 'invalid');

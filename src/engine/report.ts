@@ -1,5 +1,5 @@
 import type { Analysis } from '../analysis/analysis.js';
-import { isLocalSource, localFolder, sourcesOf } from '../model/calls.js';
+import { isLocalSource, localFolder } from '../model/calls.js';
 import { isConfiguration, isMock, isTest } from '../model/file-names.js';
 import { readSource, type Unreadable } from '../model/module.js';
 import type { Project } from '../model/project.js';
@@ -106,7 +106,7 @@ function locationOf(snapshot: Snapshot, { source, start, end }: Place): Location
 function brokenLinksOf(project: Project, dir: string): Unreadable[] {
   const { snapshot } = project;
   const module = project.offLimits(dir) ? undefined : project.moduleAt(dir);
-  return (module ? sourcesOf(snapshot, module) : []).flatMap(({ source }) => {
+  return (module ? project.sourcesOf(module) : []).flatMap(({ source }) => {
     const path = isLocalSource(source) ? localFolder(snapshot, dir, source) : undefined;
     const isBroken = path && !snapshot.realPath(path) && snapshot.has(posix.dirname(path), posix.basename(path));
     return isBroken ? { path, message: 'This symlink leads nowhere, or back to itself. Repair or delete it.' } : [];

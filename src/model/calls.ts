@@ -1,5 +1,3 @@
-import { stringIn } from './body.js';
-import type { Module } from './module.js';
 import type { Snapshot } from './snapshot.js';
 
 /** A `source`, with the `module.name` that has it. An unreadable file shows only the source. */
@@ -7,6 +5,8 @@ export interface SourceUse {
   readonly address: string | undefined;
   readonly source: string;
 }
+
+const REGISTRY_ADDRESS = /^[\w-]+\/[\w-]+\/[a-z0-9]+($|\/\/)/;
 
 export function isLocalSource(source: string): boolean {
   return /^\.\.?([/\\]|$)/.test(source);
@@ -21,20 +21,26 @@ export function sourcesInText(text: string): string[] {
   return Array.from(text.matchAll(/\bsource"?\s*[=:]\s*"([^"\n]+)/g), (match) => match[1] as string);
 }
 
-export function sourcesOf(snapshot: Snapshot, module: Module): SourceUse[] {
-  const uses: SourceUse[] = [];
-  const seen = new Set<string>();
-  for (const { address, syntax } of module.blocks('module').toReversed()) {
-    const source = stringIn(syntax, 'source');
-    if (source === undefined || seen.has(address)) continue;
-    seen.add(address);
-    uses.push({ address, source });
-  }
-  uses.reverse();
-  for (const { path } of module.unreadable) {
-    for (const source of sourcesInText(snapshot.skim(path))) uses.push({ address: undefined, source });
-  }
-  return uses;
+/** The code of each `module` block's `source` in a text, as far as the end of its line, whether or not the text parses. */
+export function moduleSourcesInText(text: string): string[] {
+  const blocks = text.split(/^(?=\w+[ \t]+["\w{])/m).filter((block) => /^module\b|"module"\s*:/.test(block));
+  return blocks.flatMap((block) =>
+    Array.from(block.matchAll(/\bsource"?\s*[=:]\s*(.*\S)/g), (match) => match[1] as string),
+  );
+}
+
+/** Whether the code of a source is more than one quoted text. */
+export function isComputedSource(code: string): boolean {
+  return !/^"([^"$%]|[$%][^"{])*"\s*($|[#/,}])/.test(code);
+}
+
+/** The folder that a source names, if it is a path. Terraform 0.11 also took one without `./`. */
+export function folderOfSource(snapshot: Snapshot, from: string, source: string): string | undefined {
+  if (isLocalSource(source)) return localFolder(snapshot, from, source);
+  const path = source.replace(/^file:(:|\/\/)/, '');
+  const isAbsolute = /^([A-Za-z]:)?[/\\]/.test(path);
+  const isBare = !REGISTRY_ADDRESS.test(path) && snapshot.has(from, path.replace(/[/\\].*/, ''));
+  return isAbsolute || isBare ? localFolder(snapshot, from, path) : undefined;
 }
 
 /** The path within its repository that a remote source names: `modules/vpc` for `git::...//modules/vpc?ref=v1`. */

@@ -1,20 +1,21 @@
-import { isConfiguration, isSkippedFolder, isTerragruntFile, isVariableFile } from './file-names.js';
+import { isComponentFile, isConfiguration, isSkippedFolder, isTerragruntFile, isVariableFile } from './file-names.js';
 import { ancestorsOf, pathIn, type Snapshot } from './snapshot.js';
 
 export interface Discovery {
   /** Folders that hold configuration files, parents first. */
   readonly modules: string[];
   readonly terragruntFiles: string[];
+  readonly componentFiles: string[];
   readonly variableFiles: string[];
   readonly unlistable: string[];
 }
 
 /** Symlinked folders are not entered: what they lead to is found where it really is. */
 export function discover(snapshot: Snapshot, top: string, except?: string): Discovery {
-  const found: Discovery = { modules: [], terragruntFiles: [], variableFiles: [], unlistable: [] };
+  const found: Discovery = { modules: [], terragruntFiles: [], componentFiles: [], variableFiles: [], unlistable: [] };
   const pending = [top];
   for (let dir = pending.pop(); dir !== undefined; dir = pending.pop()) {
-    if (dir === except) continue;
+    if (dir === except || (dir !== top && isOtherBranch(snapshot, dir))) continue;
     if (snapshot.listingError(dir)) found.unlistable.push(dir);
     const below: string[] = [];
     let isModule = false;
@@ -24,11 +25,22 @@ export function discover(snapshot: Snapshot, top: string, except?: string): Disc
       } else if (isConfiguration(name)) isModule = true;
       else if (isVariableFile(name)) found.variableFiles.push(pathIn(dir, name));
       else if (isTerragruntFile(name)) found.terragruntFiles.push(pathIn(dir, name));
+      else if (isComponentFile(name)) found.componentFiles.push(pathIn(dir, name));
     }
     if (isModule) found.modules.push(dir);
     for (const child of below.reverse()) pending.push(child);
   }
   return found;
+}
+
+/** Whether `git worktree add` has made a folder inside a checkout. A submodule's `.git` leads to `modules` instead. */
+function isOtherBranch(snapshot: Snapshot, dir: string): boolean {
+  if (
+    !snapshot.has(dir, '.git') ||
+    !/^gitdir: .*[/\\]worktrees[/\\][^/\\]+\s*$/.test(snapshot.skim(pathIn(dir, '.git')))
+  )
+    return false;
+  return ancestorsOf(dir).some((above) => above !== dir && snapshot.has(above, '.git'));
 }
 
 export function workTreeOf(snapshot: Snapshot): string | undefined {

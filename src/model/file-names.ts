@@ -40,6 +40,11 @@ export function isTerragruntFile(name: string): boolean {
   return name === 'terragrunt.hcl' || name === 'terragrunt.hcl.json';
 }
 
+/** The files in which a Terraform Stack declares its components. */
+export function isComponentFile(name: string): boolean {
+  return /\.tf(component|stack)\.(hcl|json)$/.test(name);
+}
+
 /** Folders of downloaded or generated code. */
 export function isSkippedFolder(name: string): boolean {
   return /^(\.git|\.terraform|\.terragrunt-cache|\.terragrunt-stack|node_modules)$/.test(name);

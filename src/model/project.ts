@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
-import { isLocalSource, localFolder, sourcesOf } from './calls.js';
+import { literalKey } from '../values/address.js';
+import { folderOfSource, type SourceUse, sourcesInText } from './calls.js';
 import { type Discovery, discover, workTreeOf } from './discovery.js';
 import { isConfiguration } from './file-names.js';
+import { GitIgnore } from './git-ignore.js';
 import { addTo, cached } from './groups.js';
 import { Module, type ModuleFile } from './module.js';
-import { excluder, gitIgnores, type OffLimits } from './off-limits.js';
+import { excluder, type OffLimits } from './off-limits.js';
 import { isWithin, pathIn, type Snapshot } from './snapshot.js';
 import { type Surroundings, survey } from './surroundings.js';
 
@@ -19,11 +21,11 @@ export interface Call {
 export class Project {
   readonly inside: Discovery;
   readonly workTree: string | undefined;
+  readonly gitIgnore: GitIgnore;
   readonly #modules = new Map<string, Module | undefined>();
   readonly #calls = new Map<Module, readonly Call[]>();
   readonly #callers = new Map<Module, readonly Call[]>();
   readonly #callees = new Map<Module, ReadonlyMap<string | undefined, Module>>();
-  readonly #isIgnored: (dir: string) => boolean;
   readonly #isExcluded: (path: string) => boolean;
   #all: readonly Module[] | undefined;
   #callsInside: Map<Module, Call[]> | undefined;
@@ -32,13 +34,15 @@ export class Project {
 
   constructor(
     readonly snapshot: Snapshot,
-    exclude: readonly string[] = [],
+    exclude: readonly string[],
+    /** The text of a source that is an expression, where it can be told. */
+    private readonly computedSource: (caller: Module, address: string) => string | undefined,
     /** The project before the last rewrite, which cannot have changed anything outside. */
     earlier?: Project,
   ) {
     this.inside = discover(snapshot, snapshot.folder);
     this.workTree = workTreeOf(snapshot);
-    this.#isIgnored = earlier ? earlier.#isIgnored : gitIgnores(snapshot, this.workTree);
+    this.gitIgnore = earlier?.gitIgnore ?? new GitIgnore(snapshot, this.workTree);
     this.#isExcluded = excluder(snapshot, exclude);
     if (earlier) this.#surroundings = earlier.#surroundings;
   }
@@ -59,15 +63,35 @@ export class Project {
   offLimits(dir: string, name?: string): OffLimits | undefined {
     if (!isWithin(this.snapshot.folder, dir)) return 'outside';
     if (this.#isExcluded(name === undefined ? dir : pathIn(dir, name))) return 'excluded';
-    return this.#isIgnored(dir) ? 'ignored' : undefined;
+    return this.gitIgnore.ignoresFolder(dir) ? 'ignored' : undefined;
+  }
+
+  /** The source of `module.name`; undefined if it is not known. */
+  sourceOf(caller: Module, address: string): string | undefined {
+    const code = caller.argument(address, 'source')?.syntax.value;
+    const literal = code && literalKey(code);
+    return typeof literal === 'string' ? literal : code && this.computedSource(caller, address);
+  }
+
+  /** The sources of a module's calls, as far as they are known. */
+  sourcesOf(caller: Module): SourceUse[] {
+    const addresses = new Set(caller.blocks('module').map(({ address }) => address));
+    return [
+      ...[...addresses].flatMap((address) => {
+        const source = this.sourceOf(caller, address);
+        return source === undefined ? [] : { address, source };
+      }),
+      ...caller.unreadable.flatMap(({ path }) =>
+        sourcesInText(this.snapshot.skim(path)).map((source) => ({ address: undefined, source })),
+      ),
+    ];
   }
 
   callsOf(caller: Module): readonly Call[] {
     return cached(this.#calls, caller, () =>
-      sourcesOf(this.snapshot, caller).flatMap(({ address, source }) => {
-        const callee = isLocalSource(source)
-          ? this.moduleAt(localFolder(this.snapshot, caller.dir, source))
-          : undefined;
+      this.sourcesOf(caller).flatMap(({ address, source }) => {
+        const dir = folderOfSource(this.snapshot, caller.dir, source);
+        const callee = dir === undefined ? undefined : this.moduleAt(dir);
         return callee ? [{ caller, address, callee }] : [];
       }),
     );
@@ -88,7 +112,8 @@ export class Project {
         for (const call of this.callsOf(module)) addTo(this.#callsInside, call.callee, call);
     }
     return cached(this.#callers, callee, () => {
-      const outside = [...new Set(this.surroundings.mentions.get(callee.dir))].flatMap(
+      const { mentions, computingSources } = this.surroundings;
+      const outside = [...new Set([...(mentions.get(callee.dir) ?? []), ...computingSources])].flatMap(
         (dir) => this.moduleAt(dir) ?? [],
       );
       const calls = outside.flatMap((caller) => this.callsOf(caller).filter((call) => call.callee === callee));
@@ -134,8 +159,10 @@ export class Project {
 
   /** The sources, anywhere in the work tree, that are not local paths. */
   remoteSources(): string[] {
-    const inside = this.modules.flatMap((module) => sourcesOf(this.snapshot, module).map(({ source }) => source));
-    return [...inside.filter((source) => !isLocalSource(source)), ...this.surroundings.remoteSources];
+    const inside = this.modules.flatMap((module) =>
+      this.sourcesOf(module).filter(({ source }) => folderOfSource(this.snapshot, module.dir, source) === undefined),
+    );
+    return [...inside.map(({ source }) => source), ...this.surroundings.remoteSources];
   }
 
   get surroundings(): Surroundings {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isLocalSource, localFolder, sourcesInText } from './calls.js';
+import { folderOfSource, isComputedSource, moduleSourcesInText, sourcesInText } from './calls.js';
 import { type Discovery, discover } from './discovery.js';
 import { isConfiguration } from './file-names.js';
 import { addTo } from './groups.js';
@@ -9,20 +9,26 @@ import type { Snapshot } from './snapshot.js';
 export interface Surroundings extends Discovery {
   /** For each folder, the outside folders whose text names it as a local source. */
   readonly mentions: ReadonlyMap<string, readonly string[]>;
+  /** The outside folders that have a `module` block whose source is an expression. */
+  readonly computingSources: readonly string[];
   readonly remoteSources: readonly string[];
 }
 
 export function survey(snapshot: Snapshot, workTree: string): Surroundings {
   const found = discover(snapshot, workTree, snapshot.folder);
   const mentions = new Map<string, string[]>();
+  const computingSources = new Set<string>();
   const remoteSources = new Set<string>();
   for (const dir of found.modules) {
     for (const { name } of snapshot.list(dir).filter((entry) => entry.kind === 'file' && isConfiguration(entry.name))) {
-      for (const source of sourcesInText(snapshot.skim(posix.join(dir, name)))) {
-        if (isLocalSource(source)) addTo(mentions, localFolder(snapshot, dir, source), dir);
-        else remoteSources.add(source);
+      const text = snapshot.skim(posix.join(dir, name));
+      for (const source of sourcesInText(text)) {
+        const folder = folderOfSource(snapshot, dir, source);
+        if (folder === undefined) remoteSources.add(source);
+        else addTo(mentions, folder, dir);
       }
+      if (text.includes('module') && moduleSourcesInText(text).some(isComputedSource)) computingSources.add(dir);
     }
   }
-  return { ...found, mentions, remoteSources: [...remoteSources] };
+  return { ...found, mentions, computingSources: [...computingSources], remoteSources: [...remoteSources] };
 }

@@ -90,8 +90,21 @@ export function unknownValue(
   shape?: Partial<Omit<Unknown, 'kind' | 'timing' | 'marks'>>,
 ): Unknown {
   // One layout for every unknown keeps the code that reads them fast, which a spread would not.
-  const { type = ANY, element, key, attribute, wholeTiming, partial, near, identity } = shape ?? NO_SHAPE;
-  return { kind: 'unknown', timing, marks, type, element, key, attribute, wholeTiming, partial, near, identity };
+  const { type = ANY, element, key, attribute, wholeTiming, partial, near, outlines, identity } = shape ?? NO_SHAPE;
+  return {
+    kind: 'unknown',
+    timing,
+    marks,
+    type,
+    element,
+    key,
+    attribute,
+    wholeTiming,
+    partial,
+    near,
+    outlines,
+    identity,
+  };
 }
 
 /** Terraform orders strings by code point, where JavaScript goes by UTF-16 code unit. */

@@ -3,6 +3,7 @@ import { byContents, childrenOf, isCollection, isMapping, isSequence, lengthOf }
 import { equals } from './equality.js';
 import { spend } from './limits.js';
 import { deepMarks, joinAll, joinMarks, mark, marksOf } from './marks.js';
+import { outlinesOfEither } from './outlines.js';
 import { isMappingType, isSequenceType, listOf, mapOf, partsOf, sameType, typeOf } from './types.js';
 import type { Marks, Timing, Type, Unknown, Value } from './value.js';
 
@@ -150,7 +151,7 @@ function summary(values: readonly Value[], marks: Marks): Unknown {
   const timing = outerTiming(values) ?? 'plan';
   const present = values.filter((value) => value.kind !== 'null');
   const type = sharedType(present.map(typeOf));
-  if (!present.some(hasParts)) return unknownValue(timing, marks, { type });
+  if (!present.some(hasParts)) return unknownValue(timing, marks, { type, outlines: outlinesOfEither(present) });
 
   const shape = { type, element: elementOfAll(present), key: either(present.map(keyOf)) };
   if (!present.some((value) => isMapping(value) || (value.kind === 'unknown' && value.attribute))) {

@@ -34,7 +34,9 @@ export interface Origin {
   readonly kind: OriginKind;
   /** A noun phrase for reports, such as "the default of var.zones". It never holds a value. */
   readonly description: string;
-  readonly place?: Place;
+  readonly place?: Place | undefined;
+  /** For a value that is missing: the way to get it, as a sentence, where that is not to give state or variable files. */
+  readonly hint?: string | undefined;
 }
 
 /** Sensitivity and origins. A graph, not a set, so that joining two costs nothing however many origins they hold. */
@@ -114,6 +116,8 @@ export interface Unknown extends Marked {
   readonly partial?: boolean;
   /** For a number that Terraform rounds in binary: close enough to round up or down. */
   readonly near?: NumberValue;
+  /** For a text that is known in part, or is one of a few: what it could be. See `outlinesOf`. */
+  readonly outlines?: readonly string[];
   /** Which unknown this is. Only an evaluation that asks for identities gives one. */
   readonly identity?: Identity;
 }

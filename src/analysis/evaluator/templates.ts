@@ -4,6 +4,7 @@ import { convertPresent } from '../../values/convert.js';
 import { attempt } from '../../values/errors.js';
 import { checkLength, spendOnText } from '../../values/limits.js';
 import { joinAll } from '../../values/marks.js';
+import { outlinesOfJoined } from '../../values/outlines.js';
 import { worstTiming } from '../../values/unknowns.js';
 import type { Marks, Timing, Value } from '../../values/value.js';
 import { loop } from './loops.js';
@@ -17,6 +18,9 @@ export function evaluateTemplate(node: Template, scope: Scope): Value {
   const marks = new Set<Marks>();
   let timing: Timing | undefined;
   let text = '';
+  /** The text so far, up to its last unknown part. */
+  const head: (string | Value)[] = [];
+  let hasUnknownDirective = false;
   const use = (value: Value): Value => {
     marks.add(value.marks);
     if (value.kind === 'unknown') timing = worstTiming(timing, value.timing);
@@ -28,10 +32,16 @@ export function evaluateTemplate(node: Template, scope: Scope): Value {
       else if (part.kind === 'interpolation') {
         const value = use(convertPresent(scope.evaluate(part.expression), STRING, 'an interpolated value'));
         if (value.kind === 'string') text += value.value;
+        else {
+          head.push(text, value);
+          text = '';
+        }
       } else if (part.kind === 'for-directive') {
         loop(part, use(scope.evaluate(part.collection)), scope, () => render(part.parts));
+        hasUnknownDirective ||= timing !== undefined;
       } else {
         const condition = use(convertPresent(scope.evaluate(part.condition), BOOL, 'the condition'));
+        hasUnknownDirective ||= condition.kind !== 'bool';
         if (condition.kind === 'bool')
           reachedBy(condition.marks, () => render(condition.value ? part.whenTrue : part.whenFalse));
         else for (const branch of [part.whenTrue, part.whenFalse]) attempt(() => render(branch));
@@ -41,7 +51,9 @@ export function evaluateTemplate(node: Template, scope: Scope): Value {
   };
   render(node.parts);
   spendOnText(text.length);
-  return timing ? unknownValue(timing, joinAll(marks), { type: STRING }) : stringValue(text, joinAll(marks));
+  if (!timing) return stringValue(text, joinAll(marks));
+  const outlines = hasUnknownDirective ? undefined : outlinesOfJoined([...head, text]);
+  return unknownValue(timing, joinAll(marks), { type: STRING, outlines });
 }
 
 /** Whether this is `"${x}"`, which gives x itself and not its text. Spaces that `~` strips still make it text. */

@@ -9,6 +9,7 @@ import { textOf } from '../../values/convert.js';
 import { joinMarks, mark, marksOf } from '../../values/marks.js';
 import type { Value } from '../../values/value.js';
 import { unknownFrom } from '../lazy.js';
+import type { PossibleCaller } from '../possible-callers.js';
 import { TerragruntConfig } from './config.js';
 
 /** A folder with a `terragrunt.hcl`, merged with the files that it includes. */
@@ -18,6 +19,8 @@ export class Unit {
   readonly module: Module | undefined;
   /** A source that names no module in the tree, as far as it can be read. */
   readonly remoteSource: string | undefined;
+  /** Set where the source is not known, and may name a module in the tree. */
+  readonly possibleCaller: PossibleCaller | undefined;
   readonly unreadable: Unreadable[] = [];
   /** The unit's own file last, since later ones win. */
   readonly configs: TerragruntConfig[] = [];

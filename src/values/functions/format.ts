@@ -6,6 +6,7 @@ import { jsonText } from '../json.js';
 import { checkLength, checkSize, sizeOf } from '../limits.js';
 import { deepMarks, joinAll, sensitivityOnly, joinMarks } from '../marks.js';
 import { compactText, isExact } from '../numbers.js';
+import { outlinesOfJoined } from '../outlines.js';
 import { isMappingType, isPrimitiveType } from '../types.js';
 import { outerTiming, unknownFrom, unknownList } from '../unknowns.js';
 import type { Value } from '../value.js';
@@ -101,7 +102,16 @@ function formatNumber(number: Decimal, { letter, flags, width, precision }: Verb
   return fillsWithZeros ? sign + body.padStart(width - sign.length, '0') : (sign + body).padStart(width);
 }
 
-const format = strict([text, rest(anyOrNull)], STRING, formatText);
+const formatKnown = strict([text, rest(anyOrNull)], STRING, formatText);
+
+/** With no verb but a plain `%s`, the rest of the format is known whatever the arguments are. */
+function format(given: readonly Value[], name: string): Value | undefined {
+  const result = formatKnown(given, name);
+  const [template, ...args] = given;
+  if (result?.kind !== 'unknown' || template?.kind !== 'string' || /%(?!s)/.test(template.value)) return result;
+  const parts = template.value.split('%s').flatMap((piece, index) => [piece, args[index] ?? '']);
+  return { ...result, outlines: outlinesOfJoined(parts) };
+}
 
 function formatlist(template: Value, args: Value[]): Value | undefined {
   const mayBeList = (arg: Value): boolean =>

@@ -8,6 +8,7 @@ import type { Environment } from './environments.js';
 import type { DeploymentOptions } from './options.js';
 import type { Root } from './roots.js';
 import { State, type StateSource } from './state.js';
+import type { Unit } from './terragrunt/units.js';
 import { assignment, type Given, layered, type ValueSource, variableFile } from './value-sources.js';
 import { declaredType, inputValue, isSensitive } from './variables.js';
 
@@ -43,6 +44,11 @@ export class Deployment {
         : assignment(flag.assignment, (name) => `--var ${name}`),
     );
     this.#values = layered([setting.values, ...typed]);
+  }
+
+  /** The Terragrunt unit that deploys it. The units that stacks make from one template share a root. */
+  get unit(): Unit | undefined {
+    return this.root.unit;
   }
 
   /** The variable files that need a flag. */

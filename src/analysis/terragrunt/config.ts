@@ -36,8 +36,17 @@ export class TerragruntConfig implements Context {
     private readonly dir: string,
     /** The files that led here, by `include` or `read_terragrunt_config`. */
     private readonly trail: readonly string[] = [],
+    /** The real paths of what has been read so far, shared by all the files of a unit. */
+    readonly paths: Set<string> = new Set(),
   ) {
-    ({ readFile: this.readFile, listFiles: this.listFiles } = fileAccess(project.snapshot, dir));
+    const { readFile, listFiles } = fileAccess(project.snapshot, dir);
+    const noted = (path: string): string => {
+      paths.add(project.snapshot.resolve(path, dir));
+      return path;
+    };
+    this.readFile = (path) => readFile(noted(path));
+    this.listFiles = listFiles;
+    paths.add(source.path);
   }
 
   blocks(type: string): Block[] {
@@ -62,6 +71,14 @@ export class TerragruntConfig implements Context {
     const value = unwrap(attribute.value);
     const parts = value.kind === 'call' && value.name === 'merge' && !value.expands ? value.args : [value];
     return parts.map((part) => this.#evaluate(part));
+  }
+
+  /** Evaluates every argument, so that `paths` is complete. */
+  readAll(body: { readonly items: readonly Item[] } = this.source.file): void {
+    for (const item of body.items) {
+      if (item.kind === 'block') this.readAll(item);
+      else if (item.kind === 'attribute') this.#evaluate(item.value);
+    }
   }
 
   get includes(): readonly Include[] {
@@ -101,6 +118,7 @@ export class TerragruntConfig implements Context {
         .slice(1)
         .map((dir) => posix.join(dir, wanted));
       const found = paths.find((path) => this.project.snapshot.realPath(path) !== undefined);
+      if (found !== undefined) this.paths.add(this.project.snapshot.resolve(found));
       return found === undefined ? (args[1] ?? this.#outOfSight(`${name}()`)) : stringValue(found);
     }
     const path = this.#pathFunction(name, first);
@@ -144,7 +162,7 @@ export class TerragruntConfig implements Context {
     if (!(source instanceof Source)) return source;
     const trail = [...this.trail, this.source.path];
     if (trail.includes(source.path)) return { path: source.path, message: 'This file includes itself.' };
-    return new TerragruntConfig(this.project, source, dirOf(source.path), trail);
+    return new TerragruntConfig(this.project, source, dirOf(source.path), trail, this.paths);
   }
 
   #exposed(): Value {

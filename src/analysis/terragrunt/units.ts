@@ -3,6 +3,7 @@ import { attributeIn, blocksIn } from '../../model/body.js';
 import { localFolder, sourcesInText } from '../../model/calls.js';
 import { type Module, readSource, type Unreadable } from '../../model/module.js';
 import type { Project } from '../../model/project.js';
+import { isWithin } from '../../model/snapshot.js';
 import type { Block } from '../../syntax/ast.js';
 import { Source } from '../../syntax/source.js';
 import { textOf } from '../../values/convert.js';
@@ -14,7 +15,10 @@ import { TerragruntConfig } from './config.js';
 
 /** A folder with a `terragrunt.hcl`, merged with the files that it includes. */
 export class Unit {
+  /** Where Terragrunt is run. For a unit of a stack, that folder exists only once the stack is generated. */
   readonly dir: string;
+  /** For a unit of a stack: the folder in which `terragrunt stack generate` makes `dir`. */
+  readonly stackDir: string | undefined;
   /** The module that it deploys, if that is in the tree. */
   readonly module: Module | undefined;
   /** A source that names no module in the tree, as far as it can be read. */
@@ -66,6 +70,32 @@ export class Unit {
     return this.configs
       .map((config) => config.text('terraform_version_constraint'))
       .findLast((text) => text !== undefined);
+  }
+
+  /** The program that `terraform_binary` names. */
+  get terraformBinary(): string | undefined {
+    return this.configs.map((config) => config.text('terraform_binary')).findLast((text) => text !== undefined);
+  }
+
+  /** The real paths of the files and folders outside its own folder that Terragrunt reads for it, or may read. */
+  get filesRead(): readonly string[] {
+    const { snapshot } = this.project;
+    for (const config of this.configs) config.readAll();
+    const dependencies = [
+      ...this.#blocks('dependency').flatMap(([config, block]) => config.text('config_path', block) ?? []),
+      ...this.#blocks('dependencies').flatMap(([config, block]) => textsOf(config.argument('paths', block)) ?? []),
+    ].map((path) => snapshot.resolve(path, this.dir));
+    const paths = new Set([...(this.configs.at(-1)?.paths ?? []), ...(this.variableFiles ?? []), ...dependencies]);
+    return [...paths].filter((path) => !isWithin(this.dir, path) && snapshot.realPath(path) !== undefined);
+  }
+
+  /** The real path of its state file, if its backend is `local` and keeps the state at a known place. */
+  get localState(): string | undefined {
+    const [config, block] = this.#blocks('remote_state').at(-1) ?? [];
+    const settings = this.backend === 'local' ? config?.argument('config', block) : undefined;
+    const value = settings?.kind === 'object' ? settings.entries.get('path') : undefined;
+    const path = value && textOf(value);
+    return path !== undefined && posix.isAbsolute(path) ? this.project.snapshot.resolve(path) : undefined;
   }
 
   /** The variable files that `extra_arguments` adds; undefined if it may set variables in a way that we cannot read. */

@@ -4,13 +4,14 @@ import type { Project } from '../model/project.js';
 import { Source } from '../syntax/source.js';
 import { marksOf } from '../values/marks.js';
 import type { Origin, Value } from '../values/value.js';
+import { whyDefaultIsDoubtful, whyDefaultsAreDoubtful } from './doubtful-defaults.js';
 import type { Environment } from './environments.js';
 import type { DeploymentOptions } from './options.js';
 import type { Root } from './roots.js';
 import { State, type StateSource } from './state.js';
 import type { Unit } from './terragrunt/units.js';
 import { assignment, type Given, layered, type ValueSource, variableFile } from './value-sources.js';
-import { declaredType, inputValue, isSensitive } from './variables.js';
+import { declaredType, inputValue } from './variables.js';
 
 /** What all the deployments of one root have in common. */
 export interface RootSetting {
@@ -102,7 +103,7 @@ export class Deployment {
     const { module } = this.root;
     const given = this.#given(address);
     const fallback = module.argument(address, 'default');
-    const doubt = given || !fallback ? undefined : this.#whyDefaultsAreDoubtful();
+    const doubt = given || !fallback ? undefined : this.#whyDoubtful(address);
     const origin: Origin = {
       kind: doubt === undefined ? 'default' : 'doubtful-default',
       description: `the default of ${address}${doubt === undefined ? '' : `, which may be overridden out of sight (${doubt})`}`,
@@ -111,17 +112,10 @@ export class Deployment {
     return inputValue(module, address, given?.(this.#takesText(address)), marksOf(origin));
   }
 
-  #whyDefaultsAreDoubtful(): string | undefined {
-    const find = (): string | undefined => {
-      const { module, unit } = this.root;
-      const unset = this.unset.find((address) => !isSensitive(module, address));
-      if (unset !== undefined) return `${unset} is required and has no value here`;
-      const backend = unit?.backend ?? module.backend;
-      if (backend === 'cloud' || backend === 'remote') return 'a remote workspace has variables of its own';
-      if (backend === undefined || backend === 'local' || unit || this.setting.hasVariableFile) return undefined;
-      return `the root has the ${backend} backend and no variable file`;
-    };
-    return (this.#doubt ??= { reason: this.setting.options.trustDefaults ? undefined : find() }).reason;
+  #whyDoubtful(address: string): string | undefined {
+    if (this.setting.options.trustDefaults) return undefined;
+    this.#doubt ??= { reason: whyDefaultsAreDoubtful(this, this.setting) };
+    return this.#doubt.reason ?? whyDefaultIsDoubtful(this, this.setting, address);
   }
 
   /** Finds who sets a variable, without evaluating anything yet. */

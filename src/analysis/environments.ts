@@ -1,20 +1,21 @@
 import { posix } from 'node:path';
-import { addTo, cached } from '../model/groups.js';
-import { readSource } from '../model/module.js';
+import { cached } from '../model/groups.js';
 import type { Project } from '../model/project.js';
 import { ReadError } from '../model/reader.js';
 import { ancestorsOf, isWithin } from '../model/snapshot.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
-import { Source } from '../syntax/source.js';
 import { type DeploymentOptions, listOf, type VariableFlag, variableFlagsOf } from './options.js';
 import { valuesWithoutFlags } from './root-values.js';
 import type { Root, Roots } from './roots.js';
 import type { ValueSource } from './value-sources.js';
+import { VariableFiles } from './variable-files.js';
 
 /** What is added to the command line for one deployment of a root. Files are real paths. */
 export interface Environment {
   readonly workspace: string | undefined;
   readonly flags: readonly VariableFlag[];
+  /** Whether the user has said which files it has, with `--env` or `--var-file`. */
+  readonly isNamed?: boolean;
 }
 
 /** A flag of the form `[ROOT[@WORKSPACE]=]VALUE`, taken apart. */
@@ -29,13 +30,18 @@ export class Environments {
   readonly #flags: readonly VariableFlag[];
   readonly #declared: { root: Root | undefined; workspace: string | undefined; files: string[] }[];
   readonly #values = new Map<string, ValueSource>();
-  #found: Map<string, string[]> | undefined;
+  readonly #found: VariableFiles;
 
   constructor(
     private readonly project: Project,
     private readonly roots: Roots,
     private readonly options: DeploymentOptions,
   ) {
+    this.#found = new VariableFiles(
+      project,
+      (dir) => roots.at(dir),
+      (root) => this.valuesWithoutFlags(root).files,
+    );
     this.#flags = variableFlagsOf(options).map((flag) => {
       if ('file' in flag) return { file: this.#namedFile('--var-file', flag.file) };
       if (/^[^=\s]+=/.test(flag.assignment)) return flag;
@@ -61,21 +67,20 @@ export class Environments {
       const others = declared.map(({ workspace, files }) => ({
         workspace,
         flags: [...files.map((file) => ({ file })), ...flags],
+        isNamed: true,
       }));
       return { plain: undefined, others };
     }
     const assignments = flags.filter((flag) => 'assignment' in flag);
     const named = flags.flatMap((flag) => ('file' in flag ? flag.file : []));
     const loaded = new Set([...named, ...this.valuesWithoutFlags(root).files]);
-    const found = (this.#foundFiles().get(root.dir) ?? []).filter((file) => !loaded.has(file));
+    const found = this.#found.of(root).filter((file) => !loaded.has(file));
     return {
       plain: { workspace: undefined, flags: named.length > 0 ? [] : assignments },
-      others: [...(named.length > 0 ? [flags] : []), ...found.map((file) => [{ file }, ...assignments])].map(
-        (each) => ({
-          workspace: undefined,
-          flags: each,
-        }),
-      ),
+      others: [
+        ...(named.length > 0 ? [{ workspace: undefined, flags, isNamed: true }] : []),
+        ...found.map((file) => ({ workspace: undefined, flags: [{ file }, ...assignments] })),
+      ],
     };
   }
 
@@ -110,9 +115,7 @@ export class Environments {
   }
 
   #rootAt(dir: string): Root | undefined {
-    if (!isWithin(this.project.snapshot.folder, dir)) return undefined;
-    const module = this.project.moduleAt(dir);
-    return this.roots.inside.get(dir) ?? (module && this.roots.presumed(module));
+    return isWithin(this.project.snapshot.folder, dir) ? this.roots.at(dir) : undefined;
   }
 
   #namedFile(flag: string, typed: string, root?: Root): string {
@@ -131,33 +134,5 @@ export class Environments {
     if (file?.error)
       throw new UsageError(`${flag} ${typed}, line ${file.positionOf(file.error.offset).line}: ${file.error.message}`);
     return path;
-  }
-
-  /** The variable files of the tree, by the folder of their nearest root. */
-  #foundFiles(): Map<string, string[]> {
-    if (this.#found) return this.#found;
-    const found = (this.#found = new Map<string, string[]>());
-    const below = new Map<string, Root[]>();
-    for (const root of this.roots.inside.values()) for (const dir of ancestorsOf(root.dir)) addTo(below, dir, root);
-    const loaded = new Set([...this.roots.inside.values()].flatMap((root) => this.valuesWithoutFlags(root).files));
-    for (const path of this.project.inside.variableFiles) {
-      if (this.project.offLimits(posix.dirname(path), posix.basename(path)) === 'excluded') continue;
-      const enclosing = this.enclosingRoot(path);
-      // Outside every root, a file that one of them loads through a symlink is that root's, and not its neighbours'.
-      if (!enclosing && loaded.has(this.project.snapshot.resolve(path))) continue;
-      const nearest = enclosing
-        ? [enclosing]
-        : ancestorsOf(posix.dirname(path))
-            .map((dir) => below.get(dir))
-            .find(Boolean);
-      const source = readSource(this.project.snapshot, path);
-      // A file that sets none of a root's variables, such as a backend's settings, is no environment of it.
-      const concerns = ({ module }: Root): boolean =>
-        source instanceof Source
-          ? source.file.items.some((item) => item.kind === 'attribute' && module.block(`var.${item.name}`))
-          : enclosing !== undefined;
-      for (const root of nearest?.filter(concerns) ?? []) addTo(found, root.dir, this.project.snapshot.resolve(path));
-    }
-    return found;
   }
 }

@@ -1,10 +1,13 @@
 import { posix } from 'node:path';
-import type { Snapshot } from '../model/snapshot.js';
+import type { Project } from '../model/project.js';
 import { Source } from '../syntax/source.js';
 import type { Context } from './evaluator/evaluate.js';
 
 /** What `file()` and `fileset()` see when Terraform runs in `dir`. */
-export function fileAccess(snapshot: Snapshot, dir: string): Required<Pick<Context, 'readFile' | 'listFiles'>> {
+export function fileAccess(
+  { snapshot, gitIgnore }: Project,
+  dir: string,
+): Required<Pick<Context, 'readFile' | 'listFiles'>> {
   return {
     readFile(path) {
       const file = snapshot.source(snapshot.resolve(path, dir));
@@ -12,7 +15,7 @@ export function fileAccess(snapshot: Snapshot, dir: string): Required<Pick<Conte
     },
     listFiles(path) {
       const top = snapshot.resolve(path, dir);
-      if (snapshot.list(top).length === 0) return undefined;
+      if (snapshot.list(top).length === 0 && !gitIgnore.ignoresFolder(top)) return undefined;
       const files: string[] = [];
       const folders = [''];
       for (const folder of folders) {
@@ -21,7 +24,18 @@ export function fileAccess(snapshot: Snapshot, dir: string): Required<Pick<Conte
           (kind === 'directory' ? folders : files).push(posix.join(folder, name));
         }
       }
-      return files;
+      const isIgnored = (file: string): boolean => gitIgnore.ignoresFile(posix.join(top, file));
+      const mayLack = (sample: string, matches: (file: string) => boolean): boolean => {
+        const present = files.filter(matches);
+        // One ignored file that is here shows that the build has run.
+        if (present.some(isIgnored)) return false;
+        if (isIgnored(sample)) return true;
+        const isPlaceholder = (file: string): boolean => /^(\.|readme)/i.test(posix.basename(file));
+        return (
+          present.every(isPlaceholder) && gitIgnore.samplesIn(top).some((path) => matches(posix.relative(top, path)))
+        );
+      };
+      return { files, mayLack };
     },
   };
 }

@@ -70,7 +70,7 @@ export class ModuleInstance implements Context {
     this.marks = link ? joinMarks(link.parent.marks, link.marks) : UNMARKED;
     this.#top = link ? link.parent.#top : module;
     this.#depth = link ? link.parent.#depth + 1 : 0;
-    ({ readFile: this.readFile, listFiles: this.listFiles } = link?.parent ?? fileAccess(project.snapshot, module.dir));
+    ({ readFile: this.readFile, listFiles: this.listFiles } = link?.parent ?? fileAccess(project, module.dir));
   }
 
   /**

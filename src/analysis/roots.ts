@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { repositoryOf, subfolderOf } from '../model/calls.js';
-import { isVariableFile } from '../model/file-names.js';
+import { automaticVariableFiles, isSampleVariableFile, isVariableFile } from '../model/file-names.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
 import type { Project } from '../model/project.js';
@@ -25,7 +25,7 @@ const NEEDS_NO_CONFIGURING = /^(terraform|random|null|local|time|tls|external|ht
 export class Roots {
   readonly #named: ReadonlySet<Module>;
   readonly #roots = new Map<Module, readonly Root[]>();
-  #units: { all: Unit[]; byModule: Map<Module, Unit[]>; dirs: Set<string> } | undefined;
+  #units: { all: Unit[]; byModule: Map<Module, Unit[]>; byDir: Map<string, Unit> } | undefined;
   #remote: { subfolders: Set<string>; repositories: Set<string> } | undefined;
   #inside: Map<string, Root> | undefined;
   #possibleCallers: PossibleCaller[] | undefined;
@@ -44,9 +44,20 @@ export class Roots {
     return cached(this.#roots, module, () => {
       const units = (this.#allUnits().byModule.get(module) ?? []).map((unit) => ({ dir: unit.dir, module, unit }));
       if (units.some(({ dir }) => dir === module.dir)) return units;
-      const isRoot = this.#named.has(module) || (units.length === 0 && this.#showsDeployment(module));
+      const isRoot =
+        this.#named.has(module) ||
+        (units.length === 0 ? this.#showsDeployment(module) : this.#traces(module).some(isStateName));
       return isRoot ? [{ dir: module.dir, module }, ...units] : units;
     });
+  }
+
+  /** The root that is run in a folder, anywhere in the work tree, or that is presumed to be. */
+  at(dir: string): Root | undefined {
+    const module = this.#allUnits().byDir.get(dir)?.module ?? this.project.moduleAt(dir);
+    return (
+      module &&
+      (this.of(module).find((root) => root.dir === dir) ?? (module.dir === dir ? this.presumed(module) : undefined))
+    );
   }
 
   /** The roots in the given folder, by the folder that they are run in. */
@@ -87,10 +98,10 @@ export class Roots {
   whyLibrary(module: Module): string | undefined {
     const possible = this.possibleCallerOf(module);
     if (possible || this.#named.has(module)) return possible?.why;
-    const callers = [
-      ...this.project.callersOf(module).map(({ caller }) => caller.dir),
-      ...this.of(module).map(({ dir }) => dir),
-    ];
+    const calls = this.project.callersOf(module);
+    // That a module is also tried out in its own folder does not show that its real callers are here.
+    const roots = this.of(module).filter(({ unit }) => unit || calls.length === 0 || module.backend !== undefined);
+    const callers = [...calls.map(({ caller }) => caller.dir), ...roots.map(({ dir }) => dir)];
     if (callers.length === 0) return 'has no caller here, and nothing shows that it is deployed';
     if (this.options.allCallersHere) return undefined;
     if (this.#isNamedRemotely(module)) return 'is named by a remote source, so it has callers elsewhere';
@@ -114,17 +125,29 @@ export class Roots {
   }
 
   #showsDeployment(module: Module): boolean {
-    if (this.#allUnits().dirs.has(module.dir)) return false;
+    if (this.#allUnits().byDir.has(module.dir)) return false;
     if (module.backend !== undefined) return true;
-    if (this.project.callersOf(module).length > 0) return false;
-    const isTrace = (name: string): boolean =>
-      isVariableFile(name) || name === '.terraform.lock.hcl' || /\.tfstate(\.d)?$/.test(name);
-    if (this.project.snapshot.list(module.dir).some(({ name }) => isTrace(name))) return true;
+    const traces = this.#traces(module);
+    if (this.project.callersOf(module).length > 0) {
+      // Terraform reads no variable file of a module that it reaches through a call.
+      const files = traces.filter(isVariableFile);
+      const isLoaded = automaticVariableFiles(files).length > 0 && !this.#isUnderModules(module);
+      return traces.some(isStateName) || isLoaded || (files.length > 0 && configuresProvider(module));
+    }
+    if (traces.length > 0) return true;
     if (this.#isUnderModules(module)) return false;
-    const providers = module.blocks('provider');
-    if (providers.some(({ syntax }) => syntax.items.some((item) => item.kind === 'block' || item.name !== 'alias')))
-      return true;
-    return module.dir === this.project.snapshot.folder && this.#needsNoProviderBlock(module);
+    return (
+      configuresProvider(module) || (module.dir === this.project.snapshot.folder && this.#needsNoProviderBlock(module))
+    );
+  }
+
+  /** The names of the files that running Terraform in a module's folder takes or leaves. */
+  #traces({ dir }: Module): string[] {
+    const isTrace = (name: string): boolean =>
+      isVariableFile(name)
+        ? !isSampleVariableFile(name) && this.project.offLimits(dir, name) !== 'excluded'
+        : name === '.terraform.lock.hcl' || isStateName(name);
+    return this.project.snapshot.list(dir).flatMap(({ name }) => (isTrace(name) ? name : []));
   }
 
   #needsNoProviderBlock(top: Module): boolean {
@@ -160,13 +183,13 @@ export class Roots {
     return ancestorsOf(module.dir).some((dir) => subfolders.has(module.dir.slice(dir.length + 1)));
   }
 
-  #allUnits(): { all: Unit[]; byModule: Map<Module, Unit[]>; dirs: Set<string> } {
+  #allUnits(): { all: Unit[]; byModule: Map<Module, Unit[]>; byDir: Map<string, Unit> } {
     if (!this.#units) {
       const { inside, surroundings } = this.project;
       const all = unitsAt(this.project, [...inside.terragruntFiles, ...surroundings.terragruntFiles]);
       const byModule = new Map<Module, Unit[]>();
       for (const unit of all) if (unit.module) addTo(byModule, unit.module, unit);
-      this.#units = { all, byModule, dirs: new Set(all.map(({ dir }) => dir)) };
+      this.#units = { all, byModule, byDir: new Map(all.map((unit) => [unit.dir, unit])) };
     }
     return this.#units;
   }
@@ -183,4 +206,14 @@ export class Roots {
     );
     throw new UsageError(`--root ${typed}: there are no Terraform files in that folder.${near}`);
   }
+}
+
+function isStateName(name: string): boolean {
+  return /\.tfstate(\.d)?$/.test(name);
+}
+
+function configuresProvider(module: Module): boolean {
+  return module
+    .blocks('provider')
+    .some(({ syntax }) => syntax.items.some((item) => item.kind === 'block' || item.name !== 'alias'));
 }

@@ -193,12 +193,19 @@ function clashWithCallers(module: Module, byDeployment: ReadonlyMap<Deployment, 
           reason:
             `${deployment.name} needs ${move.from} to become ${move.to}, and a moved block in that folder also holds for ` +
             `${other.name}, which uses it as a module and needs ${rival.from} to become ${rival.to}.`,
-          hint: 'Pass --state-commands for a script of `state mv` commands for each environment.',
+          hint: `Pass --state-commands for a script of \`state mv\` commands for each environment.${ifOnlyCalled(module, deployment)}`,
         };
       }
     }
   }
   return undefined;
+}
+
+/** A called module may count as deployed for its variable files alone. */
+function ifOnlyCalled({ analysis: { snapshot } }: Module, { root, state, variableFiles }: Deployment): string {
+  if (state || root.unit || root.module.backend !== undefined || variableFiles.length === 0) return '';
+  const flags = variableFiles.map((path) => `--exclude ${snapshot.display(path)}`).join(' ');
+  return ` If ${snapshot.display(root.dir)} is not deployed by itself, pass ${flags}.`;
 }
 
 function reusedAddress(moves: readonly Move[]): Refusal | undefined {

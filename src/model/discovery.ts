@@ -35,12 +35,10 @@ export function discover(snapshot: Snapshot, top: string, except?: string): Disc
 
 /** Whether `git worktree add` has made a folder inside a checkout. A submodule's `.git` leads to `modules` instead. */
 function isOtherBranch(snapshot: Snapshot, dir: string): boolean {
-  if (
-    !snapshot.has(dir, '.git') ||
-    !/^gitdir: .*[/\\]worktrees[/\\][^/\\]+\s*$/.test(snapshot.skim(pathIn(dir, '.git')))
-  )
-    return false;
-  return ancestorsOf(dir).some((above) => above !== dir && snapshot.has(above, '.git'));
+  if (!snapshot.has(dir, '.git')) return false;
+  const link = snapshot.skim(pathIn(dir, '.git')).trim().replaceAll('\\', '/');
+  const isWorkTree = /^gitdir: .*\/worktrees\/[^/]+$/.test(link) && !link.includes('.git/modules/');
+  return isWorkTree && ancestorsOf(dir).some((above) => above !== dir && snapshot.has(above, '.git'));
 }
 
 export function workTreeOf(snapshot: Snapshot): string | undefined {

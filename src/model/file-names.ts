@@ -20,6 +20,30 @@ export function isVariableFile(name: string): boolean {
   return /\.tfvars(\.json)?$/.test(name);
 }
 
+const SAMPLE = /^(examples?|samples?)$/;
+const TEMPLATE = /^(templates?|tmpl|tpl|dist|skel|skeleton)$/;
+const GENERIC = /^(terraform|tf|tfvars|vars|variables|values|inputs?|config|settings|env|environment|my|)$/;
+
+/**
+ * Whether a name says that a variable file is there to be copied, as `terraform.example.tfvars`, `dev-sample.tfvars` and
+ * `prod.tfvars.dist` do. `sample-app.tfvars` and `launch-template.tfvars` do not.
+ */
+export function isSampleVariableFile(name: string): boolean {
+  if (!name.includes('tfvars') || automaticVariableFiles([name]).length > 0) return false;
+  const parts = name
+    .toLowerCase()
+    .replace(/example\.(com|org|net)\b/, 'domain')
+    .split('.');
+  return parts.some((part) => {
+    const words = part.split(/[-_]/).filter((word) => !GENERIC.test(word));
+    return SAMPLE.test(words.at(-1) ?? '') || (words.length === 1 && TEMPLATE.test(words[0] as string));
+  });
+}
+
+export function isSampleFolder(name: string): boolean {
+  return SAMPLE.test(name) || /^_?templates?$/.test(name);
+}
+
 /** Of these names, the variable files that Terraform loads without a flag, in the order that it loads them. */
 export function automaticVariableFiles(names: readonly string[]): string[] {
   return [

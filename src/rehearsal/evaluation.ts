@@ -59,7 +59,7 @@ export class Evaluation {
     top: ModulePath,
     readonly setting: Setting,
   ) {
-    this.files = fileAccess(top.project.snapshot, top.module.dir);
+    this.files = fileAccess(top.project, top.module.dir);
     this.root = new EvaluatedModule(this, top, undefined);
   }
 

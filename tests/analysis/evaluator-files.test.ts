@@ -12,7 +12,8 @@ const files = new Map([
 ]);
 const hooks = {
   readFile: (path) => files.get(path),
-  listFiles: (dir) => (dir === 'd' ? [...files.keys()].map((path) => path.slice(2)) : undefined),
+  listFiles: (dir) =>
+    dir === 'd' ? { files: [...files.keys()].map((path) => path.slice(2)), mayLack: () => false } : undefined,
   call: (name) => (name === 'upper' ? stringValue('ours') : undefined),
 };
 

@@ -1,10 +1,11 @@
 import { createRequire } from 'node:module';
 import { posix } from 'node:path';
 import type picomatch from 'picomatch';
+import { sampleOfGlob } from '../../model/git-ignore.js';
 import type { Expression } from '../../syntax/ast.js';
 import { ParseError } from '../../syntax/diagnostics.js';
 import { parseExpression } from '../../syntax/parser.js';
-import { BOOL, STRING, stringValue } from '../../values/construct.js';
+import { BOOL, STRING, stringValue, unknownValue } from '../../values/construct.js';
 import { isMapping } from '../../values/contents.js';
 import { EvaluationError } from '../../values/errors.js';
 import { anyValue, strict, structural, type TerraformFunction, text, typed } from '../../values/functions/signature.js';
@@ -22,7 +23,7 @@ import {
 import { setValue } from '../../values/sets.js';
 import { setOf } from '../../values/types.js';
 import { unknownFrom } from '../../values/unknowns.js';
-import type { Value } from '../../values/value.js';
+import type { Type, Value } from '../../values/value.js';
 import type { Context, Scope } from './scope.js';
 
 const require = createRequire(import.meta.url);
@@ -64,23 +65,32 @@ function readerOf(name: string, scope: Scope): TerraformFunction | undefined {
   }
 }
 
-function fileExists(path: string, context: Context): boolean | undefined {
+function fileExists(path: string, context: Context): Value | boolean | undefined {
   if (context.readFile?.(path) !== undefined) return true;
   const name = posix.basename(path);
-  const files = context.listFiles?.(posix.dirname(path));
-  if (!files || path.startsWith('~') || files.some((file) => file.startsWith(`${name}/`))) return undefined;
-  return files.includes(name);
+  const listing = context.listFiles?.(posix.dirname(path));
+  if (!listing || path.startsWith('~') || listing.files.some((file) => file.startsWith(`${name}/`))) return undefined;
+  if (listing.files.includes(name)) return true;
+  return listing.mayLack(name, (file) => file === name) && ignoredFiles('fileexists() of a file', BOOL);
+}
+
+function ignoredFiles(what: string, type: Type): Value {
+  const description = `${what} that git ignores and this checkout lacks`;
+  const hint = 'Run the build that makes them, or put them in place, as for a plan. Or pass --pull-state or --state.';
+  return unknownValue('plan', marksOf({ kind: 'unset', description, hint }), { type });
 }
 
 function fileSet(dir: string, pattern: string, context: Context): Value | undefined {
   // Terraform's matcher and ours read these differently.
   if (/^$|[()|\\"]|\[[!^:]|\.\.|(^|\/)\.?\/|[^/]\*\*|\*\*[^/]|\{[^,]*\}/.test(pattern)) return undefined;
-  const files = context.listFiles?.(dir);
-  if (!files) return undefined;
+  const listing = context.listFiles?.(dir);
+  if (!listing) return undefined;
   const options = { dot: true, nonegate: true, noextglob: true, literalBrackets: false, strictSlashes: true };
   const matcher = (require('picomatch') as typeof picomatch).makeRe(pattern, options);
+  const matches = (file: string): boolean => matcher.test(file);
+  if (listing.mayLack(sampleOfGlob(pattern), matches)) return ignoredFiles('fileset() of files', setOf(STRING));
   return setValue(
-    files.filter((file) => matcher.test(file)).map((file) => stringValue(file)),
+    listing.files.filter(matches).map((file) => stringValue(file)),
     STRING,
     UNMARKED,
   );

@@ -8,14 +8,22 @@ export type Bindings = ReadonlyMap<string, Value>;
 
 export const NO_BINDINGS: Bindings = new Map();
 
+/** The files in a folder. */
+export interface Listing {
+  /** Their relative paths, at any depth. */
+  readonly files: readonly string[];
+  /** Whether a deployment may have seen files that a checkout lacks, among those that `matches` takes. `sample` is one such path. */
+  mayLack(sample: string, matches: (path: string) => boolean): boolean;
+}
+
 /** Everything outside the expression. */
 export interface Context {
   /** Resolves a name that no loop binds, and says how many of the leading steps that took. */
   reference(node: Variable | Traversal, root: string, steps: readonly Step[]): { value: Value; used: number };
   /** Undefined means that the contents are not known. */
   readFile?(path: string): string | undefined;
-  /** The relative paths of the files at any depth. Undefined means that they are not known. */
-  listFiles?(dir: string): readonly string[] | undefined;
+  /** Undefined means that the files are not known. */
+  listFiles?(dir: string): Listing | undefined;
   /** Asked before Terraform's own functions. */
   call?(name: string, args: readonly Value[]): Value | undefined;
   /** Whether each unknown gets an identity. Those that `reference` gives must then have one already. */

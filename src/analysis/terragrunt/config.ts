@@ -39,7 +39,7 @@ export class TerragruntConfig implements Context {
     /** The real paths of what has been read so far, shared by all the files of a unit. */
     readonly paths: Set<string> = new Set(),
   ) {
-    const { readFile, listFiles } = fileAccess(project.snapshot, dir);
+    const { readFile, listFiles } = fileAccess(project, dir);
     const noted = (path: string): string => {
       paths.add(project.snapshot.resolve(path, dir));
       return path;

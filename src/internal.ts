@@ -19,6 +19,7 @@ export {
   checkVersions,
   describeOrigins,
   doubtful,
+  libraryRefusal,
   notKnown,
   unreadableInputs,
   unseenCallers,

@@ -2,7 +2,7 @@ import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Root } from '../analysis/roots.js';
 import { type Constraint, supportFor } from '../analysis/versions.js';
 import { cached } from '../model/groups.js';
-import type { Unreadable } from '../model/module.js';
+import type { Module as ModelModule, Unreadable } from '../model/module.js';
 import { originsOf } from '../values/marks.js';
 import type { Marks, Origin, OriginKind, Timing } from '../values/value.js';
 import type { Module } from './nodes/module.js';
@@ -25,36 +25,50 @@ function describe(origins: readonly Origin[], kinds: readonly OriginKind[]): str
   return found.length === 0 ? '' : listed(found.map(({ description }) => description));
 }
 
-/** Why callers of a module would be left without the moves or imports that they need; undefined if all are in sight. */
-export function unseenCallers(module: Module, needed: 'moves' | 'imports' | 'new arguments'): Refusal | undefined {
+const IF_UNDEPLOYED = 'If nothing is deployed yet, pass --undeployed.';
+
+/**
+ * Why callers of a module would be left without the moves or imports that they need; undefined if all are in sight.
+ * `otherwise` is the way forward where no flag is true of them.
+ */
+export function unseenCallers(
+  module: Module,
+  needed: 'moves' | 'imports' | 'new arguments',
+  otherwise: string = IF_UNDEPLOYED,
+): Refusal | undefined {
   const { analysis } = module;
   const { library } = analysis.reachOf(module.model);
   if (!library) return undefined;
   const name = analysis.snapshot.display(library.module.dir);
   const subject = library.module === module.model ? 'This module' : `It is called from ${name}, which`;
-  const possible = analysis.roots.possibleCallerOf(library.module);
-  if (possible) {
-    return {
-      code: 'unseen-callers',
-      reason: `${subject} ${possible.why}. That caller would not get the ${needed} that it needs.`,
-      hint: possible.hint,
-      place: possible.place,
-    };
-  }
-  const canVouch =
-    !analysis.options.allCallersHere &&
-    analysis.project.callersOf(module.model).length + analysis.roots.of(module.model).length > 0;
-  const isUncalled = analysis.project.callersOf(library.module).length === 0;
+  const loss = analysis.roots.possibleCallerOf(library.module)
+    ? `That caller would not get the ${needed} that it needs`
+    : `Callers that are out of sight would not get the ${needed} that they need`;
+  return libraryRefusal(module, `${subject} ${library.why}. ${loss}.`, otherwise, library.module);
+}
+
+/**
+ * The refusal of a change in a module because `library`, which is that module or one above it, has callers out of
+ * sight. No flag vouches for a possible caller in the work tree, so the hint is then that caller's own.
+ */
+export function libraryRefusal(
+  { analysis, model }: Module,
+  reason: string,
+  otherwise: string,
+  library: ModelModule = model,
+): Refusal {
+  const { project, roots, options, snapshot } = analysis;
+  const possible = roots.possibleCallerOf(library);
+  if (possible) return { code: 'unseen-callers', reason, hint: possible.hint, place: possible.place };
+  const name = snapshot.display(library.dir);
+  const canVouch = !options.allCallersHere && project.callersOf(model).length + roots.of(model).length > 0;
+  const isUncalled = project.callersOf(library).length === 0;
   const ways = [
     ...(canVouch ? ['If no code outside this tree calls it, pass --all-callers-here.'] : []),
     ...(isUncalled ? [`If ${name === '.' ? 'this folder' : name} is deployed as it is, pass --root ${name}.`] : []),
-    'If nothing is deployed yet, pass --undeployed.',
+    otherwise,
   ];
-  return {
-    code: 'unseen-callers',
-    reason: `${subject} ${library.why}. Callers that are out of sight would not get the ${needed} that they need.`,
-    hint: ways.join(' '),
-  };
+  return { code: 'unseen-callers', reason, hint: ways.join(' ') };
 }
 
 /** Why `what`, such as "the list", cannot be used: we do not know it, and `marks` say what it rests on. */

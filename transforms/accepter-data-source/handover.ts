@@ -7,8 +7,7 @@ import { gatewaysOf } from './lookup.js';
 import { REQUESTER } from './names.js';
 import { codeOf, type Picked, pickedBy } from './picks.js';
 
-const IF_NO_OTHER_CALLERS =
-  'If no code outside this tree calls it, pass --all-callers-here. Otherwise add the lookup in the caller, and pass its id.';
+const IN_THE_CALLER = 'Otherwise add the lookup in the caller, and pass its id.';
 
 /** An object of a requester's two gateways that is unknown exactly while its id is, so that a lookup waits for that. */
 export function gatewaysOnceRequested(requester: Picked): Fragment {
@@ -44,8 +43,8 @@ export class Handover {
     const { change } = this;
     const name = cached(this.#twins, variable, () => {
       const { module } = variable;
-      const unseen = unseenCallers(module, 'new arguments');
-      if (unseen) change.refuse({ ...unseen, hint: IF_NO_OTHER_CALLERS });
+      const unseen = unseenCallers(module, 'new arguments', IN_THE_CALLER);
+      if (unseen) change.refuse(unseen);
       const twin = change.freshName('var', twinName(variable), module);
       variable.insertAfter(hcl.body`variable ${twin} {
           description = ${`The ids of the two gateways of ${variable.name}, once that is requested.`}

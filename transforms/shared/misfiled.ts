@@ -1,5 +1,5 @@
 import type { Attribute, Expression, Refusal } from 'tf-codemod';
-import { addTo, deepMarks, listed, originsOf } from '#analysis';
+import { addTo, deepMarks, libraryRefusal, listed, originsOf } from '#analysis';
 import { argumentOf } from './blocks.js';
 import { type IdKind, kindOf } from './id-kinds.js';
 import { whyLibrary } from './modules.js';
@@ -92,15 +92,9 @@ function unknownKind(attribute: Attribute, fault: Source, doubt: Source, name: s
     };
   }
   const { module, top } = doubt.at;
-  const why = whyLibrary(module);
-  const way =
-    module.callers().length > 0
-      ? 'If no code outside this tree calls it, pass --all-callers-here.'
-      : `If it is deployed as it is, pass --root ${module.path}.`;
+  const reason = `${known}. It also reads ${top?.address}, and the module ${whyLibrary(module)}: callers out of sight may pass another kind.`;
   return {
-    code: 'unseen-callers',
-    reason: `${known}. It also reads ${top?.address}, and the module ${why}: callers out of sight may pass another kind.`,
-    hint: `${way} If every caller passes that kind, rename the argument by hand.`,
+    ...libraryRefusal(module, reason, 'If every caller passes that kind, rename the argument by hand.'),
     at: doubt.at,
   };
 }

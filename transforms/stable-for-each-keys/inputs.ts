@@ -1,5 +1,5 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { textOf, type Value } from '#analysis';
+import { libraryRefusal, textOf, type Value } from '#analysis';
 import { callOn, propertyOf } from '../shared/expressions.js';
 import { whyLibrary } from '../shared/modules.js';
 import { copy, isSameCode } from './code.js';
@@ -9,7 +9,7 @@ import type { Entry, Keyed, Scope } from './keyed.js';
 import { attributeNames, descend, referenceTo, withNames } from './named-values.js';
 import { keyedName, namesFor } from './names.js';
 import { ignoresKeys, ignoresOrder, takesAnyCollection } from './order.js';
-import { type Refused, refused, untraceable } from './refusals.js';
+import { Refused, refused, untraceable } from './refusals.js';
 import { attributeStep, follow, type Turn, turnsAt } from './turns.js';
 import { isEmpty } from './unfiltered.js';
 import { isMap, isSetValue } from './values.js';
@@ -52,12 +52,9 @@ export function whyNotRetyped(variable: Block): Refused | undefined {
   const { module } = variable;
   const why = whyLibrary(module);
   if (why !== undefined) {
-    return refused(
-      'unseen-callers',
-      variable,
-      `${variable.address} must become a map with other keys, and this module ${why}. Callers that are out of sight would still pass what they do today.`,
-      'If no code outside this tree calls it, pass --all-callers-here. Otherwise change the input in a new major version.',
-    );
+    const reason = `${variable.address} must become a map with other keys, and this module ${why}. Callers that are out of sight would still pass what they do today.`;
+    const refusal = libraryRefusal(module, reason, 'Otherwise change the input in a new major version.');
+    return new Refused({ ...refusal, at: variable });
   }
   const isTested = module.model.files.some(
     (file) => file.role === 'test' && module.fileOf(file).find('attribute', { name: variable.name }).length > 0,

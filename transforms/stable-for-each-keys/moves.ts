@@ -25,13 +25,9 @@ const NO_MOVES: InstanceMoves = { moves: [], evidence: UNMARKED };
 const GIVE_STATE =
   'Pass --pull-state or --state, so that the moves can be written. If nothing is deployed yet, pass --undeployed.';
 
-const UNSEEN_STATE =
-  'No state was found, so no moves are written. If this is deployed, the next plan destroys and recreates every instance: undo the rewrite, and run again with --state.';
-
 /** Moves the instances of a block from the keys in state to the new ones. */
 export function moveInstances(block: Block, keyed: Keyed, change: Change): void {
   const { module, address } = block;
-  let lacksState = false;
 
   const movesFor = (instance: ModuleInstance, entries: readonly Entry[]): InstanceMoves | Refusal => {
     const moves: Move[] = [];
@@ -85,14 +81,9 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
     const entries = keyed.entries(turnOf(instance));
     const isIdKeyed = isKeyedByIds(block, instance) || entries.some((entry) => isLate(oldKeyIn(keyed, entry)));
     if (!isIdKeyed) return movesFor(instance, entries);
-    const { unit, module: top } = deployment.root;
-    if (!unit && top.backend === undefined) {
-      lacksState = true;
-      return NO_MOVES;
-    }
     return {
       code: 'no-value',
-      reason: `${address}${whereIs(instance)} may be deployed, since its root has ${unit ? 'a Terragrunt unit' : 'a backend'}. Its keys are then only in state, and new keys without moves would destroy every instance.`,
+      reason: `${address}${whereIs(instance)} has keys that only state holds, and no state is at hand. If it is deployed, new keys without moves would destroy every instance.`,
       hint: GIVE_STATE,
     };
   });
@@ -107,5 +98,4 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
       : plan,
     block,
   );
-  if (lacksState && !module.analysis.options.undeployed) change.warn(UNSEEN_STATE, block);
 }

@@ -92,7 +92,7 @@ export class Environments {
 
   parse(flag: string, typed: string): Addressed {
     const { snapshot } = this.project;
-    const match = /^([^=]*?)(?:@([^=@/]+))?=(.*)$/s.exec(typed);
+    const match = /^([^=]*?)(?:@([^=@/\\]+))?=(.*)$/s.exec(typed);
     if (!match || snapshot.reader.realPath(snapshot.resolve(typed)))
       return { root: undefined, workspace: undefined, value: typed };
     const [, dir = '', workspace, value = ''] = match;

@@ -11,7 +11,7 @@ export function fileAccess(
   return {
     readFile(path) {
       const file = snapshot.source(snapshot.resolve(path, dir));
-      return file instanceof Source ? file.text : undefined;
+      return file instanceof Source && !file.isLossy ? file.text : undefined;
     },
     listFiles(path) {
       const top = snapshot.resolve(path, dir);

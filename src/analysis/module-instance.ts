@@ -1,6 +1,6 @@
-import { posix } from 'node:path';
 import { cached } from '../model/groups.js';
 import { type Declaration, type Module, placeOf } from '../model/module.js';
+import { relativePath } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import { targetOf } from '../model/references.js';
 import type { Block, Expression, Step } from '../syntax/ast.js';
@@ -250,7 +250,7 @@ export class ModuleInstance implements Context {
 
   #builtIn(address: string): Value {
     const marks = this.deployment ? UNMARKED : marksOf({ kind: 'caller', description: address });
-    if (address === 'path.module') return stringValue(posix.relative(this.#top.dir, this.module.dir) || '.', marks);
+    if (address === 'path.module') return stringValue(relativePath(this.#top.dir, this.module.dir) || '.', marks);
     if (address === 'path.root') return stringValue('.', marks);
     if (address === 'terraform.workspace' || address === 'tofu.workspace') {
       const name = this.deployment?.workspace;

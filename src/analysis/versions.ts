@@ -1,8 +1,7 @@
-import { posix } from 'node:path';
 import { stringIn } from '../model/body.js';
 import type { Module } from '../model/module.js';
+import { ancestorsOf, pathIn } from '../model/paths.js';
 import type { Project } from '../model/project.js';
-import { ancestorsOf } from '../model/snapshot.js';
 import type { Root } from './roots.js';
 
 /** The releases from `lowest` up to, but not including, `limit`. */
@@ -72,9 +71,9 @@ export function constraintsOfRoot(project: Project, root: Root): Constraint[] {
   const constraints = [...project.withCallees(root.module)].flatMap((module) => constraintsOfModule(project, module));
   for (const [name, pattern] of PIN_FILES) {
     for (const dir of ancestorsOf(root.dir).filter((each) => snapshot.has(each, name))) {
-      const version = pattern.exec(snapshot.skim(posix.join(dir, name)))?.[1];
+      const version = pattern.exec(snapshot.skim(pathIn(dir, name)))?.[1];
       if (version !== undefined)
-        constraints.push(parseConstraint(version, `${version} in ${snapshot.display(posix.join(dir, name))}`));
+        constraints.push(parseConstraint(version, `${version} in ${snapshot.display(pathIn(dir, name))}`));
       if (version !== undefined || name !== '.tool-versions') break;
     }
   }

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import type { Analysis, CallGraphError } from '../analysis/analysis.js';
 import { cached } from '../model/groups.js';
 import { type Module, placeOf, type Unreadable } from '../model/module.js';
-import { ancestorsOf, isWithin } from '../model/snapshot.js';
+import { ancestorsOf, isWithin, parentOf, pathIn } from '../model/paths.js';
+import { REPLACEMENT } from '../syntax/source.js';
 import type { File } from './nodes/file.js';
 import type { Node } from './nodes/node.js';
 import type { Refusal } from './refusal.js';
@@ -30,7 +31,7 @@ function unreadableAbove(analysis: Analysis, module: Module): Unreadable | undef
 function unreadableRefusal(analysis: Analysis, module: Module): Refusal | undefined {
   const file = unreadableAbove(analysis, module);
   if (!file) return undefined;
-  const role = posix.dirname(file.path) === module.dir ? 'is part of this module' : 'may call or configure this module';
+  const role = parentOf(file.path) === module.dir ? 'is part of this module' : 'may call or configure this module';
   return {
     code: 'unreadable-file',
     reason: `${analysis.snapshot.display(file.path)} ${role}, and cannot be read. ${file.message}`,
@@ -68,9 +69,9 @@ export function offLimitsRefusal(analysis: Analysis, dir: string, name?: string)
   const { snapshot, project } = analysis;
   const why = project.offLimits(dir, name);
   if (why === undefined) return undefined;
-  const needs = `The rewrite needs a change in ${snapshot.display(posix.join(dir, name ?? ''))}`;
+  const needs = `The rewrite needs a change in ${snapshot.display(name === undefined ? dir : pathIn(dir, name))}`;
   if (why === 'outside') {
-    const common = ancestorsOf(snapshot.folder).find((each) => isWithin(each, dir)) ?? '/';
+    const common = ancestorsOf(snapshot.folder).find((each) => isWithin(each, dir)) ?? dir;
     return {
       code: 'outside-folder',
       reason: `${needs}, which is outside the given folder.`,
@@ -113,7 +114,7 @@ function whyUneditable(file: File): Refusal | undefined {
     .find(
       ({ dir, unit }) =>
         unit?.generated.includes(name) ||
-        (dir !== model.dir && posix.dirname(path) === model.dir && analysis.snapshot.has(dir, name)),
+        (dir !== model.dir && parentOf(path) === model.dir && analysis.snapshot.has(dir, name)),
     );
   if (replacing) {
     return {
@@ -123,10 +124,21 @@ function whyUneditable(file: File): Refusal | undefined {
     };
   }
   return (
-    offLimitsRefusal(analysis, posix.dirname(path), name) ??
-    offLimitsRefusal(analysis, posix.dirname(source.path), posix.basename(source.path)) ??
-    unreadableRefusal(analysis, model)
+    offLimitsRefusal(analysis, parentOf(path), name) ??
+    offLimitsRefusal(analysis, parentOf(source.path), posix.basename(source.path)) ??
+    unreadableRefusal(analysis, model) ??
+    (source.isLossy ? lossRefusal(file) : undefined)
   );
+}
+
+function lossRefusal({ path, model: { source } }: File): Refusal {
+  const start = source.text.indexOf(REPLACEMENT);
+  return {
+    code: 'unreadable-file',
+    reason: `The rewrite needs a change in ${path}, where a comment holds a character that is not UTF-8, which writing the file would lose.`,
+    hint: 'Save that file as UTF-8, and run again.',
+    place: { source, start, end: start + 1 },
+  };
 }
 
 export function callGraphRefusal({ message }: CallGraphError): Refusal {

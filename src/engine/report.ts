@@ -2,6 +2,7 @@ import type { Analysis } from '../analysis/analysis.js';
 import { isLocalSource, localFolder } from '../model/calls.js';
 import { isConfiguration, isMock, isTest } from '../model/file-names.js';
 import { readSource, type Unreadable } from '../model/module.js';
+import { parentOf } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { posix } from 'node:path';
@@ -108,7 +109,7 @@ function brokenLinksOf(project: Project, dir: string): Unreadable[] {
   const module = project.offLimits(dir) ? undefined : project.moduleAt(dir);
   return (module ? project.sourcesOf(module) : []).flatMap(({ source }) => {
     const path = isLocalSource(source) ? localFolder(snapshot, dir, source) : undefined;
-    const isBroken = path && !snapshot.realPath(path) && snapshot.has(posix.dirname(path), posix.basename(path));
+    const isBroken = path && !snapshot.realPath(path) && snapshot.has(parentOf(path), posix.basename(path));
     return isBroken ? { path, message: 'This symlink leads nowhere, or back to itself. Repair or delete it.' } : [];
   });
 }
@@ -116,7 +117,7 @@ function brokenLinksOf(project: Project, dir: string): Unreadable[] {
 /** @internal Every file in the given folder that Terraform or Terragrunt would read, and that we cannot. */
 export function problemsOf({ project, snapshot, roots }: Analysis): Problem[] {
   const { inside } = project;
-  const isInScope = (path: string): boolean => !project.offLimits(posix.dirname(path), posix.basename(path));
+  const isInScope = (path: string): boolean => !project.offLimits(parentOf(path), posix.basename(path));
   const all: Unreadable[] = [
     ...inside.unlistable.map((path) => ({ path, message: snapshot.listingError(path)?.message ?? '' })),
     ...inside.modules

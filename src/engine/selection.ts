@@ -1,16 +1,16 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { addressOfBlock, type Module } from '../model/module.js';
-import { isWithin } from '../model/snapshot.js';
+import { isWindowsPath, isWithin } from '../model/paths.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 import type { Node } from './nodes/node.js';
 
-function wildcards(pattern: string): RegExp {
+function wildcards(pattern: string, ignoresCase: boolean = false): RegExp {
   return new RegExp(
     `^${pattern
       .split('*')
       .map((text) => text.replace(/[$()+.?[\\\]^{|}]/g, '\\$&'))
       .join('.*')}$`,
-    's',
+    ignoresCase ? 'is' : 's',
   );
 }
 
@@ -26,7 +26,7 @@ export class AddressPattern {
   ) {
     const plain = typed.replace(/\[(\d+|"[^"]*"|\*)\]/g, '');
     const colon = plain.lastIndexOf(':');
-    this.#dir = colon < 0 ? undefined : plain.slice(0, colon).replace(/(?<=.)\/+$/, '');
+    this.#dir = colon < 0 ? undefined : plain.slice(0, colon);
     this.#address = plain.slice(colon + 1);
     this.#matches = wildcards(this.#address);
   }
@@ -73,7 +73,7 @@ export class AddressPattern {
     if (dir === undefined) return true;
     return [snapshot.cwd, snapshot.folder].some((from) => {
       const path = snapshot.resolve(dir, from);
-      return isWithin(snapshot.folder, module.dir) && wildcards(path).test(module.dir);
+      return isWithin(snapshot.folder, module.dir) && wildcards(path, isWindowsPath(path)).test(module.dir);
     });
   }
 }

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
 import { append } from '../edit/edits.js';
@@ -7,6 +6,7 @@ import { resolve } from '../edit/resolve.js';
 import { applySplices } from '../edit/splice.js';
 import { IMPORTS_STEM } from '../model/file-names.js';
 import { cached } from '../model/groups.js';
+import { parentOf, pathIn } from '../model/paths.js';
 import { Source } from '../syntax/source.js';
 import type { Addition } from './change.js';
 
@@ -51,7 +51,7 @@ export class SideFiles {
         existing instanceof Source
           ? applySplices(existing, resolve([append(existing, [existing.file], code.trimEnd())]).splices)
           : code.replaceAll('\n', eol);
-      const names = [...deployments].map((deployment) => deployment.nameFrom(posix.dirname(path)));
+      const names = [...deployments].map((deployment) => deployment.nameFrom(parentOf(path)));
       sources.set(path, new Source(path, names.length > 0 ? withHeader(text, names, eol) : text));
     }
   }
@@ -64,15 +64,17 @@ export class SideFiles {
     const peers = [module, ...units].map(({ dir }) => dir).filter((dir) => dir !== holder.dir);
     for (let n = 1; ; n++) {
       const name = n === 1 ? `${stem}.tf` : `${stem}-${n}.tf`;
-      const path = posix.join(holder.dir, name);
+      const path = pathIn(holder.dir, name);
       const entry = snapshot.list(holder.dir).find((each) => each.name === name);
       const isShared =
         entry !== undefined && (entry.isLink || entry.kind !== 'file' || project.sharersOf(path).length > 1);
       const isReplaced =
-        peers.some((dir) => snapshot.has(dir, name) || this.#pending.has(posix.join(dir, name))) ||
+        peers.some((dir) => snapshot.has(dir, name) || this.#pending.has(pathIn(dir, name))) ||
         units.some(({ unit }) => unit?.generated.includes(name)) ||
         snapshot.has(holder.dir, name.replace(/\.tf$/, '.tofu'));
-      if (!isShared && !isReplaced) return path;
+      const existing = entry && snapshot.source(path);
+      const isLossy = existing instanceof Source && existing.isLossy;
+      if (!isShared && !isReplaced && !isLossy) return path;
     }
   }
 }

@@ -1,4 +1,4 @@
-import { constants } from 'node:buffer';
+import { constants, isUtf8 } from 'node:buffer';
 import {
   closeSync,
   type Dirent,
@@ -14,11 +14,12 @@ import {
 import { basename, sep } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { cached } from '../model/groups.js';
+import { fromWindows } from '../model/paths.js';
 import { type Entry, ReadError, type Reader } from '../model/reader.js';
 import { MAX_FILE_SIZE } from '../syntax/limits.js';
 import { causeOf, isAbsence, isDenial } from './system-errors.js';
 
-const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
 export const diskReader: Reader = {
   list(dir: string): Entry[] | undefined {
@@ -28,12 +29,13 @@ export const diskReader: Reader = {
   },
 
   read(path: string): string | undefined {
-    const bytes = bytesOf(path, (size) => checkSize(size, MAX_FILE_SIZE, 'Split it into smaller files.'));
-    try {
-      return bytes && utf8.decode(bytes);
-    } catch {
-      throw new ReadError('It is not UTF-8 text. Save it as UTF-8.');
-    }
+    const bytes = bytesOf(path, checkFileSize);
+    return bytes && utf8.decode(bytes);
+  },
+
+  isUtf8(path: string): boolean {
+    const bytes = bytesOf(path, checkFileSize);
+    return bytes !== undefined && isUtf8(bytes);
   },
 
   readDocument(path: string): string | undefined {
@@ -43,7 +45,8 @@ export const diskReader: Reader = {
 
   realPath(path: string): string | undefined {
     try {
-      return realpathSync.native(path).replaceAll(sep, '/');
+      const real = realpathSync.native(path);
+      return sep === '/' ? real : fromWindows(real);
     } catch {
       return undefined;
     }
@@ -95,6 +98,10 @@ function bytesOf(path: string, check: (size: number) => void): Buffer | undefine
   } finally {
     closeSync(file);
   }
+}
+
+function checkFileSize(size: number): void {
+  checkSize(size, MAX_FILE_SIZE, 'Split it into smaller files.');
 }
 
 /** JSON takes about four times its size while it is parsed, and a full heap ends the process with no message of ours. */

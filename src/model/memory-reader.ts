@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
+import { ancestorsOf, parentOf } from './paths.js';
 import type { Entry, Reader } from './reader.js';
 
 /** A disk that holds just these files, by absolute path. */
 export function memoryReader(files: ReadonlyMap<string, string>): Reader {
   const folders = new Map<string, Map<string, Entry>>([['/', new Map()]]);
   for (const file of files.keys()) {
-    for (let path = file; path !== '/'; path = posix.dirname(path)) {
-      const parent = posix.dirname(path);
+    for (const path of ancestorsOf(file).slice(0, -1)) {
+      const parent = parentOf(path);
       const name = posix.basename(path);
       const entries = folders.get(parent) ?? new Map<string, Entry>();
       folders.set(parent, entries.set(name, { name, kind: path === file ? 'file' : 'directory', isLink: false }));

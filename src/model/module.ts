@@ -5,9 +5,10 @@ import { attributeIn, blocksIn, stringIn } from './body.js';
 import { localFolder } from './calls.js';
 import { isConfiguration, isMock, isOverride, isTest } from './file-names.js';
 import { addTo, cached } from './groups.js';
+import { parentOf, pathIn } from './paths.js';
 import type { Entry } from './reader.js';
 import { rootOfAddress } from './references.js';
-import { pathIn, type Snapshot } from './snapshot.js';
+import type { Snapshot } from './snapshot.js';
 
 export interface ModuleFile {
   /** Where the module has it. For a symlink, `source.path` is somewhere else. */
@@ -199,7 +200,7 @@ export class Module {
         const source = stringIn(provider, 'source');
         if (source === undefined) continue;
         const path = localFolder(snapshot, this.dir, source);
-        const dir = isMock(posix.basename(path)) ? posix.dirname(path) : path;
+        const dir = isMock(posix.basename(path)) ? parentOf(path) : path;
         for (const entry of snapshot.list(dir)) {
           const file = pathIn(dir, entry.name);
           if (isMock(entry.name) && (dir === path || file === path))

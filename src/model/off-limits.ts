@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
-import { posix } from 'node:path';
 import type picomatch from 'picomatch';
-import { ancestorsOf, isWithin, type Snapshot } from './snapshot.js';
+import { ancestorsOf, fromWindows, isWindowsPath, isWithin, relativePath } from './paths.js';
+import type { Snapshot } from './snapshot.js';
 
 /** Why a path is read but never rewritten. */
 export type OffLimits = 'outside' | 'excluded' | 'ignored';
@@ -9,7 +9,8 @@ export type OffLimits = 'outside' | 'excluded' | 'ignored';
 /** A glob is tried from the given folder and from the working directory; one without a slash, at any depth. */
 export function excluder(snapshot: Snapshot, globs: readonly string[]): (path: string) => boolean {
   if (globs.length === 0) return () => false;
-  const patterns = globs.map((glob) => glob.replace(/^\.\/|\/+$/g, '') || '.');
+  const slashed = isWindowsPath(snapshot.cwd) ? globs.map(fromWindows) : globs;
+  const patterns = slashed.map((glob) => glob.replace(/^\.\/|\/+$/g, '') || '.');
   const anywhere = patterns.filter((pattern) => !pattern.includes('/')).map((pattern) => `**/${pattern}`);
   const compile = createRequire(import.meta.url)('picomatch') as typeof picomatch;
   const matches = compile(patterns, { dot: true });
@@ -18,7 +19,6 @@ export function excluder(snapshot: Snapshot, globs: readonly string[]): (path: s
     ancestorsOf(path)
       .filter((each) => isWithin(snapshot.folder, each))
       .some(
-        (each) =>
-          matches(each) || matches(snapshot.display(each)) || matchesBelow(posix.relative(snapshot.folder, each)),
+        (each) => matches(each) || matches(snapshot.display(each)) || matchesBelow(relativePath(snapshot.folder, each)),
       );
 }

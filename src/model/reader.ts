@@ -13,8 +13,10 @@ export class ReadError extends Error {}
 export interface Reader {
   /** Sorted by name; undefined if there is no such folder. Throws ReadError. */
   list(dir: string): readonly Entry[] | undefined;
-  /** UTF-8 text, with its byte order mark; undefined if there is no such file. Throws ReadError. */
+  /** UTF-8 text, with its byte order mark, and U+FFFD for any other bytes; undefined if there is no such file. Throws ReadError. */
   read(path: string): string | undefined;
+  /** Whether the text that `read` gives is all that the file holds. A reader that holds only texts leaves it out. */
+  isUtf8?(path: string): boolean;
   /** A state, plan or schema, which may also be UTF-16, without its byte order mark. Otherwise as `read`. */
   readDocument(path: string): string | undefined;
   /** With every symlink resolved; undefined if it leads nowhere. */

@@ -1,31 +1,16 @@
 import { posix } from 'node:path';
-import { Source } from '../syntax/source.js';
+import { REPLACEMENT, Source } from '../syntax/source.js';
 import { cached } from './groups.js';
+import { isWithin, parentOf, relativePath, resolvePath } from './paths.js';
 import { type Entry, ReadError, type Reader } from './reader.js';
+
+export { ancestorsOf, isWithin, pathIn } from './paths.js';
 
 /** What has been read so far. Snapshots that descend from one another share it, so each file is read once. */
 interface Cache {
   readonly folders: Map<string, readonly Entry[] | ReadError | undefined>;
   readonly files: Map<string, Source | ReadError | undefined>;
   readonly realPaths: Map<string, string | undefined>;
-}
-
-export function isWithin(dir: string, path: string): boolean {
-  return path === dir || path.startsWith(dir.endsWith('/') ? dir : `${dir}/`);
-}
-
-/** `posix.join` for a clean folder and a plain name, which need none of its slow normalising. */
-export function pathIn(dir: string, name: string): string {
-  return dir.endsWith('/') ? dir + name : `${dir}/${name}`;
-}
-
-/** `dir` and each folder above it, nearest first. */
-export function ancestorsOf(dir: string): string[] {
-  const dirs = [dir];
-  for (let parent = posix.dirname(dir); parent !== dirs.at(-1) && parent !== '.'; parent = posix.dirname(parent)) {
-    dirs.push(parent);
-  }
-  return dirs;
 }
 
 function attempt<T>(read: () => T): T | ReadError {
@@ -53,9 +38,9 @@ export class Snapshot {
   ) {
     for (const path of rewritten.keys()) {
       if (this.original(path) !== undefined) continue;
-      const entries = this.#created.get(posix.dirname(path)) ?? [];
+      const entries = this.#created.get(parentOf(path)) ?? [];
       entries.push({ name: posix.basename(path), kind: 'file', isLink: false });
-      this.#created.set(posix.dirname(path), entries);
+      this.#created.set(parentOf(path), entries);
     }
   }
 
@@ -94,11 +79,13 @@ export class Snapshot {
 
   /** The file at a real path, before any rewrite. */
   original(path: string): Source | ReadError | undefined {
-    if (!this.cache.files.has(path)) {
-      const text = attempt(() => this.reader.read(path));
-      this.cache.files.set(path, typeof text === 'string' ? new Source(path, text) : text);
-    }
-    return this.cache.files.get(path);
+    return cached(this.cache.files, path, () =>
+      attempt(() => {
+        const text = this.reader.read(path);
+        if (text === undefined) return undefined;
+        return new Source(path, text, text.includes(REPLACEMENT) && this.reader.isUtf8?.(path) === false);
+      }),
+    );
   }
 
   /** Whatever can be made out of a file, even one in the wrong encoding. It is not kept. */
@@ -109,7 +96,7 @@ export class Snapshot {
 
   /** The real path of a path that the user typed. */
   resolve(path: string, from: string = this.cwd): string {
-    const absolute = /^([A-Za-z]:)?\//.test(path) ? posix.normalize(path) : posix.join(from, path);
+    const absolute = resolvePath(from, path);
     return this.realPath(absolute) ?? absolute;
   }
 
@@ -117,17 +104,15 @@ export class Snapshot {
   realPath(path: string): string | undefined {
     return cached(this.cache.realPaths, path, () => {
       if (path === this.folder) return path;
-      const slash = path.lastIndexOf('/');
-      const [dir, name] = [path.slice(0, slash), path.slice(slash + 1)];
-      const entry = isWithin(this.folder, dir) && this.realPath(dir) === dir ? this.#entry(dir, name) : undefined;
+      const dir = parentOf(path);
+      const isListed = dir !== path && isWithin(this.folder, dir) && this.realPath(dir) === dir;
+      const entry = isListed ? this.#entry(dir, posix.basename(path)) : undefined;
       return entry && !entry.isLink ? path : this.reader.realPath(path);
     });
   }
 
   display(path: string): string {
-    if (path.length > this.cwd.length + 1 && path[this.cwd.length] === '/' && path.startsWith(this.cwd))
-      return path.slice(this.cwd.length + 1);
-    return posix.relative(this.cwd, path) || '.';
+    return relativePath(this.cwd, path) || '.';
   }
 
   /** Listings are sorted by name. */

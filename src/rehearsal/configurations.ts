@@ -1,9 +1,9 @@
-import { posix } from 'node:path';
 import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
 import { topModulesOf } from '../analysis/moved-blocks.js';
 import type { Root } from '../analysis/roots.js';
 import type { Module } from '../model/module.js';
+import { parentOf } from '../model/paths.js';
 import { ModulePath } from './graph.js';
 
 /** A tree of modules that a change reaches, from a root or from a library. */
@@ -23,9 +23,7 @@ export function changedFolders(before: Analysis, after: Analysis): Set<string> {
   const paths = [...after.snapshot.rewritten].flatMap(([path, source]) =>
     before.snapshot.source(path) === source ? [] : path,
   );
-  return new Set(
-    paths.flatMap((path) => [posix.dirname(path), ...before.project.sharersOf(path).map(({ dir }) => dir)]),
-  );
+  return new Set(paths.flatMap((path) => [parentOf(path), ...before.project.sharersOf(path).map(({ dir }) => dir)]));
 }
 
 /** The configurations that hold one of these folders. `isUsed` is false for a folder that only lends its files to others. */

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { type Bindings, type Context, evaluate } from '../analysis/evaluator/evaluate.js';
 import { identified } from '../analysis/evaluator/identities.js';
 import { fileAccess } from '../analysis/file-access.js';
@@ -6,6 +5,7 @@ import { LazyValue } from '../analysis/lazy.js';
 import { declaredType, inputValue, isSensitive } from '../analysis/variables.js';
 import { cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
+import { relativePath } from '../model/paths.js';
 import type { Expression, Step } from '../syntax/ast.js';
 import { formatAddress, literalKey, type Segment } from '../values/address.js';
 import { ANY, objectValue, stringValue } from '../values/construct.js';
@@ -201,7 +201,7 @@ export class EvaluatedModule implements Context {
   #undeclared(address: string): Value {
     const { evaluation, path } = this;
     if (address === 'path.module')
-      return stringValue(posix.relative(evaluation.root.path.module.dir, path.module.dir) || '.');
+      return stringValue(relativePath(evaluation.root.path.module.dir, path.module.dir) || '.');
     if (address === 'path.root') return stringValue('.');
     const { workspace } = evaluation.setting;
     if (/^(terraform|tofu)\.workspace$/.test(address) && workspace !== undefined) return stringValue(workspace);

@@ -1,4 +1,4 @@
-import type { Expression, Property, Template } from './ast.js';
+import type { Comment, Expression, Property, Template } from './ast.js';
 import { BACKSLASH, CARRIAGE_RETURN, LINE_FEED, QUOTE, SPACE, TAB } from './characters.js';
 import { strayCharacter, syntaxError } from './diagnostics.js';
 import { NONE } from './lexer.js';
@@ -16,6 +16,8 @@ export function stringOf(string: Expression): string {
 
 /** Reads JSON as the literal expression that means the same. `JSON.parse` has no spans and rounds numbers. */
 export class JsonReader {
+  /** The `"//"` properties of the bodies that have been read. */
+  readonly comments: Comment[] = [];
   tokenCount = 0;
   private at = 0;
 

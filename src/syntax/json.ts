@@ -15,7 +15,14 @@ export function parseJsonFile(text: string, path: string): File {
   if (root.kind !== 'object' && root.kind !== 'tuple') reader.fail('The file must hold a JSON object.', root.start);
   const schema = schemaOf(path);
   if (root.kind === 'tuple' && !schema.blocks) reader.fail('A variable file must hold a JSON object.', root.start);
-  return { kind: 'file', start: 0, end: text.length, items: itemsOf(reader, root, schema, 0), comments: NONE };
+  const items = itemsOf(reader, root, schema, 0);
+  return {
+    kind: 'file',
+    start: 0,
+    end: text.length,
+    items,
+    comments: reader.comments.sort((a, b) => a.start - b.start),
+  };
 }
 
 /** An array of objects stands for their keys in a row. */
@@ -23,8 +30,13 @@ function propertiesOf(reader: JsonReader, value: Expression): Property[] {
   if (isNull(value)) return [];
   return (value.kind === 'tuple' ? value.elements : [value]).flatMap((object) => {
     if (object.kind !== 'object') return reader.fail('Expected a JSON object that defines a block.', object.start);
-    return object.properties.filter((property) => stringOf(property.key) !== '//');
+    for (const { start, end } of object.properties.filter(isComment)) reader.comments.push({ start, end });
+    return object.properties.filter((property) => !isComment(property));
   });
+}
+
+function isComment({ key }: Property): boolean {
+  return stringOf(key) === '//';
 }
 
 function isNull(value: Expression): boolean {

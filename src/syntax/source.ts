@@ -17,6 +17,9 @@ export interface Place {
   readonly end: number;
 }
 
+/** What a text has in place of bytes that are not UTF-8. */
+export const REPLACEMENT = '\uFFFD';
+
 /** The text of one file, parsed on first use. */
 export class Source {
   #parsed: File | ParseError | undefined;
@@ -25,6 +28,8 @@ export class Source {
   constructor(
     readonly path: string,
     readonly text: string,
+    /** The file holds bytes that are not UTF-8, so its text must never be written back. */
+    readonly isLossy: boolean = false,
   ) {}
 
   get isJson(): boolean {
@@ -58,13 +63,22 @@ export class Source {
   #parse(): File | ParseError {
     if (this.#parsed) return this.#parsed;
     try {
-      this.#parsed = this.isJson ? parseJsonFile(this.text, this.path) : parseFile(this.text);
+      const file = this.isJson ? parseJsonFile(this.text, this.path) : parseFile(this.text);
+      if (this.isLossy) checkLossesAreInComments(this.text, file);
+      this.#parsed = file;
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
       this.#parsed = error;
     }
     return this.#parsed;
   }
+}
+
+/** Terraform takes any byte in a comment. Elsewhere it rejects the file or, in JSON, loses the character. */
+function checkLossesAreInComments(text: string, { comments }: File): void {
+  let at = text.indexOf(REPLACEMENT);
+  for (const { start, end } of comments) if (start <= at && at < end) at = text.indexOf(REPLACEMENT, end);
+  if (at >= 0) throw new ParseError('A character outside the comments is not UTF-8. Save the file as UTF-8.', at);
 }
 
 function lineStartsOf(text: string): number[] {

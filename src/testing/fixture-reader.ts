@@ -1,6 +1,6 @@
 import { diskReader } from '../host/disk.js';
+import { isWithin } from '../model/paths.js';
 import type { Reader } from '../model/reader.js';
-import { isWithin } from '../model/snapshot.js';
 import { MOUNT } from '../workspace/snapshots.js';
 
 /** A disk that holds one folder and nothing else, so that the repository around a fixture has no say in its result. */
@@ -14,6 +14,7 @@ export function fixtureReader(folder: string, alter: (path: string, text: string
       const text = onDisk(path, (real) => diskReader.read(real));
       return text && alter(path, text);
     },
+    isUtf8: (path) => onDisk(path, (real) => diskReader.isUtf8?.(real)) ?? true,
     readDocument: (path) => onDisk(path, (real) => diskReader.readDocument(real)),
     realPath(path) {
       const real = onDisk(path, (each) => diskReader.realPath(each));

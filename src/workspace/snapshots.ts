@@ -1,10 +1,11 @@
-import { dirname, posix, resolve, sep } from 'node:path';
+import { dirname, posix } from 'node:path';
 import { diskReader } from '../host/disk.js';
 import { leftoversAround } from '../host/leftovers.js';
 import { pathSuggestion } from '../host/typed-paths.js';
 import { recover } from '../host/writer.js';
 import { memoryReader } from '../model/memory-reader.js';
-import { isWithin, Snapshot } from '../model/snapshot.js';
+import { isWithin, resolvePath } from '../model/paths.js';
+import { Snapshot } from '../model/snapshot.js';
 import { UsageError } from '../model/usage-error.js';
 
 /** Where the files of a workspace in memory lie. */
@@ -27,7 +28,7 @@ export async function openFolder(
 function snapshotOfFolder(typed: string): Snapshot {
   if (typed === '') throw new UsageError('The name of the folder is empty. The working directory is ".".');
   const cwd = diskReader.realPath(process.cwd()) as string;
-  const absolute = resolve(typed).replaceAll(sep, '/');
+  const absolute = resolvePath(cwd, typed);
   const folder = diskReader.realPath(absolute);
   const snapshot = new Snapshot(diskReader, folder ?? absolute, cwd);
   const error = snapshot.listingError(snapshot.folder);

@@ -45,13 +45,12 @@ test('what is absent is undefined, and what is empty is not', () =>
     refuses(() => diskReader.read(folder), /not a regular file/);
   }));
 
-test('configuration keeps every byte, or is named as not UTF-8', () => {
-  const text = '\uFEFF# é\r\n';
-  const files = { utf8: text, utf16: Buffer.from(text, 'utf16le'), latin1: Buffer.from('# é', 'latin1') };
-  return inFolder(files, (folder) => {
-    assert.is(diskReader.read(`${folder}/utf8`), text);
-    for (const name of ['utf16', 'latin1'])
-      refuses(() => diskReader.read(`${folder}/${name}`), /not UTF-8.*Save it as/);
+test('configuration keeps every byte, or is known not to', () => {
+  const text = '\uFEFF# é \uFFFD\r\n';
+  return inFolder({ utf8: text, latin1: Buffer.from('# é\n', 'latin1') }, (folder) => {
+    const read = (name: string) => [diskReader.read(`${folder}/${name}`), diskReader.isUtf8(`${folder}/${name}`)];
+    assert.equal(read('utf8'), [text, true]);
+    assert.equal(read('latin1'), ['# \uFFFD\n', false]);
   });
 });
 

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { PROJECT, within } from '../cli/running.js';
-import { apply, BACKEND, counted, stateOf } from './reports.js';
+import { apply, BACKEND, counted, listed, stateOf } from './reports.js';
 
 const MODULE = `variable "names" {\n  type = list(string)\n}\n\n${counted('var.names')}`;
 const ROOT = BACKEND + MODULE;
@@ -15,7 +15,7 @@ const SHOWN = JSON.stringify({
 const MOVE = 'to   = terraform_data.each["é"]';
 
 const CONFIGURATIONS = {
-  'main.tf': { 'main.tf': `# é\n${ROOT}`, 'terraform.tfvars': 'names = ["é"]\n' },
+  'main.tf': { 'main.tf': `locals {\n  a = "é"\n}\n${ROOT}`, 'terraform.tfvars': 'names = ["é"]\n' },
   'terraform.tfvars': { 'main.tf': ROOT, 'terraform.tfvars': 'names = ["é"]\n' },
   'terraform.tfvars.json': { 'main.tf': ROOT, 'terraform.tfvars.json': '{\n  "names": ["é"]\n}\n' },
   'terragrunt.hcl': { 'main.tf': MODULE, 'terragrunt.hcl': 'inputs = {\n  names = ["é"]\n}\n' },
@@ -43,6 +43,39 @@ for (const [name, files] of Object.entries(CONFIGURATIONS)) {
     }
   });
 }
+
+const latin1 = (text: string) => Buffer.from(text, 'latin1');
+const VALUES = { 'terraform.tfvars': 'names = ["a"]\n' };
+
+test('Latin-1 in the comments of files that need no edit stops nothing', () => {
+  const untouched = {
+    'terraform.tfvars': latin1('# Größe\nnames = [/* é */ "a"] // é'),
+    'other.tf.json': latin1('{"//": "é", "locals": {"//": "é", "a": 1}}'),
+    'moved.tf': latin1('# déplacé\n'),
+  };
+  return within({ 'main.tf': ROOT, ...untouched }, async () => {
+    const { status, files } = await apply();
+    assert.equal([status, files.map(({ path }) => path)], [0, ['main.tf', 'moved-2.tf']]);
+    for (const [name, bytes] of Object.entries(untouched)) assert.ok(readFileSync(name).equals(bytes), name);
+  });
+});
+
+test('a file with Latin-1 in a comment is not written, and the refusal shows where that is', () =>
+  within({ 'main.tf': latin1(`\n# café\n${ROOT}`), ...VALUES }, async () => {
+    const { files, sites } = await apply();
+    assert.equal([files, sites[0].code, sites[0].at.line, sites[0].at.column], [[], 'unreadable-file', 2, 6]);
+    assert.match(sites[0].reason, 'not UTF-8');
+  }));
+
+test('a replacement character that is itself UTF-8 is kept like any other', () =>
+  within({ 'main.tf': `# caf\uFFFD\n${ROOT}`, ...VALUES }, async () =>
+    assert.match(written(await apply()), /^# caf\uFFFD\n.*for_each/s),
+  ));
+
+test('file() gives no value for a file that is not UTF-8, which Terraform rejects', () =>
+  within({ 'main.tf': BACKEND + listed('split(",", file("names"))'), names: latin1('a,é') }, async () =>
+    assert.equal((await apply()).files, []),
+  ));
 
 test('both forms of state may be UTF-16', async () => {
   for (const state of [STATE, SHOWN]) {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Move } from '../engine/moves.js';
 import { canonical, Moves, withoutKeys } from './moves.js';
+import { describeOmissions } from './omissions.js';
 import type { Plan, PlannedChange, ResourceChange } from './plan.js';
 import { marksAny, surpriseOf } from './surprises.js';
 
@@ -24,6 +25,11 @@ export interface Comparison {
 
 /** Compares the plans of the old code and the new. `before` is undefined if the old code could not be planned. */
 export function compare(before: Plan | undefined, after: Plan, expected: Expectation): Comparison {
+  const partial = after.partial ?? before?.partial;
+  if (partial) {
+    const advice = 'Take -target, -exclude and -refresh-only out of extra_arguments, or of the wrapper that adds them.';
+    return { failures: [`${describeOmissions(partial)} ${advice}`], drift: [] };
+  }
   const hasState = after.resources.some(({ action, isImport }) => action !== 'create' && !isImport);
   if (!hasState && expected.moves.length + expected.imports.length > 0) {
     const failure =

@@ -1,8 +1,8 @@
 import { isTooDeep, MAX_JSON_DEPTH } from '../analysis/json-depth.js';
-import { isObject, type JsonObject } from './json.js';
+import { damaged, isObject, type JsonObject, objectOf, objectsIn, PlanError, RECIPE } from './json.js';
+import { type Omissions, omissionsOf } from './omissions.js';
 
-/** The text is not a usable plan. The message says what to give instead, and never quotes the text. */
-export class PlanError extends Error {}
+export { PlanError };
 
 /** What a plan does to a resource instance or an output. The masks mirror the values, with `true` where they apply. */
 export interface PlannedChange {
@@ -32,9 +32,9 @@ export interface Plan {
   readonly extras: readonly { readonly address: string; readonly action: 'defer' | 'invoke' }[];
   /** The address of each resource block, whether or not it has instances. */
   readonly declared: ReadonlySet<string>;
+  /** Set if it covers only a part of the configuration, as with `-target`, `-exclude` or `-refresh-only`. */
+  readonly partial: Omissions | undefined;
 }
-
-const RECIPE = 'run `terraform plan -out=tfplan`, and give the output of `terraform show -json tfplan`';
 
 /** Reads the output of `show -json` for a saved plan. Throws PlanError. */
 export function readPlan(text: string): Plan {
@@ -58,6 +58,7 @@ export function readPlan(text: string): Plan {
       })),
     ],
     declared: declaredIn(objectOf(objectOf(json.configuration).root_module)),
+    partial: omissionsOf(json),
   };
 }
 
@@ -76,7 +77,7 @@ function parsePlan(text: string): JsonObject {
   if (/^\{\s*"@level"/.test(text)) throw refuse('This is the event stream of `plan -json`, which lacks the values');
   let json: unknown;
   try {
-    json = JSON.parse(text);
+    json = JSON.parse(withoutChatter(text));
   } catch {
     throw refuse(text.startsWith('{') ? 'This JSON is cut short, or has other text after it' : 'This is not JSON');
   }
@@ -92,6 +93,12 @@ function parsePlan(text: string): JsonObject {
     throw new PlanError('This plan is in a newer format than tf-codemod reads. Upgrade tf-codemod.');
   }
   return json;
+}
+
+/** Wrappers and Terragrunt's hooks print lines of their own around the one line of `show -json`. */
+function withoutChatter(text: string): string {
+  const [document, another] = text.split('\n').filter((line) => line.startsWith('{"format_version"'));
+  return document?.includes('"configuration"') && document.trimEnd().endsWith('}') && another === undefined ? document : text;
 }
 
 function resourceChangeOf({ address, previous_address: previous, deposed, change }: JsonObject): ResourceChange {
@@ -130,20 +137,4 @@ function declaredIn(root: JsonObject): Set<string> {
     }
   }
   return declared;
-}
-
-function objectOf(value: unknown): JsonObject {
-  if (value === undefined || value === null) return {};
-  if (!isObject(value)) throw damaged();
-  return value;
-}
-
-function objectsIn(value: unknown): JsonObject[] {
-  if (value === undefined || value === null) return [];
-  if (!Array.isArray(value)) throw damaged();
-  return value.map(objectOf);
-}
-
-function damaged(): PlanError {
-  return new PlanError(`This plan lacks parts that Terraform always writes. Instead, ${RECIPE}, unedited.`);
 }

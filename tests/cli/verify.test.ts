@@ -36,6 +36,21 @@ test('a surprise is listed with its attribute and no value', async () => {
   assert.not.match(text.stdout + json.stdout, /secret|\x9b/);
 });
 
+test('a partial plan fails, though all that it holds is a move', async () => {
+  const input = Buffer.from(JSON.stringify({ ...JSON.parse(planOf(MOVE)), complete: false }));
+  const text = await cli('verify -', { input });
+  assert.is(text.status, 1);
+  assert.match(text.stdout, /^The plan is partial.*\nPlan again without -target/);
+  const { ok, partial } = JSON.parse((await cli('verify --json -', { input })).stdout);
+  assert.equal([ok, partial], [false, { omitted: [] }]);
+});
+
+test('the lines that a hook prints around one plan are passed over, and a second plan is not', async () => {
+  const plan = JSON.stringify({ ...JSON.parse(planOf(MOVE, IMPORT)), configuration: {} });
+  assert.equal(await cli('verify -', { input: Buffer.from(`{"hook":1}\n${plan}\r\ndone\n`) }), PASSED);
+  assert.is((await cli('verify -', { input: Buffer.from(`${plan}\n${plan}\n`) })).status, 2);
+});
+
 test('what is no plan is bad usage, with what to give instead', () =>
   within({ tfplan: Buffer.from('PK\x03\x04\xff', 'latin1'), 'plan.json': '{"version":4,"lineage":"x"}' }, async () => {
     const messages = {

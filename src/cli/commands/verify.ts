@@ -30,7 +30,8 @@ export const verify: Command = {
     if (path === undefined) throw new UsageError(NO_PLAN);
     const plan = readPlan(textOf(path === '-' ? await piped(terminal) : saved(path)));
     const surprises = surprisesIn(plan);
-    const report = { ok: surprises.length === 0, ...countMovesAndImports(plan), surprises };
+    const { partial } = plan;
+    const report = { ok: surprises.length === 0 && !partial, ...countMovesAndImports(plan), surprises, partial };
     const { stdout } = terminal;
     if (given.values.get('json')) stdout.write(printableJson(report));
     else stdout.print(planLines(report, stdout.colors));

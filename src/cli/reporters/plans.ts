@@ -1,3 +1,4 @@
+import { describeOmissions, type Omissions } from '../../verify/omissions.js';
 import type { Surprise } from '../../verify/surprises.js';
 import type { Verification } from '../../workspace/verification.js';
 import { printable, printableLines } from '../printable.js';
@@ -8,10 +9,20 @@ interface PlanReport {
   readonly moves: number;
   readonly imports: number;
   readonly surprises: readonly Surprise[];
+  readonly partial: Omissions | undefined;
 }
 
 /** What `verify` says of one plan. */
-export function planLines({ moves, imports, surprises }: PlanReport, colors: Colors): string[] {
+export function planLines(report: PlanReport, colors: Colors): string[] {
+  if (!report.partial) return changeLines(report, colors);
+  return [
+    ...(report.surprises.length > 0 ? changeLines(report, colors) : []),
+    colors.bold(printable(describeOmissions(report.partial))),
+    'Plan again without -target, -exclude and -refresh-only. They may also come from TF_CLI_ARGS or extra_arguments.',
+  ];
+}
+
+function changeLines({ moves, imports, surprises }: PlanReport, colors: Colors): string[] {
   const harmless = `${counted(moves, 'move')} and ${counted(imports, 'import')}`;
   if (surprises.length === 0) return [colors.green(`The plan has ${harmless}, and changes nothing else.`)];
   const width = Math.max(...new Set(surprises.map(({ action }) => action.length)));

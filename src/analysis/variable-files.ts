@@ -18,13 +18,52 @@ interface Index {
   /** By the folder of the nearest module or unit around the file. */
   readonly owned: Map<string, string[]>;
   /** By the nearest folder around the file that has roots below it, where that is nearer than any module. */
-  readonly shared: Map<string, string[]>;
+  readonly shared: Map<string, SharedFiles>;
 }
+
+/** Variable files that lie beside some roots, and in none of them. */
+class SharedFiles {
+  readonly #rootNames: ReadonlySet<string>;
+  readonly #loaded: ReadonlySet<string>;
+  readonly #byRootName = new Map<string | undefined, string[]>();
+
+  constructor(
+    private readonly dir: string,
+    roots: readonly Root[],
+    loadedBy: (root: Root) => readonly string[],
+  ) {
+    this.#rootNames = new Set(roots.map((root) => posix.basename(root.dir)));
+    this.#loaded = new Set(roots.flatMap(loadedBy));
+  }
+
+  add(path: string, realPath: string): void {
+    // A file that one root loads through a link or through Terragrunt is that root's, and not its neighbours'.
+    if (this.#loaded.has(realPath)) return;
+    const names = posix
+      .relative(this.dir, path)
+      .replace(/(\.auto)?\.tfvars(\.json)?$/, '')
+      .split('/');
+    addTo(
+      this.#byRootName,
+      names.findLast((name) => this.#rootNames.has(name)),
+      path,
+    );
+  }
+
+  /** A root that has files named after it does not get those that are named after other roots. */
+  of(root: Root): string[] {
+    const own = this.#byRootName.get(posix.basename(root.dir));
+    return own ? [...(this.#byRootName.get(undefined) ?? []), ...own] : [...this.#byRootName.values()].flat();
+  }
+}
+
+/** `module` is also for a Terragrunt unit, and `not deployed` for a folder of samples or tests. */
+type FolderKind = 'module' | 'above roots' | 'not deployed' | 'other';
 
 export class VariableFiles {
   #index: Index | undefined;
   #foldersBelow: Map<string, string[]> | undefined;
-  readonly #holdsRoot = new Map<string, boolean>();
+  readonly #kinds = new Map<string, FolderKind>();
 
   constructor(
     private readonly project: Project,
@@ -37,7 +76,10 @@ export class VariableFiles {
   of(root: Root): string[] {
     const { snapshot } = this.project;
     const { owned, shared } = (this.#index ??= this.#makeIndex());
-    const paths = [...(owned.get(root.dir) ?? []), ...ancestorsOf(root.dir).flatMap((dir) => shared.get(dir) ?? [])];
+    const paths = [
+      ...(owned.get(root.dir) ?? []),
+      ...ancestorsOf(root.dir).flatMap((dir) => shared.get(dir)?.of(root) ?? []),
+    ];
     const concernsRoot = (path: string): boolean => {
       const source = readSource(snapshot, path);
       // A file that sets none of a root's variables, such as a backend's settings, is no environment of it.
@@ -53,45 +95,38 @@ export class VariableFiles {
     const { snapshot, inside, surroundings } = project;
     const top = project.workTree ?? snapshot.folder;
     const index: Index = { owned: new Map(), shared: new Map() };
-    const loaded = new Map<string, ReadonlySet<string>>();
-    const loadedBelow = (dir: string): ReadonlySet<string> =>
-      cached(
-        loaded,
-        dir,
-        () =>
-          new Set(
-            this.#deployableBelow(dir)
-              .flatMap((each) => this.rootAt(each) ?? [])
-              .flatMap(this.loadedBy),
-          ),
-      );
+    const sharedIn = (dir: string): SharedFiles =>
+      cached(index.shared, dir, () => {
+        const roots = this.#deployableBelow(dir).flatMap((each) => this.rootAt(each) ?? []);
+        return new SharedFiles(dir, roots, this.loadedBy);
+      });
 
     for (const path of [...inside.variableFiles, ...surroundings.variableFiles]) {
       const name = posix.basename(path);
       if (isSampleVariableFile(name) || project.offLimits(posix.dirname(path), name) === 'excluded') continue;
       let isShared = false;
       for (const dir of ancestorsOf(posix.dirname(path)).filter((each) => isWithin(top, each))) {
-        const names = snapshot.list(dir).flatMap((entry) => (entry.kind === 'directory' ? [] : entry.name));
-        if (
-          names.some((each) => isConfiguration(each) || isTerragruntFile(each)) &&
-          !this.#isSharedSettings(dir, names)
-        ) {
-          addTo(index.owned, dir, path);
-          break;
-        }
-        if (isShared) continue;
-        isShared = cached(this.#holdsRoot, dir, () => this.#deployableBelow(dir).some((each) => this.rootAt(each)));
-        // A file that one root loads through a link or through Terragrunt is that root's, and not its neighbours'.
-        if (isShared && !loadedBelow(dir).has(snapshot.resolve(path))) addTo(index.shared, dir, path);
-        if (!isShared && (isSampleFolder(posix.basename(dir)) || isTestFolder(dir, names))) break;
+        const kind = this.#kindOf(dir);
+        if (kind === 'module') addTo(index.owned, dir, path);
+        if (kind === 'module' || kind === 'not deployed') break;
+        if (kind !== 'above roots' || isShared) continue;
+        sharedIn(dir).add(path, snapshot.resolve(path));
+        isShared = true;
       }
     }
     return index;
   }
 
-  /** Whether a folder's `terragrunt.hcl` is only there for the units below it to include. */
-  #isSharedSettings(dir: string, names: readonly string[]): boolean {
-    return !names.some(isConfiguration) && this.#deployableBelow(dir).length > 0 && !this.rootAt(dir);
+  #kindOf(dir: string): FolderKind {
+    return cached(this.#kinds, dir, () => {
+      const names = this.project.snapshot.list(dir).flatMap(({ kind, name }) => (kind === 'directory' ? [] : name));
+      if (names.some(isConfiguration)) return 'module';
+      const below = this.#deployableBelow(dir);
+      // A `terragrunt.hcl` with units below it may be only there for them to include.
+      if (names.some(isTerragruntFile) && (below.length === 0 || this.rootAt(dir))) return 'module';
+      if (below.some((each) => this.rootAt(each))) return 'above roots';
+      return isSampleFolder(posix.basename(dir)) || isTestFolder(dir, names) ? 'not deployed' : 'other';
+    });
   }
 
   /** The folders of the modules and units below a folder. */

@@ -98,7 +98,9 @@ function parsePlan(text: string): JsonObject {
 /** Wrappers and Terragrunt's hooks print lines of their own around the one line of `show -json`. */
 function withoutChatter(text: string): string {
   const [document, another] = text.split('\n').filter((line) => line.startsWith('{"format_version"'));
-  return document?.includes('"configuration"') && document.trimEnd().endsWith('}') && another === undefined ? document : text;
+  return document?.includes('"configuration"') && document.trimEnd().endsWith('}') && another === undefined
+    ? document
+    : text;
 }
 
 function resourceChangeOf({ address, previous_address: previous, deposed, change }: JsonObject): ResourceChange {

@@ -77,6 +77,19 @@ test('variable files are found outside the given folder, unless other roots are 
   assert.is(await outcomeOf({ ...root, ...nearer }, {}, 'app'), 't');
 });
 
+test('of the files beside several roots, each root gets its namesakes and those named after no root', async () => {
+  const root = BACKEND + NAMES.replace(/ +default.*\n/, '');
+  const roots = { 'live/app/main.tf': root, 'live/db/main.tf': root };
+  const own = { 'vars/prod/app.tfvars': names('p'), 'vars/db/prod.tfvars': names('d') };
+  assert.equal((await converted({ ...roots, ...own })).keys, { 'live/app': ['p'], 'live/db': ['d'] });
+  const shared = await converted({ ...roots, ...own, 'vars/common.tfvars': names('p', 'q') });
+  assert.equal([shared.codes, shared.keys], [['rewritten', 'environments-disagree'], { 'live/app': ['p', 'q'] }]);
+  assert.equal((await converted({ ...roots, 'vars/app.tfvars': names('p') })).keys, {
+    'live/app': ['p'],
+    'live/db': ['p'],
+  });
+});
+
 test('a default is no evidence where git ignores variable files and no state is at hand', async () => {
   const ignoring = (rules, more = {}, options = {}) => outcomeOf({ ...ROOT, '.gitignore': rules, ...more }, options);
   for (const rules of [

@@ -86,12 +86,11 @@ export class Analysis {
     });
   }
 
-  /** The files that say what a root deploys, and cannot be read. */
+  /** The files that say what a root deploys, and cannot be read. A variable file is left to the values that it may give. */
   unreadableOf(root: Root): Unreadable[] {
     return [
       ...(root.unit?.unreadable ?? []),
       ...(this.project.moduleAt(root.dir)?.unreadable ?? []),
-      ...this.deploymentsOf(root).flatMap((deployment) => deployment.unreadable),
       ...this.#states.of(root).unreadable,
     ];
   }

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
-import { placeOf, readSource, type Unreadable } from '../model/module.js';
+import { placeOf } from '../model/module.js';
 import type { Project } from '../model/project.js';
-import { Source } from '../syntax/source.js';
 import { marksOf } from '../values/marks.js';
 import type { Origin, Value } from '../values/value.js';
 import { whyDefaultIsDoubtful, whyDefaultsAreDoubtful } from './doubtful-defaults.js';
@@ -84,11 +83,6 @@ export class Deployment {
     const file = this.files.at(-1);
     const stem = file && posix.basename(file).replace(/(\.auto)?\.tfvars(\.json)?$|\.\w+$/, '');
     return this.workspace ?? (file && stem === 'terraform' ? posix.basename(posix.dirname(file)) : stem) ?? 'default';
-  }
-
-  get unreadable(): Unreadable[] {
-    const files = this.variableFiles.map((path) => readSource(this.setting.project.snapshot, path));
-    return files.filter((file): file is Unreadable => !(file instanceof Source));
   }
 
   /** The required variables that have no value. */

@@ -11,7 +11,6 @@ import { EvaluationError } from '../values/errors.js';
 import { mark, marksOf } from '../values/marks.js';
 import { ANY_TEXT, fitsOutline } from '../values/outlines.js';
 import type { Origin, Value } from '../values/value.js';
-import { unknownFrom } from './lazy.js';
 import { constantValue } from './variables.js';
 
 /**
@@ -45,8 +44,11 @@ const assignmentsOf = new WeakMap<Source, ReadonlyMap<string, Attribute>>();
 
 /** What the text of a variable file gives a variable. `file` names it for reports. */
 export function givenIn(source: Source | Unreadable, file: string, name: string): Given | undefined {
-  if (!(source instanceof Source))
-    return () => unknownFrom('plan', 'invalid', `${file}, which cannot be read`, source.place);
+  if (!(source instanceof Source)) {
+    const { place, message: whyUnreadable } = source;
+    const description = `${file}, which cannot be read`;
+    return () => unknownValue('plan', marksOf({ kind: 'invalid', description, place, whyUnreadable }));
+  }
   const index = (): Map<string, Attribute> =>
     new Map(source.file.items.flatMap((item) => (item.kind === 'attribute' ? [[item.name, item]] : [])));
   const attribute = cached(assignmentsOf, source, index).get(name);

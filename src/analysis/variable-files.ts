@@ -83,9 +83,10 @@ export class VariableFiles {
     const concernsRoot = (path: string): boolean => {
       const source = readSource(snapshot, path);
       // A file that sets none of a root's variables, such as a backend's settings, is no environment of it.
-      return source instanceof Source
-        ? source.file.items.some((item) => item.kind === 'attribute' && root.module.block(`var.${item.name}`))
-        : isWithin(root.dir, path);
+      return (
+        !(source instanceof Source) ||
+        source.file.items.some((item) => item.kind === 'attribute' && root.module.block(`var.${item.name}`))
+      );
     };
     return [...new Set(paths.filter(concernsRoot).map((path) => snapshot.resolve(path)))];
   }

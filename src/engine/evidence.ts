@@ -110,6 +110,15 @@ export function notKnown(
       }
     );
   }
+  const file = origins.find(({ whyUnreadable }) => whyUnreadable !== undefined);
+  if (file) {
+    return {
+      code: 'unreadable-file',
+      reason: `${subject} may depend on ${file.description}. ${file.whyUnreadable}`,
+      hint: 'Repair or decrypt that file, and run again. If it is not deployed, name the files that are with --env.',
+      place: file.place,
+    };
+  }
   if (on('workspace')) {
     return {
       code: 'no-value',

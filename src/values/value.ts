@@ -37,6 +37,8 @@ export interface Origin {
   readonly place?: Place | undefined;
   /** For a value that is missing: the way to get it, as a sentence, where that is not to give state or variable files. */
   readonly hint?: string | undefined;
+  /** For an `invalid` origin that is a file: why it cannot be read, as a sentence. */
+  readonly whyUnreadable?: string;
 }
 
 /** Sensitivity and origins. A graph, not a set, so that joining two costs nothing however many origins they hold. */

@@ -90,6 +90,16 @@ test('of the files beside several roots, each root gets its namesakes and those 
   });
 });
 
+test('a variable file that cannot be read refuses the sites that a variable reaches, and no other', async () => {
+  for (const path of ['app/secret.auto.tfvars', 'app/prod.tfvars', 'envs/prod.tfvars']) {
+    const broken = { [path]: 'names = [' };
+    const { sites } = await converted({ 'app/main.tf': BACKEND + NAMES, ...broken });
+    assert.is(sites[0].code, 'unreadable-file', path);
+    assert.match(sites[0].reason, path);
+    assert.is(await outcomeOf({ 'app/main.tf': calling('"../m"'), 'm/main.tf': NAMES, ...broken }), 'p,q', path);
+  }
+});
+
 test('a default is no evidence where git ignores variable files and no state is at hand', async () => {
   const ignoring = (rules, more = {}, options = {}) => outcomeOf({ ...ROOT, '.gitignore': rules, ...more }, options);
   for (const rules of [

@@ -118,10 +118,12 @@ test('a library is refused, unless nothing is deployed', () => {
   assert.equal([site.status, raw(`modules/leaf/${IMPORTS}`)], ['rewritten', undefined]);
 });
 
-test('an excluded root and an unreadable variable file are refused', () => {
+test('an excluded root is refused, and an unreadable variable file only where a variable matters', () => {
   const files = { 'live/main.tf': BACKEND + call('leaf', '../leaf'), 'leaf/main.tf': LEAF };
   assert.is(run(files, { exclude: 'live/**' }).site.code, 'excluded-path');
-  assert.is(run({ ...files, 'live/prod.tfvars': 'a = ' }).site.code, 'unreadable-file');
+  assert.is(run({ ...files, 'live/prod.tfvars': 'a = ' }).site.status, 'rewritten');
+  const repeated = `variable "names" {}\n${BACKEND}${call('leaf', '../leaf', 'for_each = var.names')}${version('~> 1.6.0')}`;
+  assert.is(run({ ...files, 'live/main.tf': repeated, 'live/prod.tfvars': 'a = ' }).site.code, 'unreadable-file');
 });
 
 test('Terraform 1.6 gets a block for each key, where the environments agree', () => {

@@ -86,7 +86,7 @@ test('a list that cannot be evaluated is named once, with a hint that fits the c
   assert.match(await refusalOf({ 'main.tf': listed('1 + "a"') }), /^The list local.names cannot be.* Make sure that/);
   assert.match(
     await refusalOf({ 'main.tf': LEAF, 'terraform.tfvars': 'names = [' }),
-    /depends on terraform.tfvars, which cannot be read. Repair that/,
+    /depend on terraform.tfvars, which cannot be read. .* Repair or decrypt that file/,
   );
 });
 

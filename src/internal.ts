@@ -3,6 +3,7 @@ export { type Agreement, comparableArguments, compareWithState, noAgreement } fr
 export type { Deployment } from './analysis/deployment.js';
 export { type Bindings, loopVariables } from './analysis/evaluator/evaluate.js';
 export { type Expansion, isSwitch } from './analysis/expansion.js';
+export { EXPRESSION_SYNTAX } from './analysis/language-features.js';
 export type { ModuleInstance } from './analysis/module-instance.js';
 export { listOf } from './analysis/options.js';
 export { nestedBodies } from './analysis/resource-values.js';

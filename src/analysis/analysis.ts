@@ -2,6 +2,7 @@ import { cached } from '../model/groups.js';
 import type { Module, Unreadable } from '../model/module.js';
 import { Project } from '../model/project.js';
 import type { Snapshot } from '../model/snapshot.js';
+import { admittedReleases } from './admitted-releases.js';
 import { compareModuleWithState, noAgreement } from './agreement.js';
 import { ComputedSources } from './computed-sources.js';
 import { Deployment, type RootSetting } from './deployment.js';
@@ -12,7 +13,7 @@ import { type DeploymentOptions, listOf } from './options.js';
 import { type Root, Roots } from './roots.js';
 import type { StateSource } from './state.js';
 import { type StateCache, StateSources } from './state-sources.js';
-import { type Constraint, constraintsOfModule, constraintsOfRoot } from './versions.js';
+import type { Constraint } from './versions.js';
 
 /** Who deploys a module. */
 export interface Reach {
@@ -34,7 +35,7 @@ export class Analysis {
   readonly #states: StateSources;
   readonly #stateCache: StateCache;
   readonly #deployments = new Map<string, readonly Deployment[]>();
-  readonly #constraints = new Map<string, readonly Constraint[]>();
+  readonly #constraints = new Map<string, readonly (readonly Constraint[])[]>();
   readonly #reach = new Map<Module, Reach>();
   readonly #alone = new Map<Module, ModuleInstance>();
   readonly #instances = new Map<Module, { all: readonly ModuleInstance[]; depth: number } | CallGraphError>();
@@ -95,10 +96,10 @@ export class Analysis {
     ];
   }
 
-  /** The version constraints of one root; without one, those that a module states itself. */
-  constraintsOf(subject: Root | Module): readonly Constraint[] {
-    if (!('module' in subject)) return constraintsOfModule(this.project, subject);
-    return cached(this.#constraints, subject.dir, () => constraintsOfRoot(this.project, subject));
+  /** The version constraints of a root, or of a module with those that it calls, for each program that may run it. */
+  constraintsOf(subject: Root | Module): readonly (readonly Constraint[])[] {
+    const root = 'module' in subject ? subject : { dir: subject.dir, module: subject };
+    return cached(this.#constraints, `${root.dir} ${'module' in subject}`, () => admittedReleases(this.project, root));
   }
 
   /** A module with its inputs unknown: what holds for it holds for every caller. */

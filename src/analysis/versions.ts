@@ -1,8 +1,5 @@
-import { stringIn } from '../model/body.js';
-import type { Module } from '../model/module.js';
-import { ancestorsOf, pathIn } from '../model/paths.js';
-import type { Project } from '../model/project.js';
-import type { Root } from './roots.js';
+// Version constraints as ranges, and what they say of a feature.
+import type { Place } from '../syntax/source.js';
 
 /** The releases from `lowest` up to, but not including, `limit`. */
 interface Range {
@@ -13,6 +10,9 @@ interface Range {
 export interface Constraint extends Range {
   /** Such as `required_version = "~> 0.14" in versions.tf`. */
   readonly description: string;
+  /** The way past it, as the start of a sentence, if that is not to raise it. */
+  readonly remedy?: string;
+  readonly place?: Place | undefined;
 }
 
 /** Whether the releases that some constraints admit have a feature: all of them, only some, or none. */
@@ -49,46 +49,20 @@ export function parseConstraint(text: string, description: string): Constraint {
   };
 }
 
-export function constraintsOfModule(project: Project, module: Module): Constraint[] {
-  const all = module.blocks('terraform').flatMap(({ syntax, file }) => {
-    const text = stringIn(syntax, 'required_version');
-    const description = `required_version = "${text}" in ${project.snapshot.display(file.path)}`;
-    return text === undefined ? [] : [{ constraint: parseConstraint(text, description), file }];
-  });
-  const overriding = all.findLast(({ file }) => file.role === 'override');
-  return (overriding ? [overriding] : all).map(({ constraint }) => constraint);
+/** Whether some release meets all the constraints. */
+export function areCompatible(constraints: readonly Constraint[]): boolean {
+  return constraints.every(({ lowest }) => constraints.every(({ limit }) => lowest < limit));
 }
 
-const PIN_FILES: readonly (readonly [name: string, version: RegExp])[] = [
-  ['.terraform-version', /^\s*v?(\d+\.\d+\.\d+)/],
-  ['.opentofu-version', /^\s*v?(\d+\.\d+\.\d+)/],
-  ['.tool-versions', /^(?:terraform|opentofu)[ \t]+(\d+\.\d+\.\d+)/m],
-];
-
-/** Every module of a configuration must accept the release, and so must the nearest file of each version manager. */
-export function constraintsOfRoot(project: Project, root: Root): Constraint[] {
-  const { snapshot } = project;
-  const constraints = [...project.withCallees(root.module)].flatMap((module) => constraintsOfModule(project, module));
-  for (const [name, pattern] of PIN_FILES) {
-    for (const dir of ancestorsOf(root.dir).filter((each) => snapshot.has(each, name))) {
-      const version = pattern.exec(snapshot.skim(pathIn(dir, name)))?.[1];
-      if (version !== undefined)
-        constraints.push(parseConstraint(version, `${version} in ${snapshot.display(pathIn(dir, name))}`));
-      if (version !== undefined || name !== '.tool-versions') break;
-    }
-  }
-  const text = root.unit?.versionConstraint;
-  if (text !== undefined)
-    constraints.push(
-      parseConstraint(text, `terraform_version_constraint = "${text}" for ${snapshot.display(root.dir)}`),
-    );
-  return constraints;
+/** Orders releases such as "0.12.6" and "1.1", oldest first. */
+export function compareReleases(a: string, b: string): number {
+  return ordinal(a.split('.').map(Number)) - ordinal(b.split('.').map(Number));
 }
 
 /** `since` is the first release with the feature, such as "1.1". Code that states no constraint is taken to be current. */
 export function supportFor(since: string, constraints: readonly Constraint[]): Support {
   const first = ordinal(since.split('.').map(Number));
-  const cap = constraints.find(({ limit }) => limit <= first);
+  const [cap] = constraints.filter(({ limit }) => limit <= first).sort((a, b) => a.limit - b.limit);
   if (cap) return { verdict: 'none', constraint: cap };
   const floor = constraints.toSorted((a, b) => b.lowest - a.lowest)[0];
   return floor && floor.lowest < first ? { verdict: 'some', constraint: floor } : { verdict: 'all' };

@@ -1,6 +1,7 @@
+import type { Feature } from '../analysis/language-features.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Root } from '../analysis/roots.js';
-import { type Constraint, supportFor } from '../analysis/versions.js';
+import { supportFor } from '../analysis/versions.js';
 import { cached } from '../model/groups.js';
 import type { Module as ModelModule, Unreadable } from '../model/module.js';
 import { originsOf } from '../values/marks.js';
@@ -202,14 +203,6 @@ export function unreadableInputs(module: Module): Refusal | undefined {
   );
 }
 
-/** A feature of the language, and the first release of Terraform that has it. */
-export interface Feature {
-  readonly name: string;
-  readonly since: string;
-  /** Another way forward than upgrading. */
-  readonly otherwise?: string;
-}
-
 /** Refuses if the constraints of one of these roots, or of the module, admit no release with a feature; else warnings. */
 export function checkVersions(
   module: Module,
@@ -217,12 +210,11 @@ export function checkVersions(
   { name, since, otherwise }: Feature,
 ): Refusal | string[] {
   const { analysis } = module;
-  const all: (readonly Constraint[])[] = roots.map((root) => analysis.constraintsOf(root));
-  if (all.length === 0) all.push(analysis.constraintsOf(module.model));
+  const all = (roots.length > 0 ? roots : [module.model]).flatMap((subject) => analysis.constraintsOf(subject));
   const warnings = new Set<string>();
   for (const support of all.map((constraints) => supportFor(since, constraints))) {
     if (support.verdict === 'all') continue;
-    const { description } = support.constraint;
+    const { description, remedy = 'Upgrade Terraform and raise that constraint', place } = support.constraint;
     if (support.verdict === 'some') {
       warnings.add(`${description} still admits releases before ${since}, which lack ${name}.`);
       continue;
@@ -230,7 +222,8 @@ export function checkVersions(
     return {
       code: 'terraform-too-old',
       reason: `The rewrite needs ${name}, which came with Terraform ${since}, and ${description} admits no such release.`,
-      hint: `Upgrade Terraform and raise that constraint${otherwise === undefined ? '' : `, or ${otherwise}`}.`,
+      hint: `${remedy}${otherwise === undefined ? '' : `, or ${otherwise}`}.`,
+      place,
     };
   }
   return [...warnings];

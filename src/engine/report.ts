@@ -1,4 +1,5 @@
 import type { Analysis } from '../analysis/analysis.js';
+import { retiredSyntaxIn } from '../analysis/retired-syntax.js';
 import { isLocalSource, localFolder } from '../model/calls.js';
 import { isConfiguration, isMock, isTest } from '../model/file-names.js';
 import { readSource, type Unreadable } from '../model/module.js';
@@ -103,6 +104,16 @@ function locationOf(snapshot: Snapshot, { source, start, end }: Place): Location
   return { ...location, text: text.replace(/^\uFEFF/, ''), length };
 }
 
+/** A site in a file that does not parse is never found, so the problem itself must say that the code is too old. */
+function unreadableFilesOf(project: Project, dir: string): readonly Unreadable[] {
+  const module = project.moduleAt(dir);
+  if (!module?.unreadable.length) return [];
+  if (retiredSyntaxIn(project.snapshot, module)?.rejectedSince !== '0.12') return module.unreadable;
+  const advice =
+    'Only Terraform 0.11 reads this (terraform-too-old). If that runs it, upgrade with `terraform 0.12upgrade` first.';
+  return module.unreadable.map((file) => ({ ...file, message: `${file.message} ${advice}` }));
+}
+
 /** A module behind a symlink that leads nowhere would otherwise pass for a remote one, in silence. */
 function brokenLinksOf(project: Project, dir: string): Unreadable[] {
   const { snapshot } = project;
@@ -120,9 +131,7 @@ export function problemsOf({ project, snapshot, roots }: Analysis): Problem[] {
   const isInScope = (path: string): boolean => !project.offLimits(parentOf(path), posix.basename(path));
   const all: Unreadable[] = [
     ...inside.unlistable.map((path) => ({ path, message: snapshot.listingError(path)?.message ?? '' })),
-    ...inside.modules
-      .filter((dir) => !project.offLimits(dir))
-      .flatMap((dir) => project.moduleAt(dir)?.unreadable ?? []),
+    ...inside.modules.filter((dir) => !project.offLimits(dir)).flatMap((dir) => unreadableFilesOf(project, dir)),
     ...inside.modules.flatMap((dir) => brokenLinksOf(project, dir)),
     ...inside.variableFiles
       .filter(isInScope)

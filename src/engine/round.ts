@@ -10,6 +10,7 @@ import { Change } from './change.js';
 import { callGraphRefusal, fileRefusal, siteRefusal } from './guards.js';
 import { placeImports } from './imports/place.js';
 import { Names } from './names.js';
+import { isHeldBack, newFeatureRefusal, tooOldFor, twinRefusal } from './new-code.js';
 import type { File } from './nodes/file.js';
 import type { Node } from './nodes/node.js';
 import { NO_OBJECTIONS, planDiffers, RoundRehearsal } from './rehearsing.js';
@@ -22,6 +23,11 @@ import { type Context, type Definition, TransformError } from './transform.js';
 export type Verdict = 'lands' | 'waiting' | 'refused' | 'empty';
 
 const UNRENDERED: Resolved = { splices: [], reads: [] };
+
+/** Whether the verdict on a change in a module may depend on the text that it writes. */
+function needsText(module: Node['module']): boolean {
+  return sharesFiles(module) || isHeldBack(module) || module.model.files.some(({ twin }) => twin !== undefined);
+}
 
 function describeSite(site: Node): string {
   return `${site.top ? `${site.top.address} in ` : ''}${site.file.path}:${site.line}`;
@@ -45,7 +51,7 @@ export class Round {
     const covered = new Set<Node>();
     for (const site of sites) {
       if (covered.has(site)) continue;
-      const change = new Change(site, this.#names, isTrial && !sharesFiles(site.module));
+      const change = new Change(site, this.#names, isTrial && !needsText(site.module));
       const candidate = this.#make(change);
       for (const each of change.sites) covered.add(each);
       if (candidate) candidates.push(candidate);
@@ -109,11 +115,14 @@ export class Round {
   #make(change: Change): Candidate | undefined {
     const { session, definition } = this;
     try {
-      change.refusal = siteRefusal(change.site);
+      const { keepsToVersions } = definition;
+      change.refusal =
+        (keepsToVersions?.always && tooOldFor(change.site.module, keepsToVersions.always)) ?? siteRefusal(change.site);
       session.change = change;
       if (!change.refusal) this.#rewrite(change);
       if (!change.refusal) placeImports(change);
       for (const file of change.files) change.refusal ??= fileRefusal(file);
+      if (keepsToVersions && !change.omitsEdits) change.refusal ??= newFeatureRefusal(change) ?? twinRefusal(change);
       if (change.refusal) return undefined;
       if (change.omitsEdits) return { change, resolved: UNRENDERED };
       if (change.edits.length + change.additions.length === 0) return undefined;

@@ -1,3 +1,4 @@
+import type { Feature } from '../analysis/language-features.js';
 import type { Repeatable } from '../analysis/options.js';
 import type { Change } from './change.js';
 import type { FileTransform } from './file-transform.js';
@@ -42,6 +43,11 @@ export interface Definition<Site extends Node = Node, Options = object> {
   readonly keepsPlan?: boolean;
   /** @internal `select` never gives what `rewrite` made, so a site that only a rewrite brings to light is cured in the same run. */
   readonly curesAll?: boolean;
+  /**
+   * @internal Holds it to the version constraints: whatever a change writes must be in a release that they admit.
+   * `always`, if given, is what every change needs, and is checked before anything else.
+   */
+  readonly keepsToVersions?: { readonly always?: Feature };
   /** The nodes of a module that have the fault. */
   select(module: Module, context: Context<Options>): Iterable<Site>;
   /** Edits the code for one site, or refuses. It may run again on newer code, if its edits meet those of another site. */

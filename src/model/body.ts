@@ -38,6 +38,13 @@ export function iteratorOf(dynamic: Block): string | undefined {
   return iterator.kind === 'variable' ? iterator.name : stringIn(dynamic, 'iterator');
 }
 
+/** OpenTofu's `enabled` in the `lifecycle` of a top-level block. */
+export function enabledIn(block: Block): Attribute | undefined {
+  for (const item of block.items)
+    if (item.kind === 'block' && item.type === 'lifecycle') return attributeIn(item, 'enabled');
+  return undefined;
+}
+
 /** The arguments that `ignore_changes` names at the top level, or `all`. */
 export function ignoredArguments(block: Block): string[] {
   const lifecycle = blocksIn(block, 'lifecycle')[0];

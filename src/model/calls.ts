@@ -39,8 +39,12 @@ export function folderOfSource(snapshot: Snapshot, from: string, source: string)
   if (isLocalSource(source)) return localFolder(snapshot, from, source);
   const path = source.replace(/^file:(:|\/\/)/, '');
   const isAbsolute = /^([A-Za-z]:)?[/\\]/.test(path);
-  const isBare = !REGISTRY_ADDRESS.test(path) && snapshot.has(from, path.replace(/[/\\].*/, ''));
-  return isAbsolute || isBare ? localFolder(snapshot, from, path) : undefined;
+  return isAbsolute || isBarePath(snapshot, from, path) ? localFolder(snapshot, from, path) : undefined;
+}
+
+/** Whether a source is a path without `./`, which only Terraform 0.11 takes. */
+export function isBarePath(snapshot: Snapshot, from: string, source: string): boolean {
+  return !REGISTRY_ADDRESS.test(source) && snapshot.has(from, source.replace(/[/\\].*/, ''));
 }
 
 /** The path within its repository that a remote source names: `modules/vpc` for `git::...//modules/vpc?ref=v1`. */

@@ -3,6 +3,16 @@ export function isConfiguration(name: string): boolean {
   return /^[^.].*\.(tf|tofu)(\.json)?$/.test(name);
 }
 
+/** Whether only OpenTofu reads a configuration file. */
+export function isTofuFile(name: string): boolean {
+  return /\.tofu(\.json)?$/.test(name);
+}
+
+/** The name of a configuration file with `.tofu` for `.tf`, or the other way round. */
+export function twinOf(name: string): string {
+  return name.replace(/\.(tf|tofu)(?=(\.json)?$)/, (ending) => (ending === '.tf' ? '.tofu' : '.tf'));
+}
+
 export function isOverride(name: string): boolean {
   return /(^|_)override\.(tf|tofu)(\.json)?$/.test(name);
 }

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import type { Attribute, Block, Item } from '../syntax/ast.js';
+import { stringsInOldGrammar } from '../syntax/old-grammar.js';
 import { type Place, Source } from '../syntax/source.js';
-import { attributeIn, blocksIn, stringIn } from './body.js';
+import { attributeIn, blocksIn, enabledIn, stringIn } from './body.js';
 import { localFolder } from './calls.js';
-import { isConfiguration, isMock, isOverride, isTest } from './file-names.js';
+import { isConfiguration, isMock, isOverride, isTest, isTofuFile, twinOf } from './file-names.js';
 import { addTo, cached } from './groups.js';
 import { parentOf, pathIn } from './paths.js';
 import type { Entry } from './reader.js';
@@ -16,6 +17,8 @@ export interface ModuleFile {
   readonly source: Source;
   /** A mock file is part of the tests. */
   readonly role: 'primary' | 'override' | 'test';
+  /** For `x.tf` and `x.tofu`, the path of the other. Terraform reads only the first, and OpenTofu only the second. */
+  readonly twin?: string | undefined;
   /** For a mock file: the test files that load it, whose variables and `run` blocks say what its targets mean. */
   readonly loadedBy?: readonly ModuleFile[];
 }
@@ -70,6 +73,12 @@ function isRepetition(item: Item): boolean {
   return item.kind === 'attribute' && (item.name === 'count' || item.name === 'for_each');
 }
 
+/** A fault inside a string is not a matter of that grammar. */
+function isReadOnlyByOldGrammar({ path, place }: Unreadable): boolean {
+  const strings = place && path.endsWith('.tf') ? stringsInOldGrammar(place.source.text) : undefined;
+  return strings?.every(({ start, end }) => place && (place.start <= start || end <= place.start)) ?? false;
+}
+
 const NONE: readonly never[] = [];
 
 /** The configuration files of one folder, and what they declare. */
@@ -78,6 +87,8 @@ export class Module {
   readonly unreadable: Unreadable[] = [];
   /** The top-level blocks that have a `count` or a `for_each`, overrides last. */
   readonly repeated: Declaration<Block>[] = [];
+  /** The top-level blocks that OpenTofu's `lifecycle.enabled` switches on and off. */
+  readonly switched: Declaration<Block>[] = [];
   /** By the type of block, since most runs ask for few. */
   readonly #declarations = new Map<string, Map<string, Declaration[]>>();
   readonly #asked = new Map<string, readonly Declaration[]>();
@@ -147,12 +158,26 @@ export class Module {
     return this.argument(address, 'count') ?? this.argument(address, 'for_each');
   }
 
-  /** Whether two ordinary files, such as `x.tf` and `x.tofu`, declare an address differently. */
+  /** Whether two ordinary files, such as `x.tf` and `x.tofu`, declare an address differently, or twins override it so. */
   isAmbiguous(address: string): boolean {
     const declarations = this.declarations(address);
     if (declarations.length < 2) return false;
+    const codeOf = ({ file, syntax }: Declaration): string => file.source.text.slice(syntax.start, syntax.end);
+    const twins = declarations.filter(({ file }) => file.role === 'override' && file.twin !== undefined);
+    const overridesFor = (isTofu: boolean): string =>
+      twins
+        .filter(({ file }) => isTofuFile(file.path) === isTofu)
+        .map(codeOf)
+        .join();
     const primary = declarations.filter(({ file }) => file.role === 'primary');
-    return new Set(primary.map(({ file, syntax }) => file.source.text.slice(syntax.start, syntax.end))).size > 1;
+    return new Set(primary.map(codeOf)).size > 1 || overridesFor(true) !== overridesFor(false);
+  }
+
+  /** Whether Terraform 0.11 can parse all its files, those that we cannot included. */
+  get hasOldGrammar(): boolean {
+    const isOld = ({ path, source }: ModuleFile): boolean =>
+      !isTofuFile(path) && (source.isJson || stringsInOldGrammar(source.text) !== undefined);
+    return this.files.every(isOld) && this.unreadable.every(isReadOnlyByOldGrammar);
   }
 
   /** The backend's type, or `cloud`. */
@@ -172,6 +197,7 @@ export class Module {
       addTo(this.#blocks, syntax.type, declaration);
       if (syntax.type === 'resource' || syntax.type === 'data') this.#types.add(syntax.labels[0]?.value);
       if (syntax.items.some(isRepetition)) this.repeated.push(declaration);
+      if (enabledIn(syntax)) this.switched.push(declaration);
     }
   }
 
@@ -224,7 +250,8 @@ export class Module {
       kind === 'broken'
         ? { path, message: 'This symlink leads nowhere, or back to itself. Repair or delete it.' }
         : readSource(snapshot, path, isLink);
-    if (source instanceof Source) this.files.push({ path, source, role, ...(loadedBy && { loadedBy }) });
+    const twin = role !== 'test' && snapshot.has(dir, twinOf(name)) ? twinOf(path) : undefined;
+    if (source instanceof Source) this.files.push({ path, source, role, twin, ...(loadedBy && { loadedBy }) });
     else this.unreadable.push(source);
   }
 }

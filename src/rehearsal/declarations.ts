@@ -71,7 +71,7 @@ export function addressOf(block: Block, { text }: Source): string {
 }
 
 /** These say what became of addresses, or which releases may run the code, and hold no value. */
-const WITHOUT_VALUES = new Set(['moved', 'removed', 'terraform']);
+const WITHOUT_VALUES = new Set(['moved', 'removed', 'terraform', 'language']);
 
 const bySource = new WeakMap<Source, readonly Declaration[]>();
 
@@ -92,7 +92,8 @@ export function declarationsOf(modules: readonly Module[]): Map<string, Declarat
     for (const { source } of modules.flatMap(({ files }) => files.filter((file) => file.role === role))) {
       for (const each of declarationsIn(source)) {
         const { keyword, address, syntax } = each;
-        const base = declarations.get(address);
+        // A `.tofu` file comes after its `.tf` twin, and replaces it.
+        const base = role === 'override' ? declarations.get(address) : undefined;
         declarations.set(address, base ? new Declaration(keyword, address, syntax, source, base) : each);
       }
     }

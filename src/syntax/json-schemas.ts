@@ -51,12 +51,17 @@ const CONFIGURATION = block(0, {
   data,
   ephemeral: data,
   action: block(2, { config: block(0, { dynamic }) }, metaArguments),
-  module: block(1, {}, { source: 'static', version: 'static', providers: 'expression', depends_on: 'expression' }),
+  module: block(
+    1,
+    { lifecycle },
+    { source: 'static', version: 'static', providers: 'expression', depends_on: 'expression' },
+  ),
   variable: block(1, { validation: plain }, { type: 'expression' }, 'literal'),
   output: block(1, conditions, { description: 'literal', type: 'expression', depends_on: 'expression' }),
   provider,
   check: block(1, { data, assert: plain }),
   locals: plain,
+  language: block(0, { compatible_with: block(0, {}, {}, 'literal') }, {}, 'expression'),
   terraform: block(
     0,
     {

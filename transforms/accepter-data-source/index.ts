@@ -1,5 +1,5 @@
 import { type Block, type Context, defineTransform } from 'tf-codemod';
-import { isRefusal, siteRefusal } from '#analysis';
+import { EXPRESSION_SYNTAX, isRefusal, siteRefusal } from '#analysis';
 import { type Fault, faultOfAccepter, faultOfLoneLookup } from './faults.js';
 import { insertLookup } from './insert.js';
 import { ACCEPTER, REQUESTER } from './names.js';
@@ -12,6 +12,7 @@ export const accepterDataSource = defineTransform<Block>({
   name: 'accepter-data-source',
   summary: "Look up the accepter's end of a transit gateway peering within one region",
   keepsPlan: true,
+  keepsToVersions: { always: EXPRESSION_SYNTAX },
   afterwards:
     "The next plan creates each accepter that was given the requester's id, since it never could exist, and whatever waited for it.",
 

@@ -10,6 +10,7 @@ export const countToForEach = defineTransform<Block, Options>({
   name: 'count-to-for-each',
   summary: 'Key instances by their list items, not by position, and move each one',
   keepsPlan: true,
+  keepsToVersions: { always: { name: 'for_each', since: '0.12.6' } },
   options: {
     key: { type: 'array', description: '[DIR:]ADDR=ATTR: the attribute that keys a list of objects' },
   },

@@ -7,6 +7,7 @@ export const fixPerpetualDiffs = defineTransform<Block>({
   name: 'fix-perpetual-diffs',
   summary: 'Put each id under the argument that AWS reports it under',
   keepsPlan: true,
+  keepsToVersions: {},
   afterwards: 'The next plan no longer shows these resources as changed or replaced.',
 
   select: (module) =>

@@ -1,5 +1,5 @@
 import { type Block, defineTransform, type Refusal } from 'tf-codemod';
-import { isRefusal, type Move, type MovePlan, planMoves, UNMARKED } from '#analysis';
+import { EXPRESSION_SYNTAX, isRefusal, type Move, type MovePlan, planMoves, UNMARKED } from '#analysis';
 import { type Copy, groupOf, groupsOf } from './groups.js';
 import { Leftovers } from './leftovers.js';
 import { forgetCopies, merge, sharedWords } from './merge.js';
@@ -25,6 +25,7 @@ export const mergeProviderCopies = defineTransform<Block>({
   name: 'merge-provider-copies',
   summary: 'Merge the copies of a resource that a module holds for each provider alias',
   keepsPlan: true,
+  keepsToVersions: { always: EXPRESSION_SYNTAX },
 
   select: (module, context) =>
     groupsOf(module)

@@ -1,5 +1,5 @@
 import { type Block, type Declared, defineTransform, type Refusal } from 'tf-codemod';
-import { fileRefusal, isRefusal, unseenCallers } from '#analysis';
+import { EXPRESSION_SYNTAX, fileRefusal, isRefusal, unseenCallers } from '#analysis';
 import { ignores, stopIgnoring } from '../shared/ignore-changes.js';
 import { expectRoutes } from './effects.js';
 import { neverCreated } from './ignored.js';
@@ -17,6 +17,7 @@ export const splitInlineRoutes = defineTransform({
   name: 'split-inline-routes',
   summary: 'Give each inline route its own aws_route',
   keepsPlan: true,
+  keepsToVersions: { always: EXPRESSION_SYNTAX },
   afterwards: 'A split table no longer deletes the routes that others add to it.',
   select: (module) =>
     module.find('resource', { type: ['aws_route_table', 'aws_default_route_table'] }).filter(hasInlineRoutes),

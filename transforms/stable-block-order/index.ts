@@ -1,5 +1,5 @@
 import { type Block, type Context, defineTransform, type Node, type Refusal } from 'tf-codemod';
-import { addTo, cached, isRefusal, siteRefusal } from '#analysis';
+import { EXPRESSION_SYNTAX, addTo, cached, isRefusal, siteRefusal } from '#analysis';
 import { missingFrom, turnsOf, unionOf } from './deployed-keys.js';
 import { doubtAboutPin, type Fault, faultsOf, refusalOf } from './faults.js';
 import { extend, pin } from './pin.js';
@@ -68,6 +68,7 @@ export const stableBlockOrder = defineTransform<Block, Options>({
   name: 'stable-block-order',
   summary: 'Pin the order of blocks and lists that follow the keys of a map',
   keepsPlan: true,
+  keepsToVersions: { always: EXPRESSION_SYNTAX },
   options: {
     schema: {
       type: 'string',

@@ -7,7 +7,7 @@ import {
   type Fragment,
   hcl,
 } from 'tf-codemod';
-import { expressionOf, whereIs } from '#analysis';
+import { EXPRESSION_SYNTAX, expressionOf, whereIs } from '#analysis';
 import { forEachOf } from '../shared/blocks.js';
 import { isLate } from '../shared/values.js';
 import { isSameCode, resourcesNamedBy } from './code.js';
@@ -24,6 +24,7 @@ export const stableForEachKeys = defineTransform({
   name: 'stable-for-each-keys',
   summary: 'Key a for_each by what makes its ids, so that a new environment applies in one go',
   keepsPlan: true,
+  keepsToVersions: { always: EXPRESSION_SYNTAX },
   select: sitesIn,
 
   rewrite(site, change, context) {

@@ -1,10 +1,11 @@
 import type { Deployment } from '../../analysis/deployment.js';
+import type { Feature } from '../../analysis/language-features.js';
 import type { ModuleInstance } from '../../analysis/module-instance.js';
 import type { Root } from '../../analysis/roots.js';
 import type { Code, Fragment } from '../../edit/fragment.js';
 import { addTo, cached } from '../../model/groups.js';
 import type { Change, Declared } from '../change.js';
-import { checkVersions, type Feature, unaddressable, unreadableInputs, unseenCallers } from '../evidence.js';
+import { checkVersions, unaddressable, unreadableInputs, unseenCallers } from '../evidence.js';
 import { offLimitsRefusal } from '../guards.js';
 import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './blocks.js';
 import { literalImports } from './literal.js';

@@ -8,13 +8,19 @@ import type { Snapshot } from '../model/snapshot.js';
 import type { Block } from '../syntax/ast.js';
 import type { Place } from '../syntax/source.js';
 import { retiredSyntaxIn } from './retired-syntax.js';
-import type { Root } from './roots.js';
+import { type Root, runFolderOf, unitByUnit } from './roots.js';
 import { type Program, pinsAt } from './version-pins.js';
 import { areCompatible, type Constraint, parseConstraint, supportFor } from './versions.js';
 
 /** A list of constraints for each program that may run a root, or a library with its callees. A rewrite must suit them all. */
-export function admittedReleases(project: Project, { dir, module, unit }: Root): Constraint[][] {
+export function admittedReleases(project: Project, root: Root): Constraint[][] {
+  return unitByUnit(root).flatMap((alone) => admittedFor(project, alone));
+}
+
+function admittedFor(project: Project, root: Root): Constraint[][] {
   const { snapshot } = project;
+  const { module, unit } = root;
+  const dir = runFolderOf(root);
   const modules = [...project.withCallees(module)];
   const text = unit?.versionConstraint;
   const ofUnit =

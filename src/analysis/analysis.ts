@@ -10,9 +10,10 @@ import { type Environment, Environments } from './environments.js';
 import { MAX_INSTANCES, MAX_MODULE_DEPTH } from './limits.js';
 import { ModuleInstance } from './module-instance.js';
 import { type DeploymentOptions, listOf } from './options.js';
-import { type Root, Roots } from './roots.js';
+import { type Root, Roots, unitByUnit } from './roots.js';
 import type { StateSource } from './state.js';
 import { type StateCache, StateSources } from './state-sources.js';
+import { TerragruntUnits } from './terragrunt/units.js';
 import type { Constraint } from './versions.js';
 
 /** Who deploys a module. */
@@ -51,8 +52,10 @@ export class Analysis {
   ) {
     const sources = new ComputedSources((caller) => this.#usesOf(caller));
     const settled = (caller: Module, address: string): string | undefined => sources.settled(caller, address);
-    this.project = new Project(snapshot, listOf(options.exclude), settled, earlier?.project);
-    this.roots = new Roots(this.project, options, sources);
+    const isCopy = (dir: string): boolean => terragrunt.isCopiedModule(dir);
+    this.project = new Project(snapshot, listOf(options.exclude), settled, isCopy, earlier?.project);
+    const terragrunt: TerragruntUnits = new TerragruntUnits(this.project, options);
+    this.roots = new Roots(this.project, options, sources, terragrunt);
     this.#environments = new Environments(this.project, this.roots, options);
     this.#stateCache = earlier ? earlier.#stateCache : new Map();
     this.#states = new StateSources(this.project, this.roots, this.#environments, options, this.#stateCache);
@@ -77,22 +80,31 @@ export class Analysis {
   }
 
   deploymentsOf(root: Root): readonly Deployment[] {
-    return cached(this.#deployments, root.dir, () => {
-      const { plain, others } = this.#environments.of(root);
-      const values = this.#environments.valuesWithoutFlags(root);
-      const hasVariableFile = values.files.length > 0 || others.length > 0;
-      const setting = { project: this.project, options: this.options, root, values, hasVariableFile };
-      const plainCounts = plain && (others.length === 0 || new Deployment(setting, plain).unset.length === 0);
-      return this.#withStates(setting, plainCounts ? [plain, ...others] : others, this.#states.of(root).states);
-    });
+    return cached(this.#deployments, root.dir, () =>
+      unitByUnit(root).flatMap((alone) => {
+        const { plain, others } = this.#environments.of(alone);
+        const values = this.#environments.valuesWithoutFlags(alone);
+        const hasVariableFile = values.files.length > 0 || others.length > 0;
+        const setting = {
+          project: this.project,
+          options: this.options,
+          root,
+          unit: alone.unit,
+          values,
+          hasVariableFile,
+        };
+        const plainCounts = plain && (others.length === 0 || new Deployment(setting, plain).unset.length === 0);
+        return this.#withStates(setting, plainCounts ? [plain, ...others] : others, this.#states.of(alone).states);
+      }),
+    );
   }
 
   /** The files that say what a root deploys, and cannot be read. A variable file is left to the values that it may give. */
   unreadableOf(root: Root): Unreadable[] {
     return [
-      ...(root.unit?.unreadable ?? []),
+      ...(root.units ?? []).flatMap((unit) => unit.unreadable),
       ...(this.project.moduleAt(root.dir)?.unreadable ?? []),
-      ...this.#states.of(root).unreadable,
+      ...unitByUnit(root).flatMap((alone) => this.#states.of(alone).unreadable),
     ];
   }
 

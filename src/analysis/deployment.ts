@@ -8,7 +8,7 @@ import type { Environment } from './environments.js';
 import type { DeploymentOptions } from './options.js';
 import type { Root } from './roots.js';
 import { State, type StateSource } from './state.js';
-import type { Unit } from './terragrunt/units.js';
+import type { Unit } from './terragrunt/unit.js';
 import { assignment, type Given, layered, type ValueSource, variableFile } from './value-sources.js';
 import { declaredType, inputValue } from './variables.js';
 
@@ -17,6 +17,8 @@ export interface RootSetting {
   readonly project: Project;
   readonly options: DeploymentOptions;
   readonly root: Root;
+  /** Each unit of a root has a setting of its own. */
+  readonly unit: Unit | undefined;
   /** What it gets when no flag is typed. */
   readonly values: ValueSource;
   readonly hasVariableFile: boolean;
@@ -48,7 +50,12 @@ export class Deployment {
 
   /** The Terragrunt unit that deploys it. The units that stacks make from one template share a root. */
   get unit(): Unit | undefined {
-    return this.root.unit;
+    return this.setting.unit;
+  }
+
+  /** Where Terraform or Terragrunt is run. */
+  get dir(): string {
+    return this.unit?.dir ?? this.root.dir;
   }
 
   /** The variable files that need a flag. */
@@ -64,7 +71,7 @@ export class Deployment {
   /** Such as `live/app@prod with live/app/prod.tfvars`. It tells the deployment from every other. */
   get name(): string {
     const { snapshot } = this.setting.project;
-    const dir = snapshot.display(this.root.dir);
+    const dir = snapshot.display(this.dir);
     const parts = this.files.map((file) => snapshot.display(file));
     if (this.workspace === undefined && this.state?.source.path !== undefined) parts.push(this.state.source.name);
     const where = this.workspace === undefined ? (dir === '.' ? './' : dir) : `${dir}@${this.workspace}`;
@@ -73,16 +80,20 @@ export class Deployment {
 
   /** The same for a comment in a file in `dir`, which must hold wherever the tree is checked out. */
   nameFrom(dir: string): string {
-    const files = this.files.map((file) => posix.relative(this.root.dir, file));
+    const files = this.files.map((file) => posix.relative(this.dir, file));
     const workspace = this.workspace === undefined ? '' : `, workspace ${this.workspace}`;
-    return `${posix.relative(dir, this.root.dir) || 'this folder'}${workspace}${files.length > 0 ? `, with ${files.join(' and ')}` : ''}`;
+    return `${posix.relative(dir, this.dir) || 'this folder'}${workspace}${files.length > 0 ? `, with ${files.join(' and ')}` : ''}`;
   }
 
   /** A word for the environment, such as `prod`. */
   get label(): string {
     const file = this.files.at(-1);
     const stem = file && posix.basename(file).replace(/(\.auto)?\.tfvars(\.json)?$|\.\w+$/, '');
-    return this.workspace ?? (file && stem === 'terraform' ? posix.basename(posix.dirname(file)) : stem) ?? 'default';
+    return (
+      this.workspace ??
+      (file && stem === 'terraform' ? posix.basename(posix.dirname(file)) : stem) ??
+      (this.unit?.stackDir === undefined ? 'default' : posix.basename(this.dir))
+    );
   }
 
   /** The required variables that have no value. */

@@ -9,9 +9,9 @@ import { isSensitive } from './variables.js';
 /** Why no default of a deployment is evidence of what is deployed, as a clause. */
 export function whyDefaultsAreDoubtful(
   deployment: Deployment,
-  { project, root, hasVariableFile }: RootSetting,
+  { project, root, unit, hasVariableFile }: RootSetting,
 ): string | undefined {
-  const { module, unit } = root;
+  const { module } = root;
   const unset = deployment.unset.find((address) => !isSensitive(module, address));
   if (unset !== undefined) return `${unset} is required and has no value here`;
   const backend = unit?.backend ?? module.backend;

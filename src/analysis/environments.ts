@@ -6,7 +6,7 @@ import { ancestorsOf, isWithin } from '../model/snapshot.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 import { type DeploymentOptions, listOf, type VariableFlag, variableFlagsOf } from './options.js';
 import { valuesWithoutFlags } from './root-values.js';
-import type { Root, Roots } from './roots.js';
+import { type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
 import type { ValueSource } from './value-sources.js';
 import { VariableFiles } from './variable-files.js';
 
@@ -40,7 +40,7 @@ export class Environments {
     this.#found = new VariableFiles(
       project,
       (dir) => roots.at(dir),
-      (root) => this.valuesWithoutFlags(root).files,
+      (root) => unitByUnit(root).flatMap((alone) => this.#filesAccountedFor(alone)),
     );
     this.#flags = variableFlagsOf(options).map((flag) => {
       if ('file' in flag) return { file: this.#namedFile('--var-file', flag.file) };
@@ -57,12 +57,10 @@ export class Environments {
     });
   }
 
-  /** `plain` is the environment with no flags, which is absent where `--env` says what is deployed. */
+  /** `plain` is the environment with no flags, which is absent where `--env` says what is deployed. The root has at most one unit. */
   of(root: Root): { plain: Environment | undefined; others: Environment[] } {
-    const flags = this.#flags.filter(
-      (flag) => !('file' in flag) || (this.enclosingRoot(flag.file)?.dir ?? root.dir) === root.dir,
-    );
-    const declared = this.#declared.filter((each) => (each.root?.dir ?? root.dir) === root.dir);
+    const flags = this.#flags.filter((flag) => !('file' in flag) || covers(this.enclosingRoot(flag.file), root));
+    const declared = this.#declared.filter((each) => covers(each.root, root));
     if (declared.length > 0) {
       const others = declared.map(({ workspace, files }) => ({
         workspace,
@@ -73,8 +71,8 @@ export class Environments {
     }
     const assignments = flags.filter((flag) => 'assignment' in flag);
     const named = flags.flatMap((flag) => ('file' in flag ? flag.file : []));
-    const loaded = new Set([...named, ...this.valuesWithoutFlags(root).files]);
-    const found = this.#found.of(root).filter((file) => !loaded.has(file));
+    const loaded = new Set([...named, ...this.#filesAccountedFor(root)]);
+    const found = this.#found.of(root).filter((file) => !loaded.has(file) && !this.roots.terragrunt.isCopiedFile(file));
     return {
       plain: { workspace: undefined, flags: named.length > 0 ? [] : assignments },
       others: [
@@ -85,7 +83,7 @@ export class Environments {
   }
 
   valuesWithoutFlags(root: Root): ValueSource {
-    return cached(this.#values, root.dir, () =>
+    return cached(this.#values, runFolderOf(root), () =>
       valuesWithoutFlags(this.project.snapshot, root, this.options.environment ?? {}),
     );
   }
@@ -114,6 +112,11 @@ export class Environments {
     return dir === undefined ? undefined : this.#rootAt(dir);
   }
 
+  /** The files that are no environment, since a root loads them without a flag or its unit says what they are for. */
+  #filesAccountedFor(root: Root): string[] {
+    return [...this.valuesWithoutFlags(root).files, ...(root.unit?.filesNamed ?? [])];
+  }
+
   #rootAt(dir: string): Root | undefined {
     return isWithin(this.project.snapshot.folder, dir) ? this.roots.at(dir) : undefined;
   }
@@ -135,4 +138,9 @@ export class Environments {
       throw new UsageError(`${flag} ${typed}, line ${file.positionOf(file.error.offset).line}: ${file.error.message}`);
     return path;
   }
+}
+
+/** Whether what a flag says of one root, or of all, holds for a root that has at most one unit. */
+function covers(named: Root | undefined, root: Root): boolean {
+  return !named || unitByUnit(named).some((alone) => runFolderOf(alone) === runFolderOf(root));
 }

@@ -105,6 +105,6 @@ function holdersAt({ project, roots }: Analysis, module: Module): { holder: Modu
     const holder = dir === module.dir ? undefined : project.moduleAt(dir);
     return holder ? [{ holder, unit: dir }] : [];
   });
-  const beneath = project.snapshot.has(module.dir, 'terragrunt.hcl') ? roots.inside.get(module.dir)?.module : undefined;
+  const beneath = roots.terragrunt.holdsUnit(module.dir) ? roots.inside.get(module.dir)?.module : undefined;
   return [{ holder: module }, ...overlays, ...(beneath && beneath !== module ? [{ holder: beneath }] : [])];
 }

@@ -13,7 +13,7 @@ import {
 
 /** The values that a root gets when no flag is typed. */
 export function valuesWithoutFlags(snapshot: Snapshot, root: Root, environment: EnvironmentVariables): ValueSource {
-  if (root.unit) return unitValues(snapshot, root.unit, root.module, environment);
+  if (root.unit) return unitValues(root.unit, environment);
   const automatic = automaticVariableFiles(snapshot.list(root.dir).map(({ name }) => name));
   return layered([
     prefixedVariables(environment),

@@ -1,22 +1,43 @@
 import { posix } from 'node:path';
 import { repositoryOf, subfolderOf } from '../model/calls.js';
-import { automaticVariableFiles, isSampleVariableFile, isVariableFile } from '../model/file-names.js';
-import { addTo, cached } from '../model/groups.js';
+import {
+  automaticVariableFiles,
+  isSampleVariableFile,
+  isTerragruntFile,
+  isVariableFile,
+  STACK_FILE,
+} from '../model/file-names.js';
+import { cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
 import type { Project } from '../model/project.js';
 import { ancestorsOf, isWithin } from '../model/snapshot.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
+import { fitsOutline, isExactOutline } from '../values/outlines.js';
 import type { ComputedSources } from './computed-sources.js';
 import { type DeploymentOptions, listOf } from './options.js';
 import { callsWithUnknownTarget, type PossibleCaller, stackComponents } from './possible-callers.js';
-import { type Unit, unitsAt } from './terragrunt/units.js';
+import type { Unit } from './terragrunt/unit.js';
+import type { TerragruntUnits } from './terragrunt/units.js';
 
 /** Something that is deployed: a module by itself, or through a Terragrunt unit. */
 export interface Root {
-  /** Where Terraform or Terragrunt is run, and where the moves and imports go. */
+  /** Where the moves and imports go. Terraform or Terragrunt is run there, unless it is the template of a stack's units. */
   readonly dir: string;
   readonly module: Module;
+  /** The first of `units`. */
   readonly unit?: Unit;
+  /** The units that get the files of `dir`: several, if stacks make them from it as their template. */
+  readonly units?: readonly Unit[];
+}
+
+/** A root as each of its units has it. They share their moves and imports, but not their values or their state. */
+export function unitByUnit(root: Root): Root[] {
+  return root.units && root.units.length > 1 ? root.units.map((unit) => ({ ...root, unit, units: [unit] })) : [root];
+}
+
+/** Where Terraform or Terragrunt is run for a root that has at most one unit. */
+export function runFolderOf(root: Root): string {
+  return root.unit?.dir ?? root.dir;
 }
 
 const NEEDS_NO_CONFIGURING = /^(terraform|random|null|local|time|tls|external|http|archive|cloudinit|template)(_|$)/;
@@ -25,8 +46,7 @@ const NEEDS_NO_CONFIGURING = /^(terraform|random|null|local|time|tls|external|ht
 export class Roots {
   readonly #named: ReadonlySet<Module>;
   readonly #roots = new Map<Module, readonly Root[]>();
-  #units: { all: Unit[]; byModule: Map<Module, Unit[]>; byDir: Map<string, Unit> } | undefined;
-  #remote: { subfolders: Set<string>; repositories: Set<string> } | undefined;
+  #remote: { subfolders: Set<string>; outlines: string[]; repositories: Set<string> } | undefined;
   #inside: Map<string, Root> | undefined;
   #possibleCallers: PossibleCaller[] | undefined;
   readonly #possibleCallerOf = new Map<Module, PossibleCaller | undefined>();
@@ -35,6 +55,7 @@ export class Roots {
     private readonly project: Project,
     private readonly options: DeploymentOptions,
     private readonly sources: ComputedSources,
+    readonly terragrunt: TerragruntUnits,
   ) {
     this.#named = new Set(listOf(options.root).flatMap((dir) => this.#namedModule(dir)));
   }
@@ -42,7 +63,10 @@ export class Roots {
   /** The roots that deploy a module as their top module. */
   of(module: Module): readonly Root[] {
     return cached(this.#roots, module, () => {
-      const units = (this.#allUnits().byModule.get(module) ?? []).map((unit) => ({ dir: unit.dir, module, unit }));
+      const units = this.terragrunt.of(module).map((group) => {
+        const unit = group[0] as Unit;
+        return { dir: unit.filesDir, module, unit, units: group };
+      });
       if (units.some(({ dir }) => dir === module.dir)) return units;
       const isRoot =
         this.#named.has(module) ||
@@ -51,19 +75,22 @@ export class Roots {
     });
   }
 
-  /** The root that is run in a folder, anywhere in the work tree, or that is presumed to be. */
+  /** The root in a folder anywhere in the work tree, even a presumed one. The folder of a stack's unit has the root of that unit alone. */
   at(dir: string): Root | undefined {
-    const module = this.#allUnits().byDir.get(dir)?.module ?? this.project.moduleAt(dir);
+    const unit = this.terragrunt.at(dir);
+    if (unit && unit.filesDir !== dir)
+      return unitByUnit(this.at(unit.filesDir) as Root).find((root) => root.unit === unit);
+    const module = unit?.module ?? this.project.moduleAt(dir);
     return (
       module &&
       (this.of(module).find((root) => root.dir === dir) ?? (module.dir === dir ? this.presumed(module) : undefined))
     );
   }
 
-  /** The roots in the given folder, by the folder that they are run in. */
+  /** The roots in the given folder, by their folder. */
   get inside(): ReadonlyMap<string, Root> {
     if (!this.#inside) {
-      const modules = new Set([...this.project.modules, ...this.#allUnits().byModule.keys()]);
+      const modules = new Set([...this.project.modules, ...this.terragrunt.modules]);
       const roots = [...modules].flatMap((module) => this.of(module));
       this.#inside = new Map(
         roots.filter(({ dir }) => isWithin(this.project.snapshot.folder, dir)).map((root) => [root.dir, root]),
@@ -87,7 +114,7 @@ export class Roots {
   possibleCallerOf(module: Module): PossibleCaller | undefined {
     this.#possibleCallers ??= [
       ...callsWithUnknownTarget(this.project, this.sources),
-      ...this.#allUnits().all.flatMap((unit) => unit.possibleCaller ?? []),
+      ...this.terragrunt.possibleCallers,
       ...stackComponents(this.project),
     ];
     const callers = this.#possibleCallers;
@@ -101,10 +128,11 @@ export class Roots {
     const calls = this.project.callersOf(module);
     // That a module is also tried out in its own folder does not show that its real callers are here.
     const roots = this.of(module).filter(({ unit }) => unit || calls.length === 0 || module.backend !== undefined);
-    const callers = [...calls.map(({ caller }) => caller.dir), ...roots.map(({ dir }) => dir)];
+    const callers = [...calls.map(({ caller }) => caller.dir), ...roots.flatMap(unitByUnit).map(runFolderOf)];
     if (callers.length === 0) return 'has no caller here, and nothing shows that it is deployed';
     if (this.options.allCallersHere) return undefined;
-    if (this.#isNamedRemotely(module)) return 'is named by a remote source, so it has callers elsewhere';
+    if (this.#isNamedRemotely(module) || this.terragrunt.isUsedRemotely(module))
+      return 'is named by a remote source, so it has callers elsewhere';
     const isSample = (dir: string): boolean => {
       const { folder } = this.project.snapshot;
       const below = isWithin(folder, dir)
@@ -118,14 +146,8 @@ export class Roots {
       : undefined;
   }
 
-  /** The units in the given folder, whether or not their module is in the tree. */
-  get unitsInside(): Unit[] {
-    if (this.project.inside.terragruntFiles.length === 0) return [];
-    return this.#allUnits().all.filter(({ dir }) => isWithin(this.project.snapshot.folder, dir));
-  }
-
   #showsDeployment(module: Module): boolean {
-    if (this.#allUnits().byDir.has(module.dir)) return false;
+    if (this.terragrunt.holdsUnit(module.dir)) return false;
     if (module.backend !== undefined) return true;
     const traces = this.#traces(module);
     if (this.project.callersOf(module).length > 0) {
@@ -168,30 +190,22 @@ export class Roots {
 
   #isNamedRemotely(module: Module): boolean {
     if (!this.#remote) {
-      const sources = [
-        ...this.project.remoteSources(),
-        ...this.#allUnits().all.flatMap((unit) => unit.remoteSource ?? []),
-      ];
+      const sources = [...this.project.remoteSources(), ...this.terragrunt.remoteSources];
+      const subfolders = sources.flatMap((source) => subfolderOf(source) ?? []);
       this.#remote = {
-        subfolders: new Set(sources.flatMap((source) => subfolderOf(source) ?? [])),
+        subfolders: new Set(subfolders),
+        outlines: subfolders.filter((subfolder) => !isExactOutline(subfolder)),
         repositories: new Set(sources.flatMap((source) => repositoryOf(source) ?? [])),
       };
     }
-    const { subfolders, repositories } = this.#remote;
+    const { subfolders, outlines, repositories } = this.#remote;
     const top = this.project.workTree ?? this.project.snapshot.folder;
     if (module.dir === top && repositories.has(posix.basename(top))) return true;
-    return ancestorsOf(module.dir).some((dir) => subfolders.has(module.dir.slice(dir.length + 1)));
-  }
-
-  #allUnits(): { all: Unit[]; byModule: Map<Module, Unit[]>; byDir: Map<string, Unit> } {
-    if (!this.#units) {
-      const { inside, surroundings } = this.project;
-      const all = unitsAt(this.project, [...inside.terragruntFiles, ...surroundings.terragruntFiles]);
-      const byModule = new Map<Module, Unit[]>();
-      for (const unit of all) if (unit.module) addTo(byModule, unit.module, unit);
-      this.#units = { all, byModule, byDir: new Map(all.map((unit) => [unit.dir, unit])) };
-    }
-    return this.#units;
+    const ends = ancestorsOf(module.dir).map((dir) => module.dir.slice(dir.length + 1));
+    return (
+      ends.some((end) => subfolders.has(end)) ||
+      outlines.some((outline) => fitsOutline(posix.relative(top, module.dir), outline))
+    );
   }
 
   #namedModule(typed: string): Module[] {
@@ -199,7 +213,8 @@ export class Roots {
     const dirs = [snapshot.resolve(typed), snapshot.resolve(typed, snapshot.folder)];
     const module = dirs.flatMap((dir) => this.project.moduleAt(dir) ?? [])[0];
     if (module) return [module];
-    if (dirs.some((dir) => snapshot.has(dir, 'terragrunt.hcl'))) return [];
+    if (dirs.some((dir) => snapshot.list(dir).some(({ name }) => isTerragruntFile(name) || name === STACK_FILE)))
+      return [];
     const near = suggestion(
       typed,
       this.project.inside.modules.map((dir) => snapshot.display(dir)),

@@ -7,7 +7,7 @@ import { UsageError } from '../model/usage-error.js';
 import type { Environments } from './environments.js';
 import { followMoves } from './moved-blocks.js';
 import { type DeploymentOptions, listOf } from './options.js';
-import type { Root, Roots } from './roots.js';
+import { type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
 import type { StateSource } from './state.js';
 import { readState, StateError, type StateInstance } from './state-file.js';
 
@@ -31,11 +31,12 @@ export class StateSources {
       const path = snapshot.resolve(value);
       const instances = this.#read(path, () => readFile(snapshot.reader, path));
       if (instances instanceof Error) throw new UsageError(`--state ${value}: ${instances.message}`);
-      const all = [...roots.inside.values()];
-      const root = given ?? (all.length === 1 ? all[0] : environments.enclosingRoot(path));
+      const owner = given ?? environments.enclosingRoot(path);
+      const all = (owner ? [owner] : [...roots.inside.values()]).flatMap(unitByUnit);
+      const root = all.length === 1 ? all[0] : undefined;
       if (!root) {
         const advice = all[0]
-          ? `Name its root, as in --state ${snapshot.display(all[0].dir)}=${value}.`
+          ? `Name its root, as in --state ${snapshot.display(runFolderOf(all[0]))}=${value}.`
           : 'Name the deployed folder with --root.';
         throw new UsageError(
           `--state ${value}: the tree has ${all.length} roots, so it is not clear whose state this is. ${advice}`,
@@ -46,14 +47,14 @@ export class StateSources {
           `--state ${value} holds nothing that ${snapshot.display(root.dir)} declares. Is it another root's state?`,
         );
       }
-      addTo(this.#named, root.dir, { name: snapshot.display(path), path, workspace, instances });
+      addTo(this.#named, runFolderOf(root), { name: snapshot.display(path), path, workspace, instances });
     }
   }
 
   /** An empty state is left out: it is more often the wrong workspace than proof that nothing is deployed. */
   of(root: Root): { states: StateSource[]; unreadable: Unreadable[] } {
     const { snapshot } = this.project;
-    const states = [...(this.#named.get(root.dir) ?? [])];
+    const states = [...(this.#named.get(runFolderOf(root)) ?? [])];
     const unreadable: Unreadable[] = [];
     const add = (source: Omit<StateSource, 'instances'>, key: unknown, text: () => string): void => {
       if (states.some(({ workspace }) => (workspace ?? 'default') === (source.workspace ?? 'default'))) return;
@@ -61,9 +62,9 @@ export class StateSources {
       if (instances instanceof Error) unreadable.push({ path: source.path ?? root.dir, message: instances.message });
       else if (this.#belongsTo(root, instances)) states.push({ ...source, instances });
     };
-    for (const pulled of this.options.pulledStates?.filter(({ dir }) => dir === root.dir) ?? []) {
+    for (const pulled of this.options.pulledStates?.filter(({ dir }) => dir === runFolderOf(root)) ?? []) {
       add(
-        { name: `the pulled state of ${snapshot.display(root.dir)}`, workspace: pulled.workspace },
+        { name: `the pulled state of ${snapshot.display(runFolderOf(root))}`, workspace: pulled.workspace },
         pulled,
         () => pulled.text,
       );
@@ -77,12 +78,12 @@ export class StateSources {
   #localFiles(root: Root): [workspace: string | undefined, path: string][] {
     if (root.module.backend !== undefined || root.unit?.backend !== undefined) return [];
     const { snapshot } = this.project;
-    const workspaces = posix.join(root.dir, 'terraform.tfstate.d');
-    const named = snapshot.has(root.dir, 'terraform.tfstate.d')
+    const workspaces = posix.join(runFolderOf(root), 'terraform.tfstate.d');
+    const named = snapshot.has(runFolderOf(root), 'terraform.tfstate.d')
       ? snapshot.list(workspaces).map(({ name }) => name)
       : [];
     return [undefined, ...named].flatMap((workspace) => {
-      const dir = workspace === undefined ? root.dir : posix.join(workspaces, workspace);
+      const dir = workspace === undefined ? runFolderOf(root) : posix.join(workspaces, workspace);
       return snapshot.has(dir, 'terraform.tfstate') ? [[workspace, posix.join(dir, 'terraform.tfstate')]] : [];
     });
   }

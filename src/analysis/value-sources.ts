@@ -7,9 +7,11 @@ import { ParseError } from '../syntax/diagnostics.js';
 import { parseExpression } from '../syntax/parser.js';
 import { Source } from '../syntax/source.js';
 import { stringValue, unknownValue } from '../values/construct.js';
-import { EvaluationError } from '../values/errors.js';
+import { equals } from '../values/equality.js';
+import { attempt, EvaluationError } from '../values/errors.js';
 import { mark, marksOf } from '../values/marks.js';
 import { ANY_TEXT, fitsOutline } from '../values/outlines.js';
+import { timingOf } from '../values/unknowns.js';
 import type { Origin, Value } from '../values/value.js';
 import { constantValue } from './variables.js';
 
@@ -33,6 +35,39 @@ export function layered(sources: readonly ValueSource[]): ValueSource {
   return {
     files: sources.flatMap(({ files }) => files),
     given: (name) => sources.findLast((source) => source.given(name))?.given(name),
+  };
+}
+
+export const NO_VALUES: ValueSource = { files: [], given: () => undefined };
+
+/** A source that may or may not apply, so that what it sets is not known. `what` names it, as for `unreadSource`. */
+export function perhaps(source: ValueSource, what: string, details: Pick<Origin, 'place' | 'hint'>): ValueSource {
+  return oneOf([source, NO_VALUES], what, details);
+}
+
+/** A source that is one of these. A value is known only where all of them agree on it. */
+export function oneOf(
+  sources: readonly ValueSource[],
+  what: string,
+  details: Pick<Origin, 'place' | 'hint'>,
+): ValueSource {
+  if (sources.length === 1) return sources[0] as ValueSource;
+  return {
+    files: [...new Set(sources.flatMap(({ files }) => files))],
+    given(name) {
+      const all = sources.flatMap((source) => source.given(name) ?? []);
+      const unread = all.length > 0 ? unreadSource(what, details).given(name) : undefined;
+      if (!unread || all.length < sources.length) return unread;
+      return (takesText) => {
+        const values = all.map((given) => attempt(() => given(takesText)));
+        const [first] = values;
+        const isKnown = (value: Value | EvaluationError | undefined): value is Value =>
+          value !== undefined && !(value instanceof EvaluationError) && timingOf(value) === undefined;
+        return isKnown(first) && values.every((value) => isKnown(value) && equals(value, first))
+          ? first
+          : unread(takesText);
+      };
+    },
   };
 }
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Analysis, CallGraphError } from '../analysis/analysis.js';
+import type { Redeclaration } from '../analysis/terragrunt/added-code.js';
 import { cached } from '../model/groups.js';
 import { type Module, placeOf, type Unreadable } from '../model/module.js';
 import { ancestorsOf, isWithin, parentOf, pathIn } from '../model/paths.js';
@@ -17,9 +18,9 @@ function unreadableAbove(analysis: Analysis, module: Module): Unreadable | undef
       const units = analysis.roots.of(each).filter(({ unit }) => unit);
       const [file] = [
         ...each.unreadable,
-        ...units.flatMap(({ dir, unit }) => [
-          ...(unit?.unreadable ?? []),
-          ...(analysis.project.moduleAt(dir)?.unreadable ?? []),
+        ...units.flatMap((root) => [
+          ...(root.units ?? []).flatMap((unit) => unit.unreadable),
+          ...(analysis.project.moduleAt(root.dir)?.unreadable ?? []),
         ]),
       ];
       if (file) return file;
@@ -40,13 +41,39 @@ function unreadableRefusal(analysis: Analysis, module: Module): Refusal | undefi
   };
 }
 
+const redeclarations = new WeakMap<Module, { holder: Module; redeclaration: Redeclaration }[]>();
+
+/** A unit's files may override a block, or a local value or a call on the way to it, and the evaluator sees only the module's own. */
+function redeclaredRefusal(analysis: Analysis, module: Module, address: string | undefined): Refusal | undefined {
+  const all = cached(redeclarations, module, () =>
+    [...analysis.project.withCallers(module)].flatMap((holder) =>
+      analysis.roots
+        .of(holder)
+        .flatMap(({ units = [] }) => units.flatMap((unit) => unit.redeclarations))
+        .map((redeclaration) => ({ holder, redeclaration })),
+    ),
+  );
+  const found = all.find(
+    ({ holder, redeclaration }) =>
+      /^(local|module)\./.test(redeclaration.address) || (holder === module && redeclaration.address === address),
+  )?.redeclaration;
+  return (
+    found && {
+      code: 'override-file',
+      reason: `Terragrunt lays ${found.what} over the module, and that declares ${found.address} anew, so the module alone does not say what is deployed.`,
+      hint: 'Pass the difference to the module as an input, or move that declaration aside, and run again.',
+      place: found.place,
+    }
+  );
+}
+
 /** Why no transform may rewrite a site, whatever it does. */
 export function siteRefusal(site: Node): Refusal | undefined {
   const { analysis, model } = site.module;
   const unreadable = unreadableRefusal(analysis, model);
   const { top } = site;
   const other = top && model.declarations(top.address).find(({ syntax }) => syntax !== top.syntax);
-  if (unreadable || !other) return unreadable;
+  if (unreadable || !other) return unreadable ?? redeclaredRefusal(analysis, model, top?.address);
   const name = analysis.snapshot.display(other.file.path);
   if (other.file.role === 'override') {
     return {
@@ -76,6 +103,13 @@ export function offLimitsRefusal(analysis: Analysis, dir: string, name?: string)
       code: 'outside-folder',
       reason: `${needs}, which is outside the given folder.`,
       hint: `Run on ${snapshot.display(common)}, with --only to keep to this block.`,
+    };
+  }
+  if (why === 'generated') {
+    return {
+      code: 'generated-file',
+      reason: `${needs}, which a Terragrunt stack generates.`,
+      hint: 'Point the code that uses that folder at its template, and run again.',
     };
   }
   return why === 'excluded'
@@ -112,8 +146,8 @@ function whyUneditable(file: File): Refusal | undefined {
   const replacing = analysis.roots
     .of(model)
     .find(
-      ({ dir, unit }) =>
-        unit?.generated.includes(name) ||
+      ({ dir, units }) =>
+        units?.some((unit) => unit.replaces(name)) ||
         (dir !== model.dir && parentOf(path) === model.dir && analysis.snapshot.has(dir, name)),
     );
   if (replacing) {

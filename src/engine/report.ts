@@ -137,7 +137,7 @@ export function problemsOf({ project, snapshot, roots }: Analysis): Problem[] {
       .filter(isInScope)
       .map((path) => readSource(snapshot, path))
       .filter((file): file is Unreadable => !(file instanceof Source)),
-    ...roots.unitsInside.filter(({ path }) => isInScope(path)).flatMap(({ unreadable }) => unreadable),
+    ...roots.terragrunt.unreadableInside,
   ];
   return [...new Map(all.map((file) => [file.path, file])).values()]
     .filter(({ path }) => isInScope(path))

@@ -70,7 +70,7 @@ export class SideFiles {
         entry !== undefined && (entry.isLink || entry.kind !== 'file' || project.sharersOf(path).length > 1);
       const isReplaced =
         peers.some((dir) => snapshot.has(dir, name) || this.#pending.has(pathIn(dir, name))) ||
-        units.some(({ unit }) => unit?.generated.includes(name)) ||
+        units.some((root) => root.units?.some((unit) => unit.generates(name))) ||
         snapshot.has(holder.dir, name.replace(/\.tf$/, '.tofu'));
       const existing = entry && snapshot.source(path);
       const isLossy = existing instanceof Source && existing.isLossy;

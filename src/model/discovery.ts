@@ -1,10 +1,18 @@
-import { isComponentFile, isConfiguration, isSkippedFolder, isTerragruntFile, isVariableFile } from './file-names.js';
+import {
+  isComponentFile,
+  isConfiguration,
+  isSkippedFolder,
+  isTerragruntFile,
+  isVariableFile,
+  STACK_FILE,
+} from './file-names.js';
 import { ancestorsOf, pathIn, type Snapshot } from './snapshot.js';
 
 export interface Discovery {
   /** Folders that hold configuration files, parents first. */
   readonly modules: string[];
   readonly terragruntFiles: string[];
+  readonly stackFiles: string[];
   readonly componentFiles: string[];
   readonly variableFiles: string[];
   readonly unlistable: string[];
@@ -12,7 +20,14 @@ export interface Discovery {
 
 /** Symlinked folders are not entered: what they lead to is found where it really is. */
 export function discover(snapshot: Snapshot, top: string, except?: string): Discovery {
-  const found: Discovery = { modules: [], terragruntFiles: [], componentFiles: [], variableFiles: [], unlistable: [] };
+  const found: Discovery = {
+    modules: [],
+    terragruntFiles: [],
+    stackFiles: [],
+    componentFiles: [],
+    variableFiles: [],
+    unlistable: [],
+  };
   const pending = [top];
   for (let dir = pending.pop(); dir !== undefined; dir = pending.pop()) {
     if (dir === except || (dir !== top && isOtherBranch(snapshot, dir))) continue;
@@ -25,6 +40,7 @@ export function discover(snapshot: Snapshot, top: string, except?: string): Disc
       } else if (isConfiguration(name)) isModule = true;
       else if (isVariableFile(name)) found.variableFiles.push(pathIn(dir, name));
       else if (isTerragruntFile(name)) found.terragruntFiles.push(pathIn(dir, name));
+      else if (name === STACK_FILE) found.stackFiles.push(pathIn(dir, name));
       else if (isComponentFile(name)) found.componentFiles.push(pathIn(dir, name));
     }
     if (isModule) found.modules.push(dir);

@@ -74,6 +74,14 @@ export function isTerragruntFile(name: string): boolean {
   return name === 'terragrunt.hcl' || name === 'terragrunt.hcl.json';
 }
 
+/** The file in which a Terragrunt stack declares its units, and the folder that it generates them in. */
+export const STACK_FILE = 'terragrunt.stack.hcl';
+export const STACK_FOLDER = '.terragrunt-stack';
+
+/** The files that a stack writes beside each unit's own. */
+export const VALUES_FILE = 'terragrunt.values.hcl';
+export const AUTO_INCLUDE_FILE = 'terragrunt.autoinclude.hcl';
+
 /** The files in which a Terraform Stack declares its components. */
 export function isComponentFile(name: string): boolean {
   return /\.tf(component|stack)\.(hcl|json)$/.test(name);

@@ -37,6 +37,8 @@ export class Project {
     exclude: readonly string[],
     /** The text of a source that is an expression, where it can be told. */
     private readonly computedSource: (caller: Module, address: string) => string | undefined,
+    /** Whether a Terragrunt stack makes a module by copying another. */
+    private readonly isCopy: (dir: string) => boolean,
     /** The project before the last rewrite, which cannot have changed anything outside. */
     earlier?: Project,
   ) {
@@ -47,9 +49,9 @@ export class Project {
     if (earlier) this.#surroundings = earlier.#surroundings;
   }
 
-  /** Every module in the given folder, off limits or not. */
+  /** Every module in the given folder, off limits or not. A stack's copy of one is not another. */
   get modules(): readonly Module[] {
-    return (this.#all ??= this.inside.modules.flatMap((dir) => this.moduleAt(dir) ?? []));
+    return (this.#all ??= this.inside.modules.flatMap((dir) => (this.isCopy(dir) ? [] : (this.moduleAt(dir) ?? []))));
   }
 
   moduleAt(dir: string): Module | undefined {
@@ -63,6 +65,7 @@ export class Project {
   offLimits(dir: string, name?: string): OffLimits | undefined {
     if (!isWithin(this.snapshot.folder, dir)) return 'outside';
     if (this.#isExcluded(name === undefined ? dir : pathIn(dir, name))) return 'excluded';
+    if (this.isCopy(dir)) return 'generated';
     return this.gitIgnore.ignoresFolder(dir) ? 'ignored' : undefined;
   }
 
@@ -113,8 +116,8 @@ export class Project {
     }
     return cached(this.#callers, callee, () => {
       const { mentions, computingSources } = this.surroundings;
-      const outside = [...new Set([...(mentions.get(callee.dir) ?? []), ...computingSources])].flatMap(
-        (dir) => this.moduleAt(dir) ?? [],
+      const outside = [...new Set([...(mentions.get(callee.dir) ?? []), ...computingSources])].flatMap((dir) =>
+        this.isCopy(dir) ? [] : (this.moduleAt(dir) ?? []),
       );
       const calls = outside.flatMap((caller) => this.callsOf(caller).filter((call) => call.callee === callee));
       return [...(this.#callsInside?.get(callee) ?? []), ...calls];

@@ -90,7 +90,18 @@ export function unknownValue(
   shape?: Partial<Omit<Unknown, 'kind' | 'timing' | 'marks'>>,
 ): Unknown {
   // One layout for every unknown keeps the code that reads them fast, which a spread would not.
-  const { type = ANY, element, key, attribute, wholeTiming, partial, near, outlines, identity } = shape ?? NO_SHAPE;
+  const {
+    type = ANY,
+    element,
+    key,
+    attribute,
+    wholeTiming,
+    partial,
+    near,
+    outlines,
+    mayBeNull,
+    identity,
+  } = shape ?? NO_SHAPE;
   return {
     kind: 'unknown',
     timing,
@@ -103,6 +114,7 @@ export function unknownValue(
     partial,
     near,
     outlines,
+    mayBeNull,
     identity,
   };
 }

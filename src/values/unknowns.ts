@@ -151,9 +151,11 @@ function summary(values: readonly Value[], marks: Marks): Unknown {
   const timing = outerTiming(values) ?? 'plan';
   const present = values.filter((value) => value.kind !== 'null');
   const type = sharedType(present.map(typeOf));
-  if (!present.some(hasParts)) return unknownValue(timing, marks, { type, outlines: outlinesOfEither(present) });
+  const mayBeNull = values.some((value) => value.kind === 'null' || (value.kind === 'unknown' && value.mayBeNull));
+  if (!present.some(hasParts))
+    return unknownValue(timing, marks, { type, mayBeNull, outlines: outlinesOfEither(present) });
 
-  const shape = { type, element: elementOfAll(present), key: either(present.map(keyOf)) };
+  const shape = { type, mayBeNull, element: elementOfAll(present), key: either(present.map(keyOf)) };
   if (!present.some((value) => isMapping(value) || (value.kind === 'unknown' && value.attribute))) {
     return unknownValue(timing, marks, shape);
   }

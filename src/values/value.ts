@@ -120,6 +120,8 @@ export interface Unknown extends Marked {
   readonly near?: NumberValue;
   /** For a text that is known in part, or is one of a few: what it could be. See `outlinesOf`. */
   readonly outlines?: readonly string[];
+  /** Whether null is among the values that it was chosen from. */
+  readonly mayBeNull?: boolean;
   /** Which unknown this is. Only an evaluation that asks for identities gives one. */
   readonly identity?: Identity;
 }

@@ -1,203 +1,204 @@
-import { posix } from 'node:path';
-import { attributeIn, blocksIn, unwrap } from '../../model/body.js';
+import { attributeIn, blocksIn } from '../../model/body.js';
+import { VALUES_FILE } from '../../model/file-names.js';
 import { cached } from '../../model/groups.js';
-import { readSource, type Unreadable } from '../../model/module.js';
-import type { Project } from '../../model/project.js';
-import { ancestorsOf } from '../../model/snapshot.js';
-import type { Block, Expression, Item, Step } from '../../syntax/ast.js';
-import { Source } from '../../syntax/source.js';
-import { objectValue, stringValue, unknownValue } from '../../values/construct.js';
-import { textOf } from '../../values/convert.js';
-import { UNMARKED } from '../../values/marks.js';
+import { parentOf, pathIn, resolvePath } from '../../model/paths.js';
+import type { Attribute, Block, Item, Step } from '../../syntax/ast.js';
+import { type Place, Source } from '../../syntax/source.js';
+import { objectValue, unknownValue } from '../../values/construct.js';
+import { EvaluationError } from '../../values/errors.js';
+import { marksOf } from '../../values/marks.js';
 import type { Value } from '../../values/value.js';
 import { type Context, evaluate } from '../evaluator/evaluate.js';
+import type { Listing } from '../evaluator/scope.js';
 import { fileAccess } from '../file-access.js';
-import { LazyValue, orInvalid, unknownFrom } from '../lazy.js';
+import { LazyValue, unknownFrom } from '../lazy.js';
+import type { Disk } from './disk.js';
+import { exposedIncludes } from './exposed.js';
+import { featureValue } from './features.js';
+import { callTerragruntFunction } from './functions.js';
+import { type Include, includesOf } from './includes.js';
+import { throughJson } from './inputs.js';
 
-/** Functions whose answer lies outside the tree. */
-const OUT_OF_SIGHT = /^(get_env|run_cmd|sops_decrypt_file|get_aws_.*|get_terraform_.*|get_platform|get_working_dir)$/;
-
-export interface Include {
-  readonly name: string;
-  readonly strategy: string;
-  readonly config: TerragruntConfig | Unreadable;
+export interface Body {
+  readonly items: readonly Item[];
 }
 
-/** One Terragrunt file, evaluated for the unit in `dir`. */
-export class TerragruntConfig implements Context {
-  readonly readFile: Required<Context>['readFile'];
-  readonly listFiles: Required<Context>['listFiles'];
-  readonly #locals = new Map<string, LazyValue | undefined>();
-  #includes: Include[] | undefined;
+/** A value that a Terragrunt file sets, and where. */
+export interface Setting {
+  readonly value: Value;
+  readonly place: Place;
+}
+
+/** What all the files that are evaluated for one unit or stack have in common. */
+export class Evaluation {
+  /** The real paths of the files and folders that have been read. */
+  readonly paths = new Set<string>();
+  /** The files that `read_terragrunt_config` has opened. */
+  readonly configs = new Map<string, TerragruntConfig>();
 
   constructor(
-    private readonly project: Project,
+    readonly disk: Disk,
+    /** The folder of the unit or stack. */
+    readonly dir: string,
+    /** Whether a stack out of sight may give it `values`, if none here does. */
+    readonly mayGetValues: boolean,
+  ) {}
+
+  /** The real path of a file, which then counts as read. */
+  locate(path: string): string | undefined {
+    const real = this.disk.locate(path);
+    if (real !== undefined) this.paths.add(real);
+    return real;
+  }
+}
+
+/** The folders that a file's functions start from. */
+export interface Position {
+  /** Where Terragrunt opens the file. For a copy or a symlink, its source is somewhere else. */
+  readonly path: string;
+  /** What `get_terragrunt_dir()` gives: the file's folder or, if it is included, that of the file that includes it. */
+  readonly dir: string;
+  /** Where Terragrunt is run, if that is not `dir`. */
+  readonly workingDir?: string;
+  /** Whether its own `include` blocks count. They do not in an included file, nor for their own paths. */
+  readonly hasIncludes: boolean;
+}
+
+/** One Terragrunt file, evaluated for one unit or stack. */
+export class TerragruntConfig implements Context {
+  /** Whether one of the arguments that have been evaluated fails, as it would in Terragrunt. */
+  hasFailed = false;
+  /** Whether one of them reads `values`. */
+  readsValues = false;
+  readonly #arguments = new Map<Attribute, LazyValue>();
+  #includes: readonly Include[] | undefined;
+  #values: { value: Value | undefined } | undefined;
+
+  constructor(
+    readonly evaluation: Evaluation,
     readonly source: Source,
-    private readonly dir: string,
-    /** The files that led here, by `include` or `read_terragrunt_config`. */
-    private readonly trail: readonly string[] = [],
-    /** The real paths of what has been read so far, shared by all the files of a unit. */
-    readonly paths: Set<string> = new Set(),
+    readonly position: Position,
   ) {
-    const { readFile, listFiles } = fileAccess(project, dir);
-    const noted = (path: string): string => {
-      paths.add(project.snapshot.resolve(path, dir));
-      return path;
-    };
-    this.readFile = (path) => readFile(noted(path));
-    this.listFiles = listFiles;
-    paths.add(source.path);
+    evaluation.paths.add(source.path);
+  }
+
+  /** For reports. */
+  get name(): string {
+    return this.evaluation.disk.project.snapshot.display(this.source.path);
+  }
+
+  get includes(): readonly Include[] {
+    return (this.#includes ??= this.position.hasIncludes ? includesOf(this) : []);
   }
 
   blocks(type: string): Block[] {
     return blocksIn(this.source.file, type);
   }
 
-  /** The value of an argument of a block, or of the file. */
-  argument(name: string, body: { readonly items: readonly Item[] } = this.source.file): Value | undefined {
+  placeOf({ start, end }: { start: number; end: number }): Place {
+    return { source: this.source, start, end };
+  }
+
+  /** An argument of a block, or of the file. One that is null counts as not set. */
+  setting(name: string, body: Body = this.source.file): Setting | undefined {
     const attribute = attributeIn(body, name);
-    return attribute && this.#evaluate(attribute.value);
+    const value = attribute && this.#valueOf(attribute);
+    return attribute && value && value.kind !== 'null' ? { value, place: this.placeOf(attribute) } : undefined;
   }
 
-  text(name: string, body?: Block): string | undefined {
-    const value = this.argument(name, body);
-    return value && textOf(value);
+  /** The arguments of a body, as an object. */
+  argumentsOf(body: Body): Value {
+    return objectValue(
+      body.items.flatMap((item) => (item.kind === 'attribute' ? [[item.name, this.#valueOf(item)] as const] : [])),
+    );
   }
 
-  /** `inputs`, with each argument of a `merge()` apart, so that an unreadable one hides only those before it. */
-  get inputs(): Value[] {
-    const attribute = attributeIn(this.source.file, 'inputs');
-    if (!attribute) return [];
-    const value = unwrap(attribute.value);
-    const parts = value.kind === 'call' && value.name === 'merge' && !value.expands ? value.args : [value];
-    return parts.map((part) => this.#evaluate(part));
+  /** Evaluates every argument, so that `hasFailed`, `readsValues` and the paths that were read are complete. */
+  evaluateAll(body: Body = this.source.file): void {
+    this.argumentsOf(body);
+    for (const item of body.items) if (item.kind === 'block' && item.type !== 'include') this.evaluateAll(item);
   }
 
-  /** Evaluates every argument, so that `paths` is complete. */
-  readAll(body: { readonly items: readonly Item[] } = this.source.file): void {
-    for (const item of body.items) {
-      if (item.kind === 'block') this.readAll(item);
-      else if (item.kind === 'attribute') this.#evaluate(item.value);
-    }
-  }
-
-  get includes(): readonly Include[] {
-    if (this.#includes) return this.#includes;
-    // An include's path may call functions that ask for the includes.
-    this.#includes = [];
-    this.#includes = this.blocks('include').map((block) => ({
-      name: block.labels[0]?.value ?? '',
-      strategy: this.text('merge_strategy', block) ?? 'shallow',
-      config: this.#open(this.text('path', block), () => this.dir),
-    }));
-    return this.#includes;
+  /** A value that lies outside the tree. */
+  outOfSight(what: string, hint?: string): Value {
+    return unknownValue('plan', marksOf({ kind: 'unset', description: `${what} in ${this.name}`, hint }));
   }
 
   reference(_node: unknown, root: string, steps: readonly Step[]): { value: Value; used: number } {
     const name = steps[0]?.kind === 'attribute-step' ? steps[0].name : undefined;
-    const local = root === 'local' && name !== undefined ? this.#local(name) : undefined;
-    if (local) return { value: local, used: 1 };
-    const include =
-      root === 'include' ? this.includes.find((each) => each.name === name || each.name === '') : undefined;
-    if (include?.config instanceof TerragruntConfig)
-      return { value: include.config.#exposed(), used: include.name ? 1 : 0 };
-    return { value: this.#outOfSight(name === undefined ? root : `${root}.${name}`), used: steps.length };
+    const locals = root === 'local' ? { items: this.blocks('locals').flatMap(({ items }) => items) } : undefined;
+    const local = locals && name !== undefined ? attributeIn(locals, name) : undefined;
+    if (local) return { value: this.#valueOf(local), used: 1 };
+    if (locals && name !== undefined) throw new EvaluationError(`local.${name} is not declared`);
+    if (root === 'include') return { value: exposedIncludes(this), used: 0 };
+    if (root === 'values') return { value: this.#stackValues(), used: 0 };
+    if (root === 'feature' && name !== undefined)
+      return { value: objectValue([['value', featureValue(this, name)]]), used: 1 };
+    // A dependency's `mock_outputs` say nothing of what is deployed.
+    return { value: this.outOfSight(name === undefined ? root : `${root}.${name}`), used: name === undefined ? 0 : 1 };
   }
 
   call(name: string, args: readonly Value[]): Value | undefined {
-    if (OUT_OF_SIGHT.test(name)) return this.#outOfSight(`${name}()`);
-    const [first] = args.map((arg) => textOf(arg));
-    if (name === 'read_terragrunt_config') {
-      const config = this.#open(first, posix.dirname);
-      return config instanceof TerragruntConfig ? config.#exposed() : this.#outOfSight(`${name}()`);
+    return callTerragruntFunction(this, name, args);
+  }
+
+  /** Terraform's own functions start from the folder of the file, even if it is included. */
+  pathOfFile(path: string): string {
+    return resolvePath(parentOf(this.position.path), path);
+  }
+
+  readFile(path: string): string | undefined {
+    const real = this.evaluation.locate(this.pathOfFile(path));
+    return real && fileAccess(this.evaluation.disk.project, parentOf(real)).readFile(real);
+  }
+
+  listFiles(path: string): Listing | undefined {
+    const { disk } = this.evaluation;
+    const dir = this.pathOfFile(path);
+    if (disk.hasCopiesBelow(dir)) return undefined;
+    return fileAccess(disk.project, this.evaluation.locate(dir) ?? dir).listFiles('.');
+  }
+
+  /** Each file sees only the `terragrunt.values.hcl` of its own folder, so an included one does not see the unit's. */
+  #stackValues(): Value {
+    this.readsValues = true;
+    const { value } = (this.#values ??= { value: this.valuesIn(parentOf(this.position.path)) });
+    if (!value) throw new EvaluationError('no stack gives it values');
+    return value;
+  }
+
+  /** The contents of a folder's `terragrunt.values.hcl`, which a stack may be yet to write. */
+  valuesIn(dir: string): Value | undefined {
+    const { evaluation } = this;
+    const given = evaluation.disk.valuesAt(dir);
+    if (given) return throughJson(given);
+    const path = pathIn(dir, VALUES_FILE);
+    if (path === this.position.path) return undefined;
+    if (evaluation.disk.exists(path)) {
+      const source = evaluation.disk.read(path);
+      return source instanceof Source
+        ? new TerragruntConfig(evaluation, source, { ...this.position, path, hasIncludes: false }).argumentsOf(
+            source.file,
+          )
+        : unknownFrom('plan', 'invalid', `${VALUES_FILE} beside ${this.name}, which cannot be read`, source.place);
     }
-    if (name === 'find_in_parent_folders') {
-      const wanted = args.length === 0 ? 'terragrunt.hcl' : first;
-      if (wanted === undefined) return this.#outOfSight(`${name}()`);
-      const paths = ancestorsOf(this.dir)
-        .slice(1)
-        .map((dir) => posix.join(dir, wanted));
-      const found = paths.find((path) => this.project.snapshot.realPath(path) !== undefined);
-      if (found !== undefined) this.paths.add(this.project.snapshot.resolve(found));
-      return found === undefined ? (args[1] ?? this.#outOfSight(`${name}()`)) : stringValue(found);
-    }
-    const path = this.#pathFunction(name, first);
-    return path === undefined ? undefined : stringValue(path || '.');
-  }
-
-  #pathFunction(name: string, includeName: string | undefined): string | undefined {
-    const { workTree } = this.project;
-    switch (name) {
-      case 'get_terragrunt_dir':
-        return this.dir;
-      case 'get_original_terragrunt_dir':
-        return posix.dirname(this.trail[0] ?? this.source.path);
-      case 'get_parent_terragrunt_dir':
-        return this.#parentDir(includeName);
-      case 'path_relative_to_include':
-        return posix.relative(this.#parentDir(includeName), this.dir);
-      case 'path_relative_from_include':
-        return posix.relative(this.dir, this.#parentDir(includeName));
-      case 'get_repo_root':
-        return workTree;
-      case 'get_path_to_repo_root':
-        return workTree && posix.relative(this.dir, workTree);
-      case 'get_path_from_repo_root':
-        return workTree && posix.relative(workTree, this.dir);
-      default:
-        return undefined;
-    }
-  }
-
-  #parentDir(includeName: string | undefined): string {
-    const config = this.includes.find(({ name }) => includeName === undefined || name === includeName)?.config;
-    return posix.dirname((config instanceof TerragruntConfig ? config : this).source.path);
-  }
-
-  #open(path: string | undefined, dirOf: (path: string) => string): TerragruntConfig | Unreadable {
-    const { snapshot } = this.project;
-    if (path === undefined)
-      return { path: this.source.path, message: 'The path of a file that it includes is not known.' };
-    const source = readSource(snapshot, snapshot.resolve(path, this.dir));
-    if (!(source instanceof Source)) return source;
-    const trail = [...this.trail, this.source.path];
-    if (trail.includes(source.path)) return { path: source.path, message: 'This file includes itself.' };
-    return new TerragruntConfig(this.project, source, dirOf(source.path), trail, this.paths);
-  }
-
-  #exposed(): Value {
-    const names = this.blocks('locals').flatMap(({ items }) =>
-      items.flatMap((item) => (item.kind === 'attribute' ? item.name : [])),
+    if (!evaluation.mayGetValues || dir !== evaluation.dir) return undefined;
+    return this.outOfSight(
+      'values',
+      'No stack here uses that file. If none elsewhere does either, pass --all-callers-here.',
     );
-    const attribute = (name: string): Value => {
-      if (name === 'locals') return objectValue(names.map((local) => [local, this.#local(local) as Value]));
-      return (
-        (name === 'inputs' && this.includes.length === 0 ? this.argument('inputs') : undefined) ??
-        this.#outOfSight(name)
-      );
+  }
+
+  #valueOf(attribute: Attribute): Value {
+    const compute = (): Value => {
+      try {
+        return evaluate(attribute.value, this);
+      } catch (error) {
+        this.hasFailed ||= error instanceof EvaluationError;
+        throw error;
+      }
     };
-    return unknownValue('plan', UNMARKED, { attribute, wholeTiming: 'plan' });
-  }
-
-  #local(name: string): Value | undefined {
-    return cached(this.#locals, name, () => {
-      const attribute = this.blocks('locals').flatMap((block) => attributeIn(block, name) ?? [])[0];
-      return (
-        attribute && new LazyValue(`local.${name} in ${this.#name}`, undefined, () => evaluate(attribute.value, this))
-      );
-    })?.get();
-  }
-
-  #evaluate(expression: Expression): Value {
-    const place = { source: this.source, start: expression.start, end: expression.end };
-    return orInvalid(`an expression in ${this.#name}`, place, () => evaluate(expression, this));
-  }
-
-  #outOfSight(what: string): Value {
-    return unknownFrom('plan', 'unset', `${what} in ${this.#name}`);
-  }
-
-  get #name(): string {
-    return this.project.snapshot.display(this.source.path);
+    const lazy = (): LazyValue => new LazyValue(`${attribute.name} in ${this.name}`, this.placeOf(attribute), compute);
+    return cached(this.#arguments, attribute, lazy).get();
   }
 }

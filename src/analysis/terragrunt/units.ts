@@ -1,176 +1,229 @@
 import { posix } from 'node:path';
-import { attributeIn, blocksIn } from '../../model/body.js';
-import { localFolder, sourcesInText } from '../../model/calls.js';
-import { type Module, readSource, type Unreadable } from '../../model/module.js';
+import { subfolderOf } from '../../model/calls.js';
+import { STACK_FILE, STACK_FOLDER } from '../../model/file-names.js';
+import { addTo, cached } from '../../model/groups.js';
+import type { Module, Unreadable } from '../../model/module.js';
+import { isWithin, parentOf, relativePath } from '../../model/paths.js';
 import type { Project } from '../../model/project.js';
-import { isWithin } from '../../model/snapshot.js';
-import type { Block } from '../../syntax/ast.js';
-import { Source } from '../../syntax/source.js';
-import { textOf } from '../../values/convert.js';
-import { joinMarks, mark, marksOf } from '../../values/marks.js';
-import type { Value } from '../../values/value.js';
-import { unknownFrom } from '../lazy.js';
+import { ANY_TEXT, fitsOutline } from '../../values/outlines.js';
+import { type DeploymentOptions, listOf } from '../options.js';
 import type { PossibleCaller } from '../possible-callers.js';
-import { TerragruntConfig } from './config.js';
+import { Disk } from './disk.js';
+import { type Doubt, type Generated, StackExpansion } from './stacks.js';
+import { Unit } from './unit.js';
 
-/** A folder with a `terragrunt.hcl`, merged with the files that it includes. */
-export class Unit {
-  /** Where Terragrunt is run. For a unit of a stack, that folder exists only once the stack is generated. */
-  readonly dir: string;
-  /** For a unit of a stack: the folder in which `terragrunt stack generate` makes `dir`. */
-  readonly stackDir: string | undefined;
-  /** The module that it deploys, if that is in the tree. */
-  readonly module: Module | undefined;
-  /** A source that names no module in the tree, as far as it can be read. */
-  readonly remoteSource: string | undefined;
-  /** Set where the source is not known, and may name a module in the tree. */
-  readonly possibleCaller: PossibleCaller | undefined;
-  readonly unreadable: Unreadable[] = [];
-  /** The unit's own file last, since later ones win. */
-  readonly configs: TerragruntConfig[] = [];
-  #mergesDeeply = false;
-  #inputs: { value: Value; config: TerragruntConfig }[] | undefined;
+interface Stacks {
+  readonly expansion: StackExpansion;
+  /** The files once every stack is generated. */
+  readonly disk: Disk;
+}
+
+interface Index {
+  readonly all: readonly Unit[];
+  /** The units that can be served, by the folder that holds their files. All in one folder deploy the same module. */
+  readonly byFolder: ReadonlyMap<string, readonly Unit[]>;
+  readonly byModule: ReadonlyMap<Module, readonly (readonly Unit[])[]>;
+  readonly byDir: ReadonlyMap<string, Unit>;
+  /** Those that stand for a template whose units do not all deploy the same module. */
+  readonly mixed: readonly PossibleCaller[];
+}
+
+/** The Terragrunt units of the work tree: those that are written out, and those that stacks generate. */
+export class TerragruntUnits {
+  readonly #inStack = new Map<string, boolean>();
+  #stacks: Stacks | undefined;
+  #index: Index | undefined;
+  #folders: ReadonlySet<string> | undefined;
+  #usedRemotely: ReadonlySet<Module> | undefined;
 
   constructor(
     private readonly project: Project,
-    readonly path: string,
-  ) {
-    const { snapshot } = project;
-    this.dir = posix.dirname(path);
-    const file = readSource(snapshot, path);
-    if (file instanceof Source) this.#read(new TerragruntConfig(project, file, this.dir));
-    else this.unreadable.push(file);
+    private readonly options: DeploymentOptions,
+  ) {}
 
-    const source = file instanceof Source ? this.#source() : sourcesInText(snapshot.skim(path))[0];
-    const isRemote = source !== undefined && /::|:\/\/|^git@/.test(source);
-    if (source === undefined) this.module = project.moduleAt(this.dir);
-    else if (!isRemote) this.module = project.moduleAt(localFolder(snapshot, this.dir, source));
-    if (!this.module) this.remoteSource = source;
+  get all(): readonly Unit[] {
+    return this.#indexed().all;
   }
 
-  get backend(): string | undefined {
-    const [config, block] = this.#blocks('remote_state').at(-1) ?? [];
-    if (config) return config.text('backend', block) ?? 'remote';
-    return this.generated.some((name) => /backend/.test(name)) ? 'generated' : undefined;
+  get modules(): Iterable<Module> {
+    return this.#indexed().byModule.keys();
   }
 
-  /** The files that Terragrunt writes over the module's. */
-  get generated(): string[] {
+  /** The units that deploy a module, in one group for each folder that holds their files. */
+  of(module: Module): readonly (readonly Unit[])[] {
+    return this.#indexed().byModule.get(module) ?? [];
+  }
+
+  /** The unit that is run in a folder or, failing that, one whose files are there. */
+  at(dir: string): Unit | undefined {
+    const { byDir, byFolder } = this.#indexed();
+    return byDir.get(dir) ?? byFolder.get(dir)?.[0];
+  }
+
+  /** Whether a folder has a unit's file, so that Terraform is not run there by itself. */
+  holdsUnit(dir: string): boolean {
+    return this.#unitFolders().has(dir);
+  }
+
+  /** Whether a stack makes the module in a folder by copying another, as it does with `no_dot_terragrunt_stack`. */
+  isCopiedModule(dir: string): boolean {
+    const original = this.#isInStack(dir) ? this.#expanded().disk.originalOf(dir) : undefined;
+    return original !== undefined && this.project.moduleAt(original) !== undefined;
+  }
+
+  /** The same for a file. */
+  isCopiedFile(path: string): boolean {
+    return this.#isInStack(parentOf(path)) && this.#expanded().disk.originalOf(path) !== undefined;
+  }
+
+  /** The files of the stacks and units in the given folder that Terragrunt would fail on. */
+  get unreadableInside(): Unreadable[] {
+    const { inside, snapshot } = this.project;
+    if (inside.terragruntFiles.length + inside.stackFiles.length === 0) return [];
+    const units = this.all.filter(({ path }) => !this.project.offLimits(parentOf(path), posix.basename(path)));
+    const stacks = this.#expanded().expansion.unreadable.filter(({ path }) => isWithin(snapshot.folder, path));
+    return [...stacks, ...units.flatMap(({ unreadable }) => unreadable)];
+  }
+
+  get possibleCallers(): PossibleCaller[] {
+    const { expansion, disk } = this.#expanded();
+    const doubtful = expansion.units.flatMap((generated) => {
+      if (!generated.doubt) return [];
+      const unit = new Unit(disk.with(generated.copies), generated.dir, generated);
+      const added = unit.possibleCallers;
+      return callerFor(
+        generated.doubt,
+        (module) => unit.mayDeploy(module) || added.some((each) => each.mayCall(module)),
+      );
+    });
     return [
-      ...this.#blocks('generate').map(([config, block]) => config.text('path', block)),
-      ...this.#blocks('remote_state').map(([config, block]) => {
-        const generate = config.argument('generate', block);
-        const path = generate?.kind === 'object' ? generate.entries.get('path') : undefined;
-        return path && textOf(path);
-      }),
-    ].flatMap((path) => (path === undefined ? [] : posix.normalize(path)));
+      ...this.all.flatMap((unit) => unit.possibleCallers),
+      ...this.#indexed().mixed,
+      ...doubtful,
+      ...expansion.open.map((doubt) => callerFor(doubt, () => true)),
+    ];
   }
 
-  get versionConstraint(): string | undefined {
-    return this.configs
-      .map((config) => config.text('terraform_version_constraint'))
-      .findLast((text) => text !== undefined);
+  /** The outlines of the sources of modules that lead out of the tree. */
+  get remoteSources(): string[] {
+    return this.all.flatMap((unit) => unit.remoteSources);
   }
 
-  /** The program that `terraform_binary` names. */
-  get terraformBinary(): string | undefined {
-    return this.configs.map((config) => config.text('terraform_binary')).findLast((text) => text !== undefined);
+  /** Whether a stack fetches, from elsewhere, a template that is also here and that deploys the module. */
+  isUsedRemotely(module: Module): boolean {
+    if (!this.#usedRemotely) {
+      const subfolders = this.#expanded().expansion.remoteSources.flatMap((source) => subfolderOf(source) ?? []);
+      const isNamed = (dir: string): boolean =>
+        subfolders.some((subfolder) => fitsOutline(dir, `${ANY_TEXT}/${subfolder}`));
+      const named = this.all.filter(({ filesDir, stackDir }) => isNamed(filesDir) || isNamed(stackDir ?? ''));
+      this.#usedRemotely = new Set(named.flatMap((unit) => unit.module ?? []));
+    }
+    return this.#usedRemotely.has(module);
   }
 
-  /** The real paths of the files and folders outside its own folder that Terragrunt reads for it, or may read. */
-  get filesRead(): readonly string[] {
-    const { snapshot } = this.project;
-    for (const config of this.configs) config.readAll();
-    const dependencies = [
-      ...this.#blocks('dependency').flatMap(([config, block]) => config.text('config_path', block) ?? []),
-      ...this.#blocks('dependencies').flatMap(([config, block]) => textsOf(config.argument('paths', block)) ?? []),
-    ].map((path) => snapshot.resolve(path, this.dir));
-    const paths = new Set([...(this.configs.at(-1)?.paths ?? []), ...(this.variableFiles ?? []), ...dependencies]);
-    return [...paths].filter((path) => !isWithin(this.dir, path) && snapshot.realPath(path) !== undefined);
+  #isInStack(dir: string): boolean {
+    return cached(this.#inStack, dir, () => {
+      const { snapshot, workTree = snapshot.folder } = this.project;
+      return (
+        snapshot.has(dir, STACK_FILE) || (dir !== workTree && isWithin(workTree, dir) && this.#isInStack(parentOf(dir)))
+      );
+    });
   }
 
-  /** The real path of its state file, if its backend is `local` and keeps the state at a known place. */
-  get localState(): string | undefined {
-    const [config, block] = this.#blocks('remote_state').at(-1) ?? [];
-    const settings = this.backend === 'local' ? config?.argument('config', block) : undefined;
-    const value = settings?.kind === 'object' ? settings.entries.get('path') : undefined;
-    const path = value && textOf(value);
-    return path !== undefined && posix.isAbsolute(path) ? this.project.snapshot.resolve(path) : undefined;
+  #unitFolders(): ReadonlySet<string> {
+    const { inside, surroundings } = this.project;
+    return (this.#folders ??= new Set([...inside.terragruntFiles, ...surroundings.terragruntFiles].map(parentOf)));
   }
 
-  /** The variable files that `extra_arguments` adds; undefined if it may set variables in a way that we cannot read. */
-  get variableFiles(): string[] | undefined {
-    const { snapshot } = this.project;
-    const files: string[] = [];
-    for (const [config, terraform] of this.#blocks('terraform')) {
-      for (const extra of blocksIn(terraform, 'extra_arguments')) {
-        const text = config.source.text.slice(extra.start, extra.end);
-        const [words, required, optional] = ['arguments', 'required_var_files', 'optional_var_files'].map((name) =>
-          textsOf(config.argument(name, extra)),
-        );
-        if (!required || !optional || /TF_VAR_|"-var[="\s]/.test(text) || (!words && text.includes('-var')))
-          return undefined;
-        if (words?.includes('-var-file')) return undefined;
-        const named = words?.flatMap((word) => /^-var-file=(.*)/.exec(word)?.[1] ?? []) ?? [];
-        const present = optional.filter((path) => snapshot.source(snapshot.resolve(path, this.dir)) !== undefined);
-        files.push(...[...named, ...required, ...present].map((path) => snapshot.resolve(path, this.dir)));
+  /** A stack file is run unless it is another stack's template or copy, which only expanding them all shows. */
+  #expanded(): Stacks {
+    if (this.#stacks) return this.#stacks;
+    const { inside, surroundings, snapshot } = this.project;
+    const bare = new Disk(this.project, this.options);
+    const stack = [...inside.stackFiles, ...surroundings.stackFiles].map(parentOf);
+    const folders = { unit: [...this.#unitFolders()], stack };
+    const first = new StackExpansion(bare, folders, stack, new Set());
+    const copied = bare.with(first.copies);
+    const isRun = (dir: string): boolean =>
+      copied.originalOf(posix.join(dir, STACK_FILE)) === undefined &&
+      (!first.nestedStacks.has(dir) || snapshot.has(dir, STACK_FOLDER) || this.#isNamed(dir));
+    const isSettled = stack.every(isRun) && !first.units.some(({ isIncidental }) => isIncidental);
+    const expansion = isSettled ? first : new StackExpansion(bare, folders, stack.filter(isRun), first.templates);
+    return (this.#stacks = { expansion, disk: bare.with(expansion.copies) });
+  }
+
+  #indexed(): Index {
+    if (this.#index) return this.#index;
+    const all = this.#findUnits();
+    const grouped = new Map<string, Unit[]>();
+    for (const unit of all) addTo(grouped, unit.filesDir, unit);
+    const byFolder = new Map<string, Unit[]>();
+    const byModule = new Map<Module, Unit[][]>();
+    const mixed: PossibleCaller[] = [];
+    for (const [dir, units] of grouped) {
+      const [module, ...others] = new Set(units.map((unit) => unit.module));
+      if (others.length > 0) mixed.push(this.#mixedTemplate(dir, units));
+      else if (module) {
+        byFolder.set(dir, units);
+        addTo(byModule, module, units);
       }
     }
-    return files;
+    const byDir = new Map([...byFolder.values()].flat().map((unit) => [unit.dir, unit]));
+    return (this.#index = { all, byFolder, byModule, byDir, mixed });
   }
 
-  /** What `inputs` gives a variable. What cannot be read is unknown, and never leaves the default to apply. */
-  input(name: string): Value | undefined {
-    this.#inputs ??= this.configs.flatMap((config) => config.inputs.map((value) => ({ value, config }))).reverse();
-    const found = this.#inputs.flatMap(({ value, config }): Value[] => {
-      const description = `inputs.${name} in ${this.project.snapshot.display(config.source.path)}`;
-      if (value.kind === 'null') return [];
-      if (value.kind !== 'object' && value.kind !== 'map')
-        return [mark(unknownFrom('plan', 'unset', description), value.marks)];
-      const entry = value.entries.get(name);
-      return entry ? [mark(entry, joinMarks(value.marks, marksOf({ kind: 'given', description })))] : [];
-    });
-    const [winner] = found;
-    const isCollection = winner !== undefined && ('elements' in winner || 'entries' in winner);
-    if (!(this.#mergesDeeply && isCollection && found.length > 1)) return winner;
-    return unknownFrom('plan', 'unsupported', `inputs.${name}, which a deep include merges`);
+  #findUnits(): Unit[] {
+    const { expansion, disk } = this.#expanded();
+    const sure = new Map<string, Generated>(
+      expansion.units.flatMap((each) => (each.doubt ? [] : [[each.dir, each] as const])),
+    );
+    const generated = [...sure.values()].map((each) => new Unit(disk, each.dir, each));
+    const templates = new Set([...expansion.templates, ...generated.map(({ filesDir }) => filesDir)]);
+    const written = [...this.#unitFolders()]
+      .filter((dir) => !sure.has(dir))
+      .map((dir) => new Unit(disk, dir))
+      .filter((unit) => (templates.has(unit.dir) ? this.#isAlsoDeployed(unit) : !this.#isUnusedTemplate(unit)));
+    const units = [...written, ...generated];
+    // A `terragrunt.hcl` that others include is their shared settings, and no unit unless it has code of its own.
+    const included = new Set(
+      units.flatMap((unit) => unit.configs.map(({ source }) => source.path).filter((path) => path !== unit.path)),
+    );
+    return units.filter((unit) => !included.has(unit.path) || unit.module?.dir === unit.filesDir);
   }
 
-  #read(own: TerragruntConfig): void {
-    for (const { config, strategy } of own.includes) {
-      if (strategy === 'no_merge') continue;
-      if (config instanceof TerragruntConfig) this.configs.push(config);
-      else this.unreadable.push(config);
-      this.#mergesDeeply ||= strategy === 'deep';
-    }
-    this.configs.push(own);
+  /** Whether something shows that a template is run where it lies, too. */
+  #isAlsoDeployed(unit: Unit): boolean {
+    const { snapshot, workTree = snapshot.folder } = this.project;
+    const hasBeenRun = snapshot.list(unit.dir).some(({ name }) => /^\.terragrunt-cache$|\.tfstate$/.test(name));
+    if (hasBeenRun || this.#isNamed(unit.dir)) return true;
+    const isInCatalog = /(^|\/)[._]?(catalog|modules|stacks|templates?|units)(\/|$)/.test(
+      relativePath(workTree, unit.dir),
+    );
+    return !isInCatalog && !unit.readsValues && !unit.fails && (unit.backend ?? unit.module?.backend) !== undefined;
   }
 
-  #source(): string | undefined {
-    const [config, block] = this.#blocks('terraform').findLast(([, each]) => attributeIn(each, 'source')) ?? [];
-    if (!config || !block) return undefined;
-    const { start, end } = attributeIn(block, 'source')?.value ?? block;
-    // Of a source that cannot be evaluated, the path at its end still shows which module it may name.
-    const tail = /([\w./-]*)(\?[^"]*)?"$/.exec(config.source.text.slice(start, end))?.[1] ?? '';
-    return config.text('source', block) ?? `unknown::.//${tail.replace(/^.*\/\/|^\/+/, '')}`;
+  /** Where no stack out of sight may use it, a unit that fails for want of `values` is deployed nowhere. */
+  #isUnusedTemplate(unit: Unit): boolean {
+    return this.options.allCallersHere === true && unit.readsValues && unit.fails && unit.unreadable.length === 0;
   }
 
-  #blocks(type: string): [TerragruntConfig, Block][] {
-    return this.configs.flatMap((config) =>
-      config.blocks(type).map((block): [TerragruntConfig, Block] => [config, block]),
+  #isNamed(dir: string): boolean {
+    const { snapshot } = this.project;
+    return listOf(this.options.root).some((typed) =>
+      [snapshot.cwd, snapshot.folder].some((from) => snapshot.resolve(typed, from) === dir),
     );
   }
+
+  #mixedTemplate(dir: string, units: readonly Unit[]): PossibleCaller {
+    return {
+      why: `is deployed from the template ${this.project.snapshot.display(dir)}, whose files also go to units with another source`,
+      hint: 'Give the units of this module a template of their own, and run again.',
+      place: units[0]?.variants[0]?.settings.source.setting?.place,
+      mayCall: (module) => units.some((unit) => unit.module === module),
+    };
+  }
 }
 
-function textsOf(value: Value | undefined): string[] | undefined {
-  if (!value) return [];
-  const texts = 'elements' in value ? value.elements.map((element) => textOf(element)) : [undefined];
-  return texts.every((text) => text !== undefined) ? texts : undefined;
-}
-
-/** A `terragrunt.hcl` that others include is their shared settings, and no unit unless it has code of its own. */
-export function unitsAt(project: Project, paths: readonly string[]): Unit[] {
-  const units = paths.map((path) => new Unit(project, path));
-  const included = new Set(units.flatMap((unit) => unit.configs.slice(0, -1).map(({ source }) => source.path)));
-  return units.filter((unit) => !included.has(unit.path) || unit.module?.dir === unit.dir);
+function callerFor({ what, hint, place }: Doubt, mayCall: PossibleCaller['mayCall']): PossibleCaller {
+  return { why: `may be deployed through ${what}`, hint, place, mayCall };
 }

@@ -41,7 +41,8 @@ export interface Generated {
   readonly isIncidental: boolean;
 }
 
-const MAX_DEPTH = 16;
+/** How often a template may come up inside itself. */
+const MAX_NESTING = 2;
 
 /** What some stacks generate, through all the stacks inside them. */
 export class StackExpansion {
@@ -132,7 +133,9 @@ export class StackExpansion {
     const doubt = stack.doubt ?? own;
 
     const autoIncludes = blocksIn(block, 'autoinclude');
-    const isTooOpen = (stack.doubt && own && folders.length > 1) || stack.copies.length >= MAX_DEPTH;
+    const isTooOpen =
+      (stack.doubt && own && folders.length > 1) ||
+      stack.copies.filter(({ template }) => template === only).length >= MAX_NESTING;
     if (type === 'stack' && (isTooOpen || autoIncludes.length > 0)) {
       const hint = 'Write the units of that stack out, if only for this run.';
       this.open.push(doubt ?? { what: `${name}, whose units are not known`, hint, place: config.placeOf(block) });

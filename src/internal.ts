@@ -33,7 +33,7 @@ export { binderOf } from './engine/nodes/expression.js';
 export { testRunsOf } from './engine/readers.js';
 export { isRefusal, listed } from './engine/refusal.js';
 export { AddressPattern } from './engine/selection.js';
-export { attributeIn, ignoredArguments, iteratorOf, unwrap } from './model/body.js';
+export { attributeIn, enabledIn, ignoredArguments, iteratorOf, unwrap } from './model/body.js';
 export { isImportsFile } from './model/file-names.js';
 export { addTo, cached } from './model/groups.js';
 export { ReadError } from './model/reader.js';

@@ -18,6 +18,7 @@ export interface Repetition {
 
 /** The instances of a resource or a module call. */
 export interface Expansion {
+  /** A single block has no key, and with OpenTofu's `lifecycle.enabled` may have no instance either. */
   readonly kind: 'single' | 'count' | 'for_each';
   /** When the keys are known, if not to us. `instances` is then one that stands for all, and has no key. */
   readonly timing: Timing | undefined;
@@ -101,8 +102,22 @@ export function expandForEach(address: string, collection: Value): Expansion {
   return { kind: 'for_each', timing: undefined, instances, marks: isSet ? deepMarks(collection) : collection.marks };
 }
 
+export function expandEnabled(address: string, enabled: Value): Expansion {
+  if (enabled.kind === 'unknown') return { ...SINGLE, timing: enabled.timing, marks: enabled.marks };
+  const text = textOf(enabled) ?? '';
+  if (/^(true|1)$/.test(text)) return { ...SINGLE, marks: enabled.marks };
+  if (/^(false|0)$/.test(text)) return { ...SINGLE, instances: [], marks: enabled.marks };
+  return expandEnabled(address, invalid(`the lifecycle.enabled of ${address}, which is not true or false`, enabled));
+}
+
+/** By the name of the argument that decides the instances. */
+export function expandBy(argument: string, address: string, value: Value): Expansion {
+  return (argument === 'count' ? expandCount : argument === 'for_each' ? expandForEach : expandEnabled)(address, value);
+}
+
 /** The same block with these keys, of which the code says nothing more than it says of every instance. */
 export function withKeys(expansion: Expansion, keys: readonly InstanceKey[], marks: Marks): Expansion {
+  if (expansion.kind === 'single') return { ...SINGLE, instances: keys.length > 0 ? SINGLE.instances : [], marks };
   const each = expansion.instances[0]?.bindings.get('each');
   const value =
     (each?.kind === 'object' ? each.entries.get('value') : undefined) ?? unknownValue('plan', expansion.marks);

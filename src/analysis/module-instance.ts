@@ -5,20 +5,12 @@ import type { Project } from '../model/project.js';
 import { targetOf } from '../model/references.js';
 import type { Block, Expression, Step } from '../syntax/ast.js';
 import { type InstanceKey, joinAddress, keySuffix } from '../values/address.js';
-import { STRING, stringValue, unknownValue } from '../values/construct.js';
+import { nullValue, STRING, stringValue, unknownValue } from '../values/construct.js';
 import { joinMarks, mark, marksOf, originsOf, SENSITIVE, UNMARKED } from '../values/marks.js';
 import type { Marks, Value } from '../values/value.js';
 import type { Deployment } from './deployment.js';
 import { type Bindings, type Context, evaluate } from './evaluator/evaluate.js';
-import {
-  type Expansion,
-  expandCount,
-  expandForEach,
-  isSwitch,
-  type Repetition,
-  SINGLE,
-  withKeys,
-} from './expansion.js';
+import { type Expansion, expandBy, isSwitch, type Repetition, SINGLE, withKeys } from './expansion.js';
 import { fileAccess } from './file-access.js';
 import { isComputing, LazyValue, orInvalid, unknownFrom } from './lazy.js';
 import { MAX_MODULE_DEPTH } from './limits.js';
@@ -31,7 +23,7 @@ export interface Link extends Repetition {
   readonly call: Declaration<Block>;
   /** False if the call's keys are not known, and this instance stands for all of them. */
   readonly keyIsKnown: boolean;
-  /** The call is behind a switch that we cannot read, so this instance, `[0]`, may not exist. */
+  /** The call is behind a switch that we cannot read, so this instance, `[0]` or the only one, may not exist. */
   readonly mayNotExist: boolean;
   /** What the call's keys rest on. */
   readonly marks: Marks;
@@ -111,7 +103,7 @@ export class ModuleInstance implements Context {
   /** The instances of a resource, data source or module call. */
   expand(address: string): Expansion {
     return cached(this.#expansions, address, () => {
-      const repeat = this.module.repetition(address);
+      const repeat = this.module.repetition(address) ?? this.module.enabled(address);
       if (!repeat) return SINGLE;
       const { name, value } = repeat.syntax;
       const lazy = cached(
@@ -119,7 +111,7 @@ export class ModuleInstance implements Context {
         value,
         () => new LazyValue(`the ${name} of ${address}`, placeOf(repeat), () => evaluate(value, this)),
       );
-      const expansion = (name === 'count' ? expandCount : expandForEach)(address, lazy.get());
+      const expansion = expandBy(name, address, lazy.get());
       return this.readsState ? this.#withDeployedKeys(address, expansion) : expansion;
     });
   }
@@ -145,11 +137,12 @@ export class ModuleInstance implements Context {
       let expansion = this.#withDeployedKeys(address, this.expand(address));
       const count = this.module.argument(address, 'count')?.syntax.value;
       const isDoubtful = originsOf([expansion.marks]).some(({ kind }) => kind === 'doubtful-default');
-      const mayNotExist = count !== undefined && isSwitch(count) && (expansion.timing !== undefined || isDoubtful);
+      const isSwitched = count === undefined ? expansion.kind === 'single' : isSwitch(count);
+      const mayNotExist = isSwitched && (expansion.timing !== undefined || isDoubtful);
       if (mayNotExist) expansion = withKeys(expansion, [0], UNMARKED);
       // That there is no instance may rest on a doubtful default too, and then one that is unknown must say so.
       else if (isDoubtful && expansion.instances.length === 0) {
-        expansion = (count ? expandCount : expandForEach)(address, unknownValue('plan', expansion.marks));
+        expansion = expandBy(expansion.kind, address, unknownValue('plan', expansion.marks));
       }
       return new Map(expansion.instances.map((each) => [each.key, this.#call(call, expansion, each, mayNotExist)]));
     });
@@ -174,7 +167,12 @@ export class ModuleInstance implements Context {
   /** State confirms the keys that the code gives, or supplies those that it does not. */
   #withDeployedKeys(address: string, expansion: Expansion): Expansion {
     const state = this.deployment?.state;
-    if (!state || this.address === undefined || expansion.kind === 'single') return expansion;
+    if (!state || this.address === undefined || expansion === SINGLE) return expansion;
+    if (expansion.kind === 'single') {
+      const isDeployed = state.keys(joinAddress(this.address, address)).length > 0;
+      const agrees = expansion.timing !== undefined || isDeployed === (expansion.instances[0] !== undefined);
+      return agrees ? withKeys(expansion, isDeployed ? [0] : [], state.marks) : expansion;
+    }
     const type = expansion.kind === 'count' ? 'number' : 'string';
     const keys = state.keys(joinAddress(this.address, address));
     if (!keys.every((key): key is InstanceKey => typeof key === type)) return expansion;
@@ -201,12 +199,19 @@ export class ModuleInstance implements Context {
         return mark(evaluate(value.syntax.value, this), isSensitive(this.module, address) ? SENSITIVE : UNMARKED);
       }
       case 'module':
+        if (this.module.enabled(address) && this.#hasNoOutputs(address)) return nullValue();
         return collect(this.expand(address), (repetition) => this.#moduleObject(block, repetition));
       case 'ephemeral':
         return mark(unknownFrom('unsure', 'resource', address, place), SENSITIVE);
       default:
         return collect(this.expand(address), (repetition) => resourceObject(this, block, repetition));
     }
+  }
+
+  /** To OpenTofu, a switched call of such a module is null even where it is on. */
+  #hasNoOutputs(call: string): boolean {
+    const callee = this.project.calleeOf(this.module, call);
+    return callee?.blocks('output').length === 0 && callee.unreadable.length === 0;
   }
 
   #variable(address: string): Value {

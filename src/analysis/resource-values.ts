@@ -4,9 +4,9 @@ import { type Declaration, placeOf } from '../model/module.js';
 import { addressesIn } from '../model/references.js';
 import type { Block } from '../syntax/ast.js';
 import { joinAddress, keySuffix } from '../values/address.js';
-import { NUMBER, objectValue, STRING, tupleValue, unknownValue } from '../values/construct.js';
+import { NUMBER, nullValue, objectValue, STRING, tupleValue, unknownValue } from '../values/construct.js';
 import { deepMarks, joinMarks, mark, marksOf, SENSITIVE, UNMARKED } from '../values/marks.js';
-import { timingOf, worstTiming } from '../values/unknowns.js';
+import { chosenAt, either, timingOf, worstTiming } from '../values/unknowns.js';
 import type { Timing, Value } from '../values/value.js';
 import { type Bindings, loopVariables } from './evaluator/evaluate.js';
 import type { Expansion, Repetition } from './expansion.js';
@@ -27,11 +27,14 @@ const SECRET =
 
 const IS_ID = /(^|_)(id|arn)$/;
 
-/** What a reference to a resource or a module call gives: one object, a tuple of them, or a map of them. */
+/** What a reference to a resource or a module call gives: one object, null where that is disabled, or a tuple or map of them. */
 export function collect(expansion: Expansion, objectOf: (repetition: Repetition, position: number) => Value): Value {
   const { kind, timing, instances, marks } = expansion;
   const objects = instances.map(objectOf);
-  if (kind === 'single') return objects[0] as Value;
+  if (kind === 'single') {
+    const [object = nullValue()] = objects;
+    return timing === undefined ? mark(object, marks) : chosenAt(timing, either([object, nullValue()]), marks);
+  }
   if (timing !== undefined) {
     const key = unknownValue(timing, marks, { type: kind === 'count' ? NUMBER : STRING });
     return unknownValue(timing, marks, { element: objects[0] as Value, key });

@@ -1,3 +1,4 @@
+import { enabledIn } from '../model/body.js';
 import { addressOfBlock } from '../model/module.js';
 import type { Node } from '../syntax/ast.js';
 import { type Bindings, loopVariables } from './evaluator/evaluate.js';
@@ -13,6 +14,7 @@ export function bindingsAt(instance: ModuleInstance, path: readonly Node[]): Bin
   for (const [depth, parent] of path.slice(0, -1).entries()) {
     const child = path[depth + 1] as Node;
     if (parent.kind === 'block') {
+      if (depth === 1 && path[3] !== undefined && path[3] === enabledIn(parent)) continue;
       if (child.kind === 'attribute' && (child.name === 'count' || child.name === 'for_each')) continue;
       if (depth === 1) all = instance.expand(addressOfBlock(parent)).instances.map(({ bindings }) => bindings);
       else all = all.flatMap((outer) => nestedBodies(instance, parent, outer).map(({ bindings }) => bindings));

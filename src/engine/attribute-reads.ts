@@ -68,6 +68,7 @@ function passOn(node: Expression, depth: Depth, follow: Follow, read: (name: str
   if (!(parent instanceof Expression)) return false;
   const { syntax } = parent;
   if (syntax.kind === 'traversal' && syntax.source === node.syntax) follow(parent, syntax.steps, depth);
+  else if (syntax.kind === 'binary') return parent.children.some((operand) => (operand as Expression).literal === null);
   else if (syntax.kind === 'conditional') follow(parent, [], depth);
   else if (syntax.kind === 'tuple') {
     if (!(parent.parent instanceof Attribute && NAMES_ONLY.has(parent.parent.name))) follow(parent, [], depth + 1);

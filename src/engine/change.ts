@@ -167,7 +167,7 @@ export class Change {
 
   /**
    * Adopts an existing object as `target` in every deployment. `id` is an expression in the target's module. For a
-   * repeated target, give its `count` or `forEach` too.
+   * repeated target, give its `count` or `forEach` too, and for one that OpenTofu may disable, its `enabled`.
    */
   import(target: Declared, id: Code, options: ImportOptions = {}): void {
     this.imports.push({ ...options, target, id: fragmentOf(id) });

@@ -22,7 +22,17 @@ export function guardNewOutput(change: Change, module: Module): Refusal | undefi
   // A call with no instance in any deployment has no value to change.
   const live = new Set(module.instances.map(({ link }) => link?.call.syntax));
   const calls = module.callers().filter(({ syntax }) => live.has(syntax));
-  const readers = [...calls.map((call) => call.references())].filter((each) => attributeReads(each).isWhole);
+  const references = [...calls.map((call) => call.references())];
+  const changing = lastingOutputs(module).length === 0 ? references.find(readsSwitchedCall) : undefined;
+  if (changing) {
+    return {
+      code: 'module-read-whole',
+      reason: `The rewrite needs a new output. ${changing.address} has none, so OpenTofu gives null for it even where it is enabled, and this value would change.`,
+      hint: 'Test the condition of its lifecycle.enabled in place of the call, apply, and run again.',
+      at: changing,
+    };
+  }
+  const readers = references.filter((each) => attributeReads(each).isWhole);
   for (const reader of readers) {
     const obstacle = fileRefusal(reader.file);
     if (obstacle) {
@@ -36,6 +46,11 @@ export function guardNewOutput(change: Change, module: Module): Refusal | undefi
     reader.replaceWith(narrowed(reader, lastingOutputs(module)));
   }
   return undefined;
+}
+
+function readsSwitchedCall(reference: Reference): boolean {
+  const namesOnly = reference.closest('attribute', { name: ['depends_on', 'from', 'to', 'target'] }) !== undefined;
+  return !namesOnly && reference.module.model.enabled(reference.address) !== undefined;
 }
 
 /** The outputs of an imports file go when it is deleted. */
@@ -56,6 +71,8 @@ function narrowed(reader: Reference, outputs: readonly string[]): Fragment {
   };
   const repetition = reader.module.model.repetition(reader.address)?.syntax.name;
   const isSplat = reader.steps.some(({ kind }) => kind === 'splat-step');
+  if (!isSplat && reader.module.model.enabled(reader.address))
+    return hcl`${reader} == null ? null : ${objectOf(reader.toFragment())}`;
   if (!isSplat && (reader.steps.length > 0 || !repetition)) return objectOf(reader.toFragment());
   const each = objectOf(hcl`instance`);
   return repetition === 'for_each'

@@ -1,7 +1,7 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { cached } from '../model/groups.js';
 import type * as model from '../model/module.js';
-import { holdsKeywords, namesBound, type ReferenceNode, rootOf } from '../model/references.js';
+import { holdsKeywords, namesBound, providerKeysIn, type ReferenceNode, rootOf } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
 import type { Change } from './change.js';
 import { Attribute } from './nodes/attribute.js';
@@ -75,7 +75,8 @@ function isReference(syntax: ast.Expression, parent: Node, between: readonly ast
     for (let i = above.length; i >= 0; i--) {
       const holder = i > 0 ? (above[i - 1] as ast.Node) : node.syntax;
       if (namesBound(holder, child)?.includes(root)) return false;
-      if (holder.kind === 'block' && child.kind === 'attribute' && holdsKeywords(holder, child)) return false;
+      if (holder.kind === 'block' && child.kind === 'attribute' && holdsKeywords(holder, child))
+        return providerKeysIn(child).some(({ start, end }) => start <= syntax.start && syntax.end <= end);
       child = holder;
     }
   }

@@ -158,6 +158,13 @@ export class Module {
     return this.argument(address, 'count') ?? this.argument(address, 'for_each');
   }
 
+  /** The `lifecycle.enabled` of a declared block. OpenTofu takes none from an override file. */
+  enabled(address: string): Declaration<Attribute> | undefined {
+    const block = this.switched.length > 0 ? this.block(address) : undefined;
+    const syntax = block && enabledIn(block.syntax);
+    return syntax && { ...block, syntax };
+  }
+
   /** Whether two ordinary files, such as `x.tf` and `x.tofu`, declare an address differently, or twins override it so. */
   isAmbiguous(address: string): boolean {
     const declarations = this.declarations(address);

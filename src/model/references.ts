@@ -1,4 +1,4 @@
-import type { Attribute, Block, Node, Step, Traversal, Variable } from '../syntax/ast.js';
+import type { Attribute, Block, Expression, Node, Step, Traversal, Variable } from '../syntax/ast.js';
 import { childrenOf, walk } from '../syntax/walk.js';
 import { iteratorOf } from './body.js';
 
@@ -77,12 +77,27 @@ export function holdsKeywords(block: Block, attribute: Attribute): boolean {
   return block.type === 'required_providers' || (KEYWORD_ARGUMENTS.get(block.type)?.includes(attribute.name) ?? false);
 }
 
+/** The keys with which OpenTofu picks an instance of a provider, as in `aws.by_region[each.key]`. They are ordinary expressions. */
+export function providerKeysIn(argument: Node): Expression[] {
+  const keys: Expression[] = [];
+  const isProvider = argument.kind === 'attribute' && (argument.name === 'provider' || argument.name === 'providers');
+  if (!isProvider) return keys;
+  walk(argument, (node) => {
+    if (node.kind === 'index-step') keys.push(node.key);
+    return node.kind !== 'index-step';
+  });
+  return keys;
+}
+
 /** Visits each variable or traversal within `node` whose first name nothing within `node` declares. */
 export function forEachReference(node: Node, visit: (reference: ReferenceNode, root: string) => void): void {
   const bound: string[] = [];
   const enterScope = (parent: Node): void => {
     for (const child of childrenOf(parent)) {
-      if (parent.kind === 'block' && child.kind === 'attribute' && holdsKeywords(parent, child)) continue;
+      if (parent.kind === 'block' && child.kind === 'attribute' && holdsKeywords(parent, child)) {
+        for (const key of providerKeysIn(child)) walk(key, enter);
+        continue;
+      }
       const names = namesBound(parent, child);
       if (names) bound.push(...names);
       walk(child, enter);

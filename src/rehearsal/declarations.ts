@@ -4,7 +4,7 @@ import { addTo, cached } from '../model/groups.js';
 import { addressOfBlock, type Module } from '../model/module.js';
 import type { Block, Item } from '../syntax/ast.js';
 import type { Place, Source } from '../syntax/source.js';
-import { nameOfItem, Part } from './parts.js';
+import { ENABLED, nameOfItem, Part } from './parts.js';
 
 /** A top-level block or a local value, as override files leave it. */
 export class Declaration {
@@ -32,6 +32,11 @@ export class Declaration {
   /** Its `count` or `for_each`. */
   get repetition(): Part | undefined {
     return this.parts.get('count') ?? this.parts.get('for_each');
+  }
+
+  /** What decides its instances: that, or OpenTofu's `lifecycle.enabled`. */
+  get expansion(): Part | undefined {
+    return this.repetition ?? this.parts.get(ENABLED);
   }
 
   /** The type of a resource or data source, and otherwise the keyword. */

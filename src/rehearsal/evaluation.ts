@@ -8,7 +8,7 @@ import type { Module } from '../model/module.js';
 import { relativePath } from '../model/paths.js';
 import type { Expression, Step } from '../syntax/ast.js';
 import { formatAddress, literalKey, type Segment } from '../values/address.js';
-import { ANY, objectValue, stringValue } from '../values/construct.js';
+import { ANY, nullValue, objectValue, stringValue } from '../values/construct.js';
 import { convert } from '../values/convert.js';
 import { EvaluationError, LimitError } from '../values/errors.js';
 import { mark, SENSITIVE, UNMARKED } from '../values/marks.js';
@@ -16,7 +16,7 @@ import { hasAny, listOf, mapOf } from '../values/types.js';
 import type { Value } from '../values/value.js';
 import { GIVEN, type GraphNode, type ModulePath } from './graph.js';
 import { type Instance, Instances } from './instances.js';
-import { outputNamedBy, referentOf } from './parts.js';
+import { ENABLED, outputNamedBy, referentOf } from './parts.js';
 import { callOnInventions, NOT_COMPUTED, orNotComputed, unknownNamed } from './stand-ins.js';
 
 /** What one side is evaluated with. */
@@ -141,17 +141,18 @@ export class EvaluatedModule implements Context {
       return { value: this.valueOf(address), used };
     const instances = this.instancesOf(call);
     const instance = instances.areKnown ? instances.at(isKeyed ? literalKey(first.key) : undefined) : instances.all[0];
-    if (!instance) throw new EvaluationError(`${address} has no instance with that key`);
+    if (!instance) throw new EvaluationError(`${address} ${isKeyed ? 'has no instance with that key' : 'is disabled'}`);
     if (!call.callee?.node(`output.${output}`)) throw new EvaluationError(`${address} has no output "${output}"`);
     const value = instance.callee.valueOf(`output.${output}`);
     return { value: instances.areKnown ? value : instances.picked(value, first), used: used + (isKeyed ? 2 : 1) };
   }
 
-  /** The object that a caller sees. */
+  /** The object that a caller sees. To OpenTofu, a switched call is null if its module has no outputs. */
   get outputs(): Value {
     const { hasImportsFiles } = this.evaluation.setting;
     const outputs = this.path.nodes('output').filter(({ declaration }) => hasImportsFiles || !declaration.isOneTime);
     const names = outputs.map(({ address }) => address);
+    if (names.length === 0 && this.path.call?.part(ENABLED)) return nullValue();
     return objectValue(names.map((address) => [address.slice('output.'.length), this.valueOf(address)]));
   }
 

@@ -5,14 +5,13 @@ import type { Project } from '../model/project.js';
 import { joinAddress, type Segment } from '../values/address.js';
 import { type Declaration, declarationsOf } from './declarations.js';
 import type { Subject } from './effects.js';
-import type { Dependency, Part } from './parts.js';
+import { type Dependency, EXPANDING_PARTS, type Part } from './parts.js';
 
 /** The arguments of a `module` block that are the language's own. The others set variables. */
 export const CALL_ARGUMENTS: ReadonlySet<string> = new Set([
   'source',
   'version',
-  'count',
-  'for_each',
+  ...EXPANDING_PARTS,
   'providers',
   'depends_on',
 ]);

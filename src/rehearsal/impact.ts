@@ -3,7 +3,7 @@ import { cached } from '../model/groups.js';
 import type { Segment } from '../values/address.js';
 import type { Effects } from './effects.js';
 import { type GraphNode, type ModulePath, nodeAt } from './graph.js';
-import { isSamePart } from './parts.js';
+import { EXPANDING_PARTS, isSamePart } from './parts.js';
 
 export type Side = 'old' | 'new';
 
@@ -125,7 +125,7 @@ export class Impact {
       reach.parts.add(part);
       const isCall = pair.node.callee !== undefined;
       const hadInstances = reach.instances;
-      reach.instances ||= [INSTANCES, 'for_each', EVERYTHING].includes(part) || (isCall && part === 'source');
+      reach.instances ||= EXPANDING_PARTS.includes(part) || part === EVERYTHING || (isCall && part === 'source');
       for (const name of part === EVERYTHING || (reach.instances && !hadInstances) ? pair.partNames : []) {
         const readsKey = SIDES.some((side) => pair[side]?.part(name)?.readsInstanceKey);
         if (part === EVERYTHING || readsKey) reach.parts.add(name);

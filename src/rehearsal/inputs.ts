@@ -5,7 +5,7 @@ import type { Expression, Node } from '../syntax/ast.js';
 import { literalKey } from '../values/address.js';
 import { CALL_ARGUMENTS, GIVEN, type GraphNode } from './graph.js';
 import { type Impact, type NodePair, SIDES } from './impact.js';
-import type { Part } from './parts.js';
+import { EXPANDING_PARTS, type Part } from './parts.js';
 
 /** What the code between the inputs and the edits says about the values that matter. */
 export interface Hints {
@@ -16,8 +16,6 @@ export interface Hints {
   /** For the last name of a reference, the texts that the code compares it with. */
   readonly comparedWith: Map<string, Set<string>>;
 }
-
-const REPETITIONS = ['count', 'for_each'];
 
 /** The variables and written-out local values that reach the edits, and that a user would change next. */
 export class InputSearch {
@@ -34,7 +32,9 @@ export class InputSearch {
       const nodes = SIDES.flatMap((side) => {
         const node = pair[side];
         const parts = pair.isOneSided ? pair.partNames : [...pair.edited];
-        return node && !node.declaration.isOneTime ? [...this.#inputsThrough(node, [...parts, ...REPETITIONS])] : [];
+        return node && !node.declaration.isOneTime
+          ? [...this.#inputsThrough(node, [...parts, ...EXPANDING_PARTS])]
+          : [];
       });
       return [pair, nodes] as const;
     });
@@ -79,7 +79,7 @@ export class InputSearch {
       this.#above.set(node, new Set());
       if (this.impact.effects.has(node, 'is-fixed')) return new Set();
       const holdsValue = /^(variable|locals|output)$/.test(node.keyword);
-      const inputs = this.#inputsThrough(node, holdsValue ? ['value', GIVEN] : REPETITIONS);
+      const inputs = this.#inputsThrough(node, holdsValue ? ['value', GIVEN] : EXPANDING_PARTS);
       const outputs = node.isEnd ? (node.callee?.nodes('output') ?? []) : [];
       for (const output of outputs) for (const input of this.#inputsOf(output)) inputs.add(input);
       const isInput = isSource(node) || (node.keyword === 'variable' && inputs.size === 0);

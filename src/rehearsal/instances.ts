@@ -1,12 +1,13 @@
 import { type Bindings, NO_BINDINGS } from '../analysis/evaluator/evaluate.js';
 import { identified } from '../analysis/evaluator/identities.js';
-import { expandCount, expandForEach, type Repetition } from '../analysis/expansion.js';
+import { expandCount, expandEnabled, expandForEach, type Repetition } from '../analysis/expansion.js';
 import { LazyValue } from '../analysis/lazy.js';
 import { MAX_INSTANCES } from '../analysis/limits.js';
 import { cached } from '../model/groups.js';
+import { providerKeysIn } from '../model/references.js';
 import type { Step } from '../syntax/ast.js';
 import { type InstanceKey, joinAddress, keySuffix, literalKey, type Segment } from '../values/address.js';
-import { NUMBER, nullValue, objectValue, stringValue, tupleValue, unknownValue } from '../values/construct.js';
+import { BOOL, NUMBER, nullValue, objectValue, stringValue, tupleValue, unknownValue } from '../values/construct.js';
 import { isCollection, isSequence, lengthOf } from '../values/contents.js';
 import { convertPresent } from '../values/convert.js';
 import { EvaluationError, LimitError } from '../values/errors.js';
@@ -17,6 +18,7 @@ import { itemsValue } from './bodies.js';
 import { EvaluatedModule } from './evaluation.js';
 import { fingerprintOf } from './fingerprints.js';
 import type { GraphNode } from './graph.js';
+import { ENABLED } from './parts.js';
 import { providerOf } from './providers.js';
 import { orNotComputed, standInFor } from './stand-ins.js';
 
@@ -28,13 +30,13 @@ export class Instances {
   /** Where they are not known, one stands for them all. */
   readonly all: readonly Instance[];
   readonly areKnown: boolean;
-  /** The value of its `count` or `for_each`. */
+  /** The value of its `count`, `for_each` or `enabled`. */
   readonly #repeated: Value | undefined;
   readonly #kind: string | undefined;
   #byKey: Map<string, Instance> | undefined;
 
   constructor(module: EvaluatedModule, node: GraphNode) {
-    const part = /^(variable|locals|output)$/.test(node.keyword) ? undefined : node.declaration.repetition;
+    const part = /^(variable|locals|output)$/.test(node.keyword) ? undefined : node.declaration.expansion;
     const expression = part?.expression;
     let repetitions: readonly Repetition[] = [{ key: undefined, bindings: NO_BINDINGS }];
     if (part && expression) {
@@ -63,6 +65,7 @@ export class Instances {
     const values = this.all.map((each) => each.value);
     if (!this.areKnown) return this.picked(values[0] as Value, undefined);
     if (this.#kind === undefined) return values[0] as Value;
+    if (this.#kind === ENABLED) return values[0] ?? nullValue();
     if (this.#kind === 'count') return tupleValue(values);
     return objectValue(this.all.map(({ key }, index) => [String(key), values[index] as Value]));
   }
@@ -77,6 +80,10 @@ export class Instances {
 }
 
 function repetitionsOf(kind: string, value: Value): readonly Repetition[] {
+  if (kind === ENABLED) {
+    if (value.marks.sensitive) throw new EvaluationError('it is sensitive');
+    return expandEnabled('', convertPresent(value, BOOL, 'enabled')).instances;
+  }
   if (kind === 'for_each' && value.marks.sensitive) throw new EvaluationError('its keys are sensitive');
   const size = kind === 'count' ? convertPresent(value, NUMBER, 'the count') : value;
   const length = size.kind === 'number' ? size.value.toNumber() : isCollection(size) ? lengthOf(size) : 0;
@@ -89,6 +96,7 @@ function repetitionsOf(kind: string, value: Value): readonly Repetition[] {
 /** Its key is the same on both sides exactly if the two are repeated over the same unknown. */
 function representativeOf(kind: string, repeated: Value): Repetition {
   const key = standInFor(kind + fingerprintOf(repeated, 'converted'));
+  if (kind === ENABLED) return { key, bindings: NO_BINDINGS };
   const names = kind === 'count' ? ['index'] : ['key', 'value'];
   const entries = names.map(
     (name) => [name, identified(unknownValue('plan', UNMARKED), `${name} in`, [repeated])] as const,
@@ -156,12 +164,23 @@ export class Instance {
   #computePart(name: string): Value {
     const { module, node } = this;
     if (name === 'value' && /^(output|locals)$/.test(node.keyword)) return module.valueOf(node.address);
-    if (name === 'provider' || name === 'providers') return stringValue(providerOf(node));
+    if (name === 'provider' || name === 'providers') return this.#provider(name);
     const part = node.part(name);
     if (!part) return nullValue();
     const readsSelf = part.dependencies.some(({ address }) => address === 'self');
     const bindings = readsSelf ? new Map([...this.bindings, ['self', this.value]]) : this.bindings;
     return module.evaluation.compute(node, name, () => itemsValue(part.items, module, bindings));
+  }
+
+  /** The configuration, and with OpenTofu the key of its instance. */
+  #provider(name: string): Value {
+    const { module, node, bindings } = this;
+    const configuration = stringValue(providerOf(node));
+    const keys = node.part(name)?.items.flatMap(providerKeysIn) ?? [];
+    if (keys.length === 0) return configuration;
+    return module.evaluation.compute(node, name, () =>
+      tupleValue([configuration, ...keys.map((key) => module.evaluate(key, bindings))]),
+    );
   }
 
   #attribute(name: string): Value {

@@ -21,11 +21,11 @@ export function lateKeyFindings(trial: Trial, deployment: Deployment | undefined
         : [new ModuleInstance(project, module, deployment)];
     });
   const isLate = (node: GraphNode | undefined): boolean =>
-    node?.declaration.repetition !== undefined &&
+    node?.declaration.expansion !== undefined &&
     modulesAt(node.path).some((each) => each.expand(node.address).timing === 'apply');
 
   return [...impact.reached].flatMap(([pair, { instances }]) => {
-    const repetition = pair.new?.declaration.repetition;
+    const repetition = pair.new?.declaration.expansion;
     if (!instances || !repetition || pair.node.keyword === 'import' || !isLate(pair.new)) return [];
     if (units.membersOf(pair).some(({ old }) => isLate(old))) return [];
     const what = `the ${repetition.name} of ${pair.node.id}`;

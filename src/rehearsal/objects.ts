@@ -6,6 +6,7 @@ import { extractedObjects } from './extraction.js';
 import { fingerprintOf, type Typing } from './fingerprints.js';
 import type { NodePair, Side } from './impact.js';
 import type { Instance } from './instances.js';
+import { EXPANDING_PARTS } from './parts.js';
 import { type Trial, typingOf } from './trial.js';
 import { TRIGGERS } from './units.js';
 
@@ -60,7 +61,7 @@ export function objectsOf(trial: Trial, pairs: readonly NodePair[], side: Side):
 }
 
 /** These hold addresses, types or prose, and no values. */
-const NOT_EVALUATED = new Set(['count', 'for_each', 'depends_on', '*', TRIGGERS]);
+const NOT_EVALUATED = new Set([...EXPANDING_PARTS, 'depends_on', '*', TRIGGERS]);
 
 /** Evaluates some parts of an instance for the errors in them. */
 export function evaluateParts(instance: Instance, names: Iterable<string>): void {

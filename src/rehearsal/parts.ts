@@ -1,4 +1,4 @@
-import { forEachReference, stepsOf, type Target, targetOf } from '../model/references.js';
+import { forEachReference, providerKeysIn, stepsOf, type Target, targetOf } from '../model/references.js';
 import type { Expression, Item, Step } from '../syntax/ast.js';
 import type { Source } from '../syntax/source.js';
 import { walk } from '../syntax/walk.js';
@@ -10,8 +10,10 @@ export interface Dependency {
   readonly output?: string | undefined;
 }
 
-/** These hold keywords, types or the names of providers, and refer to no value. */
-const WITHOUT_REFERENCES = new Set(['provider', 'providers', 'lifecycle.ignore_changes']);
+export const ENABLED = 'lifecycle.enabled';
+
+/** The parts that decide which instances a block has. */
+export const EXPANDING_PARTS: readonly string[] = ['count', 'for_each', ENABLED];
 
 /** One argument of a block, or all its nested blocks of one type. It is the smallest thing that counts as edited. */
 export class Part {
@@ -37,7 +39,7 @@ export class Part {
   }
 
   get dependencies(): readonly Dependency[] {
-    return (this.#dependencies ??= WITHOUT_REFERENCES.has(this.name) ? [] : this.#findDependencies());
+    return (this.#dependencies ??= this.name === 'lifecycle.ignore_changes' ? [] : this.#findDependencies());
   }
 
   /** Whether it reads `count` or `each`. */
@@ -55,7 +57,8 @@ export class Part {
 
   #findDependencies(): Dependency[] {
     const found: Dependency[] = [];
-    for (const item of this.items) {
+    const namesProviders = this.name === 'provider' || this.name === 'providers';
+    for (const item of namesProviders ? this.items.flatMap(providerKeysIn) : this.items) {
       forEachReference(item, (reference, root) => {
         const steps = stepsOf(reference);
         const { address, used } = referentOf(root, steps);

@@ -5,6 +5,7 @@ import { digestOf, fingerprintOf } from './fingerprints.js';
 import type { GraphNode } from './graph.js';
 import type { NodePair, Side } from './impact.js';
 import type { Hints } from './inputs.js';
+import { EXPANDING_PARTS } from './parts.js';
 import { providerOf } from './providers.js';
 import type { Trial } from './trial.js';
 
@@ -51,7 +52,7 @@ export class Slices {
     const { impact } = this.base.stage;
     if (/^(variable|locals|output)$/.test(node.keyword)) return node.partNames;
     const reached = impact.reached.get(impact.pairOf(node.start))?.parts;
-    return node.partNames.filter((name) => name === 'count' || name === 'for_each' || reached?.has(name));
+    return node.partNames.filter((name) => EXPANDING_PARTS.includes(name) || reached?.has(name));
   }
 
   #above(node: GraphNode): GraphNode[] {

@@ -1,8 +1,9 @@
 import { addTo, cached } from '../model/groups.js';
 import type { Impact, NodePair } from './impact.js';
+import { EXPANDING_PARTS } from './parts.js';
 
 /** These order or repeat a block, and are compared by what they do. */
-const META_ARGUMENTS = new Set(['count', 'for_each', 'depends_on', '*']);
+const META_ARGUMENTS = new Set([...EXPANDING_PARTS, 'depends_on', '*']);
 
 /** It takes only literal keys, so it is compared for the deployed inputs alone. */
 export const TRIGGERS = 'lifecycle.replace_triggered_by';

@@ -1,5 +1,6 @@
 import type { Decimal } from 'decimal.js';
 import type { BinaryOperator } from '../syntax/ast.js';
+import { isCertain } from './access.js';
 import { BOOL, boolValue, NUMBER, numberValue, unknownValue } from './construct.js';
 import { convertPresent } from './convert.js';
 import { equals } from './equality.js';
@@ -50,7 +51,7 @@ function equality(left: Value, right: Value): Value {
   if (left.kind === 'null' || right.kind === 'null') {
     // Whether a value is null does not depend on what is inside it.
     const outer = joinMarks(left.marks, right.marks, sensitivityOnly(marks));
-    const timing = outerTiming([left, right]);
+    const timing = outerTiming([left, right].filter((each) => !isCertain(each)));
     return timing ? unknownValue(timing, outer, { type: BOOL }) : boolValue(left.kind === right.kind, outer);
   }
   const timing = timingOfAll([left, right]);

@@ -68,7 +68,8 @@ async function checkNextChange(sandbox: Sandbox, deployment: Deployment, wanted:
 testConcurrently(
   test,
   selectedFixtures().flatMap((fixture) => {
-    const binaries: Binary[] = fixture.plan.tofu ? ['terraform', 'tofu'] : ['terraform'];
+    const binaries: Binary[] =
+      fixture.plan.tofu === 'only' ? ['tofu'] : fixture.plan.tofu ? ['terraform', 'tofu'] : ['terraform'];
     return binaries.map((binary) => ({
       name: `${fixture.name} (${binary})`,
       run: () => withSandbox((sandbox) => migrate(sandbox, fixture, binary)),

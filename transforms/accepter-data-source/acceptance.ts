@@ -1,6 +1,6 @@
 import { type Block, type Change, type Fragment, hcl, type Module } from 'tf-codemod';
 import { cached, fileRefusal, guardNewOutput, render } from '#analysis';
-import { argumentOf, repetitionOf } from '../shared/blocks.js';
+import { argumentOf, enabledOf, repetitionOf } from '../shared/blocks.js';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
 import { addDependency, isHeldBy } from './dependencies.js';
 import { codeOf, ownKeyOf } from './picks.js';
@@ -30,7 +30,9 @@ export class Acceptance {
 
   /** The accepter's id, in the module that holds `call`. */
   idThrough(call: Block): Fragment {
-    const output = this.outputOf(this.accepter.ref('id'), 'accepted_attachment_id');
+    const { accepter } = this;
+    const id = enabledOf(accepter) ? hcl`one(${accepter.ref()}[*].id)` : accepter.ref('id');
+    const output = this.outputOf(id, 'accepted_attachment_id');
     return codeOf({ address: call.address, key: ownKeyOf(call) }, output);
   }
 
@@ -81,10 +83,12 @@ export class Acceptance {
 
   #idsOf(awaited: Block): Fragment | undefined {
     const { accepter } = this;
-    if (awaited !== accepter)
-      return repetitionOf(awaited) || repetitionOf(accepter) ? undefined : this.idThrough(awaited);
+    if (awaited !== accepter) {
+      if (repetitionOf(awaited) || repetitionOf(accepter)) return undefined;
+      return enabledOf(awaited) ? hcl`try(${this.idThrough(awaited)}, null)` : this.idThrough(awaited);
+    }
     if (accepter.has('for_each')) return hcl`values(${accepter.ref()})[*].id`;
-    return accepter.has('count') ? hcl`${accepter.ref()}[*].id` : accepter.ref('id');
+    return accepter.has('count') || enabledOf(accepter) ? hcl`${accepter.ref()}[*].id` : accepter.ref('id');
   }
 
   /** Another accepter may have added the variable already, for another call. */

@@ -4,7 +4,7 @@ import { argumentOf, repetitionOf } from '../shared/blocks.js';
 import { type Source, sourcesOf } from '../shared/sources.js';
 import { ATTEMPT_TYPES, failsInSomeState, filterValuesOf, isExact, requesterOf } from './attempts.js';
 import { ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.js';
-import { type Picked, pickedBy } from './picks.js';
+import { type Picked, pickedBy, switchCode } from './picks.js';
 import { providerOf } from './placement.js';
 import { type Request, topologyOf } from './topology.js';
 import { isGuarded, isPostponed } from './postponement.js';
@@ -96,6 +96,7 @@ function spareAttempt(accepter: Block, id: Expression): Attempt | undefined {
       meant?.address === requester.address &&
       meant.key === requester.key &&
       !repetitionOf(each) &&
+      switchCode(each) === switchCode(accepter) &&
       providerOf(each) === providerOf(accepter) &&
       each.attribute('region')?.value.source === accepter.attribute('region')?.value.source
     );

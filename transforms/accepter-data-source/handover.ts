@@ -1,6 +1,15 @@
-import { type Block, type Change, type Expression, type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
-import { cached, copyOf, guardNewOutput, unseenCallers } from '#analysis';
-import { argumentOf } from '../shared/blocks.js';
+import {
+  type Block,
+  type Change,
+  type Expression,
+  type Fragment,
+  hcl,
+  type Module,
+  type Reference,
+  type Refusal,
+} from 'tf-codemod';
+import { cached, copyOf, guardNewOutput, render, unseenCallers } from '#analysis';
+import { argumentOf, enabledOf } from '../shared/blocks.js';
 import { isReference, localValue } from '../shared/expressions.js';
 import { fileAndLine } from '../shared/wording.js';
 import { gatewaysOf } from './lookup.js';
@@ -28,7 +37,8 @@ export class Handover {
   gatewaysFor(id: Expression): Fragment | undefined {
     const node = id.unwrapped;
     const requester = pickedBy(node, REQUESTER);
-    const mayBeAbsent = requester?.key !== undefined && node.source !== `${requester.address}[${requester.key}].id`;
+    const mayBeAbsent =
+      requester && canBeOff(requester, node.module) && node.source !== render(codeOf(requester, 'id'));
     if (requester)
       return mayBeAbsent ? hcl`try(${gatewaysOnceRequested(requester)}, null)` : gatewaysOnceRequested(requester);
     if (isReference(node) && node.address.startsWith('module.')) return this.#fromOutput(node);
@@ -84,6 +94,10 @@ export class Handover {
     this.change.refuse(cannotFollow(at));
     return undefined;
   }
+}
+
+function canBeOff({ address, key }: Picked, module: Module): boolean {
+  return key !== undefined || enabledOf(module.block(address)) !== undefined;
 }
 
 function twinName({ name }: Block): string[] {

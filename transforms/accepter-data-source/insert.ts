@@ -1,6 +1,6 @@
 import { type Block, type Change, type Fragment, hcl } from 'tf-codemod';
 import { copyOf } from '#analysis';
-import { forEachOf, repetitionOf } from '../shared/blocks.js';
+import { enabledOf, forEachOf, repetitionOf } from '../shared/blocks.js';
 import { describeSource } from '../shared/wording.js';
 import type { Direct } from './faults.js';
 import { Handover } from './handover.js';
@@ -24,7 +24,7 @@ export function insertLookup(accepter: Block, fault: Direct, change: Change): vo
   const { module } = accepter;
   const mayBePostponed =
     module.analysis.reachOf(module.model).library !== undefined ||
-    isPostponed(module, [id, repetitionOf(accepter), accepter.attribute('region')]);
+    isPostponed(module, [id, repetitionOf(accepter) ?? enabledOf(accepter), accepter.attribute('region')]);
   if (canTrigger(requester)) guardWith(requester, accepter, change);
   else if (requester || mayBePostponed) blocks.push(guardWithBridge(id, accepter, change));
   else

@@ -6,7 +6,7 @@ import { expectUpdateAt } from '../shared/updates.js';
 import { fileAndLine } from '../shared/wording.js';
 import { feeds, isHeldBy } from './dependencies.js';
 import { LOOKUP } from './names.js';
-import { isOwnKey, ownKeyOf, repetitionCode } from './picks.js';
+import { isOwnKey, ownKeyOf, repetitionCode, switchCode } from './picks.js';
 
 const ACCEPTER_HAS = ['id', 'transit_gateway_id', 'peer_transit_gateway_id', 'peer_account_id'];
 const LOOKUP_HAS = ['id', 'transit_gateway_id', 'arn', 'state', 'tags'];
@@ -31,7 +31,9 @@ export function redirectReaders(
   const upstream = new Set(others.flatMap(({ module, syntax }) => [...dependenciesOf(module, syntax)]));
   const isParallel =
     accepter !== undefined &&
-    (repetitionOf(lookup) ? isOwnKey(key) && hasSameKeys(accepter, lookup) : !repetitionOf(accepter));
+    (repetitionOf(lookup)
+      ? isOwnKey(key) && hasSameKeys(accepter, lookup)
+      : !repetitionOf(accepter) && switchCode(accepter) === switchCode(lookup));
   for (const reader of lookup.references()) {
     if (id && reader.closest('attribute') === id.parent) continue;
     const attribute = attributeTaken(reader, lookup);

@@ -1,7 +1,7 @@
 import { type Block, type Fragment, hcl } from 'tf-codemod';
 import { repetitionOf } from '../shared/blocks.js';
 import { LOOKUP } from './names.js';
-import { codeOf, type Picked } from './picks.js';
+import { codeOf, type Picked, switchedWith } from './picks.js';
 
 /** Code for the ids of the two gateways of a peering. */
 export interface Gateways {
@@ -50,7 +50,7 @@ export function dataBeside(
   const copies = [repetitionOf(accepter), accepter.attribute('provider'), accepter.attribute('region')].flatMap(
     (argument) => (argument ? hcl`${hcl.raw(argument.name)} = ${argument.value}` : []),
   );
-  const paragraphs = [copies.length > 0 ? hcl.body`${copies}` : undefined, ...parts];
+  const paragraphs = [copies.length > 0 ? hcl.body`${copies}` : undefined, ...parts, switchedWith(accepter)];
   return hcl.body`data ${type} ${name} {
       ${hcl.join(paragraphs, '\n\n')}
     }`;

@@ -1,6 +1,6 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { rootOf, type Value } from '#analysis';
-import { forEachOf, repetitionOf } from '../shared/blocks.js';
+import { enabledOf, forEachOf, lifecycleWith, repetitionOf } from '../shared/blocks.js';
 import { branchesOf, isBlankLiteral, isReference, localOf, localValue } from '../shared/expressions.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
 import { valuesOf } from '../shared/values.js';
@@ -34,6 +34,17 @@ export function repetitionCode(block: Block | undefined): string | undefined {
   return block && repetitionOf(block)?.value.unwrapped.source;
 }
 
+/** The code of a block's `lifecycle.enabled`. Blocks that have the same code there, or none, are on together. */
+export function switchCode(block: Block | undefined): string | undefined {
+  return enabledOf(block)?.value.unwrapped.source;
+}
+
+/** The `lifecycle` that switches a new block on and off with this one, if that is switched. */
+export function switchedWith(block: Block): Fragment | undefined {
+  const enabled = enabledOf(block);
+  return lifecycleWith(enabled && hcl`enabled = ${enabled.value}`);
+}
+
 /** The code by which a block names the key of its own instance. */
 export function ownKeyOf(block: Block): string | undefined {
   const repetition = repetitionOf(block);
@@ -53,6 +64,8 @@ export function pickedBy(expression: Expression | undefined, type: string, depth
   const [first, second] = node.elements();
   const among = (collection: Expression | undefined, key: string | undefined): Picked | undefined => {
     const all = instancesIn(collection, type, depth);
+    // A splat makes a list of a block that has no keys.
+    if (all && enabledOf(node.module.block(all.address))) return { address: all.address, key: undefined };
     return all && key !== undefined ? { ...all, key } : undefined;
   };
   if (name === 'element' || name === 'lookup') return among(first, second && keyCode(second));
@@ -69,7 +82,7 @@ export function pickedBy(expression: Expression | undefined, type: string, depth
   if (isReference(node) && isOfType(node, type)) {
     const block = node.module.block(node.address);
     const isWhole = key === undefined && block !== undefined && repetitionOf(block) !== undefined;
-    return isWhole ? undefined : { address: node.address, key };
+    return isWhole ? undefined : { address: node.address, key: enabledOf(block) ? undefined : key };
   }
   if (isReference(node) && node.address === 'each.value')
     return index ? undefined : among(forEachOf(node.top), 'each.key');

@@ -4,7 +4,7 @@ import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
 import { addToLifecycle, ignores } from '../shared/ignore-changes.js';
 import { ATTACHMENT_ID, REQUESTER } from './names.js';
-import { codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked } from './picks.js';
+import { codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked, switchedWith } from './picks.js';
 
 // The accepter's argument forces replacement, and destroying an accepter deletes the peering. Terraform postpones a
 // lookup whenever a resource that it names has any change, which makes that argument unknown. So either the lookup is
@@ -61,6 +61,7 @@ export function guardWithBridge(requestId: Expression, accepter: Block, change: 
   const paragraphs = [
     repetition && hcl`${hcl.raw(repetition.name)} = ${repetition.value}`,
     hcl`triggers_replace = ${copyOf(requestId)}`,
+    switchedWith(accepter),
   ];
   return hcl.body`# Replaced only with the requester, and the accepter with it.
     resource "terraform_data" ${bridge.name} {

@@ -1,6 +1,6 @@
 import { type Block, type Change, type Expression, hcl, type Refusal } from 'tf-codemod';
 import type { ast } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
+import { enabledOf, repetitionOf } from '../shared/blocks.js';
 import { sourcesOf } from '../shared/sources.js';
 import { argumentAround } from '../shared/updates.js';
 import { ANY } from '../shared/value-paths.js';
@@ -66,14 +66,16 @@ function readBy(id: Expression, lookup: Block): Picked | undefined {
 /** For an accepter in another module, which cannot name the requester: the lookup waits for the id alone. */
 function unhitch(attempt: Attempt, change: Change): void {
   const { lookup, requester } = attempt;
-  if (repetitionOf(lookup) || isPostponed(lookup.module, [lookup.attribute('region')])) {
+  const enabled = enabledOf(lookup);
+  if (repetitionOf(lookup) || isPostponed(lookup.module, [lookup.attribute('region'), enabled])) {
     const why = 'it is repeated or made to wait by its caller, while its accepter is in another module';
     return change.refuse(unclear(lookup, lookup, why));
   }
   const local = change.declare('local', [lookup.name, 'gateways'], lookup.module);
+  const gateways = gatewaysOnceRequested(requester);
   lookup.insertAfter(hcl.body`locals {
       # Unknown only while the requester's id is, so that no other edit postpones the lookup.
-      ${hcl.raw(local.name)} = ${gatewaysOnceRequested(requester)}
+      ${hcl.raw(local.name)} = ${enabled ? hcl`try(${gateways}, null)` : gateways}
     }`);
   setFilters(attempt, { accepting: local.ref('accepting'), requesting: local.ref('requesting') }, false);
   lookup.attribute('depends_on')?.remove({ keepComments: true });
@@ -93,7 +95,11 @@ function setFilters({ lookup, requester }: Attempt, gateways: Gateways, keepsGat
       if (!isRight) values.replaceWith(wanted);
       missing.delete(name);
       kept.push(block);
-    } else if (!isKept(item.syntax as ast.Item, keepsGateways)) item.remove({ keepComments: true });
+    } else if (!isKept(item.syntax as ast.Item, keepsGateways)) {
+      const enabled = enabledOf(lookup);
+      const dropped = item === enabled?.parent ? item.children.filter((each) => each !== enabled) : [item];
+      for (const each of dropped) each.remove({ keepComments: true });
+    }
   }
   const added = [...missing].map(([name, values]) => filterBlock(name, values));
   const anchor = kept.findLast((filter) => filterName(filter) === 'transit-gateway-id') ?? kept.at(-1);

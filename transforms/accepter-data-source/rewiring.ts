@@ -12,7 +12,17 @@ import { type Consumer, consumersOf } from './consumers.js';
 import { feeds } from './dependencies.js';
 import { callsOn, whereFrom } from './instances.js';
 import { ACCEPTER, REQUESTER, type ResourceSource } from './names.js';
-import { choicesIn, codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked, pickedBy, repetitionCode } from './picks.js';
+import {
+  choicesIn,
+  codeOf,
+  isFixedKey,
+  isOwnKey,
+  ownKeyOf,
+  type Picked,
+  pickedBy,
+  repetitionCode,
+  switchCode,
+} from './picks.js';
 import { type Side, sideOf } from './sides.js';
 import type { Request } from './topology.js';
 
@@ -142,7 +152,9 @@ class Rewiring {
     const value = output && argumentOf(output, 'value')?.value.unwrapped;
     if (!value || another || output.module !== accepter.module || !isInside(at, value) || !requester) return undefined;
     const isParallel = isOwnKey(requester.key) ? !requester.isFiltered : requester.key === '0' && accepter.has('count');
-    const haveSameKeys = repetitionOf(accepter) ? isParallel : requester.key === undefined;
+    const haveSameKeys = repetitionOf(accepter)
+      ? isParallel
+      : requester.key === undefined && switchCode(accepter) === switchCode(accepter.module.block(requester.address));
     const givesOnlyIds = [value, ...value.find('expression')].every((each) =>
       attributeSteps(each).every(({ name }) => name === 'id'),
     );

@@ -3,7 +3,7 @@ import { addTo, attributeIn, type ast, cached } from '#analysis';
 import { repeatedBlocks } from '../shared/repeated-blocks.js';
 import { localName, ownConfiguration, providerOf } from './providers.js';
 import { byName, shapeOf } from './shapes.js';
-import { type Input, readingOf, type Switch, switchesOf } from './switches.js';
+import { type Input, isBareTest, readingOf, type Switch, switchesOf } from './switches.js';
 
 export interface Copy {
   readonly block: Block;
@@ -43,8 +43,9 @@ export function onSameSide(a: Switch, b: Switch): boolean {
 /** The shape of each of a copy's items, without its provider and its switch. `nameOf` may stand in for an address. */
 function shapesOfItems(copy: Copy, nameOf: (address: string) => unknown): Map<Node, string> {
   const { argument, value, gate, kept } = copy.switch;
-  const instead = new Map<object, unknown>([[gate.syntax, kept?.syntax ?? { ...gate.syntax, condition: undefined }]]);
+  const instead = new Map<object, unknown>();
   for (const { address, syntax, steps } of referencesOf(copy)) instead.set(syntax, { name: nameOf(address), steps });
+  instead.set(gate.syntax, isBareTest(copy.switch) ? true : (kept?.syntax ?? { ...gate.syntax, condition: undefined }));
   if (argument.value.unwrapped !== value) instead.set(argument.value.syntax, value.syntax);
   const own = copy.block.children.filter((item) => item !== copy.block.attribute('provider'));
   const sorted = own.toSorted((a, b) => byName(a.syntax as ast.Item, b.syntax as ast.Item));
@@ -66,8 +67,9 @@ export function groupOf(copy: Block): Group {
 
 export function groupsOf(module: Module): readonly Group[] {
   return cached(found, module, () => {
-    if (!module.model.repeated.some(({ syntax }) => attributeIn(syntax, 'provider'))) return [];
-    const blocks = repeatedBlocks(module, ({ type }) => type !== 'module');
+    const { repeated, switched } = module.model;
+    if (![...repeated, ...switched].some(({ syntax }) => attributeIn(syntax, 'provider'))) return [];
+    const blocks = repeatedBlocks(module, ({ type }) => type !== 'module', [...repeated, ...switched]);
     const copies = blocks.flatMap((block) =>
       switchesOf(block).map((each): Copy => ({ block, provider: providerOf(block), switch: each })),
     );

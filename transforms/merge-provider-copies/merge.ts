@@ -1,4 +1,4 @@
-import { type Change, hcl } from 'tf-codemod';
+import { type Change, hcl, type Node } from 'tf-codemod';
 import { type ast, excerptSpan, type Move } from '#analysis';
 import { addressPrefixOf } from '../shared/blocks.js';
 import { retargetAddresses } from './addresses.js';
@@ -6,7 +6,7 @@ import { removeCopies } from './comments.js';
 import { type Copy, type Group, wordsOf } from './groups.js';
 import type { Leftovers } from './leftovers.js';
 import { filtered, reduceReads, suitsSingle } from './readers.js';
-import { filterSpan, type Switch } from './switches.js';
+import { filterSpan, isBareTest, type Switch } from './switches.js';
 import type { Mergeable } from './verdicts.js';
 
 /** The words that the copies' names share, without one that only leads up to the provider, as in `route_in_ops`. */
@@ -25,12 +25,12 @@ export function forgetCopies({ copies: [survivor, ...others] }: Group, leftovers
   if (provider) leftovers.forget(provider);
   const { argument, value, gate, kept } = survivor.switch;
   const isInline = argument.value.unwrapped === value;
-  const dropped = kept
-    ? gate.children.filter((child) => child !== kept)
-    : [gate.child((gate.syntax as ast.For).condition as ast.Expression)];
+  const filter = gate.syntax.kind === 'for' ? gate.child(gate.syntax.condition as ast.Expression) : gate;
+  const dropped = kept ? gate.children.filter((child) => child !== kept) : [filter];
   for (const node of dropped) leftovers.forget(node);
   if (isInline) return;
   leftovers.forget(argument.value);
+  if (isBareTest(survivor.switch)) return;
   if (gate !== value || !kept) leftovers.carry(value);
   else leftovers.carry(kept);
 }
@@ -68,7 +68,10 @@ export function merge(
   const name = group.copies.some((copy) => copy.block.name === wanted) ? wanted : change.freshName(kind, wanted);
   const address = `${kind}.${name}`;
 
-  const reads = reduceReads(group, countsOne(survivor) ? undefined : hcl`length(${hcl.raw(address)}) > 0`, leftovers);
+  const { argument } = survivor.switch;
+  const isAlwaysOn = countsOne(survivor) || isBareTest(survivor.switch);
+  const isOn = argument.name === 'enabled' ? hcl`${hcl.raw(address)} != null` : hcl`length(${hcl.raw(address)}) > 0`;
+  const reads = reduceReads(group, isAlwaysOn ? undefined : isOn, leftovers);
   const isSingle =
     countsOne(survivor) && [...reads].every(([{ reference }, needsTest]) => !needsTest && suitsSingle(reference));
   for (const [read, needsTest] of reads) {
@@ -82,16 +85,18 @@ export function merge(
 
   retargetAddresses(group, choices, name, isSingle);
 
-  const { argument } = survivor.switch;
   if (name !== block.name) block.rename(name);
-  if (isSingle) leftovers.remove(argument);
+  const lifecycle = argument.parent === block ? undefined : (argument.parent as Node);
+  const holder = lifecycle?.children.length === 1 ? lifecycle : argument;
+  const removed = isSingle || isBareTest(survivor.switch) ? holder : undefined;
+  if (removed) leftovers.remove(removed);
   else dropSwitch(survivor.switch, conversion);
   if (block.has('provider')) block.set('provider', alias);
-  else argument.insertBefore(hcl`provider = ${hcl.raw(alias)}`);
+  else (lifecycle ? (block.children[0] as Node) : argument).insertBefore(hcl`provider = ${hcl.raw(alias)}`);
   removeCopies(
     block,
     others.map((copy) => copy.block),
-    (item) => !isSingle || item !== argument,
+    (item) => item !== removed,
   );
   return {
     moveOf: (copy) => ({ from: copy.block.address + (isSingle ? '[0]' : ''), to: address }),

@@ -1,6 +1,6 @@
 import { type Block, type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
 import { type ast, cached, isInside, literalKey } from '#analysis';
-import { isDependency } from '../shared/blocks.js';
+import { enabledOf, isDependency } from '../shared/blocks.js';
 import { isBlankLiteral, isReference, localValue } from '../shared/expressions.js';
 import { loopName } from '../shared/loop-names.js';
 import { givesText } from './conversions.js';
@@ -43,7 +43,8 @@ function afterSteps([first, ...rest]: readonly ast.Step[]): Absence {
 
 /** The reference and the expressions around it that have nothing to give where the copy is off. */
 function* absences(reference: Reference): Generator<[Expression, Absence]> {
-  let absence: Absence | undefined = afterSteps(reference.steps);
+  const isNull = reference.steps.length === 0 && enabledOf(reference.module.block(reference.address)) !== undefined;
+  let absence: Absence | undefined = isNull ? 'blank' : afterSteps(reference.steps);
   const seen = new Set([reference.wrapped]);
   for (const node of seen) {
     yield [node, absence];
@@ -96,12 +97,17 @@ function passesOver(parent: Node | undefined, absence: Absence): boolean {
   );
 }
 
-/** The block that a condition such as `length(R) > 0` finds to have instances, or to have none. */
+/** The block that a condition such as `length(R) > 0` or `R != null` finds to have instances, or to have none. */
 function countedIn({ unwrapped: condition }: Expression): { list: Expression; isEmpty: boolean } | undefined {
   const { syntax } = condition;
   if (syntax.kind !== 'binary' || !/^(>|!=|==)$/.test(syntax.operator)) return undefined;
   const [length, bound] = condition.children as [Expression, Expression];
-  const list = length.name === 'length' && bound.literal === 0 ? length.elements().first() : undefined;
+  const isNullTest = bound.literal === null && isReference(length) && enabledOf(length.module.block(length.address));
+  const list = isNullTest
+    ? length
+    : length.name === 'length' && bound.literal === 0
+      ? length.elements().first()
+      : undefined;
   return list && isReference(list) && list.steps.length === 0 ? { list, isEmpty: syntax.operator === '==' } : undefined;
 }
 
@@ -231,7 +237,8 @@ function asConverted(operand: Expression, reference: Reference, hasInstances?: F
   const absence = [...absences(reference)].find(([node]) => node === operand)?.[1];
   const { syntax, name, children } = spelledOut(operand).unwrapped;
   if (givesText(operand) || name === 'length') return operand;
-  if (absence === 'blank') return (children.at(-1) as Expression).literal === '' ? hcl`tostring(${operand})` : operand;
+  if (absence === 'blank')
+    return (children.at(-1) as Expression | undefined)?.literal === '' ? hcl`tostring(${operand})` : operand;
   if (absence !== 'empty')
     return afterSteps(reference.steps) === 'fails' && !isInTry(reference, spelledOut(operand)) ? operand : undefined;
   if (/^(to(set|list|map)|compact|distinct|sort)$/.test(name ?? '')) return operand;
@@ -253,6 +260,7 @@ function isOnlyReadWhenOn({ reference, copy }: Read, readsOneSide: boolean): boo
 export function filtered({ reference, copy }: Read, address: string): Fragment {
   const { input, text, equal, argument } = copy.switch;
   const test = hcl`${hcl.raw(readingOf(input))} ${hcl.raw(equal ? '==' : '!=')} ${text}`;
+  if (argument.name === 'enabled') return hcl`(${test} ? ${hcl.raw(address)} : null)`;
   const [key, item] = [hcl.raw(loopName('key', reference)), hcl.raw(loopName('item', reference))];
   return argument.name === 'count'
     ? hcl`[for ${item} in ${hcl.raw(address)} : ${item} if ${test}]`

@@ -1,6 +1,6 @@
 import type { Attribute, Block, Expression, Reference } from 'tf-codemod';
 import { type ast, isIdentifier, quote } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
+import { enabledOf, repetitionOf } from '../shared/blocks.js';
 import { behindLocals, isReference, localOf } from '../shared/expressions.js';
 import { nameOfStep } from '../shared/traversals.js';
 
@@ -24,13 +24,13 @@ interface Test {
 
 /** What turns a block off unless a test holds. */
 export interface Switch extends Test {
-  /** The `count` or `for_each`. */
+  /** The `count`, the `for_each` or OpenTofu's `enabled`. */
   readonly argument: Attribute;
   /** Its value, or that of the local which it names. */
   readonly value: Expression;
   /** The conditional, the `&&` or the loop that holds the test. */
   readonly gate: Expression;
-  /** What is left of the gate where the test holds. Absent for a loop, which only loses its `if`. */
+  /** What is left of the gate where the test holds. Absent for a loop, which only loses its `if`, and for an `enabled` that is just the test. */
   readonly kept?: Expression;
 }
 
@@ -119,10 +119,16 @@ export function testOf(condition: Expression, hops: number = 0): Test | undefine
 
 /** The tests that could each be the block's switch. */
 export function switchesOf(block: Block): Switch[] {
-  const argument = repetitionOf(block);
+  const argument = repetitionOf(block) ?? enabledOf(block);
   if (!argument) return [];
   const value = behindLocals(argument.value);
-  return gatesIn(value).map((gate) => ({ ...gate, argument, value }));
+  const gates = argument.name === 'enabled' ? gatesInCondition(value, { gate: value }) : gatesIn(value);
+  return gates.map((gate) => ({ ...gate, argument, value }));
+}
+
+/** Whether a switch is an `enabled` that says nothing but its test. */
+export function isBareTest({ argument, kept }: Switch): boolean {
+  return argument.name === 'enabled' && !kept;
 }
 
 function isNothing(node: Expression): boolean {

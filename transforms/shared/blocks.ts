@@ -1,4 +1,4 @@
-import type { Attribute, Block, Expression, Node } from 'tf-codemod';
+import { type Attribute, type Block, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
 
 /** An argument of a top-level block, as override files leave it. */
 export function argumentOf(block: Block, name: string): Attribute | undefined {
@@ -9,6 +9,20 @@ export function argumentOf(block: Block, name: string): Attribute | undefined {
 /** Its `count` or `for_each`. */
 export function repetitionOf(block: Block): Attribute | undefined {
   return block.attribute('for_each') ?? block.attribute('count');
+}
+
+/** OpenTofu's `lifecycle.enabled`. Where it is false, the block has no instance and a reference to it gives null. */
+export function enabledOf(block: Block | undefined): Attribute | undefined {
+  const found = block?.module.model.enabled(block.address);
+  return found && block?.blocks('lifecycle').first()?.attribute('enabled');
+}
+
+/** A `lifecycle` block with those of these lines that are there; undefined if none is. */
+export function lifecycleWith(...lines: readonly (Fragment | undefined)[]): Fragment | undefined {
+  if (!lines.some(Boolean)) return undefined;
+  return hcl.body`lifecycle {
+      ${hcl.join(lines, '\n\n')}
+    }`;
 }
 
 export function forEachOf(block: Block | undefined): Expression | undefined {

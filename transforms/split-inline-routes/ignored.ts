@@ -17,7 +17,7 @@ const NEWER_TARGETS: ReadonlyMap<string, string> = new Map([
 ]);
 
 /**
- * The `lifecycle` that leaves a route's target alone. It names every target, since a failover may switch to another
+ * The `ignore_changes` that leaves a route's target alone. It names every target, since a failover may switch to another
  * kind. `all` would also keep the route from following a table that is replaced.
  */
 export function ignoringTargets(table: Block, { targets }: Arguments): Fragment {
@@ -26,9 +26,7 @@ export function ignoringTargets(table: Block, { targets }: Arguments): Fragment 
     return since === undefined || rootsBelowAws(since, table.module) === 'none';
   });
   const names = [...new Set([...available, ...targets.map(({ newName }) => newName)])].sort();
-  return hcl.body`lifecycle {
-      ignore_changes = ${multilineList(names.map((name) => hcl.raw(name)))}
-    }`;
+  return hcl`ignore_changes = ${multilineList(names.map((name) => hcl.raw(name)))}`;
 }
 
 /** A route that came into the code after the table was made was never created, so its import would fail. */

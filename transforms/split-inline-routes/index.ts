@@ -62,5 +62,5 @@ function layoutOf(table: Block, { route, args, gate, isMany, passes }: Study, wo
   const keys = isMany ? keysOf(table, route, args, passes, word) : undefined;
   if (isRefusal(keys)) return keys;
   const layout = keys ? loopLayout(table, route, keys) : singleLayout(table, route, gate, word);
-  return (layout.forEach && sensitiveChoice(route, passes)) ?? layout;
+  return ((layout.forEach ?? layout.enabled) && sensitiveChoice(route, passes)) ?? layout;
 }

@@ -14,6 +14,7 @@ import type { Loop, Route, Use } from './routes.js';
 export interface Layout extends Scope {
   readonly count?: Fragment;
   readonly forEach?: Fragment;
+  readonly enabled?: Fragment | undefined;
   /** The `forEach` is too long to repeat in the import, and gets a local value. */
   readonly isLong?: boolean;
   readonly tableId: Fragment;
@@ -46,6 +47,12 @@ export function singleLayout(table: Block, route: Route, gate: Gate | undefined,
       tableId,
       substitutes,
     };
+  }
+  if (repeat.enabled) {
+    const { condition } = repeat;
+    const own = test?.code([]);
+    const both = needsGuard ? hcl`${condition} ? ${own} : false` : own && hcl`${condition} && ${own}`;
+    return { enabled: both ?? condition, tableId: table.ref('id'), substitutes };
   }
   if (!count) return { ...(test && { count: oneIf(hcl`1`) }), tableId: table.ref('id'), substitutes };
 
@@ -103,7 +110,7 @@ export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
     substitutes: [...spelt(keyUses, keyCode), ...spelt(valueUses, element)],
   });
 
-  const isOne = !repeat.forEach && (!repeat.count || (condition && (!isGuarded || nothing)));
+  const isOne = !repeat.forEach && (condition ? !isGuarded || nothing : !repeat.count);
   if (!isOne) {
     const fields = [
       ...(inBody(keyUses) ? [hcl`key = ${key}`] : []),
@@ -124,7 +131,7 @@ export function loopLayout(table: Block, route: Route, keys: Keys): Layout {
   const common = {
     ...scope,
     substitutes: [...zero, ...scope.substitutes],
-    tableId: repeat.count ? repeat.idAt(hcl`0`) : table.ref('id'),
+    tableId: repeat.idAt(hcl`0`),
     isLong: isMultiline(collection) || (!keys.keyIn && keys.collection !== undefined),
   };
   if (!test && !holdsKey) {
@@ -171,8 +178,8 @@ function acrossTables(
   fields: readonly Fragment[],
   innerLoop: (outer: readonly Substitute[]) => InnerLoop,
 ): Layout {
-  const { count, forEach, keyUses, valueUses } = repeat;
-  const tableKey = loopVariable(count ? 'index' : 'table_key', route);
+  const { forEach, keyUses, valueUses } = repeat;
+  const tableKey = loopVariable(forEach ? 'table_key' : 'index', route);
   const word = forEach ? tableWord(forEach) : 'table';
   const tableValue = loopVariable(word === route.loop?.name ? 'table' : word, route);
   const field = hcl.raw(word === 'table' || word === route.loop?.name ? 'table_value' : word);
@@ -180,13 +187,13 @@ function acrossTables(
   const chooses = (node: Expression): boolean =>
     [route.loop?.collection, route.loop?.filter].some((part) => part && isInside(node, part));
   const all = [
-    hcl`table = ${tableKey}`,
+    ...(repeat.enabled ? [] : [hcl`table = ${tableKey}`]),
     ...(valueUses.some(({ node }) => !chooses(node)) ? [hcl`${field} = ${tableValue}`] : []),
     ...fields,
   ];
-  const tables = count
-    ? hcl`${tableKey} in range(${repeat.size})`
-    : hcl`${tableKey}, ${tableValue} in ${repeat.instances}`;
+  const tables = forEach
+    ? hcl`${tableKey}, ${tableValue} in ${repeat.instances}`
+    : hcl`${tableKey} in range(${repeat.size})`;
   return {
     forEach: hcl.body`merge([
         for ${tables} : {

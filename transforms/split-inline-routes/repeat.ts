@@ -1,16 +1,17 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { copyOf } from '#analysis';
 import { alwaysHasValue, cannotFail, isEquality } from '../shared/any-input.js';
-import { forEachOf } from '../shared/blocks.js';
+import { enabledOf, forEachOf } from '../shared/blocks.js';
 import { branchesOf, isMultiline, isReference } from '../shared/expressions.js';
 import { withOpenInputs } from '../shared/modules.js';
 import { valuesOf } from '../shared/values.js';
 import { type Route, type Use, usesOf } from './routes.js';
 
-/** The table's `count` or `for_each`, and the places in it that read them. */
+/** The table's `count`, `for_each` or `enabled`, and the places in it that read them. */
 export class Repeat {
   readonly count: Expression | undefined;
   readonly forEach: Expression | undefined;
+  readonly enabled: Expression | undefined;
   readonly keyUses: readonly Use[];
   readonly valueUses: readonly Use[];
 
@@ -20,6 +21,7 @@ export class Repeat {
   ) {
     this.count = table.attribute('count')?.value;
     this.forEach = forEachOf(table);
+    this.enabled = enabledOf(table)?.value;
     const scopes = [route.node, ...(route.branch ? [route.branch.condition] : []), ...sharedArguments(table)];
     this.keyUses = scopes.flatMap((scope) =>
       this.count ? usesOf(scope, 'count', 'index') : usesOf(scope, 'each', 'key'),
@@ -34,16 +36,18 @@ export class Repeat {
   }
 
   idAt(key: Fragment): Fragment {
-    return hcl`${this.table.ref()}[${key}].id`;
+    return this.count || this.forEach ? hcl`${this.table.ref()}[${key}].id` : this.table.ref('id');
   }
 
   /** Code for the `count`. A sensitive value may decide that, but no `for_each` of a route or of its import. */
   get size(): Fragment {
+    if (this.enabled) return hcl`${this.condition} ? 1 : 0`;
     return this.#isSensitive ? hcl`length(${this.table.ref()})` : copyOf((this.count as Expression).unwrapped);
   }
 
-  /** Code for the `c` of `count = c ? 1 : 0`. */
+  /** Code for the `c` of `count = c ? 1 : 0`, or of `enabled = c`. */
   get condition(): Fragment | undefined {
+    if (this.enabled) return copyOf(this.enabled.unwrapped);
     const count = this.count?.unwrapped;
     if (count?.syntax.kind !== 'conditional') return undefined;
     const [whenTrue, whenFalse] = branchesOf(count) ?? [];

@@ -1,5 +1,6 @@
 import { type Block, type Change, type Declared, type Fragment, hcl, type Node } from 'tf-codemod';
 import { type ast, bodyOf, commentsIn, copyOf, excerptSpan } from '#analysis';
+import { lifecycleWith } from '../shared/blocks.js';
 import { ignores } from '../shared/ignore-changes.js';
 import { type Argument, type Arguments, destinationCode, newValue } from './arguments.js';
 import { ignoringTargets } from './ignored.js';
@@ -23,19 +24,21 @@ export function addRoute(
         ${hcl.raw(local.name)} = ${layout.forEach}
       }`);
   }
+  const { count, enabled } = layout;
   const forEach = local?.ref() ?? layout.forEach;
   const copy = (node: Node | undefined): Fragment | undefined => node && copyOf(node, layout.substitutes);
   const dependsOn = table.attribute('depends_on');
   const sections = [
-    [
-      forEach && hcl`for_each = ${forEach}`,
-      layout.count && hcl`count = ${layout.count}`,
-      copy(table.attribute('provider')),
-    ],
+    [forEach && hcl`for_each = ${forEach}`, count && hcl`count = ${count}`, copy(table.attribute('provider'))],
     [copy(table.attribute('region')), hcl`route_table_id = ${layout.tableId}`, argumentLines(route, args, layout)],
     [copy(table.blocks('timeouts').first())],
     [dependsOn?.value.elements().length ? copyOf(dependsOn) : undefined],
-    [ignores(table, 'route') ? ignoringTargets(table, args) : undefined],
+    [
+      lifecycleWith(
+        enabled && hcl`enabled = ${enabled}`,
+        ignores(table, 'route') ? ignoringTargets(table, args) : undefined,
+      ),
+    ],
   ].filter((lines) => lines.some(Boolean));
   const body = hcl.join(
     sections.map((lines) => hcl.body`${lines}`),
@@ -45,7 +48,7 @@ export function addRoute(
     resource "aws_route" ${added.name} {
       ${body}
     }`);
-  change.import(added, importId(table, args, layout), { forEach, count: layout.count, forEachValue: layout.forEach });
+  change.import(added, importId(table, args, layout), { forEach, count, enabled, forEachValue: layout.forEach });
   return added;
 }
 

@@ -244,7 +244,7 @@ export class Flow {
     } else if (name === 'for_each' && block === top && carried.path.length > 0) {
       for (const use of top.find('reference', { address: 'each.value' })) this.#read(argument, use, use.steps, element);
     } else if (top.keyword === 'output' && name === 'value') this.#output(top, carried);
-    else if (top.keyword === 'module' && module.callee(top) && name !== 'count') {
+    else if (top.keyword === 'module' && module.callee(top) && block === top && name !== 'count') {
       const variable = module.callee(top)?.block(`var.${name}`);
       if (!variable || (carried.kind === 'order' && declaredTypeAt(variable, carried.path)?.kind === 'set')) return;
       for (const reader of variable.references()) this.#read(argument, reader, reader.steps, carried);

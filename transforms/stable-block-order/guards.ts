@@ -1,5 +1,5 @@
 import type { Block, Expression, Node } from 'tf-codemod';
-import { addressesIn, type ast, attributeIn } from '#analysis';
+import { addressesIn, type ast, attributeIn, enabledIn } from '#analysis';
 import { argumentOf } from '../shared/blocks.js';
 import { behindLocals, isReference, localValue } from '../shared/expressions.js';
 import { isClosed } from '../shared/traversals.js';
@@ -24,6 +24,8 @@ function mayBeSkipped(node: Node): boolean {
     if (each.kind === 'binary') return each.operator === '&&' || each.operator === '||';
     if (each.kind !== 'block') return each.kind === 'conditional' || each.kind === 'if-directive' || isTry(each);
     const repetition = attributeIn(each, 'for_each') ?? attributeIn(each, 'count');
+    const enabled = depth === 1 ? enabledIn(each) : undefined;
+    if (enabled) return !path.includes(enabled);
     return each.type === 'check' || (repetition !== undefined && repetition !== child);
   });
 }

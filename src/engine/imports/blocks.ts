@@ -23,7 +23,8 @@ export function generalBlock(target: ImportTarget, { instances, mayLack }: Place
   const to = hcl.raw(joinAddress(address, target.block.address));
   const positions = (count: Fragment | undefined): Fragment => hcl`{ for index in range(${count}) : index => index }`;
   if (!link) {
-    if (target.kind === 'single') return importBlock(to, target.idWith());
+    if (target.kind === 'single')
+      return importBlock(to, target.idWith(), target.repeat && hcl`toset(${target.repeat} ? ["enabled"] : [])`);
     if (target.kind === 'for_each') return importBlock(hcl`${to}[each.key]`, target.idWith(), target.repeat);
     return importBlock(hcl`${to}[each.value]`, target.idWith({ index: 'each.value' }), positions(target.repeat));
   }
@@ -32,7 +33,8 @@ export function generalBlock(target: ImportTarget, { instances, mayLack }: Place
   if (target.kind === 'count')
     return importBlock(hcl`${to}[each.value]`, hcl`${code}[each.value]`, positions(hcl`length(${code})`));
   if (!isListed) return importBlock(to, code);
-  return mayLack ? importBlock(to, hcl`each.value`, hcl`toset(${code})`) : importBlock(to, hcl`${code}[0]`);
+  if (!mayLack && !target.isSwitched) return importBlock(to, hcl`${code}[0]`);
+  return importBlock(to, hcl`each.value`, hcl`toset(${code})`);
 }
 
 /** A block for each instance, for a release without `for_each`; undefined unless all deployments have the same ones. */

@@ -18,7 +18,7 @@ export function literalInstances(target: ImportTarget, instance: ModuleInstance)
   for (let { link } = instance; link; link = link.parent.link) {
     if (!link.mayNotExist) continue;
     const { timing, marks } = link.parent.expand(link.call.address);
-    const what = `the count of ${link.call.address}`;
+    const what = `the ${link.key === undefined ? 'lifecycle.enabled' : 'count'} of ${link.call.address}`;
     return doubtful(link.parent, what, marks) ?? notKnown(module, link.parent, what, timing ?? 'plan', marks);
   }
   const { timing, marks, instances } = target.expand(instance.deployed ?? instance);

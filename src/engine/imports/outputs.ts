@@ -43,7 +43,10 @@ export class IdOutputs {
   readBy(instances: readonly ModuleInstance[], mayLack: boolean): Ids {
     const { module, name } = this.target.block;
     const deployments = instances.flatMap(({ deployment }) => deployment ?? []);
-    let output = (this.#own ??= this.#add(module, [name], { code: this.target.allIds(), isListed: false }));
+    let output = (this.#own ??= this.#add(module, [name], {
+      code: this.target.allIds(),
+      isListed: this.target.isSwitched,
+    }));
     for (let link = instances[0]?.link as Link; ; link = link.parent.link) {
       for (const deployment of deployments) output.deployments.push(deployment);
       if (!link.parent.link) return this.#read(link, output, mayLack);
@@ -57,9 +60,10 @@ export class IdOutputs {
     }
   }
 
-  #read({ call, key }: Link, { name, isListed }: Output, mayLack: boolean): Ids {
+  #read({ parent, call, key }: Link, { name, isListed }: Output, mayLack: boolean): Ids {
     const code = hcl.raw(`${call.address}${keySuffix(key)}.${name}`);
-    if (!mayLack || key === undefined) return { code, isListed };
+    const isAlwaysThere = key === undefined && !parent.module.enabled(call.address);
+    if (!mayLack || isAlwaysThere) return { code, isListed };
     const { kind } = this.target;
     if (kind === 'single' && !isListed) return { code: hcl`try([${code}], [])`, isListed: true };
     return { code: kind === 'for_each' ? hcl`try(${code}, {})` : hcl`try(${code}, [])`, isListed };

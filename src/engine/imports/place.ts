@@ -20,6 +20,8 @@ export interface ImportOptions {
   readonly forEach?: Code | undefined;
   /** The target's `count`. The id may then read `count.index`. */
   readonly count?: Code | undefined;
+  /** The target's `lifecycle.enabled`, under OpenTofu. */
+  readonly enabled?: Code | undefined;
   /** @internal What `forEach` stands for, if it names a local value that the change adds. */
   readonly forEachValue?: Code | undefined;
 }
@@ -132,7 +134,7 @@ function blocksFor(
   outputs: IdOutputs,
 ): { blocks: Fragment[]; feature: Feature } | Refusal {
   const { module } = target.block;
-  const feature = target.kind !== 'single' || placement.mayLack ? FOR_EACH : EXPRESSIONS;
+  const feature = target.repeat !== undefined || placement.mayLack ? FOR_EACH : EXPRESSIONS;
   const tooOld = checkVersions(module, [root], feature);
   if (!isRefusal(tooOld)) return { blocks: [generalBlock(target, placement, outputs)], feature };
   const noExpressions = checkVersions(module, [root], EXPRESSIONS);

@@ -1,4 +1,4 @@
-import { expandCount, expandForEach, type Expansion, SINGLE } from '../../analysis/expansion.js';
+import { expandBy, type Expansion, SINGLE } from '../../analysis/expansion.js';
 import type { ModuleInstance } from '../../analysis/module-instance.js';
 import type { Code, Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
@@ -26,7 +26,7 @@ export class ImportTarget {
   readonly block: Declared;
   readonly kind: Expansion['kind'];
   readonly id: Parsed;
-  /** The `count` or `for_each`. */
+  /** The `count`, the `for_each` or, for a single target, the `enabled`. */
   readonly repeat: Fragment | undefined;
   readonly isSensitive: boolean;
   readonly #repeatValue: Parsed | undefined;
@@ -34,19 +34,21 @@ export class ImportTarget {
   readonly #sibling: string | undefined;
   readonly #idMarks: readonly boolean[];
 
-  constructor(change: Change, { target, id, forEach, count, forEachValue }: ImportRequest) {
+  constructor(change: Change, { target, id, forEach, count, enabled, forEachValue }: ImportRequest) {
     if (forEach !== undefined && count !== undefined) throw new TypeError('import() takes forEach or count, not both.');
     const parse = (code: Code): Parsed => {
       const text = render(code, change.edits);
       return { text, syntax: parseExpression(`${text}\n`) };
     };
-    const repeat = forEach ?? count;
+    const repeat = forEach ?? count ?? enabled;
     this.block = target;
     this.kind = forEach !== undefined ? 'for_each' : count !== undefined ? 'count' : 'single';
     this.id = parse(id);
     this.#repeatValue = repeat === undefined ? undefined : parse(forEachValue ?? repeat);
     this.#sibling = [...addressesIn(this.id.syntax)].find((address) => {
-      const value = target.module.block(address)?.attribute(this.kind)?.value;
+      const block = target.module.block(address);
+      const holder = this.kind === 'single' ? block?.blocks('lifecycle').first() : block;
+      const value = holder?.attribute(this.#argument)?.value;
       return value !== undefined && [value.source, value.unwrapped.source].includes(this.#repeatValue?.text ?? '');
     });
 
@@ -63,8 +65,16 @@ export class ImportTarget {
   expand(instance: ModuleInstance): Expansion {
     if (!this.#repeatValue) return SINGLE;
     if (this.#sibling !== undefined) return instance.expand(this.#sibling);
-    const expand = this.kind === 'count' ? expandCount : expandForEach;
-    return expand(this.block.address, instance.evaluate(this.#repeatValue.syntax));
+    return expandBy(this.#argument, this.block.address, instance.evaluate(this.#repeatValue.syntax));
+  }
+
+  get #argument(): string {
+    return this.kind === 'single' ? 'enabled' : this.kind;
+  }
+
+  /** Whether it is a single target that `lifecycle.enabled` may switch off. */
+  get isSwitched(): boolean {
+    return this.kind === 'single' && this.repeat !== undefined;
   }
 
   /** Whether the `for_each` is a set, which has no index. */
@@ -87,14 +97,14 @@ export class ImportTarget {
     return unmarked(hcl.raw(result + text.slice(at)), this.#idMarks);
   }
 
-  /** One value with the ids of all its instances: a string, a list by position or a map by key. */
+  /** One value with the ids of all its instances: a string, a list by position or a map by key. A switched target gives a list. */
   allIds(): Fragment {
     const [index, key, value] = ['index', 'key', 'value'].map((name) => this.#loopName(name)) as [
       string,
       string,
       string,
     ];
-    if (this.kind === 'single') return this.idWith();
+    if (this.kind === 'single') return this.isSwitched ? hcl`${this.repeat} ? [${this.idWith()}] : []` : this.idWith();
     if (this.kind === 'count') return hcl`[for ${hcl.raw(index)} in range(${this.repeat}) : ${this.idWith({ index })}]`;
     const [keyName, valueName] = [hcl.raw(key), hcl.raw(value)];
     return hcl`{ for ${keyName}, ${valueName} in ${this.repeat} : ${keyName} => ${this.idWith({ key, value })} }`;

@@ -25,8 +25,8 @@ export interface PlanCase {
   /** before/ never reaches an empty plan. */
   drifts?: boolean;
   then?: NextChange | NextChange[];
-  /** Run with OpenTofu as well. */
-  tofu?: boolean;
+  /** Run with OpenTofu as well, or `only` with that. */
+  tofu?: boolean | 'only';
 }
 
 export interface Fixture {

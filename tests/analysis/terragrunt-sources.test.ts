@@ -58,6 +58,11 @@ test('a source that is surely remote only shows that there are callers elsewhere
   ]);
 });
 
+test('a source keeps its outline where a part of it fails', async () => {
+  const unit = deploying('"git::../..//modules/gone?ref=${file("absent")}"');
+  assert.equal((await withUnit(unit)).codes, ['rewritten', 'rewritten']);
+});
+
 test('an include that cannot be read may set the source, unless the unit does', async () => {
   assert.equal((await withUnit(including('get_env("FILE")'))).codes, ['unseen-callers', 'unseen-callers']);
   assert.equal((await withUnit(including('get_env("FILE")') + deploying())).codes, ['no-value', 'rewritten']);
@@ -96,6 +101,8 @@ test('a module block that a unit adds is a caller', async () => {
   const call = 'module "more" {\n  source = "../m"\n}\n';
   const unit = deploying('"../..//modules/other"');
   assert.equal((await withUnit(unit + generating('more.tf', `<<END\n${call}END`))).codes, ONLY_M_REFUSED);
+  const partly = generating('more.tf', `<<END\n\${get_env("MORE")}\n${call}END`);
+  assert.equal((await withUnit(unit + partly)).codes, ONLY_M_REFUSED);
   assert.equal((await withUnit(unit, { 'live/app/more.tf': call })).codes, ONLY_M_REFUSED);
 });
 

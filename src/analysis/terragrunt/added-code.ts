@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { attributeIn, blocksIn, stringIn } from '../../model/body.js';
 import { folderOfSource } from '../../model/calls.js';
 import { isOverride } from '../../model/file-names.js';
@@ -49,7 +50,7 @@ export class AddedCode {
         if (typeof content === 'object') {
           const sources = partialSources(fileName, content.contents);
           hasUnreadFile ||= !sources;
-          for (const source of sources ?? [])
+          for (const source of sources ?? partialSources(fileName, content.contents, true) ?? [])
             this.#files.push({ fileName, what: content.name, source, generatedAt: content.place });
         } else if (content !== undefined && !own.has(content)) {
           const source = readSource(snapshot, content);
@@ -112,11 +113,14 @@ export class AddedCode {
         ),
       ),
     ];
+    const differs = ({ file, syntax, address }: (typeof declared)[number]): boolean => {
+      const own = this.module?.declarations(address)[0];
+      // A resource in a file that is replaced is never edited anyway.
+      const isReplaced = own && posix.basename(own.file.path) === file.fileName && !/^(local|module)\./.test(address);
+      return own !== undefined && !isReplaced && !this.#isCopy(file, syntax, address);
+    };
     return declared
-      .filter(
-        ({ file, syntax, address }) =>
-          this.module?.declarations(address).length && !this.#isCopy(file, syntax, address),
-      )
+      .filter(differs)
       .map(({ file, syntax, address }) => ({ address, what: file.what, place: placeIn(file, syntax) }));
   }
 

@@ -1,17 +1,18 @@
-import { attributeIn, blocksIn } from '../../model/body.js';
+import { attributeIn, blocksIn, unwrap } from '../../model/body.js';
 import { VALUES_FILE } from '../../model/file-names.js';
 import { cached } from '../../model/groups.js';
 import { parentOf, pathIn, resolvePath } from '../../model/paths.js';
-import type { Attribute, Block, Item, Step } from '../../syntax/ast.js';
+import type { Attribute, Block, Expression, Item, Step } from '../../syntax/ast.js';
 import { type Place, Source } from '../../syntax/source.js';
 import { objectValue, unknownValue } from '../../values/construct.js';
-import { EvaluationError } from '../../values/errors.js';
-import { marksOf } from '../../values/marks.js';
+import { attempt, EvaluationError } from '../../values/errors.js';
+import { marksOf, UNMARKED } from '../../values/marks.js';
+import { ANY_TEXT, outlinesOf, outlinesOfJoined } from '../../values/outlines.js';
 import type { Value } from '../../values/value.js';
 import { type Context, evaluate } from '../evaluator/evaluate.js';
 import type { Listing } from '../evaluator/scope.js';
 import { fileAccess } from '../file-access.js';
-import { LazyValue, unknownFrom } from '../lazy.js';
+import { LazyValue, orInvalid, unknownFrom } from '../lazy.js';
 import type { Disk } from './disk.js';
 import { exposedIncludes } from './exposed.js';
 import { featureValue } from './features.js';
@@ -190,15 +191,31 @@ export class TerragruntConfig implements Context {
   }
 
   #valueOf(attribute: Attribute): Value {
+    const [what, place] = [`${attribute.name} in ${this.name}`, this.placeOf(attribute)];
     const compute = (): Value => {
-      try {
-        return evaluate(attribute.value, this);
-      } catch (error) {
-        this.hasFailed ||= error instanceof EvaluationError;
-        throw error;
-      }
+      const result = attempt(() => evaluate(attribute.value, this));
+      if (!(result instanceof EvaluationError)) return result;
+      this.hasFailed = true;
+      const { marks } = orInvalid(what, place, () => {
+        throw result;
+      });
+      return unknownValue('plan', marks, { outlines: this.#outlinesDespiteError(attribute.value) });
     };
-    const lazy = (): LazyValue => new LazyValue(`${attribute.name} in ${this.name}`, this.placeOf(attribute), compute);
-    return cached(this.#arguments, attribute, lazy).get();
+    return cached(this.#arguments, attribute, () => new LazyValue(what, place, compute)).get();
+  }
+
+  /** A part that fails here may work where the unit is deployed, and the rest of a path still shows where it leads. */
+  #outlinesDespiteError(expression: Expression): readonly string[] {
+    const result = attempt(() => evaluate(expression, this));
+    if (!(result instanceof EvaluationError)) return outlinesOf(result);
+    const node = unwrap(expression);
+    if (node.kind === 'conditional')
+      return [node.whenTrue, node.whenFalse].flatMap((branch) => this.#outlinesDespiteError(branch));
+    if (node.kind !== 'template') return [ANY_TEXT];
+    const parts = node.parts.map((part) => {
+      if (part.kind !== 'interpolation') return part.kind === 'text' ? part.value : ANY_TEXT;
+      return unknownValue('plan', UNMARKED, { outlines: this.#outlinesDespiteError(part.expression) });
+    });
+    return outlinesOfJoined(parts);
   }
 }

@@ -9,10 +9,13 @@ const STAND_IN = '730195846203';
 
 /**
  * A file for each text that `contents` could be, with a stand-in for each unknown part. Such a part is taken to stay
- * inside the value that it is in. Undefined if one of them does not parse.
+ * inside the value that it is in. Undefined if one of them does not parse. `skipsLines` leaves out the lines that are
+ * not known at all.
  */
-export function partialSources(path: string, contents: Value): Source[] | undefined {
-  const sources = outlinesOf(contents).map((text) => new Source(path, text.replaceAll(ANY_TEXT, STAND_IN)));
+export function partialSources(path: string, contents: Value, skipsLines: boolean = false): Source[] | undefined {
+  const sources = outlinesOf(contents)
+    .map((text) => (skipsLines ? text.replace(/^[ \t]*\uFFFF+[ \t]*$/gm, '') : text))
+    .map((text) => new Source(path, text.replaceAll(ANY_TEXT, STAND_IN)));
   return sources.some(({ error }) => error) ? undefined : sources;
 }
 

@@ -1,6 +1,6 @@
 import { cached } from '../model/groups.js';
 import type { Module, Unreadable } from '../model/module.js';
-import { Project } from '../model/project.js';
+import { Project, type TerragruntCopies } from '../model/project.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { admittedReleases } from './admitted-releases.js';
 import { compareModuleWithState, noAgreement } from './agreement.js';
@@ -52,8 +52,11 @@ export class Analysis {
   ) {
     const sources = new ComputedSources((caller) => this.#usesOf(caller));
     const settled = (caller: Module, address: string): string | undefined => sources.settled(caller, address);
-    const isCopy = (dir: string): boolean => terragrunt.isCopiedModule(dir);
-    this.project = new Project(snapshot, listOf(options.exclude), settled, isCopy, earlier?.project);
+    const copies: TerragruntCopies = {
+      isCopiedModule: (dir) => terragrunt.isCopiedModule(dir),
+      filesAddedTo: (dir) => terragrunt.filesAddedTo(dir),
+    };
+    this.project = new Project(snapshot, listOf(options.exclude), settled, copies, earlier?.project);
     const terragrunt: TerragruntUnits = new TerragruntUnits(this.project, options);
     this.roots = new Roots(this.project, options, sources, terragrunt);
     this.#environments = new Environments(this.project, this.roots, options);

@@ -11,10 +11,10 @@ import type { Marks, Value } from '../values/value.js';
 import type { Deployment } from './deployment.js';
 import { type Bindings, type Context, evaluate } from './evaluator/evaluate.js';
 import { type Expansion, expandBy, isSwitch, type Repetition, SINGLE, withKeys } from './expansion.js';
-import { fileAccess } from './file-access.js';
 import { isComputing, LazyValue, orInvalid, unknownFrom } from './lazy.js';
 import { MAX_MODULE_DEPTH } from './limits.js';
 import { collect, resourceObject } from './resource-values.js';
+import { moduleFiles } from './terragrunt/module-files.js';
 import { inputValue, isSensitive } from './variables.js';
 
 /** How an instance hangs from its caller. */
@@ -62,7 +62,8 @@ export class ModuleInstance implements Context {
     this.marks = link ? joinMarks(link.parent.marks, link.marks) : UNMARKED;
     this.#top = link ? link.parent.#top : module;
     this.#depth = link ? link.parent.#depth + 1 : 0;
-    ({ readFile: this.readFile, listFiles: this.listFiles } = link?.parent ?? fileAccess(project, module.dir));
+    ({ readFile: this.readFile, listFiles: this.listFiles } =
+      link?.parent ?? moduleFiles(project, module.dir, deployment));
   }
 
   /**

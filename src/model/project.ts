@@ -17,6 +17,14 @@ export interface Call {
   readonly callee: Module;
 }
 
+/** What Terragrunt copies, which takes an evaluation of its files to tell. */
+export interface TerragruntCopies {
+  /** Whether a stack makes the module in a folder by copying another. */
+  isCopiedModule(dir: string): boolean;
+  /** The files that some unit adds or replaces in a module's folder or in one below that, as paths from there. */
+  filesAddedTo(dir: string): readonly string[];
+}
+
 /** The modules of a snapshot and the local calls between them. */
 export class Project {
   readonly inside: Discovery;
@@ -37,8 +45,7 @@ export class Project {
     exclude: readonly string[],
     /** The text of a source that is an expression, where it can be told. */
     private readonly computedSource: (caller: Module, address: string) => string | undefined,
-    /** Whether a Terragrunt stack makes a module by copying another. */
-    private readonly isCopy: (dir: string) => boolean,
+    readonly terragrunt: TerragruntCopies,
     /** The project before the last rewrite, which cannot have changed anything outside. */
     earlier?: Project,
   ) {
@@ -51,7 +58,9 @@ export class Project {
 
   /** Every module in the given folder, off limits or not. A stack's copy of one is not another. */
   get modules(): readonly Module[] {
-    return (this.#all ??= this.inside.modules.flatMap((dir) => (this.isCopy(dir) ? [] : (this.moduleAt(dir) ?? []))));
+    return (this.#all ??= this.inside.modules.flatMap((dir) =>
+      this.terragrunt.isCopiedModule(dir) ? [] : (this.moduleAt(dir) ?? []),
+    ));
   }
 
   moduleAt(dir: string): Module | undefined {
@@ -65,7 +74,7 @@ export class Project {
   offLimits(dir: string, name?: string): OffLimits | undefined {
     if (!isWithin(this.snapshot.folder, dir)) return 'outside';
     if (this.#isExcluded(name === undefined ? dir : pathIn(dir, name))) return 'excluded';
-    if (this.isCopy(dir)) return 'generated';
+    if (this.terragrunt.isCopiedModule(dir)) return 'generated';
     return this.gitIgnore.ignoresFolder(dir) ? 'ignored' : undefined;
   }
 
@@ -117,7 +126,7 @@ export class Project {
     return cached(this.#callers, callee, () => {
       const { mentions, computingSources } = this.surroundings;
       const outside = [...new Set([...(mentions.get(callee.dir) ?? []), ...computingSources])].flatMap((dir) =>
-        this.isCopy(dir) ? [] : (this.moduleAt(dir) ?? []),
+        this.terragrunt.isCopiedModule(dir) ? [] : (this.moduleAt(dir) ?? []),
       );
       const calls = outside.flatMap((caller) => this.callsOf(caller).filter((call) => call.callee === callee));
       return [...(this.#callsInside?.get(callee) ?? []), ...calls];

@@ -1,7 +1,8 @@
+import type { Deployment } from '../analysis/deployment.js';
 import { type Bindings, type Context, evaluate } from '../analysis/evaluator/evaluate.js';
 import { identified } from '../analysis/evaluator/identities.js';
-import { fileAccess } from '../analysis/file-access.js';
 import { LazyValue } from '../analysis/lazy.js';
+import { moduleFiles } from '../analysis/terragrunt/module-files.js';
 import { declaredType, inputValue, isSensitive } from '../analysis/variables.js';
 import { cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
@@ -22,6 +23,8 @@ import { callOnInventions, NOT_COMPUTED, orNotComputed, unknownNamed } from './s
 /** What one side is evaluated with. */
 export interface Setting {
   readonly workspace: string | undefined;
+  /** It says which files Terragrunt lays over the top module's. */
+  readonly deployment: Deployment | undefined;
   /** They serve the deployed inputs, and are deleted before the next change. */
   readonly hasImportsFiles: boolean;
   /** The value of a variable of the top module. */
@@ -52,14 +55,14 @@ export class Evaluation {
   /** How many expressions have been evaluated. */
   work = 0;
   readonly root: EvaluatedModule;
-  readonly files: ReturnType<typeof fileAccess>;
+  readonly files: ReturnType<typeof moduleFiles>;
   readonly #modules = new Map<ModulePath, readonly EvaluatedModule[]>();
 
   constructor(
     top: ModulePath,
     readonly setting: Setting,
   ) {
-    this.files = fileAccess(top.project, top.module.dir);
+    this.files = moduleFiles(top.project, top.module.dir, setting.deployment);
     this.root = new EvaluatedModule(this, top, undefined);
   }
 

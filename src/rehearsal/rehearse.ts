@@ -50,7 +50,7 @@ export function rehearse(rehearsal: Rehearsal, { root, deployments, changedBelow
   const units = new Units(impact);
   for (const deployment of isRoot ? deployments : [undefined]) {
     const where = deployment && deployment.name !== './' ? ` in ${deployment.name}` : '';
-    const stage = { impact, units, isRoot, workspace: deployment?.workspace };
+    const stage = { impact, units, isRoot, deployment };
     const target = { before, after, root, deployment, commands: rehearsal.commandsFor(deployment) };
     const { findings, trial, inputs } = tryDeployedInputs(stage, target);
     if (!addAll(findings, () => (isRoot ? `the deployed inputs${where}` : "the module's defaults"))) return results;

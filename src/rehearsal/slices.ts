@@ -62,7 +62,8 @@ export class Slices {
   }
 
   #describe(node: GraphNode, side: Side): string {
-    const { impact, isRoot, workspace } = this.base.stage;
+    const { impact, isRoot, deployment } = this.base.stage;
+    const workspace = deployment?.workspace;
     const { root } = this.base[side];
     const parts = this.#partsOf(node).map((name) => node.part(name));
     const pair = impact.pairOf(node.start);

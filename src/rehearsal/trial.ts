@@ -1,3 +1,4 @@
+import type { Deployment } from '../analysis/deployment.js';
 import type { State } from '../analysis/state.js';
 import type { StateInstance } from '../analysis/state-file.js';
 import { cached } from '../model/groups.js';
@@ -18,7 +19,7 @@ export interface Stage {
   readonly units: Units;
   /** False for a library, whose outputs are in no plan. */
   readonly isRoot: boolean;
-  readonly workspace: string | undefined;
+  readonly deployment: Deployment | undefined;
 }
 
 /** The values that both sides are evaluated with. */
@@ -96,9 +97,10 @@ export class Trial {
   }
 
   #settingOf(side: Side): Setting {
-    const { impact, workspace } = this.stage;
+    const { impact, deployment } = this.stage;
     return {
-      workspace,
+      workspace: deployment?.workspace,
+      deployment,
       hasImportsFiles: this.deployed !== undefined,
       input: (variable) => this.inputs.valueOf(variable, side),
       variation: ({ id }) => this.variations?.get(id),

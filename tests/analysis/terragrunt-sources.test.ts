@@ -112,6 +112,23 @@ test('a block that a unit overrides is refused', async () => {
   assert.equal(codes, ['override-file', 'rewritten']);
 });
 
+test('a module reads the files that a unit lays over its own', async () => {
+  const reading = (names) => NAMES.replaceAll('var.names', 'local.names') + `locals {\n  names = ${names}\n}\n`;
+  const files = {
+    'modules/m/main.tf': reading('jsondecode(file("${path.module}/names.json"))'),
+    'modules/m/names.json': '["own"]',
+    'live/app/names.json': '["unit"]',
+    'modules/other/main.tf': reading('sort(fileset(path.module, "keys/*"))'),
+    'modules/other/keys/b': '',
+    'live/other/keys/a': '',
+  };
+  assert.equal((await withUnit(deploying(), files)).keys, {
+    'live/app': ['unit'],
+    'live/m': ['own'],
+    'live/other': ['keys/a', 'keys/b'],
+  });
+});
+
 test('a unit that would not copy its moves is refused', async () => {
   const { codes, sites } = await withUnit(deploying('"../..//modules/m"', 'exclude_from_copy = ["*.tf"]\n'));
   assert.equal(codes, ONLY_M_REFUSED);

@@ -138,6 +138,8 @@ test('a stack that generates itself comes to an end', async () => {
   const again = ['x', 'y', 'z'].map((path) => block(path, '', '"${get_repo_root()}/catalog/group"', 'stack')).join('');
   const files = { ...TREE, 'catalog/group/terragrunt.stack.hcl': again + naming('a', ['p']), [STACK]: again };
   assert.equal((await converted(files)).codes, ['unseen-callers']);
+  const itself = block('a', '', '"${get_repo_root()}/live"');
+  assert.equal((await converted({ ...TREE, [STACK]: itself })).codes.length, 1);
 });
 
 test.run();

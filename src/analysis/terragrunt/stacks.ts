@@ -133,10 +133,9 @@ export class StackExpansion {
     const doubt = stack.doubt ?? own;
 
     const autoIncludes = blocksIn(block, 'autoinclude');
-    const isTooOpen =
-      (stack.doubt && own && folders.length > 1) ||
-      stack.copies.filter(({ template }) => template === only).length >= MAX_NESTING;
-    if (type === 'stack' && (isTooOpen || autoIncludes.length > 0)) {
+    const isEndless = stack.copies.filter(({ template }) => template === only).length >= MAX_NESTING;
+    const isTooOpen = stack.doubt !== undefined && own !== undefined && folders.length > 1;
+    if (isEndless || (type === 'stack' && (isTooOpen || autoIncludes.length > 0))) {
       const hint = 'Write the units of that stack out, if only for this run.';
       this.open.push(doubt ?? { what: `${name}, whose units are not known`, hint, place: config.placeOf(block) });
       return;

@@ -1,4 +1,5 @@
 import { IMPORTS_STEM } from '../../model/file-names.js';
+import { cached } from '../../model/groups.js';
 import type { Module, Unreadable } from '../../model/module.js';
 import { isAbsolute, isWithin, pathIn, resolvePath } from '../../model/paths.js';
 import type { Snapshot } from '../../model/snapshot.js';
@@ -44,6 +45,7 @@ export class Unit {
   readonly #targets: Targets;
   /** The environment variable that may send it to another module. */
   readonly #redirectedBy: string | undefined;
+  readonly #filesAdded = new Map<string, string[]>();
   #variants: readonly Variant[] | undefined;
   #redeclarations: readonly Redeclaration[] | undefined;
 
@@ -168,6 +170,11 @@ export class Unit {
     return this.replaces(name) || this.variants.some(isNamed);
   }
 
+  /** The files that it may add or replace below a folder of its module, as paths from there. */
+  filesAddedTo(folder: string): string[] {
+    return cached(this.#filesAdded, folder, () => this.variants.flatMap((each) => each.folder.filesAddedTo(folder)));
+  }
+
   get versionConstraint(): string | undefined {
     return this.#text('terraform_version_constraint');
   }
@@ -214,6 +221,11 @@ export class Unit {
   get readsValues(): boolean {
     this.#evaluateAll();
     return this.#own?.readsValues ?? false;
+  }
+
+  /** Whether its own file fails for want of them. */
+  get needsValues(): boolean {
+    return this.readsValues && this.#own?.hasFailed === true;
   }
 
   /** Whether Terragrunt would fail on its configuration, in this folder. */

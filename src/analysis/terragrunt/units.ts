@@ -4,7 +4,7 @@ import { STACK_FILE, STACK_FOLDER } from '../../model/file-names.js';
 import { addTo, cached } from '../../model/groups.js';
 import type { Module, Unreadable } from '../../model/module.js';
 import { isWithin, parentOf, relativePath } from '../../model/paths.js';
-import type { Project } from '../../model/project.js';
+import type { Project, TerragruntCopies } from '../../model/project.js';
 import { ANY_TEXT, fitsOutline } from '../../values/outlines.js';
 import { type DeploymentOptions, listOf } from '../options.js';
 import type { PossibleCaller } from '../possible-callers.js';
@@ -29,8 +29,9 @@ interface Index {
 }
 
 /** The Terragrunt units of the work tree: those that are written out, and those that stacks generate. */
-export class TerragruntUnits {
+export class TerragruntUnits implements TerragruntCopies {
   readonly #inStack = new Map<string, boolean>();
+  readonly #filesAdded = new Map<string, string[]>();
   #stacks: Stacks | undefined;
   #index: Index | undefined;
   #folders: ReadonlySet<string> | undefined;
@@ -71,9 +72,19 @@ export class TerragruntUnits {
     return original !== undefined && this.project.moduleAt(original) !== undefined;
   }
 
-  /** The same for a file. */
+  /** Whether a stack makes a file by copying another. */
   isCopiedFile(path: string): boolean {
     return this.#isInStack(parentOf(path)) && this.#expanded().disk.originalOf(path) !== undefined;
+  }
+
+  filesAddedTo(dir: string): string[] {
+    return cached(this.#filesAdded, dir, () =>
+      [...this.#indexed().byModule]
+        .filter(([module]) => isWithin(module.dir, dir))
+        .flatMap(([module, groups]) =>
+          groups.flat().flatMap((unit) => unit.filesAddedTo(relativePath(module.dir, dir))),
+        ),
+    );
   }
 
   /** The files of the stacks and units in the given folder that Terragrunt would fail on. */
@@ -204,7 +215,7 @@ export class TerragruntUnits {
 
   /** Where no stack out of sight may use it, a unit that fails for want of `values` is deployed nowhere. */
   #isUnusedTemplate(unit: Unit): boolean {
-    return this.options.allCallersHere === true && unit.readsValues && unit.fails && unit.unreadable.length === 0;
+    return this.options.allCallersHere === true && unit.needsValues;
   }
 
   #isNamed(dir: string): boolean {

@@ -75,6 +75,25 @@ export class WorkingFolder {
     return [...this.#names(), ...completed].filter(isConfiguration);
   }
 
+  /** The files below a folder that the unit may bring or generate, as paths from there. */
+  filesAddedTo(folder: string): string[] {
+    const prefix = folder === '' ? '' : `${folder}/`;
+    const generated = this.generated.flatMap(({ paths }) => paths.filter((path) => path.startsWith(prefix)));
+    const copied = this.module ? this.#unitFiles(folder) : [];
+    return [...copied, ...generated].map((path) => path.slice(prefix.length));
+  }
+
+  #unitFiles(folder: string): string[] {
+    if (folder.startsWith('..')) return [];
+    const { snapshot } = this.disk.project;
+    const real = this.disk.locate(resolvePath(this.unitDir, folder));
+    return (real === undefined ? [] : snapshot.list(real)).flatMap(({ name, kind, isLink }) => {
+      const path = posix.join(folder, name);
+      if (this.rules.copies(this.unitDir, resolvePath(this.unitDir, path)) === false) return [];
+      return kind === 'directory' ? (isLink ? [] : this.#unitFiles(path)) : path;
+    });
+  }
+
   #names(): Set<string> {
     const generated = this.generated
       .flatMap(({ paths }) => paths.filter(isExactOutline))

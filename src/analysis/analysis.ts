@@ -10,9 +10,10 @@ import { type Environment, Environments } from './environments.js';
 import { MAX_INSTANCES, MAX_MODULE_DEPTH } from './limits.js';
 import { ModuleInstance } from './module-instance.js';
 import { type DeploymentOptions, listOf } from './options.js';
+import { otherEnvironmentsOf } from './other-environments.js';
 import { type Root, Roots, unitByUnit } from './roots.js';
 import type { StateSource } from './state.js';
-import { type StateCache, StateSources } from './state-sources.js';
+import { type StateCache, StateSources, type UnreadableState } from './state-sources.js';
 import { TerragruntUnits } from './terragrunt/units.js';
 import type { Constraint } from './versions.js';
 
@@ -97,13 +98,28 @@ export class Analysis {
           hasVariableFile,
         };
         const plainCounts = plain && (others.length === 0 || new Deployment(setting, plain).unset.length === 0);
-        return this.#withStates(setting, plainCounts ? [plain, ...others] : others, this.#states.of(alone).states);
+        const known = this.#withStates(
+          setting,
+          plainCounts ? [plain, ...others] : others,
+          this.#states.of(alone).states,
+        );
+        return plain ? [...known, ...otherEnvironmentsOf(setting, known)] : known;
       }),
     );
   }
 
+  /** Whether `--env` says which environments of a root are deployed, so that there are no others. It has at most one unit. */
+  hasNamedEnvironments(root: Root): boolean {
+    return this.#environments.of(root).plain === undefined;
+  }
+
+  /** Whether a root has a state that cannot be read as it lies, such as an encrypted one. */
+  hasUnreadableState(root: Root): boolean {
+    return this.#states.of(root).unreadable.length > 0;
+  }
+
   /** The files that say what a root deploys, and cannot be read. A variable file is left to the values that it may give. */
-  unreadableOf(root: Root): Unreadable[] {
+  unreadableOf(root: Root): (Unreadable | UnreadableState)[] {
     return [
       ...(root.units ?? []).flatMap((unit) => unit.unreadable),
       ...(this.project.moduleAt(root.dir)?.unreadable ?? []),

@@ -3,13 +3,14 @@ import { posix } from 'node:path';
 import { isSampleVariableFile, isVariableFile } from '../model/file-names.js';
 import type { Project } from '../model/project.js';
 import { pathIn } from '../model/snapshot.js';
+import { backendOf } from './backend.js';
 import type { Deployment, RootSetting } from './deployment.js';
 import { isSensitive } from './variables.js';
 
 /** Why no default of a deployment is evidence of what is deployed, as a clause. */
 export function whyDefaultsAreDoubtful(
   deployment: Deployment,
-  { project, root, unit, hasVariableFile }: RootSetting,
+  { project, options, root, unit, hasVariableFile }: RootSetting,
 ): string | undefined {
   const { module } = root;
   const unset = deployment.unset.find((address) => !isSensitive(module, address));
@@ -18,6 +19,13 @@ export function whyDefaultsAreDoubtful(
   if (backend === 'cloud' || backend === 'remote') return 'a remote workspace has variables of its own';
   if (backend !== undefined && backend !== 'local' && !unit && !hasVariableFile)
     return `the root has the ${backend} backend and no variable file`;
+  if (
+    backend === 'local' &&
+    !unit &&
+    !hasVariableFile &&
+    backendOf(project, root, options.environment ?? {}).whyOneOfSeveral
+  )
+    return 'the root has a backend that is completed at init, and no variable file';
   if (!deployment.state && !deployment.environment.isNamed && mayLackIgnoredFile(project, root.dir))
     return 'git ignores variable files, and there is no state here';
   return undefined;

@@ -38,6 +38,8 @@ export interface PulledState {
   readonly dir: string;
   readonly workspace: string | undefined;
   readonly text: string;
+  /** Why the root may have states that could not be pulled, as a clause. */
+  readonly whyOneOfSeveral?: string | undefined;
 }
 
 export function listOf(flag: Repeatable | undefined): readonly string[] {

@@ -17,6 +17,9 @@ export interface StateInstance {
 /** A text that is no usable state. The message is the cause and the way forward, and quotes nothing of the text. */
 export class StateError extends Error {}
 
+/** Only OpenTofu can read it. */
+export class EncryptedStateError extends StateError {}
+
 interface Resource {
   readonly mode?: string;
   readonly type?: string;
@@ -71,7 +74,7 @@ export function readState(text: string): StateInstance[] {
 
 function instancesOf(document: Document): StateInstance[] {
   if (document.encrypted_data !== undefined)
-    throw new StateError('It is encrypted. Give the output of `tofu show -json`.');
+    throw new EncryptedStateError('It is encrypted. Give the output of `tofu state pull`.');
   if (document.planned_values !== undefined) throw new StateError(`It is a plan, not a state. ${WHAT_TO_GIVE}`);
   if (document.backend !== undefined)
     throw new StateError(`It holds a backend's settings, not the state. ${WHAT_TO_GIVE}`);

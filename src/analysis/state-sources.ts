@@ -1,22 +1,31 @@
 import { posix } from 'node:path';
 import { addTo, cached } from '../model/groups.js';
 import type { Unreadable } from '../model/module.js';
+import { parentOf } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import { ReadError, type Reader } from '../model/reader.js';
+import type { Snapshot } from '../model/snapshot.js';
 import { UsageError } from '../model/usage-error.js';
+import { backendOf, type LocalState } from './backend.js';
 import type { Environments } from './environments.js';
 import { followMoves } from './moved-blocks.js';
 import { type DeploymentOptions, listOf } from './options.js';
 import { type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
 import type { StateSource } from './state.js';
-import { readState, StateError, type StateInstance } from './state-file.js';
+import { EncryptedStateError, readState, StateError, type StateInstance } from './state-file.js';
 
 /** States that have been read, by path or by the pulled state. A state can be large, so it is read once in a run. */
 export type StateCache = Map<unknown, readonly StateInstance[] | StateError | ReadError>;
 
-/** The states of each root: named by `--state`, pulled, or lying in a root that has no backend. */
+export interface UnreadableState extends Unreadable {
+  /** The way forward. */
+  readonly hint: string;
+}
+
+/** The states of each root: named by `--state`, pulled, or lying where a local backend keeps them. */
 export class StateSources {
   readonly #named = new Map<string, StateSource[]>();
+  readonly #found = new Map<string, { states: StateSource[]; unreadable: UnreadableState[] }>();
 
   constructor(
     private readonly project: Project,
@@ -47,45 +56,62 @@ export class StateSources {
           `--state ${value} holds nothing that ${snapshot.display(root.dir)} declares. Is it another root's state?`,
         );
       }
-      addTo(this.#named, runFolderOf(root), { name: snapshot.display(path), path, workspace, instances });
+      addTo(this.#named, runFolderOf(root), {
+        name: snapshot.display(path),
+        path,
+        workspace,
+        isNamed: true,
+        instances,
+      });
     }
   }
 
   /** An empty state is left out: it is more often the wrong workspace than proof that nothing is deployed. */
-  of(root: Root): { states: StateSource[]; unreadable: Unreadable[] } {
+  of(root: Root): { states: StateSource[]; unreadable: UnreadableState[] } {
+    return cached(this.#found, runFolderOf(root), () => this.#find(root));
+  }
+
+  #find(root: Root): { states: StateSource[]; unreadable: UnreadableState[] } {
     const { snapshot } = this.project;
     const states = [...(this.#named.get(runFolderOf(root)) ?? [])];
-    const unreadable: Unreadable[] = [];
+    const unreadable: UnreadableState[] = [];
+    const pulledStates = this.options.pulledStates?.filter(({ dir }) => dir === runFolderOf(root)) ?? [];
+    const { local, whyOneOfSeveral } = backendOf(this.project, root, this.options.environment ?? {});
+    const isSame = (a: string | undefined, b: string | undefined): boolean => (a ?? 'default') === (b ?? 'default');
     const add = (source: Omit<StateSource, 'instances'>, key: unknown, text: () => string): void => {
-      if (states.some(({ workspace }) => (workspace ?? 'default') === (source.workspace ?? 'default'))) return;
+      if (states.some(({ workspace }) => isSame(workspace, source.workspace))) return;
       const instances = this.#read(key, text);
-      if (instances instanceof Error) unreadable.push({ path: source.path ?? root.dir, message: instances.message });
-      else if (this.#belongsTo(root, instances)) states.push({ ...source, instances });
+      if (instances instanceof Error) unreadable.push(this.#unreadable(root, source, instances));
+      else if (this.#belongsTo(root, instances)) states.push({ whyOneOfSeveral, ...source, instances });
     };
-    for (const pulled of this.options.pulledStates?.filter(({ dir }) => dir === runFolderOf(root)) ?? []) {
+    for (const pulled of pulledStates) {
+      const name = `the pulled state of ${snapshot.display(runFolderOf(root))}`;
       add(
-        { name: `the pulled state of ${snapshot.display(runFolderOf(root))}`, workspace: pulled.workspace },
+        { name, workspace: pulled.workspace, whyOneOfSeveral: whyOneOfSeveral ?? pulled.whyOneOfSeveral },
         pulled,
         () => pulled.text,
       );
     }
-    for (const [workspace, path] of this.#localFiles(root)) {
+    for (const { workspace, path } of local ? filesOf(snapshot, local) : []) {
+      if (pulledStates.some((pulled) => isSame(pulled.workspace, workspace))) continue;
       add({ name: snapshot.display(path), path, workspace }, path, () => readFile(snapshot.reader, path));
     }
     return { states: states.filter(({ instances }) => instances.length > 0), unreadable };
   }
 
-  #localFiles(root: Root): [workspace: string | undefined, path: string][] {
-    if (root.module.backend !== undefined || root.unit?.backend !== undefined) return [];
-    const { snapshot } = this.project;
-    const workspaces = posix.join(runFolderOf(root), 'terraform.tfstate.d');
-    const named = snapshot.has(runFolderOf(root), 'terraform.tfstate.d')
-      ? snapshot.list(workspaces).map(({ name }) => name)
-      : [];
-    return [undefined, ...named].flatMap((workspace) => {
-      const dir = workspace === undefined ? runFolderOf(root) : posix.join(workspaces, workspace);
-      return snapshot.has(dir, 'terraform.tfstate') ? [[workspace, posix.join(dir, 'terraform.tfstate')]] : [];
-    });
+  /** A state may be the only record of what is deployed, so no hint is to remove one. */
+  #unreadable(root: Root, { path, workspace }: Omit<StateSource, 'instances'>, error: Error): UnreadableState {
+    const whose = this.project.snapshot.display(runFolderOf(root)) + (workspace === undefined ? '' : `@${workspace}`);
+    const flag = `--state ${whose}=FILE`;
+    const place = path ?? runFolderOf(root);
+    if (!(error instanceof EncryptedStateError))
+      return {
+        path: place,
+        message: error.message,
+        hint: `Restore it from a backup, or give a sound copy with ${flag}.`,
+      };
+    const hint = `Pass --pull-state --terraform tofu, so that OpenTofu reads it, or give the output of \`tofu state pull\` with ${flag}.`;
+    return { path: place, message: 'It is encrypted.', hint };
   }
 
   #belongsTo(root: Root, instances: readonly StateInstance[]): boolean {
@@ -104,6 +130,19 @@ export class StateSources {
       }
     });
   }
+}
+
+/** The state files of a local backend that exist. */
+function filesOf(
+  snapshot: Snapshot,
+  { path, workspaceDir }: LocalState,
+): { workspace: string | undefined; path: string }[] {
+  const exists = (file: string): boolean => snapshot.has(parentOf(file), posix.basename(file));
+  const named = workspaceDir !== undefined && exists(workspaceDir) ? snapshot.list(workspaceDir) : [];
+  return [
+    { workspace: undefined, path },
+    ...named.map(({ name }) => ({ workspace: name, path: `${workspaceDir}/${name}/terraform.tfstate` })),
+  ].filter((file) => exists(file.path));
 }
 
 function readFile(reader: Reader, path: string): string {

@@ -15,6 +15,10 @@ export interface StateSource {
   /** Absent if it exists only in memory. */
   readonly path?: string;
   readonly workspace: string | undefined;
+  /** Whether `--state` names it, so that it may not be the one that the backend holds. */
+  readonly isNamed?: boolean;
+  /** Why the root may have other states than this, as a clause. */
+  readonly whyOneOfSeveral?: string | undefined;
   readonly instances: readonly StateInstance[];
 }
 

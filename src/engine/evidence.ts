@@ -1,6 +1,7 @@
 import type { Feature } from '../analysis/language-features.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Root } from '../analysis/roots.js';
+import type { UnreadableState } from '../analysis/state-sources.js';
 import { supportFor } from '../analysis/versions.js';
 import { cached } from '../model/groups.js';
 import type { Module as ModelModule, Unreadable } from '../model/module.js';
@@ -184,7 +185,7 @@ export function unaddressable(module: Module, instance: ModuleInstance): Refusal
   return undefined;
 }
 
-const unreadables = new WeakMap<Module, Unreadable | undefined>();
+const unreadables = new WeakMap<Module, Unreadable | UnreadableState | undefined>();
 
 /** Why the variable files or the state of a root that deploys the module cannot be trusted; undefined if they can. */
 export function unreadableInputs(module: Module): Refusal | undefined {
@@ -198,7 +199,7 @@ export function unreadableInputs(module: Module): Refusal | undefined {
     file && {
       code: 'unreadable-file',
       reason: `${analysis.snapshot.display(file.path)} says what is deployed, and cannot be read. ${file.message}`,
-      hint: 'Repair or remove that file, and run again.',
+      hint: 'hint' in file ? file.hint : 'Repair or remove that file, and run again.',
     }
   );
 }

@@ -55,16 +55,21 @@ export class DataFolder {
     }
   }
 
-  /** Overrides the backend with a local one that holds this state, in the named workspace or else the selected one. */
-  standIn(state: string, named: string | undefined): void {
+  /** The workspace that `workspace select` chose. */
+  get selectedWorkspace(): string {
     const selection = join(this.#copy, 'environment');
-    const workspace = named || (existsSync(selection) ? readFileSync(selection, 'utf8').trim() : 'default');
+    return (existsSync(selection) && readFileSync(selection, 'utf8').trim()) || 'default';
+  }
+
+  /** Overrides the backend with a local one that holds these states, by their workspaces. */
+  standIn(states: ReadonlyMap<string, string>): void {
     const home = join(this.scratch.folder, 'state');
     const path = join(home, 'default', 'terraform.tfstate');
-    for (const name of ['default', workspace]) mkdirSync(join(home, name), { recursive: true });
-    writeFileSync(join(home, workspace, 'terraform.tfstate'), state);
+    for (const name of ['default', ...states.keys()]) mkdirSync(join(home, name), { recursive: true });
+    for (const [workspace, state] of states) writeFileSync(join(home, workspace, 'terraform.tfstate'), state);
     // `init` would offer to migrate from any of these.
     for (const name of ['terraform.tfstate', 'terraform.tfstate.d', '.terraform/terraform.tfstate']) {
+      this.scratch.leaveOut(join(this.root, name));
       rmSync(join(this.scratch.pathOf(this.root), name), { recursive: true, force: true });
     }
     const override = { terraform: { backend: { local: { path, workspace_dir: home } } } };

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { statsOf } from './paths.js';
 import { causeOf, codeOf } from './system-errors.js';
 
@@ -29,6 +29,20 @@ export function wordsOf(command: string): string[] {
   );
   if (words.length === 0) throw new TerraformError('--terraform needs the name of a program, such as tofu.');
   return words.map((word) => (namesFile(word) ? resolve(word) : word));
+}
+
+/** The words that start a deployment's commands, and the program that Terragrunt is then told to run. */
+export function launcherOf(
+  command: string,
+  isUnit: boolean,
+  own: NodeJS.ProcessEnv,
+): { words: string[]; tfPath?: string } {
+  const words = wordsOf(command);
+  const [program = ''] = words;
+  const name = words.length === 1 ? basename(program, '.exe') : undefined;
+  // A unit needs Terragrunt and a plain root cannot use it, whichever the command names.
+  if (!isUnit) return { words: name === 'terragrunt' ? [own.TG_TF_PATH || 'terraform'] : words };
+  return name === 'terraform' || name === 'tofu' ? { words: ['terragrunt'], tfPath: program } : { words };
 }
 
 /** A bare name is left to the search of PATH. */

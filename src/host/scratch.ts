@@ -3,6 +3,7 @@ import {
   copyFileSync,
   type Dirent,
   existsSync,
+  lstatSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -13,8 +14,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
-import { foldersAbove, isWithin, resolveLinks } from './paths.js';
+import { basename, dirname, join, resolve } from 'node:path';
+import { cached } from '../model/groups.js';
+import { foldersAbove, isWithin, resolveLinks, statsOf } from './paths.js';
 import { codeOf } from './system-errors.js';
 
 const PREFIX = 'tf-codemod-plan-';
@@ -29,6 +31,8 @@ export class Scratch {
   readonly folder = realpathSync.native(mkdtempSync(join(tmpdir(), PREFIX)));
   readonly #mirror = join(this.folder, 'copy');
   readonly #copied = new Set<string>();
+  readonly #places = new Map<string, string>();
+  #files = 0;
 
   /** The copy's own place for a real path. */
   pathOf(original: string): string {
@@ -44,27 +48,25 @@ export class Scratch {
     this.#copied.add(resolveLinks(original));
   }
 
-  /** Copies what planning in `dir` may read. Both are real paths. */
-  copyTree(tree: string, dir: string): void {
+  /** Copies what version managers and Terragrunt look for above `dir`, and sets the limits of what else is copied. */
+  prepare(tree: string, dir: string): void {
     const above = foldersAbove(dir);
     // The packages of a repository's own tooling are no part of a root below them, and can be huge.
     for (const folder of above) this.#copied.add(join(folder, 'node_modules'));
     // A link to a folder above the tree would otherwise bring in the whole disk.
     for (const folder of foldersAbove(tree)) this.#copied.add(folder);
-    this.copy(tree);
-    this.copy(dir);
+    this.makeFolder(dir);
     for (const folder of [dir, ...above]) {
       for (const name of VERSION_FILES) this.copy(join(folder, name));
       if (existsSync(join(folder, '.git'))) this.#markRepository(folder);
     }
   }
 
-  /** Copies a file or a folder, if it exists. */
-  copy(original: string): void {
+  /** Copies a file or a folder, if it exists. Returns whether the copy gained a file. */
+  copy(original: string): boolean {
+    const before = this.#files;
     const pending = [original];
     for (const path of pending) {
-      if (this.#copied.has(path)) continue;
-      this.#copied.add(path);
       try {
         for (const next of this.#copyOne(path)) pending.push(next);
       } catch (error) {
@@ -72,10 +74,22 @@ export class Scratch {
         if (!isUnreadable || READ_BY_TERRAFORM.test(path)) throw error;
       }
     }
+    return this.#files > before;
   }
 
+  /** Makes a folder that the user has, without its contents. */
+  makeFolder(original: string): void {
+    if (!statsOf(original)?.isDirectory()) return;
+    const real = this.#place(original);
+    mkdirSync(this.pathOf(real), { recursive: true });
+    if (existsSync(join(real, '.terragrunt-cache'))) this.#rescueCachedState(real);
+  }
+
+  /** Nothing that is copied later replaces it. */
   write(original: string, text: string): void {
-    const path = this.pathOf(resolveLinks(original));
+    const real = resolveLinks(original);
+    const path = this.pathOf(real);
+    this.#copied.add(real);
     mkdirSync(dirname(path), { recursive: true });
     rmSync(path, { force: true });
     writeFileSync(path, text);
@@ -87,22 +101,34 @@ export class Scratch {
 
   /** Returns what else must be copied. */
   #copyOne(path: string): string[] {
-    if (!existsSync(path)) return [];
-    const target = this.pathOf(path);
-    const real = realpathSync.native(path);
+    if (!existsSync(path) || isWithin(this.folder, path)) return [];
+    const real = this.#place(path);
+    if (this.#copied.has(real)) return [];
+    this.#copied.add(real);
     const stats = statSync(real);
-    mkdirSync(dirname(target), { recursive: true });
-    if (real !== path) {
-      if (!existsSync(target)) symlinkSync(this.pathOf(real), target, stats.isDirectory() ? 'junction' : 'file');
-      return [real];
+    if (stats.isFile()) {
+      copyFileSync(real, this.pathOf(real), constants.COPYFILE_FICLONE);
+      this.#files++;
     }
-    if (stats.isFile()) copyFileSync(path, target, constants.COPYFILE_FICLONE);
-    if (!stats.isDirectory() || isWithin(this.folder, path)) return [];
+    if (!stats.isDirectory()) return [];
+    this.makeFolder(real);
+    const entries = readdirSync(real, { withFileTypes: true });
+    return entries.filter(isWorthCopying).map(({ name }) => join(real, name));
+  }
 
-    mkdirSync(target, { recursive: true });
-    const entries = readdirSync(path, { withFileTypes: true });
-    if (entries.some(({ name }) => name === '.terragrunt-cache')) this.#rescueCachedState(path);
-    return entries.filter(isWorthCopying).map(({ name }) => join(path, name));
+  /** Makes the folders and the symlinks on the way to a path that exists, and gives its real path. */
+  #place(path: string): string {
+    if (dirname(path) === path) return path;
+    return cached(this.#places, path, () => {
+      const entry = join(this.#place(dirname(path)), basename(path));
+      const link = this.pathOf(entry);
+      mkdirSync(dirname(link), { recursive: true });
+      if (!lstatSync(entry).isSymbolicLink()) return entry;
+      const real = this.#place(realpathSync.native(entry));
+      if (!lstatSync(link, { throwIfNoEntry: false }))
+        symlinkSync(this.pathOf(real), link, statSync(real).isDirectory() ? 'junction' : 'file');
+      return real;
+    });
   }
 
   /** A unit without a backend keeps its state in its cache, under a name that depends on where the unit is. */
@@ -117,7 +143,8 @@ export class Scratch {
       }
     }
     const [state, another] = states;
-    if (state && !another) copyFileSync(state, this.pathOf(join(unit, 'terraform.tfstate')));
+    const own = join(unit, 'terraform.tfstate');
+    if (state && !another && !existsSync(own) && !this.#copied.has(own)) copyFileSync(state, this.pathOf(own));
   }
 
   /** The least that git takes for a repository, which is all that Terragrunt's `get_repo_root()` needs. */

@@ -3,17 +3,34 @@ import { holdingSignals } from './signals.js';
 import { TerraformError } from './program.js';
 import { Scratch } from './scratch.js';
 import { causeOf } from './system-errors.js';
-import { type ChangedText, type Target, WorkingCopy } from './working-copy.js';
+import type { ChangedText, Target } from './target.js';
+import { WorkingCopy } from './working-copy.js';
 
 export { TerraformError, type Target };
 
 /** A deployment's state, or '' if it has none. `command` is a program with any arguments. Throws TerraformError. */
 export function pullState(command: string, target: Target): Promise<string> {
-  return onCopy(command, target, [], async (copy) => {
-    const { stdout, errors } = await copy.runInitialised(['state', 'pull']);
-    if (errors.length > 0) throw new TerraformError(`Cannot pull the state of ${target.dir}: ${errors.join('; ')}`);
-    return documentIn(stdout);
+  return onCopy(command, target, [], (copy) => stateIn(copy, target));
+}
+
+/** The state of each workspace, by its name; undefined if they cannot be listed. Throws TerraformError. */
+export function pullWorkspaces(command: string, target: Target): Promise<Map<string, string> | undefined> {
+  return onCopy(command, { ...target, workspace: undefined }, [], async (copy) => {
+    const workspaces = await copy.workspaces();
+    if (!workspaces) return undefined;
+    const states = new Map<string, string>();
+    for (const workspace of workspaces) {
+      copy.select(workspace);
+      states.set(workspace, await stateIn(copy, target));
+    }
+    return states;
   });
+}
+
+async function stateIn(copy: WorkingCopy, { dir }: Target): Promise<string> {
+  const { stdout, errors } = await copy.runInitialised(['state', 'pull', ...copy.earlyFlags()]);
+  if (errors.length > 0) throw new TerraformError(`Cannot pull the state of ${dir}: ${errors.join('; ')}`);
+  return documentIn(stdout);
 }
 
 /** The `show -json` text of a plan of a copy of the tree, with `changed` laid over it. Throws TerraformError. */
@@ -30,10 +47,12 @@ export function planOnCopy(
       '-input=false',
       '-lock=false',
       `-out=${planFile}`,
-      ...copy.variableFlags(),
+      // A unit's extra_arguments come first, so these undo theirs.
+      ...(target.terragrunt ? ['-refresh-only=false', '-detailed-exitcode=false'] : []),
+      ...copy.flags(),
     ]);
     if (planned.errors.length > 0) return { errors: planned.errors };
-    const { stdout, errors } = await copy.run(['show', '-json', planFile]);
+    const { stdout, errors } = await copy.run(['show', '-json', ...copy.earlyFlags(), planFile]);
     // Otherwise a value made with `abspath()` would differ between any two plans.
     return errors.length > 0 ? { errors } : { plan: scratch.withOriginalPaths(documentIn(stdout)) };
   });

@@ -1,42 +1,22 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
+import { flagText } from '../analysis/added-flags.js';
 import { DataFolder } from './data-folder.js';
-import { diskReader } from './disk.js';
-import { resolveLinks } from './paths.js';
-import { runProgram, TerraformError, wordsOf } from './program.js';
+import { environmentForCopy, valueFlags } from './environment.js';
+import { filesNamedIn } from './missing-files.js';
+import { isWithin, resolveLinks } from './paths.js';
+import { allowPlainState, withPlainState } from './plain-state.js';
+import { launcherOf, type Outcome, runProgram } from './program.js';
 import type { Scratch } from './scratch.js';
+import { isPlain, standInStates } from './stand-in-states.js';
+import type { ChangedText, Target } from './target.js';
 import { errorsOf } from './terraform-errors.js';
 
-/** One deployment, as Terraform must be run for it. */
-export interface Target {
-  readonly dir: string;
-  /** The folder that holds the root and every local module or include that it needs. */
-  readonly tree: string;
-  readonly workspace?: string;
-  readonly varFiles: readonly string[];
-  /** Each is `NAME=VALUE`. */
-  readonly vars: readonly string[];
-  /** Stands in for the backend. Terraform cannot plan from `show -json` output, so for that the backend is used. */
-  readonly stateFile?: string;
-  readonly terragrunt: boolean;
-}
-
-export interface ChangedText {
-  readonly path: string;
-  readonly after: string;
-}
-
 interface Result {
+  readonly outcome?: Outcome;
   readonly stdout: string;
   readonly errors: string[];
   readonly asksForInit: boolean;
 }
-
-/** Each would lead a program back to the user's own folders, or let it create a backend. */
-const UNSAFE_VARIABLE =
-  /^(TF_DATA_DIR|(TG|TERRAGRUNT)_(WORKING_DIR|DOWNLOAD(_DIR)?|CONFIG|ALL|BACKEND_BOOTSTRAP|NON_INTERACTIVE))$/;
-
-const SHOW_OUTPUT = /^\s*\{\s*"format_version"/;
 
 const INIT = ['init', '-input=false', '-lock=false', '-no-color'];
 
@@ -46,6 +26,7 @@ export class WorkingCopy {
   readonly #env: NodeJS.ProcessEnv;
   readonly #dir: string;
   readonly #data: DataFolder;
+  #hasModules = false;
 
   constructor(
     command: string,
@@ -57,62 +38,120 @@ export class WorkingCopy {
     const root = resolveLinks(target.dir);
     this.#dir = scratch.pathOf(root);
     this.#data = new DataFolder(root, scratch);
+    const { words, tfPath } = launcherOf(command, target.terragrunt, process.env);
+    this.#words = words;
+    this.#fill(root, changed);
+
+    const workspace = target.workspace || process.env.TF_WORKSPACE || this.#data.selectedWorkspace;
+    const states = standInStates(target, workspace);
     this.#env = {
-      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNSAFE_VARIABLE.test(name))),
+      ...environmentForCopy(process.env, !states),
       ...(target.workspace ? { TF_WORKSPACE: target.workspace } : {}),
-      PWD: this.#dir,
+      ...(tfPath || target.usesOwnBinary ? { TG_TF_PATH: tfPath } : {}),
       TMPDIR: scratch.folder,
       TF_INPUT: '0',
       TG_TF_FORWARD_STDOUT: 'true',
       TG_DOWNLOAD_DIR: join(scratch.folder, 'terragrunt'),
     };
-    this.#words = this.#programFor(wordsOf(command));
-
-    // Under whatever name they lie in the tree, these hold providers.
-    for (const path of [this.#data.original, process.env.TF_PLUGIN_CACHE_DIR]) if (path) scratch.leaveOut(path);
-    scratch.copyTree(resolveLinks(target.tree), root);
-    for (const { path, after } of changed) scratch.write(path, after);
-    if (!target.terragrunt) this.#data.borrow();
-    const state = target.stateFile ? stateIn(target.stateFile) : undefined;
-    if (state !== undefined && !SHOW_OUTPUT.test(state)) this.#data.standIn(state, this.#env.TF_WORKSPACE);
+    if (states) this.#data.standIn(states);
+    if (target.stateFile && isPlain(states?.get(workspace))) {
+      this.#env.TF_ENCRYPTION = withPlainState(process.env.TF_ENCRYPTION);
+      for (const dir of target.inputs?.bases ?? [root]) allowPlainState(scratch.pathOf(dir));
+    }
   }
 
-  variableFlags(): string[] {
-    const files = this.target.varFiles.map((path) => {
-      const copy = join(this.scratch.pathOf(resolveLinks(dirname(path))), basename(path));
-      return existsSync(copy) ? copy : path;
+  /** A file in the tree is named by its copy, which may yet have to be generated. */
+  flags(): string[] {
+    return this.target.flags.map(({ name, value = '' }) => {
+      const isCopied = name !== 'var' && isAbsolute(value) && isWithin(this.target.tree, value);
+      return flagText({ name, value: isCopied ? this.scratch.pathOf(value) : value });
     });
-    return [...files.map((path) => `-var-file=${path}`), ...this.target.vars.map((assignment) => `-var=${assignment}`)];
   }
 
-  async run(args: readonly string[]): Promise<Result> {
-    const options = { cwd: this.#dir, env: this.#env, interruption: this.interruption };
+  /** The variables for a command other than `plan`. Only a program that reads variables early takes them there. */
+  earlyFlags(): string[] {
+    return this.target.readsVariablesEarly
+      ? [...valueFlags(process.env), ...this.flags().filter((flag) => flag.startsWith('-var'))]
+      : [];
+  }
+
+  /** Undefined if they cannot be listed. */
+  async workspaces(): Promise<string[] | undefined> {
+    const list = ['workspace', 'list', ...this.earlyFlags()];
+    const { stdout, errors } = await this.runInitialised(this.target.terragrunt ? ['run', '--', ...list] : list);
+    const names = Array.from(stdout.matchAll(/^[* ] (\S+)\r?$/gm), ([, name]) => name as string);
+    return errors.length > 0 ? undefined : [...new Set(names)];
+  }
+
+  /** Runs the later commands in a workspace that is known to exist. */
+  select(workspace: string): void {
+    this.#env.TF_WORKSPACE = workspace;
+  }
+
+  async run(args: readonly string[], cwd: string = this.#dir): Promise<Result> {
+    const options = { cwd, env: { ...this.#env, PWD: cwd }, interruption: this.interruption };
     const outcome = await runProgram([...this.#words, ...args], options);
     const errors = errorsOf(outcome).map((error) => this.scratch.withOriginalPaths(error));
     const asksForInit = errors.length > 0 && /\binit\b/.test(outcome.stdout + outcome.stderr);
-    return { stdout: outcome.stdout, errors, asksForInit };
+    return { outcome, stdout: outcome.stdout, errors, asksForInit };
+  }
+
+  /** Runs a command with what it turns out to need: an `init`, and files that the copy lacks. */
+  async runInitialised(args: readonly string[]): Promise<Result> {
+    for (;;) {
+      const result = await (this.target.terragrunt ? this.#runUnderTerragrunt(args) : this.#runInRoot(args));
+      if (result.errors.length === 0 || !this.#copyMore(result)) return result;
+      this.#hasModules = false;
+    }
+  }
+
+  #fill(root: string, changed: readonly ChangedText[]): void {
+    const { scratch, target } = this;
+    // Under whatever name they lie in the tree, these hold providers.
+    for (const path of [this.#data.original, process.env.TF_PLUGIN_CACHE_DIR]) if (path) scratch.leaveOut(path);
+    const tree = resolveLinks(target.tree);
+    scratch.prepare(tree, root);
+    for (const folder of target.inputs?.folders ?? []) scratch.makeFolder(folder);
+    for (const path of target.inputs?.paths ?? [tree, root]) scratch.copy(path);
+    for (const { path, after } of changed) scratch.write(path, after);
+    if (!target.terragrunt) this.#data.borrow();
+  }
+
+  /** Copies the files that a failure names or, if there are none, those that it may have lacked. Returns whether there were any. */
+  #copyMore({ outcome }: Result): boolean {
+    const { inputs, tree } = this.target;
+    if (!inputs || !outcome) return false;
+    const gains = (paths: readonly string[]): boolean => paths.filter((path) => this.scratch.copy(path)).length > 0;
+    const named = filesNamedIn(outcome, inputs.bases, this.scratch).filter((path) => isWithin(tree, path));
+    return gains(named) || gains(inputs.rest());
   }
 
   /** Runs `init` only if the command asks for it: it needs the network, and the flags that the user gave it. */
-  async runInitialised(args: readonly string[]): Promise<Result> {
-    if (this.target.terragrunt) return this.#runUnderTerragrunt(args);
-    const modules = await this.run(['get', '-no-color']);
+  async #runInRoot(args: readonly string[]): Promise<Result> {
+    const modules = this.#hasModules ? undefined : await this.run(['get', '-no-color', ...this.earlyFlags()]);
+    this.#hasModules = true;
     const first = await this.#runOnState(args);
     if (!first.asksForInit) return first;
     const initErrors = await this.#init();
     // With `dev_overrides`, `init` fails on the providers after it has done all that is needed.
     const second = await this.#runOnState(args);
     if (!second.asksForInit) return second;
-    return { ...second, errors: [...new Set([...modules.errors, ...initErrors, ...second.errors])] };
+    return { ...second, errors: [...new Set([...(modules?.errors ?? []), ...initErrors, ...second.errors])] };
   }
 
   async #runUnderTerragrunt(args: readonly string[]): Promise<Result> {
+    const { stackDir } = this.target;
+    const generated = stackDir ? await this.run(['stack', 'generate'], this.scratch.pathOf(stackDir)) : undefined;
+    if (generated?.errors.length) return generated;
     const first = await this.run(args);
     if (!first.asksForInit) return first;
+    const { TG_NO_AUTO_INIT: own } = this.#env;
     this.#env.TG_NO_AUTO_INIT = 'true';
     await this.run(['run', '--', 'get']);
     const second = await this.run(args);
-    return second.asksForInit ? first : second;
+    if (!second.asksForInit) return second;
+    this.#env.TG_NO_AUTO_INIT = own;
+    return first;
   }
 
   async #runOnState(args: readonly string[]): Promise<Result> {
@@ -120,7 +159,7 @@ export class WorkingCopy {
     const { workspace } = this.target;
     if (workspace && workspace !== 'default') {
       // Several backends create a workspace that is merely read.
-      const listed = await this.run(['workspace', 'list']);
+      const listed = await this.run(['workspace', 'list', ...this.earlyFlags()]);
       if (listed.errors.length > 0) return listed;
       if (!listed.stdout.split('\n').some((line) => line.replace(/^\*/, '').trim() === workspace)) {
         return {
@@ -134,30 +173,15 @@ export class WorkingCopy {
   }
 
   async #init(): Promise<string[]> {
+    const init = [...INIT, ...this.earlyFlags()];
     const installed = this.#data.installedProviders;
     this.#data.unlinkProviders();
     this.#data.copyLocalState();
     if (installed) {
-      const offline = await this.run([...INIT, `-plugin-dir=${installed}`]);
+      const offline = await this.run([...init, `-plugin-dir=${installed}`]);
       if (offline.errors.length === 0) return [];
       this.#data.unlinkProviders();
     }
-    return (await this.run(INIT)).errors;
+    return (await this.run(init)).errors;
   }
-
-  /** A unit needs Terragrunt and a plain root cannot use it, whichever the command names. */
-  #programFor(words: readonly string[]): readonly string[] {
-    const [program = ''] = words;
-    const name = words.length === 1 ? basename(program, '.exe') : undefined;
-    if (!this.target.terragrunt) return name === 'terragrunt' ? [process.env.TG_TF_PATH || 'terraform'] : words;
-    if (name !== 'terraform' && name !== 'tofu') return words;
-    this.#env.TG_TF_PATH = program;
-    return ['terragrunt'];
-  }
-}
-
-function stateIn(path: string): string {
-  const text = diskReader.readDocument(path);
-  if (text === undefined) throw new TerraformError(`The state ${path} is no longer there.`);
-  return text;
 }

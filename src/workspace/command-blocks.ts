@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { readState, type StateInstance } from '../analysis/state-file.js';
 import { diskReader } from '../host/disk.js';
 import { pullState, type Target } from '../host/terraform.js';
-import type { ChangedText } from '../host/working-copy.js';
+import type { ChangedText } from '../host/target.js';
 import { quote } from '../syntax/quote.js';
 import { formatAddress } from '../values/address.js';
 import { canonical, Moves } from '../verify/moves.js';

@@ -12,8 +12,10 @@ import { isImportsFile } from '../model/file-names.js';
 import { UsageError } from '../model/usage-error.js';
 import { Source } from '../syntax/source.js';
 import { effectsOf, reachOf } from './effects.js';
-import { sitesWithStateWarnings } from './pulled-states.js';
+import { type PlanCommand, planCommands } from './plan-commands.js';
+import { sitesWithStateHints } from './state-hints.js';
 import { type StateScripts, stateScripts } from './state-scripts.js';
+import { testsRunning } from './stopped-tests.js';
 import { type Verification, verifyChanges } from './verification.js';
 
 /** A file that a migration writes. */
@@ -32,8 +34,10 @@ export interface NextSteps {
   readonly hasMoves: boolean;
   readonly importFiles: string[];
   readonly scripts: string[];
-  /** The names of those that the rewrites reach. */
-  readonly deployments: string[];
+  /** One for each deployment that the rewrites reach. */
+  readonly plans: PlanCommand[];
+  /** The test files that fail for as long as an imports file is there. */
+  readonly stoppedTests: { readonly imports: string; readonly tests: string[] }[];
   readonly afterwards: string[];
 }
 
@@ -47,18 +51,19 @@ export class Migration {
   readonly #steps: readonly Step[];
   readonly #outcomes: readonly Outcome[];
   readonly #changes: readonly Change[];
-  readonly #program: string;
+  /** As --terraform names it. */
+  readonly #program: string | undefined;
   readonly #rewrites: readonly FileWrite[];
   readonly #scripts: StateScripts;
 
   /** @internal */
-  constructor(start: Analysis, steps: readonly Step[], outcomes: readonly Outcome[], program: string) {
+  constructor(start: Analysis, steps: readonly Step[], outcomes: readonly Outcome[], program: string | undefined) {
     this.#start = start;
     this.#steps = steps;
     this.#outcomes = outcomes;
     this.#changes = outcomes.flatMap(({ changes }) => changes);
     this.#program = program;
-    this.sites = sitesWithStateWarnings(start, outcomes);
+    this.sites = sitesWithStateHints(start, outcomes);
     this.problems = problemsOf(start);
 
     const { snapshot } = outcomes.at(-1)?.analysis ?? start;
@@ -125,11 +130,21 @@ export class Migration {
     const advice = this.#steps.flatMap(({ run }, index) =>
       typeof run !== 'function' && this.#outcomes[index]?.changes.length ? (run.afterwards ?? []) : [],
     );
+    const importFiles = this.files.map(({ path }) => path).filter(isImportsFile);
+    const importers = new Set(
+      additions.flatMap(({ file, holder }) => (file === 'imports' && 'module' in holder ? holder.dir : [])),
+    );
+    const stoppedTests = importFiles.flatMap((imports) => {
+      const dir = snapshot.resolve(posix.dirname(imports));
+      const tests = importers.has(dir) ? testsRunning(this.#start, dir) : [];
+      return tests.length > 0 ? { imports, tests } : [];
+    });
     return {
       hasMoves: additions.some(({ file }) => file === 'moves'),
-      importFiles: this.files.map(({ path }) => path).filter(isImportsFile),
+      importFiles,
       scripts: this.#scripts.files.map(({ path }) => snapshot.display(path)),
-      deployments: reachOf(this.#changes).deployments.map(({ name }) => name),
+      plans: planCommands(this.#start, reachOf(this.#changes).deployments, this.#program),
+      stoppedTests,
       afterwards: [...new Set([...this.#scripts.cautions, ...advice])],
     };
   }

@@ -5,7 +5,7 @@ import { suggestion, UsageError } from '../model/usage-error.js';
 export interface WorkspaceOptions extends DeploymentOptions {
   /** Get the state of each affected root with `state pull`, and keep it only in memory. */
   readonly pullState?: boolean;
-  /** The program for `pullState` and `verify()`, with any arguments: `terraform` by default. */
+  /** The program for `pullState` and `verify()`, with any arguments. By default it is the one that each root shows that it uses. */
   readonly terraform?: string;
   /** @internal Nothing will be written, so an interrupted write is left as it is. */
   readonly dryRun?: boolean;

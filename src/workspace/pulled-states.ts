@@ -1,64 +1,55 @@
-import { posix } from 'node:path';
 import { Analysis } from '../analysis/analysis.js';
-import { listOf, type PulledState } from '../analysis/options.js';
-import type { Site } from '../engine/report.js';
+import { backendOf } from '../analysis/backend.js';
+import type { Deployment } from '../analysis/deployment.js';
+import type { PulledState } from '../analysis/options.js';
 import type { Outcome } from '../engine/runner.js';
-import { pullState } from '../host/terraform.js';
+import { pullState, pullWorkspaces } from '../host/terraform.js';
 import type { Module } from '../model/module.js';
-import { deploymentsReaching, targetOf } from './targets.js';
+import { programOf } from './programs.js';
+import { deploymentsReaching, ownRootOf, targetOf } from './targets.js';
 
 /**
  * Runs the steps, pulls the state of each root that reaches a site, and runs them again. A step that lands only with
- * state may give the next one new sites, so this goes on until no root is left.
+ * state may give the next one new sites, so this goes on until no root is left. `typed` is --terraform.
  */
 export async function withPulledStates(
   first: Analysis,
-  program: string,
+  typed: string | undefined,
   run: (start: Analysis) => Outcome[],
 ): Promise<{ start: Analysis; outcomes: Outcome[] }> {
-  const pulled = new Map<string, PulledState>();
+  const pulled = new Map<string, PulledState[]>();
   for (let start = first; ; ) {
     const outcomes = run(start);
     const known = pulled.size;
     for (const dir of new Set(outcomes.flatMap(({ modules }) => modules))) {
       for (const deployment of deploymentsReaching(first, first.project.moduleAt(dir) as Module)) {
-        const { root, workspace, state } = deployment;
-        const key = `${root.dir}\0${workspace ?? 'default'}`;
-        if (state || pulled.has(key)) continue;
-        pulled.set(key, { dir: root.dir, workspace, text: await pullState(program, targetOf(first, deployment)) });
+        const { workspace, state } = deployment;
+        const root = ownRootOf(deployment);
+        const key = `${deployment.dir}\0${first.hasNamedEnvironments(root) ? workspace : ''}`;
+        if ((!state || first.hasUnreadableState(root)) && !pulled.has(key))
+          pulled.set(key, await pull(first, deployment, typed));
       }
     }
     if (pulled.size === known) return { start, outcomes };
-    start = new Analysis(first.snapshot, { ...first.options, pulledStates: [...pulled.values()] }, first);
+    start = new Analysis(first.snapshot, { ...first.options, pulledStates: [...pulled.values()].flat() }, first);
   }
 }
 
-/** The hint of a refusal may offer --pull-state or --state, so it has to say when one was tried. */
-export function sitesWithStateWarnings(start: Analysis, outcomes: readonly Outcome[]): Site[] {
-  const { project, snapshot, options } = start;
-  const hasState = options.pulledStates !== undefined || listOf(options.state).length > 0;
-  return outcomes
-    .flatMap(({ sites }) => sites)
-    .map((site) => {
-      if (!hasState || site.status !== 'skipped' || site.code !== 'no-value') return site;
-      const module = project.moduleAt(snapshot.resolve(posix.dirname(site.file)));
-      return module ? { ...site, warnings: [...site.warnings, ...uselessStates(start, module)] } : site;
-    });
-}
+/** Each workspace is a deployment, so all are pulled unless --env says which are deployed. */
+async function pull(analysis: Analysis, deployment: Deployment, typed: string | undefined): Promise<PulledState[]> {
+  const { dir, workspace } = deployment;
+  const root = ownRootOf(deployment);
+  const program = programOf(analysis, deployment, typed);
+  const target = { ...targetOf(analysis, deployment, typed), stateFile: undefined };
+  const { hasWorkspaces } = backendOf(analysis.project, root, analysis.options.environment ?? {});
+  if (analysis.hasNamedEnvironments(root) || !hasWorkspaces)
+    return [{ dir, workspace, text: await pullState(program, target) }];
 
-function uselessStates(analysis: Analysis, module: Module): string[] {
-  const { snapshot, options } = analysis;
-  const deployments = deploymentsReaching(analysis, module);
-  const served = new Set(
-    deployments.flatMap(({ root, workspace, state }) => (state ? `${root.dir}@${workspace}` : [])),
-  );
-  const sentences = deployments
-    .filter(({ root, workspace }) => !served.has(`${root.dir}@${workspace}`))
-    .map(({ root }) => snapshot.display(root.dir))
-    .map((root) =>
-      options.pulledStates
-        ? `The pulled state of ${root} holds nothing that it declares. Check its backend and workspace.`
-        : `What --state names is empty, or is for another root or workspace than ${root}. Check the command that made it.`,
-    );
-  return [...new Set(sentences)];
+  const states = await pullWorkspaces(program, target);
+  if (states?.size) {
+    const isAlone = states.size === 1 && states.has('default');
+    return [...states].map(([name, text]) => ({ dir, workspace: isAlone ? undefined : name, text }));
+  }
+  const whyOneOfSeveral = states ? undefined : 'the workspaces of its backend cannot be listed';
+  return [{ dir, workspace, text: await pullState(program, target), whyOneOfSeveral }];
 }

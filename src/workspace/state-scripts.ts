@@ -8,8 +8,9 @@ import type { FileWrite } from '../host/writer.js';
 import { addTo } from '../model/groups.js';
 import { Source } from '../syntax/source.js';
 import type { Effect } from './effects.js';
+import { freshLabel } from './labels.js';
+import { DEFAULT_PROGRAM, programOf } from './programs.js';
 import { type StateScript, stateScriptText } from './state-script-text.js';
-import { DEFAULT_PROGRAM } from './targets.js';
 import { type Telltale, telltaleOf } from './telltales.js';
 
 export interface StateScripts {
@@ -19,7 +20,7 @@ export interface StateScripts {
 }
 
 /** A script beside its root for each deployment that has moves or imports to run as commands. */
-export function stateScripts(start: Analysis, effects: readonly Effect[], program: string): StateScripts {
+export function stateScripts(start: Analysis, effects: readonly Effect[], typed: string | undefined): StateScripts {
   const { snapshot } = start;
   const files: FileWrite[] = [];
   const cautions: string[] = [];
@@ -37,7 +38,7 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], progra
       const { telltales, lookalikes } = distinguish(start, effect, others);
       const script: Omit<StateScript, 'earlier'> = {
         name: deployment.nameFrom(dir),
-        program: scriptProgram(deployment, program),
+        program: scriptProgram(deployment, programOf(start, deployment, typed)),
         isUnit: deployment.root.unit !== undefined,
         workspace: deployment.workspace,
         otherWorkspaces: others
@@ -74,15 +75,6 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], progra
 function scriptProgram({ root }: Deployment, program: string): string {
   if (root.unit) return 'terragrunt';
   return program !== 'terragrunt' && /^[\w-]+$/.test(program) ? program : DEFAULT_PROGRAM;
-}
-
-/** Some file systems do not tell upper case from lower. */
-function freshLabel(wanted: string, taken: Set<string>): string {
-  const safe = wanted.replace(/[^\p{L}\p{N}_-]+/gu, '-').slice(0, 60) || 'default';
-  let label = safe;
-  for (let n = 2; taken.has(label.toLowerCase()); n++) label = `${safe}-${n}`;
-  taken.add(label.toLowerCase());
-  return label;
 }
 
 /** What stops a script in the other environments, and those in which nothing would. */

@@ -1,37 +1,59 @@
-import { posix } from 'node:path';
+import { type CommandFlag, onlyForApply, unitFlags } from '../analysis/added-flags.js';
 import type { Analysis } from '../analysis/analysis.js';
+import { backendOf } from '../analysis/backend.js';
 import type { Deployment } from '../analysis/deployment.js';
-import { listOf } from '../analysis/options.js';
-import type { Target } from '../host/terraform.js';
+import { OtherEnvironments } from '../analysis/other-environments.js';
+import type { Root } from '../analysis/roots.js';
+import type { Target } from '../host/target.js';
 import type { Module } from '../model/module.js';
 import { ancestorsOf, isWithin } from '../model/snapshot.js';
-
-export const DEFAULT_PROGRAM = 'terraform';
+import { planInputsOf } from './plan-inputs.js';
+import { readsVariablesEarly } from './programs.js';
 
 /** Terraform is not run in an excluded root, which is the way out for one that cannot be planned, such as an example. */
 export function deploymentsReaching(analysis: Analysis, module: Module): Deployment[] {
   const roots = analysis.reachOf(module).roots.filter(({ dir }) => analysis.project.offLimits(dir) !== 'excluded');
-  return roots.flatMap((root) => analysis.deploymentsOf(root));
+  return roots.flatMap((root) => analysis.deploymentsOf(root)).filter((each) => !(each instanceof OtherEnvironments));
 }
 
-/** How Terraform must be run for a deployment. */
-export function targetOf({ project, snapshot, options }: Analysis, deployment: Deployment): Target {
-  const { root, environment } = deployment;
-  const needed = [
-    root.dir,
-    ...[...project.withCallees(root.module)].map(({ dir }) => dir),
-    ...(root.unit?.configs ?? []).map(({ source }) => source.path),
-  ];
+/** How Terraform must be run for a deployment. `typed` is --terraform. */
+export function targetOf(analysis: Analysis, deployment: Deployment, typed: string | undefined): Target {
+  const { project, snapshot, options } = analysis;
+  const { root, unit, state } = deployment;
+  const needed = [root.dir, deployment.dir, ...[...project.withCallees(root.module)].map(({ dir }) => dir)];
   const top = project.workTree ?? snapshot.folder;
-  const statePath = deployment.state?.source.path;
-  const isDefaultState = statePath === posix.join(root.dir, 'terraform.tfstate');
+  const tree = ancestorsOf(top).find((dir) => needed.every((path) => isWithin(dir, path))) ?? top;
+  const { local } = backendOf(project, ownRootOf(deployment), options.environment ?? {});
   return {
-    dir: root.dir,
-    tree: ancestorsOf(top).find((dir) => needed.every((path) => isWithin(dir, path))) ?? top,
-    workspace: deployment.workspace ?? (isDefaultState ? 'default' : undefined),
-    varFiles: deployment.files,
-    vars: environment.flags.flatMap((flag) => ('assignment' in flag ? flag.assignment : [])),
-    stateFile: listOf(options.state).length > 0 ? statePath : undefined,
-    terragrunt: root.unit !== undefined,
+    dir: deployment.dir,
+    tree,
+    inputs: planInputsOf(analysis, deployment, tree),
+    workspace: workspaceOf(deployment),
+    flags: [...(unit ? onlyForApply((command) => unitFlags(unit, command)) : []), ...typedFlags(deployment)],
+    readsVariablesEarly: readsVariablesEarly(analysis, root.module),
+    stateFile: state?.source.isNamed ? state.source.path : undefined,
+    localState: local?.followsCopy === false ? local : undefined,
+    terragrunt: unit !== undefined,
+    stackDir: unit?.stackDir,
+    usesOwnBinary: typed === undefined && unit?.terraformBinary !== undefined,
   };
+}
+
+/** Undefined where it is whichever is selected. The state file that has no workspace's name is that of the default one. */
+export function workspaceOf({ workspace, state }: Deployment): string | undefined {
+  return workspace ?? (state?.source.path !== undefined && !state.source.isNamed ? 'default' : undefined);
+}
+
+/** A `--var` is typed once for all roots, and Terraform rejects one that a root does not declare. */
+export function typedFlags({ environment, root }: Deployment): CommandFlag[] {
+  return environment.flags.flatMap((flag) => {
+    if ('file' in flag) return { name: 'var-file', value: flag.file };
+    const isDeclared = root.module.block(`var.${flag.assignment.slice(0, flag.assignment.indexOf('='))}`);
+    return isDeclared ? { name: 'var', value: flag.assignment } : [];
+  });
+}
+
+/** Its root, without the other units that stacks make from the same template. */
+export function ownRootOf({ root, unit }: Deployment): Root {
+  return unit ? { ...root, unit, units: [unit] } : root;
 }

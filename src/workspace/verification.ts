@@ -1,11 +1,13 @@
+import { unitFlags } from '../analysis/added-flags.js';
 import type { Analysis } from '../analysis/analysis.js';
 import type { Change } from '../engine/change.js';
+import type { ChangedText } from '../host/target.js';
 import { planOnCopy } from '../host/terraform.js';
-import type { ChangedText } from '../host/working-copy.js';
 import { type Comparison, compare } from '../verify/expectation.js';
 import { readPlan } from '../verify/plan.js';
 import { blocksForCommands } from './command-blocks.js';
 import { type Effect, effectsOf, reachOf } from './effects.js';
+import { programOf } from './programs.js';
 import { targetOf } from './targets.js';
 
 /** What planning showed. Its sentences hold no value from a plan. */
@@ -22,10 +24,13 @@ export interface Verification {
   }[];
 }
 
+/** No later flag undoes these, and the plan of OpenTofu does not always show them. */
+const NARROWING = /^((target|exclude)(-file)?|destroy)$/;
+
 /** @internal Plans each affected deployment on a copy, before and after. */
 export async function verifyChanges(
   start: Analysis,
-  program: string,
+  typed: string | undefined,
   changes: readonly Change[],
   changed: readonly ChangedText[],
 ): Promise<Verification> {
@@ -38,7 +43,7 @@ export async function verifyChanges(
     drift: [],
   }));
   for (const effect of effectsOf(changes)) {
-    const { failures, drift } = await verifyOne(start, program, effect, changed);
+    const { failures, drift } = await verifyOne(start, typed, effect, changed);
     if (failures.length > 0 && sharesState(start, effect)) {
       failures.push(
         'This root has several environments, and this one was planned against the state that the root is set up for. ' +
@@ -52,11 +57,19 @@ export async function verifyChanges(
 
 async function verifyOne(
   start: Analysis,
-  program: string,
+  typed: string | undefined,
   effect: Effect,
   changed: readonly ChangedText[],
 ): Promise<Comparison> {
-  const target = targetOf(start, effect.deployment);
+  const { unit } = effect.deployment;
+  const narrowing =
+    unit && unitFlags(unit, 'plan').find(({ name, value }) => NARROWING.test(name) && value !== 'false');
+  if (narrowing) {
+    const failure = `The unit's extra_arguments give plan -${narrowing.name}, so its plan would be partial. Take that out, if only for this run.`;
+    return { failures: [failure], drift: [] };
+  }
+  const program = programOf(start, effect.deployment, typed);
+  const target = targetOf(start, effect.deployment, typed);
   const { imports, creates, settles } = effect.expected;
   const expectation = {
     moves: effect.moves,
@@ -86,5 +99,5 @@ async function verifyOne(
 
 function sharesState(start: Analysis, { deployment }: Effect): boolean {
   if (deployment.workspace !== undefined || deployment.state) return false;
-  return start.deploymentsOf(deployment.root).length > 1;
+  return start.deploymentsOf(deployment.root).filter(({ dir }) => dir === deployment.dir).length > 1;
 }

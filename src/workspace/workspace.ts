@@ -5,10 +5,10 @@ import type { Step } from '../engine/transform.js';
 import { UsageError } from '../model/usage-error.js';
 import { Migration } from './migration.js';
 import { checkOptions, type WorkspaceOptions } from './options.js';
-import { sitesWithStateWarnings, withPulledStates } from './pulled-states.js';
+import { withPulledStates } from './pulled-states.js';
 import { openFolder, snapshotOfTexts } from './snapshots.js';
+import { sitesWithStateHints } from './state-hints.js';
 import { type Runnable, stepOf } from './steps.js';
-import { DEFAULT_PROGRAM } from './targets.js';
 
 /** How a run tells of its progress. */
 export interface Progress {
@@ -38,7 +38,7 @@ export class Workspace {
     if (!Array.isArray(transforms)) throw new UsageError('migrate() takes an array of transforms.');
     const steps = transforms.map((transform) => stepOf(transform));
     const { start, outcomes } = await this.#run(steps, progress);
-    return new Migration(start, steps, outcomes, this.#program);
+    return new Migration(start, steps, outcomes, this.#options.terraform);
   }
 
   /** @internal What each step would find by itself, and whether it could rewrite that. */
@@ -48,16 +48,12 @@ export class Workspace {
   ): Promise<{ sites: Site[]; problems: Problem[] }> {
     const steps = transforms.map((transform) => stepOf(transform));
     const { start, outcomes } = await this.#run(steps, { ...progress, checkOnly: true });
-    return { sites: sitesWithStateWarnings(start, outcomes), problems: problemsOf(start) };
+    return { sites: sitesWithStateHints(start, outcomes), problems: problemsOf(start) };
   }
 
   /** @internal Whether the tree holds any Terraform code. */
   get hasModules(): boolean {
     return this.#analysis.project.inside.modules.length > 0;
-  }
-
-  get #program(): string {
-    return this.#options.terraform ?? DEFAULT_PROGRAM;
   }
 
   async #run(
@@ -73,7 +69,7 @@ export class Workspace {
       }
       return outcomes;
     };
-    if (this.#options.pullState) return withPulledStates(this.#analysis, this.#program, run);
+    if (this.#options.pullState) return withPulledStates(this.#analysis, this.#options.terraform, run);
     return { start: this.#analysis, outcomes: run(this.#analysis) };
   }
 }

@@ -7,9 +7,7 @@ import { inFolder, rejection } from './folders.js';
 
 test('a missing program is named', () =>
   inFolder({ 'main.tf': '' }, async (dir) => {
-    const error = await rejection(
-      pullState(`${dir}/absent -x`, { dir, tree: dir, varFiles: [], vars: [], terragrunt: false }),
-    );
+    const error = await rejection(pullState(`${dir}/absent -x`, { dir, tree: dir, flags: [], terragrunt: false }));
     assert.instance(error, TerraformError);
     assert.match(error.message, `Cannot run ${dir}/absent: it was not found`);
   }));

@@ -24,7 +24,7 @@ const movesTo = (keys, prefix = '') =>
 const blocksOf = (moves) => moves.map(({ from, to }) => `moved {\n  from = ${from}\n  to = ${to}\n}\n`).join('');
 
 function targetIn(sandbox: Sandbox, more: Partial<Target> = {}): Target {
-  return { dir: sandbox.path('root'), tree: sandbox.code, varFiles: [], vars: [], terragrunt: false, ...more };
+  return { dir: sandbox.path('root'), tree: sandbox.code, flags: [], terragrunt: false, ...more };
 }
 
 async function succeed(sandbox: Sandbox, command: string, dir = 'root') {
@@ -89,7 +89,7 @@ for (const binary of ['terraform', 'tofu']) {
     });
     await succeed(sandbox, `${binary} apply -auto-approve -var-file=right.tfvars`);
     const verdict = async (varFile, keys) => {
-      const target = targetIn(sandbox, { varFiles: [sandbox.path(varFile)] });
+      const target = targetIn(sandbox, { flags: [{ name: 'var-file', value: sandbox.path(varFile) }] });
       const moves = movesTo(keys);
       const after = await plan(sandbox, binary, target, { 'root/main.tf': KEYED, 'root/moved.tf': blocksOf(moves) });
       return compare(await plan(sandbox, binary, target), after, { ...NOTHING, moves });
@@ -126,8 +126,13 @@ for (const binary of ['terraform', 'tofu']) {
     sandbox.write({ 'root/main.tf': COUNTED });
     const errorsWith = async (more, changed = []) =>
       (await untouched(sandbox, () => planOnCopy(binary, targetIn(sandbox, more), changed))).errors.join('\n');
-    assert.match(await errorsWith({ varFiles: [sandbox.path('missing.tfvars')] }), 'Failed to read variables file');
-    const errors = await errorsWith({ vars: ['v=hunter2'] }, [{ path: sandbox.path('root/v.tf'), after: guarded }]);
+    assert.match(
+      await errorsWith({ flags: [{ name: 'var-file', value: sandbox.path('missing.tfvars') }] }),
+      'Failed to read variables file',
+    );
+    const errors = await errorsWith({ flags: [{ name: 'var', value: 'v=hunter2' }] }, [
+      { path: sandbox.path('root/v.tf'), after: guarded },
+    ]);
     assert.is(errors, 'Invalid value for variable (v.tf:1)');
     assert.match(await errorsWith({ workspace: 'typo' }), 'The workspace "typo" does not exist');
   });

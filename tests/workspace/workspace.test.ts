@@ -28,7 +28,14 @@ test('steps, uncalled transforms and functions compose, and the workspace stays 
     hasMoves: true,
     importFiles: [],
     scripts: [],
-    deployments: ['./'],
+    plans: [
+      {
+        deployment: './',
+        command: 'terraform plan -out=tfplan && terraform show -json tfplan | tf-codemod verify -',
+        notes: [],
+      },
+    ],
+    stoppedTests: [],
     afterwards: ['Tell the team about mid.', 'Tell the team about new.'],
   });
   assert.equal((await workspace.migrate([])).files, []);

@@ -1,6 +1,6 @@
 import { UsageError } from '../../model/usage-error.js';
 import type { Migration } from '../../workspace/migration.js';
-import { DEFAULT_PROGRAM } from '../../workspace/targets.js';
+import { DEFAULT_PROGRAM } from '../../workspace/programs.js';
 import { parse, rejectExtraWords, rejectUndeclared, scan } from '../arguments.js';
 import { builtIn } from '../built-ins.js';
 import { type Chosen, chosenOf, stepFrom } from '../chosen-transform.js';
@@ -59,7 +59,9 @@ export const apply: Command = {
     const { sites, problems } = migration;
     if (isSet('json')) {
       const files = ending === 'stopped' && !dryRun ? [] : migration.files;
-      stdout.write(jsonReport({ sites, files, problems, verification }));
+      stdout.write(
+        jsonReport({ sites, files, problems, verification, next: files.length > 0 ? migration.next : undefined }),
+      );
     } else {
       const applyIn = dryRun ? printDiff(migration, dir, stdout) : undefined;
       const output = dryRun ? stderr : stdout;

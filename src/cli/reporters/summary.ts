@@ -1,4 +1,6 @@
+import { listed } from '../../engine/refusal.js';
 import type { Migration } from '../../workspace/migration.js';
+import type { PlanCommand } from '../../workspace/plan-commands.js';
 import { shellWord } from '../../workspace/shell-word.js';
 import { printable } from '../printable.js';
 import type { Colors } from '../terminal.js';
@@ -53,21 +55,20 @@ function unread({ problems }: Report): string[] {
 /** How to roll the rewrite out. */
 export function nextSteps({ files, next }: Migration, ending: Ending, program: string, colors: Colors): string[] {
   if (files.length === 0 || ending === 'stopped') return [];
-  const { hasMoves, importFiles, scripts, deployments, afterwards } = next;
+  const { hasMoves, importFiles, scripts, plans, stoppedTests, afterwards } = next;
   const changesState = hasMoves || importFiles.length + scripts.length > 0;
   const kinds = [hasMoves && 'moves', importFiles.length > 0 && 'imports'].filter(Boolean).join(' and ');
   const expected = scripts.length === 0 && kinds ? ` Expect ${kinds}.` : '';
   const steps: (string[] | false)[] = [
     ending === 'shown' && ['Run again without --dry-run to write this.'],
     scripts.length > 0 && ['Run each script once, against its own environment, and then delete it:', ...scripts],
-    [
-      `Plan ${deployments.length > 0 ? 'each of these deployments' : 'wherever this code is deployed'}.${expected}`,
-      ...deployments,
-    ],
-    [
-      'Check each plan, and apply it:',
-      `${program} plan -out=tfplan && ${program} show -json tfplan | tf-codemod verify -`,
-    ],
+    plans.length > 0
+      ? [`Plan each deployment, and check its plan.${expected}`, ...plans.flatMap(planLines)]
+      : [
+          `Plan wherever this code is deployed, and check each plan.${expected}`,
+          `${program} plan -out=tfplan && ${program} show -json tfplan | tf-codemod verify -`,
+        ],
+    ['Once a plan passes, apply it.'],
     importFiles.length > 0 && [
       'Delete each imports file once the deployments in its header have applied it:',
       ...importFiles,
@@ -84,8 +85,17 @@ export function nextSteps({ files, next }: Migration, ending: Ending, program: s
         ...items.map((item) => `       ${colors.cyan(printable(item))}`),
       ]),
     ...afterwards.map((sentence) => `${colors.cyan('note:')} ${printable(sentence)}`),
+    ...stoppedTests.map(
+      ({ imports, tests }) =>
+        `${colors.yellow('warning:')} ${printable(`Until ${imports} is deleted, its imports make \`terraform test\` and \`tofu test\` fail in ${listed(tests)}.`)}`,
+    ),
     ...(changesState ? [`${colors.yellow('warning:')} ${warning}`] : []),
   ];
+}
+
+/** The notes are comments, so that the lines can be pasted together. */
+function planLines({ command, notes }: PlanCommand): string[] {
+  return [...notes.map((note) => `# ${note}`), command];
 }
 
 export function checkSummary(report: Report, dir: string, colors: Colors): string[] {

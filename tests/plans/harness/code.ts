@@ -15,7 +15,7 @@ output "inputs" {
 
 export const names = (...items: string[]) => `names = ${JSON.stringify(items)}\n`;
 
-/** State that tf-codemod does not find by itself. */
+/** State outside the root's folder. */
 export const BACKEND = 'terraform {\n  backend "local" {\n    path = "../deployed.tfstate"\n  }\n}\n';
 
 /** A table with an inline route, in a VPC whose range is `var.cidr`. */

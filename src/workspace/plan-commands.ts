@@ -1,0 +1,138 @@
+// The command that plans one deployment and checks the plan, for a POSIX shell in the working directory.
+import { addedFlags, onlyForApply, unitFlags } from '../analysis/added-flags.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { backendOf, dataFolderOf } from '../analysis/backend.js';
+import type { Deployment } from '../analysis/deployment.js';
+import { launcherOf } from '../host/program.js';
+import { cached } from '../model/groups.js';
+import { isAbsolute, pathIn, relativePath } from '../model/paths.js';
+import { freshLabel } from './labels.js';
+import { programOf, readsVariablesEarly } from './programs.js';
+import { mayBeSecret } from './secret-variables.js';
+import { shellWord } from './shell-word.js';
+import { ownRootOf, typedFlags, workspaceOf } from './targets.js';
+
+export interface PlanCommand {
+  readonly deployment: string;
+  readonly command: string;
+  /** What must be done before it is run. */
+  readonly notes: readonly string[];
+}
+
+/** `typed` is --terraform. */
+export function planCommands(
+  analysis: Analysis,
+  deployments: readonly Deployment[],
+  typed: string | undefined,
+): PlanCommand[] {
+  const names = new Map<string, Set<string>>();
+  return deployments.map((deployment) => {
+    const { dir } = deployment;
+    const siblings = deployments.filter((each) => each.dir === dir);
+    const planFile =
+      siblings.length > 1
+        ? `${freshLabel(
+            deployment.label,
+            cached(names, dir, () => new Set()),
+          )}.tfplan`
+        : 'tfplan';
+    return planCommand(analysis, deployment, programOf(analysis, deployment, typed), planFile, siblings);
+  });
+}
+
+function planCommand(
+  analysis: Analysis,
+  deployment: Deployment,
+  command: string,
+  planFile: string,
+  siblings: readonly Deployment[],
+): PlanCommand {
+  const { project, snapshot, options } = analysis;
+  const { root, unit } = deployment;
+  const environment = options.environment ?? {};
+  const { words, tfPath } = launcherOf(command, unit !== undefined, environment);
+  const run = (...args: readonly string[]): string => [...words.map(shellWord), ...args].join(' ');
+  const { flags, secrets } = flagsOf(analysis, deployment);
+  const early = readsVariablesEarly(analysis, root.module) ? flags.filter((flag) => flag.includes('-var')) : [];
+
+  const cd = (path: string): string[] =>
+    path === '.' ? [] : [`cd ${shellWord(path.startsWith('-') ? `./${path}` : path)}`];
+  const stackDir = unit?.stackDir;
+  const workspace = workspaceToName(analysis, deployment, siblings);
+  const exported = [
+    ...(workspace === undefined ? [] : [`TF_WORKSPACE=${shellWord(workspace)}`]),
+    ...(tfPath === undefined ? [] : [`TG_TF_PATH=${shellWord(tfPath)}`]),
+  ];
+  const setUp = [
+    ...cd(snapshot.display(stackDir ?? deployment.dir)),
+    ...(exported.length > 0 ? [`export ${exported.join(' ')}`] : []),
+    ...(stackDir === undefined ? [] : [run('stack', 'generate'), ...cd(relativePath(stackDir, deployment.dir) || '.')]),
+  ];
+  const { whyOneOfSeveral } = backendOf(project, ownRootOf(deployment), environment);
+  const steps = [
+    ...setUp,
+    ...(!whyOneOfSeveral && needsInit(analysis, deployment) ? [run('init', ...early)] : []),
+    run('plan', ...flags, `-out=${planFile}`),
+    `${run('show', '-json', ...early, planFile)} | tf-codemod verify -`,
+  ].join(' && ');
+  const mayBeSetUp = siblings.length === 1 && !needsInit(analysis, deployment) && !deployment.state?.source.isNamed;
+  const notes = [
+    ...(whyOneOfSeveral && !unit && !mayBeSetUp
+      ? [`First run init for ${deployment.name}, since ${whyOneOfSeveral}.`]
+      : []),
+    ...(secrets.length > 0 ? [`First set ${secrets.join(' and ')}. A value that may be secret is not printed.`] : []),
+  ];
+  return { deployment: deployment.name, command: setUp.length > 0 ? `(${steps})` : steps, notes };
+}
+
+/** The words for `plan`, quoted, and the shell variables that stand for the values which are not shown. */
+function flagsOf(analysis: Analysis, deployment: Deployment): { flags: string[]; secrets: string[] } {
+  const { dir, unit } = deployment;
+  const environment = analysis.options.environment ?? {};
+  const applied = onlyForApply((command) => [
+    ...addedFlags(environment, command),
+    ...(unit ? unitFlags(unit, command) : []),
+  ]);
+  const typed = typedFlags(deployment);
+  const secrets: string[] = [];
+  const flags = [...applied, ...typed].map((flag) => {
+    const { name, value = '' } = flag;
+    // Terragrunt runs Terraform in a folder of its cache, from which a relative path would lead elsewhere.
+    if (name !== 'var' && isAbsolute(value, dir))
+      return `-${name}=${unit ? '"$PWD"/' : ''}${shellWord(relativePath(dir, value))}`;
+    const variable = value.slice(0, value.indexOf('='));
+    const isShown =
+      name !== 'var' || (typed.includes(flag) && !/\p{C}/u.test(value) && !mayBeSecret(analysis, deployment, variable));
+    if (isShown) return `-${name}=${shellWord(value)}`;
+    const standIn = `TF_VAR_${variable.replace(/\W/g, '_')}`;
+    secrets.push(standIn);
+    return `-var=${shellWord(`${variable}=`)}"\${${standIn}?}"`;
+  });
+  return { flags, secrets: [...new Set(secrets)] };
+}
+
+/** The default workspace is named only where another may be selected. */
+function workspaceToName(
+  { snapshot, options }: Analysis,
+  deployment: Deployment,
+  siblings: readonly Deployment[],
+): string | undefined {
+  const workspace = workspaceOf(deployment);
+  if (workspace !== 'default') return workspace;
+  const environment = options.environment ?? {};
+  const selected =
+    environment.TF_WORKSPACE ||
+    snapshot.skim(pathIn(dataFolderOf(deployment.root.dir, environment), 'environment')).trim();
+  return [selected, ...siblings.map((each) => each.workspace)].some((name) => name && name !== 'default')
+    ? workspace
+    : undefined;
+}
+
+/** Terragrunt runs `init` by itself. */
+function needsInit({ snapshot, options }: Analysis, { root: { dir, module }, unit }: Deployment): boolean {
+  if (unit || snapshot.realPath(dataFolderOf(dir, options.environment ?? {})) !== undefined) return false;
+  const usesProvider = [...module.blocks('resource'), ...module.blocks('data')].some(
+    ({ syntax }) => !syntax.labels[0]?.value.startsWith('terraform_'),
+  );
+  return usesProvider || module.backend !== undefined || module.blocks('module').length > 0;
+}

@@ -13,7 +13,7 @@ export function withPlainState(settings: string = ''): string {
     try {
       const json = JSON.parse(settings) as { method?: object };
       const method = [json.method ?? [], { unencrypted: { [PLAIN]: {} } }].flat();
-      return JSON.stringify({ ...json, method, state: { method: `\${method.unencrypted.${PLAIN}}` } });
+      return JSON.stringify({ ...json, method, state: { method: `method.unencrypted.${PLAIN}` } });
     } catch {
       return settings;
     }

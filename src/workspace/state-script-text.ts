@@ -13,13 +13,15 @@ export interface StateScript {
   readonly earlier: readonly string[];
   readonly program: string;
   readonly isUnit: boolean;
+  /** For a unit of a stack: the stack's folder from the script's, and the unit's from the stack's. */
+  readonly stack?: { readonly dir: string; readonly unit: string } | undefined;
   readonly workspace: string | undefined;
   /** Where the workspace is not known: the names that would be another environment's. */
   readonly otherWorkspaces: readonly string[];
   readonly telltales: readonly Telltale[];
   readonly moves: readonly Move[];
   readonly imports: readonly ImportCommand[];
-  /** For `import`, with paths from the script's folder. */
+  /** For `import`, with paths from the deployment's folder. */
   readonly variableFlags: readonly VariableFlag[];
 }
 
@@ -42,6 +44,13 @@ function stepLines({ telltales, moves, imports }: StateScript): string[] {
     ...moves.map(({ from, to, witness }) => line('move', from, to, ...(witness ? [json(witness)] : []))),
     ...imports.map(({ to, id }) => `${line('adopt', to, json(id))} "$@"`),
   ];
+}
+
+/** The script lies in the unit's template, where nothing is deployed. */
+function stackEntry({ stack }: StateScript): string {
+  if (!stack) return '';
+  const enter = (dir: string): string => `CDPATH='' cd -P -- ${shellWord(dir)}`;
+  return `${enter(stack.dir)}\n"$tf" stack generate || stop 'Cannot generate the stack.'\n${enter(stack.unit)}\n\n`;
 }
 
 function workspaceCheck({ workspace, otherWorkspaces, isUnit }: StateScript): string {
@@ -90,7 +99,7 @@ stop() {
 command -v node >/dev/null || stop 'This script checks the state with Node.js, which was not found.'
 command -v "$tf" >/dev/null || stop "$tf was not found. Name the program in TF_CODEMOD_TERRAFORM."
 
-${workspaceCheck(script)}check='${STATE_CHECK}'
+${stackEntry(script)}${workspaceCheck(script)}check='${STATE_CHECK}'
 
 state=$("$tf" state pull) || stop 'Cannot pull the state.'
 pending=$(

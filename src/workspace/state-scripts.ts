@@ -34,12 +34,16 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], typed:
       const stem = `tf-codemod-state-${freshLabel(deployment.label, labels)}`;
       if (commands.moves.length + commands.imports.length === 0) continue;
 
-      const others = deployment.workspace === undefined ? ofRoot.filter((other) => other !== effect) : [];
+      const others =
+        deployment.workspace === undefined
+          ? ofRoot.filter((other) => other !== effect && other.deployment.dir === deployment.dir)
+          : [];
       const { telltales, lookalikes } = distinguish(start, effect, others);
       const script: Omit<StateScript, 'earlier'> = {
         name: deployment.nameFrom(dir),
         program: scriptProgram(deployment, programOf(start, deployment, typed)),
         isUnit: deployment.root.unit !== undefined,
+        stack: stackOf(deployment),
         workspace: deployment.workspace,
         otherWorkspaces: others
           .map((other) => other.deployment.label)
@@ -69,6 +73,12 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], typed:
     }
   }
   return { files, cautions };
+}
+
+function stackOf({ root, unit, dir }: Deployment): StateScript['stack'] {
+  const stackDir = unit?.stackDir;
+  if (stackDir === undefined) return undefined;
+  return { dir: posix.relative(root.dir, stackDir) || '.', unit: posix.relative(stackDir, dir) || '.' };
 }
 
 /** A script is run on other machines too, so only a bare name is passed on to it. */
@@ -111,9 +121,9 @@ function failsOn(ours: readonly Move[], theirs: readonly Move[]): boolean {
 }
 
 /** A sensitive variable's value is never written: whoever runs the script supplies it. */
-function importFlagsOf({ environment, root }: Deployment): VariableFlag[] {
+function importFlagsOf({ environment, root, dir }: Deployment): VariableFlag[] {
   return environment.flags.flatMap((flag): VariableFlag[] => {
-    if ('file' in flag) return [{ file: posix.relative(root.dir, flag.file) }];
+    if ('file' in flag) return [{ file: posix.relative(dir, flag.file) }];
     const address = `var.${flag.assignment.slice(0, flag.assignment.indexOf('='))}`;
     return root.module.block(address) && !isSensitive(root.module, address) ? [flag] : [];
   });

@@ -6,9 +6,12 @@ import type { Sandbox } from './harness/sandbox.js';
 
 const { cases, check } = sandboxCases();
 
-/** Rewrites with --verify, and runs the commands that the summary prints. Gives the number of moves in each plan. */
 async function movesProved(sandbox: Sandbox, flags = ''): Promise<number[]> {
-  const summary = await sandbox.succeed(`tf-codemod apply count-to-for-each . --verify ${flags}`);
+  return movesPlanned(sandbox, await sandbox.succeed(`tf-codemod apply count-to-for-each . --verify ${flags}`));
+}
+
+/** Runs the commands that a summary prints. Gives the number of moves in each plan. */
+async function movesPlanned(sandbox: Sandbox, summary: string): Promise<number[]> {
   assert.not.match(summary, 'earlier drift', summary);
   const commands = summary.split('\n').filter((line) => line.includes('tf-codemod verify'));
   const output = await sandbox.succeed(commands.map((command) => `${command} || exit 1`).join('\n'));
@@ -60,7 +63,7 @@ check('every workspace of an encrypted state is pulled, with the key in a variab
   const encryption = `variable "unlock" {\n  sensitive = true\n}
     terraform {
       encryption {
-        key_provider "pbkdf2" "k" { passphrase = var.unlock }
+        key_provider "pbkdf2" "k" {\n passphrase = var.unlock\n iterations = 200000\n }
         method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
         state {\n method = method.aes_gcm.m\n enforced = true\n }
         plan { method = method.aes_gcm.m }
@@ -108,6 +111,21 @@ check(
     assert.equal(await movesProved(sandbox), [2]);
   },
 );
+
+check('the units of a stack are planned, and their scripts run, where the stack generates them', async (sandbox) => {
+  const unit = (name: string, item: string) =>
+    `unit "${name}" {\n  source = "../catalog/app"\n  path = "${name}"\n  values = { names = ["${item}"] }\n}\n`;
+  sandbox.write({
+    'module/main.tf': COUNTED,
+    'catalog/app/terragrunt.hcl':
+      'terraform {\n  source = "${get_repo_root()}/module"\n}\ninputs = { names = values.names }\n',
+    'live/terragrunt.stack.hcl': unit('dev', 'a') + unit('prod', 'b'),
+  });
+  await sandbox.succeed('git init -q .. && terragrunt --non-interactive stack run -- apply', 'live');
+  const summary = await sandbox.succeed('tf-codemod apply count-to-for-each --state-commands --verify');
+  await sandbox.succeed('for script in catalog/app/*.sh; do "$script"; done');
+  assert.equal(await movesPlanned(sandbox, summary), [0, 0]);
+});
 
 testConcurrently(test, cases);
 

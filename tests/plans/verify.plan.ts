@@ -7,6 +7,8 @@ import type { Sandbox } from './harness/sandbox.js';
 const { cases, check } = sandboxCases();
 
 const APPLY = ['apply', 'count-to-for-each', 'root'];
+const BUCKET_BACKEND =
+  'terraform {\n  backend "s3" {\n    bucket = "states"\n    key = "root"\n    use_path_style = true\n  }\n}\n';
 const emptyPlan = (plan: string, binary = 'terraform') =>
   `${binary} plan ${plan} -out=../tfplan >/dev/null; ${binary} show -json ../tfplan | tf-codemod verify -`;
 
@@ -44,7 +46,8 @@ for (const binary of ['terraform', 'tofu']) {
   });
 
   check(`--pull-state supplies the keys that the code lacks (${binary})`, async (sandbox) => {
-    sandbox.write({ 'root/main.tf': BACKEND + COUNTED });
+    sandbox.write({ 'root/main.tf': BUCKET_BACKEND + COUNTED });
+    await fetch(`${sandbox.env.AWS_ENDPOINT_URL}/states`, { method: 'PUT' });
     const values = `'-var=names=["b","a"]'`;
     const pulling = [...APPLY, '--pull-state', '--terraform', binary];
     await sandbox.succeed(`${binary} init`, 'root');

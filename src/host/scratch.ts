@@ -32,6 +32,7 @@ export class Scratch {
   readonly #mirror = join(this.folder, 'copy');
   readonly #copied = new Set<string>();
   readonly #places = new Map<string, string>();
+  readonly #leftOut: string[] = [this.folder];
   #files = 0;
 
   /** The copy's own place for a real path. */
@@ -44,8 +45,9 @@ export class Scratch {
     return text.replaceAll(this.#mirror, '');
   }
 
+  /** Nothing at or below this path is copied from now on. */
   leaveOut(original: string): void {
-    this.#copied.add(resolveLinks(original));
+    this.#leftOut.push(resolveLinks(original));
   }
 
   /** Copies what version managers and Terragrunt look for above `dir`, and sets the limits of what else is copied. */
@@ -101,7 +103,7 @@ export class Scratch {
 
   /** Returns what else must be copied. */
   #copyOne(path: string): string[] {
-    if (!existsSync(path) || isWithin(this.folder, path)) return [];
+    if (!existsSync(path) || this.#isLeftOut(realpathSync.native(path))) return [];
     const real = this.#place(path);
     if (this.#copied.has(real)) return [];
     this.#copied.add(real);
@@ -114,6 +116,10 @@ export class Scratch {
     this.makeFolder(real);
     const entries = readdirSync(real, { withFileTypes: true });
     return entries.filter(isWorthCopying).map(({ name }) => join(real, name));
+  }
+
+  #isLeftOut(real: string): boolean {
+    return this.#leftOut.some((path) => isWithin(path, real));
   }
 
   /** Makes the folders and the symlinks on the way to a path that exists, and gives its real path. */
@@ -144,7 +150,7 @@ export class Scratch {
     }
     const [state, another] = states;
     const own = join(unit, 'terraform.tfstate');
-    if (state && !another && !existsSync(own) && !this.#copied.has(own)) copyFileSync(state, this.pathOf(own));
+    if (state && !another && !existsSync(own) && !this.#isLeftOut(own)) copyFileSync(state, this.pathOf(own));
   }
 
   /** The least that git takes for a repository, which is all that Terragrunt's `get_repo_root()` needs. */

@@ -40,6 +40,13 @@ test('commands import only what is on, and ask for a switch that has no value', 
   }
 });
 
+test('a table that is off in every deployment gets no import, unless that rests on a doubtful default', async () => {
+  const main = `variable "on" {\n  default = false\n}\n${table(enabled('var.on'))}`;
+  assert.not.match((await run({ 'main.tf': main }, splitInlineRoutes())).text, 'import {');
+  const remote = { 'main.tf': `terraform {\n  backend "s3" {}\n}\n${main}` };
+  assert.match((await run(remote, splitInlineRoutes())).text, 'for_each = toset(var.on ? ["enabled"] : [])');
+});
+
 test('state says whether a call is on', async () => {
   const resources = [
     {

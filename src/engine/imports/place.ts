@@ -8,7 +8,7 @@ import type { Change, Declared } from '../change.js';
 import { checkVersions, unaddressable, unreadableInputs, unseenCallers } from '../evidence.js';
 import { offLimitsRefusal } from '../guards.js';
 import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './blocks.js';
-import { literalImports } from './literal.js';
+import { literalImports, literalInstances } from './literal.js';
 import { IdOutputs } from './outputs.js';
 import { ImportTarget } from './target.js';
 import type { Module } from '../nodes/module.js';
@@ -134,6 +134,9 @@ function blocksFor(
   outputs: IdOutputs,
 ): { blocks: Fragment[]; feature: Feature } | Refusal {
   const { module } = target.block;
+  // With nothing to adopt, a block would only fail the plan that enables the target, whose id is not known then.
+  if (target.followsSwitch && placement.instances.every((each) => hasNoInstances(target, each)))
+    return { blocks: [], feature: BLOCKS };
   const feature = target.repeat !== undefined || placement.mayLack ? FOR_EACH : EXPRESSIONS;
   const tooOld = checkVersions(module, [root], feature);
   if (!isRefusal(tooOld)) return { blocks: [generalBlock(target, placement, outputs)], feature };
@@ -144,6 +147,11 @@ function blocksFor(
   }
   const blocks = keyedBlocks(target, placement, outputs);
   return blocks ? { blocks, feature: EXPRESSIONS } : tooOld;
+}
+
+function hasNoInstances(target: ImportTarget, instance: ModuleInstance): boolean {
+  const instances = literalInstances(target, instance);
+  return !isRefusal(instances) && instances.length === 0;
 }
 
 /** Import blocks are an error in a module that is called. A Terragrunt unit in another folder keeps its own. */

@@ -77,6 +77,12 @@ export class ImportTarget {
     return this.kind === 'single' && this.repeat !== undefined;
   }
 
+  /** Whether that switches the target, or a block that its id reads. */
+  get followsSwitch(): boolean {
+    const { model } = this.block.module;
+    return this.isSwitched || [...addressesIn(this.id.syntax)].some((address) => model.enabled(address));
+  }
+
   /** Whether the `for_each` is a set, which has no index. */
   isSet(instance: ModuleInstance): boolean {
     return this.#repeatValue !== undefined && instance.evaluate(this.#repeatValue.syntax).kind === 'set';

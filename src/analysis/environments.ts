@@ -1,8 +1,7 @@
-import { posix } from 'node:path';
 import { cached } from '../model/groups.js';
+import { ancestorsOf, isWithin, parentOf } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import { ReadError } from '../model/reader.js';
-import { ancestorsOf, isWithin } from '../model/snapshot.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 import { type DeploymentOptions, listOf, type VariableFlag, variableFlagsOf } from './options.js';
 import { valuesWithoutFlags } from './root-values.js';
@@ -108,7 +107,7 @@ export class Environments {
   }
 
   enclosingRoot(file: string): Root | undefined {
-    const dir = ancestorsOf(posix.dirname(file)).find((each) => this.#rootAt(each));
+    const dir = ancestorsOf(parentOf(file)).find((each) => this.#rootAt(each));
     return dir === undefined ? undefined : this.#rootAt(dir);
   }
 

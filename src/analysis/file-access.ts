@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { pathIn, relativePath } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import { Source } from '../syntax/source.js';
 import type { Context } from './evaluator/evaluate.js';
@@ -19,12 +20,12 @@ export function fileAccess(
       const files: string[] = [];
       const folders = [''];
       for (const folder of folders) {
-        for (const { name, kind, isLink } of snapshot.list(posix.join(top, folder).replace(/(?<=.)\/$/, ''))) {
+        for (const { name, kind, isLink } of snapshot.list(folder === '' ? top : pathIn(top, folder))) {
           if (kind === 'directory' && isLink) return undefined;
-          (kind === 'directory' ? folders : files).push(posix.join(folder, name));
+          (kind === 'directory' ? folders : files).push(folder === '' ? name : pathIn(folder, name));
         }
       }
-      const isIgnored = (file: string): boolean => gitIgnore.ignoresFile(posix.join(top, file));
+      const isIgnored = (file: string): boolean => gitIgnore.ignoresFile(pathIn(top, file));
       const mayLack = (sample: string, matches: (file: string) => boolean): boolean => {
         const present = files.filter(matches);
         // One ignored file that is here shows that the build has run.
@@ -32,7 +33,7 @@ export function fileAccess(
         if (isIgnored(sample)) return true;
         const isPlaceholder = (file: string): boolean => /^(\.|readme)/i.test(posix.basename(file));
         return (
-          present.every(isPlaceholder) && gitIgnore.samplesIn(top).some((path) => matches(posix.relative(top, path)))
+          present.every(isPlaceholder) && gitIgnore.samplesIn(top).some((path) => matches(relativePath(top, path)))
         );
       };
       return { files, mayLack };

@@ -1,7 +1,7 @@
 // Callers that no move or import can be written for: their target is not known, or they are no Terraform root.
-import { posix } from 'node:path';
 import { isComputedSource, isLocalSource, localFolder, moduleSourcesInText, sourcesInText } from '../model/calls.js';
 import { type Declaration, type Module, placeOf } from '../model/module.js';
+import { parentOf } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import type { Block } from '../syntax/ast.js';
 import type { Place } from '../syntax/source.js';
@@ -59,7 +59,7 @@ export function callsWithUnknownTarget(project: Project, sources: ComputedSource
 export function stackComponents({ snapshot, inside, surroundings }: Project): PossibleCaller[] {
   return [...inside.componentFiles, ...surroundings.componentFiles].map((path) => {
     const sources = sourcesInText(snapshot.skim(path)).filter(isLocalSource);
-    const dirs = new Set(sources.map((source) => localFolder(snapshot, posix.dirname(path), source)));
+    const dirs = new Set(sources.map((source) => localFolder(snapshot, parentOf(path), source)));
     return {
       why: `is a component of the Terraform Stack in ${snapshot.display(path)}`,
       hint: 'Write the moves for its deployments by hand, inside the module, or point the component at a copy of the module.',

@@ -9,8 +9,8 @@ import {
 } from '../model/file-names.js';
 import { cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
+import { ancestorsOf, isWithin, relativePath } from '../model/paths.js';
 import type { Project } from '../model/project.js';
-import { ancestorsOf, isWithin } from '../model/snapshot.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 import { fitsOutline, isExactOutline } from '../values/outlines.js';
 import type { ComputedSources } from './computed-sources.js';
@@ -184,7 +184,7 @@ export class Roots {
   #isUnderModules(module: Module): boolean {
     const { folder, cwd } = this.project.snapshot;
     const top = this.project.workTree ?? (isWithin(cwd, folder) ? cwd : folder);
-    const path = isWithin(top, module.dir) ? module.dir.slice(top.length) : posix.relative(top, module.dir);
+    const path = isWithin(top, module.dir) ? module.dir.slice(top.length) : relativePath(top, module.dir);
     return /(^|\/)modules(\/|$)/.test(path);
   }
 
@@ -204,7 +204,7 @@ export class Roots {
     const ends = ancestorsOf(module.dir).map((dir) => module.dir.slice(dir.length + 1));
     return (
       ends.some((end) => subfolders.has(end)) ||
-      outlines.some((outline) => fitsOutline(posix.relative(top, module.dir), outline))
+      outlines.some((outline) => fitsOutline(relativePath(top, module.dir), outline))
     );
   }
 

@@ -1,5 +1,5 @@
 // Which folders a `source` may name when it is not known in full.
-import { posix } from 'node:path';
+import { pathIn } from '../model/paths.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { ANY_TEXT, fitsOutline, isExactOutline } from '../values/outlines.js';
 
@@ -18,7 +18,7 @@ export function isRemoteOutline(outline: string): boolean {
 export function foldersFitting(snapshot: Snapshot, from: string, outline: string): (dir: string) => boolean {
   const path = outline.replace(/\?.*/, '').replaceAll('\\', '/');
   if (isExactOutline(path)) {
-    const folder = snapshot.resolve(posix.join(path, '.').replace(/(?<=.)\/$/, ''), from);
+    const folder = snapshot.resolve(path, from);
     return (dir) => dir === folder;
   }
   const start = path.lastIndexOf('/', path.indexOf(ANY_TEXT)) + 1;
@@ -29,7 +29,7 @@ export function foldersFitting(snapshot: Snapshot, from: string, outline: string
   const lastClimb = rest.lastIndexOf('..');
   const isAnchored = lastClimb < 0 && !path.startsWith(ANY_TEXT);
   const pattern = isAnchored
-    ? posix.join(snapshot.resolve(posix.join(path.slice(0, start), '.').replace(/(?<=.)\/$/, ''), from), ...rest)
+    ? pathIn(snapshot.resolve(path.slice(0, start), from), rest.join('/'))
     : (lastClimb < 0 ? rest : [ANY_TEXT, ...rest.slice(lastClimb + 1)]).join('/');
   // An unknown part may be empty or ".", and the source then names the folder before it.
   const shortest = pattern.replaceAll(`/${ANY_TEXT}/`, '/').replace(new RegExp(`/${ANY_TEXT}$`), '');

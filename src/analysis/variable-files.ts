@@ -9,8 +9,8 @@ import {
 } from '../model/file-names.js';
 import { addTo, cached } from '../model/groups.js';
 import { readSource } from '../model/module.js';
+import { ancestorsOf, isWithin, parentOf } from '../model/paths.js';
 import type { Project } from '../model/project.js';
-import { ancestorsOf, isWithin } from '../model/snapshot.js';
 import { Source } from '../syntax/source.js';
 import type { Root } from './roots.js';
 
@@ -104,9 +104,9 @@ export class VariableFiles {
 
     for (const path of [...inside.variableFiles, ...surroundings.variableFiles]) {
       const name = posix.basename(path);
-      if (isSampleVariableFile(name) || project.offLimits(posix.dirname(path), name) === 'excluded') continue;
+      if (isSampleVariableFile(name) || project.offLimits(parentOf(path), name) === 'excluded') continue;
       let isShared = false;
-      for (const dir of ancestorsOf(posix.dirname(path)).filter((each) => isWithin(top, each))) {
+      for (const dir of ancestorsOf(parentOf(path)).filter((each) => isWithin(top, each))) {
         const kind = this.#kindOf(dir);
         if (kind === 'module') addTo(index.owned, dir, path);
         if (kind === 'module' || kind === 'not deployed') break;
@@ -135,7 +135,7 @@ export class VariableFiles {
     if (!this.#foldersBelow) {
       this.#foldersBelow = new Map();
       for (const { modules, terragruntFiles } of [this.project.inside, this.project.surroundings])
-        for (const each of [...modules, ...terragruntFiles.map((path) => posix.dirname(path))])
+        for (const each of [...modules, ...terragruntFiles.map((path) => parentOf(path))])
           for (const above of ancestorsOf(each).slice(1)) addTo(this.#foldersBelow, above, each);
     }
     return this.#foldersBelow.get(dir) ?? [];

@@ -6,7 +6,8 @@ import {
   isVariableFile,
   STACK_FILE,
 } from './file-names.js';
-import { ancestorsOf, pathIn, type Snapshot } from './snapshot.js';
+import { ancestorsOf, pathIn } from './paths.js';
+import type { Snapshot } from './snapshot.js';
 
 export interface Discovery {
   /** Folders that hold configuration files, parents first. */

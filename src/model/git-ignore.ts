@@ -3,7 +3,8 @@ import { posix } from 'node:path';
 import type { Ignore } from 'ignore';
 import { Source } from '../syntax/source.js';
 import { cached } from './groups.js';
-import { ancestorsOf, isWithin, type Snapshot } from './snapshot.js';
+import { ancestorsOf, isWithin, pathIn, relativePath, resolvePath } from './paths.js';
+import type { Snapshot } from './snapshot.js';
 
 /** What the repository's `.gitignore` files keep out of a checkout. */
 export class GitIgnore {
@@ -36,7 +37,7 @@ export class GitIgnore {
       .flatMap((holder) =>
         (this.#rulesIn(holder)?.lines ?? []).flatMap((line) => {
           const sample = sampleOfGlob(line);
-          return [posix.join(holder, sample), posix.join(dir, posix.basename(sample))];
+          return [resolvePath(holder, `./${sample}`), resolvePath(dir, posix.basename(sample))];
         }),
       )
       .filter((path) => path !== dir && isWithin(dir, path) && this.ignoresFile(path));
@@ -45,7 +46,7 @@ export class GitIgnore {
   #rulesIn(dir: string): { lines: string[]; matcher: Ignore } | undefined {
     return cached(this.#rules, dir, () => {
       const { snapshot } = this;
-      const file = snapshot.has(dir, '.gitignore') ? snapshot.follow(posix.join(dir, '.gitignore')) : undefined;
+      const file = snapshot.has(dir, '.gitignore') ? snapshot.follow(pathIn(dir, '.gitignore')) : undefined;
       if (!(file instanceof Source)) return undefined;
       const lines = file.text.split('\n').map((line) => line.trim());
       const matcher = (createRequire(import.meta.url)('ignore') as () => Ignore)().add(file.text);
@@ -56,7 +57,7 @@ export class GitIgnore {
   #ignoredBelow(top: string, path: string, suffix: '/' | ''): boolean {
     for (const holder of ancestorsOf(path).slice(1)) {
       if (!isWithin(top, holder)) break;
-      const verdict = this.#rulesIn(holder)?.matcher.test(posix.relative(holder, path) + suffix);
+      const verdict = this.#rulesIn(holder)?.matcher.test(relativePath(holder, path) + suffix);
       if (verdict?.ignored || verdict?.unignored) return verdict.ignored;
     }
     return false;

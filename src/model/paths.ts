@@ -32,6 +32,12 @@ export function resolvePath(from: string, path: string): string {
   return isWindowsPath(from) ? fromWindows(win32.resolve(from, path)) : posix.resolve(from, path);
 }
 
+/** A path without `.`, `..` and doubled slashes. One that is absolute gets the form that the core holds. */
+export function normalizePath(path: string, beside: string): string {
+  if (isAbsolute(path, beside)) return resolvePath(beside, path);
+  return posix.normalize(isWindowsPath(beside) ? path.replaceAll('\\', '/') : path);
+}
+
 /** A plain name in a folder, which needs none of the slow normalising of `resolvePath`. */
 export function pathIn(dir: string, name: string): string {
   return dir.endsWith('/') ? dir + name : `${dir}/${name}`;

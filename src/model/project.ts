@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { literalKey } from '../values/address.js';
 import { folderOfSource, type SourceUse, sourcesInText } from './calls.js';
 import { type Discovery, discover, workTreeOf } from './discovery.js';
@@ -7,7 +6,8 @@ import { GitIgnore } from './git-ignore.js';
 import { addTo, cached } from './groups.js';
 import { Module, type ModuleFile } from './module.js';
 import { excluder, type OffLimits } from './off-limits.js';
-import { isWithin, pathIn, type Snapshot } from './snapshot.js';
+import { isWithin, parentOf, pathIn } from './paths.js';
+import type { Snapshot } from './snapshot.js';
 import { type Surroundings, survey } from './surroundings.js';
 
 export interface Call {
@@ -164,7 +164,7 @@ export class Project {
     }
     const linked = this.#sharers.get(path);
     if (!linked) return [];
-    const owner = this.moduleAt(posix.dirname(path));
+    const owner = this.moduleAt(parentOf(path));
     const owns = owner?.files.some((file: ModuleFile) => file.path === path);
     return [...new Set(owner && owns ? [owner, ...linked] : linked)];
   }

@@ -1,8 +1,8 @@
-import { posix } from 'node:path';
 import { folderOfSource, isComputedSource, moduleSourcesInText, sourcesInText } from './calls.js';
 import { type Discovery, discover } from './discovery.js';
 import { isConfiguration } from './file-names.js';
 import { addTo } from './groups.js';
+import { pathIn } from './paths.js';
 import type { Snapshot } from './snapshot.js';
 
 /** What the rest of the git work tree says of the given folder. Its text is skimmed, and parsed only where it calls. */
@@ -21,7 +21,7 @@ export function survey(snapshot: Snapshot, workTree: string): Surroundings {
   const remoteSources = new Set<string>();
   for (const dir of found.modules) {
     for (const { name } of snapshot.list(dir).filter((entry) => entry.kind === 'file' && isConfiguration(entry.name))) {
-      const text = snapshot.skim(posix.join(dir, name));
+      const text = snapshot.skim(pathIn(dir, name));
       for (const source of sourcesInText(text)) {
         const folder = folderOfSource(snapshot, dir, source);
         if (folder === undefined) remoteSources.add(source);

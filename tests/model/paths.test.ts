@@ -5,6 +5,7 @@ import {
   fromWindows,
   isAbsolute,
   isWithin,
+  normalizePath,
   parentOf,
   relativePath,
   resolvePath,
@@ -51,6 +52,12 @@ test('a drive or a share makes a path absolute only on Windows', () => {
       [false, false],
     ],
   );
+});
+
+test('normalising keeps a share, and leaves a relative path relative', () => {
+  assert.is(normalizePath('//server/share/a/../x', 'C:/w'), '//server/share/x');
+  assert.is(normalizePath(raw`.\a\..\b\x`, 'C:/w'), 'b/x');
+  assert.is(normalizePath(raw`./a\b`, '/w'), raw`a\b`);
 });
 
 test('the folders above a path end at its root', () => {

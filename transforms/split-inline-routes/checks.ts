@@ -28,6 +28,19 @@ export function ignoredInstanceId(table: Block, { targets }: Arguments): Argumen
   return !argument || showsOldProvider || rootsBelowAws('5.0', table.module) === 'all' ? undefined : argument;
 }
 
+/** With OpenTofu's `destroy = false`, a table that leaves the code keeps its routes, while a route that leaves it goes. */
+export function keptOnDestroy(table: Block): Refusal | undefined {
+  const at = table.blocks('lifecycle').first()?.attribute('destroy');
+  if (!at || at.value.literal === true) return undefined;
+  return {
+    code: 'kept-on-destroy',
+    reason:
+      'With destroy = false, this table keeps its routes when it is removed or disabled. Split routes would be destroyed then.',
+    hint: 'Take that argument out and run again. Then put it back, and on each route that must outlive the table.',
+    at,
+  };
+}
+
 /** Why some route that this code makes cannot be an `aws_route`. */
 export function inexpressible(
   table: Block,

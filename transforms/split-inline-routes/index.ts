@@ -1,6 +1,7 @@
 import { type Block, type Declared, defineTransform, type Refusal } from 'tf-codemod';
 import { EXPRESSION_SYNTAX, fileRefusal, isRefusal, unseenCallers } from '#analysis';
 import { ignores, stopIgnoring } from '../shared/ignore-changes.js';
+import { keptOnDestroy } from './checks.js';
 import { expectRoutes } from './effects.js';
 import { neverCreated } from './ignored.js';
 import { keysOf, sensitiveChoice } from './keys.js';
@@ -26,7 +27,7 @@ export const splitInlineRoutes = defineTransform({
     const { module } = table;
     const unseen = module.analysis.options.undeployed ? undefined : unseenCallers(module, 'imports');
     const read = routesAreRead(table) ?? (context.isNamed(table) ? undefined : takenWhole(table));
-    const routes = fileRefusal(table.file) ?? unseen ?? read ?? routesOf(table);
+    const routes = fileRefusal(table.file) ?? unseen ?? read ?? keptOnDestroy(table) ?? routesOf(table);
     if (isRefusal(routes)) return change.refuse(routes);
 
     const studies: Study[] = [];

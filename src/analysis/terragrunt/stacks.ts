@@ -1,5 +1,4 @@
 // The units that `terragrunt stack generate` makes.
-import { posix } from 'node:path';
 import { blocksIn } from '../../model/body.js';
 import { discover, type Discovery } from '../../model/discovery.js';
 import { STACK_FILE, STACK_FOLDER } from '../../model/file-names.js';
@@ -184,7 +183,7 @@ export class StackExpansion {
     if (stack.doubt && folders.length > 0) this.open.push(doubt);
     else
       for (const template of folders) {
-        const dir = posix.join(stack.dir, STACK_FOLDER, ANY_TEXT);
+        const dir = pathIn(pathIn(stack.dir, STACK_FOLDER), ANY_TEXT);
         this.#addCopy({ ...stack, doubt }, { dir, template, values: undefined });
       }
   }

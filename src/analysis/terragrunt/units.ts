@@ -3,7 +3,7 @@ import { subfolderOf } from '../../model/calls.js';
 import { STACK_FILE, STACK_FOLDER } from '../../model/file-names.js';
 import { addTo, cached } from '../../model/groups.js';
 import type { Module, Unreadable } from '../../model/module.js';
-import { isWithin, parentOf, relativePath } from '../../model/paths.js';
+import { isWithin, parentOf, pathIn, relativePath } from '../../model/paths.js';
 import type { Project, TerragruntCopies } from '../../model/project.js';
 import { ANY_TEXT, fitsOutline } from '../../values/outlines.js';
 import { type DeploymentOptions, listOf } from '../options.js';
@@ -156,7 +156,7 @@ export class TerragruntUnits implements TerragruntCopies {
     const first = new StackExpansion(bare, folders, stack, new Set());
     const copied = bare.with(first.copies);
     const isRun = (dir: string): boolean =>
-      copied.originalOf(posix.join(dir, STACK_FILE)) === undefined &&
+      copied.originalOf(pathIn(dir, STACK_FILE)) === undefined &&
       (!first.nestedStacks.has(dir) || snapshot.has(dir, STACK_FOLDER) || this.#isNamed(dir));
     const isSettled = stack.every(isRun) && !first.units.some(({ isIncidental }) => isIncidental);
     const expansion = isSettled ? first : new StackExpansion(bare, folders, stack.filter(isRun), first.templates);

@@ -1,6 +1,5 @@
-import { posix } from 'node:path';
 import { automaticVariableFiles, isConfiguration } from '../../model/file-names.js';
-import { isAbsolute, isWithin, relativePath, resolvePath } from '../../model/paths.js';
+import { isAbsolute, isWithin, normalizePath, relativePath, resolvePath } from '../../model/paths.js';
 import { ANY_TEXT, isExactOutline } from '../../values/outlines.js';
 import { CopyRules } from './copy-rules.js';
 import type { Disk } from './disk.js';
@@ -33,7 +32,7 @@ export class WorkingFolder {
 
   /** All that could be at a path, which starts from this folder unless it is absolute. */
   contentsAt(written: string): Content[] {
-    const path = posix.normalize(written);
+    const path = normalizePath(written, this.unitDir);
     let contents = isAbsolute(path, this.unitDir)
       ? [this.disk.locate(resolvePath(this.unitDir, path))]
       : this.#copiedTo(path);

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { placeOf } from '../model/module.js';
+import { parentOf, relativePath } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import { marksOf } from '../values/marks.js';
 import type { Origin, Value } from '../values/value.js';
@@ -80,9 +81,9 @@ export class Deployment {
 
   /** The same for a comment in a file in `dir`, which must hold wherever the tree is checked out. */
   nameFrom(dir: string): string {
-    const files = this.files.map((file) => posix.relative(this.dir, file));
+    const files = this.files.map((file) => relativePath(this.dir, file));
     const workspace = this.workspace === undefined ? '' : `, workspace ${this.workspace}`;
-    return `${posix.relative(dir, this.dir) || 'this folder'}${workspace}${files.length > 0 ? `, with ${files.join(' and ')}` : ''}`;
+    return `${relativePath(dir, this.dir) || 'this folder'}${workspace}${files.length > 0 ? `, with ${files.join(' and ')}` : ''}`;
   }
 
   /** A word for the environment, such as `prod`. */
@@ -91,7 +92,7 @@ export class Deployment {
     const stem = file && posix.basename(file).replace(/(\.auto)?\.tfvars(\.json)?$|\.\w+$/, '');
     return (
       this.workspace ??
-      (file && stem === 'terraform' ? posix.basename(posix.dirname(file)) : stem) ??
+      (file && stem === 'terraform' ? posix.basename(parentOf(file)) : stem) ??
       (this.unit?.stackDir === undefined ? 'default' : posix.basename(this.dir))
     );
   }

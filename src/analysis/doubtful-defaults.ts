@@ -1,8 +1,8 @@
 // The signs that something out of sight may override the defaults of a root's variables.
 import { posix } from 'node:path';
 import { isSampleVariableFile, isVariableFile } from '../model/file-names.js';
+import { parentOf, pathIn } from '../model/paths.js';
 import type { Project } from '../model/project.js';
-import { pathIn } from '../model/snapshot.js';
 import { backendOf } from './backend.js';
 import type { Deployment, RootSetting } from './deployment.js';
 import { isSensitive } from './variables.js';
@@ -52,10 +52,7 @@ function mayLackIgnoredFile({ gitIgnore, snapshot }: Project, dir: string): bool
   const isMissing = (path: string): boolean => {
     const name = posix.basename(path);
     return (
-      isVariableFile(name) &&
-      !isSampleVariableFile(name) &&
-      name !== DEBUG_FILE &&
-      !snapshot.has(posix.dirname(path), name)
+      isVariableFile(name) && !isSampleVariableFile(name) && name !== DEBUG_FILE && !snapshot.has(parentOf(path), name)
     );
   };
   // A rule such as `terraform.*` ignores a variable file without naming one.

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isSkippedFolder } from '../model/file-names.js';
+import { pathIn } from '../model/paths.js';
 import type { Entry } from '../model/reader.js';
-import { pathIn } from '../model/snapshot.js';
 import { diskReader } from './disk.js';
 import { isJournal, Journal } from './journal.js';
 import { isLock } from './lock.js';

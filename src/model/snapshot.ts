@@ -4,8 +4,6 @@ import { cached } from './groups.js';
 import { isWithin, parentOf, relativePath, resolvePath } from './paths.js';
 import { type Entry, ReadError, type Reader } from './reader.js';
 
-export { ancestorsOf, isWithin, pathIn } from './paths.js';
-
 /** What has been read so far. Snapshots that descend from one another share it, so each file is read once. */
 interface Cache {
   readonly folders: Map<string, readonly Entry[] | ReadError | undefined>;

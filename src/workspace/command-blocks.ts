@@ -1,8 +1,8 @@
-import { posix } from 'node:path';
 import { readState, type StateInstance } from '../analysis/state-file.js';
 import { diskReader } from '../host/disk.js';
 import { pullState, type Target } from '../host/terraform.js';
 import type { ChangedText } from '../host/target.js';
+import { pathIn } from '../model/paths.js';
 import { quote } from '../syntax/quote.js';
 import { formatAddress } from '../values/address.js';
 import { canonical, Moves } from '../verify/moves.js';
@@ -38,6 +38,6 @@ export async function blocksForCommands(
     }
     blocks.push(`import {\n  to = ${to}\n  id = ${quote(text)}\n}\n`);
   }
-  const path = posix.join(target.dir, 'tf-codemod-state-commands.tf');
+  const path = pathIn(target.dir, 'tf-codemod-state-commands.tf');
   return blocks.length > 0 ? [{ path, after: blocks.join('\n') }] : [];
 }

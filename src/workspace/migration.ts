@@ -9,6 +9,7 @@ import { diskReader } from '../host/disk.js';
 import { crossCheck } from '../host/second-parser.js';
 import { type FileWrite, writeFiles } from '../host/writer.js';
 import { isImportsFile } from '../model/file-names.js';
+import { relativePath } from '../model/paths.js';
 import { UsageError } from '../model/usage-error.js';
 import { Source } from '../syntax/source.js';
 import { effectsOf, reachOf } from './effects.js';
@@ -90,7 +91,7 @@ export class Migration {
   diff(from: string = '.'): string {
     const base = this.#start.snapshot.resolve(from);
     return this.#rewrites
-      .map(({ path, before, after, executable }) => diffOf(posix.relative(base, path), before, after, executable))
+      .map(({ path, before, after, executable }) => diffOf(relativePath(base, path), before, after, executable))
       .join('');
   }
 

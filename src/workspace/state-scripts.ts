@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
 import type { VariableFlag } from '../analysis/options.js';
@@ -6,6 +5,7 @@ import { isSensitive } from '../analysis/variables.js';
 import type { Move } from '../engine/moves.js';
 import type { FileWrite } from '../host/writer.js';
 import { addTo } from '../model/groups.js';
+import { pathIn, relativePath } from '../model/paths.js';
 import { Source } from '../syntax/source.js';
 import type { Effect } from './effects.js';
 import { freshLabel } from './labels.js';
@@ -57,12 +57,12 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], typed:
       const earlier: string[] = [];
       const nextName = (): string => `${stem}${earlier.length > 0 ? `.${earlier.length + 1}` : ''}.sh`;
       const isWritten = (): boolean => {
-        const existing = snapshot.original(posix.join(dir, nextName()));
+        const existing = snapshot.original(pathIn(dir, nextName()));
         return existing instanceof Source && existing.text === stateScriptText({ ...script, earlier });
       };
       while (snapshot.has(dir, nextName()) && !isWritten()) earlier.push(nextName());
       if (isWritten()) continue;
-      const path = posix.join(dir, nextName());
+      const path = pathIn(dir, nextName());
       files.push({ path, before: undefined, after: stateScriptText({ ...script, earlier }), executable: true });
 
       const shown = snapshot.display(path);
@@ -78,7 +78,7 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], typed:
 function stackOf({ root, unit, dir }: Deployment): StateScript['stack'] {
   const stackDir = unit?.stackDir;
   if (stackDir === undefined) return undefined;
-  return { dir: posix.relative(root.dir, stackDir) || '.', unit: posix.relative(stackDir, dir) || '.' };
+  return { dir: relativePath(root.dir, stackDir) || '.', unit: relativePath(stackDir, dir) || '.' };
 }
 
 /** A script is run on other machines too, so only a bare name is passed on to it. */
@@ -123,7 +123,7 @@ function failsOn(ours: readonly Move[], theirs: readonly Move[]): boolean {
 /** A sensitive variable's value is never written: whoever runs the script supplies it. */
 function importFlagsOf({ environment, root, dir }: Deployment): VariableFlag[] {
   return environment.flags.flatMap((flag): VariableFlag[] => {
-    if ('file' in flag) return [{ file: posix.relative(dir, flag.file) }];
+    if ('file' in flag) return [{ file: relativePath(dir, flag.file) }];
     const address = `var.${flag.assignment.slice(0, flag.assignment.indexOf('='))}`;
     return root.module.block(address) && !isSensitive(root.module, address) ? [flag] : [];
   });

@@ -6,7 +6,7 @@ import { OtherEnvironments } from '../analysis/other-environments.js';
 import type { Root } from '../analysis/roots.js';
 import type { Target } from '../host/target.js';
 import type { Module } from '../model/module.js';
-import { ancestorsOf, isWithin } from '../model/snapshot.js';
+import { ancestorsOf, isWithin } from '../model/paths.js';
 import { planInputsOf } from './plan-inputs.js';
 import { readsVariablesEarly } from './programs.js';
 

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { automaticVariableFiles, isConfiguration } from '../../model/file-names.js';
 import { isAbsolute, isWithin, normalizePath, relativePath, resolvePath } from '../../model/paths.js';
 import { ANY_TEXT, isExactOutline } from '../../values/outlines.js';

@@ -7,8 +7,10 @@ import type { Sandbox } from './harness/sandbox.js';
 const { cases, check } = sandboxCases();
 
 const APPLY = ['apply', 'count-to-for-each', 'root'];
+/** State that tf-codemod does not find by itself. */
 const BUCKET_BACKEND =
   'terraform {\n  backend "s3" {\n    bucket = "states"\n    key = "root"\n    use_path_style = true\n  }\n}\n';
+const makeBucket = (sandbox: Sandbox) => fetch(`${sandbox.cloud.endpoint}/states`, { method: 'PUT' });
 const emptyPlan = (plan: string, binary = 'terraform') =>
   `${binary} plan ${plan} -out=../tfplan >/dev/null; ${binary} show -json ../tfplan | tf-codemod verify -`;
 
@@ -23,10 +25,11 @@ async function assertWritesNothing(sandbox: Sandbox, args: string[], message: Re
 for (const binary of ['terraform', 'tofu']) {
   check(`--verify stops a rewrite that was given the wrong variable file (${binary})`, async (sandbox) => {
     sandbox.write({
-      'root/main.tf': BACKEND + COUNTED,
+      'root/main.tf': BUCKET_BACKEND + COUNTED,
       'root/right.tfvars': names('a', 'b'),
       'root/wrong.tfvars': names('b', 'a'),
     });
+    await makeBucket(sandbox);
     await sandbox.succeed(`${binary} init; ${binary} apply -auto-approve -var-file=right.tfvars`, 'root');
     const verified = [...APPLY, '--verify', '--terraform', binary];
     await assertWritesNothing(
@@ -47,7 +50,7 @@ for (const binary of ['terraform', 'tofu']) {
 
   check(`--pull-state supplies the keys that the code lacks (${binary})`, async (sandbox) => {
     sandbox.write({ 'root/main.tf': BUCKET_BACKEND + COUNTED });
-    await fetch(`${sandbox.env.AWS_ENDPOINT_URL}/states`, { method: 'PUT' });
+    await makeBucket(sandbox);
     const values = `'-var=names=["b","a"]'`;
     const pulling = [...APPLY, '--pull-state', '--terraform', binary];
     await sandbox.succeed(`${binary} init`, 'root');

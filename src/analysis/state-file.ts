@@ -3,13 +3,16 @@ import { parseExpression } from '../syntax/parser.js';
 import { type InstanceKey, type Segment, segmentsOf } from '../values/address.js';
 import { isTooDeep, MAX_JSON_DEPTH } from './json-depth.js';
 
+/** An attribute's name, then the names, keys and positions that lead into its value. */
+export type AttributePath = readonly (string | number)[];
+
 /** One deployed instance of a resource or data source. */
 export interface StateInstance {
   /** Its module instances, then the resource. */
   readonly segments: readonly Segment[];
   readonly attributes: Readonly<Record<string, unknown>>;
-  /** The attributes that are sensitive, or hold something that is. */
-  readonly sensitive: readonly string[];
+  /** The values that are sensitive, with all that they hold. A path skips the wrapper of a dynamic value, and an empty one is the whole instance. */
+  readonly sensitive: readonly AttributePath[];
   /** A state file wraps each attribute of dynamic type with that type; `show -json` does not. */
   readonly wrapsDynamic: boolean;
 }
@@ -26,13 +29,18 @@ interface Resource {
   readonly name?: string;
 }
 
+/** The value of a `get_attr` step is a name, and that of an `index` step is a key with its type. */
+interface StoredStep {
+  readonly value?: string | { readonly value?: unknown };
+}
+
 interface StoredResource extends Resource {
   readonly module?: string;
   readonly instances?: readonly {
     readonly index_key?: InstanceKey;
     readonly deposed?: string;
     readonly attributes?: Record<string, unknown>;
-    readonly sensitive_attributes?: readonly (readonly { readonly value?: unknown }[])[];
+    readonly sensitive_attributes?: readonly (StoredStep | readonly StoredStep[])[];
   }[];
 }
 
@@ -91,7 +99,7 @@ function storedInstances(resource: StoredResource): StateInstance[] {
     .map((instance) => ({
       segments: [...modules, { name: nameOf(resource), key: instance.index_key }],
       attributes: withinDepth(instance.attributes ?? {}),
-      sensitive: (instance.sensitive_attributes ?? []).map((path) => String(path[0]?.value)),
+      sensitive: (instance.sensitive_attributes ?? []).map((path) => storedPath([path].flat())),
       wrapsDynamic: true,
     }));
 }
@@ -109,9 +117,7 @@ function ownInstances(module: ShownModule): StateInstance[] {
     .map((resource) => ({
       segments: [...modules, { name: nameOf(resource), key: resource.index }],
       attributes: withinDepth(resource.values ?? {}),
-      sensitive: Object.entries(withinDepth(resource.sensitive_values ?? {})).flatMap(([name, flags]) =>
-        holdsTrue(flags) ? name : [],
-      ),
+      sensitive: flaggedPaths(withinDepth(resource.sensitive_values), []),
       wrapsDynamic: false,
     }));
 }
@@ -122,8 +128,23 @@ function withinDepth<Json>(json: Json): Json {
   return json;
 }
 
-function holdsTrue(flags: unknown): boolean {
-  return flags === true || (typeof flags === 'object' && flags !== null && Object.values(flags).some(holdsTrue));
+/** An element of a set is its own key. The path then ends at the set, which makes all of that sensitive. */
+function storedPath(steps: readonly StoredStep[]): AttributePath {
+  const path: (string | number)[] = [];
+  for (const { value } of steps) {
+    const key = typeof value === 'object' ? value.value : value;
+    if (typeof key !== 'string' && typeof key !== 'number') break;
+    path.push(key);
+  }
+  return path;
+}
+
+/** `show -json` mirrors the values, with `true` for each that is sensitive. */
+function flaggedPaths(flags: unknown, path: AttributePath): AttributePath[] {
+  if (flags === true) return [path];
+  if (typeof flags !== 'object' || flags === null) return [];
+  const members = Array.isArray(flags) ? [...flags.entries()] : Object.entries(flags);
+  return members.flatMap(([key, inner]) => flaggedPaths(inner, [...path, key]));
 }
 
 function nameOf({ mode, type, name }: Resource): string {

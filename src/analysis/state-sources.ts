@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { type Document, documentOfText, textOfDocument } from '../model/document.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Unreadable } from '../model/module.js';
 import { parentOf } from '../model/paths.js';
@@ -14,8 +15,11 @@ import { type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
 import type { StateSource } from './state.js';
 import { EncryptedStateError, readState, StateError, type StateInstance } from './state-file.js';
 
+type StateContents = Pick<StateSource, 'instances' | 'isUtf16'>;
+type StatePlace = Omit<StateSource, keyof StateContents>;
+
 /** States that have been read, by path or by the pulled state. A state can be large, so it is read once in a run. */
-export type StateCache = Map<unknown, readonly StateInstance[] | StateError | ReadError>;
+export type StateCache = Map<unknown, StateContents | StateError | ReadError>;
 
 export interface UnreadableState extends Unreadable {
   /** The way forward. */
@@ -38,8 +42,8 @@ export class StateSources {
     for (const typed of listOf(options.state)) {
       const { root: given, workspace, value } = environments.parse('--state', typed);
       const path = snapshot.resolve(value);
-      const instances = this.#read(path, () => readFile(snapshot.reader, path));
-      if (instances instanceof Error) throw new UsageError(`--state ${value}: ${instances.message}`);
+      const contents = this.#read(path, () => readFile(snapshot.reader, path));
+      if (contents instanceof Error) throw new UsageError(`--state ${value}: ${contents.message}`);
       const owner = given ?? environments.enclosingRoot(path);
       const all = (owner ? [owner] : [...roots.inside.values()]).flatMap(unitByUnit);
       const root = all.length === 1 ? all[0] : undefined;
@@ -51,7 +55,7 @@ export class StateSources {
           `--state ${value}: the tree has ${all.length} roots, so it is not clear whose state this is. ${advice}`,
         );
       }
-      if (instances.length > 0 && !this.#belongsTo(root, instances)) {
+      if (contents.instances.length > 0 && !this.#belongsTo(root, contents.instances)) {
         throw new UsageError(
           `--state ${value} holds nothing that ${snapshot.display(root.dir)} declares. Is it another root's state?`,
         );
@@ -61,7 +65,7 @@ export class StateSources {
         path,
         workspace,
         isNamed: true,
-        instances,
+        ...contents,
       });
     }
   }
@@ -78,18 +82,18 @@ export class StateSources {
     const pulledStates = this.options.pulledStates?.filter(({ dir }) => dir === runFolderOf(root)) ?? [];
     const { local, whyOneOfSeveral } = backendOf(this.project, root, this.options.environment ?? {});
     const isSame = (a: string | undefined, b: string | undefined): boolean => (a ?? 'default') === (b ?? 'default');
-    const add = (source: Omit<StateSource, 'instances'>, key: unknown, text: () => string): void => {
+    const add = (source: StatePlace, key: unknown, read: () => Document): void => {
       if (states.some(({ workspace }) => isSame(workspace, source.workspace))) return;
-      const instances = this.#read(key, text);
-      if (instances instanceof Error) unreadable.push(this.#unreadable(root, source, instances));
-      else if (this.#belongsTo(root, instances)) states.push({ whyOneOfSeveral, ...source, instances });
+      const contents = this.#read(key, read);
+      if (contents instanceof Error) unreadable.push(this.#unreadable(root, source, contents));
+      else if (this.#belongsTo(root, contents.instances)) states.push({ whyOneOfSeveral, ...source, ...contents });
     };
     for (const pulled of pulledStates) {
       const name = `the pulled state of ${snapshot.display(runFolderOf(root))}`;
       add(
         { name, workspace: pulled.workspace, whyOneOfSeveral: whyOneOfSeveral ?? pulled.whyOneOfSeveral },
         pulled,
-        () => pulled.text,
+        () => documentOfText(pulled.text),
       );
     }
     for (const { workspace, path } of local ? filesOf(snapshot, local) : []) {
@@ -100,7 +104,7 @@ export class StateSources {
   }
 
   /** A state may be the only record of what is deployed, so no hint is to remove one. */
-  #unreadable(root: Root, { path, workspace }: Omit<StateSource, 'instances'>, error: Error): UnreadableState {
+  #unreadable(root: Root, { path, workspace }: StatePlace, error: Error): UnreadableState {
     const whose = this.project.snapshot.display(runFolderOf(root)) + (workspace === undefined ? '' : `@${workspace}`);
     const flag = `--state ${whose}=FILE`;
     const place = path ?? runFolderOf(root);
@@ -120,10 +124,11 @@ export class StateSources {
     );
   }
 
-  #read(key: unknown, text: () => string): readonly StateInstance[] | StateError | ReadError {
+  #read(key: unknown, read: () => Document): StateContents | StateError | ReadError {
     return cached(this.cache, key, () => {
       try {
-        return readState(text());
+        const document = read();
+        return { instances: readState(textOfDocument(document)), isUtf16: document.isUtf16 };
       } catch (error) {
         if (error instanceof StateError || error instanceof ReadError) return error;
         throw error;
@@ -145,8 +150,8 @@ function filesOf(
   ].filter((file) => exists(file.path));
 }
 
-function readFile(reader: Reader, path: string): string {
-  const text = reader.readDocument(path);
-  if (text === undefined) throw new ReadError('There is no such file.');
-  return text;
+function readFile(reader: Reader, path: string): Document {
+  const document = reader.readDocument(path);
+  if (document === undefined) throw new ReadError('There is no such file.');
+  return document;
 }

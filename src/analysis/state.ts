@@ -19,6 +19,8 @@ export interface StateSource {
   readonly isNamed?: boolean;
   /** Why the root may have other states than this, as a clause. */
   readonly whyOneOfSeveral?: string | undefined;
+  /** Whether its file or pipe was UTF-16, so that PowerShell may have garbled whatever is not ASCII. */
+  readonly isUtf16: boolean;
   readonly instances: readonly StateInstance[];
 }
 
@@ -68,7 +70,8 @@ export class State {
         `${this.source.name} has lost a character of ${formatAddress(instance.segments)}.${name}. Save it again as UTF-8, or use --pull-state.`,
       );
     }
-    return mark(fromJson(json), instance.sensitive.includes(name) ? joinMarks(this.marks, SENSITIVE) : this.marks);
+    const isSensitive = instance.sensitive.some(([first = name]) => first === name);
+    return mark(fromJson(json), isSensitive ? joinMarks(this.marks, SENSITIVE) : this.marks);
   }
 }
 

@@ -12,7 +12,8 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, sep } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { type Document, textOfDocument } from '../model/document.js';
 import { cached } from '../model/groups.js';
 import { fromWindows } from '../model/paths.js';
 import { type Entry, ReadError, type Reader } from '../model/reader.js';
@@ -38,9 +39,9 @@ export const diskReader: Reader = {
     return bytes !== undefined && isUtf8(bytes);
   },
 
-  readDocument(path: string): string | undefined {
+  readDocument(path: string): Document | undefined {
     const bytes = pipedBytes(path) ?? bytesOf(path, checkDocumentSize);
-    return bytes && decodeDocument(bytes);
+    return bytes && documentOf(bytes);
   },
 
   realPath(path: string): string | undefined {
@@ -55,8 +56,20 @@ export const diskReader: Reader = {
 
 /** The text of a state, plan or schema, from a file or from standard input. Throws ReadError. */
 export function decodeDocument(bytes: Uint8Array): string {
+  return textOfDocument(documentOf(bytes));
+}
+
+function documentOf(bytes: Uint8Array): Document {
   checkDocumentSize(bytes.length);
-  return legacyHookDecode(bytes, 'utf-8');
+  const marked = getBOMEncoding(bytes);
+  if (marked === null || marked === 'utf-8') return { bytes: marked ? bytes.subarray(3) : bytes, isUtf16: false };
+  return { bytes: Buffer.from(legacyHookDecode(bytes, marked)), isUtf16: true };
+}
+
+/** The text of a state on disk; undefined if there is no such file. Throws ReadError. */
+export function documentTextAt(path: string): string | undefined {
+  const document = diskReader.readDocument(path);
+  return document && textOfDocument(document);
 }
 
 function entryOf(dir: string, found: Dirent): Entry {

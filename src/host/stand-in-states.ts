@@ -1,6 +1,6 @@
 // The states that a scratch copy gets in place of its backend.
 import { join } from 'node:path';
-import { diskReader } from './disk.js';
+import { diskReader, documentTextAt } from './disk.js';
 import { TerraformError } from './program.js';
 import type { Target } from './target.js';
 
@@ -9,7 +9,7 @@ const SHOW_OUTPUT = /^\s*\{\s*"format_version"/;
 /** Their texts by their workspaces; undefined if the copy is to use the backend itself. */
 export function standInStates({ stateFile, localState }: Target, workspace: string): Map<string, string> | undefined {
   if (stateFile) {
-    const text = diskReader.readDocument(stateFile);
+    const text = documentTextAt(stateFile);
     if (text === undefined) throw new TerraformError(`The state ${stateFile} is no longer there.`);
     if (!SHOW_OUTPUT.test(text)) return new Map([[workspace, text]]);
   }
@@ -22,7 +22,7 @@ export function standInStates({ stateFile, localState }: Target, workspace: stri
     for (const { name, kind } of diskReader.list(workspaceDir) ?? [])
       if (kind === 'directory') files.set(name, join(workspaceDir, name, 'terraform.tfstate'));
   }
-  return new Map([...files].map(([name, file]) => [name, diskReader.readDocument(file) ?? '']));
+  return new Map([...files].map(([name, file]) => [name, documentTextAt(file) ?? '']));
 }
 
 /** Whether there is a state that OpenTofu has not encrypted. */

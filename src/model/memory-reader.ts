@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { documentOfText } from './document.js';
 import { ancestorsOf, parentOf } from './paths.js';
 import type { Entry, Reader } from './reader.js';
 
@@ -19,7 +20,10 @@ export function memoryReader(files: ReadonlyMap<string, string>): Reader {
       return entries && [...entries.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
     },
     read: (path) => files.get(path),
-    readDocument: (path) => files.get(path)?.replace(/^\uFEFF/, ''),
+    readDocument(path) {
+      const text = files.get(path);
+      return text === undefined ? undefined : documentOfText(text);
+    },
     realPath: (path) => (files.has(path) || folders.has(path) ? path : undefined),
   };
 }

@@ -1,3 +1,5 @@
+import type { Document } from './document.js';
+
 /** A name in a folder. A symlink has the kind of what it leads to. */
 export interface Entry {
   readonly name: string;
@@ -17,8 +19,8 @@ export interface Reader {
   read(path: string): string | undefined;
   /** Whether the text that `read` gives is all that the file holds. A reader that holds only texts leaves it out. */
   isUtf8?(path: string): boolean;
-  /** A state, plan or schema, which may also be UTF-16, without its byte order mark. Otherwise as `read`. */
-  readDocument(path: string): string | undefined;
+  /** A state, plan or schema, which may also be UTF-16 or a pipe. Otherwise as `read`. */
+  readDocument(path: string): Document | undefined;
   /** With every symlink resolved; undefined if it leads nowhere. */
   realPath(path: string): string | undefined;
 }

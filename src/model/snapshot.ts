@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { REPLACEMENT, Source } from '../syntax/source.js';
+import { textOfDocument } from './document.js';
 import { cached } from './groups.js';
 import { isWithin, parentOf, relativePath, resolvePath } from './paths.js';
 import { type Entry, ReadError, type Reader } from './reader.js';
@@ -88,8 +89,8 @@ export class Snapshot {
 
   /** Whatever can be made out of a file, even one in the wrong encoding. It is not kept. */
   skim(path: string): string {
-    const text = attempt(() => this.reader.readDocument(path));
-    return typeof text === 'string' ? text : '';
+    const document = attempt(() => this.reader.readDocument(path));
+    return document === undefined || document instanceof ReadError ? '' : textOfDocument(document);
   }
 
   /** The real path of a path that the user typed. */

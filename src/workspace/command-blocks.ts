@@ -1,5 +1,5 @@
 import { readState, type StateInstance } from '../analysis/state-file.js';
-import { diskReader } from '../host/disk.js';
+import { documentTextAt } from '../host/disk.js';
 import { pullState, type Target } from '../host/terraform.js';
 import type { ChangedText } from '../host/target.js';
 import { pathIn } from '../model/paths.js';
@@ -20,7 +20,7 @@ export async function blocksForCommands(
   const blocks = commands.moves.map(({ from, to }) => `moved {\n  from = ${from}\n  to   = ${to}\n}\n`);
   const deployed = new Map<string, StateInstance>();
   if (commands.imports.length > 0) {
-    const text = (target.stateFile && diskReader.readDocument(target.stateFile)) ?? (await pullState(program, target));
+    const text = (target.stateFile && documentTextAt(target.stateFile)) ?? (await pullState(program, target));
     const moves = new Moves(commands.moves);
     for (const instance of readState(text))
       deployed.set(moves.follow(formatAddress(instance.segments)).destination, instance);

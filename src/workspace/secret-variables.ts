@@ -37,7 +37,7 @@ function secretsIn(instance: ModuleInstance): Value[] {
     for (const block of source.file.items.filter((item) => item.kind === 'block')) {
       const held =
         deployment?.state?.resource(joinAddress(instance.address ?? '', addressOfBlock(block))).values() ?? [];
-      const marked = new Set([...held].flatMap(({ sensitive }) => sensitive));
+      const marked = new Set([...held].flatMap(({ sensitive }) => sensitive.map(([name]) => name)));
       walk(block, (node) => {
         const isSecretArgument = node.kind === 'attribute' && (SECRET_NAME.test(node.name) || marked.has(node.name));
         if (isSecretArgument) values.push(instance.evaluate(node.value));

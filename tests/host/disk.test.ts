@@ -63,7 +63,10 @@ test('a document may be UTF-16, and loses its byte order mark', () => {
     big: Buffer.from(marked, 'utf16le').swap16(),
   };
   return inFolder(files, (folder) => {
-    for (const name of Object.keys(files)) assert.is(diskReader.readDocument(`${folder}/${name}`), '{"é":1}');
+    for (const name of Object.keys(files)) {
+      const { bytes, isUtf16 } = diskReader.readDocument(`${folder}/${name}`);
+      assert.equal([Buffer.from(bytes).toString(), isUtf16], ['{"é":1}', name === 'little' || name === 'big']);
+    }
   });
 });
 
@@ -72,7 +75,7 @@ test('the size limit of configuration does not bind a state', () =>
     const size = Math.max(MAX_FILE_SIZE + 1, 100 * 2 ** 20);
     truncateSync(`${folder}/large`, size);
     refuses(() => diskReader.read(`${folder}/large`), /larger than the limit/);
-    assert.is(diskReader.readDocument(`${folder}/large`).length, size);
+    assert.is(diskReader.readDocument(`${folder}/large`).bytes.length, size);
   }));
 
 test.run();

@@ -29,7 +29,8 @@ export function schemaOf(block: Block, path: string): Fields | undefined {
   const byPath = cached(schemas, snapshot.reader, () => new Map<string, Schema>());
   const schema = cached(byPath, path, () => {
     try {
-      return parse(snapshot.reader.readDocument(snapshot.resolve(path)));
+      const document = snapshot.reader.readDocument(snapshot.resolve(path));
+      return parse(document && new TextDecoder().decode(document.bytes));
     } catch (error) {
       if (error instanceof ReadError) throw new UsageError(`--schema ${path}: ${error.message}`);
       throw error;

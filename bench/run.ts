@@ -1,12 +1,15 @@
-// npm run bench -- [DIR] [--runs N] [--only check|apply|parser|start-up|scale] [--against CHECKOUT].
+// npm run bench -- [DIR] [--runs N] [--only check|apply|parser|start-up|scale|DIMENSION] [--against CHECKOUT].
+// npm run bench -- --only DIMENSION --write FOLDER leaves that dimension's two trees there, to profile by hand.
 // It measures dist/, so build first. CHECKOUT is a built clone of the last release.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { cliJob, interleaved, type Job } from './processes.js';
-import { DIMENSIONS, SMALL_MODULE, writeMonorepo, writeTree } from './trees.js';
+import { type Dimension, DRY_RUN } from './dimensions/dimension.js';
+import { DIMENSIONS } from './dimensions/index.js';
+import { cliJob, inSmallHeap, interleaved, type Job, JobError, type Sample } from './processes.js';
+import { SMALL_MODULE, type Tree, writeMonorepo, writeTree } from './trees.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -14,12 +17,12 @@ const { values, positionals } = parseArgs({
     runs: { type: 'string', default: '5' },
     only: { type: 'string', multiple: true },
     against: { type: 'string' },
+    write: { type: 'string' },
   },
 });
 const runs = Number(values.runs);
-const given = positionals[0] && resolve(process.env.INIT_CWD ?? '.', positionals[0]);
-
-const DRY_RUN = ['apply', 'count-to-for-each', '--dry-run'];
+const typedPath = (path: string): string => resolve(process.env.INIT_CWD ?? '.', path);
+const given = positionals[0] && typedPath(positionals[0]);
 
 function row(measure: string, result: string, limit: string, basis: string): void {
   console.log(`| ${measure} | ${result} | ${limit} | ${basis} |`);
@@ -88,19 +91,27 @@ function measureStartUp(scratch: string): void {
   );
 }
 
-function measureScale(scratch: string): void {
-  for (const dimension of DIMENSIONS) {
-    const { name, size } = dimension;
-    const jobAt = (each: number): Job =>
-      cliJob(DRY_RUN, writeTree(join(scratch, `${name} ${each}`), dimension.treeOf(each)), true);
-    const [large, small] = interleaved([jobAt(size * 10), jobAt(size)], runs);
-    row(
-      `Time and memory at ten times the ${name} (${size} to ${size * 10})`,
-      `${ratio(large.ms, small.ms)}, ${ratio(large.megabytes, small.megabytes)}`,
-      '12×',
-      `${against(large.ms, small.ms, 'ms')}, ${against(large.megabytes, small.megabytes, 'MB')}`,
-    );
+/** Start-up is what the same command costs on a module of one site. */
+function measureScale({ name, size, command, treeOf, ...expected }: Dimension, scratch: string): void {
+  const measure = `Ten times the ${name} (${size} to ${size * 10})`;
+  const dir = join(scratch, 'scale');
+  const jobOn = (args: readonly string[], folder: string, tree: Tree): Job =>
+    inSmallHeap(cliJob(args, writeTree(join(dir, folder), tree), true));
+  const jobAt = (each: number): Job => ({ ...jobOn(command, String(each), treeOf(each)), ...expected });
+  const idle = jobOn(command[0] === 'check' ? ['check'] : DRY_RUN, 'start-up', SMALL_MODULE);
+  try {
+    const [large, small, startUp] = interleaved([jobAt(size * 10), jobAt(size), idle], runs);
+    const costs = (kind: keyof Sample): [number, number] => [large[kind] - startUp[kind], small[kind] - startUp[kind]];
+    const [time, memory] = [costs('cpuMs'), costs('megabytes')];
+    const basis = `${against(...time, 'ms')}, ${against(...memory, 'MB')}`;
+    row(measure, `${ratio(...time)}, ${ratio(...memory)}`, '12×', basis);
+  } catch (error) {
+    if (!(error instanceof JobError)) throw error;
+    row(measure, 'failed', '12×', error.outcome);
+    console.error(error.message);
+    process.exitCode = 1;
   }
+  rmSync(dir, { recursive: true });
 }
 
 function stop(message: string): never {
@@ -110,22 +121,34 @@ function stop(message: string): never {
 
 const PARTS = ['check', 'apply', 'parser', 'start-up', 'scale'];
 const parts = values.only ?? PARTS;
-if (!parts.every((part) => PARTS.includes(part))) stop(`--only takes ${PARTS.join(', ')}.`);
+const choices = [...PARTS, ...DIMENSIONS.keys()];
+if (!parts.every((part) => choices.includes(part))) stop(`--only takes ${choices.join(', ')}.`);
+const dimensions = [...DIMENSIONS].filter(([id]) => parts.includes('scale') || parts.includes(id));
+if (values.write !== undefined) {
+  for (const [id, { size, command, treeOf }] of dimensions)
+    for (const each of [size, size * 10]) {
+      const dir = writeTree(join(typedPath(values.write), `${id}-${each}`), treeOf(each));
+      console.log(`cd ${dir} && tf-codemod ${command.join(' ')}`);
+    }
+  process.exit();
+}
 if (!Number.isInteger(runs) || runs < 1) stop('--runs takes a whole number from 1 up.');
 if (given && !existsSync(given)) stop(`There is no folder ${given}.`);
 if (!existsSync(join(import.meta.dirname, '../dist/bundle.cjs'))) stop('Run `npm run build` first.');
 
 const scratch = mkdtempSync(join(tmpdir(), 'tf-codemod-bench-'));
 try {
-  const dir = given || writeMonorepo(join(scratch, 'monorepo'));
+  const needsTree = ['check', 'apply', 'parser'].some((part) => parts.includes(part));
+  const dir = given || (needsTree ? writeMonorepo(join(scratch, 'monorepo')) : scratch);
   const machine = `Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}`;
-  console.log(`${given || 'A generated monorepo'}; medians of ${runs} interleaved runs; ${machine}\n`);
+  console.log(`${given || 'A generated monorepo'}; medians of ${runs} interleaved runs; ${machine}`);
+  console.log('A row of scale has the CPU time and the peak memory, less those of start-up, in a heap of 512 MB.\n');
   row('Measure', 'Result', 'Limit', 'From');
   row('---', '---', '---', '---');
   if (parts.includes('check')) measureCheck(dir);
   if (parts.includes('apply')) measureApply(dir);
   if (parts.includes('start-up')) measureStartUp(scratch);
-  if (parts.includes('scale')) measureScale(scratch);
+  for (const [, dimension] of dimensions) measureScale(dimension, scratch);
   // Last, as hcl2json makes this process large, and so slow to start others from.
   if (parts.includes('parser')) await measureParser(dir);
 } finally {

@@ -1,19 +1,21 @@
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-type Tree = readonly (readonly [path: string, text: string])[];
+export type Tree = readonly (readonly [path: string, text: string])[];
 
-const PROVIDER = 'provider "aws" {\n  region = "us-east-1"\n}\n';
+export const PROVIDER = 'provider "aws" {\n  region = "us-east-1"\n}\n';
 
-function times<T>(count: number, make: (index: number) => T): T[] {
+export const NAMES_INPUT = 'variable "names" {\n  type = list(string)\n}\n';
+
+export function times<T>(count: number, make: (index: number) => T): T[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }
 
-function names(count: number): string {
+export function names(count: number): string {
   return `locals {\n  names = [\n${times(count, (index) => `    "name-${index}",\n`).join('')}  ]\n}\n`;
 }
 
-function countedQueue(name: string, list: string = 'local.names'): string {
+export function countedQueue(name: string, list: string = 'local.names'): string {
   return `resource "aws_sqs_queue" "${name}" {
   count = length(${list})
 
@@ -26,59 +28,12 @@ output "${name}" {
 `;
 }
 
-export const SMALL_MODULE: Tree = [['main.tf', [PROVIDER, names(3), countedQueue('jobs')].join('\n')]];
-
-function chainOfCalls(depth: number): Tree {
-  const call = (source: string, list: string): string =>
-    `module "next" {\n  source = "${source}"\n  names  = ${list}\n}\n`;
-  const input = 'variable "names" {\n  type = list(string)\n}\n';
-  return [
-    ['main.tf', [PROVIDER, names(3), call('./modules/m0', 'local.names')].join('\n')],
-    ...times(depth, (index): Tree[number] => {
-      const body = index + 1 < depth ? call(`../m${index + 1}`, 'var.names') : countedQueue('jobs', 'var.names');
-      return [`modules/m${index}/main.tf`, `${input}\n${body}`];
-    }),
-  ];
+/** A root of one file. */
+export function rootWith(blocks: readonly string[], dir: string = '.'): Tree {
+  return [[`${dir}/main.tf`, [PROVIDER, ...blocks].join('\n')]];
 }
 
-interface Dimension {
-  readonly name: string;
-  /** The smaller size; the larger is ten times that. */
-  readonly size: number;
-  treeOf(size: number): Tree;
-}
-
-/** count-to-for-each rewrites every site of these. */
-export const DIMENSIONS: readonly Dimension[] = [
-  {
-    name: 'files',
-    size: 300,
-    treeOf: (size) =>
-      times(size, (index) => SMALL_MODULE.map(([path, text]) => [`root-${index}/${path}`, text] as const)).flat(),
-  },
-  {
-    name: 'blocks in a module',
-    size: 300,
-    treeOf: (size) => [
-      ['main.tf', [PROVIDER, names(3), ...times(size, (index) => countedQueue(`q${index}`))].join('\n')],
-    ],
-  },
-  {
-    name: 'items in a list',
-    size: 300,
-    treeOf: (size) => [['main.tf', [PROVIDER, names(size), countedQueue('jobs')].join('\n')]],
-  },
-  {
-    name: 'sites with inputs of their own',
-    size: 300,
-    treeOf: (size) => {
-      const site = (index: number): string =>
-        `variable "names_${index}" {\n  default = ["a", "b", "c"]\n}\n\n${countedQueue(`q${index}`, `var.names_${index}`)}`;
-      return [['main.tf', [PROVIDER, ...times(size, site)].join('\n')]];
-    },
-  },
-  { name: 'depth of module calls', size: 30, treeOf: chainOfCalls },
-];
+export const SMALL_MODULE: Tree = rootWith([names(3), countedQueue('jobs')]);
 
 export function writeTree(dir: string, tree: Tree): string {
   for (const [path, text] of tree) {

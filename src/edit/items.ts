@@ -1,4 +1,3 @@
-import type { Span } from '../syntax/ast.js';
 import {
   attachedComments,
   type Container,
@@ -13,6 +12,7 @@ import { type Insertion, type Removal, targetOf } from './edits.js';
 import { type Arrival, type Gap, rewriteGap } from './gap.js';
 import { type Lines, textOf, trimmed } from './lines.js';
 import { breaksIn, indentAt, lineStart, startsLine } from './spans.js';
+import type { Splice } from './splice.js';
 import { styleOf } from './style.js';
 import { tokensOf } from './tokens.js';
 import { itemsIn } from './trial-parse.js';
@@ -27,11 +27,19 @@ export interface ItemEdits {
   opens: boolean;
 }
 
+/** The gap that a splice rewrites, with all that it takes to rewrite it again. */
+export interface ItemsOwner {
+  readonly container: Container;
+  readonly gap: Gap;
+  /** Whether an edit leaves a heredoc on its left. */
+  readonly afterHeredoc: boolean;
+}
+
 /**
  * Commas and blank lines depend on the neighbours, so each gap between two items that stay is rewritten as a whole.
  * `heredocEnds` holds the offsets at which other edits leave a heredoc.
  */
-export function spliceItems(edits: ItemEdits, heredocEnds: ReadonlySet<number>): (Span & { text: string })[] {
+export function spliceItems(edits: ItemEdits, heredocEnds: ReadonlySet<number>): Splice[] {
   const { container } = edits;
   const count = container.items.length;
   const removals = edits.removals
@@ -67,10 +75,16 @@ export function spliceItems(edits: ItemEdits, heredocEnds: ReadonlySet<number>):
     const at = breakBefore(container, startOf(container, index));
     gapAt(index).arrivals.push({ at, rank: 3 * index + 1, text, indent, layout: 'own-line', holds: 'comments' });
   }
-  return [...new Set(gaps.values())].flatMap((gap) => {
-    const indent = itemIndent(container, Math.max(gap.left, 0));
-    return rewriteGap(container, gap, indent, heredocEnds.has(endOf(container, gap.left))) ?? [];
-  });
+  return [...new Set(gaps.values())].flatMap(
+    (gap) => spliceOfGap({ container, gap, afterHeredoc: heredocEnds.has(endOf(container, gap.left)) }) ?? [],
+  );
+}
+
+/** Undefined if the gap's text stays as it is. */
+export function spliceOfGap(owner: ItemsOwner): Splice | undefined {
+  const { container, gap, afterHeredoc } = owner;
+  const rewritten = rewriteGap(container, gap, itemIndent(container, Math.max(gap.left, 0)), afterHeredoc);
+  return rewritten && { source: container.source, ...rewritten, owner };
 }
 
 function arrival(container: Container, edit: Insertion, index: number, lines: Lines): Arrival {

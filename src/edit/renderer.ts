@@ -162,15 +162,7 @@ export class Renderer {
       if (lost.length > 0)
         rescued.push({ source, start: at, end: at, text: textOf(lost, indent, style) + style.eol + indent });
     }
-    const items = [...containers.values()].flatMap((each) =>
-      spliceItems(each, heredocEnds).map(({ start, end, text }) => ({
-        source,
-        start,
-        end,
-        text,
-        owner: each.container.node,
-      })),
-    );
+    const items = [...containers.values()].flatMap((each) => spliceItems(each, heredocEnds));
     const splices = [...suffixes, ...items, ...rescued, ...others].sort(byPlace);
     const clash = splices.find((splice, index) => splice.start < (splices[index - 1]?.end ?? 0));
     if (clash) throw new EditConflict('Two edits overlap.', clash);

@@ -1,14 +1,20 @@
 import MagicString from 'magic-string';
-import type { Node, Span } from '../syntax/ast.js';
+import type { Span } from '../syntax/ast.js';
 import type { Source } from '../syntax/source.js';
+import type { ItemsOwner } from './items.js';
 import { styleOf } from './style.js';
 import { tidyTouched } from './untouched.js';
 
 export interface Splice extends Span {
   readonly source: Source;
   readonly text: string;
-  /** The file, block, tuple, object or call that gains or loses items by it. */
-  readonly owner?: Node;
+  /** Where a file, block, tuple, object or call gains or loses items by it. */
+  readonly owner?: ItemsOwner;
+}
+
+/** Whether it is joined with those of other changes in its gap. Top-level blocks need no commas, and are only parted. */
+export function isJoinable(splice: Splice): splice is Splice & { owner: ItemsOwner } {
+  return splice.owner !== undefined && splice.owner.container.node.kind !== 'file';
 }
 
 /** The file's new text. The splices must not overlap; those of other files are left out. */
@@ -35,7 +41,7 @@ export function byPlace(one: Span, other: Span): number {
 /** Changes that add top-level blocks at one place know nothing of each other, and need one blank line between them. */
 function partBlocks(splices: readonly Splice[], eol: string): Splice[] {
   const addsBlock = (splice: Splice | undefined): splice is Splice =>
-    splice?.owner?.kind === 'file' && splice.start === splice.end && splice.text.trimEnd().endsWith('}');
+    splice?.owner?.container.node.kind === 'file' && splice.start === splice.end && splice.text.trimEnd().endsWith('}');
   const meet = (one: Splice | undefined, other: Splice | undefined): boolean =>
     addsBlock(one) && addsBlock(other) && one.start === other.start;
   return splices.map((splice, index) => {

@@ -1,5 +1,6 @@
 import { Analysis, CallGraphError } from '../analysis/analysis.js';
 import { Claims } from '../edit/claims.js';
+import { joinSplices } from '../edit/join.js';
 import { EditConflict, render, type Resolved, resolve } from '../edit/resolve.js';
 import { applySplices, type Splice } from '../edit/splice.js';
 import { addTo } from '../model/groups.js';
@@ -87,7 +88,7 @@ export class Round {
   /** The files with the landing changes applied, by real path. */
   #apply(): Map<string, Source> {
     const bySource = new Map<Source, Splice[]>();
-    for (const splice of this.#landing.flatMap(mergedSplices)) addTo(bySource, splice.source, splice);
+    for (const splice of joinSplices(this.#landing.flatMap(mergedSplices))) addTo(bySource, splice.source, splice);
     const sources = new Map<string, Source>();
     for (const [source, splices] of bySource) {
       const result = new Source(source.path, applySplices(source, splices));

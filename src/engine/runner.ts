@@ -43,6 +43,15 @@ interface Tracked {
   mayBeCured: boolean;
 }
 
+/** How often the changes of a step may be made again, all told: some times for any step, and some for each site. */
+const RETRIES = { fixed: 10_000, perSite: 15 };
+
+const TOO_MANY_RETRIES: Refusal = {
+  code: 'overlapping-edits',
+  reason: 'Too many rewrites edit the same code as this one, and each has to wait for the one before.',
+  hint: 'Run again, since each run rewrites more of them; or split the code that they all edit.',
+};
+
 const sessions = new WeakMap<Analysis, Session>();
 
 function sessionOf(analysis: Analysis): Session {
@@ -98,6 +107,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   });
   const changes: Change[] = [];
   let analysis = start;
+  let retriesLeft = RETRIES.fixed + RETRIES.perSite * tracked.length;
   for (let open = new Map(tracked.map((each) => [each.node, each])); open.size > 0; ) {
     const round = new Round(sessionOf(analysis), definition, context, [...open.keys()], checkOnly ?? false);
     const result = checkOnly ? undefined : round.land();
@@ -124,6 +134,11 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     );
     for (const each of uncovered) tracked.push(each);
     open = pair(tracked, new Set([...retried, ...uncovered]), again);
+    retriesLeft -= open.size;
+    if (retriesLeft >= 0) continue;
+    for (const each of open.values())
+      if (each.report?.status !== 'skipped') each.report = skippedSite(step.name, each.node, TOO_MANY_RETRIES);
+    break;
   }
   const reported = tracked.filter(({ report }) => report);
   return {

@@ -34,14 +34,19 @@ function nearestResources(start: readonly GraphNode[]): Set<GraphNode> {
   return new Set([...seen].filter(({ isManaged }) => isManaged));
 }
 
+const dependencySets = new WeakMap<GraphNode, ReadonlySet<GraphNode>>();
+
 /** Those of some nodes that another does not wait for, directly or through others. */
 function notAwaited(from: GraphNode, wanted: Iterable<GraphNode>): GraphNode[] {
   const missing = new Set(wanted);
-  const seen = new Set([from]);
+  missing.delete(from);
+  const seen = new Set(missing.size > 0 ? [from] : []);
   for (const node of seen) {
-    missing.delete(node);
+    // One block may depend on thousands, and be asked about each of them in turn.
+    const direct = cached(dependencySets, node, () => new Set(node.dependencies));
+    for (const each of direct.size < missing.size ? direct : missing) if (direct.has(each)) missing.delete(each);
     if (missing.size === 0) break;
-    for (const next of node.dependencies) seen.add(next);
+    for (const next of direct) seen.add(next);
   }
   return [...missing];
 }

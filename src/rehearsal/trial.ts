@@ -55,6 +55,7 @@ export class Trial {
   readonly #twins = new Map<EvaluatedModule, EvaluatedModule | undefined>();
   readonly #keepsKeys = new Map<EvaluatedModule, Map<GraphNode, boolean>>();
   readonly #live = new Map<string, ReadonlyMap<string, Instance> | undefined>();
+  readonly #hasUnnamedKeys = new Map<readonly NodePair[], boolean>();
   readonly #byArguments = new Set<Instance>();
 
   constructor(
@@ -92,8 +93,12 @@ export class Trial {
   /** Whether the old keys of a unit are ids, which moves cannot name without state, and the new keys are others. */
   hasUnnamedKeys(pair: NodePair): boolean {
     if (this.deployed?.state) return false;
-    const instances = this.stage.units.membersOf(pair).flatMap((member) => this.instancesOf(member, 'old'));
-    return instances.some((each) => holdsStandIn(each.address) && !this.#keepsItsKeys(each.module, each.node));
+    const members = this.stage.units.membersOf(pair);
+    return cached(this.#hasUnnamedKeys, members, () =>
+      members
+        .flatMap((member) => this.instancesOf(member, 'old'))
+        .some((each) => holdsStandIn(each.address) && !this.#keepsItsKeys(each.module, each.node)),
+    );
   }
 
   #settingOf(side: Side): Setting {

@@ -53,6 +53,34 @@ test('changes that meet are made one after another in one run', async () => {
   assert.is(files['all.tf'], 'locals {\n  all = concat(concat([], ["a"]), ["b"])\n}\n');
 });
 
+const many = (count) => ({
+  'main.tf': Array.from({ length: count }, (_, index) => resource(`r${index}`)).join(''),
+  'all.tf': 'locals {\n  all = [\n    "first",\n  ]\n}\n',
+});
+
+test('changes that only add to one list and one block are each made once', async () => {
+  let made = 0;
+  const register = define((block) => {
+    made++;
+    const all = block.module.declaration('local.all');
+    all.value.elements().first().insertAfter(hcl`${block.name}`);
+    all.parent.append(hcl`${hcl.raw(block.name)} = true`);
+  });
+  const { files } = await run(many(3), register);
+  const list = '[\n    "first",\n    "r0",\n    "r1",\n    "r2",\n  ]';
+  assert.is(files['all.tf'], `locals {\n  all = ${list}\n  r0 = true\n  r1 = true\n  r2 = true\n}\n`);
+  assert.is(made, 3);
+});
+
+test('past the limit, changes that still wait for one another are refused', async () => {
+  const last = define((block) => block.module.declaration('local.all').value.replaceWith(hcl`[${block.name}]`));
+  const { outcomes, files } = await run(many(1000), last);
+  const rewritten = outcomes.filter((outcome) => outcome.endsWith('rewritten')).length;
+  assert.is(outcomes.filter((outcome) => outcome.endsWith('overlapping-edits')).length, 1000 - rewritten);
+  assert.ok(rewritten > 15 && rewritten < 30);
+  assert.is(files['all.tf'], `locals {\n  all = ["r${rewritten - 1}"]\n}\n`);
+});
+
 test('edits that overlap within a change fail it', async () => {
   const clash = define((block) => {
     block.attribute('input').value.replaceWith('2');

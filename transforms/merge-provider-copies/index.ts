@@ -53,7 +53,12 @@ export const mergeProviderCopies = defineTransform<Block>({
       for (const copy of group.copies) change.cover(copy.block);
       change.expect('is-fixed', { module: block.module, address: `var.${group.input.variable}` });
       const texts = group.copies.map(({ switch: { text, equal } }) => [text, equal]);
-      const alias = wiring.aliasFor(chooser, texts, sharedWords(group), block.file.children[0] ?? block);
+      const alias = wiring.aliasFor(
+        chooser,
+        texts,
+        sharedWords(group),
+        block.file.descend(block.file.syntax.items[0] ?? block.syntax),
+      );
       const { moveOf, testsInput } = merge(change, mergeable, alias, leftovers);
       if (testsInput) tested.add(describeInput(group.input));
       change.addMoves(movesOf(mergeable, moveOf), block);

@@ -1,9 +1,17 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
+import type { ast } from '#analysis';
+
+/** The syntax of a list's elements. Thousands of sites may each look at one list, so this makes no nodes. */
+export function writtenElements(list: Expression): readonly ast.Expression[] {
+  const { syntax } = list.unwrapped;
+  if (syntax.kind === 'call') return syntax.args;
+  return syntax.kind === 'tuple' ? syntax.elements : [];
+}
 
 /** Adds elements at the end of a list that is written out. */
 export function appendTo(list: Expression, elements: readonly Fragment[]): void {
-  const last = [...list.elements()].at(-1);
-  if (last) for (const element of elements) last.insertAfter(element);
+  const last = writtenElements(list).at(-1);
+  if (last) for (const element of elements) list.child(last).insertAfter(element);
   else list.replaceWith(hcl`[${elements}]`);
 }
 

@@ -2,7 +2,7 @@ import { type Block, type Change, type Declared, type Expression, hcl, type Modu
 import { addTo, attributeReads, cached, commentsIn, fileRefusal } from '#analysis';
 import { isDependency } from '../shared/blocks.js';
 import { isMultiline } from '../shared/expressions.js';
-import { appendTo, multilineList } from '../shared/lists.js';
+import { appendTo, multilineList, writtenElements } from '../shared/lists.js';
 import { whyLibrary } from '../shared/modules.js';
 
 /** These put something of their own into a table, and have no use for its other routes. */
@@ -33,7 +33,7 @@ export function keepWaiting(table: Block, routes: readonly Declared[], change: C
   if (routes.length === 0) return;
   const { waits, definitions } = waitsFor(table);
   const depending = new Set(waits.filter((wait) => takesDependsOn(wait, table)).map(({ waiter }) => waiter));
-  for (const waiter of depending) addDependsOn(waiter, routes);
+  for (const waiter of depending) addDependsOn(waiter, routes, change);
 
   const entries = new Set(
     waits.filter(({ waiter }) => !depending.has(waiter) && usesRoutes(waiter)).map(({ entry }) => entry as Reference),
@@ -87,13 +87,18 @@ function usesRoutes(waiter: Block): boolean {
   return isLibrary || module.callers().some(isRead);
 }
 
-function addDependsOn(waiter: Block, routes: readonly Declared[]): void {
+function addDependsOn(waiter: Block, routes: readonly Declared[], change: Change): void {
   const old = waiter.attribute('depends_on')?.value;
-  const entries = [...(old?.elements() ?? [])];
   const added = routes.map((route) => route.ref());
+  const keepsLayout = old && writtenElements(old).length > 0 && (isMultiline(old) || hasComments(old));
+  if (keepsLayout) return appendTo(old, added);
+
+  // Whether the list still fits on one line depends on what the other tables add to it.
+  if (old) change.reliesOn(old);
+  const entries = [...(old?.elements() ?? [])];
   const codes = [...entries.map(({ source }) => source), ...routes.map(({ address }) => address)];
   const isLong = codes.length > 1 && codes.join(', ').length > (entries.length > 0 ? LONG_LINE : SHORT_LIST);
-  if (old && entries.length > 0 && (!isLong || isMultiline(old) || hasComments(old))) return appendTo(old, added);
+  if (old && entries.length > 0 && !isLong) return appendTo(old, added);
   const all = [...entries, ...added];
   const list = isLong ? multilineList(all) : hcl`[${all}]`;
   if (old) old.replaceWith(list);

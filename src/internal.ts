@@ -36,6 +36,7 @@ export { AddressPattern } from './engine/selection.js';
 export { attributeIn, enabledIn, ignoredArguments, iteratorOf, unwrap } from './model/body.js';
 export { isImportsFile } from './model/file-names.js';
 export { addTo, cached } from './model/groups.js';
+export { JsonError, JsonView } from './model/json-view.js';
 export { ReadError } from './model/reader.js';
 export { addressesIn, forEachReference, rootOf, splatEnd, targetOf } from './model/references.js';
 export { UsageError } from './model/usage-error.js';

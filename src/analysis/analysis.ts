@@ -13,7 +13,7 @@ import { type DeploymentOptions, listOf } from './options.js';
 import { otherEnvironmentsOf } from './other-environments.js';
 import { type Root, Roots, unitByUnit } from './roots.js';
 import type { StateSource } from './state.js';
-import { type StateCache, StateSources, type UnreadableState } from './state-sources.js';
+import { StateCache, StateSources, type UnreadableState } from './state-sources.js';
 import { TerragruntUnits } from './terragrunt/units.js';
 import type { Constraint } from './versions.js';
 
@@ -61,7 +61,7 @@ export class Analysis {
     const terragrunt: TerragruntUnits = new TerragruntUnits(this.project, options);
     this.roots = new Roots(this.project, options, sources, terragrunt);
     this.#environments = new Environments(this.project, this.roots, options);
-    this.#stateCache = earlier ? earlier.#stateCache : new Map();
+    this.#stateCache = earlier ? earlier.#stateCache : new StateCache();
     this.#states = new StateSources(this.project, this.roots, this.#environments, options, this.#stateCache);
   }
 

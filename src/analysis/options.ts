@@ -37,7 +37,8 @@ export interface PulledState {
   /** The root's real path. */
   readonly dir: string;
   readonly workspace: string | undefined;
-  readonly text: string;
+  /** As UTF-8 if it may be large. */
+  readonly text: string | Uint8Array;
   /** Why the root may have states that could not be pulled, as a clause. */
   readonly whyOneOfSeveral?: string | undefined;
 }

@@ -1,21 +1,11 @@
+import { beginningOf } from '../model/document.js';
+import { heapSize, MORE_MEMORY } from '../model/heap.js';
+import { JsonError, JsonView, MAX_JSON_DEPTH, type Selection } from '../model/json-view.js';
 import { ParseError } from '../syntax/diagnostics.js';
-import { parseExpression } from '../syntax/parser.js';
-import { type InstanceKey, type Segment, segmentsOf } from '../values/address.js';
-import { isTooDeep, MAX_JSON_DEPTH } from './json-depth.js';
+import { shownInstances, storedInstances } from './state-formats.js';
+import type { StateInstance } from './state-instance.js';
 
-/** An attribute's name, then the names, keys and positions that lead into its value. */
-export type AttributePath = readonly (string | number)[];
-
-/** One deployed instance of a resource or data source. */
-export interface StateInstance {
-  /** Its module instances, then the resource. */
-  readonly segments: readonly Segment[];
-  readonly attributes: Readonly<Record<string, unknown>>;
-  /** The values that are sensitive, with all that they hold. A path skips the wrapper of a dynamic value, and an empty one is the whole instance. */
-  readonly sensitive: readonly AttributePath[];
-  /** A state file wraps each attribute of dynamic type with that type; `show -json` does not. */
-  readonly wrapsDynamic: boolean;
-}
+export type { AttributePath, StateInstance } from './state-instance.js';
 
 /** A text that is no usable state. The message is the cause and the way forward, and quotes nothing of the text. */
 export class StateError extends Error {}
@@ -23,137 +13,88 @@ export class StateError extends Error {}
 /** Only OpenTofu can read it. */
 export class EncryptedStateError extends StateError {}
 
-interface Resource {
-  readonly mode?: string;
-  readonly type?: string;
-  readonly name?: string;
-}
+/** A sound state that the heap has no room for. The message is the cause alone. */
+export class OversizedStateError extends StateError {}
 
-/** The value of a `get_attr` step is a name, and that of an `index` step is a key with its type. */
-interface StoredStep {
-  readonly value?: string | { readonly value?: unknown };
-}
-
-interface StoredResource extends Resource {
-  readonly module?: string;
-  readonly instances?: readonly {
-    readonly index_key?: InstanceKey;
-    readonly deposed?: string;
-    readonly attributes?: Record<string, unknown>;
-    readonly sensitive_attributes?: readonly (StoredStep | readonly StoredStep[])[];
-  }[];
-}
-
-interface ShownModule {
-  readonly address?: string;
-  readonly child_modules?: readonly ShownModule[];
-  readonly resources?: readonly (Resource & {
-    readonly index?: InstanceKey;
-    readonly deposed_key?: string;
-    readonly values?: Record<string, unknown>;
-    readonly sensitive_values?: Record<string, unknown>;
-  })[];
-}
-
-interface Document {
-  readonly version?: number;
-  readonly format_version?: string;
-  readonly encrypted_data?: string;
+interface Top {
+  readonly version?: unknown;
+  readonly format_version?: unknown;
+  readonly encrypted_data?: unknown;
   readonly planned_values?: unknown;
   readonly backend?: unknown;
-  readonly resources?: readonly StoredResource[];
-  readonly values?: { readonly root_module?: ShownModule };
+  readonly resources?: JsonView;
+  readonly values?: JsonView;
 }
+
+const TOP: Selection = {
+  version: {},
+  format_version: 'view',
+  encrypted_data: 'view',
+  planned_values: 'view',
+  backend: 'view',
+  resources: 'view',
+  values: 'view',
+};
 
 const WHAT_TO_GIVE = 'Give the output of `terraform state pull` or of `terraform show -json`.';
 
-/** Reads a state file or the output of `show -json`. An empty text is an empty state, as Terraform has it. */
-export function readState(text: string): StateInstance[] {
-  if (text.trim() === '') return [];
-  try {
-    return instancesOf((JSON.parse(text) ?? {}) as Document);
-  } catch (error) {
-    if (error instanceof SyntaxError) throw new StateError(`It is not JSON, or is cut short. ${WHAT_TO_GIVE}`);
-    if (error instanceof TypeError || error instanceof ParseError)
-      throw new StateError(`It is not laid out as a state is. ${WHAT_TO_GIVE}`);
-    throw error;
+const FAULTS: Record<JsonError['fault'], string> = {
+  syntax: `It is not JSON, or is cut short. ${WHAT_TO_GIVE}`,
+  layout: `It is not laid out as a state is. ${WHAT_TO_GIVE}`,
+  depth: `A value in it is nested deeper than the limit of ${MAX_JSON_DEPTH} levels.`,
+};
+
+/** Of each resource and each instance, the address stays in the heap, and takes up to half of this. */
+const HEAP_PER_ENTRY = 256;
+
+/** Reads the states of one run, which share the heap. */
+export class StateReader {
+  #entries = 0;
+
+  /**
+   * Reads a state file or the output of `show -json`. An empty text is an empty state, as Terraform has it. `name` is
+   * what a later message calls it. Throws StateError.
+   */
+  read(bytes: Uint8Array, name: string): StateInstance[] {
+    if (beginningOf(bytes) === '') return [];
+    try {
+      return this.#keep(instancesOf((JsonView.of(bytes, name).read(TOP) ?? {}) as Top));
+    } catch (error) {
+      if (error instanceof JsonError) throw new StateError(FAULTS[error.fault]);
+      throw error instanceof ParseError ? new StateError(FAULTS.layout) : error;
+    }
+  }
+
+  #keep(instances: Iterable<StateInstance>): StateInstance[] {
+    const limit = Math.floor(heapSize() / HEAP_PER_ENTRY);
+    const kept: StateInstance[] = [];
+    let entries = this.#entries;
+    for (const instance of instances) {
+      const { resource } = instance;
+      const previous = kept.at(-1)?.resource;
+      entries +=
+        1 + (resource === previous ? 0 : 1) + (resource.modules === previous?.modules ? 0 : resource.modules.length);
+      if (entries > limit) {
+        throw new OversizedStateError(
+          `With it, the states of this run pass the limit of ${limit} modules, resources and instances.`,
+        );
+      }
+      kept.push(instance);
+    }
+    this.#entries = entries;
+    return kept;
   }
 }
 
-function instancesOf(document: Document): StateInstance[] {
-  if (document.encrypted_data !== undefined)
+export const FEWER_STATES = `${MORE_MEMORY} Or run on fewer roots at a time.`;
+
+function instancesOf(top: Top): Iterable<StateInstance> {
+  if (top.encrypted_data !== undefined)
     throw new EncryptedStateError('It is encrypted. Give the output of `tofu state pull`.');
-  if (document.planned_values !== undefined) throw new StateError(`It is a plan, not a state. ${WHAT_TO_GIVE}`);
-  if (document.backend !== undefined)
-    throw new StateError(`It holds a backend's settings, not the state. ${WHAT_TO_GIVE}`);
-  if (document.format_version !== undefined) return shownInstances(document.values?.root_module ?? {});
-  if (document.version === 4) return (document.resources ?? []).flatMap(storedInstances);
-  if (typeof document.version !== 'number') throw new StateError(`It is JSON, but not a state. ${WHAT_TO_GIVE}`);
-  throw new StateError(`It has state format ${document.version}, and only 4 (Terraform 0.12 and later) can be read.`);
-}
-
-function storedInstances(resource: StoredResource): StateInstance[] {
-  const modules = moduleSegments(resource.module);
-  return (resource.instances ?? [])
-    .filter(({ deposed }) => deposed === undefined)
-    .map((instance) => ({
-      segments: [...modules, { name: nameOf(resource), key: instance.index_key }],
-      attributes: withinDepth(instance.attributes ?? {}),
-      sensitive: (instance.sensitive_attributes ?? []).map((path) => storedPath([path].flat())),
-      wrapsDynamic: true,
-    }));
-}
-
-function shownInstances(root: ShownModule): StateInstance[] {
-  const modules = [root];
-  for (const { child_modules: children } of modules) for (const child of children ?? []) modules.push(child);
-  return modules.flatMap(ownInstances);
-}
-
-function ownInstances(module: ShownModule): StateInstance[] {
-  const modules = moduleSegments(module.address);
-  return (module.resources ?? [])
-    .filter(({ deposed_key }) => deposed_key === undefined)
-    .map((resource) => ({
-      segments: [...modules, { name: nameOf(resource), key: resource.index }],
-      attributes: withinDepth(resource.values ?? {}),
-      sensitive: flaggedPaths(withinDepth(resource.sensitive_values), []),
-      wrapsDynamic: false,
-    }));
-}
-
-function withinDepth<Json>(json: Json): Json {
-  if (isTooDeep(json))
-    throw new StateError(`A value in it is nested deeper than the limit of ${MAX_JSON_DEPTH} levels.`);
-  return json;
-}
-
-/** An element of a set is its own key. The path then ends at the set, which makes all of that sensitive. */
-function storedPath(steps: readonly StoredStep[]): AttributePath {
-  const path: (string | number)[] = [];
-  for (const { value } of steps) {
-    const key = typeof value === 'object' ? value.value : value;
-    if (typeof key !== 'string' && typeof key !== 'number') break;
-    path.push(key);
-  }
-  return path;
-}
-
-/** `show -json` mirrors the values, with `true` for each that is sensitive. */
-function flaggedPaths(flags: unknown, path: AttributePath): AttributePath[] {
-  if (flags === true) return [path];
-  if (typeof flags !== 'object' || flags === null) return [];
-  const members = Array.isArray(flags) ? [...flags.entries()] : Object.entries(flags);
-  return members.flatMap(([key, inner]) => flaggedPaths(inner, [...path, key]));
-}
-
-function nameOf({ mode, type, name }: Resource): string {
-  if (typeof type !== 'string' || typeof name !== 'string') throw new TypeError('a resource has no name');
-  return `${mode === 'data' ? 'data.' : ''}${type}.${name}`;
-}
-
-function moduleSegments(address: string | undefined): Segment[] {
-  const segments = address ? segmentsOf(parseExpression(address)) : [];
-  if (!segments) throw new TypeError('a module has no address');
-  return segments;
+  if (top.planned_values !== undefined) throw new StateError(`It is a plan, not a state. ${WHAT_TO_GIVE}`);
+  if (top.backend !== undefined) throw new StateError(`It holds a backend's settings, not the state. ${WHAT_TO_GIVE}`);
+  if (top.format_version !== undefined) return shownInstances(top.values);
+  if (top.version === 4) return storedInstances(top.resources);
+  if (typeof top.version !== 'number') throw new StateError(`It is JSON, but not a state. ${WHAT_TO_GIVE}`);
+  throw new StateError(`It has state format ${top.version}, and only 4 (Terraform 0.12 and later) can be read.`);
 }

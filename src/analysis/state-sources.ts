@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Document, documentOfText, textOfDocument } from '../model/document.js';
+import { type Document, documentOfText } from '../model/document.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Unreadable } from '../model/module.js';
 import { parentOf } from '../model/paths.js';
@@ -13,13 +13,35 @@ import { followMoves } from './moved-blocks.js';
 import { type DeploymentOptions, listOf } from './options.js';
 import { type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
 import type { StateSource } from './state.js';
-import { EncryptedStateError, readState, StateError, type StateInstance } from './state-file.js';
+import {
+  EncryptedStateError,
+  FEWER_STATES,
+  OversizedStateError,
+  StateError,
+  type StateInstance,
+  StateReader,
+} from './state-file.js';
 
 type StateContents = Pick<StateSource, 'instances' | 'isUtf16'>;
 type StatePlace = Omit<StateSource, keyof StateContents>;
 
 /** States that have been read, by path or by the pulled state. A state can be large, so it is read once in a run. */
-export type StateCache = Map<unknown, StateContents | StateError | ReadError>;
+export class StateCache {
+  readonly #reader = new StateReader();
+  readonly #states = new Map<unknown, StateContents | StateError | ReadError>();
+
+  read(key: unknown, name: string, read: () => Document): StateContents | StateError | ReadError {
+    return cached(this.#states, key, () => {
+      try {
+        const { bytes, isUtf16 } = read();
+        return { instances: this.#reader.read(bytes, name), isUtf16 };
+      } catch (error) {
+        if (error instanceof StateError || error instanceof ReadError) return error;
+        throw error;
+      }
+    });
+  }
+}
 
 export interface UnreadableState extends Unreadable {
   /** The way forward. */
@@ -42,7 +64,9 @@ export class StateSources {
     for (const typed of listOf(options.state)) {
       const { root: given, workspace, value } = environments.parse('--state', typed);
       const path = snapshot.resolve(value);
-      const contents = this.#read(path, () => readFile(snapshot.reader, path));
+      const contents = cache.read(path, value, () => readFile(snapshot.reader, path));
+      if (contents instanceof OversizedStateError)
+        throw new UsageError(`--state ${value}: ${contents.message} ${FEWER_STATES}`);
       if (contents instanceof Error) throw new UsageError(`--state ${value}: ${contents.message}`);
       const owner = given ?? environments.enclosingRoot(path);
       const all = (owner ? [owner] : [...roots.inside.values()]).flatMap(unitByUnit);
@@ -84,7 +108,7 @@ export class StateSources {
     const isSame = (a: string | undefined, b: string | undefined): boolean => (a ?? 'default') === (b ?? 'default');
     const add = (source: StatePlace, key: unknown, read: () => Document): void => {
       if (states.some(({ workspace }) => isSame(workspace, source.workspace))) return;
-      const contents = this.#read(key, read);
+      const contents = this.cache.read(key, source.name, read);
       if (contents instanceof Error) unreadable.push(this.#unreadable(root, source, contents));
       else if (this.#belongsTo(root, contents.instances)) states.push({ whyOneOfSeveral, ...source, ...contents });
     };
@@ -93,7 +117,7 @@ export class StateSources {
       add(
         { name, workspace: pulled.workspace, whyOneOfSeveral: whyOneOfSeveral ?? pulled.whyOneOfSeveral },
         pulled,
-        () => documentOfText(pulled.text),
+        () => (typeof pulled.text === 'string' ? documentOfText(pulled.text) : { bytes: pulled.text, isUtf16: false }),
       );
     }
     for (const { workspace, path } of local ? filesOf(snapshot, local) : []) {
@@ -108,6 +132,7 @@ export class StateSources {
     const whose = this.project.snapshot.display(runFolderOf(root)) + (workspace === undefined ? '' : `@${workspace}`);
     const flag = `--state ${whose}=FILE`;
     const place = path ?? runFolderOf(root);
+    if (error instanceof OversizedStateError) return { path: place, message: error.message, hint: FEWER_STATES };
     if (!(error instanceof EncryptedStateError))
       return {
         path: place,
@@ -122,18 +147,6 @@ export class StateSources {
     return instances.some(({ segments }) =>
       root.module.block(followMoves(this.project, root, segments)[0]?.name ?? ''),
     );
-  }
-
-  #read(key: unknown, read: () => Document): StateContents | StateError | ReadError {
-    return cached(this.cache, key, () => {
-      try {
-        const document = read();
-        return { instances: readState(textOfDocument(document)), isUtf16: document.isUtf16 };
-      } catch (error) {
-        if (error instanceof StateError || error instanceof ReadError) return error;
-        throw error;
-      }
-    });
   }
 }
 

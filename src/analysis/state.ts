@@ -1,13 +1,13 @@
-import { cached } from '../model/groups.js';
 import type { Project } from '../model/project.js';
 import { UsageError } from '../model/usage-error.js';
-import { formatAddress, type InstanceKey, joinAddress } from '../values/address.js';
+import { formatAddress, type InstanceKey } from '../values/address.js';
 import { fromJson } from '../values/json.js';
 import { joinMarks, mark, marksOf, SENSITIVE } from '../values/marks.js';
 import type { Marks, Value } from '../values/value.js';
-import { followMoves } from './moved-blocks.js';
+import { orInvalid } from './lazy.js';
 import type { Root } from './roots.js';
 import type { StateInstance } from './state-file.js';
+import { StateIndex } from './state-index.js';
 
 export interface StateSource {
   /** For reports: a path, or "the pulled state". */
@@ -24,13 +24,10 @@ export interface StateSource {
   readonly instances: readonly StateInstance[];
 }
 
-const NONE: ReadonlyMap<never, never> = new Map<never, never>();
-
 /** What is deployed, at the addresses that the tree's `moved` blocks lead to. */
 export class State {
   readonly marks: Marks;
-  readonly #resources = new Map<string, Map<InstanceKey | undefined, StateInstance>>();
-  readonly #calls = new Map<string, Set<InstanceKey | undefined>>();
+  readonly #index: StateIndex;
 
   constructor(
     project: Project,
@@ -38,31 +35,29 @@ export class State {
     readonly source: StateSource,
   ) {
     this.marks = marksOf({ kind: 'state', description: source.name });
-    for (const instance of source.instances) {
-      const segments = followMoves(project, root, instance.segments);
-      let module = '';
-      for (const [i, segment] of segments.entries()) {
-        const address = joinAddress(module, segment.name);
-        if (i === segments.length - 1) cached(this.#resources, address, () => new Map()).set(segment.key, instance);
-        else cached(this.#calls, address, () => new Set()).add(segment.key);
-        module = joinAddress(module, formatAddress([segment]));
-      }
-    }
+    this.#index = new StateIndex(project, root, source.instances);
   }
 
   /** The instances of a resource, by its absolute address without the last key. */
   resource(address: string): ReadonlyMap<InstanceKey | undefined, StateInstance> {
-    return this.#resources.get(address) ?? NONE;
+    return this.#index.resource(address);
   }
 
   /** The keys of a resource or a module call. */
   keys(address: string): (InstanceKey | undefined)[] {
-    return [...(this.#calls.get(address) ?? this.resource(address).keys())];
+    return this.#index.keys(address);
   }
 
   attribute(instance: StateInstance, name: string): Value | undefined {
-    if (!Object.hasOwn(instance.attributes, name)) return undefined;
-    const stored = instance.attributes[name];
+    if (!instance.has(name)) return undefined;
+    const what = `the ${name} of ${instance.resource.name} in ${this.source.name}`;
+    const value = orInvalid(what, undefined, () => fromJson(this.#json(instance, name)));
+    const isSensitive = instance.sensitive.some(([first = name]) => first === name);
+    return mark(value, isSensitive ? joinMarks(this.marks, SENSITIVE) : this.marks);
+  }
+
+  #json(instance: StateInstance, name: string): unknown {
+    const stored = instance.attribute(name);
     const json = instance.wrapsDynamic && isWrapped(stored) ? stored.value : stored;
     // A key with a letter lost would move its instance to an address that the code lacks.
     if (JSON.stringify(json)?.includes('\uFFFD') && this.source.path !== undefined) {
@@ -70,8 +65,7 @@ export class State {
         `${this.source.name} has lost a character of ${formatAddress(instance.segments)}.${name}. Save it again as UTF-8, or use --pull-state.`,
       );
     }
-    const isSensitive = instance.sensitive.some(([first = name]) => first === name);
-    return mark(fromJson(json), isSensitive ? joinMarks(this.marks, SENSITIVE) : this.marks);
+    return json;
   }
 }
 

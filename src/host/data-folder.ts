@@ -62,7 +62,7 @@ export class DataFolder {
   }
 
   /** Overrides the backend with a local one that holds these states, by their workspaces. */
-  standIn(states: ReadonlyMap<string, string>): void {
+  standIn(states: ReadonlyMap<string, Uint8Array>): void {
     const home = join(this.scratch.folder, 'state');
     const path = join(home, 'default', 'terraform.tfstate');
     for (const name of ['default', ...states.keys()]) mkdirSync(join(home, name), { recursive: true });

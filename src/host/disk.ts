@@ -1,4 +1,4 @@
-import { constants, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import {
   closeSync,
   type Dirent,
@@ -12,13 +12,16 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, sep } from 'node:path';
-import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { type Document, textOfDocument } from '../model/document.js';
+import { getBOMEncoding, TextDecoder as AnyDecoder } from '@exodus/bytes/encoding-lite.js';
+import type { Document } from '../model/document.js';
 import { cached } from '../model/groups.js';
 import { fromWindows } from '../model/paths.js';
 import { type Entry, ReadError, type Reader } from '../model/reader.js';
 import { MAX_FILE_SIZE } from '../syntax/limits.js';
 import { causeOf, isAbsence, isDenial } from './system-errors.js';
+
+const MAX_DOCUMENT_SIZE = 2 ** 30;
+const PIECE = 2 ** 20;
 
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
@@ -54,22 +57,17 @@ export const diskReader: Reader = {
   },
 };
 
-/** The text of a state, plan or schema, from a file or from standard input. Throws ReadError. */
-export function decodeDocument(bytes: Uint8Array): string {
-  return textOfDocument(documentOf(bytes));
-}
-
-function documentOf(bytes: Uint8Array): Document {
+/** A state, plan or schema, from a file or from standard input. Throws ReadError. */
+export function documentOf(bytes: Uint8Array): Document {
   checkDocumentSize(bytes.length);
   const marked = getBOMEncoding(bytes);
   if (marked === null || marked === 'utf-8') return { bytes: marked ? bytes.subarray(3) : bytes, isUtf16: false };
-  return { bytes: Buffer.from(legacyHookDecode(bytes, marked)), isUtf16: true };
-}
-
-/** The text of a state on disk; undefined if there is no such file. Throws ReadError. */
-export function documentTextAt(path: string): string | undefined {
-  const document = diskReader.readDocument(path);
-  return document && textOfDocument(document);
+  // The whole as one string might not fit in the heap.
+  const decoder = new AnyDecoder(marked);
+  const pieces: Buffer[] = [];
+  for (let at = 0; at < bytes.length; at += PIECE)
+    pieces.push(Buffer.from(decoder.decode(bytes.subarray(at, at + PIECE), { stream: at + PIECE < bytes.length })));
+  return { bytes: Buffer.concat(pieces), isUtf16: true };
 }
 
 function entryOf(dir: string, found: Dirent): Entry {
@@ -117,12 +115,8 @@ function checkFileSize(size: number): void {
   checkSize(size, MAX_FILE_SIZE, 'Split it into smaller files.');
 }
 
-/** JSON takes about four times its size while it is parsed, and a full heap ends the process with no message of ours. */
 function checkDocumentSize(size: number): void {
-  if (size <= MAX_FILE_SIZE) return;
-  checkSize(size, constants.MAX_STRING_LENGTH, 'Give a smaller one.');
-  const heap = process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit;
-  checkSize(size, heap / 5, 'Give Node.js more memory, with NODE_OPTIONS=--max-old-space-size=4096.');
+  checkSize(size, MAX_DOCUMENT_SIZE, 'Give a smaller one.');
 }
 
 function checkSize(size: number, limit: number, wayForward: string): void {

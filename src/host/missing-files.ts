@@ -9,7 +9,7 @@ const BARE = /[^\s"':,()]*\/[^\s"':,()]*/g;
 
 /** The user's files that a failed command's output names, from any of the folders `bases`. */
 export function filesNamedIn({ stdout, stderr }: Outcome, bases: readonly string[], scratch: Scratch): string[] {
-  const text = scratch.withOriginalPaths([...stdout.split('\n').map(errorText), stderr].join('\n'));
+  const text = scratch.withOriginalPaths([...stdout.toString().split('\n').map(errorText), stderr].join('\n'));
   const words = new Set([
     ...Array.from(text.matchAll(QUOTED), ([, double, single]) => double ?? single ?? ''),
     ...(text.match(BARE) ?? []).map((word) => word.replace(/\.$/, '')),

@@ -7,7 +7,8 @@ import { causeOf, codeOf } from './system-errors.js';
 export class TerraformError extends Error {}
 
 export interface Outcome {
-  readonly stdout: string;
+  /** A state or a plan may be too large for the heap. */
+  readonly stdout: Buffer;
   readonly stderr: string;
   readonly status: number | null;
 }
@@ -84,7 +85,7 @@ export function runProgram(
     child.on('close', (status) => {
       interruption.removeEventListener('abort', stop);
       if (interruption.aborted) reject(interrupted);
-      else fulfil({ stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString(), status });
+      else fulfil({ stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString(), status });
     });
   });
 }

@@ -45,6 +45,19 @@ export class Scratch {
     return text.replaceAll(this.#mirror, '');
   }
 
+  /** The same for a plan, which may be too large for a string. It overwrites the bytes that it is given. */
+  bytesWithOriginalPaths(bytes: Buffer): Buffer {
+    const mirror = Buffer.from(this.#mirror);
+    let length = 0;
+    for (let at = 0; at < bytes.length; ) {
+      const found = bytes.indexOf(mirror, at);
+      const end = found < 0 ? bytes.length : found;
+      length += bytes.copy(bytes, length, at, end);
+      at = end + mirror.length;
+    }
+    return bytes.subarray(0, length);
+  }
+
   /** Nothing at or below this path is copied from now on. */
   leaveOut(original: string): void {
     this.#leftOut.push(resolveLinks(original));

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { linesStartingWith } from '../model/document.js';
 import type { Outcome } from './program.js';
 
 interface Diagnostic {
@@ -15,7 +16,7 @@ const PRINTED_ERROR = /\bError: (.+)(?:\n.*){0,3}?\n.*\bon (.+) line (\d+)|\bErr
  * Terraform can report an error and still exit with 0, as it does for a missing variable file.
  */
 export function errorsOf({ stdout, stderr, status }: Outcome): string[] {
-  const reported = stdout.split('\n').flatMap(errorInEvent);
+  const reported = Array.from(linesStartingWith(stdout, '{"@level"'), (line) => errorInEvent(line.toString())).flat();
   if (reported.length > 0 || status === 0) return [...new Set(reported)];
 
   const text = stripVTControlCharacters(stderr).replaceAll('\r', '');
@@ -29,7 +30,7 @@ export function errorsOf({ stdout, stderr, status }: Outcome): string[] {
 }
 
 function errorInEvent(line: string): string[] {
-  if (!line.startsWith('{"@level"') || !line.includes('"diagnostic"')) return [];
+  if (!line.includes('"diagnostic"')) return [];
   let diagnostic: Diagnostic | undefined;
   try {
     ({ diagnostic } = JSON.parse(line) as { diagnostic?: Diagnostic });

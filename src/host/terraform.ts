@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { linesStartingWith } from '../model/document.js';
 import { holdingSignals } from './signals.js';
 import { TerraformError } from './program.js';
 import { Scratch } from './scratch.js';
@@ -8,17 +9,17 @@ import { WorkingCopy } from './working-copy.js';
 
 export { TerraformError, type Target };
 
-/** A deployment's state, or '' if it has none. `command` is a program with any arguments. Throws TerraformError. */
-export function pullState(command: string, target: Target): Promise<string> {
+/** A deployment's state, or no bytes if it has none. `command` is a program with any arguments. Throws TerraformError. */
+export function pullState(command: string, target: Target): Promise<Buffer> {
   return onCopy(command, target, [], (copy) => stateIn(copy, target));
 }
 
 /** The state of each workspace, by its name; undefined if they cannot be listed. Throws TerraformError. */
-export function pullWorkspaces(command: string, target: Target): Promise<Map<string, string> | undefined> {
+export function pullWorkspaces(command: string, target: Target): Promise<Map<string, Buffer> | undefined> {
   return onCopy(command, { ...target, workspace: undefined }, [], async (copy) => {
     const workspaces = await copy.workspaces();
     if (!workspaces) return undefined;
-    const states = new Map<string, string>();
+    const states = new Map<string, Buffer>();
     for (const workspace of workspaces) {
       copy.select(workspace);
       states.set(workspace, await stateIn(copy, target));
@@ -27,7 +28,7 @@ export function pullWorkspaces(command: string, target: Target): Promise<Map<str
   });
 }
 
-async function stateIn(copy: WorkingCopy, { dir }: Target): Promise<string> {
+async function stateIn(copy: WorkingCopy, { dir }: Target): Promise<Buffer> {
   const { stdout, errors } = await copy.runInitialised(['state', 'pull', ...copy.earlyFlags()]);
   if (errors.length > 0) throw new TerraformError(`Cannot pull the state of ${dir}: ${errors.join('; ')}`);
   return documentIn(stdout);
@@ -38,7 +39,7 @@ export function planOnCopy(
   command: string,
   target: Target,
   changed: readonly ChangedText[],
-): Promise<{ plan: string } | { errors: string[] }> {
+): Promise<{ plan: Buffer } | { errors: string[] }> {
   return onCopy(command, target, changed, async (copy, scratch) => {
     const planFile = join(scratch.folder, 'tfplan');
     const planned = await copy.runInitialised([
@@ -54,7 +55,7 @@ export function planOnCopy(
     if (planned.errors.length > 0) return { errors: planned.errors };
     const { stdout, errors } = await copy.run(['show', '-json', ...copy.earlyFlags(), planFile]);
     // Otherwise a value made with `abspath()` would differ between any two plans.
-    return errors.length > 0 ? { errors } : { plan: scratch.withOriginalPaths(documentIn(stdout)) };
+    return errors.length > 0 ? { errors } : { plan: scratch.bytesWithOriginalPaths(documentIn(stdout)) };
   });
 }
 
@@ -83,6 +84,12 @@ function onCopy<T>(
 }
 
 /** Wrappers, version managers and Terragrunt's hooks print lines of their own around the JSON. */
-function documentIn(stdout: string): string {
-  return /^\{.*\}(?=\r?$)/m.exec(stdout)?.[0] ?? /^\{\r?$.*?^\}/ms.exec(stdout)?.[0] ?? '';
+function documentIn(stdout: Buffer): Buffer {
+  let indented: Buffer | undefined;
+  for (const line of linesStartingWith(stdout, '{')) {
+    if (line.at(-1) === '}'.charCodeAt(0)) return line;
+    if (line.length === 1) indented ??= stdout.subarray(line.byteOffset - stdout.byteOffset);
+  }
+  const end = indented?.indexOf('\n}') ?? -1;
+  return indented && end >= 0 ? indented.subarray(0, end + 2) : Buffer.alloc(0);
 }

@@ -13,7 +13,7 @@ import { errorsOf } from './terraform-errors.js';
 
 interface Result {
   readonly outcome?: Outcome;
-  readonly stdout: string;
+  readonly stdout: Buffer;
   readonly errors: string[];
   readonly asksForInit: boolean;
 }
@@ -79,7 +79,7 @@ export class WorkingCopy {
   async workspaces(): Promise<string[] | undefined> {
     const list = ['workspace', 'list', ...this.earlyFlags()];
     const { stdout, errors } = await this.runInitialised(this.target.terragrunt ? ['run', '--', ...list] : list);
-    const names = Array.from(stdout.matchAll(/^[* ] (\S+)\r?$/gm), ([, name]) => name as string);
+    const names = Array.from(stdout.toString().matchAll(/^[* ] (\S+)\r?$/gm), ([, name]) => name as string);
     return errors.length > 0 ? undefined : [...new Set(names)];
   }
 
@@ -92,7 +92,7 @@ export class WorkingCopy {
     const options = { cwd, env: { ...this.#env, PWD: cwd }, interruption: this.interruption };
     const outcome = await runProgram([...this.#words, ...args], options);
     const errors = errorsOf(outcome).map((error) => this.scratch.withOriginalPaths(error));
-    const asksForInit = errors.length > 0 && /\binit\b/.test(outcome.stdout + outcome.stderr);
+    const asksForInit = errors.length > 0 && /\binit\b/.test(outcome.stdout.toString() + outcome.stderr);
     return { outcome, stdout: outcome.stdout, errors, asksForInit };
   }
 
@@ -161,9 +161,14 @@ export class WorkingCopy {
       // Several backends create a workspace that is merely read.
       const listed = await this.run(['workspace', 'list', ...this.earlyFlags()]);
       if (listed.errors.length > 0) return listed;
-      if (!listed.stdout.split('\n').some((line) => line.replace(/^\*/, '').trim() === workspace)) {
+      if (
+        !listed.stdout
+          .toString()
+          .split('\n')
+          .some((line) => line.replace(/^\*/, '').trim() === workspace)
+      ) {
         return {
-          stdout: '',
+          stdout: Buffer.alloc(0),
           errors: [`The workspace ${JSON.stringify(workspace)} does not exist`],
           asksForInit: false,
         };

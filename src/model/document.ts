@@ -14,3 +14,24 @@ export function documentOfText(text: string): Document {
 export function textOfDocument({ bytes }: Document): string {
   return new TextDecoder().decode(bytes);
 }
+
+/** The first of its text that is not white space, which tells what it is; empty if there is none. */
+export function beginningOf(bytes: Uint8Array): string {
+  const start = bytes.findIndex((byte) => byte > 0x20 || !/\s/.test(String.fromCharCode(byte)));
+  return start < 0 ? '' : new TextDecoder().decode(bytes.subarray(start, start + 256));
+}
+
+/** The lines that start with a text, each without its line break. They share the bytes of the whole. */
+export function* linesStartingWith(whole: Uint8Array, prefix: string): Generator<Buffer> {
+  const bytes = Buffer.from(whole.buffer, whole.byteOffset, whole.length);
+  const nextAfter = (position: number): number => {
+    const lineBreak = bytes.indexOf(`\n${prefix}`, position);
+    return lineBreak < 0 ? -1 : lineBreak + 1;
+  };
+  const isAtFirst = bytes.toString('utf8', 0, Buffer.byteLength(prefix)) === prefix;
+  for (let start = isAtFirst ? 0 : nextAfter(0); start >= 0; start = nextAfter(start)) {
+    const lineBreak = bytes.indexOf('\n', start);
+    const line = bytes.subarray(start, lineBreak < 0 ? bytes.length : lineBreak);
+    yield line.at(-1) === '\r'.charCodeAt(0) ? line.subarray(0, -1) : line;
+  }
+}

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
+import { MAX_FILE_SIZE } from '../syntax/limits.js';
 import { REPLACEMENT, Source } from '../syntax/source.js';
 import { textOfDocument } from './document.js';
 import { cached } from './groups.js';
+import { heapSize } from './heap.js';
 import { isWithin, parentOf, relativePath, resolvePath } from './paths.js';
 import { type Entry, ReadError, type Reader } from './reader.js';
 
@@ -90,7 +92,10 @@ export class Snapshot {
   /** Whatever can be made out of a file, even one in the wrong encoding. It is not kept. */
   skim(path: string): string {
     const document = attempt(() => this.reader.readDocument(path));
-    return document === undefined || document instanceof ReadError ? '' : textOfDocument(document);
+    if (document === undefined || document instanceof ReadError) return '';
+    return document.bytes.length <= MAX_FILE_SIZE || document.bytes.length < Math.min(heapSize() / 5, 2 ** 28)
+      ? textOfDocument(document)
+      : '';
   }
 
   /** The real path of a path that the user typed. */

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { decodeDocument } from '../host/disk.js';
+import { documentOf } from '../host/disk.js';
+import { textOfDocument } from '../model/document.js';
 import { addTo } from '../model/groups.js';
 import { suggestion } from '../model/usage-error.js';
 import type { Migration } from '../workspace/migration.js';
@@ -19,7 +20,7 @@ export function readCase(folder: string): Case {
   if (!existsSync(path)) return {};
   let json: object;
   try {
-    json = JSON.parse(decodeDocument(readFileSync(path))) as object;
+    json = JSON.parse(textOfDocument(documentOf(readFileSync(path)))) as object;
   } catch (error) {
     throw new Error(`${path} cannot be read: ${(error as Error).message}`, { cause: error });
   }

@@ -1,9 +1,29 @@
+import { Decimal } from 'decimal.js';
 import { boolValue, nullValue, numberValue, objectValue, stringValue, tupleValue } from './construct.js';
 import { isSequence } from './contents.js';
 import { EvaluationError } from './errors.js';
 import { checkDepth } from './limits.js';
 import { numberText } from './numbers.js';
 import type { Value } from './value.js';
+
+/** A number in JSON that JavaScript would round. Equal numbers have equal texts. */
+export class LongNumber {
+  constructor(readonly text: string) {}
+
+  toString(): string {
+    return this.text;
+  }
+}
+
+/** A number of a JSON text, with every digit. */
+export function jsonNumber(text: string): number | LongNumber {
+  const number = Number(text);
+  if (String(number) === text) return number;
+  // The library would turn a vast exponent into zero or infinity.
+  if (/e[+-]?0*[1-9]\d{9}/i.test(text)) return new LongNumber(text);
+  const exact = new Decimal(text);
+  return exact.equals(number) ? number : new LongNumber(exact.toString());
+}
 
 export function fromJson(json: unknown): Value {
   return fromJsonAt(json, 0);
@@ -13,6 +33,7 @@ function fromJsonAt(json: unknown, depth: number): Value {
   checkDepth(depth);
   if (typeof json === 'string') return stringValue(json);
   if (typeof json === 'number') return numberValue(json);
+  if (json instanceof LongNumber) return numberValue(json.text);
   if (typeof json === 'boolean') return boolValue(json);
   if (typeof json !== 'object' || json === null) return nullValue();
   if (Array.isArray(json)) return tupleValue(json.map((element) => fromJsonAt(element, depth + 1)));

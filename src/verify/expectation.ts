@@ -89,7 +89,10 @@ class Review {
     const sentence = describe(change);
     // What is not deployed yet has no drift to end.
     const isNew = change.action === 'create' && earlier?.action === 'create';
-    if (isMoved) this.failures.push(`${sentence}, but should only move.`);
+    // State alone asks for these, wherever the instance lives.
+    const isDoomed = change.deposed !== undefined || (change.isTainted && earlier?.isTainted === true);
+    if (isMoved && isDoomed) this.#checkDrift(change, earlier);
+    else if (isMoved) this.failures.push(`${sentence}, but should only move.`);
     else if (this.#imports.has(block)) this.failures.push(`${sentence}, but should only be imported.`);
     else if (this.#settles.has(block) && !isNew)
       this.failures.push(`${sentence}, but the rewrite should have ended that.`);

@@ -1,3 +1,5 @@
+import { LongNumber } from '../values/json.js';
+
 /** The text is not a usable plan. The message says what to give instead, and never quotes the text. */
 export class PlanError extends Error {}
 
@@ -7,7 +9,7 @@ export type JsonObject = Readonly<Record<string, unknown>>;
 
 /** An object or an array. */
 export function isCollection(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null;
+  return typeof value === 'object' && value !== null && !(value instanceof LongNumber);
 }
 
 export function isObject(value: unknown): value is JsonObject {

@@ -1,10 +1,15 @@
-import { isTooDeep, MAX_JSON_DEPTH } from '../analysis/json-depth.js';
+import { beginningOf, documentOfText, linesStartingWith } from '../model/document.js';
+import { heapSize, MORE_MEMORY } from '../model/heap.js';
+import { JsonError, JsonView, MAX_JSON_DEPTH, type Selection } from '../model/json-view.js';
 import { damaged, isObject, type JsonObject, objectOf, objectsIn, PlanError, RECIPE } from './json.js';
 import { type Omissions, omissionsOf } from './omissions.js';
 
 export { PlanError };
 
-/** What a plan does to a resource instance or an output. The masks mirror the values, with `true` where they apply. */
+/**
+ * What a plan does to a resource instance or an output. The masks mirror the values, with `true` where they apply.
+ * Each is parsed anew whenever it is read, since those of a whole plan may not fit in the heap.
+ */
 export interface PlannedChange {
   /** An output's is `output.NAME`. */
   readonly address: string;
@@ -22,6 +27,8 @@ export interface ResourceChange extends PlannedChange {
   readonly isImport: boolean;
   /** The key of an object left over from a failed `create_before_destroy`. */
   readonly deposed: string | undefined;
+  /** Whether it is replaced because state marks it as tainted. */
+  readonly isTainted: boolean;
 }
 
 export interface Plan {
@@ -36,9 +43,60 @@ export interface Plan {
   readonly partial: Omissions | undefined;
 }
 
+const CHANGED_RESOURCE: Selection = {
+  address: 'all',
+  previous_address: 'all',
+  mode: 'all',
+  deposed: 'all',
+  action_reason: 'all',
+  change: 'view',
+};
+const REPETITION = {
+  count_expression: { constant_value: 'all' },
+  for_each_expression: { constant_value: 'all' },
+} as const;
+
+const CONFIGURED_MODULE: Selection = {
+  resources: [{ address: 'all', mode: 'all', ...REPETITION }],
+  outputs: { '*': {} },
+  get module_calls(): Selection {
+    return { '*': { ...REPETITION, module: CONFIGURED_MODULE } };
+  },
+};
+
+const DEPLOYED_MODULE: Selection = {
+  address: 'all',
+  resources: [{ mode: 'all', type: 'all', name: 'all', index: 'all' }],
+  get child_modules(): Selection {
+    return [DEPLOYED_MODULE];
+  },
+};
+
+/** What is read of a plan at once. Of any other member at the top, it only counts that it is there. */
+const PLAN: Selection = {
+  format_version: 'all',
+  errored: 'all',
+  complete: 'all',
+  resource_changes: [CHANGED_RESOURCE],
+  output_changes: { '*': 'view' },
+  deferred_changes: [{ resource_change: { address: 'all' } }],
+  action_invocations: [{ address: 'all' }],
+  configuration: { root_module: CONFIGURED_MODULE },
+  prior_state: { values: { root_module: DEPLOYED_MODULE } },
+  '*': 'view',
+};
+
+/** The address of each change stays in the heap in several forms, and --verify holds two plans. */
+const HEAP_PER_CHANGE = 2048;
+
+const TOO_DEEP = `A value in this plan is nested deeper than the limit of ${MAX_JSON_DEPTH} levels.`;
+
 /** Reads the output of `show -json` for a saved plan. Throws PlanError. */
-export function readPlan(text: string): Plan {
-  const json = parsePlan(text.replace(/^\uFEFF/, '').trim());
+export function readPlan(text: string | Uint8Array): Plan {
+  const json = parsePlan(typeof text === 'string' ? documentOfText(text).bytes : text);
+  const limit = Math.floor(heapSize() / HEAP_PER_CHANGE);
+  if (objectsIn(json.resource_changes).length > limit)
+    throw new PlanError(`This plan has more than the limit of ${limit} resource instances. ${MORE_MEMORY}`);
   if (json.errored === true) {
     throw new PlanError(`This plan ended in an error, so it is incomplete. Fix the error, then ${RECIPE}.`);
   }
@@ -47,8 +105,8 @@ export function readPlan(text: string): Plan {
     resources: objectsIn(json.resource_changes)
       .filter(({ mode }) => mode !== 'data' && mode !== 'ephemeral')
       .map(resourceChangeOf),
-    outputs: Object.entries(objectOf(json.output_changes)).map(([name, change]) =>
-      changeOf(`output.${name}`, objectOf(change)),
+    outputs: Object.entries(objectOf(json.output_changes)).map(
+      ([name, change]) => new LazyChange(`output.${name}`, change),
     ),
     extras: [
       ...deferred.map(({ address }) => ({ address: String(address), action: 'defer' as const })),
@@ -70,15 +128,18 @@ export function countMovesAndImports({ resources }: Plan): { moves: number; impo
   };
 }
 
-function parsePlan(text: string): JsonObject {
+function parsePlan(bytes: Uint8Array): JsonObject {
+  const text = beginningOf(bytes);
   const refuse = (what: string): PlanError => new PlanError(`${what}. Instead, ${RECIPE}.`);
   if (text === '') throw refuse('The input is empty');
   if (text.startsWith('PK\u0003\u0004')) throw refuse('This is a binary plan file');
   if (/^\{\s*"@level"/.test(text)) throw refuse('This is the event stream of `plan -json`, which lacks the values');
   let json: unknown;
   try {
-    json = JSON.parse(withoutChatter(text));
-  } catch {
+    json = JsonView.of(withoutChatter(bytes), 'the plan').read(PLAN);
+  } catch (error) {
+    if (!(error instanceof JsonError)) throw error;
+    if (error.fault === 'depth') throw new PlanError(TOO_DEEP);
     throw refuse(text.startsWith('{') ? 'This JSON is cut short, or has other text after it' : 'This is not JSON');
   }
   if (!isObject(json)) throw refuse('This JSON is not a plan');
@@ -96,37 +157,68 @@ function parsePlan(text: string): JsonObject {
 }
 
 /** Wrappers and Terragrunt's hooks print lines of their own around the one line of `show -json`. */
-function withoutChatter(text: string): string {
-  const [document, another] = text.split('\n').filter((line) => line.startsWith('{"format_version"'));
-  return document?.includes('"configuration"') && document.trimEnd().endsWith('}') && another === undefined
-    ? document
-    : text;
+function withoutChatter(bytes: Uint8Array): Uint8Array {
+  const [document, another] = linesStartingWith(bytes, '{"format_version"');
+  const isWhole = document?.includes('"configuration"') && document.subarray(-64).toString().trimEnd().endsWith('}');
+  return document && isWhole && another === undefined ? document : bytes;
 }
 
-function resourceChangeOf({ address, previous_address: previous, deposed, change }: JsonObject): ResourceChange {
+function resourceChangeOf({
+  address,
+  previous_address: previous,
+  deposed,
+  action_reason: reason,
+  change,
+}: JsonObject): ResourceChange {
   if (typeof address !== 'string') throw damaged();
-  return {
-    ...changeOf(address, objectOf(change)),
+  return Object.assign(new LazyChange(address, change), {
     previousAddress: typeof previous === 'string' && previous !== address ? previous : undefined,
-    isImport: isObject(objectOf(change).importing),
     deposed: typeof deposed === 'string' ? deposed : undefined,
-  };
+    isTainted: reason === 'replace_because_tainted',
+  });
 }
 
-function changeOf(address: string, change: JsonObject): PlannedChange {
-  const { actions } = change;
-  if (!Array.isArray(actions) || typeof actions[0] !== 'string') throw damaged();
-  if (isTooDeep(change))
-    throw new PlanError(`A value in this plan is nested deeper than the limit of ${MAX_JSON_DEPTH} levels.`);
-  return {
-    address,
-    action: actions.length > 1 ? 'replace' : actions[0],
-    before: change.before ?? null,
-    after: change.after ?? null,
-    afterUnknown: change.after_unknown,
-    beforeSensitive: change.before_sensitive,
-    afterSensitive: change.after_sensitive,
-  };
+class LazyChange implements PlannedChange {
+  readonly action: string;
+  readonly isImport: boolean;
+  readonly #json: JsonView;
+
+  constructor(
+    readonly address: string,
+    json: unknown,
+  ) {
+    if (!(json instanceof JsonView)) throw damaged();
+    const { actions, importing } = objectOf(json.read({ actions: 'all', importing: {} }));
+    if (!Array.isArray(actions) || typeof actions[0] !== 'string') throw damaged();
+    if (json.isTooDeep) throw new PlanError(TOO_DEEP);
+    this.action = actions.length > 1 ? 'replace' : actions[0];
+    this.isImport = isObject(importing);
+    this.#json = json;
+  }
+
+  get before(): unknown {
+    return this.#member('before') ?? null;
+  }
+
+  get after(): unknown {
+    return this.#member('after') ?? null;
+  }
+
+  get afterUnknown(): unknown {
+    return this.#member('after_unknown');
+  }
+
+  get beforeSensitive(): unknown {
+    return this.#member('before_sensitive');
+  }
+
+  get afterSensitive(): unknown {
+    return this.#member('after_sensitive');
+  }
+
+  #member(name: string): unknown {
+    return objectOf(this.#json.read({ [name]: 'all' }))[name];
+  }
 }
 
 function declaredIn(root: JsonObject): Set<string> {

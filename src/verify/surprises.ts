@@ -26,10 +26,11 @@ export function surpriseOf(change: PlannedChange | ResourceChange): Surprise {
   const address =
     'deposed' in change && change.deposed ? `${change.address} (deposed object ${change.deposed})` : change.address;
   if (action !== 'update' && action !== 'replace') return { address, action, attributes: [] };
+  const { before, after, afterUnknown, beforeSensitive, afterSensitive } = change;
+  const values = { before, after, afterUnknown, beforeSensitive, afterSensitive };
   // Providers copy a sensitive map to attributes that are not marked, as with `tags_all`, keys and all.
-  const hasSecretKeys =
-    hidesKeys(change.before, change.beforeSensitive) || hidesKeys(change.after, change.afterSensitive);
-  const attributes = changedPaths(change, '', hasSecretKeys ? 1 : MAX_PATH_LENGTH).filter((path) => path !== '');
+  const hasSecretKeys = hidesKeys(before, beforeSensitive) || hidesKeys(after, afterSensitive);
+  const attributes = changedPaths(values, '', hasSecretKeys ? 1 : MAX_PATH_LENGTH).filter((path) => path !== '');
   return { address, action, attributes };
 }
 

@@ -1,10 +1,13 @@
-import { readState, type StateInstance } from '../analysis/state-file.js';
-import { documentTextAt } from '../host/disk.js';
+import { orInvalid } from '../analysis/lazy.js';
+import { type StateInstance, StateReader } from '../analysis/state-file.js';
+import { diskReader } from '../host/disk.js';
 import { pullState, type Target } from '../host/terraform.js';
 import type { ChangedText } from '../host/target.js';
 import { pathIn } from '../model/paths.js';
 import { quote } from '../syntax/quote.js';
 import { formatAddress } from '../values/address.js';
+import { textOf } from '../values/convert.js';
+import { fromJson } from '../values/json.js';
 import { canonical, Moves } from '../verify/moves.js';
 import type { Effect } from './effects.js';
 
@@ -20,9 +23,10 @@ export async function blocksForCommands(
   const blocks = commands.moves.map(({ from, to }) => `moved {\n  from = ${from}\n  to   = ${to}\n}\n`);
   const deployed = new Map<string, StateInstance>();
   if (commands.imports.length > 0) {
-    const text = (target.stateFile && documentTextAt(target.stateFile)) ?? (await pullState(program, target));
+    const named = target.stateFile === undefined ? undefined : diskReader.readDocument(target.stateFile);
+    const bytes = named?.bytes ?? (await pullState(program, target));
     const moves = new Moves(commands.moves);
-    for (const instance of readState(text))
+    for (const instance of new StateReader().read(bytes, `the state of ${target.dir}`))
       deployed.set(moves.follow(formatAddress(instance.segments)).destination, instance);
   }
   for (const { to, id } of commands.imports) {
@@ -32,8 +36,9 @@ export async function blocksForCommands(
         text += part;
         continue;
       }
-      const held = deployed.get(canonical(part.address))?.attributes[part.attribute];
-      if (typeof held !== 'string' && typeof held !== 'number') return { missing: `${part.address}.${part.attribute}` };
+      const instance = deployed.get(canonical(part.address));
+      const held = textOf(orInvalid(part.address, undefined, () => fromJson(instance?.attribute(part.attribute))));
+      if (held === undefined) return { missing: `${part.address}.${part.attribute}` };
       text += held;
     }
     blocks.push(`import {\n  to = ${to}\n  id = ${quote(text)}\n}\n`);

@@ -29,8 +29,8 @@ test('a command is split at spaces outside quotes, and nothing is expanded', () 
 test('printed errors lose their colours, snippets and details', () => {
   const stderr =
     '\u001B[31m│\u001B[0m Error: Invalid value\n│\n│   on main.tf line 3, in x:\n│  3: a = "hunter2"\n\nError: Other\n\nhunter2\n';
-  assert.equal(errorsOf({ stdout: '', stderr, status: 1 }), ['Invalid value (main.tf:3)', 'Other']);
-  assert.equal(errorsOf({ stdout: '', stderr: '', status: 3 }), ['The program ended with status 3']);
+  assert.equal(errorsOf({ stdout: Buffer.from(''), stderr, status: 1 }), ['Invalid value (main.tf:3)', 'Other']);
+  assert.equal(errorsOf({ stdout: Buffer.from(''), stderr: '', status: 3 }), ['The program ended with status 3']);
 });
 
 test.run();

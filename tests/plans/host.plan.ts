@@ -140,7 +140,7 @@ for (const binary of ['terraform', 'tofu']) {
   check('an empty state is pulled as nothing, and fails expected moves', async (sandbox) => {
     sandbox.write({ 'root/main.tf': COUNTED });
     const target = targetIn(sandbox);
-    assert.is(await untouched(sandbox, () => pullState(binary, target)), '');
+    assert.is((await untouched(sandbox, () => pullState(binary, target))).length, 0);
     const after = await plan(sandbox, binary, target, { 'root/main.tf': KEYED });
     assert.match(compare(undefined, after, { ...NOTHING, moves: movesTo(['"a"']) }).failures[0], 'The state is empty');
   });

@@ -1,8 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { cli, PROJECT, within } from '../cli/running.js';
+import { cli, within } from '../cli/running.js';
 import { apply, BACKEND, counted, listed, stateOf } from './reports.js';
 
 const nested = (levels: number) => '['.repeat(levels) + ']'.repeat(levels);
@@ -114,13 +113,6 @@ test('a plan with a deep value is refused', () => {
   const change = `{"actions": ["update"], "before": ${nested(50_000)}, "after": ${nested(50_000)}}`;
   const plan = `{"format_version": "1.2", "resource_changes": [{"address": "a.b", "change": ${change}}]}`;
   return within({ plan }, async () => assert.match((await cli('verify plan')).stderr, /limit of 200 levels/));
-});
-
-test('a plan that could fill the heap is refused', () => {
-  const args = ['--max-old-space-size=128', '--import', 'tsx', 'tests/cli/from-source.ts', 'verify', '-'];
-  const { status, stderr } = spawnSync(process.execPath, args, { cwd: PROJECT, input: Buffer.alloc(80e6, ' ') });
-  assert.is(status, 2);
-  assert.match(String(stderr), 'Give Node.js more memory');
 });
 
 test.run();

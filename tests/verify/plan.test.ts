@@ -1,6 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { countMovesAndImports, PlanError, readPlan } from '../../src/verify/plan.js';
+import { surprisesIn } from '../../src/verify/surprises.js';
 import { change, planOf } from './plans.js';
 
 const NOT_PLANS = [
@@ -43,6 +44,15 @@ test('counts moves and imports', () => {
     change('a.d'),
   ]);
   assert.equal(countMovesAndImports(plan), { moves: 1, imports: 1 });
+});
+
+test('numbers that differ only in their last digits differ', () => {
+  const values =
+    '"before":{"n":1234567890123456789,"e":1e24},"after":{"n":1234567890123456788,"e":1000000000000000000000000}';
+  const plan = readPlan(
+    `{"format_version":"1.2","resource_changes":[{"address":"a.b","change":{"actions":["update"],${values}}}]}`,
+  );
+  assert.equal(surprisesIn(plan)[0].attributes, ['n']);
 });
 
 test.run();

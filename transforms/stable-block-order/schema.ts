@@ -1,5 +1,5 @@
 import type { Block } from 'tf-codemod';
-import { cached, ReadError, UsageError } from '#analysis';
+import { cached, JsonError, JsonView, ReadError, UsageError } from '#analysis';
 import { addressPrefixOf } from '../shared/blocks.js';
 import { ANY, type Path } from '../shared/value-paths.js';
 
@@ -13,7 +13,7 @@ type Fields = ReadonlyMap<string, readonly Path[]>;
 
 interface Schema {
   /** By `TYPE` or `data.TYPE`. */
-  readonly blocks: ReadonlyMap<string, unknown>;
+  readonly blocks: ReadonlyMap<string, JsonView | undefined>;
   readonly fields: Map<string, Fields>;
 }
 
@@ -30,7 +30,7 @@ export function schemaOf(block: Block, path: string): Fields | undefined {
   const schema = cached(byPath, path, () => {
     try {
       const document = snapshot.reader.readDocument(snapshot.resolve(path));
-      return parse(document && new TextDecoder().decode(document.bytes));
+      return parse(document?.bytes, path);
     } catch (error) {
       if (error instanceof ReadError) throw new UsageError(`--schema ${path}: ${error.message}`);
       throw error;
@@ -38,24 +38,30 @@ export function schemaOf(block: Block, path: string): Fields | undefined {
   });
   const type = addressPrefixOf(block);
   if (!schema.blocks.has(type)) return undefined;
-  return cached(schema.fields, type, () => new Map(fieldsOf(schema.blocks.get(type), '')));
+  return cached(schema.fields, type, () => new Map(fieldsOf(schema.blocks.get(type)?.read(), '')));
 }
 
-function parse(text: string | undefined): Schema {
-  if (text === undefined) throw new ReadError('there is no such file.');
+/** A large provider has thousands of types, so each is parsed only when a block of it is met. */
+const BLOCKS = { '*': { block: 'view' } } as const;
+const SCHEMA = { provider_schemas: { '*': { resource_schemas: BLOCKS, data_source_schemas: BLOCKS } } };
+
+function parse(bytes: Uint8Array | undefined, name: string): Schema {
+  if (bytes === undefined) throw new ReadError('there is no such file.');
   const advice = 'Make it with `terraform providers schema -json`, in a folder where `terraform init` has run.';
   let providers: unknown;
   try {
-    providers = member(JSON.parse(text), 'provider_schemas');
-  } catch {
+    providers = member(JsonView.of(bytes, name).read(SCHEMA), 'provider_schemas');
+  } catch (error) {
+    if (!(error instanceof JsonError)) throw error;
     throw new ReadError(`it is not JSON. ${advice}`);
   }
   if (entriesOf(providers).length === 0) throw new ReadError(`it holds no provider_schemas. ${advice}`);
-  const blocks = new Map<string, unknown>();
+  const blocks = new Map<string, JsonView | undefined>();
+  const blockIn = (json: unknown): JsonView | undefined => member(json, 'block') as JsonView | undefined;
   for (const [, provider] of entriesOf(providers)) {
-    for (const [type, json] of entriesOf(member(provider, 'resource_schemas'))) blocks.set(type, member(json, 'block'));
+    for (const [type, json] of entriesOf(member(provider, 'resource_schemas'))) blocks.set(type, blockIn(json));
     for (const [type, json] of entriesOf(member(provider, 'data_source_schemas')))
-      blocks.set(`data.${type}`, member(json, 'block'));
+      blocks.set(`data.${type}`, blockIn(json));
   }
   return { blocks, fields: new Map() };
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { decodeDocument } from '../../host/disk.js';
+import { documentOf } from '../../host/disk.js';
 import { causeOf } from '../../host/system-errors.js';
 import { requireFile } from '../../host/typed-paths.js';
 import { ReadError } from '../../model/reader.js';
@@ -28,7 +28,7 @@ export const verify: Command = {
     const given = parseStrictly(args, FLAGS, verify.usage);
     const [path] = given.words;
     if (path === undefined) throw new UsageError(NO_PLAN);
-    const plan = readPlan(textOf(path === '-' ? await piped(terminal) : saved(path)));
+    const plan = readPlan(asUtf8(path === '-' ? await piped(terminal) : saved(path)));
     const surprises = surprisesIn(plan);
     const { partial } = plan;
     const report = { ok: surprises.length === 0 && !partial, ...countMovesAndImports(plan), surprises, partial };
@@ -39,9 +39,9 @@ export const verify: Command = {
   },
 };
 
-function textOf(bytes: Uint8Array): string {
+function asUtf8(bytes: Uint8Array): Uint8Array {
   try {
-    return decodeDocument(bytes);
+    return documentOf(bytes).bytes;
   } catch (error) {
     throw error instanceof ReadError ? new UsageError(`The plan cannot be read. ${error.message}`) : error;
   }

@@ -1,13 +1,22 @@
 // What the built-in transforms use beyond the public API, as `#analysis`. Nothing here is promised to users.
-export { type Agreement, comparableArguments, compareWithState, noAgreement } from './analysis/agreement.js';
+export {
+  type Agreement,
+  comparableArguments,
+  compareTexts,
+  compareWithState,
+  noAgreement,
+} from './analysis/agreement.js';
 export type { Deployment } from './analysis/deployment.js';
 export { type Bindings, loopVariables } from './analysis/evaluator/evaluate.js';
 export { type Expansion, isSwitch } from './analysis/expansion.js';
 export { EXPRESSION_SYNTAX } from './analysis/language-features.js';
 export type { ModuleInstance } from './analysis/module-instance.js';
+export { isRecognisable, normalisationOf } from './analysis/normalised-attributes.js';
 export { listOf } from './analysis/options.js';
 export { nestedBodies } from './analysis/resource-values.js';
 export { bindingsAt } from './analysis/scopes.js';
+export { type Gate, gateOf } from './analysis/secrets/gate.js';
+export { namesSecret, takesSecret } from './analysis/secrets/provider-secrets.js';
 export { parseConstraint, supportFor } from './analysis/versions.js';
 export { bodyOf, type Edit, replace, replaceSpan, take } from './edit/edits.js';
 export { excerptSpan } from './edit/fragment.js';
@@ -22,6 +31,7 @@ export {
   doubtful,
   libraryRefusal,
   notKnown,
+  secretAddress,
   unreadableInputs,
   unseenCallers,
   whereIs,
@@ -46,7 +56,8 @@ export { type InstanceKey, joinAddress, keySuffix, literalKey } from './values/a
 export { compareText, nullValue, objectValue, stringValue, tupleValue, unknownValue } from './values/construct.js';
 export { textOf } from './values/convert.js';
 export { identityOf } from './values/equality.js';
-export { deepMarks, joinMarks, originsOf, UNMARKED } from './values/marks.js';
+export { Derivation, lineageOfKey } from './values/lineage.js';
+export { deepMarks, joinMarks, mark, originsOf, UNMARKED } from './values/marks.js';
 export { isMappingType, isPrimitiveType, isSequenceType, typeOf } from './values/types.js';
 export { attributeOf, keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
 export type { Marks, Type, Value } from './values/value.js';

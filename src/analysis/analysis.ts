@@ -149,6 +149,13 @@ export class Analysis {
     return this.roots.presumed(module) ? [this.alone(module)] : below.all;
   }
 
+  /** Those of a module's instances that nothing calls: it is their root, or their callers are out of sight. Throws CallGraphError. */
+  topInstancesOf(module: Module): readonly ModuleInstance[] {
+    const below = this.#instancesBelowTops(module, []);
+    if (below instanceof CallGraphError) throw below;
+    return below.all.filter(({ link }) => !link);
+  }
+
   /** Who deploys a module depends on the calls, so the values in a call's source come from an analysis that leaves them open. */
   #usesOf(caller: Module): readonly ModuleInstance[] {
     if (this.isPreliminary) return [this.alone(caller)];

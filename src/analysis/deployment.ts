@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { cached } from '../model/groups.js';
 import { placeOf } from '../model/module.js';
 import { parentOf, relativePath } from '../model/paths.js';
 import type { Project } from '../model/project.js';
@@ -31,6 +32,7 @@ export class Deployment {
   readonly workspace: string | undefined;
   readonly state: State | undefined;
   readonly #values: ValueSource;
+  readonly #inputs = new Map<string, Value>();
   #doubt: { reason: string | undefined } | undefined;
 
   constructor(
@@ -104,8 +106,12 @@ export class Deployment {
     return required.map(({ address }) => address).filter((address) => this.#given(address) === undefined);
   }
 
-  /** The value of one of the root's variables. */
+  /** The value of one of the root's variables. It is computed once, so that every reader gets the same lineage. */
   input(address: string): Value {
+    return cached(this.#inputs, address, () => this.#input(address));
+  }
+
+  #input(address: string): Value {
     const { module } = this.root;
     const given = this.#given(address);
     const fallback = module.argument(address, 'default');

@@ -14,6 +14,7 @@ import { type Expansion, expandBy, isSwitch, type Repetition, SINGLE, withKeys }
 import { isComputing, LazyValue, orInvalid, unknownFrom } from './lazy.js';
 import { MAX_MODULE_DEPTH } from './limits.js';
 import { collect, resourceObject } from './resource-values.js';
+import type { State } from './state.js';
 import { moduleFiles } from './terragrunt/module-files.js';
 import { inputValue, isSensitive } from './variables.js';
 
@@ -45,6 +46,7 @@ export class ModuleInstance implements Context {
   readonly #children = new Map<string, Map<InstanceKey | undefined, ModuleInstance>>();
   #results: Map<Expression, Value> | undefined;
   #deployed: ModuleInstance | undefined;
+  #state: { state: State | undefined } | undefined;
 
   constructor(
     private readonly project: Project,
@@ -66,13 +68,25 @@ export class ModuleInstance implements Context {
       link?.parent ?? moduleFiles(project, module.dir, deployment));
   }
 
+  /** The state of its deployment, unless that may hold this instance under a garbled key. */
+  get state(): State | undefined {
+    const { link } = this;
+    if (!link || !this.deployment?.state) return this.deployment?.state;
+    if (!this.#state) {
+      const above = link.parent.state;
+      const call = joinAddress(link.parent.address ?? '', link.call.address);
+      this.#state = { state: above?.mayHoldGarbled(call, link.key) ? undefined : above };
+    }
+    return this.#state.state;
+  }
+
   /**
    * The same instance with the attributes that state has, or undefined without state. It gives the literals for a
    * move, and says nothing of when a value is known.
    */
   get deployed(): ModuleInstance | undefined {
     if (this.readsState) return this;
-    if (!this.deployment?.state) return undefined;
+    if (!this.state) return undefined;
     const { link } = this;
     if (link) return link.keyIsKnown ? link.parent.deployed?.child(link.call.address, link.key) : undefined;
     return (this.#deployed ??= new ModuleInstance(this.project, this.module, this.deployment, undefined, true));
@@ -167,7 +181,7 @@ export class ModuleInstance implements Context {
 
   /** State confirms the keys that the code gives, or supplies those that it does not. */
   #withDeployedKeys(address: string, expansion: Expansion): Expansion {
-    const state = this.deployment?.state;
+    const { state } = this;
     if (!state || this.address === undefined || expansion === SINGLE) return expansion;
     if (expansion.kind === 'single') {
       const isDeployed = state.keys(joinAddress(this.address, address)).length > 0;
@@ -177,6 +191,8 @@ export class ModuleInstance implements Context {
     const type = expansion.kind === 'count' ? 'number' : 'string';
     const keys = state.keys(joinAddress(this.address, address));
     if (!keys.every((key): key is InstanceKey => typeof key === type)) return expansion;
+    if (expansion.timing !== undefined && keys.some((key) => state.mayBeGarbled(String(key))))
+      return { ...expansion, marks: joinMarks(state.garbled(`a key of ${address}`), expansion.marks) };
     if (expansion.timing !== undefined) return withKeys(expansion, keys, state.marks);
     const deployed = new Set<unknown>(keys);
     const agrees =

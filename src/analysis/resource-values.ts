@@ -12,6 +12,8 @@ import { type Bindings, loopVariables } from './evaluator/evaluate.js';
 import type { Expansion, Repetition } from './expansion.js';
 import { LazyValue, unknownFrom } from './lazy.js';
 import type { ModuleInstance } from './module-instance.js';
+import { normalisationOf } from './normalised-attributes.js';
+import { isMarkedByProvider } from './secrets/provider-secrets.js';
 
 export const META_ARGUMENTS: ReadonlySet<string> = new Set([
   'count',
@@ -20,10 +22,6 @@ export const META_ARGUMENTS: ReadonlySet<string> = new Set([
   'providers',
   'depends_on',
 ]);
-
-/** Attributes that their providers declare sensitive. Without a schema we know only these. */
-const SECRET =
-  /^(data\.)?(aws_ssm_parameter\..*\.value|aws_secretsmanager_secret_version\..*\.secret_(string|binary)|azurerm_key_vault_secret\..*\.value|google_secret_manager_secret_version\..*\.secret_data|vault_(generic_secret|kv_secret(_v2)?)\..*\.data(_json)?|random_password\..*\.result)$/;
 
 const IS_ID = /(^|_)(id|arn)$/;
 
@@ -74,7 +72,7 @@ export function resourceObject(
         marksOf({ kind, description, place: placeOf(declaration) }),
         IS_ID.test(name) ? { type: STRING } : {},
       );
-    return SECRET.test(description) ? mark(value, SENSITIVE) : value;
+    return isMarkedByProvider(syntax.labels[0]?.value ?? '', name) ? mark(value, SENSITIVE) : value;
   };
   let attributes: Map<string, LazyValue> | undefined;
   const attribute = (name: string): Value =>
@@ -105,12 +103,19 @@ function argumentValue(
   const value = instance.evaluate(argument.syntax.value, bindings);
   if (value.kind === 'null') return undefined;
   const ignored = ignoredArguments(syntax);
-  const mayDiffer = ignored.includes('all') || ignored.includes(name);
+  const mayDiffer = ignored.includes('all') || ignored.includes(name) || isRespelt(syntax, name, value);
   // A provider may hold a list as a set, which has its own order and length.
   const mayBeSet = 'elements' in value && syntax.labels[0]?.value !== 'terraform_data';
   if (!mayDiffer && !mayBeSet) return value;
   const { marks } = unknownFrom('plan', 'data', `${address}.${name}, as the provider holds it`, placeOf(argument));
   return unknownValue(timingOf(value) ?? 'plan', joinMarks(marks, deepMarks(value)));
+}
+
+/** Whether we can tell that the provider stores a text in another spelling, which is then what a reference reads. */
+function isRespelt({ type, labels }: Block, name: string, value: Value): boolean {
+  if (type !== 'resource' || value.kind !== 'string') return false;
+  const respell = normalisationOf(labels[0]?.value ?? '', name, value.value)?.apply;
+  return respell !== undefined && respell(value.value) !== value.value;
 }
 
 /** A data source is read while planning, unless it waits for something that the apply makes. */

@@ -1,12 +1,14 @@
 import type { Project } from '../model/project.js';
-import { UsageError } from '../model/usage-error.js';
-import { formatAddress, type InstanceKey } from '../values/address.js';
+import type { InstanceKey } from '../values/address.js';
+import { STRING, unknownValue } from '../values/construct.js';
+import { isCollection, isMapping, isSequence, mapChildren } from '../values/contents.js';
 import { fromJson } from '../values/json.js';
-import { joinMarks, mark, marksOf, SENSITIVE } from '../values/marks.js';
+import { withLineage } from '../values/lineage.js';
+import { mark, marksOf, SENSITIVE } from '../values/marks.js';
 import type { Marks, Value } from '../values/value.js';
 import { orInvalid } from './lazy.js';
 import type { Root } from './roots.js';
-import type { StateInstance } from './state-file.js';
+import type { AttributePath, StateInstance } from './state-instance.js';
 import { StateIndex } from './state-index.js';
 
 export interface StateSource {
@@ -48,25 +50,64 @@ export class State {
     return this.#index.keys(address);
   }
 
+  /** An attribute of an instance. A text that may have been garbled on its way into the file is unknown. */
   attribute(instance: StateInstance, name: string): Value | undefined {
-    if (!instance.has(name)) return undefined;
-    const what = `the ${name} of ${instance.resource.name} in ${this.source.name}`;
-    const value = orInvalid(what, undefined, () => fromJson(this.#json(instance, name)));
-    const isSensitive = instance.sensitive.some(([first = name]) => first === name);
-    return mark(value, isSensitive ? joinMarks(this.marks, SENSITIVE) : this.marks);
+    const stored = this.asStored(instance, name);
+    if (!stored) return undefined;
+    const what = `the ${name} of ${instance.resource.name}`;
+    const value = this.#withoutGarbled(stored, what);
+    const paths = instance.sensitive.filter(([first = name]) => first === name);
+    return paths.reduce((marked, path) => markedAt(marked, path.slice(1)), value);
   }
 
-  #json(instance: StateInstance, name: string): unknown {
-    const stored = instance.attribute(name);
-    const json = instance.wrapsDynamic && isWrapped(stored) ? stored.value : stored;
-    // A key with a letter lost would move its instance to an address that the code lacks.
-    if (JSON.stringify(json)?.includes('\uFFFD') && this.source.path !== undefined) {
-      throw new UsageError(
-        `${this.source.name} has lost a character of ${formatAddress(instance.segments)}.${name}. Save it again as UTF-8, or use --pull-state.`,
-      );
-    }
-    return json;
+  /** The same as the file has it, and without its sensitivity. It is for comparing, and never for writing. */
+  asStored(instance: StateInstance, name: string): Value | undefined {
+    if (!instance.has(name)) return undefined;
+    const value = orInvalid(`the ${name} of ${instance.resource.name} in ${this.source.name}`, undefined, () => {
+      const stored = instance.attribute(name);
+      return fromJson(instance.wrapsDynamic && isWrapped(stored) ? stored.value : stored);
+    });
+    return mark(withLineage(value, instance), this.marks);
   }
+
+  /** Whether a text in this state may not be what Terraform wrote: it has lost a character, or went through PowerShell. */
+  mayBeGarbled(text: string): boolean {
+    return this.source.isUtf16 ? /\P{ASCII}/u.test(text) : this.source.path !== undefined && text.includes('\uFFFD');
+  }
+
+  /** The marks of a value that is not known because it may be garbled. `what` names it. */
+  garbled(what: string): Marks {
+    const { name, isUtf16 } = this.source;
+    const description = isUtf16
+      ? `${what}, which is not ASCII and may be garbled, since ${name} is UTF-16 as PowerShell writes it`
+      : `${what}, which has lost a character in ${name}`;
+    const hint = 'Pass --pull-state, or save the state again as UTF-8 without the > of PowerShell.';
+    return marksOf({ kind: 'data', description, hint });
+  }
+
+  /** Whether it may hold an instance of a block under a garbled form of this key. */
+  mayHoldGarbled(address: string, key: InstanceKey | undefined): boolean {
+    if (!/\P{ASCII}/u.test(String(key))) return false;
+    const keys = this.keys(address);
+    return !keys.includes(key) && keys.some((each) => this.mayBeGarbled(String(each)));
+  }
+
+  #withoutGarbled(value: Value, what: string): Value {
+    const texts = value.kind === 'string' ? [value.value] : isMapping(value) ? [...value.entries.keys()] : [];
+    if (texts.some((text) => this.mayBeGarbled(text)))
+      return unknownValue('plan', this.garbled(what), value.kind === 'string' ? { type: STRING } : {});
+    return isCollection(value) ? mapChildren(value, (child) => this.#withoutGarbled(child, what)) : value;
+  }
+}
+
+/** Marks the part of a value that a path leads to, or else the last part on its way. */
+function markedAt(value: Value, [step, ...rest]: AttributePath): Value {
+  if (isSequence(value) && typeof step === 'number' && step < value.elements.length)
+    return { ...value, elements: value.elements.with(step, markedAt(value.elements[step] as Value, rest)) };
+  const entry = isMapping(value) && step !== undefined ? value.entries.get(String(step)) : undefined;
+  if (isMapping(value) && entry)
+    return { ...value, entries: new Map(value.entries).set(String(step), markedAt(entry, rest)) };
+  return mark(value, SENSITIVE);
 }
 
 function isWrapped(json: unknown): json is { value: unknown } {

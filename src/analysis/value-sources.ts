@@ -96,7 +96,7 @@ export function assignment(text: string, describe: (name: string) => string): Va
   return {
     files: [],
     given: (name) =>
-      text.startsWith(`${name}=`) ? givenAsText(text.slice(name.length + 1), describe(name)) : undefined,
+      text.startsWith(`${name}=`) ? givenAsText(text.slice(name.length + 1), describe(name), true) : undefined,
   };
 }
 
@@ -106,7 +106,7 @@ export function prefixedVariables(environment: EnvironmentVariables): ValueSourc
     files: [],
     given(name) {
       const text = environment[`TF_VAR_${name}`];
-      return text === undefined ? undefined : givenAsText(text, `TF_VAR_${name}`);
+      return text === undefined ? undefined : givenAsText(text, `TF_VAR_${name}`, true);
     },
   };
 }
@@ -131,10 +131,10 @@ export function unreadSource(
   };
 }
 
-export function givenAsText(text: string, description: string): Given {
+export function givenAsText(text: string, description: string, isInNoFile: boolean = false): Given {
   return (takesText) => {
-    const marks = marksOf({ kind: 'given', description });
-    if (takesText) return stringValue(text, marks);
+    const marks = marksOf({ kind: 'given', description, isInNoFile });
+    if (takesText) return stringValue(text, marks, marks);
     try {
       return mark(constantValue(parseExpression(text)), marks);
     } catch (error) {

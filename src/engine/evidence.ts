@@ -1,6 +1,7 @@
 import type { Feature } from '../analysis/language-features.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Root } from '../analysis/roots.js';
+import { gateOf } from '../analysis/secrets/gate.js';
 import type { UnreadableState } from '../analysis/state-sources.js';
 import { supportFor } from '../analysis/versions.js';
 import { cached } from '../model/groups.js';
@@ -182,7 +183,17 @@ export function unaddressable(module: Module, instance: ModuleInstance): Refusal
       : notKnown(module, parent, what, parent.expand(call.address).timing ?? 'plan', marks);
     if (refusal) return refusal;
   }
-  return undefined;
+  const isSecret = gateOf(module).hasSecretKey(instance.address ?? '');
+  return isSecret ? secretAddress(instance, 'the moves or imports') : undefined;
+}
+
+/** The refusal of `what`, such as "the moves", because an instance that they name has a secret as its key. */
+export function secretAddress(instance: ModuleInstance, what: string): Refusal {
+  return {
+    code: 'sensitive-address',
+    reason: `An instance${whereIs(instance)} has a secret as its key, and ${what} would write that key into a file.`,
+    hint: 'Key that block by names that are no secret, and move its instances with `terraform state mv`. Then run again.',
+  };
 }
 
 const unreadables = new WeakMap<Module, Unreadable | UnreadableState | undefined>();

@@ -2,6 +2,7 @@ import type { Deployment } from '../analysis/deployment.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import { movedBlocksOf, topModulesOf } from '../analysis/moved-blocks.js';
 import type { Root } from '../analysis/roots.js';
+import { gateOf, type Hashable } from '../analysis/secrets/gate.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Module as ModelModule } from '../model/module.js';
 import { formatAddress, joinAddress } from '../values/address.js';
@@ -10,6 +11,7 @@ import {
   checkVersions,
   describeOrigins,
   doubtful,
+  secretAddress,
   unaddressable,
   unreadableInputs,
   unseenCallers,
@@ -23,7 +25,8 @@ import { isRefusal, type Refusal } from './refusal.js';
 export interface Witness {
   /** An attribute, then keys and positions inside it. */
   readonly path: readonly (string | number)[];
-  readonly value: string;
+  /** A script holds only its salted hash. */
+  readonly value: Hashable;
   /** For a module instance: the resource instance inside it that holds the value. */
   readonly within?: string;
 }
@@ -82,6 +85,10 @@ export function planMoves(
   const results = module.instances.map((instance) => ({ instance, result: movesOf(instance) }));
   const fault = results.map(({ result }) => result).find(isFault);
   if (fault) return fault;
+  const gate = gateOf(module);
+  const isSecret = ({ from, to }: Move): boolean => gate.hasSecretKey(from) || gate.hasSecretKey(to);
+  const exposed = results.find(({ result }) => !undeployed && !isRefusal(result) && result.moves.some(isSecret));
+  if (exposed) return secretAddress(exposed.instance, 'the moves');
   const asCommands = stateCommands === true && !library;
   const scopes = common
     ? [{ instance: undefined, moves: common }]

@@ -1,5 +1,6 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { retiredSyntaxIn } from '../analysis/retired-syntax.js';
+import { gateOf } from '../analysis/secrets/gate.js';
 import { isLocalSource, localFolder } from '../model/calls.js';
 import { isConfiguration, isMock, isTest } from '../model/file-names.js';
 import { readSource, type Unreadable } from '../model/module.js';
@@ -64,11 +65,16 @@ export interface Problem {
   readonly message: string;
 }
 
+/** Whatever made a message, the addresses in it lose their secret keys here. */
+function throughGate(site: Node, message: string): string {
+  return message.includes('["') ? gateOf(site.module).redact(message) : message;
+}
+
 /** @internal */
 export function rewrittenSite(transform: string, site: Node, change?: Change): RewrittenSite {
-  const warnings = [...new Set(change?.warnings.get(site))];
+  const warnings = Array.from(new Set(change?.warnings.get(site)), (text) => throughGate(site, text));
   const rehearsal = change?.rehearsals.get(site);
-  const notes = [...new Set(change?.notes.get(site))];
+  const notes = Array.from(new Set(change?.notes.get(site)), (text) => throughGate(site, text));
   return {
     transform,
     address: site.top?.address ?? '',
@@ -85,7 +91,8 @@ export function rewrittenSite(transform: string, site: Node, change?: Change): R
 export function skippedSite(transform: string, site: Node, { code, reason, hint, at, place }: Refusal): SkippedSite {
   const { address, file, line } = rewrittenSite(transform, site);
   const location = locationOf(site.module.analysis.snapshot, place ?? (at ?? site).place);
-  return { transform, address, file, line, status: 'skipped', code, reason, hint, at: location, warnings: [] };
+  const words = { reason: throughGate(site, reason), hint: throughGate(site, hint) };
+  return { transform, address, file, line, status: 'skipped', code, ...words, at: location, warnings: [] };
 }
 
 function locationOf(snapshot: Snapshot, { source, start, end }: Place): Location {

@@ -1,4 +1,5 @@
 import { Analysis, CallGraphError } from '../analysis/analysis.js';
+import { gateOf } from '../analysis/secrets/gate.js';
 import { Claims } from '../edit/claims.js';
 import { joinSplices } from '../edit/join.js';
 import { EditConflict, render, type Resolved, resolve } from '../edit/resolve.js';
@@ -76,7 +77,9 @@ export class Round {
       for (const change of [...postponed].flat()) this.verdicts.set(change, 'waiting');
       for (const [group, result] of refused) {
         for (const change of group) {
-          change.refuse(planDiffers(this.definition.name, result));
+          // The path to a value that differs may hold the keys of a map.
+          const text = gateOf(change.site.module).redact(result.text);
+          change.refuse(planDiffers(this.definition.name, { ...result, text }));
           this.verdicts.set(change, 'refused');
         }
       }

@@ -1,18 +1,20 @@
 import type { Decimal } from 'decimal.js';
 import { UNMARKED } from './marks.js';
 import { decimalOf } from './numbers.js';
-import type {
-  BoolValue,
-  Mapping,
-  Marks,
-  NullValue,
-  NumberValue,
-  Sequence,
-  StringValue,
-  Timing,
-  Type,
-  Unknown,
-  Value,
+import {
+  type BoolValue,
+  LINEAGE,
+  type Lineage,
+  type Mapping,
+  type Marks,
+  type NullValue,
+  type NumberValue,
+  type Sequence,
+  type StringValue,
+  type Timing,
+  type Type,
+  type Unknown,
+  type Value,
 } from './value.js';
 
 export const ANY: Type = { kind: 'any' };
@@ -29,8 +31,8 @@ export function nullValue(type: Type = ANY, marks: Marks = UNMARKED): NullValue 
   return { kind: 'null', type, marks };
 }
 
-export function stringValue(text: string, marks: Marks = UNMARKED): StringValue {
-  return { kind: 'string', value: normalized(text), marks };
+export function stringValue(text: string, marks: Marks = UNMARKED, lineage?: Lineage): StringValue {
+  return { kind: 'string', value: normalized(text), marks, [LINEAGE]: lineage };
 }
 
 export function numberValue(number: number | string | Decimal, marks: Marks = UNMARKED): NumberValue {
@@ -101,6 +103,7 @@ export function unknownValue(
     outlines,
     mayBeNull,
     identity,
+    [LINEAGE]: lineage,
   } = shape ?? NO_SHAPE;
   return {
     kind: 'unknown',
@@ -116,6 +119,7 @@ export function unknownValue(
     outlines,
     mayBeNull,
     identity,
+    [LINEAGE]: lineage,
   };
 }
 

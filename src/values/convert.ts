@@ -32,7 +32,7 @@ import {
   withoutOptional,
 } from './types.js';
 import { attributeOf, either, elementOf, timingOf, unknownFrom, unsupported, worstTiming } from './unknowns.js';
-import type { Mapping, Marks, Type, Unknown, Value } from './value.js';
+import { LINEAGE, type Mapping, type Marks, type Type, type Unknown, type Value } from './value.js';
 
 type CollectionType = Extract<Type, { element: Type }>;
 type ObjectType = Extract<Type, { kind: 'object' }>;
@@ -162,7 +162,9 @@ function convertUnknown(value: Unknown, type: Type): Value {
   const isInFamily = (family: (type: Type) => boolean): boolean => family(value.type) && family(type);
   if (value.type.kind !== 'any' && !FAMILIES.some(isInFamily)) throw mismatch(value, type);
   if (isPrimitiveType(type))
-    return value.type.kind === type.kind ? value : unknownValue(value.timing, value.marks, { type });
+    return value.type.kind === type.kind
+      ? value
+      : unknownValue(value.timing, value.marks, { type, [LINEAGE]: value[LINEAGE] });
 
   // A summary that does not convert proves no error: the collection may be empty, or the attribute absent.
   const convertPart = (part: Value, partType: Type): Value => {

@@ -2,10 +2,11 @@ import { ANY, mapValue, NUMBER, objectValue, STRING, unknownValue } from './cons
 import { byContents, childrenOf, isCollection, isMapping, isSequence, lengthOf } from './contents.js';
 import { equals } from './equality.js';
 import { spend } from './limits.js';
+import { computedFrom, Derivation } from './lineage.js';
 import { deepMarks, joinAll, joinMarks, mark, marksOf } from './marks.js';
 import { outlinesOfEither } from './outlines.js';
 import { isMappingType, isSequenceType, listOf, mapOf, partsOf, sameType, typeOf } from './types.js';
-import type { Marks, Timing, Type, Unknown, Value } from './value.js';
+import { LINEAGE, type Marks, type Timing, type Type, type Unknown, type Value } from './value.js';
 
 const RANK = { plan: 0, unsure: 1, apply: 2 };
 
@@ -56,7 +57,8 @@ export function unknownMap(timing: Timing, marks: Marks, element?: Value, key?: 
 
 /** The result of an operation that needs all of its operands, not all of which we know. */
 export function unknownFrom(operands: readonly Value[], type: Type = ANY): Unknown {
-  return unknownValue(timingOfAll(operands) ?? 'plan', joinAll(operands.map(deepMarks)), { type });
+  const lineage = type.kind === 'string' || type.kind === 'any' ? computedFrom(operands) : undefined;
+  return unknownValue(timingOfAll(operands) ?? 'plan', joinAll(operands.map(deepMarks)), { type, [LINEAGE]: lineage });
 }
 
 /** Giving up: Terraform computes `what` from these operands, and we do not. */
@@ -69,6 +71,7 @@ export function chosenAt(timing: Timing, value: Value, marks: Marks): Value {
   if (timing === 'plan') return mark(value, marks);
   return unknownValue(worstTiming(timing, timingOf(value)), joinMarks(deepMarks(value), marks), {
     type: typeOf(value),
+    [LINEAGE]: new Derivation('whole', [value]),
   });
 }
 
@@ -152,8 +155,10 @@ function summary(values: readonly Value[], marks: Marks): Unknown {
   const present = values.filter((value) => value.kind !== 'null');
   const type = sharedType(present.map(typeOf));
   const mayBeNull = values.some((value) => value.kind === 'null' || (value.kind === 'unknown' && value.mayBeNull));
-  if (!present.some(hasParts))
-    return unknownValue(timing, marks, { type, mayBeNull, outlines: outlinesOfEither(present) });
+  if (!present.some(hasParts)) {
+    const lineage = new Derivation('whole', present);
+    return unknownValue(timing, marks, { type, mayBeNull, outlines: outlinesOfEither(present), [LINEAGE]: lineage });
+  }
 
   const shape = { type, mayBeNull, element: elementOfAll(present), key: either(present.map(keyOf)) };
   if (!present.some((value) => isMapping(value) || (value.kind === 'unknown' && value.attribute))) {

@@ -39,7 +39,15 @@ export interface Origin {
   readonly hint?: string | undefined;
   /** For an `invalid` origin that is a file: why it cannot be read, as a sentence. */
   readonly whyUnreadable?: string;
+  /** For a `given` origin: it is a flag or an environment variable, which is how secrets are kept out of files. */
+  readonly isInNoFile?: boolean;
 }
+
+/** Where the characters of a text come from; see lineage.ts. Two texts from one source have the same lineage. */
+export type Lineage = object | string;
+
+/** A symbol, so that the lineage is copied with a value and is no part of what is compared or printed of it. */
+export const LINEAGE: unique symbol = Symbol('lineage');
 
 /** Sensitivity and origins. A graph, not a set, so that joining two costs nothing however many origins they hold. */
 export interface Marks {
@@ -72,6 +80,7 @@ export interface NullValue extends Marked {
 export interface StringValue extends Marked {
   readonly kind: 'string';
   readonly value: string;
+  readonly [LINEAGE]?: Lineage | undefined;
 }
 
 export interface NumberValue extends Marked {
@@ -124,6 +133,7 @@ export interface Unknown extends Marked {
   readonly mayBeNull?: boolean;
   /** Which unknown this is. Only an evaluation that asks for identities gives one. */
   readonly identity?: Identity;
+  readonly [LINEAGE]?: Lineage | undefined;
 }
 
 /** How an unknown came about. Two unknowns that come from one operation on equal operands are equal. */

@@ -3,12 +3,15 @@ import { addedFlags, onlyForApply, unitFlags } from '../analysis/added-flags.js'
 import type { Analysis } from '../analysis/analysis.js';
 import { backendOf, dataFolderOf } from '../analysis/backend.js';
 import type { Deployment } from '../analysis/deployment.js';
+import { ModuleInstance } from '../analysis/module-instance.js';
+import { gateOf } from '../analysis/secrets/gate.js';
 import { launcherOf } from '../host/program.js';
 import { cached } from '../model/groups.js';
 import { isAbsolute, pathIn, relativePath } from '../model/paths.js';
+import { originsOf } from '../values/marks.js';
+import { timingOf } from '../values/unknowns.js';
 import { freshLabel } from './labels.js';
 import { programOf, readsVariablesEarly } from './programs.js';
-import { mayBeSecret } from './secret-variables.js';
 import { shellWord } from './shell-word.js';
 import { ownRootOf, typedFlags, workspaceOf } from './targets.js';
 
@@ -102,13 +105,21 @@ function flagsOf(analysis: Analysis, deployment: Deployment): { flags: string[];
       return `-${name}=${unit ? '"$PWD"/' : ''}${shellWord(relativePath(dir, value))}`;
     const variable = value.slice(0, value.indexOf('='));
     const isShown =
-      name !== 'var' || (typed.includes(flag) && !/\p{C}/u.test(value) && !mayBeSecret(analysis, deployment, variable));
+      name !== 'var' || (typed.includes(flag) && !/\p{C}/u.test(value) && mayPrint(analysis, deployment, variable));
     if (isShown) return `-${name}=${shellWord(value)}`;
     const standIn = `TF_VAR_${variable.replace(/\W/g, '_')}`;
     secrets.push(standIn);
     return `-var=${shellWord(`${variable}=`)}"\${${standIn}?}"`;
   });
   return { flags, secrets: [...new Set(secrets)] };
+}
+
+/** The gate knows nothing of a flag that a later file overrides, or that cannot be read. */
+function mayPrint(analysis: Analysis, deployment: Deployment, variable: string): boolean {
+  const { module } = deployment.root;
+  const value = new ModuleInstance(analysis.project, module, deployment).valueOf(`var.${variable}`);
+  const isUsed = !timingOf(value) && originsOf([value.marks]).some(({ isInNoFile }) => isInNoFile);
+  return isUsed && gateOf({ analysis, model: module }).mayPrint(value);
 }
 
 /** The default workspace is named only where another may be selected. */

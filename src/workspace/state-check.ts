@@ -2,8 +2,9 @@
  * The Node program that a state script runs before it changes anything. It is text, so that no bundler can alter it,
  * and has no single quote, so that the shell can hold it in a pair of them.
  *
- * Its input is a line for each step (its kind, two addresses and some JSON, between tabs), an empty line, and the
- * output of `state pull`. It prints a shell assignment for each step, which is empty unless the step is still to do.
+ * Its argument is the salt of the hashes. Its input is a line for each step (its kind, two addresses and some JSON, between tabs), an empty line, and the
+ * output of `state pull`. It prints a shell assignment for each step, which is empty unless the step is still to do,
+ * and for `doubt` and `has_work`.
  */
 export const STATE_CHECK = String.raw`
 const stop = (problem) => {
@@ -72,14 +73,15 @@ const read = (instance, [name, ...keys]) => {
   const isWrapped = stored instanceof Object && Object.keys(stored).sort().join() === "type,value";
   return keys.reduce((inner, key) => inner?.[key], isWrapped ? stored.value : stored)?.toString();
 };
-// Providers may fold the case of a name, or drop its final dot.
-const holds = (instance, { path, value }) => [value, value.toLowerCase().replace(/\.$/, "")].includes(read(instance, path));
+const holds = (instance, { path, hashes }) => {
+  const text = read(instance, path)?.normalize();
+  const salted = [process.argv[1], path.join("."), text].join("\0");
+  return text !== undefined && hashes.includes(require("crypto").createHash("sha256").update(salted).digest("hex").slice(0, 16));
+};
 
-for (const { kind, from, detail } of steps) {
-  if (kind === "refuse" && [...under(from)].some((instance) => instance.address === from && holds(instance, detail))) {
-    stop(from + " has the " + detail.path[0] + " of another environment.");
-  }
-}
+const unmet = steps.find(({ kind, from, detail }) =>
+  kind === "expect" && ![...under(from)].some((instance) => instance.address === from && holds(instance, detail)));
+const doubt = unmet ? unmet.from + " does not have the " + unmet.detail.path[0] + " of this environment." : "";
 
 const unchecked = new Map();
 for (const move of moves) {
@@ -113,9 +115,12 @@ for (const move of moves) {
 const byAddress = new Map(instances.map((instance) => [instance.address, instance]));
 const partOf = (part) => typeof part === "string" ? part :
   read(byAddress.get(canonical(part.address)), [part.attribute]) ?? stop("The state lacks " + part.address + "." + part.attribute + ".");
-const assignments = steps.map(({ kind, to, detail, done }, index) => {
-  const text = kind === "move" && !done ? "move" : kind === "adopt" && !byAddress.has(to) ? detail.map(partOf).join("") : "";
-  return "step_" + (index + 1) + "=\x27" + text.replace(/\x27/g, "\x27\\\x27\x27") + "\x27";
-});
-console.log(assignments.join("\n"));
+const work = steps.map(({ kind, to, detail, done }) =>
+  kind === "move" && !done ? "move" : kind === "adopt" && !byAddress.has(to) ? detail.map(partOf).join("") : "");
+const assign = (name, text) => name + "=\x27" + text.replace(/\x27/g, "\x27\\\x27\x27") + "\x27";
+console.log([
+  assign("doubt", doubt.replace(/\p{Cc}/gu, "?")),
+  assign("has_work", work.some(Boolean) ? "yes" : ""),
+  ...work.map((text, index) => assign("step_" + (index + 1), text)),
+].join("\n"));
 `;

@@ -1,17 +1,17 @@
 import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
-import type { VariableFlag } from '../analysis/options.js';
-import { isSensitive } from '../analysis/variables.js';
-import type { Move } from '../engine/moves.js';
+import { ModuleInstance } from '../analysis/module-instance.js';
 import type { FileWrite } from '../host/writer.js';
-import { addTo } from '../model/groups.js';
+import { addTo, cached } from '../model/groups.js';
 import { pathIn, relativePath } from '../model/paths.js';
 import { Source } from '../syntax/source.js';
+import { originsOf } from '../values/marks.js';
 import type { Effect } from './effects.js';
+import { type Fingerprint, fingerprintsOf } from './environment-fingerprints.js';
 import { freshLabel } from './labels.js';
+import { type PlainArgument, plainArgumentsOf } from './plain-arguments.js';
 import { DEFAULT_PROGRAM, programOf } from './programs.js';
-import { type StateScript, stateScriptText } from './state-script-text.js';
-import { type Telltale, telltaleOf } from './telltales.js';
+import { SCRIPT_PREFIX, type StateScript, stateScriptText } from './state-script-text.js';
 
 export interface StateScripts {
   readonly files: readonly FileWrite[];
@@ -26,31 +26,32 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], typed:
   const cautions: string[] = [];
   const byRoot = new Map<string, Effect[]>();
   for (const effect of effects) addTo(byRoot, effect.deployment.root.dir, effect);
+  const hasCommands = effects.some(({ commands }) => commands.moves.length + commands.imports.length > 0);
+  const fingerprints = fingerprintsByEffect(start, hasCommands ? effects : []);
 
   for (const [dir, ofRoot] of byRoot) {
     const labels = new Set<string>();
     for (const effect of ofRoot) {
       const { deployment, commands } = effect;
-      const stem = `tf-codemod-state-${freshLabel(deployment.label, labels)}`;
+      const label = freshLabel(deployment.label, labels);
+      const stem = `${SCRIPT_PREFIX}${label}`;
       if (commands.moves.length + commands.imports.length === 0) continue;
 
-      const others =
-        deployment.workspace === undefined
-          ? ofRoot.filter((other) => other !== effect && other.deployment.dir === deployment.dir)
-          : [];
-      const { telltales, lookalikes } = distinguish(start, effect, others);
+      const fingerprint = fingerprints.get(effect);
       const script: Omit<StateScript, 'earlier'> = {
         name: deployment.nameFrom(dir),
+        label,
         program: scriptProgram(deployment, programOf(start, deployment, typed)),
         isUnit: deployment.root.unit !== undefined,
         stack: stackOf(deployment),
         workspace: deployment.workspace,
-        otherWorkspaces: others
-          .map((other) => other.deployment.label)
-          .filter((label) => label !== deployment.label && label !== 'default'),
-        telltales,
+        fingerprint,
+        likelyWorkspace: deployment.label,
+        aroundLabel: aroundLabel(deployment),
         ...commands,
-        variableFlags: commands.imports.length > 0 ? importFlagsOf(deployment) : [],
+        ...(commands.imports.length > 0
+          ? importVariablesOf(start, deployment)
+          : { variableFiles: [], variablesToSupply: [] }),
       };
 
       // A script that is there may not have been run, so it stays, and the new one takes the next number.
@@ -67,8 +68,14 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], typed:
 
       const shown = snapshot.display(path);
       if (earlier.length > 0) cautions.push(`Run ${earlier.join(', then ')} before ${shown}, unless that is done.`);
-      for (const { name } of lookalikes) {
-        cautions.push(`${shown} may not tell its own state from that of ${name}. Check the backend before you run it.`);
+      if (fingerprint?.isAmbiguous) {
+        cautions.push(
+          `${shown} cannot tell its own state from another environment's, and asks. Without a terminal, check the backend and set TF_CODEMOD_CONFIRM=${label}.`,
+        );
+      }
+      if (script.variablesToSupply.length > 0) {
+        const names = script.variablesToSupply.map((name) => `TF_VAR_${name}`);
+        cautions.push(`${shown} holds no value of a --var. Set ${names.join(' and ')} before you run it.`);
       }
     }
   }
@@ -87,44 +94,59 @@ function scriptProgram({ root }: Deployment, program: string): string {
   return program !== 'terragrunt' && /^[\w-]+$/.test(program) ? program : DEFAULT_PROGRAM;
 }
 
-/** What stops a script in the other environments, and those in which nothing would. */
-function distinguish(
-  start: Analysis,
-  own: Effect,
-  others: readonly Effect[],
-): { telltales: Telltale[]; lookalikes: Deployment[] } {
+/** The fingerprints of the deployments that share their folder with another. */
+function fingerprintsByEffect(start: Analysis, effects: readonly Effect[]): Map<Effect, Fingerprint> {
+  const byFolder = new Map<string, Effect[]>();
+  for (const effect of effects) addTo(byFolder, effect.deployment.dir, effect);
+  const deployments = new Map<string, Map<string, Deployment>>();
   // State has the addresses of the code before the first step.
-  const atStart = ({ deployment }: Effect): Deployment | undefined => {
-    const root = start.roots.inside.get(deployment.root.dir);
-    return root && start.deploymentsOf(root).find(({ name }) => name === deployment.name);
-  };
-  const telltales: Telltale[] = [];
-  const lookalikes: Deployment[] = [];
-  for (const other of others.filter(({ commands }) => !failsOn(own.commands.moves, commands.moves))) {
-    const [ours, theirs] = [atStart(own), atStart(other)];
-    const telltale = ours && theirs && telltaleOf(start, theirs, ours);
-    if (telltale) telltales.push(telltale);
-    else if (JSON.stringify(own.commands) !== JSON.stringify(other.commands)) lookalikes.push(other.deployment);
-  }
-  return { telltales, lookalikes };
-}
-
-/** Whether the witnesses of our moves are enough to stop them in a state that needs theirs. */
-function failsOn(ours: readonly Move[], theirs: readonly Move[]): boolean {
-  const held = new Map(theirs.map(({ from, witness }) => [from, witness]));
-  return ours.some(({ from, witness }) => {
-    const other = held.get(from);
-    return (
-      witness && (!held.has(from) || (other?.path.join() === witness.path.join() && other.value !== witness.value))
+  const argumentsOf = ({ root: { dir }, name }: Deployment): PlainArgument[] => {
+    const root = start.roots.inside.get(dir);
+    const byName = cached(
+      deployments,
+      dir,
+      () => new Map((root ? start.deploymentsOf(root) : []).map((each) => [each.name, each])),
     );
-  });
+    const atStart = byName.get(name);
+    return atStart ? plainArgumentsOf(start, atStart) : [];
+  };
+  const found = new Map<Effect, Fingerprint>();
+  for (const sharing of byFolder.values()) {
+    // A script that knows its workspace checks that instead.
+    if (sharing.length < 2 || sharing.every(({ deployment }) => deployment.workspace !== undefined)) continue;
+    const all = fingerprintsOf(
+      sharing.map(({ commands, deployment }) => ({ commands, arguments: argumentsOf(deployment) })),
+    );
+    for (const [i, effect] of sharing.entries())
+      if (effect.deployment.workspace === undefined) found.set(effect, all[i] as Fingerprint);
+  }
+  return found;
 }
 
-/** A sensitive variable's value is never written: whoever runs the script supplies it. */
-function importFlagsOf({ environment, root, dir }: Deployment): VariableFlag[] {
-  return environment.flags.flatMap((flag): VariableFlag[] => {
-    if ('file' in flag) return [{ file: relativePath(dir, flag.file) }];
-    const address = `var.${flag.assignment.slice(0, flag.assignment.indexOf('='))}`;
-    return root.module.block(address) && !isSensitive(root.module, address) ? [flag] : [];
-  });
+/** The path of its variable file, in the two parts around its label. Its siblings' files have their labels there. */
+function aroundLabel({ files, label, dir }: Deployment): StateScript['aroundLabel'] {
+  const file = files.at(-1);
+  const path = file === undefined ? '' : relativePath(dir, file);
+  const start = path.lastIndexOf(label);
+  return start < 0 ? undefined : [path.slice(0, start), path.slice(start + label.length)];
+}
+
+/** The value of a flag is never written: whoever runs the script supplies it. */
+function importVariablesOf(
+  { project }: Analysis,
+  deployment: Deployment,
+): Pick<StateScript, 'variableFiles' | 'variablesToSupply'> {
+  const { environment, root, dir, files } = deployment;
+  const typed = environment.flags.flatMap((flag) =>
+    'file' in flag ? [] : flag.assignment.slice(0, flag.assignment.indexOf('=')),
+  );
+  const top = new ModuleInstance(project, root.module, deployment);
+  // A later file may override a flag.
+  const isNeeded = (name: string): boolean =>
+    root.module.block(`var.${name}`) !== undefined &&
+    originsOf([top.valueOf(`var.${name}`).marks]).some(({ kind, isInNoFile }) => isInNoFile || kind === 'invalid');
+  return {
+    variableFiles: files.map((file) => relativePath(dir, file)),
+    variablesToSupply: [...new Set(typed)].filter(isNeeded),
+  };
 }

@@ -114,7 +114,11 @@ check('a script imports routes with ids from state, and only in its own environm
   await sandbox.succeed('terraform apply -auto-approve -var-file=prod.tfvars');
   const apply = 'tf-codemod apply split-inline-routes . --state-commands';
   await sandbox.succeed(`${apply} --dry-run --verify --env prod.tfvars; ${apply}; test ! -e tf-codemod-imports.tf`);
-  await assertStops(sandbox, 'tf-codemod-state-dev.sh', /aws_vpc\.main has the cidr_block of another environment/);
+  await assertStops(
+    sandbox,
+    'tf-codemod-state-dev.sh',
+    /aws_vpc\.main does not have the cidr_block of this environment/,
+  );
   await sandbox.succeed(
     './tf-codemod-state-prod.sh; ./tf-codemod-state-prod.sh; terraform plan -detailed-exitcode -var-file=prod.tfvars',
   );

@@ -77,19 +77,25 @@ test('file() gives no value for a file that is not UTF-8, which Terraform reject
     assert.equal((await apply()).files, []),
   ));
 
-test('both forms of state may be UTF-16', async () => {
+test('both forms of state may be UTF-16, and then give only the keys that are ASCII', async () => {
   for (const state of [STATE, SHOWN]) {
-    await within({ 'main.tf': ROOT, 'my state.json': utf16(state) }, async () =>
-      assert.match(written(await apply('--state', 'my state.json')), MOVE),
+    await within({ 'main.tf': ROOT, 'my state.json': utf16(state.replaceAll('é', 'e')) }, async () =>
+      assert.match(written(await apply('--state', 'my state.json')), MOVE.replace('é', 'e')),
     );
+    await within({ 'main.tf': ROOT, 'my state.json': utf16(state) }, async () => {
+      const [{ code, hint }] = (await apply('--state', 'my state.json')).sites;
+      assert.is(code, 'no-value');
+      assert.match(hint, '--pull-state');
+    });
   }
 });
 
 test('a state in Latin-1 gives no key', () =>
   within({ 'main.tf': ROOT, state: Buffer.from(STATE, 'latin1') }, async () => {
-    const { status, stderr } = await apply('--state', 'state');
-    assert.is(status, 2);
-    assert.match(stderr, /state has lost a character of terraform_data\.each\[0\]\.input.*UTF-8/);
+    const { files, sites } = await apply('--state', 'state');
+    assert.equal(files, []);
+    assert.match(sites[0].reason, 'the input of terraform_data.each, which has lost a character in state');
+    assert.match(sites[0].hint, 'UTF-8');
   }));
 
 test('a .terraform-version in UTF-16 binds', () =>

@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import type { Hashable } from '../../src/analysis/secrets/gate.js';
 import { keySuffix } from '../../src/values/address.js';
 import { type StateScript, stateScriptText } from '../../src/workspace/state-script-text.js';
 import { inFolder } from '../host/folders.js';
@@ -31,13 +32,13 @@ const movesTo = (keys: string[], block = 'x.a', within?: string) =>
   keys.map((value, i) => ({
     from: `${block}[${i}]`,
     to: block + keySuffix(value),
-    witness: { path: ['input'], value, within },
+    witness: { path: ['input'], value: value as Hashable, within },
   }));
 
 async function run(
   script: Partial<StateScript>,
   resources: unknown[],
-  { workspace = 'default', fails = false, args = [] } = {},
+  { workspace = 'default', fails = false, args = [], variables = {} } = {},
 ) {
   const text = stateScriptText({
     name: 'this folder\n: > made',
@@ -45,22 +46,32 @@ async function run(
     program: 'terraform',
     isUnit: false,
     workspace: undefined,
-    otherWorkspaces: [],
-    telltales: [],
+    label: 'prod',
+    likelyWorkspace: 'prod',
+    aroundLabel: ['my ', '.tfvars'],
+    fingerprint: undefined,
     moves: [],
     imports: [],
-    variableFlags: [],
+    variableFiles: [],
+    variablesToSupply: [],
     ...script,
   });
   const state = JSON.stringify({ version: 4, resources }, null, 2);
   let result: { status: number | null; output: string; calls: string[][]; dir: string };
   await inFolder(
-    { 'a root/run.sh': text, 'a root/state': state, 'a root/workspace': `${workspace}\n`, 'my tf': TERRAFORM },
+    {
+      'a root/run.sh': text,
+      'a root/state': state,
+      'a root/workspace': `${workspace}\n`,
+      'a root/my dev.tfvars': '',
+      'a root/tf-codemod-state-qa.sh': '',
+      'my tf': TERRAFORM,
+    },
     (folder) => {
       const dir = join(folder, 'a root');
       chmodSync(join(folder, 'my tf'), 0o755);
       if (fails) writeFileSync(join(dir, 'fails'), '');
-      const env = { PATH: process.env.PATH, TF_CODEMOD_TERRAFORM: join(folder, 'my tf') };
+      const env = { PATH: process.env.PATH, TF_CODEMOD_TERRAFORM: join(folder, 'my tf'), ...variables };
       const { status, stdout, stderr } = spawnSync('sh', ['a root/run.sh', ...args], {
         cwd: folder,
         env,
@@ -145,22 +156,38 @@ test('it stops unless state holds exactly the expected instances, each with its 
   await assertStops(run({ moves }, []), 'The state is empty');
 });
 
-test("it stops in the wrong workspace, and at another environment's value", async () => {
-  const [moves, state] = [movesTo(['a']), [counted('a'), resource('b', [[undefined, 'dev']])]];
-  await assertStops(run({ moves, workspace: 'prod' }, state), 'The workspace is default, and this script is for prod.');
+const expecting = (value: string) => ({
+  expected: [{ address: 'x.b', path: ['input'], value: value as Hashable }],
+  isAmbiguous: false,
+});
+const [ONE_MOVE, IN_DEV] = [movesTo(['a']), [counted('a'), resource('b', [[undefined, 'dev']])]];
+
+test('it stops in the wrong workspace', async () => {
+  const script = { moves: ONE_MOVE, fingerprint: expecting('dev') };
   await assertStops(
-    run({ moves, otherWorkspaces: ['*', 'dev'] }, state, { workspace: 'dev' }),
-    "dev is another environment's",
+    run({ ...script, workspace: 'prod' }, IN_DEV),
+    'The workspace is default, and this script is for prod.',
   );
-  await assertStops(
-    run({ moves, telltales: [{ address: 'x.b', path: ['input'], value: 'dev' }] }, state),
-    'input of another environment',
-  );
-  const { status } = await run(
-    { moves, otherWorkspaces: ['*'], telltales: [{ address: 'x.b', path: ['input'], value: 'qa' }] },
-    state,
-  );
-  assert.is(status, 0);
+  for (const workspace of ['dev', 'qa'])
+    await assertStops(run(script, IN_DEV, { workspace }), `${workspace} is another environment's`);
+  for (const workspace of ['default', 'prod', '*']) assert.is((await run(script, IN_DEV, { workspace })).status, 0);
+});
+
+test('it stops in a state that lacks its fingerprint, unless it is told that this is the one', async () => {
+  const script = { moves: ONE_MOVE, fingerprint: expecting('qa') };
+  await assertStops(run(script, IN_DEV), 'x.b does not have the input of this environment');
+  await assertStops(run(script, IN_DEV, { variables: { TF_CODEMOD_CONFIRM: 'yes' } }), 'TF_CODEMOD_CONFIRM=prod');
+  assert.equal((await run(script, IN_DEV, { variables: { TF_CODEMOD_CONFIRM: 'prod' } })).calls, ONE_MOVE.map(mv));
+  assert.is((await run({ ...script, fingerprint: expecting('Dev.') }, IN_DEV)).status, 0);
+});
+
+test('where nothing tells the environments apart, it needs an answer or a workspace of its name', async () => {
+  const script = { moves: ONE_MOVE, fingerprint: { expected: [], isAmbiguous: true } };
+  await assertStops(run(script, IN_DEV), 'Nothing in the state tells this environment from the others');
+  for (const options of [{ variables: { TF_CODEMOD_CONFIRM: 'prod' } }, { workspace: 'prod' }])
+    assert.equal((await run(script, IN_DEV, options)).calls, ONE_MOVE.map(mv));
+  const done = await run(script, [resource('a', [['a', 'a']])]);
+  assert.equal([done.status, done.calls], [0, []]);
 });
 
 test('it carries on after any step, through moves of modules and within them', async () => {
@@ -194,10 +221,12 @@ test('an import gets its id from state, the variable files and the arguments, on
       to: `x.${name}`,
       id: [{ address: `x.a["it's"]`, attribute: 'id' }, '_$(: > made)\n'],
     })),
-    variableFlags: [{ file: 'my prod.tfvars' }, { assignment: 'a=b c' }],
+    variableFiles: ['my prod.tfvars'],
+    variablesToSupply: ['a', 'x'],
   };
   const { output, calls, dir } = await run(script, [counted("it's"), resource('done', [[undefined, '']])], {
     args: ['-var=x=1 2'],
+    variables: { TF_VAR_a: 'b c' },
   });
   assert.equal(calls.slice(1), [
     [
@@ -211,6 +240,7 @@ test('an import gets its id from state, the variable files and the arguments, on
     ],
   ]);
   assert.not.match(output, 'id-');
+  await assertStops(run(script, [counted("it's")], { args: ['-var', 'x=1'] }), 'Set TF_VAR_a');
   await assertStops(run({ imports: script.imports }, [counted('a')]), `lacks x.a["it's"].id`);
 });
 

@@ -6,6 +6,7 @@ import {
   keySuffix,
   type InstanceKey,
   literalKey,
+  mark,
   type ModuleInstance,
   textOf,
   type Value,
@@ -117,44 +118,54 @@ export function innerAddress({ within }: Holder): string | undefined {
         .join('.');
 }
 
-function partOf(value: Value, step: string | number): Value | undefined {
-  if (typeof step === 'string') return 'entries' in value ? value.entries.get(step) : undefined;
-  return 'elements' in value && value.elements.length === 1 ? value.elements[step] : undefined;
+/** The type of the resource that a holder is in. */
+export function typeOfHolder(site: Site, { within }: Holder): string {
+  return (within.at(-1) ?? site.block).type ?? '';
 }
 
-/** What state has in a holder for one instance of the site, and the key in that; undefined if it is not as expected. */
-export function readHolder(
-  site: Site,
-  holder: Holder,
-  instance: ModuleInstance,
-  key: InstanceKey,
-): { held: Value; key: string } | undefined {
-  const state = instance.deployment?.state;
+function partOf(value: Value, step: string | number): Value | undefined {
+  // What is garbled is unknown as a whole.
+  if (value.kind === 'unknown') return value;
+  const only = 'elements' in value && value.elements.length === 1 ? value.elements[Number(step)] : undefined;
+  const part = typeof step === 'string' ? 'entries' in value && value.entries.get(step) : only;
+  return part ? mark(part, value.marks) : undefined;
+}
+
+/** What state has in a holder for one instance of the site. */
+export interface Held {
+  readonly value: Value;
+  /** The texts before and after the key, as the code gives them. */
+  readonly around: readonly Value[];
+  /** Undefined if the value is not known, or lacks those texts. */
+  readonly key: string | undefined;
+}
+
+export function readHolder(site: Site, holder: Holder, instance: ModuleInstance, key: InstanceKey): Held | undefined {
+  const { state } = instance;
   const address = joinAddress(instance.address ?? '', site.block.address);
   const inner = innerAddress(holder);
   const deployed =
     inner === undefined
       ? state?.resource(address).get(key)
       : state?.resource(`${address}${keySuffix(key)}.${inner}`).get(undefined);
-  let held = deployed && state?.attribute(deployed, holder.path[0] as string);
-  const marks = held?.marks;
-  for (const step of holder.path.slice(1)) held = held && partOf(held, step);
+  let value = deployed && state?.attribute(deployed, holder.path[0] as string);
+  for (const step of holder.path.slice(1)) value = value && partOf(value, step);
 
   let scope: ModuleInstance | undefined = instance;
   for (const [depth, call] of holder.within.slice(0, -1).entries())
     scope = scope?.child(call.address, depth === 0 ? key : undefined);
-  const [prefix, suffix] = [holder.before, holder.after].map((parts) => {
-    const value = scope?.evaluate({
+  if (!value || !scope) return undefined;
+  const around = [holder.before, holder.after].map((parts) =>
+    scope.evaluate({
       kind: 'template',
       heredoc: false,
       start: 0,
       end: 0,
       parts: [{ kind: 'text', value: '', start: 0, end: 0 }, ...parts],
-    });
-    return value && textOf(value);
-  });
-  const text = held && textOf(held);
-  if (!held || !marks || text === undefined || prefix === undefined || suffix === undefined) return undefined;
+    }),
+  );
+  const [text, prefix, suffix] = [value, ...around].map((each) => textOf(each));
+  if (text === undefined || prefix === undefined || suffix === undefined) return { value, around, key: undefined };
   const fits = text.length > prefix.length + suffix.length && text.startsWith(prefix) && text.endsWith(suffix);
-  return fits ? { held: { ...held, marks }, key: text.slice(prefix.length, text.length - suffix.length) } : undefined;
+  return { value, around, key: fits ? text.slice(prefix.length, text.length - suffix.length) : undefined };
 }

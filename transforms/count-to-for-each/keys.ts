@@ -4,6 +4,7 @@ import {
   bindingsAt,
   deepMarks,
   describeOrigins,
+  gateOf,
   type InstanceKey,
   isRefusal,
   joinMarks,
@@ -72,7 +73,9 @@ function hiddenDuplicate(site: Site, list: KeyList, instance: ModuleInstance): R
     const pairs = itemsOf(value)
       .flatMap((item) => textOf(item) ?? [])
       .map((to, from) => ({ from, to }));
-    const checked = evidence.sensitive ? undefined : distinct(site, list, instance, { pairs, evidence });
+    const checked = gateOf(block.module).whySecret(value)
+      ? undefined
+      : distinct(site, list, instance, { pairs, evidence });
     if (isRefusal(checked)) return checked;
   }
   return undefined;
@@ -97,14 +100,17 @@ function keysBehindSwitches(site: Site, list: KeyList, instance: ModuleInstance)
   const value = instance.evaluate(list.unguarded[0] as ast.Expression);
   const evidence = deepMarks(value);
   const texts = itemsOf(value).map((item) => textOf(item));
-  if (!('elements' in value) || evidence.sensitive || !texts.every((text) => text !== undefined)) return undefined;
+  if (!('elements' in value) || !texts.every((text) => text !== undefined)) return undefined;
+  const why = gateOf(site.block.module).whySecret(value);
+  if (why) return sensitiveKey(site, instance, why);
   return distinct(site, list, instance, { pairs: texts.map((to, from) => ({ from, to })), evidence, isAtMost: true });
 }
 
 function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | Refusal {
   const value = instance.evaluate(list.keys);
   const marks = deepMarks(value);
-  if (marks.sensitive) return sensitiveKey(site, instance);
+  const why = gateOf(site.block.module).whySecret(value);
+  if (why) return sensitiveKey(site, instance, why);
   const late = lateKeys(site, list, instance);
   if (late) return late;
   // The number of instances is known at plan time, or the count would fail too.

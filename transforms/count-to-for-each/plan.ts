@@ -17,7 +17,7 @@ import {
 import { behindLocals, isReference, localValue } from '../shared/expressions.js';
 import { withOpenInputs } from '../shared/modules.js';
 import { type Conversion, type Verdict } from './conversion.js';
-import { keysIn, type Listed, witnessesOf } from './deployed.js';
+import { keysIn, type Listed } from './deployed.js';
 import { resourcesNamedIn } from './dependencies.js';
 import { keyListOf } from './key-lists.js';
 import { type Keys, lateKeys, listName } from './keys.js';
@@ -28,6 +28,7 @@ import { isDeployed, isRebuilt, type Site, sitesOf } from './sites.js';
 import { servesImports } from './static-references.js';
 import { settleTies } from './ties.js';
 import { repetitionReferences } from './uses.js';
+import { witnessesOf } from './witnesses.js';
 
 const plans = new WeakMap<Context<Options>, Map<Module, ReadonlyMap<Block, Verdict>>>();
 

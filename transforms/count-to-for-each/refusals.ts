@@ -59,11 +59,12 @@ export function duplicateKey(
   };
 }
 
-export function sensitiveKey({ repeat }: Site, instance: ModuleInstance): Refusal {
+/** `why` is the gate's answer. */
+export function sensitiveKey({ repeat }: Site, instance: ModuleInstance, why: string): Refusal {
   return {
     code: 'sensitive-keys',
-    reason: `The keys${whereIs(instance)} would come from a sensitive value. for_each rejects that, and the moves would write it into the code.`,
-    hint: 'Give each item a name that is not sensitive, and count those names; or wrap what is no secret in nonsensitive().',
+    reason: `The keys${whereIs(instance)} would come from a secret: it ${why}. A key is shown in every plan, and the moves would write it into the code.`,
+    hint: 'Make each item an object with a `name` that is no secret. If only the code marks it, and it is no secret, wrap it in nonsensitive().',
     at: repeat,
   };
 }

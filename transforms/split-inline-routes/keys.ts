@@ -3,6 +3,7 @@ import {
   addressesIn,
   copyOf,
   deepMarks,
+  gateOf,
   isInside,
   isSequenceType,
   notKnown,
@@ -56,7 +57,7 @@ export function keysOf(
   const isPositional = turns.length > 0 && turns.every(({ key }) => /^\d+$/.test((key && textOf(key)) ?? ''));
   const destination = (turn: Turn): Value => destinationOf(args, turn);
   const late = turns.find((turn) => isLate(destination(turn)));
-  const isSensitive = turns.some((turn) => deepMarks(destination(turn)).sensitive);
+  const isSensitive = turns.some((turn) => gateOf(table.module).whySecret(destination(turn)) !== undefined);
 
   // The table holds a route once however many keys lead to it, and only one aws_route can own it.
   if (isAll('map', 'object') && !areDistinctInEach(passes, destination)) return duplicateDestination(route.node);
@@ -159,7 +160,7 @@ function originOf(list: Expression): Expression | undefined {
 function sensitiveKey(at: Node): Refusal {
   return {
     code: 'sensitive-key',
-    reason: 'The instance keys of these routes would come from a sensitive value, which for_each rejects.',
+    reason: 'The instance keys of these routes would come from a secret, and a key is shown in every plan.',
     hint: 'Make it a map whose keys are not sensitive, or wrap what is no secret in nonsensitive(), and run again.',
     at,
   };

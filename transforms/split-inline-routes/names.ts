@@ -1,5 +1,5 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
-import { textOf } from '#analysis';
+import { gateOf } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { type Argument, destinationOf, TARGETS } from './arguments.js';
 import type { Study } from './study.js';
@@ -78,10 +78,10 @@ function candidatesFor(table: Block, studied: Study, isAlone: boolean): (string 
 }
 
 /** The one destination that a route has in every deployment, if it is no secret. */
-function fixedDestination({ args, passes }: Study): unknown {
+function fixedDestination({ route, args, passes }: Study): unknown {
   const literal = args.destinations.length === 1 ? args.destinations[0]?.attribute?.value.literal : undefined;
   const values = passes.flatMap(({ turns }) => turns.map((turn) => destinationOf(args, turn)));
-  const texts = new Set(values.map((value) => (value.marks.sensitive ? undefined : textOf(value))));
+  const texts = new Set(values.map((value) => gateOf(route.node.module).textOf(value)));
   return literal ?? (texts.size === 1 ? [...texts][0] : undefined);
 }
 

@@ -4,11 +4,17 @@ import {
   deepMarks,
   describeOrigins,
   doubtful,
+  gateOf,
   isRefusal,
+  lineageOfKey,
+  mark,
   type Marks,
   type ModuleInstance,
   notKnown,
   stringValue,
+  tupleValue,
+  UNMARKED,
+  unknownValue,
   unreadableInputs,
   type Value,
 } from '#analysis';
@@ -62,13 +68,24 @@ export function turnsOf(walk: Walk | Pin): Turns {
   return { known, refusal };
 }
 
+/** What a pinned order would hold of a collection. */
+function keysIn(value: Value): Value {
+  if (value.kind === 'unknown') return unknownValue(value.timing, value.marks);
+  if (!('entries' in value)) return value;
+  return tupleValue(
+    Array.from(value.entries.keys(), (key) => stringValue(key, UNMARKED, lineageOfKey(value, key))),
+    value.marks,
+  );
+}
+
 function turnOf(walk: Walk | Pin, instance: ModuleInstance, value: Value): Turn | Refusal | undefined {
   const { module } = walk.collection;
   const marks = 'elements' in value ? deepMarks(value) : value.marks;
-  if (marks.sensitive) {
+  const why = gateOf(module).whySecret(keysIn(value));
+  if (why) {
     return {
       code: 'sensitive-keys',
-      reason: 'The keys are sensitive, and a pinned order would write them into the code.',
+      reason: `A key ${why}, and a pinned order would write it into the code.`,
       hint: 'If only the values are secret, keep the keys in a variable of their own that is not sensitive, and walk that.',
     };
   }
@@ -110,7 +127,8 @@ function keysInState({ collection }: Walk | Pin, instance: ModuleInstance, value
     .find('resource', (resource) => forEachOf(resource)?.unwrapped.source === source)
     .first();
   const expansion = twin && deployed.expand(twin.address);
-  if (!expansion || expansion.timing || expansion.instances.length === 0) return undefined;
+  if (!expansion || expansion.instances.length === 0) return undefined;
+  if (expansion.timing) return mark(value, expansion.marks);
   const keys = expansion.instances.map(({ key }) => String(key)).sort(compareKeys);
   return { kind: 'set', elements: keys.map((key) => stringValue(key)), marks: expansion.marks };
 }

@@ -3,6 +3,7 @@ import {
   type ast,
   type Bindings,
   cached,
+  compareTexts,
   type Deployment,
   joinAddress,
   keySuffix,
@@ -27,6 +28,8 @@ interface Tally {
   resized: number;
 }
 
+type Compare = (written: string, stored: string) => boolean | undefined;
+
 export function testimonyOf(site: Block, names: ReadonlySet<string>): Testimony {
   const tallies = new Map<Deployment | undefined, Tally>();
   let contradiction: string | undefined;
@@ -38,8 +41,10 @@ export function testimonyOf(site: Block, names: ReadonlySet<string>): Testimony 
     for (const { key, bindings } of deployed.expand(site.address).instances) {
       const held = state.resource(absolute).get(key);
       for (const name of held ? names : []) {
-        const theirs = held && state.attribute(held, name);
-        if (theirs) tallyMatches(fieldOf(deployed, site.syntax, name, bindings), theirs, tally);
+        const theirs = held && state.asStored(held, name);
+        const compare: Compare = (written, stored) =>
+          compareTexts(written, stored, { state, type: site.type ?? '', attribute: name });
+        if (theirs) tallyMatches(fieldOf(deployed, site.syntax, name, bindings), theirs, tally, compare);
         if (tally.resized > 0) contradiction ??= `${absolute}${keySuffix(key)}.${name}`;
       }
     }
@@ -73,20 +78,27 @@ function fieldOf(instance: ModuleInstance, body: ast.Block, name: string, bindin
   return { kind: 'tuple', elements, marks: UNMARKED };
 }
 
-function tallyMatches(ours: Value | undefined, theirs: Value | undefined, tally: Tally, isTop: boolean = true): void {
+function tallyMatches(
+  ours: Value | undefined,
+  theirs: Value | undefined,
+  tally: Tally,
+  compare: Compare,
+  isTop: boolean = true,
+): void {
   if (!ours || !theirs) return;
   if ('elements' in ours && 'elements' in theirs) {
     if (ours.elements.length === theirs.elements.length) {
       for (const [index, element] of ours.elements.entries())
-        tallyMatches(element, theirs.elements[index], tally, false);
+        tallyMatches(element, theirs.elements[index], tally, compare, false);
       return;
     }
     tally.other++;
     if (isTop) tally.resized++;
   } else if ('entries' in ours && 'entries' in theirs) {
-    for (const [name, value] of ours.entries) tallyMatches(value, theirs.entries.get(name), tally, isTop);
+    for (const [name, value] of ours.entries) tallyMatches(value, theirs.entries.get(name), tally, compare, isTop);
   } else {
     const [written, held] = [textOf(ours), textOf(theirs)];
-    if (written && held) tally[written.toLowerCase() === held.toLowerCase() ? 'same' : 'other']++;
+    const isSame = written && held ? written.toLowerCase() === held.toLowerCase() || compare(written, held) : undefined;
+    if (isSame !== undefined) tally[isSame ? 'same' : 'other']++;
   }
 }

@@ -1,5 +1,5 @@
 import type { Node } from 'tf-codemod';
-import { type ast, deepMarks, originsOf, textOf, type Value, whereIs } from '#analysis';
+import { gateOf, type ast, deepMarks, originsOf, textOf, type Value, whereIs } from '#analysis';
 import { areDistinctKeys, isLate } from '../shared/values.js';
 import type { Entry, Keyed } from './keyed.js';
 import { keysCollide, refused, untraceable } from './refusals.js';
@@ -89,11 +89,13 @@ export function sharedIds(at: Node, where: string): Error {
 export function requireUsableKeys(at: Node, entries: readonly Entry[], where: string): void {
   const keys = entries.map(({ key }) => key);
   if (keys.some(isLate)) throw untraceable(at, 'the identity of their producer is also known only after apply');
-  if (keys.some(({ marks }) => marks.sensitive)) {
+  const gate = gateOf(at.module);
+  const why = keys.map((key) => gate.whySecret(key)).find(Boolean);
+  if (why) {
     throw refused(
       'sensitive-key',
       at,
-      `The new keys${where} would be sensitive, and Terraform rejects those in a for_each.`,
+      `The new keys${where} would come from a secret: it ${why}. A key is shown in every plan, and the moves would write it into the code.`,
       'Count or key the producer by values that are not sensitive, and run again.',
     );
   }

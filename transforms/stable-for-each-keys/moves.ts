@@ -1,5 +1,6 @@
 import type { Block, Change, Refusal } from 'tf-codemod';
 import {
+  gateOf,
   type InstanceMoves,
   joinAddress,
   keySuffix,
@@ -8,6 +9,7 @@ import {
   type Move,
   notKnown,
   planMoves,
+  secretAddress,
   textOf,
   timingOf,
   UNMARKED,
@@ -39,6 +41,8 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
       const unknown = from === undefined ? oldKeyIn(keyed, entry) : entry.key;
       if (from === undefined || to === undefined)
         return notKnown(module, instance, `a key of ${address}`, timingOf(unknown) ?? 'plan', unknown.marks);
+      if ([oldKeyIn(keyed, entry), entry.key].some((key) => gateOf(module).whySecret(key)))
+        return secretAddress(instance, `the moves of ${address}`);
       moves.push({ from: address + keySuffix(from), to: address + keySuffix(to) });
       parents.push(entry.key.marks, ...(instance.readsState ? [] : [oldKeyIn(keyed, entry).marks]));
     }
@@ -60,6 +64,9 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
         instance,
         keys.flatMap((key) => byOldKey.get(key) ?? []),
       );
+    const { state } = instance;
+    if (state && strays.some((key) => state.mayBeGarbled(String(key))))
+      return notKnown(module, instance, `the set of instances of ${address}`, 'plan', state.garbled('a key in state'));
     const unknown = entries
       .map((entry) => oldKeyIn(keyed, entry))
       .find((key) => key.kind === 'unknown' && !isLate(key));

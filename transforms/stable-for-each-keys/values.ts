@@ -1,4 +1,5 @@
 import {
+  Derivation,
   isMappingType,
   isPrimitiveType,
   isSequenceType,
@@ -45,6 +46,7 @@ export function isFailedMerge(value: Pick<Value, 'marks'>): boolean {
 export function joinKeys(prefix: Value, key: Value): Value {
   const marks = joinMarks(prefix.marks, key.marks);
   const [left, right] = [textOf(prefix), textOf(key)];
-  if (left !== undefined && right !== undefined) return stringValue(`${left}/${right}`, marks);
+  if (left !== undefined && right !== undefined)
+    return stringValue(`${left}/${right}`, marks, new Derivation('joined', [prefix, key]));
   return unknownValue(worstTiming(timingOf(prefix) ?? 'plan', timingOf(key)), marks);
 }

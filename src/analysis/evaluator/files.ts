@@ -20,6 +20,7 @@ import {
   sensitivityOnly,
   UNMARKED,
 } from '../../values/marks.js';
+import { lineageOf } from '../../values/lineage.js';
 import { setValue } from '../../values/sets.js';
 import { setOf } from '../../values/types.js';
 import { unknownFrom } from '../../values/unknowns.js';
@@ -53,7 +54,11 @@ function readerOf(name: string, scope: Scope): TerraformFunction | undefined {
   const { context } = scope;
   switch (name) {
     case 'file':
-      return strict([text], STRING, (path) => context.readFile?.(path));
+      return strict([text], STRING, (path) => {
+        const contents = context.readFile?.(path);
+        // The path picks the text, and none of its characters are in it.
+        return contents === undefined ? undefined : stringValue(contents, UNMARKED, path);
+      });
     case 'fileexists':
       return strict([text], BOOL, (path) => fileExists(path, context));
     case 'fileset':
@@ -113,7 +118,7 @@ function templateFile(path: Value, variables: Value, scope: Scope): Value | unde
   const result = scope.open(closed, variables.entries).evaluate(template);
   const marks = joinMarks(result.marks, path.marks, variables.marks, sensitivityOnly(deepMarks(variables)));
   if (result.kind !== 'string') return mark(result, marks);
-  return stringValue(source?.endsWith('\n') ? result.value : result.value.slice(0, -1), marks);
+  return stringValue(source?.endsWith('\n') ? result.value : result.value.slice(0, -1), marks, lineageOf(result));
 }
 
 /** A template file reads as a heredoc does, but for the line break before the closing marker. */

@@ -5,7 +5,8 @@ import { isMapping, isSequence } from '../../values/contents.js';
 import { convertPresent, textOf } from '../../values/convert.js';
 import { attempt, EvaluationError } from '../../values/errors.js';
 import { checkSize, sizeOf, spend } from '../../values/limits.js';
-import { joinAll, mark } from '../../values/marks.js';
+import { keepingKeys, lineageOfKey } from '../../values/lineage.js';
+import { joinAll, mark, UNMARKED } from '../../values/marks.js';
 import { isPrimitiveType } from '../../values/types.js';
 import { either, elementOf, keyOf, outerTiming, unknownList, unknownMap, worstTiming } from '../../values/unknowns.js';
 import type { Marks, Timing, Value } from '../../values/value.js';
@@ -23,7 +24,11 @@ export function loopVariables(collection: Value): Pair[] {
 }
 
 function pairsOf(collection: Value): Pair[] {
-  if (isMapping(collection)) return [...collection.entries].map(([key, value]) => ({ key: stringValue(key), value }));
+  if (isMapping(collection))
+    return [...collection.entries].map(([key, value]) => ({
+      key: stringValue(key, UNMARKED, lineageOfKey(collection, key)),
+      value,
+    }));
   if (isSequence(collection)) {
     return collection.elements.map((value, index) => ({
       key: collection.kind === 'set' ? value : numberValue(index),
@@ -129,5 +134,5 @@ export function objectFrom(
     else entries.set(name, value);
   });
   groups.forEach((group, name) => entries.set(name, tupleValue(group)));
-  return { kind: 'object', entries: inKeyOrder(entries), marks };
+  return keepingKeys({ kind: 'object', entries: inKeyOrder(entries), marks }, keys);
 }

@@ -3,16 +3,17 @@ import { BOOL, STRING, stringValue, unknownValue } from '../../values/construct.
 import { convertPresent } from '../../values/convert.js';
 import { attempt } from '../../values/errors.js';
 import { checkLength, spendOnText } from '../../values/limits.js';
-import { joinAll } from '../../values/marks.js';
+import { Derivation } from '../../values/lineage.js';
+import { joinAll, UNMARKED } from '../../values/marks.js';
 import { outlinesOfJoined } from '../../values/outlines.js';
 import { worstTiming } from '../../values/unknowns.js';
-import type { Marks, Timing, Value } from '../../values/value.js';
+import { LINEAGE, type Marks, type Timing, type Value } from '../../values/value.js';
 import { loop } from './loops.js';
 import { reachedBy, type Scope } from './scope.js';
 
 export function evaluateTemplate(node: Template, scope: Scope): Value {
   const first = node.parts[0];
-  if (node.parts.length === 1 && first?.kind === 'text') return stringValue(first.value);
+  if (node.parts.length === 1 && first?.kind === 'text') return stringValue(first.value, UNMARKED, node);
   if (first?.kind === 'interpolation' && isWrapper(node)) return scope.evaluate(first.expression);
 
   const marks = new Set<Marks>();
@@ -20,6 +21,7 @@ export function evaluateTemplate(node: Template, scope: Scope): Value {
   let text = '';
   /** The text so far, up to its last unknown part. */
   const head: (string | Value)[] = [];
+  const interpolated: Value[] = [];
   let hasUnknownDirective = false;
   const use = (value: Value): Value => {
     marks.add(value.marks);
@@ -31,6 +33,7 @@ export function evaluateTemplate(node: Template, scope: Scope): Value {
       if (part.kind === 'text') text += part.value;
       else if (part.kind === 'interpolation') {
         const value = use(convertPresent(scope.evaluate(part.expression), STRING, 'an interpolated value'));
+        interpolated.push(value);
         if (value.kind === 'string') text += value.value;
         else {
           head.push(text, value);
@@ -51,9 +54,10 @@ export function evaluateTemplate(node: Template, scope: Scope): Value {
   };
   render(node.parts);
   spendOnText(text.length);
-  if (!timing) return stringValue(text, joinAll(marks));
+  const lineage = interpolated.length > 0 ? new Derivation('joined', interpolated) : node;
+  if (!timing) return stringValue(text, joinAll(marks), lineage);
   const outlines = hasUnknownDirective ? undefined : outlinesOfJoined([...head, text]);
-  return unknownValue(timing, joinAll(marks), { type: STRING, outlines });
+  return unknownValue(timing, joinAll(marks), { type: STRING, outlines, [LINEAGE]: lineage });
 }
 
 /** Whether this is `"${x}"`, which gives x itself and not its text. Spaces that `~` strips still make it text. */

@@ -1,13 +1,14 @@
 import type { Bindings } from '../../analysis/evaluator/evaluate.js';
 import type { Repetition } from '../../analysis/expansion.js';
 import type { ModuleInstance } from '../../analysis/module-instance.js';
+import { type Gate, gateOf } from '../../analysis/secrets/gate.js';
 import { unwrap } from '../../model/body.js';
 import { rootOf, targetOf } from '../../model/references.js';
 import type { Expression } from '../../syntax/ast.js';
 import { joinAddress, keySuffix } from '../../values/address.js';
-import { textOf } from '../../values/convert.js';
 import { deepMarks } from '../../values/marks.js';
-import { doubtful, notKnown } from '../evidence.js';
+import { attributeOf } from '../../values/unknowns.js';
+import { doubtful, notKnown, secretAddress } from '../evidence.js';
 import type { ImportCommand, StateAttribute } from './commands.js';
 import type { ImportTarget } from './target.js';
 import { isRefusal, type Refusal } from '../refusal.js';
@@ -23,7 +24,15 @@ export function literalInstances(target: ImportTarget, instance: ModuleInstance)
   }
   const { timing, marks, instances } = target.expand(instance.deployed ?? instance);
   const what = `the set of instances of ${address}`;
-  return timing ? notKnown(module, instance, what, timing, marks) : (doubtful(instance, what, marks) ?? instances);
+  if (timing) return notKnown(module, instance, what, timing, marks);
+  const gate = gateOf(module);
+  const hasSecretKey = ({ bindings }: Repetition): boolean => {
+    const each = bindings.get('each');
+    const key = each && attributeOf(each, 'key');
+    return key !== undefined && gate.whySecret(key) !== undefined;
+  };
+  if (instances.some(hasSecretKey)) return secretAddress(instance, `the imports of ${address}`);
+  return doubtful(instance, what, marks) ?? instances;
 }
 
 export function addressOf(target: ImportTarget, instance: ModuleInstance, { key }: Repetition): string {
@@ -67,17 +76,19 @@ function partOf(
   const value = deployed.evaluate(piece, bindings);
   const marks = deepMarks(value);
   const what = `the import id of ${block.address}`;
-  if (marks.sensitive) {
+  const gate = gateOf(block.module);
+  const why = gate.whySecret(value);
+  if (why) {
     return {
       code: 'sensitive-id',
-      reason: `The import id of ${block.address} holds a sensitive value, which would have to be written out.`,
+      reason: `A part of the import id of ${block.address} ${why}, and would have to be written out.`,
       hint: 'With Terraform 1.7 or later and without --state-commands, the id is an expression.',
     };
   }
-  const text = textOf(value);
+  const text = gate.textOf(value);
   const doubt = doubtful(instance, what, marks);
   if (text !== undefined && !doubt) return text;
-  const found = stateAttribute(deployed, piece, bindings) ?? doubt;
+  const found = stateAttribute(gate, deployed, piece, bindings) ?? doubt;
   if (found) return found;
   // Whatever an id reads is deployed already, so it is only the value that we lack.
   const refusal = notKnown(block.module, instance, what, 'plan', marks);
@@ -91,7 +102,12 @@ function partOf(
 }
 
 /** For `TYPE.NAME.ATTRIBUTE` or `TYPE.NAME[KEY].ATTRIBUTE`, where state has it. */
-function stateAttribute(instance: ModuleInstance, piece: Expression, bindings: Bindings): StateAttribute | undefined {
+function stateAttribute(
+  gate: Gate,
+  instance: ModuleInstance,
+  piece: Expression,
+  bindings: Bindings,
+): StateAttribute | undefined {
   const root = rootOf(piece);
   if (piece.kind !== 'traversal' || root === undefined) return undefined;
   const { address, used } = targetOf(root, piece.steps);
@@ -103,7 +119,7 @@ function stateAttribute(instance: ModuleInstance, piece: Expression, bindings: B
   if (kind === 'single') return steps.length === 0 ? { address: absolute, attribute: last.name } : undefined;
   const [step] = steps;
   const key = steps.length === 1 && step?.kind === 'index-step' ? instance.evaluate(step.key, bindings) : undefined;
-  const text = key && !key.marks.sensitive ? textOf(key) : undefined;
+  const text = key && gate.textOf(key);
   if (text === undefined) return undefined;
   return { address: absolute + keySuffix(kind === 'count' ? Number(text) : text), attribute: last.name };
 }

@@ -1,11 +1,11 @@
 import type { ModuleInstance } from '../../analysis/module-instance.js';
 import { bindingsAt } from '../../analysis/scopes.js';
+import { gateOf } from '../../analysis/secrets/gate.js';
 import { unwrap } from '../../model/body.js';
 import { namesBound, rootOf } from '../../model/references.js';
 import type * as ast from '../../syntax/ast.js';
 import { literalKey } from '../../values/address.js';
 import { toJson } from '../../values/json.js';
-import { deepMarks } from '../../values/marks.js';
 import { timingOf } from '../../values/unknowns.js';
 import type { Value } from '../../values/value.js';
 import { Collection } from '../collection.js';
@@ -16,7 +16,7 @@ import { Node } from './node.js';
 export interface Evaluation {
   /** Undefined where the module's callers are out of sight. */
   readonly deployment: string | undefined;
-  /** The module instance, such as `module.vpc["blue"]`; empty in a root, and undefined if its key is not known. */
+  /** The module instance, such as `module.vpc["blue"]`; empty in a root, and undefined if its key is not known or is secret. */
   readonly module: string | undefined;
   /** `known-at-plan` is known to Terraform when it plans, but not to us. */
   readonly status: 'known' | 'sensitive' | 'known-at-plan' | 'known-after-apply' | 'unknown-timing';
@@ -66,11 +66,15 @@ export class Expression extends Node {
 
   /** Its value in each deployment, for each instance of its module and its block. */
   evaluate(): Evaluation[] {
+    const gate = gateOf(this.module);
     return this.module.instances.flatMap((instance) =>
       this.valuesIn(instance).map((value): Evaluation => {
-        const where = { deployment: instance.deployment?.name, module: instance.address };
+        const where = {
+          deployment: instance.deployment?.name,
+          module: gate.hasSecretKey(instance.address ?? '') ? undefined : instance.address,
+        };
         const timing = timingOf(value);
-        if (deepMarks(value).sensitive) return { ...where, status: 'sensitive' };
+        if (gate.whySecret(value)) return { ...where, status: 'sensitive' };
         return timing ? { ...where, status: STATUS[timing] } : { ...where, status: 'known', value: toJson(value) };
       }),
     );

@@ -5,7 +5,7 @@ import {
   NUMBER,
   numberValue,
   STRING,
-  stringList,
+  stringValue,
   tupleValue,
   unknownValue,
   compareText,
@@ -14,6 +14,7 @@ import { isCollection, isSequence, lengthOf } from '../contents.js';
 import { commonType, convert, textOf } from '../convert.js';
 import { distinctValues, identityOf } from '../equality.js';
 import { sizeOf, spend } from '../limits.js';
+import { lineageOf } from '../lineage.js';
 import { deepMarks, joinAll, joinMarks, mark, UNMARKED } from '../marks.js';
 import { isMappingType, isPrimitiveType, isSequenceType, listOf, typeOf, unify } from '../types.js';
 import {
@@ -35,7 +36,6 @@ import {
   type FunctionTable,
   int64,
   integer,
-  list,
   rest,
   strict,
   structural,
@@ -169,7 +169,14 @@ function sort(source: Value): Value {
   const marks = deepMarks(source);
   if (source.kind === 'unknown') return unknownList(source.timing, marks, unknownFrom([source], STRING));
   spend(sizeOf(source));
-  if (!timingOf(source)) return stringList(list(text).read(source).sort(compareText), marks);
+  if (!timingOf(source)) {
+    const texts = elementsOf(source).map((element) => stringValue(text.read(element), UNMARKED, lineageOf(element)));
+    return listValue(
+      texts.sort((a, b) => compareText(a.value, b.value)),
+      STRING,
+      marks,
+    );
+  }
   const unknown = unknownFrom([source], STRING);
   return listValue(
     elementsOf(source).map(() => unknown),

@@ -3,7 +3,8 @@ import { listValue, mapValue, objectValue, STRING, stringList, stringValue, tupl
 import { childrenOf, isMapping, isSequence } from '../contents.js';
 import { convert } from '../convert.js';
 import { spend } from '../limits.js';
-import { deepMarks, joinAll, joinMarks, mark } from '../marks.js';
+import { lineageOfKey } from '../lineage.js';
+import { deepMarks, joinAll, joinMarks, mark, UNMARKED } from '../marks.js';
 import { isMappingType, listOf, mapOf, sameType, typeOf } from '../types.js';
 import {
   attributeOf,
@@ -44,13 +45,8 @@ function keys(source: Value): Value {
   if (!isMapping(source))
     return unknownList(outerTiming([source]) ?? 'plan', source.marks, convert(keyOf(source), STRING));
   spend(source.entries.size);
-  const names = [...source.entries.keys()];
-  return source.kind === 'map'
-    ? stringList(names, source.marks)
-    : tupleValue(
-        names.map((name) => stringValue(name)),
-        source.marks,
-      );
+  const names = Array.from(source.entries.keys(), (name) => stringValue(name, UNMARKED, lineageOfKey(source, name)));
+  return source.kind === 'map' ? listValue(names, STRING, source.marks) : tupleValue(names, source.marks);
 }
 
 function values(source: Value): Value {

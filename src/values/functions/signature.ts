@@ -4,6 +4,7 @@ import { isSequence } from '../contents.js';
 import { convert, convertPresent, textOf } from '../convert.js';
 import { EvaluationError } from '../errors.js';
 import { sizeOf, spend } from '../limits.js';
+import { resultOf } from '../lineage.js';
 import { deepMarks, joinAll, mark } from '../marks.js';
 import { listOf } from '../types.js';
 import { timingOfAll, unknownFrom, unsupported } from '../unknowns.js';
@@ -101,7 +102,7 @@ export function strict<Args extends unknown[]>(
     const value =
       typeof result === 'string' ? stringValue(result) : typeof result === 'boolean' ? boolValue(result) : result;
     spend(sizeOf(value));
-    return mark(value, joinAll(args.map(deepMarks)));
+    return mark(resultOf(value, args), joinAll(args.map(deepMarks)));
   };
 }
 

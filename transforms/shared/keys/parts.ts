@@ -1,11 +1,22 @@
 // What is known of a list's items, and of each attribute of them, from their values, their origins and their uses.
 import type { Expression } from 'tf-codemod';
-import { attributeOf, cached, deepMarks, textOf, type Type, typeOf, type Value } from '#analysis';
+import {
+  attributeOf,
+  cached,
+  type Gate,
+  gateOf,
+  namesSecret,
+  takesSecret,
+  textOf,
+  type Type,
+  typeOf,
+  type Value,
+} from '#analysis';
 import { isReference } from '../expressions.js';
 import { isLate } from '../values.js';
 import { type ItemOrigins, itemOrigins, type ListCode } from './item-origins.js';
 import { type ItemRead, itemReads } from './item-reads.js';
-import { isPlural, namesDocument, namesName, namesScalar, namesSecret, namesText } from './vocabulary.js';
+import { isPlural, namesDocument, namesName, namesScalar, namesText } from './vocabulary.js';
 
 /** `scalar` is a string or a number, and `unknown` may be anything. */
 export type Shape = 'string' | 'scalar' | 'bool' | 'list' | 'object' | 'unknown';
@@ -35,6 +46,11 @@ export class Items {
     readonly lists: readonly ListCode[],
     readonly values: readonly Value[],
   ) {}
+
+  get gate(): Gate | undefined {
+    const [list] = this.lists;
+    return list && gateOf(list.node.module);
+  }
 
   get reads(): readonly ItemRead[] {
     return (this.#reads ??= itemReads(this.lists));
@@ -126,7 +142,7 @@ export class Part {
   }
 
   get flaw(): Flaw | undefined {
-    if (this.values.some((value) => deepMarks(value).sensitive)) return 'sensitive';
+    if (this.#hasSecretValue()) return 'sensitive';
     if (this.values.some(isLate)) return 'late';
     if (this.#isSecret()) return 'secret';
     return this.#isDocument() ? 'document' : undefined;
@@ -163,6 +179,21 @@ export class Part {
     return this.origins.names.some(namesText) ? 'string' : 'scalar';
   }
 
+  #hasSecretValue(): boolean {
+    const { gate, values: lists } = this.items;
+    const isSecret = (value: Value | undefined, list: number): boolean =>
+      value !== undefined && gate?.whySecret(value, lists[list]?.marks) !== undefined;
+    // An item that we have no value for is known by where it goes.
+    const isMarked = ({ at, argument }: ItemRead): boolean =>
+      argument !== undefined &&
+      at.parent === at.top &&
+      !namesSecret(argument) &&
+      takesSecret(at.top?.type ?? '', [argument]);
+    if (this.columns.some((column, list) => column.some((value) => isSecret(value, list)))) return true;
+    return this.values.every(({ kind }) => kind === 'unknown') && this.reads.some(isMarked);
+  }
+
+  /** A key is written into moves and shown in every plan, so what is named as a secret is one even if nothing marks it. */
   #isSecret(): boolean {
     const [names, uses] = [[this.name, ...this.origins.names], this.#arguments()];
     if (uses.some((name) => name !== 'secret' && namesSecret(name))) return true;

@@ -30,14 +30,6 @@ function endsWith(...alternatives: readonly string[]): (name: string) => boolean
   };
 }
 
-/** A key is written into moves and shown in every plan, so these are secrets even if nothing marks them. */
-export const namesSecret = endsWith(
-  'pass(word|wd|phrase|code)?(_hash)?|pwd?|psk|token|credential|apikey|connection_string',
-  'secret(_string|_value|_data|_binary)?',
-  '(private|secret|api|access|shared|preshared|license|auth|encryption)_key(_pem)?',
-  'activation_code',
-);
-
 export const namesDocument = endsWith(
   'policy|json|yaml|document|user_data|script|content|body|template|definition|manifest|pem|certificate',
 );

@@ -6,18 +6,19 @@ const QUEUES = [NAMES_INPUT, countedQueue('jobs', 'var.names')];
 const MODULE: Tree = [['modules/queues/main.tf', QUEUES.join('\n')]];
 const SHARED_LIST = 'names = ["a", "b", "c"]\n';
 const STAGE_INPUT = 'variable "stage" {\n  type = string\n}\n';
+const TOPIC = 'resource "aws_sns_topic" "alerts" {\n  name = "alerts-${var.stage}"\n}\n';
 
 const listOf = (index: number): string => `["a-${index}", "b-${index}", "c-${index}"]`;
 
 /** Each file is an environment of every root, unless it is named after one. */
-function besideVariableFiles(size: number, fileName: string): Tree {
-  return times(
-    size,
-    (index): Tree => [
-      ...rootWith([STAGE_INPUT, ...QUEUES], `live/root-${index}`),
-      [`vars/${fileName}-${index}.tfvars`, `stage = "stage-${index}"\n${SHARED_LIST}`],
-    ],
-  ).flat();
+function besideVariableFiles(roots: number, files: number, fileName: string): Tree {
+  return [
+    ...times(roots, (index) => rootWith([STAGE_INPUT, ...QUEUES, TOPIC], `live/root-${index}`)).flat(),
+    ...times(files, (index): Tree[number] => [
+      `vars/${fileName}-${index}.tfvars`,
+      `stage = "stage-${index}"\n${SHARED_LIST}`,
+    ]),
+  ];
 }
 
 /** The environments have the list in different orders, so each needs a script of its own. */
@@ -26,8 +27,7 @@ function environments(size: number): Tree {
     `stage-${index}.tfvars`,
     `stage = "stage-${index}"\nnames = ${index % 2 === 0 ? '["a", "b", "c"]' : '["c", "a", "b"]'}\n`,
   ];
-  const topic = 'resource "aws_sns_topic" "alerts" {\n  name = "alerts-${var.stage}"\n}\n';
-  return [...rootWith([STAGE_INPUT, ...QUEUES, topic]), ...times(size, file)];
+  return [...rootWith([STAGE_INPUT, ...QUEUES, TOPIC]), ...times(size, file)];
 }
 
 function call(index: number, source: string): string {
@@ -57,13 +57,25 @@ export const DEPLOYMENTS: Dimensions = {
     name: 'roots beside a variable file named after each',
     size: 40,
     command: DRY_RUN,
-    treeOf: (size) => besideVariableFiles(size, 'root'),
+    treeOf: (size) => besideVariableFiles(size, size, 'root'),
   },
   'shared-files': {
     name: 'roots beside as many variable files that all of them may use',
     size: 40,
     command: DRY_RUN,
-    treeOf: (size) => besideVariableFiles(size, 'stage'),
+    treeOf: (size) => besideVariableFiles(size, size, 'stage'),
+  },
+  'roots-of-25-stages': {
+    name: 'roots beside 25 variable files that all of them may use',
+    size: 40,
+    command: DRY_RUN,
+    treeOf: (size) => besideVariableFiles(size, 25, 'stage'),
+  },
+  'own-files': {
+    name: 'variable files of one root',
+    size: 300,
+    command: DRY_RUN,
+    treeOf: (size) => besideVariableFiles(1, size, 'stage'),
   },
   environments: {
     name: 'environments that share a list, with `--state-commands`',

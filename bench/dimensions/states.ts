@@ -1,5 +1,5 @@
 // Larger states, more states, and more sites to hold against a state.
-import { countedQueue, names, rootWith, type Tree, times } from '../trees.js';
+import { countedQueue, NAMES_INPUT, names, rootWith, type Tree, times } from '../trees.js';
 import { type Dimensions, DRY_RUN } from './dimension.js';
 
 const MEGABYTES_IN_A_STATE = 20;
@@ -42,6 +42,40 @@ export const STATES: Dimensions = {
       times(Math.ceil(size / MEGABYTES_IN_A_STATE), (index) =>
         rootWithDenseState(Math.min(MEGABYTES_IN_A_STATE, size - index * MEGABYTES_IN_A_STATE), `root-${index}`),
       ).flat(),
+  },
+  workspaces: {
+    name: 'workspaces, each with a state and a variable file',
+    size: 100,
+    command: DRY_RUN,
+    treeOf: (size) => [
+      ...rootWith([
+        NAMES_INPUT,
+        'variable "stage" {}\n',
+        countedQueue('jobs', 'var.names').replace('jobs-', '${var.stage}-'),
+      ]),
+      ...times(
+        size,
+        (index): Tree => [
+          [`s${index}.tfvars`, `stage = "s${index}"\nnames = ["a", "b", "c"]\n`],
+          [
+            `terraform.tfstate.d/s${index}/terraform.tfstate`,
+            stateOf([queues('jobs', (at) => ({ name: `s${index}-${'abc'[at]}` }))]),
+          ],
+        ],
+      ).flat(),
+    ],
+  },
+  'keys-in-state': {
+    name: 'sites over one list that only state shows',
+    size: 100,
+    command: DRY_RUN,
+    treeOf: (size) => [
+      ...rootWith([NAMES_INPUT, ...times(size, (index) => countedQueue(`q${index}`, 'var.names'))]),
+      [
+        'terraform.tfstate',
+        stateOf(times(size, (index) => queues(`q${index}`, (at) => ({ name: `q${index}-${'abc'[at]}` })))),
+      ],
+    ],
   },
   unconfirmed: {
     name: 'sites over one list that state cannot confirm, for `check`',

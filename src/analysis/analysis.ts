@@ -3,16 +3,15 @@ import type { Module, Unreadable } from '../model/module.js';
 import { Project, type TerragruntCopies } from '../model/project.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { admittedReleases } from './admitted-releases.js';
-import { compareModuleWithState, noAgreement } from './agreement.js';
 import { ComputedSources } from './computed-sources.js';
-import { Deployment, type RootSetting } from './deployment.js';
-import { type Environment, Environments } from './environments.js';
+import { Deployment } from './deployment.js';
+import { Environments } from './environments.js';
 import { MAX_INSTANCES, MAX_MODULE_DEPTH } from './limits.js';
 import { ModuleInstance } from './module-instance.js';
 import { type DeploymentOptions, listOf } from './options.js';
 import { otherEnvironmentsOf } from './other-environments.js';
 import { type Root, Roots, unitByUnit } from './roots.js';
-import type { StateSource } from './state.js';
+import { deploymentsWithStates } from './state-pairing.js';
 import { StateCache, StateSources, type UnreadableState } from './state-sources.js';
 import { TerragruntUnits } from './terragrunt/units.js';
 import type { Constraint } from './versions.js';
@@ -98,7 +97,7 @@ export class Analysis {
           hasVariableFile,
         };
         const plainCounts = plain && (others.length === 0 || new Deployment(setting, plain).unset.length === 0);
-        const known = this.#withStates(
+        const known = deploymentsWithStates(
           setting,
           plainCounts ? [plain, ...others] : others,
           this.#states.of(alone).states,
@@ -124,6 +123,7 @@ export class Analysis {
       ...(root.units ?? []).flatMap((unit) => unit.unreadable),
       ...(this.project.moduleAt(root.dir)?.unreadable ?? []),
       ...unitByUnit(root).flatMap((alone) => this.#states.of(alone).unreadable),
+      ...(this.options.stateCommands ? this.#withoutScripts(root) : []),
     ];
   }
 
@@ -194,41 +194,17 @@ export class Analysis {
     });
   }
 
+  /** Each environment needs a script of its own, which those in a pool cannot have. */
+  #withoutScripts(root: Root): UnreadableState[] {
+    return this.deploymentsOf(root).flatMap(({ environment: { pool } }) =>
+      pool
+        ? { path: pool.files[0], message: `It is ${pool.name}, each of which needs a script.`, hint: pool.hint }
+        : [],
+    );
+  }
+
   #rootsOf(module: Module, served?: Module): readonly Root[] {
     const presumed = module === served ? undefined : this.roots.presumed(module);
     return presumed ? [presumed] : this.roots.of(module);
-  }
-
-  /** Each state goes with the environment of its workspace or, failing that, the one that it agrees with best. */
-  #withStates(
-    setting: RootSetting,
-    environments: readonly Environment[],
-    states: readonly StateSource[],
-  ): Deployment[] {
-    const unpaired = new Set(environments);
-    const paired = states.map((state) => {
-      const named = environments.filter(
-        ({ workspace }) => workspace !== undefined && workspace === (state.workspace ?? 'default'),
-      );
-      const free = environments.filter(({ workspace }) => workspace === undefined || state.workspace === undefined);
-      const fitting = [named, free, [{ workspace: state.workspace, flags: [] }]].find(
-        (each) => each.length > 0,
-      ) as Environment[];
-      const candidates = fitting.map((environment) => new Deployment(setting, environment, state));
-      const faults = (deployment: Deployment): number => {
-        const agreement = noAgreement();
-        compareModuleWithState(
-          new ModuleInstance(this.project, setting.root.module, deployment, undefined, true),
-          agreement,
-        );
-        const isNamesake = deployment.label === state.workspace || state.name.includes(deployment.label);
-        return agreement.mismatches.length * 4 + (isNamesake ? 0 : 2) + (unpaired.has(deployment.environment) ? 0 : 1);
-      };
-      const scores = candidates.length === 1 ? [0] : candidates.map(faults);
-      const best = candidates[scores.indexOf(Math.min(...scores))] as Deployment;
-      unpaired.delete(best.environment);
-      return best;
-    });
-    return [...paired, ...[...unpaired].map((environment) => new Deployment(setting, environment))];
   }
 }

@@ -45,7 +45,7 @@ export class Deployment {
     this.state = state && new State(setting.project, setting.root, state);
     const typed = environment.flags.map((flag) =>
       'file' in flag
-        ? variableFile(setting.project.snapshot, flag.file)
+        ? (environment.pool ?? variableFile(setting.project.snapshot, flag.file))
         : assignment(flag.assignment, (name) => `--var ${name}`),
     );
     this.#values = layered([setting.values, ...typed]);
@@ -75,7 +75,8 @@ export class Deployment {
   get name(): string {
     const { snapshot } = this.setting.project;
     const dir = snapshot.display(this.dir);
-    const parts = this.files.map((file) => snapshot.display(file));
+    const { pool } = this.environment;
+    const parts = pool ? [pool.name] : this.files.map((file) => snapshot.display(file));
     if (this.workspace === undefined && this.state?.source.path !== undefined) parts.push(this.state.source.name);
     const where = this.workspace === undefined ? (dir === '.' ? './' : dir) : `${dir}@${this.workspace}`;
     return parts.length > 0 ? `${where} with ${parts.join(', ')}` : where;
@@ -83,7 +84,8 @@ export class Deployment {
 
   /** The same for a comment in a file in `dir`, which must hold wherever the tree is checked out. */
   nameFrom(dir: string): string {
-    const files = this.files.map((file) => relativePath(this.dir, file));
+    const { pool } = this.environment;
+    const files = pool ? ['each variable file beside it'] : this.files.map((file) => relativePath(this.dir, file));
     const workspace = this.workspace === undefined ? '' : `, workspace ${this.workspace}`;
     return `${relativePath(dir, this.dir) || 'this folder'}${workspace}${files.length > 0 ? `, with ${files.join(' and ')}` : ''}`;
   }
@@ -103,7 +105,7 @@ export class Deployment {
   get unset(): string[] {
     const { module } = this.root;
     const required = module.blocks('variable').filter(({ address }) => !module.argument(address, 'default'));
-    return required.map(({ address }) => address).filter((address) => this.#given(address) === undefined);
+    return required.map(({ address }) => address).filter((address) => !this.#isSet(address));
   }
 
   /** The value of one of the root's variables. It is computed once, so that every reader gets the same lineage. */
@@ -133,6 +135,13 @@ export class Deployment {
   /** Finds who sets a variable, without evaluating anything yet. */
   #given(address: string): Given | undefined {
     return this.#values.given(address.slice('var.'.length));
+  }
+
+  #isSet(address: string): boolean {
+    const name = address.slice('var.'.length);
+    const { pool } = this.environment;
+    if (pool?.given(name) && !pool.alwaysSets(name)) return this.setting.values.given(name) !== undefined;
+    return this.#given(address) !== undefined;
   }
 
   #takesText(address: string): boolean {

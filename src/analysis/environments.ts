@@ -3,6 +3,7 @@ import { ancestorsOf, isWithin, parentOf } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import { ReadError } from '../model/reader.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
+import type { FilePool } from './file-pool.js';
 import { type DeploymentOptions, listOf, type VariableFlag, variableFlagsOf } from './options.js';
 import { valuesWithoutFlags } from './root-values.js';
 import { type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
@@ -15,6 +16,8 @@ export interface Environment {
   readonly flags: readonly VariableFlag[];
   /** Whether the user has said which files it has, with `--env` or `--var-file`. */
   readonly isNamed?: boolean;
+  /** The files that its one variable file stands for. */
+  readonly pool?: FilePool;
 }
 
 /** A flag of the form `[ROOT[@WORKSPACE]=]VALUE`, taken apart. */
@@ -71,12 +74,14 @@ export class Environments {
     const assignments = flags.filter((flag) => 'assignment' in flag);
     const named = flags.flatMap((flag) => ('file' in flag ? flag.file : []));
     const loaded = new Set([...named, ...this.#filesAccountedFor(root)]);
-    const found = this.#found.of(root).filter((file) => !loaded.has(file) && !this.roots.terragrunt.isCopiedFile(file));
+    const { files, pools } = this.#found.of(root);
+    const found = files.filter((file) => !loaded.has(file) && !this.roots.terragrunt.isCopiedFile(file));
     return {
       plain: { workspace: undefined, flags: named.length > 0 ? [] : assignments },
       others: [
         ...(named.length > 0 ? [{ workspace: undefined, flags, isNamed: true }] : []),
         ...found.map((file) => ({ workspace: undefined, flags: [{ file }, ...assignments] })),
+        ...pools.map((pool) => ({ workspace: undefined, flags: [{ file: pool.files[0] }, ...assignments], pool })),
       ],
     };
   }

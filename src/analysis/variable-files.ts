@@ -8,11 +8,12 @@ import {
   isTest,
 } from '../model/file-names.js';
 import { addTo, cached } from '../model/groups.js';
-import { readSource } from '../model/module.js';
 import { ancestorsOf, isWithin, parentOf } from '../model/paths.js';
 import type { Project } from '../model/project.js';
-import { Source } from '../syntax/source.js';
+import { FilePool } from './file-pool.js';
+import { MAX_SHARED_ENVIRONMENTS } from './limits.js';
 import type { Root } from './roots.js';
+import { FileGroup, SharedFiles } from './shared-variable-files.js';
 
 interface Index {
   /** By the folder of the nearest module or unit around the file. */
@@ -21,40 +22,11 @@ interface Index {
   readonly shared: Map<string, SharedFiles>;
 }
 
-/** Variable files that lie beside some roots, and in none of them. */
-class SharedFiles {
-  readonly #rootNames: ReadonlySet<string>;
-  readonly #loaded: ReadonlySet<string>;
-  readonly #byRootName = new Map<string | undefined, string[]>();
-
-  constructor(
-    private readonly dir: string,
-    roots: readonly Root[],
-    loadedBy: (root: Root) => readonly string[],
-  ) {
-    this.#rootNames = new Set(roots.map((root) => posix.basename(root.dir)));
-    this.#loaded = new Set(roots.flatMap(loadedBy));
-  }
-
-  add(path: string, realPath: string): void {
-    // A file that one root loads through a link or through Terragrunt is that root's, and not its neighbours'.
-    if (this.#loaded.has(realPath)) return;
-    const names = posix
-      .relative(this.dir, path)
-      .replace(/(\.auto)?\.tfvars(\.json)?$/, '')
-      .split('/');
-    addTo(
-      this.#byRootName,
-      names.findLast((name) => this.#rootNames.has(name)),
-      path,
-    );
-  }
-
-  /** A root that has files named after it does not get those that are named after other roots. */
-  of(root: Root): string[] {
-    const own = this.#byRootName.get(posix.basename(root.dir));
-    return own ? [...(this.#byRootName.get(undefined) ?? []), ...own] : [...this.#byRootName.values()].flat();
-  }
+/** The files that may each be an environment of a root. */
+export interface FoundFiles {
+  /** Real paths. */
+  readonly files: readonly string[];
+  readonly pools: readonly FilePool[];
 }
 
 /** `module` is also for a Terragrunt unit, and `not deployed` for a folder of samples or tests. */
@@ -63,6 +35,8 @@ type FolderKind = 'module' | 'above roots' | 'not deployed' | 'other';
 export class VariableFiles {
   #index: Index | undefined;
   #foldersBelow: Map<string, string[]> | undefined;
+  #sharingRoots: number | undefined;
+  readonly #pools = new Map<readonly string[], FilePool>();
   readonly #kinds = new Map<string, FolderKind>();
 
   constructor(
@@ -72,23 +46,19 @@ export class VariableFiles {
     private readonly loadedBy: (root: Root) => readonly string[],
   ) {}
 
-  /** The real paths of the files that may each be an environment of a root. */
-  of(root: Root): string[] {
+  of(root: Root): FoundFiles {
     const { snapshot } = this.project;
     const { owned, shared } = (this.#index ??= this.#makeIndex());
-    const paths = [
-      ...(owned.get(root.dir) ?? []),
-      ...ancestorsOf(root.dir).flatMap((dir) => shared.get(dir)?.of(root) ?? []),
-    ];
-    const concernsRoot = (path: string): boolean => {
-      const source = readSource(snapshot, path);
-      // A file that sets none of a root's variables, such as a backend's settings, is no environment of it.
-      return (
-        !(source instanceof Source) ||
-        source.file.items.some((item) => item.kind === 'attribute' && root.module.block(`var.${item.name}`))
-      );
-    };
-    return [...new Set(paths.filter(concernsRoot).map((path) => snapshot.resolve(path)))];
+    this.#sharingRoots ??= [...shared.values()].reduce((count, { roots }) => count + roots.length, 0);
+    const files = [new FileGroup(snapshot, owned.get(root.dir) ?? []).concerning(root)];
+    const pools: FilePool[] = [];
+    for (const beside of ancestorsOf(root.dir).flatMap((dir) => shared.get(dir) ?? [])) {
+      const { common, own } = beside.of(root);
+      const isPooled = common.length > 1 && common.length * this.#sharingRoots > MAX_SHARED_ENVIRONMENTS;
+      if (isPooled) pools.push(cached(this.#pools, common, () => new FilePool(snapshot, common)));
+      files.push(isPooled ? [] : common, own);
+    }
+    return { files: [...new Set(files.flat())], pools };
   }
 
   #makeIndex(): Index {
@@ -99,7 +69,7 @@ export class VariableFiles {
     const sharedIn = (dir: string): SharedFiles =>
       cached(index.shared, dir, () => {
         const roots = this.#deployableBelow(dir).flatMap((each) => this.rootAt(each) ?? []);
-        return new SharedFiles(dir, roots, this.loadedBy);
+        return new SharedFiles(snapshot, dir, roots, this.loadedBy);
       });
 
     for (const path of [...inside.variableFiles, ...surroundings.variableFiles]) {
@@ -111,7 +81,7 @@ export class VariableFiles {
         if (kind === 'module') addTo(index.owned, dir, path);
         if (kind === 'module' || kind === 'not deployed') break;
         if (kind !== 'above roots' || isShared) continue;
-        sharedIn(dir).add(path, snapshot.resolve(path));
+        sharedIn(dir).add(path);
         isShared = true;
       }
     }

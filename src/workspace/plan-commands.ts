@@ -6,7 +6,7 @@ import type { Deployment } from '../analysis/deployment.js';
 import { ModuleInstance } from '../analysis/module-instance.js';
 import { gateOf } from '../analysis/secrets/gate.js';
 import { launcherOf } from '../host/program.js';
-import { cached } from '../model/groups.js';
+import { addTo, cached } from '../model/groups.js';
 import { isAbsolute, pathIn, relativePath } from '../model/paths.js';
 import { originsOf } from '../values/marks.js';
 import { timingOf } from '../values/unknowns.js';
@@ -29,9 +29,11 @@ export function planCommands(
   typed: string | undefined,
 ): PlanCommand[] {
   const names = new Map<string, Set<string>>();
+  const byFolder = new Map<string, Deployment[]>();
+  for (const deployment of deployments) addTo(byFolder, deployment.dir, deployment);
   return deployments.map((deployment) => {
     const { dir } = deployment;
-    const siblings = deployments.filter((each) => each.dir === dir);
+    const siblings = byFolder.get(dir) as Deployment[];
     const planFile =
       siblings.length > 1
         ? `${freshLabel(
@@ -83,6 +85,7 @@ function planCommand(
     ...(whyOneOfSeveral && !unit && !mayBeSetUp
       ? [`First run init for ${deployment.name}, since ${whyOneOfSeveral}.`]
       : []),
+    ...(deployment.environment.pool ? ['Run it for each variable file that is deployed, and not only this one.'] : []),
     ...(secrets.length > 0 ? [`First set ${secrets.join(' and ')}. A value that may be secret is not printed.`] : []),
   ];
   return { deployment: deployment.name, command: setUp.length > 0 ? `(${steps})` : steps, notes };

@@ -61,7 +61,9 @@ async function verifyOne(
   effect: Effect,
   changed: readonly ChangedText[],
 ): Promise<Comparison> {
-  const { unit } = effect.deployment;
+  const { unit, environment } = effect.deployment;
+  if (environment.pool)
+    return { failures: [`It is not planned with each of those files. ${environment.pool.hint}`], drift: [] };
   const narrowing =
     unit && unitFlags(unit, 'plan').find(({ name, value }) => NARROWING.test(name) && value !== 'false');
   if (narrowing) {

@@ -13,6 +13,7 @@ import { type Bindings, type Context, evaluate } from './evaluator/evaluate.js';
 import { type Expansion, expandBy, isSwitch, type Repetition, SINGLE, withKeys } from './expansion.js';
 import { isComputing, LazyValue, orInvalid, unknownFrom } from './lazy.js';
 import { MAX_MODULE_DEPTH } from './limits.js';
+import { PendingChanges } from './pending-changes.js';
 import { collect, resourceObject } from './resource-values.js';
 import type { State } from './state.js';
 import { moduleFiles } from './terragrunt/module-files.js';
@@ -247,8 +248,12 @@ export class ModuleInstance implements Context {
   #moduleObject(call: Declaration<Block>, repetition: Repetition): Value {
     const place = placeOf(call);
     if (!this.project.calleeOf(this.module, call.address)) {
+      const pending = PendingChanges.of(this, call, repetition);
       const attribute = (name: string): Value =>
-        unknownFrom('unsure', 'remote-module', `${call.address}.${name}`, place);
+        mark(
+          unknownFrom('unsure', 'remote-module', `${call.address}.${name}`, place),
+          pending?.ofAttribute(name) ?? UNMARKED,
+        );
       return unknownValue('plan', UNMARKED, { attribute, wholeTiming: 'unsure' });
     }
     let child: ModuleInstance | undefined;

@@ -14,6 +14,7 @@ import { LazyValue, unknownFrom } from './lazy.js';
 import type { ModuleInstance } from './module-instance.js';
 import { normalisationOf } from './normalised-attributes.js';
 import { isMarkedByProvider } from './secrets/provider-secrets.js';
+import { PendingChanges } from './pending-changes.js';
 
 export const META_ARGUMENTS: ReadonlySet<string> = new Set([
   'count',
@@ -61,6 +62,7 @@ export function resourceObject(
         )
       : undefined;
   const timing = (): Timing => (read && timingOf(read.get())) ?? 'apply';
+  const pending = PendingChanges.of(instance, declaration, repetition);
   const compute = (name: string): Value => {
     const description = `${address}.${name}`;
     const value =
@@ -72,11 +74,13 @@ export function resourceObject(
         marksOf({ kind, description, place: placeOf(declaration) }),
         IS_ID.test(name) ? { type: STRING } : {},
       );
-    return isMarkedByProvider(syntax.labels[0]?.value ?? '', name) ? mark(value, SENSITIVE) : value;
+    const marked = pending ? mark(value, pending.ofAttribute(name)) : value;
+    return isMarkedByProvider(syntax.labels[0]?.value ?? '', name) ? mark(marked, SENSITIVE) : marked;
   };
   let attributes: Map<string, LazyValue> | undefined;
   const attribute = (name: string): Value =>
     cached((attributes ??= new Map()), name, () => lazily(`.${name}`, () => compute(name))).get();
+  pending?.attachTo(attribute);
   return unknownValue('plan', UNMARKED, { attribute, wholeTiming: timing() });
 }
 

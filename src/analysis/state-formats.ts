@@ -2,7 +2,13 @@
 import { JsonError, type JsonView, type Selection } from '../model/json-view.js';
 import { parseExpression } from '../syntax/parser.js';
 import { type InstanceKey, type Segment, segmentsOf } from '../values/address.js';
-import { type AttributePath, type StateFormat, StateInstance, type StateResource } from './state-instance.js';
+import {
+  type AttributePath,
+  type InstanceStatus,
+  type StateFormat,
+  StateInstance,
+  type StateResource,
+} from './state-instance.js';
 
 interface Named {
   readonly mode?: string;
@@ -79,10 +85,7 @@ const SHOWN: StateFormat = {
   },
 };
 
-/**
- * The instances in the `resources` of a state file. A deposed object is none: nothing can refer to it, and the next
- * apply destroys it wherever it is. Throws JsonError and ParseError.
- */
+/** The instances in the `resources` of a state file. Throws JsonError and ParseError. */
 export function* storedInstances(resources: JsonView | undefined): Generator<StateInstance> {
   let last: { address: string | undefined; modules: readonly Segment[] } = { address: undefined, modules: [] };
   for (const entry of resources?.elements(STORED_RESOURCE) ?? []) {
@@ -91,11 +94,15 @@ export function* storedInstances(resources: JsonView | undefined): Generator<Sta
     const resource = { format: STORED, modules: last.modules, name: nameOf(stored) };
     for (const { view, part } of stored.instances?.elements(STORED_INSTANCE) ?? []) {
       const instance = objectOf<StoredInstance>(part);
-      if (instance.deposed) continue;
       checkDepth(instance.attributes);
       // The paths are read later, and a secret must not go unmarked then because they are no list.
       instance.sensitive_attributes?.elements('view').next();
-      yield new StateInstance(resource, keyOf(instance.index_key), instance.status === 'tainted', view);
+      yield new StateInstance(
+        resource,
+        keyOf(instance.index_key),
+        statusOf(instance.deposed, instance.status === 'tainted'),
+        view,
+      );
     }
   }
 }
@@ -111,12 +118,16 @@ export function* shownInstances(values: JsonView | undefined): Generator<StateIn
     let resource: StateResource | undefined;
     for (const { view, part } of module.resources?.elements(SHOWN_INSTANCE) ?? []) {
       const instance = objectOf<ShownInstance>(part);
-      if (instance.deposed_key) continue;
       checkDepth(instance.values);
       checkDepth(instance.sensitive_values);
       const name = nameOf(instance);
       if (resource?.name !== name) resource = { format: SHOWN, modules, name };
-      yield new StateInstance(resource, keyOf(instance.index), instance.tainted === true, view);
+      yield new StateInstance(
+        resource,
+        keyOf(instance.index),
+        statusOf(instance.deposed_key, instance.tainted === true),
+        view,
+      );
     }
   }
 }
@@ -124,6 +135,10 @@ export function* shownInstances(values: JsonView | undefined): Generator<StateIn
 function objectOf<Members>(members: unknown): Members {
   if (typeof members !== 'object' || members === null || Array.isArray(members)) throw new JsonError('layout');
   return members as Members;
+}
+
+function statusOf(deposedKey: string | undefined, isTainted: boolean): InstanceStatus {
+  return deposedKey ? 'deposed' : isTainted ? 'tainted' : 'ready';
 }
 
 function checkDepth(json: JsonView | undefined): void {

@@ -1,6 +1,6 @@
 import { cached } from '../model/groups.js';
 import type { Project } from '../model/project.js';
-import { formatAddress, type InstanceKey, joinAddress } from '../values/address.js';
+import { formatAddress, type InstanceKey, joinAddress, type Segment } from '../values/address.js';
 import { followMoves, movedBlocksOf, topModulesOf } from './moved-blocks.js';
 import type { Root } from './roots.js';
 import type { StateInstance } from './state-instance.js';
@@ -17,6 +17,7 @@ const topBlockOf = ({ resource }: StateInstance): string => (resource.modules[0]
 
 /** The instances of each state, sorted by their block in the root. Every round of a run shares this. */
 const sorted = new WeakMap<readonly StateInstance[], readonly StateInstance[]>();
+const unready = new WeakMap<readonly StateInstance[], readonly StateInstance[]>();
 
 /**
  * A state's instances, at the addresses that the tree's `moved` blocks lead to. A run makes one for each round and each
@@ -45,6 +46,20 @@ export class StateIndex {
     return [...(this.#calls.get(address) ?? resource.keys())];
   }
 
+  /** The instances that the next apply makes anew, by their absolute addresses: each is tainted, or has only a deposed object. */
+  replaced(): Map<string, StateInstance> {
+    const replaced = new Map<string, StateInstance>();
+    for (const instance of cached(unready, this.instances, () =>
+      this.instances.filter(({ status }) => status !== 'ready'),
+    )) {
+      const segments = followMoves(this.project, this.root, instance.segments);
+      const { name, key } = segments.at(-1) as Segment;
+      const hasCurrent = (): boolean => this.resource(formatAddress(segments.with(-1, { name }))).has(key);
+      if (instance.status === 'tainted' || !hasCurrent()) replaced.set(formatAddress(segments), instance);
+    }
+    return replaced;
+  }
+
   #prepare(address: string): void {
     // Only a move in the root can take an instance from one of its blocks to another.
     if (this.#indexed.size === 0) {
@@ -58,6 +73,7 @@ export class StateIndex {
     if (this.#indexed.has(block)) return;
     this.#indexed.add(block);
     for (const instance of this.#storedBelow(block)) {
+      if (instance.status === 'deposed') continue;
       const segments = followMoves(this.project, this.root, instance.segments);
       instance.requireRoom(BYTES_PER_ENTRY);
       let module = '';

@@ -13,6 +13,9 @@ export interface StateFormat {
   sensitivePaths(instance: JsonView): AttributePath[];
 }
 
+/** The next apply replaces a tainted object. It destroys a deposed one, which lies beside the current one, and which no code can read. */
+export type InstanceStatus = 'ready' | 'tainted' | 'deposed';
+
 /** What the instances of one resource share. */
 export interface StateResource {
   readonly format: StateFormat;
@@ -29,8 +32,7 @@ export class StateInstance {
   constructor(
     readonly resource: StateResource,
     readonly key: InstanceKey | undefined,
-    /** The next apply replaces it. */
-    readonly isTainted: boolean,
+    readonly status: InstanceStatus,
     private readonly json: JsonView,
   ) {}
 

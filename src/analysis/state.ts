@@ -1,11 +1,11 @@
 import type { Project } from '../model/project.js';
-import type { InstanceKey } from '../values/address.js';
+import { formatAddress, type InstanceKey } from '../values/address.js';
 import { STRING, unknownValue } from '../values/construct.js';
 import { isCollection, isMapping, isSequence, mapChildren } from '../values/contents.js';
 import { fromJson } from '../values/json.js';
 import { withLineage } from '../values/lineage.js';
 import { mark, marksOf, SENSITIVE } from '../values/marks.js';
-import type { Marks, Value } from '../values/value.js';
+import type { Marks, Origin, Value } from '../values/value.js';
 import { orInvalid } from './lazy.js';
 import type { Root } from './roots.js';
 import type { AttributePath, StateInstance } from './state-instance.js';
@@ -30,6 +30,7 @@ export interface StateSource {
 export class State {
   readonly marks: Marks;
   readonly #index: StateIndex;
+  #tainted: ReadonlyMap<string, Origin> | undefined;
 
   constructor(
     project: Project,
@@ -48,6 +49,13 @@ export class State {
   /** The keys of a resource or a module call. */
   keys(address: string): (InstanceKey | undefined)[] {
     return this.#index.keys(address);
+  }
+
+  /** For each instance that the next apply makes anew, by its absolute address: the origin of what rests on it. */
+  get tainted(): ReadonlyMap<string, Origin> {
+    return (this.#tainted ??= new Map(
+      Array.from(this.#index.replaced(), ([address, instance]) => [address, taintOf(instance)]),
+    ));
   }
 
   /** An attribute of an instance. A text that may have been garbled on its way into the file is unknown. */
@@ -98,6 +106,16 @@ export class State {
       return unknownValue('plan', this.garbled(what), value.kind === 'string' ? { type: STRING } : {});
     return isCollection(value) ? mapChildren(value, (child) => this.#withoutGarbled(child, what)) : value;
   }
+}
+
+function taintOf({ status, segments }: StateInstance): Origin {
+  const address = formatAddress(segments);
+  const isTainted = status === 'tainted';
+  return {
+    kind: 'tainted',
+    description: `${address}, ${isTainted ? 'which state marks as tainted' : 'of which state has only a deposed object'}`,
+    hint: `Apply the code as it is${isTainted ? ', or take the mark off with `terraform untaint` if the object is sound' : ''}. Then run again with the new state.`,
+  };
 }
 
 /** Marks the part of a value that a path leads to, or else the last part on its way. */

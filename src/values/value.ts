@@ -24,6 +24,8 @@ export type OriginKind =
   | 'remote-module'
   | 'undeclared'
   | 'state'
+  /** An instance that the next apply replaces. The value is the deployed one, and the plan may not know it. */
+  | 'tainted'
   /** A function or a case that the evaluator lacks. */
   | 'unsupported'
   /** Terraform would report an error here; a cycle and a passed limit count too. */

@@ -27,7 +27,8 @@ export async function blocksForCommands(
     const bytes = named?.bytes ?? (await pullState(program, target));
     const moves = new Moves(commands.moves);
     for (const instance of new StateReader().read(bytes, `the state of ${target.dir}`))
-      deployed.set(moves.follow(formatAddress(instance.segments)).destination, instance);
+      if (instance.status !== 'deposed')
+        deployed.set(moves.follow(formatAddress(instance.segments)).destination, instance);
   }
   for (const { to, id } of commands.imports) {
     let text = '';

@@ -41,13 +41,14 @@ const FORMS = {
 };
 
 for (const [name, state] of Object.entries(FORMS)) {
-  test(`${name} gives its current instances, with their taint, their secrets and every digit`, () => {
+  test(`${name} gives its objects, with their status, their secrets and every digit`, () => {
     const instances = read(state);
     assert.equal(
-      instances.map(({ segments, isTainted, sensitive }) => [formatAddress(segments), isTainted, sensitive]),
+      instances.map(({ segments, status, sensitive }) => [formatAddress(segments), status, sensitive]),
       [
-        ['module.m["k"].t.n[0]', true, [['list', 1]]],
-        ['module.m["k"].t.n[1]', false, []],
+        ['module.m["k"].t.n[0]', 'tainted', [['list', 1]]],
+        ['module.m["k"].t.n[1]', 'ready', []],
+        ['module.m["k"].t.n[1]', 'deposed', []],
       ],
     );
     const attributes = ['id', 'none', 'toString'].map((each) => String(instances[0].attribute(each)));

@@ -236,4 +236,74 @@ for (const [reader, narrowed] of [
   });
 }
 
+const stored = (name, instance = {}, more = {}) => ({
+  mode: 'managed',
+  type: 'terraform_data',
+  name,
+  instances: [instance].flat().map((each) => ({ attributes: { id: `${name}-1`, output: 'o' }, ...each })),
+  ...more,
+});
+const TAINTED = { status: 'tainted' };
+const OWN_ID = 'terraform_data.base.id';
+const MIDDLE_ID = 'terraform_data.middle.id';
+const middle = (body, type = 'thing') => `resource "${type}" "middle" {\n${body}\n}\n`;
+const triggered = (by) => middle(`lifecycle {\nreplace_triggered_by = [${by}]\n}`, 'terraform_data');
+
+/** The id, the code beside the tainted `terraform_data.base`, and whether the import must wait. */
+const WITH_TAINTED = [
+  [OWN_ID, '', true],
+  ['"x-${local.id}"', `locals {\nid = upper(${OWN_ID})\n}\n`, true],
+  ['terraform_data.base.triggers_replace', '', false],
+  ['"literal"', '', false],
+  ['thing.middle.id', middle(`parent = ${OWN_ID}`), true],
+  ['thing.middle.id', middle(`disk {\nsource = ${OWN_ID}\n}`), true],
+  ['thing.middle.name', middle(`name = "n"\nparent = ${OWN_ID}`), false],
+  ['thing.middle.id', middle(`tags = { Parent = ${OWN_ID} }`), false],
+  ['thing.middle.id', middle(`parent = ${OWN_ID}\nlifecycle {\nignore_changes = [parent]\n}`), false],
+  ['thing.middle.id', middle('depends_on = [terraform_data.base]'), false],
+  ['aws_route_table.middle.id', middle(`route {\ngateway_id = ${OWN_ID}\n}`, 'aws_route_table'), false],
+  [MIDDLE_ID, middle('triggers_replace = terraform_data.base', 'terraform_data'), true],
+  [MIDDLE_ID, triggered('terraform_data.base'), true],
+  [MIDDLE_ID, triggered('terraform_data.base.triggers_replace'), false],
+  ['data.thing.d.id', 'data "thing" "d" {\ndepends_on = [terraform_data.base]\n}\n', true],
+  ['data.thing.d.id', 'data "thing" "d" {}\n', false],
+  ['module.remote.id', call('remote', 'a/b/c'), true],
+  ['module.other.id', call('other', 'a/b/c'), false],
+  ['module.m.id', call('m', './modules/m', `given = ${OWN_ID}`), true],
+] as const;
+
+for (const [id, code, mustWait] of WITH_TAINTED) {
+  test(`beside a tainted instance, the id ${id} ${mustWait ? 'is refused' : 'is served'} in ${JSON.stringify(code)}`, () => {
+    const resources = [stored('base', TAINTED), stored('inner', TAINTED, { module: 'module.remote' })];
+    const { site } = run({
+      'main.tf': data('triggers_replace = "set"', 'base') + data(`input = ${id}`) + code,
+      'modules/m/main.tf': 'variable "given" {}\noutput "id" {\nvalue = var.given\n}\n',
+      'terraform.tfstate': JSON.stringify({ version: 4, resources }),
+    });
+    assert.is(site.code ?? site.status, mustWait ? 'tainted' : 'rewritten');
+  });
+}
+
+test('only the instance that an id reads counts, wherever it has moved, and a deposed object only if it is alone', () => {
+  const outcome = (key, options = {}) => {
+    const instances = [
+      { index_key: 0, ...TAINTED },
+      { index_key: 1 },
+      { index_key: 1, deposed: '01', ...TAINTED },
+      { index_key: 2, deposed: '02' },
+    ];
+    const moved = 'moved {\nfrom = terraform_data.old\nto = terraform_data.base\n}\n';
+    const files = {
+      'main.tf': data('count = 3', 'base') + data(`input = terraform_data.base[${key}].id`) + moved,
+      'terraform.tfstate': JSON.stringify({ version: 4, resources: [stored('old', instances)] }),
+    };
+    const { site } = run(files, options);
+    return site.reason ?? site.status;
+  };
+  assert.match(outcome(0), 'terraform_data.old[0], which state marks as tainted');
+  assert.match(outcome(0, { stateCommands: true }), 'tainted');
+  assert.is(outcome(1), 'rewritten');
+  assert.match(outcome(2), 'only a deposed object');
+});
+
 test.run();

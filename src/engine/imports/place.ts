@@ -10,6 +10,7 @@ import { offLimitsRefusal } from '../guards.js';
 import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './blocks.js';
 import { literalImports, literalInstances } from './literal.js';
 import { IdOutputs } from './outputs.js';
+import { restsOnTainted } from './tainted.js';
 import { ImportTarget } from './target.js';
 import type { Module } from '../nodes/module.js';
 import { isRefusal, type Refusal } from '../refusal.js';
@@ -83,6 +84,10 @@ function place(change: Change, request: ImportRequest, needed: Map<Root, Feature
   }
 
   const target = new ImportTarget(change, request);
+  for (const instance of instances) {
+    const tainted = restsOnTainted(target, instance);
+    if (tainted) return tainted;
+  }
   if (analysis.options.stateCommands) return addCommands(change, target, instances);
   const outputs = new IdOutputs(change, target);
   for (const [root, placements] of byRoot) {

@@ -14,8 +14,9 @@ export function fileAccess(
       const file = snapshot.source(snapshot.resolve(path, dir));
       return file instanceof Source && !file.isLossy ? file.text : undefined;
     },
-    listFiles(path) {
+    listFiles(path, wanted) {
       const top = snapshot.resolve(path, dir);
+      if (wanted) snapshot.restsOnFiles(top, wanted);
       if (snapshot.list(top).length === 0 && !gitIgnore.ignoresFolder(top)) return undefined;
       const files: string[] = [];
       const folders = [''];

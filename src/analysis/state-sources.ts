@@ -156,6 +156,7 @@ function filesOf(
   { path, workspaceDir }: LocalState,
 ): { workspace: string | undefined; path: string }[] {
   const exists = (file: string): boolean => snapshot.has(parentOf(file), posix.basename(file));
+  if (workspaceDir !== undefined) snapshot.restsOnFiles(workspaceDir, /^[^/]+\/terraform\.tfstate$/);
   const named = workspaceDir !== undefined && exists(workspaceDir) ? snapshot.list(workspaceDir) : [];
   return [
     { workspace: undefined, path },

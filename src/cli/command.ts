@@ -1,5 +1,6 @@
 import type { Flags } from './flags.js';
 import type { Terminal } from './terminal.js';
+import type { WrittenFiles } from './written-files.js';
 
 export const DONE = 0;
 export const NEEDS_A_PERSON = 1;
@@ -13,5 +14,5 @@ export interface Command {
   readonly summary: string;
   /** The flags that it takes after these arguments. */
   flags(args: readonly string[]): Flags | Promise<Flags>;
-  run(args: readonly string[], terminal: Terminal): Promise<ExitStatus>;
+  run(args: readonly string[], terminal: Terminal, written: WrittenFiles): Promise<ExitStatus>;
 }

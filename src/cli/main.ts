@@ -11,22 +11,31 @@ import { commandHelp, overview } from './help.js';
 import { ownVersion } from './own-package.js';
 import { failureLines } from './reporters/failure.js';
 import { type Streams, type Terminal, terminalOf } from './terminal.js';
+import { WrittenFiles } from './written-files.js';
 
 const COMMANDS = new Map<string, Command>(Object.entries({ apply, check, verify, list, completion }));
 
 /** Runs one command line, and gives its exit status. */
-export async function main(args: readonly string[], streams: Streams): Promise<ExitStatus> {
+export async function main(
+  args: readonly string[],
+  streams: Streams,
+  written: WrittenFiles = new WrittenFiles(),
+): Promise<ExitStatus> {
   const terminal = terminalOf(streams);
   try {
-    return await dispatch(args, terminal);
+    return await dispatch(args, terminal, written);
   } catch (error) {
     terminal.progress.clear();
-    terminal.stderr.print(failureLines(error, terminal.stderr.colors));
-    return FAILED;
+    terminal.stderr.print(failureLines(error, written, terminal.stderr.colors));
+    return written.statusOfFailure;
   }
 }
 
-async function dispatch([name, ...args]: readonly string[], terminal: Terminal): Promise<ExitStatus> {
+async function dispatch(
+  [name, ...args]: readonly string[],
+  terminal: Terminal,
+  written: WrittenFiles,
+): Promise<ExitStatus> {
   const answer = (lines: readonly string[]): ExitStatus => {
     terminal.stdout.print(lines);
     return DONE;
@@ -42,7 +51,7 @@ async function dispatch([name, ...args]: readonly string[], terminal: Terminal):
     return answer([await (topic === undefined ? overview(COMMANDS) : commandHelp(commandNamed(topic), rest))]);
   }
   const command = commandNamed(name);
-  if (!beforeDashes(args).some(isHelp)) return command.run(args, terminal);
+  if (!beforeDashes(args).some(isHelp)) return command.run(args, terminal, written);
   const others = args.filter((arg) => !isHelp(arg));
   return answer([await commandHelp(command, others)]);
 }

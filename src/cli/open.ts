@@ -10,13 +10,19 @@ interface Request {
   readonly args: readonly string[];
   readonly given: Arguments;
   readonly dryRun: boolean;
+  readonly checkOnly?: boolean;
 }
 
 /** Opens a folder with the deployment flags of a command line. */
-export async function open({ dir, args, given, dryRun }: Request, { stderr }: Terminal): Promise<Workspace> {
+export async function open({ dir, args, given, dryRun, checkOnly }: Request, { stderr }: Terminal): Promise<Workspace> {
   const flags = [...given.values].filter(([name]) => WORKSPACE_FLAGS.has(name));
   const options = Object.fromEntries(flags.map(([name, value]) => [optionName(name), value]));
-  const workspace = await openWorkspace(dir, { ...options, variableFlags: variableFlagsIn(args, given), dryRun });
+  const workspace = await openWorkspace(dir, {
+    ...options,
+    variableFlags: variableFlagsIn(args, given),
+    dryRun,
+    checkOnly,
+  });
   const warn = (text: string): void => stderr.print([`${stderr.colors.yellow('warning:')} ${printable(text)}`]);
   if (workspace.recovered) warn(workspace.recovered);
   if (!workspace.hasModules) warn(`There is no Terraform code in ${folderName(dir)}, or below it.`);

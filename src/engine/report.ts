@@ -53,7 +53,7 @@ export interface SkippedSite extends SiteBase {
 /** One block that has a transform's fault, and what became of it. */
 export type Site = RewrittenSite | SkippedSite;
 
-/** A file that could not be read. */
+/** A file that could not be read, or the journal of a write that was interrupted. */
 export interface Problem {
   /** From the working directory. */
   readonly file: string;
@@ -63,6 +63,8 @@ export interface Problem {
   readonly column: number;
   /** The cause. */
   readonly message: string;
+  /** Only for a journal: some files are new and some are old. */
+  readonly kind?: 'interrupted-write';
 }
 
 /** Whatever made a message, the addresses in it lose their secret keys here. */

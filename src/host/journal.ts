@@ -37,6 +37,11 @@ export function isJournal(path: string): boolean {
   return JOURNAL_NAME.test(basename(path));
 }
 
+/** Whether a path is that of a journal which is still there, and whose write has begun to replace files. */
+export function isHalfWritten(path: string): boolean {
+  return JOURNAL_NAME.exec(basename(path))?.[2] === 'mixed' && existsSync(path);
+}
+
 export function digestOf(content: string | Buffer): string {
   return createHash('sha256').update(content).digest('hex');
 }

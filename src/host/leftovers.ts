@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { isSkippedFolder } from '../model/file-names.js';
+import { isOwnLeftover, isSkippedFolder } from '../model/file-names.js';
 import { pathIn } from '../model/paths.js';
 import type { Entry } from '../model/reader.js';
 import { diskReader } from './disk.js';
@@ -42,7 +42,7 @@ export function journalsAffecting(top: string, leftovers: readonly string[]): Jo
 }
 
 function isLeftover({ name }: Entry): boolean {
-  return name.startsWith('.tf-codemod-') && (isJournal(name) || isLock(name));
+  return isOwnLeftover(name) && (isJournal(name) || isLock(name));
 }
 
 function entriesOf(folder: string): readonly Entry[] {

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Lets `work` finish or clean up before a signal ends the process. It is told of the signal, and should hurry. */
 export async function holdingSignals<T>(work: (interruption: AbortSignal) => Promise<T>): Promise<T> {

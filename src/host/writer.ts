@@ -27,6 +27,16 @@ export interface FileWrite {
   readonly executable?: boolean;
 }
 
+export interface WriteHooks {
+  /** Says why the write must stop, if it must. It is asked under the lock, just before the first file is replaced, and calls `keepLock` often. */
+  readonly obstacle?: (keepLock: () => void) => string | undefined;
+  /** Called once the tree is wholly new, before a signal that came meanwhile is delivered. */
+  readonly onWritten?: (() => void) | undefined;
+}
+
+/** How often a long check renews the lock. */
+const RENEWAL_MS = 1000;
+
 const OUTCOMES: Record<Phase, string> = {
   old: 'No file was changed.',
   new: 'Every file was written.',
@@ -44,7 +54,7 @@ export class WriteError extends Error {
 }
 
 /** Writes all the files or none, and nothing outside `folder`. Throws WriteError. */
-export async function writeFiles(folder: string, files: readonly FileWrite[]): Promise<void> {
+export async function writeFiles(folder: string, files: readonly FileWrite[], hooks: WriteHooks = {}): Promise<void> {
   if (files.length === 0) return;
   await holdingSignals(async (interruption) => {
     let lock: Lock | undefined;
@@ -61,8 +71,11 @@ export async function writeFiles(folder: string, files: readonly FileWrite[]): P
         resolved,
         [...folders].filter((path) => !existsSync(path)),
         lock,
+        hooks,
       );
+      hooks.onWritten?.();
     } catch (error) {
+      if (error instanceof WriteError && error.tree === 'new') hooks.onWritten?.();
       throw error instanceof WriteError ? error : new WriteError(`Cannot write in ${folder}: ${causeOf(error)}`, 'old');
     } finally {
       lock?.release();
@@ -78,10 +91,12 @@ export async function recover(folder: string, options: { dryRun?: boolean } = {}
   if (leftovers.length === 0) return undefined;
   try {
     if (options.dryRun) {
-      const [pending] = journalsAffecting(top, leftovers);
+      // One in the folder is pending even if it cannot be read.
+      const pending =
+        leftovers.find((path) => isJournal(path) && isWithin(top, path)) ?? journalsAffecting(top, leftovers)[0]?.path;
       return (
         pending &&
-        `An interrupted write is pending in ${dirname(pending.path)}; the next run there that writes will finish or undo it.`
+        `An interrupted write is pending in ${dirname(pending)}; the next run there that writes will finish or undo it.`
       );
     }
     return await holdingSignals((interruption) => settleAll(top, leftovers, interruption));
@@ -119,7 +134,13 @@ async function settleAll(
   }
 }
 
-function commit(top: string, files: readonly FileWrite[], newFolders: readonly string[], lock: Lock): void {
+function commit(
+  top: string,
+  files: readonly FileWrite[],
+  newFolders: readonly string[],
+  lock: Lock,
+  { obstacle }: WriteHooks,
+): void {
   const intents = files.map(({ path, before, after }) => ({
     path,
     before: before === undefined ? undefined : digestOf(before),
@@ -127,9 +148,17 @@ function commit(top: string, files: readonly FileWrite[], newFolders: readonly s
   }));
   const journal = Journal.plan(top, intents, newFolders);
   let current = top;
+  let renewedAt = 0;
+  const renew = (): void => {
+    if (!lock.renew()) throw new WriteError('This run stood still for so long that another took over', journal.phase);
+    renewedAt = Date.now();
+  };
+  const keepLock = (): void => {
+    if (Date.now() - renewedAt > RENEWAL_MS) renew();
+  };
   const forEachFile = (step: (entry: JournalEntry, file: FileWrite) => void): void => {
     for (const [index, entry] of journal.entries.entries()) {
-      if (!lock.renew()) throw new WriteError('This run stood still for so long that another took over', journal.phase);
+      renew();
       current = entry.path;
       step(entry, files[index] as FileWrite);
     }
@@ -143,6 +172,8 @@ function commit(top: string, files: readonly FileWrite[], newFolders: readonly s
     });
     journal.save();
     forEachFile(stage);
+    const why = obstacle?.(keepLock);
+    if (why !== undefined) throw new Error(why);
     journal.enter('mixed');
     forEachFile((entry) => {
       requireUnchanged(entry);

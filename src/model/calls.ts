@@ -1,3 +1,4 @@
+import { type Document, textOfDocument } from './document.js';
 import type { Snapshot } from './snapshot.js';
 
 /** A `source`, with the `module.name` that has it. An unreadable file shows only the source. */
@@ -27,6 +28,12 @@ export function moduleSourcesInText(text: string): string[] {
   return blocks.flatMap((block) =>
     Array.from(block.matchAll(/\bsource"?\s*[=:]\s*(.*\S)/g), (match) => match[1] as string),
   );
+}
+
+/** All that skimming a file can show of its calls; empty if it has none. */
+export function callsIn(document: Document): string {
+  const text = textOfDocument(document);
+  return [...sourcesInText(text), ...moduleSourcesInText(text)].join('\n');
 }
 
 /** Whether the code of a source is more than one quoted text. */

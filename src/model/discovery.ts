@@ -29,6 +29,7 @@ export function discover(snapshot: Snapshot, top: string, except?: string): Disc
     variableFiles: [],
     unlistable: [],
   };
+  snapshot.watcher?.folders.lookedForInputsBelow(top);
   const pending = [top];
   for (let dir = pending.pop(); dir !== undefined; dir = pending.pop()) {
     if (dir === except || (dir !== top && isOtherBranch(snapshot, dir))) continue;

@@ -1,3 +1,6 @@
+import { MAX_FILE_SIZE } from '../syntax/limits.js';
+import { heapSize } from './heap.js';
+
 /** A state, a plan or a schema. It stays bytes, which lie outside the heap, since it can be larger than that. */
 export interface Document {
   /** As UTF-8, without a byte order mark. */
@@ -10,9 +13,10 @@ export function documentOfText(text: string): Document {
   return { bytes: new TextEncoder().encode(text.replace(/^\uFEFF/, '')), isUtf16: false };
 }
 
-/** With U+FFFD for any bytes that are not UTF-8. */
+/** With U+FFFD for any bytes that are not UTF-8. Of a document that could fill the heap, only the first part. */
 export function textOfDocument({ bytes }: Document): string {
-  return new TextDecoder().decode(bytes);
+  const limit = bytes.length <= MAX_FILE_SIZE ? bytes.length : Math.min(heapSize() / 5, 2 ** 28);
+  return new TextDecoder().decode(bytes.subarray(0, limit));
 }
 
 /** The first of its text that is not white space, which tells what it is; empty if there is none. */

@@ -91,3 +91,20 @@ export function isComponentFile(name: string): boolean {
 export function isSkippedFolder(name: string): boolean {
   return /^(\.git|\.terraform|\.terragrunt-cache|\.terragrunt-stack|node_modules)$/.test(name);
 }
+
+/** Whether Terraform or Terragrunt may read a file for its name alone. Emacs puts `.#` before the name of a file that it has open. */
+export function isTerraformInput(name: string): boolean {
+  const kinds = [isConfiguration, isTest, isMock, isVariableFile, isTerragruntFile, isComponentFile];
+  const terragrunt = [STACK_FILE, VALUES_FILE, AUTO_INCLUDE_FILE];
+  return !name.startsWith('.#') && (kinds.some((isOfKind) => isOfKind(name)) || terragrunt.includes(name));
+}
+
+/** Whether a file shows that Terraform has run in its folder. */
+export function isRunTrace(name: string): boolean {
+  return name === '.terraform.lock.hcl' || /^[^.].*\.tfstate$/.test(name);
+}
+
+/** The lock, the journal and the copies that are there while we write. */
+export function isOwnLeftover(name: string): boolean {
+  return name.startsWith('.tf-codemod-');
+}

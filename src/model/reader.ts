@@ -11,6 +11,21 @@ export interface Entry {
 /** A file or folder that exists but cannot be read. The message is the cause alone, without the path. */
 export class ReadError extends Error {}
 
+export function attempt<T>(read: () => T): T | ReadError {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof ReadError) return error;
+    throw error;
+  }
+}
+
+/** A path that is no longer as it was when it was read. */
+export interface DiskChange {
+  readonly path: string;
+  readonly how: 'changed' | 'gone' | 'appeared';
+}
+
 /** All that the core knows of a disk. Paths are absolute, with forward slashes. */
 export interface Reader {
   /** Sorted by name; undefined if there is no such folder. Throws ReadError. */

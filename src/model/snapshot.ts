@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { MAX_FILE_SIZE } from '../syntax/limits.js';
 import { REPLACEMENT, Source } from '../syntax/source.js';
 import { textOfDocument } from './document.js';
+import type { FilePattern } from './folder-watch.js';
 import { cached } from './groups.js';
-import { heapSize } from './heap.js';
-import { isWithin, parentOf, relativePath, resolvePath } from './paths.js';
-import { type Entry, ReadError, type Reader } from './reader.js';
+import { isWithin, parentOf, pathIn, relativePath, resolvePath } from './paths.js';
+import { attempt, type Entry, ReadError, type Reader } from './reader.js';
+import { type Gist, WatchingReader } from './watching-reader.js';
 
 /** What has been read so far. Snapshots that descend from one another share it, so each file is read once. */
 interface Cache {
@@ -14,18 +14,11 @@ interface Cache {
   readonly realPaths: Map<string, string | undefined>;
 }
 
-function attempt<T>(read: () => T): T | ReadError {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof ReadError) return error;
-    throw error;
-  }
-}
-
 /** The files as they were when first read, with the rewrites made so far laid over them. */
 export class Snapshot {
   readonly #created = new Map<string, Entry[]>();
+  /** Absent unless the files may be written, so that it matters what has changed since they were read. */
+  readonly watcher: WatchingReader | undefined;
 
   constructor(
     readonly reader: Reader,
@@ -37,6 +30,7 @@ export class Snapshot {
     readonly rewritten: ReadonlyMap<string, Source> = new Map(),
     private readonly cache: Cache = { folders: new Map(), files: new Map(), realPaths: new Map() },
   ) {
+    this.watcher = reader instanceof WatchingReader ? reader : undefined;
     for (const path of rewritten.keys()) {
       if (this.original(path) !== undefined) continue;
       const entries = this.#created.get(parentOf(path)) ?? [];
@@ -51,8 +45,36 @@ export class Snapshot {
     return new Snapshot(this.reader, this.folder, this.cwd, rewritten, this.cache);
   }
 
-  /** Empty for a folder that is missing or cannot be listed. */
+  /**
+   * Empty for a folder that is missing or cannot be listed. A write stops if a file that Terraform or Terragrunt reads
+   * comes or goes there. A caller that looks for other files says so with `restsOnFiles`.
+   */
   list(dir: string): readonly Entry[] {
+    this.watcher?.folders.lookedForInputs(dir);
+    return this.#entries(dir);
+  }
+
+  /** Makes a write stop if a file that fits comes or goes in a folder, or in one below it that is new or was listed. */
+  restsOnFiles(top: string, pattern: FilePattern): void {
+    if (!this.watcher) return;
+    this.#listing(top);
+    this.watcher.folders.lookedForFiles(top, pattern);
+  }
+
+  /** The paths with such a name in all the folders that have been listed. */
+  listedPaths(isWanted: (name: string) => boolean): string[] {
+    const paths: string[] = [];
+    for (const dir of this.cache.folders.keys())
+      for (const { name } of this.#entries(dir)) if (isWanted(name)) paths.push(pathIn(dir, name));
+    return paths;
+  }
+
+  /** The folders from which a file has been read, and not only skimmed. */
+  openedFolders(): Set<string> {
+    return new Set(Array.from(this.cache.files.keys(), parentOf));
+  }
+
+  #entries(dir: string): readonly Entry[] {
     const listed = this.#listing(dir);
     const entries = listed instanceof ReadError ? [] : (listed ?? []);
     const created = this.#created.get(dir);
@@ -89,13 +111,11 @@ export class Snapshot {
     );
   }
 
-  /** Whatever can be made out of a file, even one in the wrong encoding. It is not kept. */
-  skim(path: string): string {
-    const document = attempt(() => this.reader.readDocument(path));
-    if (document === undefined || document instanceof ReadError) return '';
-    return document.bytes.length <= MAX_FILE_SIZE || document.bytes.length < Math.min(heapSize() / 5, 2 ** 28)
-      ? textOfDocument(document)
-      : '';
+  /** Whatever can be made out of a file, even one in the wrong encoding. If only its `gist` counts, another edit stops no write. */
+  skim(path: string, gist?: Gist): string {
+    const { watcher, reader } = this;
+    const document = attempt(() => (watcher && gist ? watcher.readForGist(path, gist) : reader.readDocument(path)));
+    return document === undefined || document instanceof ReadError ? '' : textOfDocument(document);
   }
 
   /** The real path of a path that the user typed. */
@@ -121,7 +141,8 @@ export class Snapshot {
 
   /** Listings are sorted by name. */
   #entry(dir: string, name: string): Entry | undefined {
-    const entries = this.list(dir);
+    this.watcher?.folders.lookedForName(dir, name);
+    const entries = this.#entries(dir);
     let low = 0;
     for (let high = entries.length; high - low > 1; ) {
       const middle = (low + high) >> 1;

@@ -1,4 +1,4 @@
-import { folderOfSource, isComputedSource, moduleSourcesInText, sourcesInText } from './calls.js';
+import { callsIn, folderOfSource, isComputedSource, moduleSourcesInText, sourcesInText } from './calls.js';
 import { type Discovery, discover } from './discovery.js';
 import { isConfiguration } from './file-names.js';
 import { addTo } from './groups.js';
@@ -21,7 +21,7 @@ export function survey(snapshot: Snapshot, workTree: string): Surroundings {
   const remoteSources = new Set<string>();
   for (const dir of found.modules) {
     for (const { name } of snapshot.list(dir).filter((entry) => entry.kind === 'file' && isConfiguration(entry.name))) {
-      const text = snapshot.skim(pathIn(dir, name));
+      const text = snapshot.skim(pathIn(dir, name), callsIn);
       for (const source of sourcesInText(text)) {
         const folder = folderOfSource(snapshot, dir, source);
         if (folder === undefined) remoteSources.add(source);

@@ -5,14 +5,15 @@ import { diffOf } from '../engine/diff.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import type { Outcome } from '../engine/runner.js';
 import { type Step, TransformError } from '../engine/transform.js';
-import { diskReader } from '../host/disk.js';
 import { crossCheck } from '../host/second-parser.js';
 import { type FileWrite, writeFiles } from '../host/writer.js';
 import { isImportsFile } from '../model/file-names.js';
 import { relativePath } from '../model/paths.js';
 import { UsageError } from '../model/usage-error.js';
+import type { WatchingReader } from '../model/watching-reader.js';
 import { Source } from '../syntax/source.js';
 import { effectsOf, reachOf } from './effects.js';
+import { interruptedWrites } from './interrupted-writes.js';
 import { type PlanCommand, planCommands } from './plan-commands.js';
 import { sitesWithStateHints } from './state-hints.js';
 import { type StateScripts, stateScripts } from './state-scripts.js';
@@ -46,7 +47,7 @@ export interface NextSteps {
 export class Migration {
   /** Each block that has a transform's fault, and what became of it, step by step. */
   readonly sites: readonly Site[];
-  /** The files that could not be read. Their modules are left as they are. */
+  /** The files that could not be read. Their modules are left as they are. A write that was interrupted is listed too. */
   readonly problems: readonly Problem[];
   readonly #start: Analysis;
   readonly #steps: readonly Step[];
@@ -65,7 +66,7 @@ export class Migration {
     this.#changes = outcomes.flatMap(({ changes }) => changes);
     this.#program = program;
     this.sites = sitesWithStateHints(start, outcomes);
-    this.problems = problemsOf(start);
+    this.problems = [...problemsOf(start), ...(start.snapshot.watcher ? interruptedWrites(start.snapshot) : [])];
 
     const { snapshot } = outcomes.at(-1)?.analysis ?? start;
     const edited = [...snapshot.rewritten.values()].map(({ path, text }) => {
@@ -97,31 +98,46 @@ export class Migration {
 
   /**
    * Plans each affected deployment on a scratch copy, before and after, and compares the difference with what the
-   * transforms declared. Call it before `write()`. It rejects if Terraform cannot be run.
+   * transforms declared. Call it before `write()`. It rejects if Terraform cannot be run, or if a file that the result rests on has
+   * changed since it was read.
    */
   async verify(): Promise<Verification> {
-    this.#requireDisk('planned');
+    const watcher = this.#requireDisk('planned');
+    const requireFresh = (): void => {
+      const stale = this.#staleness(watcher);
+      if (stale)
+        throw new UsageError(`${stale}, so the old code cannot be planned. Run again, and verify before you write.`);
+    };
+    requireFresh();
     const changed = this.#rewrites.filter(({ executable }) => !executable);
-    const stale = changed.find(({ path, before }) => diskReader.read(path) !== before);
-    if (stale) {
-      const path = this.#start.snapshot.display(stale.path);
-      throw new UsageError(
-        `${path} has changed since it was read, so the old code cannot be planned. Verify before you write.`,
-      );
-    }
-    return verifyChanges(this.#start, this.#program, this.#changes, changed);
+    const verification = await verifyChanges(this.#start, this.#program, this.#changes, changed);
+    // Each plan copied the files as they were at its own start.
+    requireFresh();
+    return verification;
   }
 
-  /** Writes all the files or none. It rejects if one has changed on disk since it was read. */
-  async write(): Promise<void> {
-    this.#requireDisk('written');
+  /** Writes all the files or none. It rejects if any file that they rest on has changed, gone or appeared since it was read. */
+  write(): Promise<void> {
+    return this.writeAndTell(undefined);
+  }
+
+  /** @internal `onWritten` is called once all the files are in place, even if the promise then rejects. */
+  async writeAndTell(onWritten: (() => void) | undefined): Promise<void> {
+    const watcher = this.#requireDisk('written');
     const [fault] = await crossCheck(this.#rewrites);
     if (fault) {
       const transforms = new Set(this.sites.flatMap((site) => (site.status === 'rewritten' ? site.transform : [])));
       const path = this.#start.snapshot.display(fault.path);
       throw new TransformError([...transforms].join(' or '), path, `${fault.message}.`);
     }
-    await writeFiles(this.#start.snapshot.folder, this.#rewrites);
+    const obstacle = (keepLock: () => void): string | undefined => {
+      const journal = this.problems.find(({ kind }) => kind === 'interrupted-write');
+      if (journal)
+        return `${journal.file} shows that code which the rewrite rests on is half written; run on that folder first`;
+      const stale = this.#staleness(watcher, keepLock);
+      return stale && `${stale}, and the rewrite rests on it; run again`;
+    };
+    await writeFiles(this.#start.snapshot.folder, this.#rewrites, { obstacle, onWritten });
   }
 
   /** @internal */
@@ -150,8 +166,17 @@ export class Migration {
     };
   }
 
-  #requireDisk(done: string): void {
-    if (this.#start.snapshot.reader === diskReader) return;
+  /** A clause that names a file which is no longer as it was read; undefined if there is none. */
+  #staleness(watcher: WatchingReader, onProgress?: () => void): string | undefined {
+    const change = watcher.firstChange(onProgress);
+    if (!change) return undefined;
+    const since = change.how === 'appeared' ? 'the folder' : 'it';
+    return `${this.#start.snapshot.display(change.path)} has ${change.how} since ${since} was read`;
+  }
+
+  #requireDisk(done: string): WatchingReader {
+    const { watcher } = this.#start.snapshot;
+    if (watcher) return watcher;
     throw new UsageError(`A workspace made from strings cannot be ${done}. Its results are in files and diff().`);
   }
 }

@@ -9,6 +9,8 @@ export interface WorkspaceOptions extends DeploymentOptions {
   readonly terraform?: string;
   /** @internal Nothing will be written, so an interrupted write is left as it is. */
   readonly dryRun?: boolean;
+  /** @internal Nothing will be planned either, so what is read need not be remembered. */
+  readonly checkOnly?: boolean;
 }
 
 interface Shape {
@@ -41,6 +43,7 @@ const SHAPES: Record<keyof WorkspaceOptions, Shape | undefined> = {
   pullState: SWITCH,
   terraform: TEXT,
   dryRun: undefined,
+  checkOnly: undefined,
   variableFlags: undefined,
   environment: undefined,
   pulledStates: undefined,

@@ -7,6 +7,8 @@ import { memoryReader } from '../model/memory-reader.js';
 import { isWithin, resolvePath } from '../model/paths.js';
 import { Snapshot } from '../model/snapshot.js';
 import { UsageError } from '../model/usage-error.js';
+import { WatchingReader } from '../model/watching-reader.js';
+import type { WorkspaceOptions } from './options.js';
 
 /** Where the files of a workspace in memory lie. */
 export const MOUNT = '/workspace';
@@ -14,23 +16,24 @@ export const MOUNT = '/workspace';
 /** A folder, once any interrupted write in it is finished or undone, and a sentence on which. */
 export async function openFolder(
   typed: string,
-  options: { readonly dryRun?: boolean },
+  options: Pick<WorkspaceOptions, 'dryRun' | 'checkOnly'>,
 ): Promise<{ snapshot: Snapshot; recovered?: string }> {
-  const snapshot = snapshotOfFolder(typed);
+  const snapshot = snapshotOfFolder(typed, !options.checkOnly);
   // The search for modules needs the same listings, and the snapshot keeps them.
   if (leftoversAround(snapshot.folder, (dir) => snapshot.list(dir)).length === 0) return { snapshot };
   const recovered = await recover(snapshot.folder, options);
   // Recovering, or waiting for another run, may have changed what was listed.
-  return { snapshot: snapshotOfFolder(typed), recovered };
+  return { snapshot: snapshotOfFolder(typed, !options.checkOnly), recovered };
 }
 
 /** Throws UsageError unless `typed` is a folder that can be listed. Nothing below it is read yet. */
-function snapshotOfFolder(typed: string): Snapshot {
+function snapshotOfFolder(typed: string, isWatched: boolean): Snapshot {
   if (typed === '') throw new UsageError('The name of the folder is empty. The working directory is ".".');
   const cwd = diskReader.realPath(process.cwd()) as string;
   const absolute = resolvePath(cwd, typed);
   const folder = diskReader.realPath(absolute);
-  const snapshot = new Snapshot(diskReader, folder ?? absolute, cwd);
+  const top = folder ?? absolute;
+  const snapshot = new Snapshot(isWatched ? new WatchingReader(diskReader, top) : diskReader, top, cwd);
   const error = snapshot.listingError(snapshot.folder);
   if (error) throw new UsageError(`Cannot read the folder ${typed}. ${error.message}`);
   if (folder === undefined) throw new UsageError(`There is no folder ${typed}.${pathSuggestion(typed)}`);

@@ -3,6 +3,7 @@ import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import { type Outcome, type RunOptions, runStep } from '../engine/runner.js';
 import type { Step } from '../engine/transform.js';
 import { UsageError } from '../model/usage-error.js';
+import { interruptedWrites } from './interrupted-writes.js';
 import { Migration } from './migration.js';
 import { checkOptions, type WorkspaceOptions } from './options.js';
 import { withPulledStates } from './pulled-states.js';
@@ -48,7 +49,10 @@ export class Workspace {
   ): Promise<{ sites: Site[]; problems: Problem[] }> {
     const steps = transforms.map((transform) => stepOf(transform));
     const { start, outcomes } = await this.#run(steps, { ...progress, checkOnly: true });
-    return { sites: sitesWithStateHints(start, outcomes), problems: problemsOf(start) };
+    return {
+      sites: sitesWithStateHints(start, outcomes),
+      problems: [...problemsOf(start), ...interruptedWrites(start.snapshot)],
+    };
   }
 
   /** @internal Whether the tree holds any Terraform code. */
@@ -91,5 +95,10 @@ export async function openWorkspace(
     return new Workspace(new Analysis(snapshotOfTexts(source), options));
   }
   const { snapshot, recovered } = await openFolder(source, options);
-  return new Workspace(new Analysis(snapshot, { environment: process.env, ...options }), recovered);
+  try {
+    return new Workspace(new Analysis(snapshot, { environment: process.env, ...options }), recovered);
+  } catch (error) {
+    // Recovering has changed files, which must not go untold.
+    throw error instanceof UsageError && recovered ? new UsageError(`${error.message} ${recovered}`) : error;
+  }
 }

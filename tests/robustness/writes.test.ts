@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { lstatSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -68,6 +68,30 @@ test('the run after one that was killed in mid-write gives what one whole run do
       await apply();
       assert.equal(contentsOf(killed), contentsOf(whole));
     });
+  });
+});
+
+test('check and a dry run fail at the journal of a half-written tree, in every folder that it reaches', () => {
+  const files = {
+    '.git/HEAD': '',
+    'top/a/main.tf': BACKEND + CODE,
+    'top/untouched/main.tf': BACKEND,
+    'caller/main.tf': `${BACKEND}module "m" {\n  source = "../top/a"\n}\n${CODE}`,
+  };
+  return within(files, async (folder) => {
+    const args = ['--import', 'tsx', 'tests/robustness/killed-run.ts', 'apply', 'count-to-for-each', `${folder}/top`];
+    assert.is(spawnSync(process.execPath, args, { cwd: PROJECT }).signal, 'SIGKILL');
+    const [journal] = readdirSync('top').filter((name) => name.includes('journal'));
+    const formats = ['text', 'json', 'sarif', 'github'].map((format) => `check --format ${format}`);
+    for (const command of [...formats, 'check top/a', 'check caller', 'apply count-to-for-each --dry-run --json']) {
+      const { status, stdout } = await cli(command);
+      assert.is(status, 1, command);
+      assert.match(stdout, `top/${journal}`);
+    }
+    assert.is((await cli('check top/untouched')).status, 0);
+
+    writeFileSync(`top/${journal}`, 'damaged');
+    assert.match((await cli('check')).stdout, `top/${journal}:1:1: half written`);
   });
 });
 

@@ -88,10 +88,10 @@ function ignoredFiles(what: string, type: Type): Value {
 function fileSet(dir: string, pattern: string, context: Context): Value | undefined {
   // Terraform's matcher and ours read these differently.
   if (/^$|[()|\\"]|\[[!^:]|\.\.|(^|\/)\.?\/|[^/]\*\*|\*\*[^/]|\{[^,]*\}/.test(pattern)) return undefined;
-  const listing = context.listFiles?.(dir);
-  if (!listing) return undefined;
   const options = { dot: true, nonegate: true, noextglob: true, literalBrackets: false, strictSlashes: true };
   const matcher = (require('picomatch') as typeof picomatch).makeRe(pattern, options);
+  const listing = context.listFiles?.(dir, matcher);
+  if (!listing) return undefined;
   const matches = (file: string): boolean => matcher.test(file);
   if (listing.mayLack(sampleOfGlob(pattern), matches)) return ignoredFiles('fileset() of files', setOf(STRING));
   return setValue(

@@ -1,3 +1,4 @@
+import type { FilePattern } from '../../model/folder-watch.js';
 import type { Expression, Step, Traversal, Variable } from '../../syntax/ast.js';
 import { EvaluationError } from '../../values/errors.js';
 import { joinMarks } from '../../values/marks.js';
@@ -22,8 +23,8 @@ export interface Context {
   reference(node: Variable | Traversal, root: string, steps: readonly Step[]): { value: Value; used: number };
   /** Undefined means that the contents are not known. */
   readFile?(path: string): string | undefined;
-  /** Undefined means that the files are not known. */
-  listFiles?(dir: string): Listing | undefined;
+  /** Undefined means that the files are not known. `wanted` picks those that the result will depend on. */
+  listFiles?(dir: string, wanted?: FilePattern): Listing | undefined;
   /** Asked before Terraform's own functions. */
   call?(name: string, args: readonly Value[]): Value | undefined;
   /** Whether each unknown gets an identity. Those that `reference` gives must then have one already. */

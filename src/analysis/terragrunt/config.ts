@@ -1,3 +1,4 @@
+import type { FilePattern } from '../../model/folder-watch.js';
 import { attributeIn, blocksIn, unwrap } from '../../model/body.js';
 import { VALUES_FILE } from '../../model/file-names.js';
 import { cached } from '../../model/groups.js';
@@ -153,11 +154,11 @@ export class TerragruntConfig implements Context {
     return real && fileAccess(this.evaluation.disk.project, parentOf(real)).readFile(real);
   }
 
-  listFiles(path: string): Listing | undefined {
+  listFiles(path: string, wanted?: FilePattern): Listing | undefined {
     const { disk } = this.evaluation;
     const dir = this.pathOfFile(path);
     if (disk.hasCopiesBelow(dir)) return undefined;
-    return fileAccess(disk.project, this.evaluation.locate(dir) ?? dir).listFiles('.');
+    return fileAccess(disk.project, this.evaluation.locate(dir) ?? dir).listFiles('.', wanted);
   }
 
   /** Each file sees only the `terragrunt.values.hcl` of its own folder, so an included one does not see the unit's. */

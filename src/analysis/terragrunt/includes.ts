@@ -115,6 +115,11 @@ function filesFitting(disk: Disk, outline: string): string[] | undefined {
   const { snapshot } = disk.project;
   const files: string[] = [];
   const folders = [parentOf(outline.slice(0, outline.indexOf(ANY_TEXT) + 1))];
+  const [top] = folders as [string];
+  snapshot.restsOnFiles(disk.locate(top) ?? top, {
+    source: outline,
+    test: (path) => fitsOutline(pathIn(top, path), outline),
+  });
   for (const dir of folders) {
     for (const { name, kind, isLink } of snapshot.list(disk.locate(dir) ?? dir)) {
       if (kind === 'file') files.push(pathIn(dir, name));

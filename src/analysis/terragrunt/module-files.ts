@@ -16,17 +16,22 @@ export function moduleFiles(project: Project, dir: string, deployment: Deploymen
 
 function forUnit(project: Project, dir: string, unit: Unit): FileAccess {
   const own = fileAccess(project, dir);
+  const { snapshot } = project;
+  const inUnit = (path: string): string => resolvePath(unit.filesDir, path);
   const addedTo = (path: string): string[] =>
     isAbsolute(path, dir) ? [] : unit.filesAddedTo(relativePath(dir, resolvePath(dir, path)));
   return {
     readFile(path) {
+      // A write stops if the unit has since gained or lost a file that takes this one's place.
+      if (snapshot.watcher) snapshot.realPath(inUnit(path));
       if (!addedTo(posix.dirname(path)).includes(posix.basename(path))) return own.readFile(path);
       const [content, ...others] = new Set(unit.variants.flatMap(({ folder }) => folder.contentsAt(path)));
       // A generated file also holds Terragrunt's signature, which differs between its releases.
       return typeof content === 'string' && others.length === 0 ? own.readFile(content) : undefined;
     },
-    listFiles(path) {
-      const [listing, added] = [own.listFiles(path), addedTo(path)];
+    listFiles(path, wanted) {
+      if (wanted) snapshot.restsOnFiles(inUnit(path), wanted);
+      const [listing, added] = [own.listFiles(path, wanted), addedTo(path)];
       if (added.length === 0) return listing;
       const isGenerated = (file: string): boolean => unit.generates(posix.join(path, file));
       return {
@@ -47,8 +52,8 @@ function forAnyUnit(project: Project, dir: string): FileAccess {
         ? undefined
         : own.readFile(path);
     },
-    listFiles(path) {
-      const listing = own.listFiles(path);
+    listFiles(path, wanted) {
+      const listing = own.listFiles(path, wanted);
       const added = project.terragrunt.filesAddedTo(resolvePath(dir, path));
       return (
         listing && { ...listing, mayLack: (sample, matches) => added.some(matches) || listing.mayLack(sample, matches) }

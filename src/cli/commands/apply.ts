@@ -35,7 +35,8 @@ export const apply: Command = {
     return word === undefined ? FLAGS : flagsWith(await choose(word));
   },
 
-  async run(args, terminal) {
+  async run(args, terminal, written) {
+    written.expect();
     const { stdout, stderr, progress } = terminal;
     const chosen = await chooseFrom(args);
     const flags = flagsWith(chosen);
@@ -54,7 +55,7 @@ export const apply: Command = {
     const verification = isPlanned ? await migration.verify() : undefined;
     progress.clear();
     const ending: Ending = verification?.ok === false ? 'stopped' : dryRun ? 'shown' : 'written';
-    if (ending === 'written') await migration.write();
+    if (ending === 'written') await migration.writeAndTell(() => written.record(migration.files.length));
 
     const { sites, problems } = migration;
     if (isSet('json')) {

@@ -44,7 +44,7 @@ export const check: Command = {
 
     const [dir = '.'] = given.words;
     const steps = TRANSFORMS.map((transform) => stepFrom(transform, given));
-    const workspace = await open({ dir, args, given, dryRun: true }, terminal);
+    const workspace = await open({ dir, args, given, dryRun: true, checkOnly: true }, terminal);
     const shown = searchProgress(progress);
     const report = await workspace.check(steps, {
       onProgress(done, total) {

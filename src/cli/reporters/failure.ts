@@ -8,17 +8,20 @@ import { UsageError } from '../../model/usage-error.js';
 import { PlanError } from '../../verify/plan.js';
 import { printable, printableLines } from '../printable.js';
 import type { Colors } from '../terminal.js';
+import type { WrittenFiles } from '../written-files.js';
 
-/** What ended a run with exit status 2. */
-export function failureLines(error: unknown, colors: Colors): string[] {
-  const [first, ...rest] = explain(error);
+/** What ended a run, and whether it had written its files. */
+export function failureLines(error: unknown, written: WrittenFiles, colors: Colors): string[] {
+  // A failed write says itself what the tree holds, and bad usage is found before anything is written.
+  const isClear = error instanceof WriteError || (error instanceof UsageError && !written.areThere);
+  const [first, ...rest] = [...explain(error), ...(isClear ? [] : written.outcome)];
   return [`${colors.red(colors.bold('error:'))} ${first}`, ...rest.map((line) => `  ${line}`)];
 }
 
 function explain(error: unknown): string[] {
   if (error instanceof UsageError) return [printable(error.message)];
   if (error instanceof TransformError) {
-    return [...printableLines(error.message.trimEnd()), ...usersFrame(error.cause), 'Nothing was written.'];
+    return [...printableLines(error.message.trimEnd()), ...usersFrame(error.cause)];
   }
   const isComplete = error instanceof WriteError || error instanceof TerraformError || error instanceof PlanError;
   if (isComplete) return printableLines(error.message);

@@ -25,7 +25,15 @@ export interface Place {
   readonly column?: number;
 }
 
-export const UNREADABLE = { name: 'unreadable-file', summary: 'A file that cannot be read is not checked' };
+const UNREADABLE = { name: 'unreadable-file', summary: 'A file that cannot be read is not checked' };
+
+const INTERRUPTED = {
+  name: 'interrupted-write',
+  summary: 'A write that was interrupted has left some files new and some old',
+};
+
+/** The rules that belong to no transform. */
+export const PROBLEM_RULES = [UNREADABLE, INTERRUPTED];
 
 export function findingsOf({ sites, problems }: Report, definitions: readonly Definition[], top: string): Finding[] {
   const summaries = new Map(definitions.map(({ name, summary }) => [name, summary]));
@@ -37,7 +45,7 @@ export function findingsOf({ sites, problems }: Report, definitions: readonly De
   return [
     ...problems.map(
       (problem): Finding => ({
-        rule: UNREADABLE.name,
+        rule: problem.kind ?? UNREADABLE.name,
         level: 'error',
         message: problem.message,
         place: placeOf(problem),

@@ -1,12 +1,12 @@
 import type { Definition } from '../../engine/transform.js';
-import { type Finding, type Place, UNREADABLE } from './findings.js';
+import { type Finding, type Place, PROBLEM_RULES } from './findings.js';
 
 /** A SARIF 2.1.0 log, with a rule for each transform. */
 export function sarifLog(findings: readonly Finding[], definitions: readonly Definition[], version: string): object {
-  const rules = [...definitions, UNREADABLE].map(({ name, summary }) => ({
+  const rules = [...definitions, ...PROBLEM_RULES].map(({ name, summary }, index) => ({
     id: name,
     shortDescription: messageOf(summary),
-    ...(name !== UNREADABLE.name && { help: messageOf(`\`tf-codemod list ${name}\` prints its manual page.`) }),
+    ...(index < definitions.length && { help: messageOf(`\`tf-codemod list ${name}\` prints its manual page.`) }),
   }));
   const results = findings.map(({ rule, level, message, place, cause, site }) => ({
     ruleId: rule,

@@ -44,6 +44,6 @@ function siteLines(site: Site, occasion: Occasion, colors: Colors): string[] {
   return [heading.filter(Boolean).join(' '), ...[...details, ...warnings].map((line) => `  ${line}`)];
 }
 
-function problemLine({ file, line, column, message }: Problem, colors: Colors): string {
-  return `${printable(file)}:${line}:${column}: ${colors.red('unreadable:')} ${printable(message)}`;
+function problemLine({ file, line, column, message, kind }: Problem, colors: Colors): string {
+  return `${printable(file)}:${line}:${column}: ${colors.red(kind ? 'half written:' : 'unreadable:')} ${printable(message)}`;
 }

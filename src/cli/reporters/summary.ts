@@ -48,8 +48,11 @@ export function applySummary(migration: Migration, { transform, dir, ending, app
 }
 
 function unread({ problems }: Report): string[] {
-  if (problems.length === 0) return [];
-  return [`${counted(problems.length, 'file')} could not be read, and what may depend on that was left alone.`];
+  const count = problems.filter(({ kind }) => kind === undefined).length;
+  return [
+    ...(count > 0 ? [`${counted(count, 'file')} could not be read, and what may depend on that was left alone.`] : []),
+    ...(count < problems.length ? ['An interrupted write has left the tree half written.'] : []),
+  ];
 }
 
 /** How to roll the rewrite out. */

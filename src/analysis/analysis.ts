@@ -36,6 +36,7 @@ export class Analysis {
   readonly #states: StateSources;
   readonly #stateCache: StateCache;
   readonly #deployments = new Map<string, readonly Deployment[]>();
+  readonly #deploymentsByName = new Map<string, ReadonlyMap<string, Deployment>>();
   readonly #constraints = new Map<string, readonly (readonly Constraint[])[]>();
   readonly #reach = new Map<Module, Reach>();
   readonly #alone = new Map<Module, ModuleInstance>();
@@ -105,6 +106,17 @@ export class Analysis {
         return plain ? [...known, ...otherEnvironmentsOf(setting, known)] : known;
       }),
     );
+  }
+
+  /** The first of a root's deployments that has this name. */
+  deploymentNamed(root: Root, name: string): Deployment | undefined {
+    const byName = (): Map<string, Deployment> =>
+      new Map(
+        this.deploymentsOf(root)
+          .toReversed()
+          .map((each) => [each.name, each]),
+      );
+    return cached(this.#deploymentsByName, root.dir, byName).get(name);
   }
 
   /** Whether `--env` says which environments of a root are deployed, so that there are no others. It has at most one unit. */

@@ -46,8 +46,7 @@ export function tryDeployedInputs(stage: Stage, target: Target): { findings: Fin
       formatAddress(afterImpliedMove(followMoves(after.project, newRoot, segments), impact.top.new)),
   };
   const deploymentOn = (side: Side): Deployment | undefined =>
-    (side === 'new' && deployment && after.deploymentsOf(newRoot).find(({ name }) => name === deployment.name)) ||
-    deployment;
+    (side === 'new' && deployment && after.deploymentNamed(newRoot, deployment.name)) || deployment;
 
   // Moves that rest on no state must be right for any value of a variable that has none, so one is made up.
   const pairs = [...impact.reached.keys()];

@@ -2,7 +2,7 @@ import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
 import { ModuleInstance } from '../analysis/module-instance.js';
 import type { FileWrite } from '../host/writer.js';
-import { addTo, cached } from '../model/groups.js';
+import { addTo } from '../model/groups.js';
 import { pathIn, relativePath } from '../model/paths.js';
 import { Source } from '../syntax/source.js';
 import { originsOf } from '../values/marks.js';
@@ -98,16 +98,10 @@ function scriptProgram({ root }: Deployment, program: string): string {
 function fingerprintsByEffect(start: Analysis, effects: readonly Effect[]): Map<Effect, Fingerprint> {
   const byFolder = new Map<string, Effect[]>();
   for (const effect of effects) addTo(byFolder, effect.deployment.dir, effect);
-  const deployments = new Map<string, Map<string, Deployment>>();
   // State has the addresses of the code before the first step.
   const argumentsOf = ({ root: { dir }, name }: Deployment): PlainArgument[] => {
     const root = start.roots.inside.get(dir);
-    const byName = cached(
-      deployments,
-      dir,
-      () => new Map((root ? start.deploymentsOf(root) : []).map((each) => [each.name, each])),
-    );
-    const atStart = byName.get(name);
+    const atStart = root && start.deploymentNamed(root, name);
     return atStart ? plainArgumentsOf(start, atStart) : [];
   };
   const found = new Map<Effect, Fingerprint>();

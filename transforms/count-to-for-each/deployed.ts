@@ -2,6 +2,7 @@ import type { Expression, Refusal } from 'tf-codemod';
 import {
   type Agreement,
   type ast,
+  cached,
   compareWithState,
   deepMarks,
   describeOrigins,
@@ -17,7 +18,7 @@ import {
 import { itemReads } from './holders.js';
 import type { KeyList } from './key-lists.js';
 import { type Keys, keysFromCode, type Pair } from './keys.js';
-import { keysFromState } from './keys-from-state.js';
+import { type HeldItems, keysFromState, tellingHolders } from './keys-from-state.js';
 import { leavesOf } from './layout.js';
 import { stateMismatch } from './refusals.js';
 import { isDeployed, isRebuilt, type Site } from './sites.js';
@@ -27,8 +28,37 @@ export interface Listed {
   readonly list: KeyList;
 }
 
+/** The sites over one list. What state shows of them together is worked out once, and not once for each of them. */
+export class Family {
+  readonly #confirmed = new Map<ModuleInstance, Map<number, boolean>>();
+  readonly #differences = new Map<ModuleInstance, string | undefined>();
+  readonly #holders = new Map<ModuleInstance, Map<number, readonly HeldItems[]>>();
+
+  constructor(private readonly members: readonly Listed[]) {}
+
+  /** Whether one of the sites has that many instances in state, each of which holds its item. */
+  confirms(deployed: ModuleInstance, length: number): boolean {
+    const byLength = cached(this.#confirmed, deployed, () => new Map<number, boolean>());
+    return cached(byLength, length, () => this.members.some((each) => confirms(each, deployed, length)));
+  }
+
+  /** Where an argument that reads an item has another value in state; undefined if none has. */
+  differenceFromState(deployed: ModuleInstance): string | undefined {
+    return cached(this.#differences, deployed, () => {
+      const agreements = this.members.flatMap((each) => itemAgreementOf(each, deployed));
+      const mismatches = agreements.flatMap((each) => each.mismatches);
+      return mismatches.length > 0 ? otherValues(mismatches) : undefined;
+    });
+  }
+
+  holders(deployed: ModuleInstance, length: number): readonly HeldItems[] {
+    const byLength = cached(this.#holders, deployed, () => new Map<number, readonly HeldItems[]>());
+    return cached(byLength, length, () => tellingHolders(this.members, deployed, length));
+  }
+}
+
 /** The keys of a site in one module instance: from the code, checked against state, or else from state. */
-export function keysIn(own: Listed, family: readonly Listed[], instance: ModuleInstance): Keys | Refusal {
+export function keysIn(own: Listed, family: Family, instance: ModuleInstance): Keys | Refusal {
   const { site, list } = own;
   const fromCode = keysFromCode(site, list, instance);
   const { deployed } = instance;
@@ -54,18 +84,15 @@ export function keysIn(own: Listed, family: readonly Listed[], instance: ModuleI
   const difference = isRefusal(computed) ? undefined : differenceFromState(site, computed.pairs, deployed);
   if (!isRefusal(computed) && difference === undefined) {
     const isConfirmed = mayBeShared
-      ? !leaves.some((leaf) => 'count' in leaf) && family.some((each) => confirms(each, deployed, 2))
-      : family.some((each) => confirms(each, deployed, computed.pairs.length));
+      ? !leaves.some((leaf) => 'count' in leaf) && family.confirms(deployed, 2)
+      : family.confirms(deployed, computed.pairs.length);
     if (isConfirmed) return { ...computed, evidence: state.marks };
     // A block that does not hold its item has only its siblings to show whether the list has changed.
-    const mismatches = family.flatMap((each) => itemAgreementOf(each, deployed)).flatMap((each) => each.mismatches);
-    return mismatches.length > 0 ? stateMismatch(site, instance, otherValues(mismatches)) : computed;
+    const inSiblings = family.differenceFromState(deployed);
+    return inSiblings === undefined ? computed : stateMismatch(site, instance, inSiblings);
   }
   if (!isRefusal(fromCode)) return stateMismatch(site, instance, difference as string);
-  const recovered =
-    isRebuilt(site) && !mayBeShared
-      ? keysFromState([own, ...family.filter((each) => each.site !== site)], deployed, present)
-      : undefined;
+  const recovered = isRebuilt(site) && !mayBeShared ? keysFromState(own, family, deployed, present) : undefined;
   if (recovered) return recovered;
   if (difference !== undefined) return stateMismatch(site, instance, difference);
   if (isRefusal(found) && originsOf([deepMarks(deployed.evaluate(list.keys))]).some(({ hint }) => hint)) return found;

@@ -13,38 +13,37 @@ import {
   textOf,
   whereIs,
 } from '#analysis';
-import type { Listed } from './deployed.js';
+import type { Family, Listed } from './deployed.js';
 import { type Held, type Holder, holdersOf, readHolder, typeOfHolder } from './holders.js';
 import { distinct, type Keys, listName } from './keys.js';
 import { sensitiveKey } from './refusals.js';
 import type { Site } from './sites.js';
 
+/** An argument of a site, with what state holds there for each instance. */
+export interface HeldItems extends Listed {
+  readonly holder: Holder;
+  readonly held: readonly Held[];
+}
+
 /**
- * The keys of the first of a family, from the first argument that holds each exactly. If those that hold them will not
- * do, it gives the reason; if none holds them, undefined.
+ * The keys of a site, from the first argument that holds each exactly, in the site or else in its family. If those
+ * that hold them will not do, it gives the reason; if none holds them, undefined.
  */
 export function keysFromState(
-  family: readonly [Listed, ...Listed[]],
+  own: Listed,
+  family: Family,
   deployed: ModuleInstance,
   present: readonly (InstanceKey | undefined)[],
 ): Keys | Refusal | undefined {
-  const [own] = family;
   const { state } = deployed;
   const positions = present.map(Number).sort((a, b) => a - b);
   if (!state || positions.some((position, i) => position !== i)) return undefined;
-  const found = family.flatMap(({ site, list }) =>
-    holdersOf(site, list).flatMap((holder) => {
-      const held = positions.map((position) =>
-        readHolder(site, holder, deployed, site.positional ? String(position) : position),
-      );
-      return held.every((each) => each !== undefined) ? { site, holder, held } : [];
-    }),
-  );
+  const found = [...heldItemsOf(own, deployed, present.length), ...family.holders(deployed, present.length)];
 
   // An item that one argument keeps secret is secret, whatever the others show.
   const gate = gateOf(own.site.block.module);
   const items = deepMarks(deployed.evaluate(own.list.keys));
-  const secret = found.find(({ holder, held }) => isWhole(holder) && held.some(({ value }) => value.marks.sensitive));
+  const secret = found.find(holdsSecretItem);
   if (secret)
     return sensitiveKey(own.site, deployed, `goes into ${nameOf(secret.site, secret.holder)}, which is sensitive`);
 
@@ -64,6 +63,31 @@ export function keysFromState(
     return distinct(own.site, own.list, deployed, { pairs, evidence: state.marks });
   }
   return obstacle;
+}
+
+/** Of the arguments of a family, those that can decide: the first that is secret, that will not do, and that gives keys. */
+export function tellingHolders(members: readonly Listed[], deployed: ModuleInstance, length: number): HeldItems[] {
+  const all = members.flatMap((member) => heldItemsOf(member, deployed, length));
+  const outcomes = all.map((each) => keysIn(each, each.site, each.holder, each.held, deployed));
+  const firsts = [
+    all.findIndex(holdsSecretItem),
+    outcomes.findIndex((keys) => keys !== undefined && isRefusal(keys)),
+    outcomes.findIndex((keys) => Array.isArray(keys)),
+  ];
+  return all.filter((_, index) => firsts.includes(index));
+}
+
+function heldItemsOf({ site, list }: Listed, deployed: ModuleInstance, length: number): HeldItems[] {
+  return holdersOf(site, list).flatMap((holder) => {
+    const held = Array.from({ length }, (_, position) =>
+      readHolder(site, holder, deployed, site.positional ? String(position) : position),
+    );
+    return held.every((each) => each !== undefined) ? { site, list, holder, held } : [];
+  });
+}
+
+function holdsSecretItem({ holder, held }: HeldItems): boolean {
+  return isWhole(holder) && held.some(({ value }) => value.marks.sensitive);
 }
 
 function isWhole({ before, after }: Holder): boolean {

@@ -17,7 +17,7 @@ import {
 import { behindLocals, isReference, localValue } from '../shared/expressions.js';
 import { withOpenInputs } from '../shared/modules.js';
 import { type Conversion, type Verdict } from './conversion.js';
-import { keysIn, type Listed } from './deployed.js';
+import { Family, keysIn, type Listed } from './deployed.js';
 import { resourcesNamedIn } from './dependencies.js';
 import { keyListOf } from './key-lists.js';
 import { type Keys, lateKeys, listName } from './keys.js';
@@ -41,9 +41,11 @@ export function planOf(module: Module, context: Context<Options>): ReadonlyMap<B
       const sites = [...sitesOf(module).values()];
       const attributes = chosenAttributes(sites, context.options);
       const lists = new Map(sites.map((site) => [site, keyListOf(site, attributes.get(site))]));
-      const families = new Map<string, Listed[]>();
+      const members = new Map<string, Listed[]>();
       for (const [site, list] of lists)
-        if (!isRefusal(list) && site.block.keyword !== 'action') addTo(families, list.family, { site, list });
+        if (!isRefusal(list) && site.block.keyword !== 'action') addTo(members, list.family, { site, list });
+      const families = new Map<string, Family>();
+      const familyOf = (name: string): Family => cached(families, name, () => new Family(members.get(name) ?? []));
 
       const verdicts = new Map<Block, Verdict>();
       for (const [site, list] of lists) {
@@ -54,7 +56,7 @@ export function planOf(module: Module, context: Context<Options>): ReadonlyMap<B
         const refusal = siteRefusal(site.block) ?? fileRefusal(site.block.file) ?? bodyRefusal(site);
         verdicts.set(
           site.block,
-          refusal ?? (isRefusal(list) ? list : verdictOf({ site, list }, families.get(list.family) ?? [])),
+          refusal ?? (isRefusal(list) ? list : verdictOf({ site, list }, familyOf(list.family))),
         );
       }
       settleTies(verdicts);
@@ -92,7 +94,7 @@ function bodyRefusal(site: Site): Refusal | undefined {
     : uneditable(named, 'takes its keys through several local values');
 }
 
-function verdictOf(own: Listed, family: readonly Listed[]): Verdict {
+function verdictOf(own: Listed, family: Family): Verdict {
   const { site, list } = own;
   const { block } = site;
   const { module } = block;

@@ -89,6 +89,7 @@ export class Analysis {
         const { plain, others } = this.#environments.of(alone);
         const values = this.#environments.valuesWithoutFlags(alone);
         const hasVariableFile = values.files.length > 0 || others.length > 0;
+        const { states } = this.#states.of(alone);
         const setting = {
           project: this.project,
           options: this.options,
@@ -96,13 +97,10 @@ export class Analysis {
           unit: alone.unit,
           values,
           hasVariableFile,
+          hasState: states.length > 0,
         };
         const plainCounts = plain && (others.length === 0 || new Deployment(setting, plain).unset.length === 0);
-        const known = deploymentsWithStates(
-          setting,
-          plainCounts ? [plain, ...others] : others,
-          this.#states.of(alone).states,
-        );
+        const known = deploymentsWithStates(setting, plainCounts ? [plain, ...others] : others, states);
         return plain ? [...known, ...otherEnvironmentsOf(setting, known)] : known;
       }),
     );

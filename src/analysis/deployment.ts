@@ -24,6 +24,8 @@ export interface RootSetting {
   /** What it gets when no flag is typed. */
   readonly values: ValueSource;
   readonly hasVariableFile: boolean;
+  /** Whether the state of any of its environments is at hand. */
+  readonly hasState: boolean;
 }
 
 /** A root, its variable files, its workspace and, if we have it, its state. */

@@ -10,7 +10,7 @@ import { isSensitive } from './variables.js';
 /** Why no default of a deployment is evidence of what is deployed, as a clause. */
 export function whyDefaultsAreDoubtful(
   deployment: Deployment,
-  { project, options, root, unit, hasVariableFile }: RootSetting,
+  { project, options, root, unit, hasVariableFile, hasState }: RootSetting,
 ): string | undefined {
   const { module } = root;
   const unset = deployment.unset.find((address) => !isSensitive(module, address));
@@ -26,9 +26,11 @@ export function whyDefaultsAreDoubtful(
     backendOf(project, root, options.environment ?? {}).whyOneOfSeveral
   )
     return 'the root has a backend that is completed at init, and no variable file';
-  if (!deployment.state && !deployment.environment.isNamed && mayLackIgnoredFile(project, root.dir))
-    return 'git ignores variable files, and there is no state here';
-  return undefined;
+  if (deployment.state || deployment.environment.isNamed) return undefined;
+  // An ignored file may have been committed all the same. Beside a state, it shows that the root is deployed from here.
+  const isDeployedFromHere = hasState && deployment.variableFiles.some((file) => project.gitIgnore.ignoresFile(file));
+  if (isDeployedFromHere || !mayLackIgnoredFile(project, root.dir)) return undefined;
+  return `git ignores variable files, and there is no state ${hasState ? 'of this environment ' : ''}here`;
 }
 
 /** The same for one variable. People copy a sample and fill it in, so what it sets is likely set in a file that we lack. */

@@ -126,6 +126,18 @@ test('a default is no evidence where git ignores variable files and no state is 
   assert.is(await outcomeOf({ 'app/main.tf': BACKEND + NAMES, '.gitignore': '/other/*.tfvars' }), 'a,b');
 });
 
+test("in the deployer's own checkout, a default also holds for an environment that has no state", async () => {
+  const environments = {
+    'main.tf': `variable "size" {}\n${NAMES}`,
+    'dev.tfvars': 'size = 1',
+    'prod.tfvars': 'size = 2',
+  };
+  const state = { 'terraform.tfstate': stateOf(['a', 'b']) };
+  assert.is(await outcomeOf({ ...environments, ...state, '.gitignore': '*.tfvars' }), 'a,b');
+  assert.is(await outcomeOf({ ...environments, '.gitignore': '*.tfvars' }), 'no-value');
+  assert.is(await outcomeOf({ ...environments, ...state, '.gitignore': '*.auto.tfvars' }), 'no-value');
+});
+
 test('files that git ignores and the checkout lacks are not taken to be absent', async () => {
   const listing = (list, rules, files) => {
     const code = `${BACKEND}locals {\n  names = ${list}\n}\n${NAMES.slice(NAMES.indexOf('resource')).replaceAll('var.', 'local.')}`;

@@ -146,6 +146,32 @@ test('an optional file that git ignores may exist where the unit is deployed', (
   assert.is(given(unit, { '.gitignore': 'secret.vars' })[0], UNKNOWN);
 });
 
+test('what a hook may write to a variable file is not known, and any other hook changes nothing', () => {
+  const hook = (words, type = 'before_hook', command = 'plan') =>
+    `${type} "h" {\ncommands = ["${command}"]\nexecute = ${words}\n}\n`;
+  const of = (blocks, files = {}, options = {}) => given(`${withExtra(blocks)}inputs = { x = "x" }`, files, options)[0];
+  const COPY = '["cp", "../values.txt", "a.auto.tfvars"]';
+  const SCRIPT = '["${get_terragrunt_dir()}/prepare.sh"]';
+  const script = (text) => ({ 'live/app/prepare.sh': text, 'live/app/inner.py': 'open("terraform.tfvars.json", "w")' });
+
+  assert.is(of(hook(COPY)), UNKNOWN);
+  assert.is(of(hook(COPY, 'after_hook', 'init')), UNKNOWN);
+  assert.is(of(hook('["sh", "-c", "sops -d values.enc >terraform.tfvars"]')), UNKNOWN);
+  assert.is(of(hook(SCRIPT), script('fetch > "$STAGE.auto.tfvars"')), UNKNOWN);
+  assert.is(of(hook(SCRIPT), script('python3 "$(dirname "$0")/inner.py"')), UNKNOWN);
+  for (const words of [SCRIPT, '["make", "values"]', '[get_env("HOOK")]']) assert.is(of(hook(words)), UNKNOWN, words);
+  const NAMED = hook('["cp", "values.txt", "more.tfvars"]');
+  assert.is(of(NAMED + extra('optional_var_files = ["more.tfvars"]')), UNKNOWN);
+
+  assert.is(of(NAMED), 'x');
+  assert.is(of(hook(COPY, 'after_hook', 'apply')), 'x');
+  assert.is(of(hook(COPY, 'before_hook', 'destroy')), 'x');
+  assert.is(of(hook('["tflint", "--var-file", "terraform.tfvars"]')), 'x');
+  assert.is(of(hook(SCRIPT), script('# Not for terraform.tfvars.\necho "$PWD"')), 'x');
+  assert.is(of(hook(COPY) + extra('arguments = ["-var", "x=flag"]')), 'flag');
+  assert.is(of(hook(COPY), {}, { trustDefaults: true }), 'x');
+});
+
 test('a generated variable file follows if_exists, disable and if_disabled', () => {
   const of = (rest) => given(generating('a.auto.tfvars', '"x = 1"', rest), { 'modules/m/a.auto.tfvars': 'x = 0' })[0];
   assert.is(of('if_exists = "overwrite"'), '1');

@@ -15,6 +15,8 @@ import type { NamedBlock } from './settings.js';
 export interface NamedFiles {
   /** The values of the file at a path, which must exist. */
   at(path: string): ValueSource;
+  /** What stands for the file at a path, if a hook may write it. */
+  writtenByHook(path: string): ValueSource | undefined;
   /** The folders that Terragrunt may be started in. */
   readonly startDirs: readonly string[];
 }
@@ -67,7 +69,7 @@ export class ExtraArguments {
     return layered([
       this.#words(files),
       this.#files('required_var_files', (path) => files.at(path)),
-      this.#files('optional_var_files', (path) => this.#optionalFile(path, files)),
+      this.#files('optional_var_files', (path) => files.writtenByHook(path) ?? this.#optionalFile(path, files)),
     ]);
   }
 

@@ -18,6 +18,7 @@ import {
   variableFile,
 } from '../value-sources.js';
 import { ExtraArguments } from './extra-arguments.js';
+import { hooksOf } from './hooks.js';
 import type { Unread } from './includes.js';
 import { entryOf, givenAsInput } from './inputs.js';
 import type { Settings } from './settings.js';
@@ -38,8 +39,11 @@ export function unitValues(unit: Unit, environment: EnvironmentVariables): Value
 
 function valuesOf(unit: Unit, { settings, folder, code }: Variant, environment: EnvironmentVariables): ValueSource {
   const blocks = settings.extraArguments.map((block) => new ExtraArguments(block));
+  const hooks = hooksOf(settings, [unit.dir, ...(unit.module ? [unit.module.dir] : [])]);
+  const writtenByHook = (path: string): ValueSource | undefined => hooks.find((hook) => hook.mayWrite(path))?.values;
   const files = {
-    at: (path: string): ValueSource => fileAt(unit, folder, path, missingFile(unit, path)),
+    at: (path: string): ValueSource => writtenByHook(path) ?? fileAt(unit, folder, path, missingFile(unit, path)),
+    writtenByHook,
     startDirs: [unit.dir, ...(unit.stackDir === undefined ? [] : [unit.stackDir])],
   };
   const ofBlocks = (command: Command, sourceOf: (block: ExtraArguments) => ValueSource): ValueSource[] =>
@@ -59,6 +63,7 @@ function valuesOf(unit: Unit, { settings, folder, code }: Variant, environment: 
     ...folder.unnamedVariableFiles
       .filter((file) => file.actions(false).includes('write'))
       .map((file) => perhaps(file.valuesAs(file.paths[0] as string), file.name, { place: file.place })),
+    ...hooks.flatMap((hook) => (hook.writesAutomaticFile ? hook.values : [])),
     forPlanAndApply((command) =>
       layered([
         cliArgumentsOf(blocks, command, environment, files.at),

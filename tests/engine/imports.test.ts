@@ -157,11 +157,12 @@ test('a constraint that admits an older release gets one warning', () => {
   assert.match(site.warnings[0], 'before 1.7');
 });
 
-test('a sensitive id is unmarked for the plan, and never written out', () => {
+test('a sensitive id is refused, since a plan or a script would show it', () => {
   const main = `variable "s" {\ndefault = "hunter2"\nsensitive = true\n}\n${data('input = var.s')}`;
-  assert.is(run({ 'main.tf': main }).code(IMPORTS), 'import { to = terraform_data.twin id = nonsensitive(var.s) }');
+  assert.is(run({ 'main.tf': main }).site.code, 'sensitive-id');
+  assert.is(run({ 'main.tf': main.replace('input = var.s', 'input = nonsensitive(var.s)') }).site.status, 'rewritten');
   assert.is(run({ 'main.tf': main }, { stateCommands: true }).site.code, 'sensitive-id');
-  assert.is(run({ 'main.tf': version('1.5.7') + main }).site.code, 'terraform-too-old');
+  assert.is(run({ 'main.tf': version('1.5.7') + main }).site.code, 'sensitive-id');
 });
 
 test('commands take the place of blocks, and read from state what the code does not give', () => {

@@ -58,7 +58,7 @@ export function literalImports(target: ImportTarget, instance: ModuleInstance): 
   return commands;
 }
 
-function piecesOf(id: Expression): (string | Expression)[] {
+export function piecesOf(id: Expression): (string | Expression)[] {
   const inner = unwrap(id);
   if (inner.kind !== 'template' || inner.parts.some(({ kind }) => kind.endsWith('-directive'))) return [inner];
   return inner.parts.flatMap((part) =>
@@ -82,7 +82,7 @@ function partOf(
     return {
       code: 'sensitive-id',
       reason: `A part of the import id of ${block.address} ${why}, and would have to be written out.`,
-      hint: 'With Terraform 1.7 or later and without --state-commands, the id is an expression.',
+      hint: 'If it is no secret, wrap it in nonsensitive() and run again. Otherwise make this change by hand, with `terraform import`.',
     };
   }
   const text = gate.textOf(value);

@@ -10,6 +10,7 @@ import { offLimitsRefusal } from '../guards.js';
 import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './blocks.js';
 import { literalImports, literalInstances } from './literal.js';
 import { IdOutputs } from './outputs.js';
+import { shownInPlan } from './sensitive-id.js';
 import { restsOnTainted } from './tainted.js';
 import { ImportTarget } from './target.js';
 import type { Module } from '../nodes/module.js';
@@ -89,6 +90,8 @@ function place(change: Change, request: ImportRequest, needed: Map<Root, Feature
     if (tainted) return tainted;
   }
   if (analysis.options.stateCommands) return addCommands(change, target, instances);
+  const shown = target.isSensitive ? shownInPlan(target, instances) : undefined;
+  if (shown) return shown;
   const outputs = new IdOutputs(change, target);
   for (const [root, placements] of byRoot) {
     for (const placement of placements) {
@@ -103,8 +106,6 @@ function place(change: Change, request: ImportRequest, needed: Map<Root, Feature
         change.additions.push({ file: 'imports', holder: root, code, deployments: deploymentsOf(placement) });
     }
   }
-  if (target.isSensitive)
-    change.warn(`The import id of ${target.block.address} holds a sensitive value, and the plan shows import ids.`);
   return undefined;
 }
 

@@ -1,6 +1,6 @@
 // Terraform checks the `moved` and `removed` blocks of all modules together, and does so without any state.
 import { isSwitch } from '../analysis/expansion.js';
-import { concerns, historyOf, type Mention, type Statement, statementsOf } from '../analysis/history.js';
+import { concerns, historyOf, type Mention, type Statement, startsWith, statementsOf } from '../analysis/history.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import { type Module as ModelModule, placeOf } from '../model/module.js';
 import { parseExpression } from '../syntax/parser.js';
@@ -49,6 +49,8 @@ export function clashWithHistory(
       if (left) return existing(left.statement, `The rewrite declares ${move.to}`);
       const rival = writesBlocks ? earlier.find((each) => isAmbiguous(each, { from, to })) : undefined;
       if (rival) return contradiction(rival.statement, move);
+      const cyclic = writesBlocks ? earlier.find((each) => closesCycle(module, each, from)) : undefined;
+      if (cyclic) return cycle(cyclic.statement, move);
     }
   }
   // Without a single move, nothing says which block gets keys, so any that could is taken to.
@@ -103,6 +105,38 @@ function isAmbiguous({ statement, from, to }: Earlier, move: Ends): boolean {
   const isSame = (a: readonly Segment[] | undefined, b: readonly Segment[]): boolean =>
     a !== undefined && formatAddress(a) === formatAddress(b);
   return isWhole(statement) === isWhole(move) && isSame(from, move.from) !== isSame(to, move.to);
+}
+
+/**
+ * Terraform moves a module instance after the statements that name something in it, and before the module's own
+ * statements. That is a cycle if one of the former has to wait for one of the latter.
+ */
+function closesCycle(module: Module, { statement, from, to }: Earlier, moved: readonly Segment[]): boolean {
+  const waitsAt = (end: readonly Segment[] | undefined, isSource: boolean): boolean =>
+    end !== undefined &&
+    end.length > moved.length &&
+    startsWith(end, moved) &&
+    statementsInCallees(module, end).some(({ statement: inner, to: target }) => {
+      if (!target || inner.declaration.syntax === statement.declaration.syntax) return false;
+      const overlaps = target.slice(0, end.length).every(({ name, key }, depth) => {
+        const takesAnyKey =
+          (depth === target.length - 1 && isWhole(inner)) || (depth === end.length - 1 && isWhole(statement));
+        return name === end[depth]?.name && (takesAnyKey || key === end[depth].key);
+      });
+      const liesWithin =
+        end.length === target.length ? isWhole(inner) && !isWhole(statement) : end.length > target.length;
+      return overlaps && (isSource || liesWithin);
+    });
+  return statement.to !== undefined && (waitsAt(from, true) || waitsAt(to, false));
+}
+
+function cycle({ from, declaration }: Statement, move: ScopedMoves['moves'][number]): Refusal {
+  return {
+    code: 'existing-move',
+    reason: `Terraform would find a cycle between the move of ${move.from}, the existing one from ${formatAddress(from)}, and a move inside that module.`,
+    hint: 'Delete that moved block once every environment has applied it, or pass --state-commands.',
+    place: placeOf(declaration),
+  };
 }
 
 function existing({ from, declaration }: Statement, cause: string): Refusal {

@@ -16,12 +16,26 @@ export class EncryptedStateError extends StateError {}
 /** A sound state that the heap has no room for. The message is the cause alone. */
 export class OversizedStateError extends StateError {}
 
+export interface StateContents {
+  readonly instances: readonly StateInstance[];
+  /** The values of the root's outputs that are marked, by name. */
+  readonly sensitiveOutputs: ReadonlyMap<string, JsonView>;
+}
+
+interface Output {
+  readonly sensitive?: unknown;
+  readonly value?: JsonView | null;
+}
+
+const OUTPUTS: Selection = { '*': { sensitive: 'all', value: 'view' } };
+
 interface Top {
   readonly version?: unknown;
   readonly format_version?: unknown;
   readonly encrypted_data?: unknown;
   readonly planned_values?: unknown;
   readonly backend?: unknown;
+  readonly outputs?: JsonView;
   readonly resources?: JsonView;
   readonly values?: JsonView;
 }
@@ -32,6 +46,7 @@ const TOP: Selection = {
   encrypted_data: 'view',
   planned_values: 'view',
   backend: 'view',
+  outputs: 'view',
   resources: 'view',
   values: 'view',
 };
@@ -55,10 +70,11 @@ export class StateReader {
    * Reads a state file or the output of `show -json`. An empty text is an empty state, as Terraform has it. `name` is
    * what a later message calls it. Throws StateError.
    */
-  read(bytes: Uint8Array, name: string): StateInstance[] {
-    if (beginningOf(bytes) === '') return [];
+  read(bytes: Uint8Array, name: string): StateContents {
+    if (beginningOf(bytes) === '') return { instances: [], sensitiveOutputs: new Map() };
     try {
-      return this.#keep(instancesOf((JsonView.of(bytes, name).read(TOP) ?? {}) as Top));
+      const top = (JsonView.of(bytes, name).read(TOP) ?? {}) as Top;
+      return { instances: this.#keep(instancesOf(top)), sensitiveOutputs: sensitiveOutputsOf(top) };
     } catch (error) {
       if (error instanceof JsonError) throw new StateError(FAULTS[error.fault]);
       throw error instanceof ParseError ? new StateError(FAULTS.layout) : error;
@@ -97,4 +113,16 @@ function instancesOf(top: Top): Iterable<StateInstance> {
   if (top.version === 4) return storedInstances(top.resources);
   if (typeof top.version !== 'number') throw new StateError(`It is JSON, but not a state. ${WHAT_TO_GIVE}`);
   throw new StateError(`It has state format ${top.version}, and only 4 (Terraform 0.12 and later) can be read.`);
+}
+
+function sensitiveOutputsOf({ outputs, values }: Top): Map<string, JsonView> {
+  const shown = (): unknown => (values?.read({ outputs: OUTPUTS }) as { outputs?: unknown } | undefined)?.outputs;
+  const all = (outputs?.read(OUTPUTS) ?? shown() ?? {}) as Record<string, Output | null>;
+  const marked = new Map<string, JsonView>();
+  for (const [name, output] of Object.entries(all)) {
+    if (output?.sensitive !== true || !output.value) continue;
+    if (output.value.isTooDeep) throw new JsonError('depth');
+    marked.set(name, output.value);
+  }
+  return marked;
 }

@@ -27,6 +27,14 @@ export interface StateResource {
 /** About what a parsed value takes in the heap once it is a Terraform value too. */
 const BYTES_PER_VALUE = 400;
 
+/** Parses a value of a state, if it is within the limit and the heap has room for it. Throws LimitError. */
+export function parsedValue(view: JsonView): unknown {
+  const { values } = view.extent;
+  checkSize(values);
+  view.requireRoom(values * BYTES_PER_VALUE);
+  return view.read();
+}
+
 /** One deployed instance of a resource or data source. It holds its address, and reads the rest from the bytes when asked. */
 export class StateInstance {
   constructor(
@@ -63,11 +71,7 @@ export class StateInstance {
   /** Its JSON, where a number may be a LongNumber; undefined if there is no such attribute. Throws LimitError. */
   attribute(name: string): unknown {
     const view = this.#viewOf(name);
-    if (!view) return view;
-    const { values } = view.extent;
-    checkSize(values);
-    this.requireRoom(values * BYTES_PER_VALUE);
-    return view.read();
+    return view && parsedValue(view);
   }
 
   #viewOf(name: string): JsonView | null | undefined {

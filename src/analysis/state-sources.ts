@@ -22,7 +22,7 @@ import {
   StateReader,
 } from './state-file.js';
 
-type StateContents = Pick<StateSource, 'instances' | 'isUtf16'>;
+type StateContents = Pick<StateSource, 'instances' | 'sensitiveOutputs' | 'isUtf16'>;
 type StatePlace = Omit<StateSource, keyof StateContents>;
 
 /** States that have been read, by path or by the pulled state. A state can be large, so it is read once in a run. */
@@ -34,7 +34,7 @@ export class StateCache {
     return cached(this.#states, key, () => {
       try {
         const { bytes, isUtf16 } = read();
-        return { instances: this.#reader.read(bytes, name), isUtf16 };
+        return { ...this.#reader.read(bytes, name), isUtf16 };
       } catch (error) {
         if (error instanceof StateError || error instanceof ReadError) return error;
         throw error;

@@ -9,9 +9,11 @@ import type { Marks, Origin, Value } from '../values/value.js';
 import { orInvalid } from './lazy.js';
 import type { Root } from './roots.js';
 import type { AttributePath, StateInstance } from './state-instance.js';
+import type { StateContents } from './state-file.js';
+import { parsedValue } from './state-instance.js';
 import { StateIndex } from './state-index.js';
 
-export interface StateSource {
+export interface StateSource extends StateContents {
   /** For reports: a path, or "the pulled state". */
   readonly name: string;
   /** Absent if it exists only in memory. */
@@ -23,7 +25,6 @@ export interface StateSource {
   readonly whyOneOfSeveral?: string | undefined;
   /** Whether its file or pipe was UTF-16, so that PowerShell may have garbled whatever is not ASCII. */
   readonly isUtf16: boolean;
-  readonly instances: readonly StateInstance[];
 }
 
 /** What is deployed, at the addresses that the tree's `moved` blocks lead to. */
@@ -76,6 +77,14 @@ export class State {
       return fromJson(instance.wrapsDynamic && isWrapped(stored) ? stored.value : stored);
     });
     return mark(withLineage(value, instance), this.marks);
+  }
+
+  /** The value of an output that it marks as sensitive. Like `asStored`, it is never for writing. */
+  sensitiveOutput(name: string): Value | undefined {
+    const json = this.source.sensitiveOutputs.get(name);
+    if (!json) return undefined;
+    const value = orInvalid(`the output ${name} in ${this.source.name}`, undefined, () => fromJson(parsedValue(json)));
+    return mark(withLineage(value, json), this.marks);
   }
 
   /** Whether a text in this state may not be what Terraform wrote: it has lost a character, or went through PowerShell. */

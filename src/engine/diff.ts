@@ -13,24 +13,42 @@ function pathLine(prefix: string, path: string): string {
   return escaped === plain ? plain : `"${escaped}"`;
 }
 
-/** One file's part of a diff that `git apply` takes. `before` is undefined for a new file. */
-export function diffOf(path: string, before: string | undefined, after: string, isExecutable: boolean = false): string {
+/**
+ * One file's part of a diff that `git apply` takes. `before` is undefined for a new file. The context of a change ends
+ * at a line of `before`, counted from 1, that `isHidden`.
+ */
+export function diffOf(
+  path: string,
+  before: string | undefined,
+  after: string,
+  isExecutable: boolean = false,
+  isHidden: (line: number) => boolean = () => false,
+): string {
   const [from, to] = [pathLine('a', path), pathLine('b', path)];
   const end = path.includes(' ') ? '\t' : '';
   const lines = [`diff --git ${from} ${to}`];
   if (before === undefined) lines.push(`new file mode ${isExecutable ? 100755 : 100644}`);
   lines.push(`--- ${before === undefined ? '/dev/null' : from + end}`, `+++ ${to}${end}`);
-  return `${lines.join('\n')}\n${hunksOf(diffLines(before ?? '', after))}`;
+  return `${lines.join('\n')}\n${hunksOf(diffLines(before ?? '', after), isHidden)}`;
 }
 
 /** Each run of changed lines with its context. Runs whose contexts would touch share a hunk. */
-function hunksOf(lines: readonly string[]): string {
+function hunksOf(lines: readonly string[], isHidden: (line: number) => boolean): string {
+  let count = 0;
+  const numbers = lines.map((line) => (line.startsWith('+') ? count : ++count));
+  const contextFrom = (index: number, step: 1 | -1): number => {
+    const isShown = (at: number): boolean => lines[at]?.startsWith(' ') === true && !isHidden(numbers[at] as number);
+    let length = 0;
+    while (length < CONTEXT && isShown(index + step * (length + 1))) length++;
+    return length;
+  };
   const spans: { start: number; end: number }[] = [];
   for (const [index, line] of lines.entries()) {
     if (line.startsWith(' ')) continue;
     const last = spans.at(-1);
-    if (last && index - CONTEXT <= last.end) last.end = index + 1 + CONTEXT;
-    else spans.push({ start: Math.max(0, index - CONTEXT), end: index + 1 + CONTEXT });
+    const [start, end] = [index - contextFrom(index, -1), index + 1 + contextFrom(index, 1)];
+    if (last && start <= last.end) last.end = end;
+    else spans.push({ start, end });
   }
   const range = (skipped: number, length: number): string => `${length === 0 ? skipped : skipped + 1},${length}`;
   let [added, removed] = [0, 0];

@@ -26,7 +26,7 @@ export async function blocksForCommands(
     const named = target.stateFile === undefined ? undefined : diskReader.readDocument(target.stateFile);
     const bytes = named?.bytes ?? (await pullState(program, target));
     const moves = new Moves(commands.moves);
-    for (const instance of new StateReader().read(bytes, `the state of ${target.dir}`))
+    for (const instance of new StateReader().read(bytes, `the state of ${target.dir}`).instances)
       if (instance.status !== 'deposed')
         deployed.set(moves.follow(formatAddress(instance.segments)).destination, instance);
   }

@@ -17,6 +17,7 @@ import { interruptedWrites } from './interrupted-writes.js';
 import { type PlanCommand, planCommands } from './plan-commands.js';
 import { sitesWithStateHints } from './state-hints.js';
 import { type StateScripts, stateScripts } from './state-scripts.js';
+import { SecretLines } from './secret-lines.js';
 import { testsRunning } from './stopped-tests.js';
 import { type Verification, verifyChanges } from './verification.js';
 
@@ -90,10 +91,22 @@ export class Migration {
 
   /** A unified diff that `git apply` takes, with paths from the folder `from`, by default the working directory. */
   diff(from: string = '.'): string {
+    return this.patch(from).text;
+  }
+
+  /** @internal The diff, and whether it leaves a secret out of its context. */
+  patch(from: string): { text: string; hidesContext: boolean } {
     const base = this.#start.snapshot.resolve(from);
-    return this.#rewrites
-      .map(({ path, before, after, executable }) => diffOf(relativePath(base, path), before, after, executable))
-      .join('');
+    const secretLines = new SecretLines(this.#start);
+    let hidesContext = false;
+    const parts = this.#rewrites.map(({ path, before, after, executable }) => {
+      const isSecret = before === undefined ? () => false : secretLines.of(path);
+      return diffOf(relativePath(base, path), before, after, executable, (line) => {
+        hidesContext ||= isSecret(line);
+        return isSecret(line);
+      });
+    });
+    return { text: parts.join(''), hidesContext };
   }
 
   /**

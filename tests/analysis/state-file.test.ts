@@ -4,7 +4,8 @@ import { StateError, StateReader } from '../../src/analysis/state-file.js';
 import { formatAddress } from '../../src/values/address.js';
 
 const read = (json: unknown) =>
-  new StateReader().read(Buffer.from(JSON.stringify(json).replaceAll('"LONG"', '1234567890123456789')), 'the state');
+  new StateReader().read(Buffer.from(JSON.stringify(json).replaceAll('"LONG"', '1234567890123456789')), 'the state')
+    .instances;
 
 const NAMED = { mode: 'managed', type: 't', name: 'n' };
 const VALUES = { id: 'LONG', list: ['plain', 'secret'], none: null };

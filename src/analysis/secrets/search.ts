@@ -50,6 +50,7 @@ export class SecretSearch {
     for (const reached of all) this.#searchCode(reached, hasStateMarks);
     const inputs = new Map(Array.from(this.#unknownInputs, ([address, marks]) => [address, joinAll(marks)]));
     for (const [state, instances] of inState) for (const each of instances) this.#searchState(state, each, inputs);
+    for (const top of tops) this.#searchOutputs(top);
   }
 
   /** The paths in a block that its provider or a state marks, by the key of its instance; undefined if there are none. */
@@ -121,6 +122,17 @@ export class SecretSearch {
       });
     for (const value of asPlannedAndDeployed(instance, search))
       if (timingOf(value)) addTo(this.#unknownInputs, address, deepMarks(value));
+  }
+
+  /** The code tells better which parts of an output are secret, so state counts where the code no longer marks it or cannot give it. */
+  #searchOutputs(top: ModuleInstance): void {
+    for (const name of top.state?.source.sensitiveOutputs.keys() ?? []) {
+      const address = `output.${name}`;
+      const inCode = markedCodeOf(top.module).declarations.includes(address) ? top.valueOf(address) : undefined;
+      const value = inCode && inCode.kind !== 'unknown' ? undefined : top.state?.sensitiveOutput(name);
+      const place = { name: `the sensitive ${address} in state`, isMarkedByProvider: false };
+      if (value) this.found.add(value, place, inCode?.marks);
+    }
   }
 
   /** Where the code does not give a marked value, state does. It is then taken to come from what we could not read. */

@@ -64,7 +64,7 @@ export const apply: Command = {
         jsonReport({ sites, files, problems, verification, next: files.length > 0 ? migration.next : undefined }),
       );
     } else {
-      const applyIn = dryRun ? printDiff(migration, dir, stdout) : undefined;
+      const applying = dryRun ? printDiff(migration, dir, stdout) : {};
       const output = dryRun ? stderr : stdout;
       const { colors } = output;
       const program = (given.values.get('terraform') as string | undefined) ?? DEFAULT_PROGRAM;
@@ -72,7 +72,7 @@ export const apply: Command = {
         ...(dryRun && stdout.isTerminal && migration.files.length > 0 ? [''] : []),
         ...reportLines(migration, ending, colors),
         ...(verification ? verificationLines(verification, colors) : []),
-        ...applySummary(migration, { transform: chosen.name, dir, ending, applyIn }, colors),
+        ...applySummary(migration, { transform: chosen.name, dir, ending, ...applying }, colors),
         ...nextSteps(migration, ending, program, colors),
       ]);
     }
@@ -108,12 +108,16 @@ function flagsWith({ name, options }: Chosen): Flags {
   return new Map([...own, ...FLAGS]);
 }
 
-/** Gives the folder in which `git apply` takes the diff, if that is not the working directory. */
-function printDiff(migration: Migration, dir: string, stdout: Output): string | undefined {
+/** Gives what the summary must say about applying the diff. */
+function printDiff(
+  migration: Migration,
+  dir: string,
+  stdout: Output,
+): { applyIn: string | undefined; hidesContext: boolean } {
   const { from, applyIn } = patchBaseOf(dir);
-  const diff = migration.diff(from);
+  const { text: diff, hidesContext } = migration.patch(from);
   // A program reads what is piped, so that is exact even where colour is forced.
   if (stdout.isTerminal) stdout.print(diffLines(diff, stdout.colors));
   else stdout.write(diff);
-  return applyIn;
+  return { applyIn, hidesContext };
 }

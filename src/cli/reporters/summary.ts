@@ -15,10 +15,16 @@ interface Run {
   readonly dir: string;
   readonly ending: Ending;
   /** Where `git apply` takes the diff, if not in the working directory. */
-  readonly applyIn: string | undefined;
+  readonly applyIn?: string | undefined;
+  /** Whether the diff leaves a secret out of its context. */
+  readonly hidesContext?: boolean;
 }
 
-export function applySummary(migration: Migration, { transform, dir, ending, applyIn }: Run, colors: Colors): string[] {
+export function applySummary(
+  migration: Migration,
+  { transform, dir, ending, applyIn, hidesContext }: Run,
+  colors: Colors,
+): string[] {
   const { sites, files } = migration;
   const skipped = sites.filter(({ status }) => status === 'skipped').length;
   const rewritten = `${counted(sites.length - skipped, 'site')} in ${counted(files.length, 'file')}`;
@@ -43,6 +49,9 @@ export function applySummary(migration: Migration, { transform, dir, ending, app
             `The folder is outside the working directory, so the diff is for: git -C ${shellWord(applyIn)} apply`,
           ),
         ]
+      : []),
+    ...(hidesContext
+      ? ['The diff leaves out lines that may hold a secret, so it is for: git apply --unidiff-zero']
       : []),
   ];
 }

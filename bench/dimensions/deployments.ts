@@ -22,7 +22,7 @@ function besideVariableFiles(roots: number, files: number, fileName: string): Tr
 }
 
 /** The environments have the list in different orders, so each needs a script of its own. */
-function environments(size: number): Tree {
+export function environments(size: number): Tree {
   const file = (index: number): Tree[number] => [
     `stage-${index}.tfvars`,
     `stage = "stage-${index}"\nnames = ${index % 2 === 0 ? '["a", "b", "c"]' : '["c", "a", "b"]'}\n`,

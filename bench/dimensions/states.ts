@@ -4,17 +4,17 @@ import { type Dimensions, DRY_RUN } from './dimension.js';
 
 const MEGABYTES_IN_A_STATE = 20;
 
-function resource(type: string, name: string, instances: readonly object[]): string {
+export function resource(type: string, name: string, instances: readonly object[]): string {
   const provider = 'provider["registry.terraform.io/hashicorp/aws"]';
   return JSON.stringify({ mode: 'managed', type, name, provider, instances });
 }
 
-function queues(name: string, attributesAt: (index: number) => object): string {
+export function queues(name: string, attributesAt: (index: number) => object): string {
   const instance = (index: number): object => ({ index_key: index, attributes: attributesAt(index) });
   return resource('aws_sqs_queue', name, times(3, instance));
 }
 
-function stateOf(resources: readonly string[]): string {
+export function stateOf(resources: readonly string[]): string {
   return `{"version":4,"terraform_version":"1.9.0","serial":1,"lineage":"bench","resources":[${resources.join(',')}]}`;
 }
 

@@ -10,7 +10,7 @@ import type { Marks, Value } from '../../values/value.js';
 import { type Analysis, CallGraphError } from '../analysis.js';
 import type { ModuleInstance } from '../module-instance.js';
 import { ingredientsOf, leavesOf } from './leaves.js';
-import { TooManyInstances } from './reached-code.js';
+import { instanceKeysFrom, TooManyInstances } from './reached-code.js';
 import { SecretSearch } from './search.js';
 import type { Leaf } from './text-sets.js';
 import { UnmarkedValues } from './unmarked-values.js';
@@ -169,9 +169,8 @@ export class Gate {
 
   #keysThatAreSecret(): ReadonlySet<string> {
     if (!this.#secretKeys) {
-      const search = this.#searched();
-      const unmarked = search instanceof SecretSearch ? this.#unmarkedValues(search) : undefined;
-      const keys = unmarked instanceof UnmarkedValues ? unmarked.instanceKeys : [];
+      const found = orTooMany(() => this.tops().flatMap((top) => instanceKeysFrom(this.project, top)));
+      const keys = found instanceof TooManyInstances ? [] : found;
       this.#secretKeys = new Set(keys.flatMap((key) => (this.whySecret(key) ? keySuffix(textOf(key)) : [])));
     }
     return this.#secretKeys;

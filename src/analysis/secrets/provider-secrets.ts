@@ -1,4 +1,5 @@
 // What providers mark as sensitive. Without their schemas, these are the attributes that we know of.
+import { cached } from '../../model/groups.js';
 
 /** The words of a name, in lower case and with underscores: `apiKey` and `API-KEY` are both `api_key`. */
 function snakeCase(name: string): string {
@@ -65,11 +66,15 @@ export function isMarkedByProvider(type: string, attribute: string): boolean {
   return MARKED.some(([types, attributes]) => attributes.test(attribute) && types.test(type));
 }
 
+/** Every argument in the code is asked about, and few names make up most of them. */
+const takesSecretByName = new Map<string, Map<string, boolean>>();
+
 /** Whether an argument takes a secret. `path` is the nested blocks that it lies in, and then its name. */
 export function takesSecret(type: string, path: readonly string[]): boolean {
   const name = path.at(-1) ?? '';
   if (type === 'helm_release' && path[0] === 'set_sensitive') return name === 'value';
-  return (namesSecret(name) && !NAMES_ANOTHER.test(name)) || isMarkedByProvider(type, name);
+  const byName = cached(takesSecretByName, type, () => new Map<string, boolean>());
+  return cached(byName, name, () => (namesSecret(name) && !NAMES_ANOTHER.test(name)) || isMarkedByProvider(type, name));
 }
 
 /**

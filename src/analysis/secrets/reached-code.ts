@@ -4,6 +4,7 @@ import type { Project } from '../../model/project.js';
 import type { Block } from '../../syntax/ast.js';
 import { joinAddress } from '../../values/address.js';
 import { objectValue, tupleValue, unknownValue } from '../../values/construct.js';
+import { isMapping } from '../../values/contents.js';
 import { UNMARKED } from '../../values/marks.js';
 import type { Value } from '../../values/value.js';
 import type { Bindings } from '../evaluator/evaluate.js';
@@ -11,7 +12,7 @@ import { expandBy, type Repetition, SINGLE } from '../expansion.js';
 import { MAX_INSTANCES, MAX_MODULE_DEPTH } from '../limits.js';
 import { ModuleInstance } from '../module-instance.js';
 import { META_ARGUMENTS, nestedBodies } from '../resource-values.js';
-import { fieldNameOf } from './marked-code.js';
+import { configuredBlocks, fieldNameOf } from './marked-code.js';
 
 export interface ReachedInstance {
   readonly instance: ModuleInstance;
@@ -47,6 +48,23 @@ export function instancesFrom(
     }
   }
   return reached;
+}
+
+/** The keys of the blocks that have a `for_each`, in a module instance and those below it. Throws TooManyInstances. */
+export function instanceKeysFrom(project: Project, top: ModuleInstance): Value[] {
+  return instancesFrom(project, top, () => true).flatMap(({ instance }) =>
+    configuredBlocks(instance.module)
+      .filter(({ address }) => instance.module.repetition(address)?.syntax.name === 'for_each')
+      .flatMap(({ address }) => repetitionsOf(instance, address))
+      .flatMap(({ bindings }) => eachKeyOf(bindings) ?? []),
+  );
+}
+
+/** The value of `each.key`, if it is known. */
+export function eachKeyOf(bindings: Bindings): Value | undefined {
+  const each = bindings.get('each');
+  const key = each && isMapping(each) ? each.entries.get('key') : undefined;
+  return key?.kind === 'string' ? key : undefined;
 }
 
 function isInside(instance: ModuleInstance, module: Module): boolean {

@@ -8,7 +8,14 @@ import type { ModuleInstance } from '../module-instance.js';
 import { ingredientsOf, leavesOf } from './leaves.js';
 import { configuredBlocks } from './marked-code.js';
 import { mayNameSecret } from './provider-secrets.js';
-import { fieldNamesOf, fieldOf, instancesFrom, type ReachedInstance, repetitionsOf } from './reached-code.js';
+import {
+  eachKeyOf,
+  fieldNamesOf,
+  fieldOf,
+  instancesFrom,
+  type ReachedInstance,
+  repetitionsOf,
+} from './reached-code.js';
 import type { SecretSearch } from './search.js';
 import { TracedTexts } from './text-sets.js';
 
@@ -19,8 +26,6 @@ export class UnmarkedValues {
   readonly namedAsSecrets = new TracedTexts();
   /** The values of flags and environment variables. */
   readonly inNoFile = new TracedTexts();
-  /** The keys of the blocks that have a `for_each` already. */
-  readonly instanceKeys: Value[] = [];
   readonly #followed = { shown: new Set<Derivation>(), named: new Set<Derivation>() };
 
   /** Throws TooManyInstances. */
@@ -53,12 +58,8 @@ export class UnmarkedValues {
       const names = isLocalCall ? [] : fieldNamesOf(block.syntax);
       const pathsOf = this.search.markedPathsOf(reached, block);
       for (const { key, bindings } of repetitionsOf(instance, block.address)) {
-        const each = bindings.get('each');
-        const ownKey = each && isMapping(each) ? each.entries.get('key') : undefined;
-        if (ownKey?.kind === 'string') {
-          this.instanceKeys.push(ownKey);
-          this.#addShown(ownKey);
-        }
+        const ownKey = eachKeyOf(bindings);
+        if (ownKey) this.#addShown(ownKey);
         const marked = pathsOf?.(key) ?? [];
         for (const name of names) {
           const value = fieldOf(instance, block.syntax, name, bindings);

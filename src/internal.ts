@@ -22,9 +22,9 @@ export { bodyOf, type Edit, replace, replaceSpan, take } from './edit/edits.js';
 export { excerptSpan } from './edit/fragment.js';
 export { render } from './edit/resolve.js';
 export { commentsIn } from './edit/spans.js';
-export { attributeReads } from './engine/attribute-reads.js';
-export { expressionOf } from './engine/code.js';
-export { copyOf, isInside, type Substitute } from './engine/copy.js';
+export { attributeReads } from './flow/attribute-reads.js';
+export { expressionOf } from './tree/code.js';
+export { copyOf, isInside, type Substitute } from './tree/copy.js';
 export {
   checkVersions,
   describeOrigins,
@@ -35,13 +35,13 @@ export {
   unreadableInputs,
   unseenCallers,
   whereIs,
-} from './engine/evidence.js';
-export { fileRefusal, siteRefusal } from './engine/guards.js';
-export { type InstanceMoves, type Move, type MovePlan, planMoves, type Witness } from './engine/moves.js';
-export { guardNewOutput } from './engine/new-outputs.js';
-export { binderOf } from './engine/nodes/expression.js';
-export { testRunsOf } from './engine/readers.js';
-export { isRefusal, listed } from './engine/refusal.js';
+} from './migrate/evidence.js';
+export { fileRefusal, siteRefusal } from './tree/guards.js';
+export { type InstanceMoves, type Move, type MovePlan, planMoves, type Witness } from './migrate/moves.js';
+export { guardNewOutput } from './migrate/new-outputs.js';
+export { binderOf } from './tree/expression.js';
+export { testRunsOf } from './tree/readers.js';
+export { isRefusal, listed } from './tree/refusal.js';
 export { AddressPattern } from './engine/selection.js';
 export { attributeIn, enabledIn, ignoredArguments, iteratorOf, unwrap } from './model/body.js';
 export { isImportsFile } from './model/file-names.js';

@@ -3,16 +3,16 @@ import { hcl } from '../edit/hcl.js';
 import { memoryReader } from '../model/memory-reader.js';
 import { Snapshot } from '../model/snapshot.js';
 import { Source } from '../syntax/source.js';
-import { Change } from './change.js';
-import { Collection } from './collection.js';
-import { fileRefusal } from './guards.js';
-import { Names } from './names.js';
-import type { File } from './nodes/file.js';
-import type { Module } from './nodes/module.js';
-import type { Node } from './nodes/node.js';
+import { Change } from '../tree/change.js';
+import { Collection } from '../tree/collection.js';
+import { fileRefusal } from '../tree/guards.js';
+import { Names } from '../tree/names.js';
+import type { File } from '../tree/file.js';
+import type { Module } from '../tree/module.js';
+import type { Node } from '../tree/node.js';
 import { rewrittenSite, type Site, skippedSite } from './report.js';
 import type { Outcome } from './runner.js';
-import { Session } from './session.js';
+import { Session } from '../tree/session.js';
 import { type Context, TransformError } from './transform.js';
 
 /** A transform of one file at a time. It returns the new text, or nothing to leave the file alone. */

@@ -6,11 +6,11 @@ import { addressOfBlock } from '../model/module.js';
 import { addressesIn } from '../model/references.js';
 import { stringsInOldGrammar } from '../syntax/old-grammar.js';
 import { Source } from '../syntax/source.js';
-import type { Change } from './change.js';
-import { checkVersions } from './evidence.js';
-import type { File } from './nodes/file.js';
-import type { Module } from './nodes/module.js';
-import { isRefusal, type Refusal } from './refusal.js';
+import type { Change } from '../tree/change.js';
+import { checkVersions } from '../migrate/evidence.js';
+import type { File } from '../tree/file.js';
+import type { Module } from '../tree/module.js';
+import { isRefusal, type Refusal } from '../tree/refusal.js';
 
 /** Why some root that deploys a module cannot have a feature; undefined if all can. */
 export function tooOldFor(module: Module, feature: Feature): Refusal | undefined {

@@ -7,10 +7,10 @@ import { Effects, keyOfSubject, type Subject } from '../rehearsal/effects.js';
 import type { Commands } from '../rehearsal/deployed.js';
 import { Memory } from '../rehearsal/memory.js';
 import { type Result, rehearse } from '../rehearsal/rehearse.js';
-import type { Node } from './nodes/node.js';
+import type { Node } from '../tree/node.js';
 import { settingsResults } from '../rehearsal/settings.js';
-import type { Change } from './change.js';
-import { listed, type Refusal } from './refusal.js';
+import type { Change } from '../tree/change.js';
+import { listed, type Refusal } from '../tree/refusal.js';
 import { isStore } from './shared-files.js';
 
 /** Changes that land together or not at all. */

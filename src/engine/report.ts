@@ -10,9 +10,9 @@ import type { Snapshot } from '../model/snapshot.js';
 import { posix } from 'node:path';
 import { characterCount } from '../syntax/characters.js';
 import { type Place, Source } from '../syntax/source.js';
-import type { Change } from './change.js';
-import type { Node } from './nodes/node.js';
-import type { Refusal } from './refusal.js';
+import type { Change } from '../tree/change.js';
+import type { Node } from '../tree/node.js';
+import type { Refusal } from '../tree/refusal.js';
 
 /** A place in a file. Paths are from the working directory; lines and columns count from 1. */
 export interface Location {

@@ -8,17 +8,17 @@ import { addTo } from '../model/groups.js';
 import type { Module } from '../model/module.js';
 import { UsageError } from '../model/usage-error.js';
 import { Source } from '../syntax/source.js';
-import { Change } from './change.js';
-import { callGraphRefusal, fileRefusal, siteRefusal } from './guards.js';
-import { placeImports } from './imports/place.js';
-import { Names } from './names.js';
+import { Change } from '../tree/change.js';
+import { callGraphRefusal, fileRefusal, siteRefusal } from '../tree/guards.js';
+import { placeImports } from '../migrate/imports/place.js';
+import { Names } from '../tree/names.js';
 import { isHeldBack, newFeatureRefusal, tooOldFor, twinRefusal } from './new-code.js';
-import type { File } from './nodes/file.js';
-import type { Node } from './nodes/node.js';
+import type { File } from '../tree/file.js';
+import type { Node } from '../tree/node.js';
 import { NO_OBJECTIONS, planDiffers, RoundRehearsal } from './rehearsing.js';
-import type { Session } from './session.js';
+import type { Session } from '../tree/session.js';
 import { type Candidate, groupBySharedFiles, mergedSplices, sharesFiles } from './shared-files.js';
-import { SideFiles } from './side-files.js';
+import { SideFiles } from '../migrate/side-files.js';
 import { type Context, type Definition, TransformError } from './transform.js';
 
 /** `waiting`: it meets a change that lands in this round, and is to be made again on the result. */

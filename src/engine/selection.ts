@@ -2,7 +2,7 @@ import type { Analysis } from '../analysis/analysis.js';
 import { addressOfBlock, type Module } from '../model/module.js';
 import { isWindowsPath, isWithin } from '../model/paths.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
-import type { Node } from './nodes/node.js';
+import type { Node } from '../tree/node.js';
 
 function wildcards(pattern: string, ignoresCase: boolean = false): RegExp {
   return new RegExp(

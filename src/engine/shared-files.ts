@@ -3,9 +3,9 @@ import type { Resolved } from '../edit/resolve.js';
 import type { Splice } from '../edit/splice.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Module, ModuleFile } from '../model/module.js';
-import type { Change } from './change.js';
-import type { Module as ModuleNode } from './nodes/module.js';
-import { listed } from './refusal.js';
+import type { Change } from '../tree/change.js';
+import type { Module as ModuleNode } from '../tree/module.js';
+import { listed } from '../tree/refusal.js';
 
 /** A change that is ready to land. */
 export interface Candidate {

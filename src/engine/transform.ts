@@ -1,10 +1,10 @@
 import type { Feature } from '../analysis/language-features.js';
 import type { Repeatable } from '../analysis/options.js';
-import type { Change } from './change.js';
+import type { Change } from '../tree/change.js';
 import type { FileTransform } from './file-transform.js';
-import type { Block } from './nodes/block.js';
-import type { Module } from './nodes/module.js';
-import type { Node } from './nodes/node.js';
+import type { Block } from '../tree/block.js';
+import type { Module } from '../tree/module.js';
+import type { Node } from '../tree/node.js';
 
 /** The options that every transform takes. */
 export interface CommonOptions {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Analysis } from '../analysis/analysis.js';
-import type { Change } from '../engine/change.js';
+import type { Change } from '../tree/change.js';
 import { diffOf } from '../engine/diff.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import type { Outcome } from '../engine/runner.js';

@@ -1,6 +1,6 @@
 import { unitFlags } from '../analysis/added-flags.js';
 import type { Analysis } from '../analysis/analysis.js';
-import type { Change } from '../engine/change.js';
+import type { Change } from '../tree/change.js';
 import type { ChangedText } from '../host/target.js';
 import { planOnCopy } from '../host/terraform.js';
 import { type Comparison, compare } from '../verify/expectation.js';

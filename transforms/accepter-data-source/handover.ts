@@ -42,7 +42,7 @@ export class Handover {
     if (requester)
       return mayBeAbsent ? hcl`try(${gatewaysOnceRequested(requester)}, null)` : gatewaysOnceRequested(requester);
     if (isReference(node) && node.address.startsWith('module.')) return this.#fromOutput(node);
-    if (!isReference(node) || node.steps.length > 0) return this.#refuse(node);
+    if (!isReference(node) || node.rawSteps.length > 0) return this.#refuse(node);
     const local = localValue(node);
     if (local) return this.gatewaysFor(local);
     const variable = node.module.block(node.address);
@@ -75,7 +75,7 @@ export class Handover {
     const call = reference.module.block(reference.address);
     const output = call && reference.module.callee(call)?.block(`output.${reference.attribute}`);
     const value = output && argumentOf(output, 'value')?.value;
-    const last = reference.steps.at(-1);
+    const last = reference.rawSteps.at(-1);
     if (!value || last?.kind !== 'attribute-step' || last.name !== output.name) return this.#refuse(reference);
     const name = cached(this.#twins, output, () => {
       const obstacle = guardNewOutput(change, output.module);

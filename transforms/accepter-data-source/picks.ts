@@ -103,7 +103,7 @@ export function instancesIn(
   const { syntax } = node;
   if (isReference(node)) {
     if (!isOfType(node, type)) return instancesIn(localValue(node), type, depth + 1);
-    const isWhole = node.steps.every(({ kind }) => kind !== 'index-step');
+    const isWhole = node.rawSteps.every(({ kind }) => kind !== 'index-step');
     return isWhole ? { address: node.address, isFiltered: false } : undefined;
   }
   const [first, ...padding] = node.elements();

@@ -94,7 +94,7 @@ export function regionNamedBy(
     const picksRegion = block && ['name', 'region', 'endpoint'].some((name) => block.has(name));
     return picksRegion ? asWritten : providerRegion(block, module, instance, hops);
   }
-  if (node.steps.length > 0) return asWritten;
+  if (node.rawSteps.length > 0) return asWritten;
   const local = localValue(node);
   if (local) return regionNamedBy(local, instance, undefined, hops + 1);
   const { link } = instance;

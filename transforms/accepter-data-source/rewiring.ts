@@ -132,7 +132,7 @@ class Rewiring {
         at.attribute === 'id' &&
         otherReaders(through).every(({ top }) => wanting.has(top));
       if (!isPrivate || feeds(entry, accepter)) return undefined;
-      const isSplat = at.steps.some(({ kind }) => kind === 'splat-step');
+      const isSplat = at.rawSteps.some(({ kind }) => kind === 'splat-step');
       if (!isSplat) return pair(at, this.#acceptedId(at, calls));
       const isParallel = at.module === accepter.module && isOwnKey(requester?.key) && !requester?.isFiltered;
       return pair(at, isParallel ? copyOf(at, [{ node: at, span: at.addressSpan, code: accepter.ref() }]) : undefined);

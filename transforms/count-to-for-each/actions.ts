@@ -5,7 +5,7 @@ import { nameOfStep, stepsOf } from '../shared/traversals.js';
 
 /** The `action` block that `action.TYPE.NAME[key]` names, with the step that follows its address. */
 export function actionNamedBy(node: Expression): { action: Block; step: ast.Step | undefined } | undefined {
-  if (rootOf(node.syntax) !== 'action' || node.binder) return undefined;
+  if (rootOf(node.syntax) !== 'action' || node.rawBinder) return undefined;
   const [type, name, step] = stepsOf(node);
   const address = `action.${nameOfStep(type)}.${nameOfStep(name)}`;
   const action = topLevelBlocks(node.module, 'action').find((block) => block.address === address);

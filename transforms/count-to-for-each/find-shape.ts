@@ -150,9 +150,9 @@ function shapeOfLength(expression: Expression, count?: Expression): Shape {
   const replicas: Shape = count ? { kind: 'number', count } : NONE;
   const instances =
     node.name === 'values' || node.name === 'keys' ? (node.elements().first()?.unwrapped ?? node) : node;
-  if (isReference(instances) && splatEnd(instances.steps) === instances.steps.length) {
+  if (isReference(instances) && splatEnd(instances.rawSteps) === instances.rawSteps.length) {
     const sibling = repeatedTarget(instances);
-    const isByPosition = sibling?.has('count') || (sibling && instances.steps.length === 0 && positionalOf(sibling));
+    const isByPosition = sibling?.has('count') || (sibling && instances.rawSteps.length === 0 && positionalOf(sibling));
     if (sibling && isByPosition) return shapeOfInstances(sibling) ?? replicas;
     if (!sibling && node.module.block(instances.address)?.keyword === 'resource') return replicas;
   }

@@ -44,7 +44,7 @@ export function itemReads(site: Site, list: KeyList): { node: Expression; steps:
     };
   });
   const values = site.positional?.value === 'item' ? site.block.find('reference', { address: 'each.value' }) : [];
-  return [...subscripts, ...Array.from(values, (node) => ({ node, steps: node.steps }))];
+  return [...subscripts, ...Array.from(values, (node) => ({ node, steps: node.rawSteps }))];
 }
 
 export function holdersOf(site: Site, list: KeyList): Holder[] {
@@ -104,7 +104,7 @@ function holdersIn(block: Block, holder: Holder): Holder[] {
   if (before.length + after.length > 0 || within.includes(block)) return [];
   const reads = block.module.callee(block)?.references(`var.${path[0]}`) ?? [];
   return [...reads].flatMap((read) =>
-    isReference(read) ? holdersAbove(read, read.steps, path.slice(1), [...within, block]) : [],
+    isReference(read) ? holdersAbove(read, read.rawSteps, path.slice(1), [...within, block]) : [],
   );
 }
 

@@ -47,7 +47,7 @@ function listBehind(block: Block, seen: ReadonlySet<Block> = new Set()): List | 
   const forEach = forEachOf(block)?.unwrapped;
   if (!forEach || seen.has(block)) return undefined;
   const { syntax } = forEach;
-  const leader = isReference(forEach) && forEach.steps.length === 0 ? repeatedTarget(forEach) : undefined;
+  const leader = isReference(forEach) && forEach.rawSteps.length === 0 ? repeatedTarget(forEach) : undefined;
   if (leader) return listBehind(leader, new Set(seen).add(block));
   const argument = forEach.name === 'toset' ? forEach.elements().first() : undefined;
   if (argument) return listAt(argument);

@@ -13,7 +13,7 @@ interface Scope {
 }
 
 /** The output of `module.m.id` or `module.m[0].id`. Terraform makes any other reference wait for the whole module. */
-export function onlyOutputOf({ steps }: Reference): string | undefined {
+export function onlyOutputOf({ rawSteps: steps }: Reference): string | undefined {
   const [first, second] = steps;
   const step = first?.kind === 'index-step' && literalKey(first.key) !== undefined ? second : first;
   return step?.kind === 'splat-step' ? undefined : nameOfStep(step);

@@ -76,14 +76,14 @@ function behindSwitch(node: Expression): Positional | undefined {
 /** The block that a `for_each` takes its keys from: it names that block, or loops over it and keeps each key. */
 function leaderOf(forEach: Expression): Block | undefined {
   const named = (node: Expression): Block | undefined =>
-    isReference(node) && node.steps.length === 0 ? repeatedTarget(node) : undefined;
+    isReference(node) && node.rawSteps.length === 0 ? repeatedTarget(node) : undefined;
   const { syntax, module } = forEach;
   if (syntax.kind !== 'for') return named(forEach);
   const leader = named(forEach.child(syntax.collection).unwrapped);
   if (!leader?.has('for_each') || !syntax.key || syntax.groups) return undefined;
   const name = syntax.keyVariable?.name;
   // The expression stays as it is, so nothing else in it may depend on a key.
-  const keyReads = forEach.find('expression', (node) => rootOf(node.syntax) === name && node.binder === syntax);
+  const keyReads = forEach.find('expression', (node) => rootOf(node.syntax) === name && node.rawBinder === syntax);
   const readsBlocks = [syntax.value, syntax.condition ?? syntax.value]
     .flatMap((part) => [...addressesIn(part)])
     .some((address) => !address.startsWith('var.') && module.block(address));
@@ -162,7 +162,7 @@ function positionsOf(loop: Expression): Pick<Positional, 'over' | 'isRange'> | u
 }
 
 function isVariable(node: Expression, loop: Expression, name: string | undefined): boolean {
-  return node.syntax.kind === 'variable' && node.syntax.name === name && node.binder === loop.syntax;
+  return node.syntax.kind === 'variable' && node.syntax.name === name && node.rawBinder === loop.syntax;
 }
 
 function isPosition(expression: Expression, loop: Expression): boolean {
@@ -175,7 +175,7 @@ function isPosition(expression: Expression, loop: Expression): boolean {
 function slotsIn(key: Expression, loop: Expression): Expression[] {
   if (key.syntax.kind !== 'template') return [];
   const name = positionName(loop);
-  const uses = key.find('expression', (node) => rootOf(node.syntax) === name && node.binder === loop.syntax);
+  const uses = key.find('expression', (node) => rootOf(node.syntax) === name && node.rawBinder === loop.syntax);
   return uses.some((use) => use.parent !== key || use.syntax.kind !== 'variable') ? [] : [...uses];
 }
 

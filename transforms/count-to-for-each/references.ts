@@ -39,7 +39,7 @@ export function referenceEdits(conversion: Conversion): ReferenceEdit[] | Refusa
 }
 
 function editOf(conversion: Conversion, reference: Reference): ReferenceEdit[] | Refusal {
-  const { steps } = reference;
+  const { rawSteps: steps } = reference;
   const [first] = steps;
 
   if (staticKindOf(reference)) return first?.kind === 'index-step' ? editStatic(conversion, reference, first) : [];
@@ -139,7 +139,7 @@ function stepsCode(reference: Reference, steps: readonly ast.Step[]): Fragment |
 function isWholeValue(reference: Reference): boolean {
   const holder = reference.wrapped.parent;
   return (
-    reference.steps.length === 0 &&
+    reference.rawSteps.length === 0 &&
     holder?.syntax.kind === 'attribute' &&
     /^(output|locals)$/.test(holder.top?.keyword ?? '')
   );

@@ -91,7 +91,7 @@ function rekey(own: Conversion, writer: Writer): void {
     key.replaceWith(itemKey);
   }
   const isStillRead = loop
-    .find('expression', (node) => rootOf(node.syntax) === name && node.binder === loop.syntax)
+    .find('expression', (node) => rootOf(node.syntax) === name && node.rawBinder === loop.syntax)
     .some((node) => !isInside(node, key));
   if (walksList && keyVariable && !isStillRead)
     loop.replacePart({ start: keyVariable.start, end: valueVariable.start }, '');
@@ -147,7 +147,7 @@ function freeEach(nodes: readonly Expression[]): void {
       path = path.slice(0, path.indexOf(binder) + 1);
       if (done.has(binder)) continue;
       done.add(binder);
-      const reads = [...top.find('expression', (read) => rootOf(read.syntax) === 'each' && read.binder === binder)];
+      const reads = [...top.find('expression', (read) => rootOf(read.syntax) === 'each' && read.rawBinder === binder)];
       const holder = top.descend(path.findLast(({ kind }) => kind === 'attribute' || kind === 'block') as ast.Node);
       const name = loopName(`item${done.size > 1 ? done.size : ''}`, holder, ...holder.find('expression'));
       for (const read of reads)

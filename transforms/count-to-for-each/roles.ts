@@ -38,7 +38,7 @@ export function rolesOf(own: Conversion, converted: ReadonlyMap<Block, Conversio
 /** The block whose instances `length(R)` or `length(R[*].id)` counts. */
 function countedBlock(count: Expression): Block | undefined {
   const counted = count.name === 'length' ? count.elements().first()?.unwrapped : undefined;
-  const isWhole = counted && isReference(counted) && splatEnd(counted.steps) === counted.steps.length;
+  const isWhole = counted && isReference(counted) && splatEnd(counted.rawSteps) === counted.rawSteps.length;
   return isWhole ? repeatedTarget(counted) : undefined;
 }
 

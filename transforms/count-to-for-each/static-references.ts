@@ -111,14 +111,14 @@ export function editStatic(
   if (kind === 'test' && key === null) return [];
   if (kind !== 'order') return withKey(reference, step, key);
   // To name an output takes a key, but Terraform orders by the output alone.
-  if (reference.steps.length > 1) return typeof key === 'string' ? withKey(reference, step, key) : [];
+  if (reference.rawSteps.length > 1) return typeof key === 'string' ? withKey(reference, step, key) : [];
   return [{ at: reference, readsList: false, apply: () => waitForAll(reference) }];
 }
 
 /** No key keeps meaning a position, so `depends_on` names the whole block, once. */
 function waitForAll(reference: Reference): void {
   const isAlike = (other: Expression): boolean =>
-    isReference(other) && other.address === reference.address && other.steps.length <= 1;
+    isReference(other) && other.address === reference.address && other.rawSteps.length <= 1;
   const alike = [...(reference.wrapped.parent as Expression).elements()].filter(({ unwrapped }) => isAlike(unwrapped));
   if (alike.length > 1 && alike[0] !== reference.wrapped) reference.wrapped.remove({ keepComments: true });
   else reference.replaceWith(reference.address);
@@ -196,7 +196,7 @@ function reachesOf(caller: Module): Map<string, Reach[]> {
     for (const reference of references.filter((each) => /^(import|test)$/.test(staticKindOf(each) ?? ''))) {
       const callKeys = new Map<string, InstanceKey | undefined>();
       let path = reference.address;
-      for (const step of reference.steps) {
+      for (const step of reference.rawSteps) {
         if (step.kind === 'attribute-step') path += `.${step.name}`;
         if (step.kind !== 'index-step') continue;
         addTo(index, path, { reference, step, callKeys: new Map(callKeys) });

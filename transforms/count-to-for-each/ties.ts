@@ -109,7 +109,7 @@ function tieRefusal(
   const triggers = block.keyword === 'action' ? referencesToAction(block) : [...block.references()];
   const unconverted = triggers.find((reference) => {
     if (block.keyword !== 'action' && staticKindOf(reference) !== 'trigger') return false;
-    const isByPosition = reference.steps.some((step) => step.kind === 'index-step' && step.key.kind === 'traversal');
+    const isByPosition = reference.rawSteps.some((step) => step.kind === 'index-step' && step.key.kind === 'traversal');
     // An action is named by the position of the block that triggers it, or else by a key that we cannot keep.
     if (!isByPosition) return block.keyword === 'action';
     return !converted.has(reference.top as Block);

@@ -22,7 +22,7 @@ export type Use = { readonly index: Reference } & (
 );
 
 /** The step that picks one instance: in `x[0].id` or `x.*.id[0]`. */
-export function instanceStep({ steps }: Reference): ast.IndexStep | undefined {
+export function instanceStep({ rawSteps: steps }: Reference): ast.IndexStep | undefined {
   const step = steps[splatEnd(steps)];
   return step?.kind === 'index-step' ? step : undefined;
 }
@@ -44,7 +44,7 @@ function useOf(index: Reference): Use {
   } else if (syntax.kind === 'call' && syntax.name === 'element' && syntax.args[0] && syntax.args[1] === outer.syntax) {
     const list = listAt(node.child(syntax.args[0]));
     const sibling = repeatedTarget(list.node);
-    const coversAll = isReference(list.node) && splatEnd(list.node.steps) === list.node.steps.length;
+    const coversAll = isReference(list.node) && splatEnd(list.node.rawSteps) === list.node.rawSteps.length;
     if (sibling && coversAll) return { index, kind: 'sibling', sibling, wraps: true };
     if (isPlainList(list)) return { index, kind: 'item', list, wraps: true, node, span: syntax };
   }

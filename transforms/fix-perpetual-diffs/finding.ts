@@ -35,7 +35,7 @@ export function redirectReaders(resource: Block, from: string, to: string | unde
   for (const reference of [...resource.references(), ...resource.find('reference', { address: 'self' })]) {
     const reader = attributeReads(reference).names.get(from);
     if (!reader) continue;
-    const step = reader === reference ? reference.steps.find((each) => nameOfStep(each) === from) : undefined;
+    const step = reader === reference ? reference.rawSteps.find((each) => nameOfStep(each) === from) : undefined;
     if (step && to !== undefined) {
       reference.replacePart(step, `.${to}`);
       expectUpdateAt(reference, change);

@@ -99,7 +99,7 @@ function isList(value: Expression): boolean {
   const { syntax } = value;
   if (syntax.kind === 'tuple' || syntax.kind === 'for' || GIVES_LIST.test(value.name ?? '')) return true;
   if (!isReference(value)) return false;
-  if (value.steps.length > 0) return value.steps.some(({ kind }) => kind === 'splat-step');
+  if (value.rawSteps.length > 0) return value.rawSteps.some(({ kind }) => kind === 'splat-step');
   const variable = value.module.block(value.address);
   return variable !== undefined && argumentOf(variable, 'type')?.value.name === 'list';
 }

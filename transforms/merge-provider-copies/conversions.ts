@@ -68,7 +68,7 @@ function spelling(type: Type): string | undefined {
 export function givesText(expression: Expression): boolean {
   const node = behindLocals(expression);
   const operands = [...node.elements()];
-  if (isReference(node)) return readsText(node) && node.steps.every(({ kind }) => kind !== 'splat-step');
+  if (isReference(node)) return readsText(node) && node.rawSteps.every(({ kind }) => kind !== 'splat-step');
   if (node.name === 'try' || node.name === 'coalesce') return operands.every(givesText);
   if (node.name === 'one' || node.name === 'element') return operands.slice(0, 1).every(holdsText);
   return node.syntax.kind === 'template' || node.literal === null || /^(join|format|tostring)$/.test(node.name ?? '');
@@ -85,7 +85,7 @@ function holdsText(list: Expression): boolean {
 }
 
 /** Without a provider's schema, only these attributes are known to be strings. */
-function readsText({ steps, address }: Reference): boolean {
+function readsText({ rawSteps: steps, address }: Reference): boolean {
   const names = steps.flatMap((step) => (step.kind === 'attribute-step' ? (nameOfStep(step) ?? []) : []));
   return !/^(var|local|module|each)\./.test(address) && names.length === 1 && /^(id|arn|name)$/.test(names[0] ?? '');
 }

@@ -44,7 +44,8 @@ export function onSameSide(a: Switch, b: Switch): boolean {
 function shapesOfItems(copy: Copy, nameOf: (address: string) => unknown): Map<Node, string> {
   const { argument, value, gate, kept } = copy.switch;
   const instead = new Map<object, unknown>();
-  for (const { address, syntax, steps } of referencesOf(copy)) instead.set(syntax, { name: nameOf(address), steps });
+  for (const { address, syntax, rawSteps: steps } of referencesOf(copy))
+    instead.set(syntax, { name: nameOf(address), steps });
   instead.set(gate.syntax, isBareTest(copy.switch) ? true : (kept?.syntax ?? { ...gate.syntax, condition: undefined }));
   if (argument.value.unwrapped !== value) instead.set(argument.value.syntax, value.syntax);
   const own = copy.block.children.filter((item) => item !== copy.block.attribute('provider'));

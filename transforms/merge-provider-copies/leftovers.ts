@@ -74,7 +74,7 @@ export class Leftovers {
 function sees(reference: Reference, path: readonly string[]): boolean {
   const [, key] = callOn(reference, 'lookup')?.elements() ?? [];
   const steps = fixedSteps(reference);
-  const isLookedUp = typeof key?.literal === 'string' && steps.length === reference.steps.length;
+  const isLookedUp = typeof key?.literal === 'string' && steps.length === reference.rawSteps.length;
   return (isLookedUp ? [...steps, key.literal] : steps)
     .slice(0, path.length)
     .every((name, index) => name === path[index]);

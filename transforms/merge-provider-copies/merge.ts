@@ -76,7 +76,7 @@ export function merge(
     countsOne(survivor) && [...reads].every(([{ reference }, needsTest]) => !needsTest && suitsSingle(reference));
   for (const [read, needsTest] of reads) {
     const { reference } = read;
-    const [step] = reference.steps;
+    const [step] = reference.rawSteps;
     if (needsTest) reference.retarget(filtered(read, address));
     else if (isSingle && step?.kind === 'index-step')
       reference.replacePart({ start: reference.syntax.start, end: step.end }, address);

@@ -43,8 +43,8 @@ function afterSteps([first, ...rest]: readonly ast.Step[]): Absence {
 
 /** The reference and the expressions around it that have nothing to give where the copy is off. */
 function* absences(reference: Reference): Generator<[Expression, Absence]> {
-  const isNull = reference.steps.length === 0 && enabledOf(reference.module.block(reference.address)) !== undefined;
-  let absence: Absence | undefined = isNull ? 'blank' : afterSteps(reference.steps);
+  const isNull = reference.rawSteps.length === 0 && enabledOf(reference.module.block(reference.address)) !== undefined;
+  let absence: Absence | undefined = isNull ? 'blank' : afterSteps(reference.rawSteps);
   const seen = new Set([reference.wrapped]);
   for (const node of seen) {
     yield [node, absence];
@@ -59,7 +59,7 @@ function* absences(reference: Reference): Generator<[Expression, Absence]> {
 function onlyReaderOf(value: Expression): Reference | undefined {
   const local = value.closest('local');
   const [reader, other] = local?.value === value ? value.module.references(`local.${local.name}`) : [];
-  return other || reader?.steps.length !== 0 ? undefined : reader;
+  return other || reader?.rawSteps.length !== 0 ? undefined : reader;
 }
 
 /** An operand, or the value of a local that only it reads. */
@@ -108,7 +108,9 @@ function countedIn({ unwrapped: condition }: Expression): { list: Expression; is
     : length.name === 'length' && bound.literal === 0
       ? length.elements().first()
       : undefined;
-  return list && isReference(list) && list.steps.length === 0 ? { list, isEmpty: syntax.operator === '==' } : undefined;
+  return list && isReference(list) && list.rawSteps.length === 0
+    ? { list, isEmpty: syntax.operator === '==' }
+    : undefined;
 }
 
 /** Code that reads every copy alike and takes the one that is on: its operands, one for each copy. */
@@ -120,7 +122,7 @@ function operandsAround(read: Read, group: Group, reads: ReadonlyMap<Node, Read>
     const shapes = operands.map((operand) =>
       shapeOf(
         spelledOut(operand),
-        new Map(inside(operand).map(({ reference }) => [reference.syntax, { steps: reference.steps }])),
+        new Map(inside(operand).map(({ reference }) => [reference.syntax, { steps: reference.rawSteps }])),
       ),
     );
     const isComplete = sides.length === group.copies.length && new Set(sides).size === sides.length;
@@ -182,7 +184,7 @@ export function reduceReads(
     if (isDependency(reference)) {
       const entries = cached(listed, reference.parent, () => new Set<string>());
       const isRepeat =
-        entries.size === entries.add(shapeOf(reference, new Map([[reference.syntax, reference.steps]]))).size;
+        entries.size === entries.add(shapeOf(reference, new Map([[reference.syntax, reference.rawSteps]]))).size;
       if (isRepeat && reference.parent?.syntax.kind === 'tuple') leftovers.remove(reference);
       else left.set(read, false);
       continue;
@@ -240,9 +242,9 @@ function asConverted(operand: Expression, reference: Reference, hasInstances?: F
   if (absence === 'blank')
     return (children.at(-1) as Expression | undefined)?.literal === '' ? hcl`tostring(${operand})` : operand;
   if (absence !== 'empty')
-    return afterSteps(reference.steps) === 'fails' && !isInTry(reference, spelledOut(operand)) ? operand : undefined;
+    return afterSteps(reference.rawSteps) === 'fails' && !isInTry(reference, spelledOut(operand)) ? operand : undefined;
   if (/^(to(set|list|map)|compact|distinct|sort)$/.test(name ?? '')) return operand;
-  const isWhole = syntax === reference.syntax && reference.steps.length === 0;
+  const isWhole = syntax === reference.syntax && reference.rawSteps.length === 0;
   const isObject = syntax.kind === 'for' ? syntax.key : isWhole && (reference.declaration as Block).has('for_each');
   // Two empty tuples have one type already, and stay tuples.
   if (hasInstances) return hcl`${hasInstances} ? ${operand} : ${hcl.raw(isObject ? '{}' : '[]')}`;
@@ -253,7 +255,7 @@ function asConverted(operand: Expression, reference: Reference, hasInstances?: F
 function isOnlyReadWhenOn({ reference, copy }: Read, readsOneSide: boolean): boolean {
   const top = reference.top as Block;
   if (readsOneSide && switchesOf(top).some((each) => onSameSide(each, copy.switch))) return true;
-  return afterSteps(reference.steps) === 'fails' && !isInTry(reference);
+  return afterSteps(reference.rawSteps) === 'fails' && !isInTry(reference);
 }
 
 /** The merged block's instances where one copy was on, and none elsewhere. */
@@ -269,7 +271,7 @@ export function filtered({ reference, copy }: Read, address: string): Fragment {
 
 /** Whether a reference would give the same from a block with no `count`, once any `[0]` is dropped. */
 export function suitsSingle(reference: Reference): boolean {
-  const [step] = reference.steps;
+  const [step] = reference.rawSteps;
   if (!step) return isDependency(reference);
   return step.kind === 'splat-step' || (step.kind === 'index-step' && literalKey(step.key) === 0);
 }

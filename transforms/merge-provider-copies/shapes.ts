@@ -19,7 +19,7 @@ function loopVariablesIn(nodes: readonly Node[]): Map<object, number> {
     if (syntax.kind === 'for')
       for (const name of [syntax.keyVariable, syntax.valueVariable]) if (name) numbers.set(name, count++);
     const use = syntax.kind === 'traversal' ? syntax.source : syntax;
-    const binder = use.kind === 'variable' ? (each as Expression).binder : undefined;
+    const binder = use.kind === 'variable' ? (each as Expression).rawBinder : undefined;
     if (use.kind !== 'variable' || binder?.kind !== 'for') continue;
     const number = numbers.get(binder.keyVariable?.name === use.name ? binder.keyVariable : binder.valueVariable);
     if (number !== undefined) numbers.set(use, number);

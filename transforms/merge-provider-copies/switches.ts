@@ -54,7 +54,7 @@ export function holds({ text, equal }: Test, value: string): boolean {
 }
 
 /** The names that a reference's steps spell out, up to the first that is computed. */
-export function fixedSteps({ steps }: Reference): string[] {
+export function fixedSteps({ rawSteps: steps }: Reference): string[] {
   const names = steps.map(nameOfStep);
   const end = names.indexOf(undefined);
   return (end < 0 ? names : names.slice(0, end)) as string[];
@@ -64,7 +64,7 @@ export function inputOf(node: Expression, hops: number = 0): Input | undefined {
   const inner = node.unwrapped;
   if (!isReference(inner) || hops > MAX_LOCALS) return undefined;
   const path = fixedSteps(inner);
-  if (path.length < inner.steps.length) return undefined;
+  if (path.length < inner.rawSteps.length) return undefined;
   if (inner.address.startsWith('var.')) return { variable: inner.address.slice('var.'.length), path };
   const local = localOf(inner);
   const outer = local && inputOf(local.value, hops + 1);

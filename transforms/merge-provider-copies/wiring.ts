@@ -144,7 +144,7 @@ export class Wiring {
       const argument = argumentGiving(call, input);
       if (!argument) continue;
       const local = argument.at.closest('local');
-      const isPassed = ({ top, wrapped, steps }: Reference): boolean =>
+      const isPassed = ({ top, wrapped, rawSteps: steps }: Reference): boolean =>
         steps.length === 0 &&
         wrapped.parent === top?.attribute(input.variable) &&
         call.module.callee(top as Block) === module;

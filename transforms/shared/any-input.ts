@@ -14,7 +14,7 @@ export function isNeverNull(expression: Expression): boolean {
   const node = behindLocals(expression);
   const { syntax, name } = node;
   if (isReference(node)) {
-    const { address, steps, module } = node;
+    const { address, rawSteps: steps, module } = node;
     if (steps.length > 0) return steps[0]?.kind === 'splat-step' && steps.every(({ kind }) => kind !== 'index-step');
     const block = module.block(address);
     if (block?.keyword === 'variable') return argumentOf(block, 'nullable')?.value.literal === false;
@@ -34,7 +34,10 @@ export function cannotFail(expression: Expression): boolean {
   if (node.literal !== undefined) return true;
   if (isReference(node)) {
     const isObject = /^(resource|data|module)$/.test(node.module.block(node.address)?.keyword ?? '');
-    return node.steps.length === 0 || (isObject && node.steps.length === 1 && node.steps[0]?.kind === 'attribute-step');
+    return (
+      node.rawSteps.length === 0 ||
+      (isObject && node.rawSteps.length === 1 && node.rawSteps[0]?.kind === 'attribute-step')
+    );
   }
   switch (syntax.kind) {
     case 'tuple':

@@ -15,7 +15,7 @@ export function localOf(reference: Reference): Attribute | undefined {
 /** The value of the local that an expression names, if that is all it does and one editable file sets the local. */
 export function localValue(expression: Expression): Expression | undefined {
   const isBareLocal =
-    isReference(expression) && expression.address.startsWith('local.') && expression.steps.length === 0;
+    isReference(expression) && expression.address.startsWith('local.') && expression.rawSteps.length === 0;
   const local = isBareLocal ? localOf(expression) : undefined;
   return local && !local.file.model.source.isJson ? local.value.unwrapped : undefined;
 }

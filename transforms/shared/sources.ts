@@ -145,9 +145,9 @@ function traceExpression(node: Expression, path: Path, trail: Trail): readonly S
     }
     case 'variable':
     case 'traversal': {
-      if (isReference(node)) return traceReference(node, pathThrough(node, node.steps, path), trail);
+      if (isReference(node)) return traceReference(node, pathThrough(node, node.rawSteps, path), trail);
       const whole = syntax.kind === 'traversal' ? pathThrough(node, syntax.steps, path) : path;
-      if (node.binder) return asData(traceBound(node, node.binder, whole, trail));
+      if (node.rawBinder) return asData(traceBound(node, node.rawBinder, whole, trail));
       const isComputed = syntax.kind === 'traversal' && syntax.source.kind !== 'variable';
       return isComputed ? trace(node.child(syntax.source), whole, trail) : unknown(node);
     }
@@ -228,7 +228,7 @@ function traceReference(reference: Reference, path: Path, trail: Trail): readonl
       ? remember(block, path, trail, () => asData(via(block, traceVariable(block, path, trail))))
       : unknown(reference);
   const named = block && argumentOf(block, 'for_each') ? withinProperty(path)[1] : path;
-  const isCounted = block ? argumentOf(block, 'count') : reference.steps[0]?.kind === 'index-step';
+  const isCounted = block ? argumentOf(block, 'count') : reference.rawSteps[0]?.kind === 'index-step';
   const within = isCounted ? named.slice(1) : named;
   if (root === 'module') {
     const [name, rest] = withinProperty(within);

@@ -9,7 +9,7 @@ export function stepsOf({ syntax }: Expression): readonly ast.Step[] {
 
 /** The steps that pick from a value: of `var.zones[0]`, only the `[0]`. */
 export function stepsAfterAddress(node: Expression): readonly ast.Step[] {
-  return isReference(node) ? node.steps : stepsOf(node);
+  return isReference(node) ? node.rawSteps : stepsOf(node);
 }
 
 /** The name that a step spells out, as `.name` or `["name"]`. */
@@ -26,7 +26,7 @@ export function traversalsIn(node: Node): Expression[] {
 
 /** Those that start with a name as one loop or dynamic block declares it, or with no `binder`, as none does. */
 export function usesOfName(scope: Node, name: string | undefined, binder: ast.Node | undefined): Expression[] {
-  return traversalsIn(scope).filter((use) => rootOf(use.syntax) === name && use.binder === binder);
+  return traversalsIn(scope).filter((use) => rootOf(use.syntax) === name && use.rawBinder === binder);
 }
 
 /** Whether a node reads one of these names from outside itself. */

@@ -96,7 +96,7 @@ function conditionTest(node: Expression, negated: boolean): Test {
 }
 
 function isBoolVariable(node: Expression): boolean {
-  const isVariable = isReference(node) && node.address.startsWith('var.') && node.steps.length === 0;
+  const isVariable = isReference(node) && node.address.startsWith('var.') && node.rawSteps.length === 0;
   return isVariable && typeOf(withOpenInputs(node.module).evaluate(node.syntax)).kind === 'bool';
 }
 

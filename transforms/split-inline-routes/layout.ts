@@ -221,7 +221,7 @@ function tableWord(forEach: Expression): string {
 function loopVariable(wanted: string, { node, loop, branch }: Route): Fragment {
   const loops = [node, ...(branch ? [branch.condition] : [])].flatMap((scope) => [...scope.find('expression')]);
   const taken = new Set(
-    loops.flatMap(({ binder }) =>
+    loops.flatMap(({ rawBinder: binder }) =>
       binder && binder.kind !== 'block' && binder !== loop?.binder
         ? [binder.keyVariable?.name, binder.valueVariable.name]
         : [],

@@ -87,7 +87,7 @@ function fixedDestination({ route, args, passes }: Study): unknown {
 
 /** The names in a reference that may say what it is, the best first. A provider's attribute names do not. */
 function candidateNames(reference: Reference): string[] {
-  const { address, steps } = reference;
+  const { address, rawSteps: steps } = reference;
   const hasOwnNames = /^(var|local|each)\.|^data\.terraform_remote_state\./.test(address);
   const picked = steps.flatMap((step) => {
     if (step.kind === 'attribute-step') return hasOwnNames && step.name !== 'outputs' ? step.name : [];

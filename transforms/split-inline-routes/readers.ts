@@ -44,7 +44,7 @@ function isOnlyPickedFrom(reference: Reference): boolean {
   if (!top || argument?.value !== reference.wrapped) return false;
   const picks = (reader: Reference, steps: readonly ast.Step[]): boolean =>
     steps.some(({ kind }) => kind === 'attribute-step') || isOnlyPickedFrom(reader);
-  const allPick = (readers: Iterable<Reference>): boolean => [...readers].every((each) => picks(each, each.steps));
+  const allPick = (readers: Iterable<Reference>): boolean => [...readers].every((each) => picks(each, each.rawSteps));
   if (top.keyword === 'locals') return allPick(module.references(`local.${argument.name}`));
   if (top.keyword === 'module') {
     const callee = module.callee(top);
@@ -54,7 +54,7 @@ function isOnlyPickedFrom(reference: Reference): boolean {
   const isCallTakenWhole = module
     .callers()
     .some((call) => call.references().some((each) => attributeReads(each).isWhole));
-  const afterOutput = ({ steps }: Reference): readonly ast.Step[] =>
+  const afterOutput = ({ rawSteps: steps }: Reference): readonly ast.Step[] =>
     steps.slice(steps.findIndex(({ kind }) => kind === 'attribute-step') + 1);
   return !isCallTakenWhole && [...top.references()].every((each) => picks(each, afterOutput(each)));
 }

@@ -26,7 +26,7 @@ export function keepTriggering(
         at: trigger,
       };
     }
-    const [step] = table.module.model.repetition(table.address) ? trigger.steps : [];
+    const [step] = table.module.model.repetition(table.address) ? trigger.rawSteps : [];
     const key = step?.kind === 'index-step' ? hcl`[${trigger.child(step.key)}]` : undefined;
     for (const route of routes) trigger.insertAfter(hcl`${route.ref()}${key}`);
   }

@@ -114,11 +114,11 @@ export class Flow {
 
   /** `count.index`, or the variable of a loop over `range()`, counts in the order of the list that it subscripts. */
   #adopt(counter: Expression): void {
-    const { binder, top } = counter;
+    const { rawBinder: binder, top } = counter;
     if (top && isReference(counter) && counter.address === 'count.index') {
       if (!this.#isFirst(top, 'counts')) return;
       for (const use of top.find('reference', { address: 'count.index' })) this.#add(use, POSITION);
-      for (const reader of top.references()) this.#read(top, reader, reader.steps, ORDER);
+      for (const reader of top.references()) this.#read(top, reader, reader.rawSteps, ORDER);
       return;
     }
     if (binder?.kind === 'for' && behindLocals(counter.file.descend<Expression>(binder.collection)).name === 'range') {
@@ -236,18 +236,19 @@ export class Flow {
     const element = { ...carried, path: carried.path.slice(1) };
     if (!top) return this.#useValue(argument, carried);
     if (top.keyword === 'locals') {
-      for (const reader of module.references(`local.${name}`)) this.#read(argument, reader, reader.steps, carried);
+      for (const reader of module.references(`local.${name}`)) this.#read(argument, reader, reader.rawSteps, carried);
     } else if (name === 'for_each' && block.keyword === 'dynamic') {
       if (carried.path.length > 0) return this.#iterator(block, 'value', element);
       this.#iterator(block, 'key', POSITION);
       this.#dynamicBlock(block);
     } else if (name === 'for_each' && block === top && carried.path.length > 0) {
-      for (const use of top.find('reference', { address: 'each.value' })) this.#read(argument, use, use.steps, element);
+      for (const use of top.find('reference', { address: 'each.value' }))
+        this.#read(argument, use, use.rawSteps, element);
     } else if (top.keyword === 'output' && name === 'value') this.#output(top, carried);
     else if (top.keyword === 'module' && module.callee(top) && block === top && name !== 'count') {
       const variable = module.callee(top)?.block(`var.${name}`);
       if (!variable || (carried.kind === 'order' && declaredTypeAt(variable, carried.path)?.kind === 'set')) return;
-      for (const reader of variable.references()) this.#read(argument, reader, reader.steps, carried);
+      for (const reader of variable.references()) this.#read(argument, reader, reader.rawSteps, carried);
     } else this.#leave(argument, block, within(name, carried));
   }
 
@@ -273,7 +274,7 @@ export class Flow {
     const isEchoed = top.type === 'terraform_data' && name === 'input';
     for (const each of isEchoed ? [carried, within('output', { ...carried, path })] : [carried])
       for (const reader of top.references())
-        this.#read(at, reader, reader.steps, repetitionOf(top) ? within(ANY, each) : each);
+        this.#read(at, reader, reader.rawSteps, repetitionOf(top) ? within(ANY, each) : each);
   }
 
   #output(output: Block, carried: Carried): void {
@@ -285,6 +286,6 @@ export class Flow {
     for (const call of calls)
       for (const reader of call.references())
         if ((reader.attribute ?? output.name) === output.name)
-          this.#read(output, reader, reader.steps, repetitionOf(call) ? within(ANY, inCall) : inCall);
+          this.#read(output, reader, reader.rawSteps, repetitionOf(call) ? within(ANY, inCall) : inCall);
   }
 }

@@ -67,7 +67,7 @@ export function passesNull({ kind, collection }: Walk): boolean {
 const MAX_ALIASES = 20;
 
 function placementOfName(name: Expression, depth: number): Placement {
-  if (!isReference(name) || name.steps.length > 0 || depth > MAX_ALIASES) return 'in-place';
+  if (!isReference(name) || name.rawSteps.length > 0 || depth > MAX_ALIASES) return 'in-place';
   const local = localValue(name);
   if (local) {
     const { syntax } = local;

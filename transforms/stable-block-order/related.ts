@@ -82,7 +82,7 @@ function traitsOf(walk: Walk | Pin): Traits {
     const { module } = source;
     const lists = turnsOf(walk).known.filter(({ keys }) => keys.length > 0);
     const keys = lists.map((turn) => JSON.stringify(turn.keys.map(String)));
-    const isNamed = isReference(source) && source.steps.length === 0 && source.declaration !== undefined;
+    const isNamed = isReference(source) && source.rawSteps.length === 0 && source.declaration !== undefined;
     const own = isNamed ? [source.address] : [];
     const read = [...dependenciesOf(module, walk.collection.syntax)];
     const tagged = (tag: string, addresses: readonly string[]): string[] =>

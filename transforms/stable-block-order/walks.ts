@@ -178,7 +178,7 @@ type Start = [Expression, Path];
 /** What a traversal starts from, with the way from there. */
 function startsOf(node: Expression, path: Path): Start[] {
   if (isReference(node)) return declaredValues(node, path);
-  const { binder, syntax } = node;
+  const { rawBinder: binder, syntax } = node;
   if (binder?.kind === 'block')
     return path[0] === 'value'
       ? valueOf(node.file.descend<Block>(binder).attribute('for_each'), [ANY, ...path.slice(1)])

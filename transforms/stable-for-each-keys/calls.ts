@@ -133,7 +133,7 @@ const compact: Handler = (call, [list], scope) => {
 /** A splat over a declared block cannot fail, and `try()` would hide its length until the apply. */
 const triedSplat: Handler = (_, [first], scope) => {
   const list = first.unwrapped;
-  const [step, ...rest] = isReference(list) && list.module.block(list.address)?.has('count') ? list.steps : [];
+  const [step, ...rest] = isReference(list) && list.module.block(list.address)?.has('count') ? list.rawSteps : [];
   const isSafe = step?.kind === 'splat-step' && rest.length === 1 && rest[0]?.kind === 'attribute-step';
   return isSafe ? reordered(scope.tracer.trace(list, scope), 'list') : undefined;
 };

@@ -57,7 +57,7 @@ export function withSteps(base: Fragment, owner: Expression, steps: readonly ast
 /** A reference without the steps after its address. */
 export function addressOf(reference: Reference): ast.Expression {
   const steps = stepsOf(reference);
-  return { ...reference.syntax, steps: steps.slice(0, steps.length - reference.steps.length) } as ast.Expression;
+  return { ...reference.syntax, steps: steps.slice(0, steps.length - reference.rawSteps.length) } as ast.Expression;
 }
 
 /** A traversal up to one of its steps. */

@@ -34,7 +34,7 @@ function useOf(node: Expression): Use {
 
 /** What a reference reads of a collection's elements; undefined if it hands them on whole. */
 function usesThrough(reader: Reference): Use[] | undefined {
-  const [first, ...steps] = reader.steps;
+  const [first, ...steps] = reader.rawSteps;
   if (first) return first.kind === 'splat-step' && steps.length === 0 ? undefined : [{ node: reader, steps }];
   if (callOn(reader, 'keys') ?? callOn(reader, 'length')) return [];
   const { wrapped, top } = reader;
@@ -196,7 +196,7 @@ export function keyedLists(
 export function listInElement(node: Expression, scope: Scope): Keyed | undefined {
   const path = attributeNames(stepsAfterAddress(node));
   const { collection, key } = elementAt(node) ?? {};
-  if (!path || !key || !collection || !isReference(collection) || collection.steps.length > 0) return undefined;
+  if (!path || !key || !collection || !isReference(collection) || collection.rawSteps.length > 0) return undefined;
   const lists = keyedLists(collection, path, node, scope);
   return lists && referenceTo(copy(node), lists.sample, (turn) => lists.entries(turn, key(turn)), scope);
 }

@@ -24,7 +24,7 @@ export function keySourceOf(block: Block): Reference | undefined {
     if (!key || groups || filters || source.child(key).unwrapped.source !== keyVariable?.name) return undefined;
     source = source.child(collection).unwrapped;
   }
-  return source && isReference(source) && source.steps.length === 0 ? source : undefined;
+  return source && isReference(source) && source.rawSteps.length === 0 ? source : undefined;
 }
 
 function parentOf(block: Block): Block | undefined {

@@ -98,9 +98,9 @@ function readerEdits(input: Input, own: Reference, wasMap: boolean, scope: Scope
   const mayBeNull = input.variable.attribute('default')?.value.literal === null;
   for (const reader of input.variable.references()) {
     if ((reader === own && !scope.isCopy) || scope.tracer.isReplaced(reader)) continue;
-    const names = attributeNames(reader.steps.slice(0, input.path.length));
+    const names = attributeNames(reader.rawSteps.slice(0, input.path.length));
     if (names?.some((name, i) => name !== input.path[i])) continue;
-    if (!names || reader.steps.length !== input.path.length) return undefined;
+    if (!names || reader.rawSteps.length !== input.path.length) return undefined;
     if (wasMap ? ignoresKeys(reader) : takesAnyCollection(reader)) continue;
     if (wasMap || mayBeNull || !(isSet || ignoresOrder(reader)) || scope.tracer.isRewritten(reader)) return undefined;
     const isConverted = callOn(reader, 'toset') !== undefined;

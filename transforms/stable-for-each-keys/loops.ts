@@ -26,7 +26,7 @@ function isNamedList(list: Expression, { turns }: Scope): boolean {
   const isOutput =
     isReference(list) &&
     list.address.startsWith('module.') &&
-    /^(attribute|index)-step$/.test(list.steps[0]?.kind ?? '');
+    /^(attribute|index)-step$/.test(list.rawSteps[0]?.kind ?? '');
   if (!isInElement && !isOutput && !(isReference(list) && /^(var|local)\./.test(list.address))) return false;
   const values = turns.map((turn) => valueIn(turn, list.syntax));
   return values.some(isList) && !values.some((value) => isSetValue(value) || hasLateKeys(value));
@@ -156,7 +156,7 @@ export class Loop {
 /** What an expression's value is made of, in one pass of a loop. */
 export function traitsIn(expression: Expression, { turn, entry }: Pass, loop: Loop): Value[] {
   return traversalsIn(expression).flatMap((part) => {
-    const { syntax, binder } = part;
+    const { syntax, rawBinder: binder } = part;
     if (binder && binder.start > expression.syntax.start) return [];
     if (syntax.kind === 'variable' && binder === loop.syntax) {
       const isKey = syntax.name !== loop.syntax.valueVariable.name;

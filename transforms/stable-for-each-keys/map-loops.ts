@@ -93,7 +93,7 @@ export function mapLoop(loop: Loop): Keyed {
 /** The outermost parts of a key that have a meaning only inside the loops and the block around it. */
 function boundParts(key: Expression): Expression[] {
   const isBound = (part: Expression): boolean =>
-    isReference(part) ? /^(each|count)\b/.test(part.address) : (part.binder?.start ?? 0) < key.syntax.start;
+    isReference(part) ? /^(each|count)\b/.test(part.address) : (part.rawBinder?.start ?? 0) < key.syntax.start;
   const parts = traversalsIn(key).filter((part) => traversalsIn(part).some(isBound));
   return parts.filter((part) => !parts.some((outer) => outer !== part && isInside(part, outer)));
 }
@@ -154,11 +154,11 @@ function fromKey({ source, syntax, node }: Loop, key: Expression): Way | undefin
   const ownKey = source.kind === 'map' ? (start: Fragment): Fragment => start : source.oldKey?.fromKey;
   return rebuilt(key, (part) => {
     const steps = stepsOf(part);
-    const bound = traversalsIn(part).filter(({ binder }) => binder);
+    const bound = traversalsIn(part).filter(({ rawBinder: binder }) => binder);
     if (
       ownKey &&
       bound.length > 0 &&
-      bound.every((each) => each.binder === syntax && each.source === keyVariable?.name)
+      bound.every((each) => each.rawBinder === syntax && each.source === keyVariable?.name)
     )
       return (start) =>
         edited(
@@ -166,7 +166,7 @@ function fromKey({ source, syntax, node }: Loop, key: Expression): Way | undefin
           bound.map((each) => swap(each, ownKey(start))),
         );
     if (!canLookUp) return undefined;
-    if (part.binder !== syntax || !steps.every((step) => step.kind === 'attribute-step' || isLiteralIndex(step)))
+    if (part.rawBinder !== syntax || !steps.every((step) => step.kind === 'attribute-step' || isLiteralIndex(step)))
       return undefined;
     const element: Way = (start) => withSteps(hcl`${source.map()}[${start}]`, part, steps);
     if (rootOf(part.syntax) === valueVariable.name || source.kind === 'set') return element;

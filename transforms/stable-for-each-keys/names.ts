@@ -25,7 +25,7 @@ export function namesFor(expression: Expression): string[] {
   return namesOfReference(reference);
 }
 
-function namesOfReference({ address, steps }: Reference): string[] {
+function namesOfReference({ address, rawSteps: steps }: Reference): string[] {
   const [kind = '', name = ''] = address.split('.').slice(-2);
   const words = (some: readonly ast.Step[]): string[] =>
     some.flatMap((step) => {

@@ -50,8 +50,8 @@ function splatOver(splat: Expression): { reference: Reference; names: string[] }
       ? splat.child(syntax.source)
       : undefined;
   const reference = source?.name === 'values' ? source.elements().first() : splat;
-  if (!reference || !isReference(reference) || (source && reference.steps.length > 0)) return undefined;
-  const [first, ...steps]: readonly ast.Step[] = source ? stepsOf(splat) : reference.steps;
+  if (!reference || !isReference(reference) || (source && reference.rawSteps.length > 0)) return undefined;
+  const [first, ...steps]: readonly ast.Step[] = source ? stepsOf(splat) : reference.rawSteps;
   const names = first?.kind === 'splat-step' ? attributeNames(steps) : undefined;
   return names && { reference, names };
 }
@@ -78,14 +78,14 @@ export function outputsOfAll(splat: Expression, scope: Scope): Keyed | undefined
 
 /** The lists of ids in all elements of a local value or an input, each keyed where it is written. */
 function listsInAll(collection: Expression, scope: Scope): Keyed | undefined {
-  const isWhole = isReference(collection) && collection.steps.length === 0;
+  const isWhole = isReference(collection) && collection.rawSteps.length === 0;
   const { reference, names = [] } = isWhole ? { reference: collection } : (splatOver(collection) ?? {});
   const areLists = (turn: Turn): boolean =>
     pairsOf(valueIn(turn, collection.syntax)).some(({ value }) => isList(value) && isLate(value));
   const lists = reference && scope.turns.some(areLists) ? keyedLists(reference, names, reference, scope) : undefined;
   if (!reference || !lists) return undefined;
   const start = addressOf(reference);
-  const whole = { at: reference, syntax: start, code: upTo(reference, reference.steps[0]) };
+  const whole = { at: reference, syntax: start, code: upTo(reference, reference.rawSteps[0]) };
   const inner = { ...scope, isSet: false };
   return mergedOverEach(
     scope.turns.some((turn) => isMap(valueIn(turn, start))) ? stableMap(whole, inner) : plainList(whole, inner),

@@ -66,7 +66,7 @@ export function ignoresOrder(list: Expression, seen: Set<Node> = new Set()): boo
     default: {
       const readers = readersOfLocal(reader) ?? readersOfVariable(reader);
       return (
-        readers?.every((each) => isReference(each) && isSplatOnly(each.steps) && ignoresOrder(each, seen)) ?? false
+        readers?.every((each) => isReference(each) && isSplatOnly(each.rawSteps) && ignoresOrder(each, seen)) ?? false
       );
     }
   }

@@ -105,7 +105,7 @@ interface CallInstance {
 function callIn(collection: Expression | undefined): Block | undefined {
   const inner = collection?.unwrapped;
   if (inner?.name === 'values') return callIn(inner.elements().first());
-  const isWhole = inner && isReference(inner) && inner.steps.every(({ kind }) => kind === 'splat-step');
+  const isWhole = inner && isReference(inner) && inner.rawSteps.every(({ kind }) => kind === 'splat-step');
   const block = isWhole ? inner.module.block(inner.address) : undefined;
   return block?.keyword === 'module' && repetitionOf(block) ? block : undefined;
 }

@@ -52,7 +52,7 @@ function countedListOf(count: Expression | undefined, seen: Set<Expression> = ne
   const local = localValue(inner);
   if (local) return countedListOf(local, seen);
   const list = inner.name === 'length' ? inner.elements().first()?.unwrapped : undefined;
-  const isWhole = list && isReference(list) && (list.steps.length === 0 || list.steps[0]?.kind === 'splat-step');
+  const isWhole = list && isReference(list) && (list.rawSteps.length === 0 || list.rawSteps[0]?.kind === 'splat-step');
   const sibling = isWhole ? list.module.block(list.address) : undefined;
   const theirs = sibling && countOf(sibling);
   return theirs ? countedListOf(theirs, seen) : list && { list, isSwitched: false };
@@ -189,7 +189,7 @@ function confirmed(instance: ModuleInstance, block: Block, position: Value, key:
 
 /** The `k` of `BLOCK[k].id`. */
 function indexInto(block: Block, expression: Expression): Fragment | undefined {
-  const [step] = isReference(expression) && expression.address === block.address ? expression.steps : [];
+  const [step] = isReference(expression) && expression.address === block.address ? expression.rawSteps : [];
   return step?.kind === 'index-step' ? copy(expression.child(step.key)) : undefined;
 }
 
@@ -214,7 +214,7 @@ export function splatOf(source: Keyed, splat: Expression, steps: readonly ast.St
     clause,
     direct: source.direct?.variable === undefined || source.kind !== 'list' ? undefined : source.direct,
     keyOf: (element) =>
-      isReference(element) && isSameCode(tail(element, element.steps.slice(1)), tail(splat, steps))
+      isReference(element) && isSameCode(tail(element, element.rawSteps.slice(1)), tail(splat, steps))
         ? source.keyOf?.(element)
         : undefined,
   };

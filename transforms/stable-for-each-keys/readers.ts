@@ -89,7 +89,7 @@ export class Readers {
 
   #keepValue(reader: Reference, member: Block): void {
     const { top } = reader;
-    const [step]: readonly (ast.Step | undefined)[] = reader.steps;
+    const [step]: readonly (ast.Step | undefined)[] = reader.rawSteps;
     const isInFamily = top !== undefined && this.family.members.has(top);
     if (!step && ((isInFamily && reader === keySourceOf(top)) || isAddressOnly(reader) || ignoresKeys(reader))) return;
 
@@ -138,7 +138,7 @@ export class Readers {
   /** Whether an index in another block is always the id that the family has under that block's own key. */
   #picksByKey(index: Expression, block: Block): boolean {
     const { keyed } = this;
-    if (traversalsIn(index).some(({ binder }) => binder)) return false;
+    if (traversalsIn(index).some(({ rawBinder: binder }) => binder)) return false;
     // That a value which an input gives equals its key is true of today's input alone.
     const forEach = forEachOf(block) as Expression;
     const readsValue = traversalsIn(index).filter((part) => isReference(part) && part.address === 'each.value');

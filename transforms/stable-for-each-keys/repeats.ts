@@ -104,7 +104,7 @@ function differsByInstance(value: Expression, block: Block): boolean {
       const collection = valueIn(turn, forEach.syntax);
       return (
         isSetValue(collection) ||
-        use.steps.length > 0 ||
+        use.rawSteps.length > 0 ||
         pairsOf(collection).some((pair) => isLate(pair.value) || typeOf(pair.value).kind === 'object')
       );
     });

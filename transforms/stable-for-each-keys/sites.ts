@@ -102,7 +102,7 @@ export function sitesIn(module: Module): Block[] {
   const sites = repeatedBlocks(module, mayHaveLateKeys).filter(isSite);
   const lookers = new Set<Node | undefined>();
   for (const site of sites) {
-    for (const { top, steps } of site.references()) {
+    for (const { top, rawSteps: steps } of site.references()) {
       const forEach = top?.attribute('for_each');
       if (steps.length > 0 && forEach && forEach.value.source !== site.attribute('for_each')?.value.source)
         lookers.add(top);

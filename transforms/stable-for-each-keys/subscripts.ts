@@ -76,7 +76,7 @@ export function bySubscript(list: Expression, scope: Scope): Keyed | undefined {
   if (scope.turns.some((turn) => isLate(valueIn(turn, subscriptsSyntax)) || hasLateKeys(valueIn(turn, all))))
     return undefined;
 
-  const block = node.steps[0] === step ? node.module.block(node.address) : undefined;
+  const block = node.rawSteps[0] === step ? node.module.block(node.address) : undefined;
   const producer = block?.has('count') ? keyedInstances(node, block, scope) : undefined;
   const clause = (taken: ReadonlySet<string>): Clause => {
     const name = freeName(producer ? 'i' : 'key', taken);

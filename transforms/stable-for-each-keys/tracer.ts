@@ -144,7 +144,7 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
     outer.flattens &&
     (expression.syntax.kind === 'tuple' || values.flatMap(pairsOf).some(({ value }) => isList(value)));
   const scope = { ...outer, flattens: isNested || (outer.flattens && expression.syntax.kind === 'for') };
-  const steps = isReference(expression) ? stepsBefore(expression.steps, last) : [];
+  const steps = isReference(expression) ? stepsBefore(expression.rawSteps, last) : [];
   const block = isReference(expression) ? expression.module.block(expression.address) : undefined;
   if (isReference(expression) && block && steps.length + path.length === 0 && repetitionOf(block))
     return keyedInstances(expression, block, scope);
@@ -240,7 +240,7 @@ function named(
   if (output || !isReference(expression)) return output;
   const { declaration, address } = expression;
   if (isUndeclared(expression)) throw undeclared(expression, address);
-  const own = attributeNames(stepsBefore(expression.steps, last));
+  const own = attributeNames(stepsBefore(expression.rawSteps, last));
   if (!own || !declaration) return undefined;
   const path = [...own, ...more];
   if (expression.module.model.declarations(address).length > 1)

@@ -69,7 +69,7 @@ export function elementAt(node: Expression): Element | undefined {
     const key = (turn: Turn): Value => follow(turn, turn.bindings.get('each') as Value, [attributeStep('key')]);
     return collection && { collection: collection.unwrapped, key };
   }
-  const { binder } = node;
+  const { rawBinder: binder } = node;
   if (binder?.kind !== 'for' || binder.valueVariable.name !== rootOf(node.syntax)) return undefined;
   return {
     collection: node.file.descend<Expression>(binder.collection).unwrapped,

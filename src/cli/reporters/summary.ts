@@ -1,4 +1,4 @@
-import { listed } from '../../engine/refusal.js';
+import { listed } from '../../tree/refusal.js';
 import type { Migration } from '../../workspace/migration.js';
 import type { PlanCommand } from '../../workspace/plan-commands.js';
 import { shellWord } from '../../workspace/shell-word.js';

@@ -147,7 +147,7 @@ class Walk {
     if (role !== 'derived') this.#found.makers.push(node);
     if (node.syntax.kind === 'object') return;
     for (const operand of traversalsIn(node)) {
-      const { binder } = operand;
+      const { rawBinder: binder } = operand;
       if (!binder || (binder.kind === 'for' && !isInside(node.file.descend(binder), node)))
         this.add(operand, [], 'derived');
     }
@@ -155,7 +155,7 @@ class Walk {
 
   /** A condition or a subscript passes on no name, but it does make the value depend on the loops that it reads. */
   #loopOperands(node: Expression): void {
-    for (const operand of traversalsIn(node)) if (operand.binder) this.add(operand, [], 'derived');
+    for (const operand of traversalsIn(node)) if (operand.rawBinder) this.add(operand, [], 'derived');
   }
 
   #loop(node: Expression, loop: ast.For, path: Path, outer: Role): void {
@@ -190,12 +190,12 @@ class Walk {
   }
 
   traversal(node: Expression, steps: readonly ast.Step[], rest: Path, role: Role): void {
-    const { syntax, binder } = node;
+    const { syntax, rawBinder: binder } = node;
     const name = steps.map(nameOfStep).findLast((each) => each !== undefined);
     if (name !== undefined && rest.every((step) => step === ANY || step === FLAT)) this.#found.names.push(name);
     for (const step of steps) if (step.kind === 'index-step') this.#loopOperands(node.child(step.key));
     if (isReference(node)) {
-      const afterAddress = steps.slice(stepsOf(node).length - node.steps.length);
+      const afterAddress = steps.slice(stepsOf(node).length - node.rawSteps.length);
       return this.#reference(node, pathOf(afterAddress, rest), role);
     }
     const path = pathOf(steps, rest);

@@ -56,8 +56,8 @@ export function itemReads(lists: readonly ListCode[]): ItemRead[] {
       if (named.has(name)) continue;
       named.add(name);
       for (const reader of node.module.references(node.address))
-        if (afterAddress.every((name, i) => nameOfStep(reader.steps[i]) === name))
-          walk.add(reader, reader.steps.slice(afterAddress.length), WHOLE_LIST);
+        if (afterAddress.every((name, i) => nameOfStep(reader.rawSteps[i]) === name))
+          walk.add(reader, reader.rawSteps.slice(afterAddress.length), WHOLE_LIST);
     } else if (own.length <= stepsOf(node).length) walk.add(node, stepsOf(node).slice(own.length), WHOLE_LIST);
   }
   return walk.run();
@@ -183,10 +183,10 @@ class Walk {
     const callee = parent === top && top?.keyword === 'module' ? module.callee(top) : undefined;
     const variable = callee?.block(`var.${name}`);
     if (parent === top && top?.keyword === 'locals') {
-      for (const use of module.references(`local.${name}`)) this.add(use, use.steps, held);
+      for (const use of module.references(`local.${name}`)) this.add(use, use.rawSteps, held);
     } else if (name === 'for_each' && depth === 0) this.#record(argument, held, { needs: 'collection' });
     else if (name === 'for_each' && parent === top) {
-      for (const use of top?.find('reference', { address: 'each.value' }) ?? []) this.add(use, use.steps, element);
+      for (const use of top?.find('reference', { address: 'each.value' }) ?? []) this.add(use, use.rawSteps, element);
     } else if (name === 'for_each' && parent?.syntax.kind === 'block') {
       for (const use of usesOfName(parent, iteratorOf(parent.syntax), parent.syntax))
         if (nameOfStep(stepsOf(use)[0]) === 'value') this.add(use, stepsOf(use).slice(1), element);
@@ -207,7 +207,7 @@ class Walk {
     }
     // The type may fill in what an item lacks, so only the type says what is required.
     const inner = { ...held, allowsAbsence: held.allowsAbsence || type?.kind === 'object' };
-    for (const use of variable.references()) this.add(use, use.steps, inner);
+    for (const use of variable.references()) this.add(use, use.rawSteps, inner);
   }
 }
 

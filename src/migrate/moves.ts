@@ -16,10 +16,10 @@ import {
   unreadableInputs,
   unseenCallers,
 } from './evidence.js';
-import { offLimitsRefusal } from './guards.js';
+import { offLimitsRefusal } from '../tree/guards.js';
 import { clashWithHistory } from './move-clashes.js';
-import type { Module } from './nodes/module.js';
-import { isRefusal, type Refusal } from './refusal.js';
+import type { Module } from '../tree/module.js';
+import { isRefusal, type Refusal } from '../tree/refusal.js';
 
 /** A value that the instance at `from` must hold in state, which shows that it is the one that the move is meant for. */
 export interface Witness {

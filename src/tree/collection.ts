@@ -1,7 +1,7 @@
 import type { Code } from '../edit/fragment.js';
-import type { Module } from './nodes/module.js';
-import type { Node } from './nodes/node.js';
-import type { Reference } from './nodes/reference.js';
+import type { Module } from './module.js';
+import type { Node } from './node.js';
+import type { Reference } from './reference.js';
 import { type Filter, findBelow, type Kind, type Kinds, type Properties, testOf } from './query.js';
 
 /** Code, or a function that makes it for each node. Where that gives undefined, the node is left alone. */

@@ -1,10 +1,10 @@
-import { type Edit, insertAfter, insertBefore, remove, replace, replaceSpan } from '../../edit/edits.js';
-import { type Code, excerpt, type Fragment } from '../../edit/fragment.js';
-import type * as ast from '../../syntax/ast.js';
-import type { Place } from '../../syntax/source.js';
-import { childrenOf } from '../../syntax/walk.js';
-import { Collection } from '../collection.js';
-import { type Filter, findBelow, type Kind, type Kinds, matcher } from '../query.js';
+import { type Edit, insertAfter, insertBefore, remove, replace, replaceSpan } from '../edit/edits.js';
+import { type Code, excerpt, type Fragment } from '../edit/fragment.js';
+import type * as ast from '../syntax/ast.js';
+import type { Place } from '../syntax/source.js';
+import { childrenOf } from '../syntax/walk.js';
+import { Collection } from './collection.js';
+import { type Filter, findBelow, type Kind, type Kinds, matcher } from './query.js';
 import type { Block } from './block.js';
 import type { File } from './file.js';
 import type { Module } from './module.js';

@@ -1,14 +1,14 @@
-import type { ModuleInstance } from '../../analysis/module-instance.js';
-import { bindingsAt } from '../../analysis/scopes.js';
-import { gateOf } from '../../analysis/secrets/gate.js';
-import { unwrap } from '../../model/body.js';
-import { namesBound, rootOf } from '../../model/references.js';
-import type * as ast from '../../syntax/ast.js';
-import { literalKey } from '../../values/address.js';
-import { toJson } from '../../values/json.js';
-import { timingOf } from '../../values/unknowns.js';
-import type { Value } from '../../values/value.js';
-import { Collection } from '../collection.js';
+import type { ModuleInstance } from '../analysis/module-instance.js';
+import { bindingsAt } from '../analysis/scopes.js';
+import { gateOf } from '../analysis/secrets/gate.js';
+import { unwrap } from '../model/body.js';
+import { namesBound, rootOf } from '../model/references.js';
+import type * as ast from '../syntax/ast.js';
+import { literalKey } from '../values/address.js';
+import { toJson } from '../values/json.js';
+import { timingOf } from '../values/unknowns.js';
+import type { Value } from '../values/value.js';
+import { Collection } from './collection.js';
 import type { Attribute } from './attribute.js';
 import { Node } from './node.js';
 
@@ -103,7 +103,7 @@ export class Expression extends Node {
   }
 
   /** @internal For a variable or traversal, the loop or dynamic block that declares its first name. */
-  get binder(): ast.For | ast.ForDirective | ast.Block | undefined {
+  get rawBinder(): ast.For | ast.ForDirective | ast.Block | undefined {
     const root = rootOf(this.syntax);
     return root === undefined ? undefined : binderOf(root, this.syntaxPath);
   }

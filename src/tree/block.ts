@@ -1,12 +1,12 @@
-import { append } from '../../edit/edits.js';
-import type { Code, Fragment } from '../../edit/fragment.js';
-import { fragmentOf } from '../../edit/fragment.js';
-import { hcl } from '../../edit/hcl.js';
-import { attributeIn } from '../../model/body.js';
-import { cached } from '../../model/groups.js';
-import { addressOfBlock } from '../../model/module.js';
-import type * as ast from '../../syntax/ast.js';
-import { Collection, type References } from '../collection.js';
+import { append } from '../edit/edits.js';
+import type { Code, Fragment } from '../edit/fragment.js';
+import { fragmentOf } from '../edit/fragment.js';
+import { hcl } from '../edit/hcl.js';
+import { attributeIn } from '../model/body.js';
+import { cached } from '../model/groups.js';
+import { addressOfBlock } from '../model/module.js';
+import type * as ast from '../syntax/ast.js';
+import { Collection, type References } from './collection.js';
 import type { Attribute } from './attribute.js';
 import { DIRECT, Node } from './node.js';
 

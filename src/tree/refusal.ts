@@ -1,5 +1,5 @@
 import type { Place } from '../syntax/source.js';
-import type { Node } from './nodes/node.js';
+import type { Node } from './node.js';
 
 /** Why a site is left as it is. */
 export interface Refusal {

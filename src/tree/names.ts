@@ -1,6 +1,6 @@
 import { historyOf } from '../analysis/history.js';
 import { cached } from '../model/groups.js';
-import type { Module } from './nodes/module.js';
+import type { Module } from './module.js';
 
 /** Words joined into an identifier in Terraform's style. */
 export function identifierOf(words: string | readonly (string | undefined)[]): string {

@@ -1,7 +1,7 @@
-import { append } from '../../edit/edits.js';
-import type { Code } from '../../edit/fragment.js';
-import type { ModuleFile } from '../../model/module.js';
-import type * as ast from '../../syntax/ast.js';
+import { append } from '../edit/edits.js';
+import type { Code } from '../edit/fragment.js';
+import type { ModuleFile } from '../model/module.js';
+import type * as ast from '../syntax/ast.js';
 import type { Module } from './module.js';
 import { DIRECT, Node } from './node.js';
 

@@ -1,7 +1,7 @@
-import { hcl } from '../../edit/hcl.js';
-import type * as ast from '../../syntax/ast.js';
-import { isIdentifier } from '../../syntax/quote.js';
-import { literalKey } from '../../values/address.js';
+import { hcl } from '../edit/hcl.js';
+import type * as ast from '../syntax/ast.js';
+import { isIdentifier } from '../syntax/quote.js';
+import { literalKey } from '../values/address.js';
 import type { Expression } from './expression.js';
 import { DIRECT, Node } from './node.js';
 

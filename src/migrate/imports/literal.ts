@@ -11,7 +11,7 @@ import { attributeOf } from '../../values/unknowns.js';
 import { doubtful, notKnown, secretAddress } from '../evidence.js';
 import type { ImportCommand, StateAttribute } from './commands.js';
 import type { ImportTarget } from './target.js';
-import { isRefusal, type Refusal } from '../refusal.js';
+import { isRefusal, type Refusal } from '../../tree/refusal.js';
 
 /** The instances of a target in one module instance, where each must be written out by its key. */
 export function literalInstances(target: ImportTarget, instance: ModuleInstance): readonly Repetition[] | Refusal {

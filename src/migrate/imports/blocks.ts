@@ -8,7 +8,7 @@ import { joinAddress, keySuffix } from '../../values/address.js';
 import { addressOf, literalImports, literalInstances } from './literal.js';
 import type { IdOutputs } from './outputs.js';
 import type { ImportTarget } from './target.js';
-import { isRefusal } from '../refusal.js';
+import { isRefusal } from '../../tree/refusal.js';
 
 /** One address of the target's module in one root, with its instance in each deployment that has it. */
 export interface Placement {

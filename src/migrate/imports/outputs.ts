@@ -4,11 +4,11 @@ import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
 import { cached } from '../../model/groups.js';
 import { keySuffix } from '../../values/address.js';
-import type { Change } from '../change.js';
-import { offLimitsRefusal } from '../guards.js';
+import type { Change } from '../../tree/change.js';
+import { offLimitsRefusal } from '../../tree/guards.js';
 import type { ImportTarget } from './target.js';
 import { guardNewOutput } from '../new-outputs.js';
-import type { Module } from '../nodes/module.js';
+import type { Module } from '../../tree/module.js';
 
 /** An expression that gives the ids of a target in a module further down. */
 export interface Ids {

@@ -1,11 +1,11 @@
 import { forEachReference, rootOfAddress } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
 import { walk } from '../syntax/walk.js';
-import type { Attribute } from './nodes/attribute.js';
-import type { Block } from './nodes/block.js';
-import type { Expression } from './nodes/expression.js';
-import type { Node } from './nodes/node.js';
-import type { Reference } from './nodes/reference.js';
+import type { Attribute } from './attribute.js';
+import type { Block } from './block.js';
+import type { Expression } from './expression.js';
+import type { Node } from './node.js';
+import type { Reference } from './reference.js';
 
 /** What `find` and `closest` look for, and the node that each gives. */
 export interface Kinds {

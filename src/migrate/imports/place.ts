@@ -4,17 +4,17 @@ import type { ModuleInstance } from '../../analysis/module-instance.js';
 import type { Root } from '../../analysis/roots.js';
 import type { Code, Fragment } from '../../edit/fragment.js';
 import { addTo, cached } from '../../model/groups.js';
-import type { Change, Declared } from '../change.js';
+import type { Change, Declared } from '../../tree/change.js';
 import { checkVersions, unaddressable, unreadableInputs, unseenCallers } from '../evidence.js';
-import { offLimitsRefusal } from '../guards.js';
+import { offLimitsRefusal } from '../../tree/guards.js';
 import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './blocks.js';
 import { literalImports, literalInstances } from './literal.js';
 import { IdOutputs } from './outputs.js';
 import { shownInPlan } from './sensitive-id.js';
 import { restsOnTainted } from './tainted.js';
 import { ImportTarget } from './target.js';
-import type { Module } from '../nodes/module.js';
-import { isRefusal, type Refusal } from '../refusal.js';
+import type { Module } from '../../tree/module.js';
+import { isRefusal, type Refusal } from '../../tree/refusal.js';
 
 /** How the target of an import is repeated. */
 export interface ImportOptions {

@@ -8,8 +8,8 @@ import { cached } from '../model/groups.js';
 import type { Module as ModelModule, Unreadable } from '../model/module.js';
 import { originsOf } from '../values/marks.js';
 import type { Marks, Origin, OriginKind, Timing } from '../values/value.js';
-import type { Module } from './nodes/module.js';
-import { listed, type Refusal } from './refusal.js';
+import type { Module } from '../tree/module.js';
+import { listed, type Refusal } from '../tree/refusal.js';
 
 const GIVE_VALUES = 'Pass --pull-state, or give the deployed values with --state, --var-file or --env.';
 

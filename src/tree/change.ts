@@ -9,14 +9,14 @@ import { addTo } from '../model/groups.js';
 import type { Module as ModelModule } from '../model/module.js';
 import type { Effect, EffectDetails, EffectKind } from '../rehearsal/effects.js';
 import { UNMARKED } from '../values/marks.js';
-import type { ImportCommand } from './imports/commands.js';
-import type { ImportOptions, ImportRequest } from './imports/place.js';
-import { type MovePlan, planMoves } from './moves.js';
+import type { ImportCommand } from '../migrate/imports/commands.js';
+import type { ImportOptions, ImportRequest } from '../migrate/imports/place.js';
+import { type MovePlan, planMoves } from '../migrate/moves.js';
 import { identifierOf, type Names } from './names.js';
-import type { Block } from './nodes/block.js';
-import type { File } from './nodes/file.js';
-import type { Module } from './nodes/module.js';
-import type { Node } from './nodes/node.js';
+import type { Block } from './block.js';
+import type { File } from './file.js';
+import type { Module } from './module.js';
+import type { Node } from './node.js';
 import { isRefusal, type Refusal } from './refusal.js';
 
 /** A block that is there already, or one that the change adds. */

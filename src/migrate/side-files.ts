@@ -8,7 +8,7 @@ import { IMPORTS_STEM } from '../model/file-names.js';
 import { cached } from '../model/groups.js';
 import { parentOf, pathIn } from '../model/paths.js';
 import { Source } from '../syntax/source.js';
-import type { Addition } from './change.js';
+import type { Addition } from '../tree/change.js';
 
 const STEMS = { moves: 'moved', imports: IMPORTS_STEM };
 

@@ -4,7 +4,7 @@ import type { Expression } from '../../syntax/ast.js';
 import { deepMarks, originsOnly } from '../../values/marks.js';
 import { timingOf } from '../../values/unknowns.js';
 import type { Value } from '../../values/value.js';
-import type { Refusal } from '../refusal.js';
+import type { Refusal } from '../../tree/refusal.js';
 import { piecesOf } from './literal.js';
 import type { ImportTarget } from './target.js';
 

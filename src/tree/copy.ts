@@ -4,7 +4,7 @@ import { hcl } from '../edit/hcl.js';
 import { render } from '../edit/resolve.js';
 import { contains } from '../edit/spans.js';
 import type { Span } from '../syntax/ast.js';
-import type { Node } from './nodes/node.js';
+import type { Node } from './node.js';
 
 /** Other code for a node, or for a part of it such as the `each.value` of `each.value.id`. */
 export interface Substitute {

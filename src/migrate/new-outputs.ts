@@ -2,12 +2,12 @@ import type { Fragment } from '../edit/fragment.js';
 import { hcl } from '../edit/hcl.js';
 import { isImportsFile } from '../model/file-names.js';
 import { cached } from '../model/groups.js';
-import { attributeReads } from './attribute-reads.js';
-import type { Change } from './change.js';
-import { fileRefusal } from './guards.js';
-import type { Module } from './nodes/module.js';
-import type { Reference } from './nodes/reference.js';
-import type { Refusal } from './refusal.js';
+import { attributeReads } from '../flow/attribute-reads.js';
+import type { Change } from '../tree/change.js';
+import { fileRefusal } from '../tree/guards.js';
+import type { Module } from '../tree/module.js';
+import type { Reference } from '../tree/reference.js';
+import type { Refusal } from '../tree/refusal.js';
 
 const guarded = new WeakMap<Change, Set<Module>>();
 
@@ -70,10 +70,10 @@ function narrowed(reader: Reference, outputs: readonly string[]): Fragment {
       }`;
   };
   const repetition = reader.module.model.repetition(reader.address)?.syntax.name;
-  const isSplat = reader.steps.some(({ kind }) => kind === 'splat-step');
+  const isSplat = reader.rawSteps.some(({ kind }) => kind === 'splat-step');
   if (!isSplat && reader.module.model.enabled(reader.address))
     return hcl`${reader} == null ? null : ${objectOf(reader.toFragment())}`;
-  if (!isSplat && (reader.steps.length > 0 || !repetition)) return objectOf(reader.toFragment());
+  if (!isSplat && (reader.rawSteps.length > 0 || !repetition)) return objectOf(reader.toFragment());
   const each = objectOf(hcl`instance`);
   return repetition === 'for_each'
     ? hcl`{ for key, instance in ${reader} : key => ${each} }`

@@ -1,10 +1,10 @@
 import { type ReferenceNode, rootOf, stepsOf } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
 import { literalKey } from '../values/address.js';
-import { Attribute } from './nodes/attribute.js';
-import { Expression } from './nodes/expression.js';
-import type { Node } from './nodes/node.js';
-import type { Reference } from './nodes/reference.js';
+import { Attribute } from '../tree/attribute.js';
+import { Expression } from '../tree/expression.js';
+import type { Node } from '../tree/node.js';
+import type { Reference } from '../tree/reference.js';
 
 /** What the code does with the resource or module instances that one reference gives. */
 interface AttributeReads {
@@ -25,7 +25,7 @@ const KEEPS_ELEMENTS = new Set(['values', 'tolist', 'tomap', 'concat', 'slice', 
 export function attributeReads(reference: Reference): AttributeReads {
   const reads: AttributeReads = { names: new Map(), isWhole: false };
   const seen = new Set<Node>();
-  const pending: [Expression, readonly ast.Step[], Depth][] = [[reference, reference.steps, depthOf(reference)]];
+  const pending: [Expression, readonly ast.Step[], Depth][] = [[reference, reference.rawSteps, depthOf(reference)]];
   const follow = (node: Expression, steps: readonly ast.Step[], depth: Depth): void => {
     if (!seen.has(node)) pending.push([node, steps, depth]);
     seen.add(node);
@@ -73,7 +73,7 @@ function passOn(node: Expression, depth: Depth, follow: Follow, read: (name: str
   else if (syntax.kind === 'tuple') {
     if (!(parent.parent instanceof Attribute && NAMES_ONLY.has(parent.parent.name))) follow(parent, [], depth + 1);
   } else if (syntax.kind === 'for' && syntax.collection === node.syntax && depth > 0) {
-    for (const use of parent.find('expression', (each) => each.binder === syntax)) {
+    for (const use of parent.find('expression', (each) => each.rawBinder === syntax)) {
       if (rootOf(use.syntax) === syntax.valueVariable.name)
         follow(use, stepsOf(use.syntax as ReferenceNode), depth - 1);
     }
@@ -96,21 +96,21 @@ function passToArgument(argument: Attribute, depth: Depth, follow: Follow): bool
   if (!top || argument.parent !== top) return false;
   if (ADDRESS_BLOCKS.has(top.keyword) && ['to', 'target'].includes(name)) return true;
   if (top.keyword === 'locals') {
-    for (const use of module.references(`local.${name}`)) follow(use, use.steps, depth);
+    for (const use of module.references(`local.${name}`)) follow(use, use.rawSteps, depth);
     return true;
   }
   if (name === 'for_each' && depth > 0) {
-    for (const use of top.find('reference', { address: 'each.value' })) follow(use, use.steps, depth - 1);
+    for (const use of top.find('reference', { address: 'each.value' })) follow(use, use.rawSteps, depth - 1);
     return true;
   }
   // These may have readers out of sight, so they count as whole; the readers in sight still name attributes.
   if (top.keyword === 'output') {
     for (const use of top.references()) {
-      const at = use.steps.findIndex((step) => step.kind === 'attribute-step' && step.name === top.name);
-      if (at >= 0) follow(use, use.steps.slice(at + 1), depth);
+      const at = use.rawSteps.findIndex((step) => step.kind === 'attribute-step' && step.name === top.name);
+      if (at >= 0) follow(use, use.rawSteps.slice(at + 1), depth);
     }
   } else if (top.keyword === 'module') {
-    for (const use of module.callee(top)?.references(`var.${name}`) ?? []) follow(use, use.steps, depth);
+    for (const use of module.callee(top)?.references(`var.${name}`) ?? []) follow(use, use.rawSteps, depth);
   }
   return false;
 }

@@ -5,8 +5,8 @@ import type { ModuleInstance } from '../analysis/module-instance.js';
 import { type Module as ModelModule, placeOf } from '../model/module.js';
 import { parseExpression } from '../syntax/parser.js';
 import { formatAddress, type Segment, segmentsOf } from '../values/address.js';
-import type { Module } from './nodes/module.js';
-import type { Refusal } from './refusal.js';
+import type { Module } from '../tree/module.js';
+import type { Refusal } from '../tree/refusal.js';
 
 /** The moves of one instance of a module or, without an instance, those that hold for every caller. */
 export interface ScopedMoves {

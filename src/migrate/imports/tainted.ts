@@ -1,7 +1,7 @@
 import type { ModuleInstance } from '../../analysis/module-instance.js';
 import { deepMarks, originsOf } from '../../values/marks.js';
 import { whereIs } from '../evidence.js';
-import type { Refusal } from '../refusal.js';
+import type { Refusal } from '../../tree/refusal.js';
 import type { ImportTarget } from './target.js';
 
 /**

@@ -1,7 +1,7 @@
-import type { Code } from '../../edit/fragment.js';
-import { type ReferenceNode, rootOf, stepsOf, targetOf } from '../../model/references.js';
-import type * as ast from '../../syntax/ast.js';
-import { literalKey } from '../../values/address.js';
+import type { Code } from '../edit/fragment.js';
+import { type ReferenceNode, rootOf, stepsOf, targetOf } from '../model/references.js';
+import type * as ast from '../syntax/ast.js';
+import { literalKey } from '../values/address.js';
 import type { Attribute } from './attribute.js';
 import type { Block } from './block.js';
 import { Expression } from './expression.js';
@@ -31,7 +31,7 @@ export class Reference extends Expression {
   /** The attribute or output that it reads, after any instance key or splat; undefined if it takes the whole object. */
   get attribute(): string | undefined {
     const isRepeated = this.module.model.repetition(this.address);
-    const [first, second] = this.steps;
+    const [first, second] = this.rawSteps;
     const picksInstance =
       first?.kind === 'splat-step' || (first?.kind === 'index-step' && (isRepeated || !this.declaration));
     const step = picksInstance ? second : first;
@@ -46,7 +46,7 @@ export class Reference extends Expression {
   }
 
   /** @internal The steps after the address. */
-  get steps(): readonly ast.Step[] {
+  get rawSteps(): readonly ast.Step[] {
     return stepsOf(this.syntax).slice(this.#used);
   }
 

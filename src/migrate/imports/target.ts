@@ -9,7 +9,7 @@ import { parseExpression } from '../../syntax/parser.js';
 import { childrenOf } from '../../syntax/walk.js';
 import { deepMarks } from '../../values/marks.js';
 import type { Value } from '../../values/value.js';
-import type { Change, Declared } from '../change.js';
+import type { Change, Declared } from '../../tree/change.js';
 import type { ImportRequest } from './place.js';
 
 /** New code, parsed so that it can be evaluated. */

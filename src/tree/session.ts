@@ -4,12 +4,12 @@ import type * as model from '../model/module.js';
 import { holdsKeywords, namesBound, providerKeysIn, type ReferenceNode, rootOf } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
 import type { Change } from './change.js';
-import { Attribute } from './nodes/attribute.js';
-import { Block } from './nodes/block.js';
-import { Expression } from './nodes/expression.js';
-import { Module } from './nodes/module.js';
-import type { Node } from './nodes/node.js';
-import { Reference } from './nodes/reference.js';
+import { Attribute } from './attribute.js';
+import { Block } from './block.js';
+import { Expression } from './expression.js';
+import { Module } from './module.js';
+import type { Node } from './node.js';
+import { Reference } from './reference.js';
 
 /** The nodes of one snapshot, and the change in which their edits are recorded. */
 export class Session {

@@ -5,8 +5,8 @@ import { cached } from '../model/groups.js';
 import { type Module, placeOf, type Unreadable } from '../model/module.js';
 import { ancestorsOf, isWithin, parentOf, pathIn } from '../model/paths.js';
 import { REPLACEMENT } from '../syntax/source.js';
-import type { File } from './nodes/file.js';
-import type { Node } from './nodes/node.js';
+import type { File } from './file.js';
+import type { Node } from './node.js';
 import type { Refusal } from './refusal.js';
 
 const unreadables = new WeakMap<Module, Unreadable | undefined>();

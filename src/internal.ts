@@ -23,6 +23,7 @@ export { excerptSpan } from './edit/fragment.js';
 export { render } from './edit/resolve.js';
 export { commentsIn } from './edit/spans.js';
 export { attributeReads } from './flow/attribute-reads.js';
+export { type Element, Iteration, instancesOf, iterationsAt } from './flow/iterations.js';
 export { expressionOf } from './tree/code.js';
 export { copyOf, isInside, type Substitute } from './tree/copy.js';
 export {
@@ -37,7 +38,8 @@ export {
   whereIs,
 } from './migrate/evidence.js';
 export { fileRefusal, siteRefusal } from './tree/guards.js';
-export { type InstanceMoves, type Move, type MovePlan, planMoves, type Witness } from './migrate/moves.js';
+export { type InstanceMoves, planMoves } from './migrate/moves.js';
+export type { Move, MovePlan, Witness } from './tree/state-changes.js';
 export { guardNewOutput } from './migrate/new-outputs.js';
 export { binderOf } from './tree/expression.js';
 export { testRunsOf } from './tree/readers.js';
@@ -61,3 +63,41 @@ export { deepMarks, joinMarks, mark, originsOf, UNMARKED } from './values/marks.
 export { isMappingType, isPrimitiveType, isSequenceType, typeOf } from './values/types.js';
 export { attributeOf, keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
 export type { Marks, Type, Value } from './values/value.js';
+export { declarationsNamed, declarationsOf } from './engine/named-declarations.js';
+export { RESERVED_VARIABLES } from './model/validity.js';
+export { argumentAround, expectUpdateAt } from './refactor/expected-updates.js';
+export { isMovable, moveIntoModule } from './refactor/into-module/move.js';
+export { renameAll } from './refactor/move-block.js';
+export { alwaysHasValue, cannotFail, isEquality, isNeverNull, orEmpty } from './flow/any-input.js';
+export { argumentsBehind } from './flow/calls.js';
+export { type DeclaredType, declaredTypeAt } from './flow/declared-types.js';
+export { behindLocals, localOf, localValue } from './flow/locals.js';
+export { isOutput, otherReaders } from './flow/other-readers.js';
+export { ANY, FLAT, KEY, partsOf, type Path, pathThrough, withinElement, withinProperty } from './flow/paths.js';
+export { mayBeNull, type Source, sourcesOf } from './flow/sources.js';
+export { areDistinctKeys, hasLateKeys, isInvalid, isLate, valuesOf } from './flow/values.js';
+export { addToLifecycle, carryIgnoring, ignores, stopIgnoring } from './refactor/ignore-changes.js';
+export { appendTo, multilineList, writtenElements } from './refactor/lists.js';
+export { freeName, loopName, singular } from './refactor/loop-names.js';
+export {
+  addressPrefixOf,
+  argumentOf,
+  contentOf,
+  enabledOf,
+  forEachOf,
+  isDependency,
+  lifecycleWith,
+  repetitionOf,
+} from './tree/blocks.js';
+export {
+  branchesOf,
+  callOn,
+  isBlankLiteral,
+  isMultiline,
+  mentions,
+  propertyOf,
+  traversalsIn,
+} from './tree/expressions.js';
+export { topLevelBlocks, whyLibrary, withCallers, withOpenInputs } from './tree/modules.js';
+export { configurationName, isProxy } from './tree/providers.js';
+export { repeatedBlocks } from './tree/repeated-blocks.js';

@@ -5,3 +5,5 @@ export { mergeProviderCopies } from './merge-provider-copies/index.js';
 export { splitInlineRoutes } from './split-inline-routes/index.js';
 export { stableBlockOrder } from './stable-block-order/index.js';
 export { stableForEachKeys } from './stable-for-each-keys/index.js';
+export { moveToModule } from './move-to-module/index.js';
+export { rename } from './rename/index.js';

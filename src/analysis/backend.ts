@@ -62,6 +62,13 @@ const SELECTORS: ReadonlyMap<string, Selectors> = new Map([
   ['manta', { required: ['path'], optional: ['object_name'] }],
 ]);
 
+/** The settings that tell one state of a backend from another, with the most particular one last. */
+export function selectorsOf(type: string): readonly string[] {
+  if (type === 'remote') return ['organization', 'workspaces.name'];
+  const { required = [], optional = [] } = SELECTORS.get(type) ?? {};
+  return [...required, ...optional.filter((name) => /^(path|prefix|key)$/.test(name))];
+}
+
 /** The root has at most one unit. */
 export function backendOf(project: Project, root: Root, environment: EnvironmentVariables): Backend {
   if (root.unit) return backendOfUnit(project, root.module, root.unit);

@@ -110,6 +110,11 @@ export class Deployment {
     return required.map(({ address }) => address).filter((address) => !this.#isSet(address));
   }
 
+  /** Whether anything but its default gives a variable a value, or may do so. It need not be declared. */
+  sets(address: string): boolean {
+    return this.#isSet(address);
+  }
+
   /** The value of one of the root's variables. It is computed once, so that every reader gets the same lineage. */
   input(address: string): Value {
     return cached(this.#inputs, address, () => this.#input(address));

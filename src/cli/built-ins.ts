@@ -3,10 +3,21 @@ import type { Transform } from '../engine/transform.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 
 export const BUILT_INS: ReadonlyMap<string, Transform> = new Map(
-  Object.values<Transform>(transforms)
+  (Object.values(transforms) as Transform[])
     .map((transform) => [transform.definition.name, transform] as const)
     .sort(([a], [b]) => (a < b ? -1 : 1)),
 );
+
+/** What `check` runs unless it is told otherwise. A new transform does not join these, so that no gate turns red by an upgrade. */
+export const CHECKED: readonly Transform[] = [
+  transforms.accepterDataSource,
+  transforms.countToForEach,
+  transforms.fixPerpetualDiffs,
+  transforms.mergeProviderCopies,
+  transforms.splitInlineRoutes,
+  transforms.stableBlockOrder,
+  transforms.stableForEachKeys,
+];
 
 export function builtIn(name: string): Transform {
   const transform = BUILT_INS.get(name);

@@ -2,6 +2,7 @@ import type { Block, Comment, Node, ObjectLiteral, Span } from '../syntax/ast.js
 import type { Source } from '../syntax/source.js';
 import { attachedComments, containerOf, headerComments, indexIn } from './container.js';
 import { type Code, excerpt, Fragment, fragmentOf } from './fragment.js';
+import { hcl } from './hcl.js';
 
 /** From the file down to the target. */
 export type Path = readonly Node[];
@@ -70,7 +71,7 @@ export function remove(source: Source, path: Path, options: { readonly keepComme
 }
 
 /** Removes an item and its comments, to be put elsewhere. A comment that is put nowhere stays where the item stood. */
-export function take(source: Source, path: Path): { edit: Edit; comments: Fragment; body: Fragment } {
+export function take(source: Source, path: Path): { edit: Edit; comments: Fragment; body: Fragment; whole: Fragment } {
   const removal = checked<Removal>({ kind: 'remove', source, path, keepComments: true, attached: [] });
   const node = targetOf(removal);
   const container = containerOf(source, ownerOf(removal));
@@ -80,6 +81,8 @@ export function take(source: Source, path: Path): { edit: Edit; comments: Fragme
   return {
     edit: { ...removal, attached: [...leading, ...trailing] },
     comments: new Fragment({ kind: 'comments', source, comments }),
+    whole: hcl.body`${new Fragment({ kind: 'comments', source, comments: [...leading, ...trailing] })}
+      ${excerpt(source, node)}`,
     body: braced ? bodyOf(source, node) : excerpt(source, node),
   };
 }

@@ -9,10 +9,11 @@ import { fileRefusal } from '../tree/guards.js';
 import { Names } from '../tree/names.js';
 import type { File } from '../tree/file.js';
 import type { Module } from '../tree/module.js';
-import type { Node } from '../tree/node.js';
+import type { AnyNode } from '../tree/node.js';
 import { rewrittenSite, type Site, skippedSite } from './report.js';
 import type { Outcome } from './runner.js';
 import { Session } from '../tree/session.js';
+import { attributeReads } from '../flow/attribute-reads.js';
 import { type Context, TransformError } from './transform.js';
 
 /** A transform of one file at a time. It returns the new text, or nothing to leave the file alone. */
@@ -31,7 +32,7 @@ export function tf(source: string): Collection<File> {
 function parse(text: string, frozen: ReadonlySet<number> = new Set()): Collection<File> {
   if (typeof text !== 'string') throw new TypeError('tf() takes the text of a file, such as file.source.');
   const analysis = new Analysis(new Snapshot(memoryReader(new Map([['/main.tf', text]])), '/', '/'), {});
-  const session = new Session(analysis);
+  const session = new Session(analysis, (reference) => attributeReads(reference).reads);
   const module = session.moduleOf(analysis.project.modules[0] as Module['model']);
   const [unreadable] = module.model.unreadable;
   if (unreadable?.place)
@@ -126,7 +127,7 @@ function rewriteFile(
 }
 
 /** The top-level blocks that are no longer as they were, or the file if there are none. */
-function changedBlocks(file: File, result: Source): Node[] {
+function changedBlocks(file: File, result: Source): AnyNode[] {
   const kept = new Set(result.file.items.map(({ start, end }) => result.text.slice(start, end)));
   const changed = file.children.filter((block) => !kept.has(block.source));
   return changed.length > 0 ? changed : [file];

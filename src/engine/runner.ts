@@ -1,9 +1,9 @@
 import { type Analysis, CallGraphError } from '../analysis/analysis.js';
 import { listOf } from '../analysis/options.js';
 import { addTo, cached } from '../model/groups.js';
-import type { Module as ModelModule } from '../model/module.js';
+import { addressOfBlock, type Module as ModelModule } from '../model/module.js';
 import { UsageError } from '../model/usage-error.js';
-import type { Change } from '../tree/change.js';
+import type { Change, Located } from '../tree/change.js';
 import { runFileTransform } from './file-transform.js';
 import { callGraphRefusal } from '../tree/guards.js';
 import type { Module } from '../tree/module.js';
@@ -14,6 +14,7 @@ import { PLAN_DIFFERS } from './rehearsing.js';
 import { Round } from './round.js';
 import { AddressPattern, isIgnored } from './selection.js';
 import { Session } from '../tree/session.js';
+import { attributeReads } from '../flow/attribute-reads.js';
 import { isStore } from './shared-files.js';
 import { type Context, type Definition, type Step, TransformError } from './transform.js';
 
@@ -34,9 +35,16 @@ export interface RunOptions {
   readonly onProgress?: (done: number, total: number) => void;
 }
 
+interface BlockPlace {
+  readonly dir: string;
+  readonly address: string | undefined;
+}
+
 /** A site as first found, followed through the rounds by its module and address. */
 interface Tracked {
   readonly node: Node;
+  /** Where its top-level block now is. */
+  block: BlockPlace;
   report: Site | undefined;
   isWaiting: boolean;
   /** It was refused, and a change has since landed nearby. */
@@ -52,10 +60,16 @@ const TOO_MANY_RETRIES: Refusal = {
   hint: 'Run again, since each run rewrites more of them; or split the code that they all edit.',
 };
 
+const BLOCK_IS_GONE: Refusal = {
+  code: 'overlapping-edits',
+  reason: 'Another rewrite removed or replaced the block that holds this site, before its turn came.',
+  hint: 'Run again, which rewrites it if the new code still has it.',
+};
+
 const sessions = new WeakMap<Analysis, Session>();
 
 function sessionOf(analysis: Analysis): Session {
-  return cached(sessions, analysis, () => new Session(analysis));
+  return cached(sessions, analysis, () => new Session(analysis, (reference) => attributeReads(reference).reads));
 }
 
 function contextOf({ name, options }: Step, analysis: Analysis, patterns: readonly AddressPattern[]): Context<object> {
@@ -84,9 +98,17 @@ function select(definition: Definition, module: Module, context: Context<object>
   }
 }
 
-const track = (node: Node): Tracked => ({ node, report: undefined, isWaiting: false, mayBeCured: false });
+function placeOf({ module, top }: Node): BlockPlace {
+  return { dir: module.model.dir, address: top?.address };
+}
 
-const keyOf = (site: Node): string => `${site.module.model.dir}\0${site.top?.address}`;
+function keyOf({ dir, address }: BlockPlace): string {
+  return `${dir}\0${address}`;
+}
+
+function track(node: Node): Tracked {
+  return { node, block: placeOf(node), report: undefined, isWaiting: false, mayBeCured: false };
+}
 
 /** Runs a step to its end: changes that meet are made again, one after another, on the result of those that landed. */
 export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: RunOptions = {}): Outcome {
@@ -120,15 +142,15 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     for (const each of tracked)
       each.mayBeCured ||= each.report?.status === 'skipped' && affected.has(each.node.module.model.dir);
     if (result) [analysis, context] = [result, contextOf(step, result, patterns)];
+    followBlocks(tracked, landed);
+    for (const each of tracked)
+      if (each.isWaiting && isGone(analysis, each.block)) giveUp(step.name, each, BLOCK_IS_GONE);
     const retried = toRetry(tracked);
     const edited = new Set(
       definition.curesAll ? landed.flatMap(({ files }) => [...files].map(({ module }) => module.model.dir)) : [],
     );
-    const again = selectAgain(analysis, definition, context, [
-      ...edited,
-      ...retried.map(({ node }) => node.module.model.dir),
-    ]);
-    const seen = new Set(tracked.map(({ node }) => keyOf(node)));
+    const again = selectAgain(analysis, definition, context, [...edited, ...retried.map(({ block }) => block.dir)]);
+    const seen = new Set(tracked.map(({ block }) => keyOf(block)));
     const uncovered = [...again].flatMap(([key, sites]) =>
       definition.curesAll && !seen.has(key) ? sites.map(track) : [],
     );
@@ -136,8 +158,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     open = pair(tracked, new Set([...retried, ...uncovered]), again);
     retriesLeft -= open.size;
     if (retriesLeft >= 0) continue;
-    for (const each of open.values())
-      if (each.report?.status !== 'skipped') each.report = skippedSite(step.name, each.node, TOO_MANY_RETRIES);
+    for (const each of open.values()) giveUp(step.name, each, TOO_MANY_RETRIES);
     break;
   }
   const reported = tracked.filter(({ report }) => report);
@@ -164,6 +185,33 @@ function record(name: string, round: Round, open: ReadonlyMap<Node, Tracked>): v
       }
     }
   }
+}
+
+function giveUp(name: string, site: Tracked, refusal: Refusal): void {
+  if (site.report?.status !== 'skipped') site.report = skippedSite(name, site.node, refusal);
+  site.isWaiting = site.mayBeCured = false;
+}
+
+/** A site goes with its block where a change has moved or renamed that. */
+function followBlocks(tracked: readonly Tracked[], landed: readonly Change[]): void {
+  const moved = new Map<string, BlockPlace>();
+  const placeAt = ({ module, address }: Located): BlockPlace => ({ dir: module.model.dir, address });
+  for (const { moveRequests, relabelled } of landed) {
+    // A move to an instance key leaves the block where it is.
+    for (const { from, to } of moveRequests)
+      if (!to.address.endsWith(']')) moved.set(keyOf(placeAt(from)), placeAt(to));
+    for (const [block, syntax] of relabelled)
+      if (block === block.top) moved.set(keyOf(placeOf(block)), { ...placeOf(block), address: addressOfBlock(syntax) });
+  }
+  if (moved.size > 0) for (const each of tracked) each.block = moved.get(keyOf(each.block)) ?? each.block;
+}
+
+function isGone({ project }: Analysis, { dir, address }: BlockPlace): boolean {
+  const module = project.moduleAt(dir);
+  if (address === undefined || module?.block(address)) return false;
+  // Blocks without a name, such as `locals`, are no declarations.
+  const items = module?.files.flatMap(({ source }) => source.file.items) ?? [];
+  return !items.some((item) => item.kind === 'block' && addressOfBlock(item) === address);
 }
 
 /** A change that failed its rehearsal would likely hold up its neighbours again, so it goes after all that wait. */
@@ -197,7 +245,7 @@ function selectAgain(
   for (const dir of new Set(dirs)) {
     const module = sessionOf(analysis).moduleOf(analysis.project.moduleAt(dir) as ModelModule);
     const sites = select(definition, module, context);
-    for (const site of isRefusal(sites) ? [] : sites) addTo(found, keyOf(site), site);
+    for (const site of isRefusal(sites) ? [] : sites) addTo(found, keyOf(placeOf(site)), site);
   }
   return found;
 }
@@ -211,7 +259,7 @@ function pair(
   const open: [Node, Tracked][] = [];
   for (const each of tracked.toReversed()) {
     if (!retried.has(each) && each.report?.status !== 'skipped') continue;
-    const site = found.get(keyOf(each.node))?.pop();
+    const site = found.get(keyOf(each.block))?.pop();
     if (!retried.has(each)) continue;
     if (site) open.push([site, each]);
     else if (!each.isWaiting) each.report = undefined;

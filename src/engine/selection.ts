@@ -31,6 +31,15 @@ export class AddressPattern {
     this.#matches = wildcards(this.#address);
   }
 
+  get hasFolder(): boolean {
+    return this.#dir !== undefined;
+  }
+
+  /** Without the folder and the instance keys. */
+  get address(): string {
+    return this.#address;
+  }
+
   matches(
     analysis: Analysis,
     module: Module,

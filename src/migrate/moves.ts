@@ -2,7 +2,7 @@ import type { Deployment } from '../analysis/deployment.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import { movedBlocksOf, topModulesOf } from '../analysis/moved-blocks.js';
 import type { Root } from '../analysis/roots.js';
-import { gateOf, type Hashable } from '../analysis/secrets/gate.js';
+import { gateOf } from '../analysis/secrets/gate.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Module as ModelModule } from '../model/module.js';
 import { formatAddress, joinAddress } from '../values/address.js';
@@ -19,39 +19,14 @@ import {
 import { offLimitsRefusal } from '../tree/guards.js';
 import { clashWithHistory } from './move-clashes.js';
 import type { Module } from '../tree/module.js';
+import type { Move, MovePlan } from '../tree/state-changes.js';
 import { isRefusal, type Refusal } from '../tree/refusal.js';
-
-/** A value that the instance at `from` must hold in state, which shows that it is the one that the move is meant for. */
-export interface Witness {
-  /** An attribute, then keys and positions inside it. */
-  readonly path: readonly (string | number)[];
-  /** A script holds only its salted hash. */
-  readonly value: Hashable;
-  /** For a module instance: the resource instance inside it that holds the value. */
-  readonly within?: string;
-}
-
-export interface Move {
-  readonly from: string;
-  readonly to: string;
-  readonly witness?: Witness | undefined;
-}
 
 /** The moves that one module instance needs, with addresses as its own code has them. */
 export interface InstanceMoves {
   readonly moves: readonly Move[];
   /** What they rest on. Moves that state has confirmed rest on that alone. */
   readonly evidence: Marks;
-}
-
-export interface MovePlan {
-  /** The `moved` blocks to write, by the root or module that gets them. */
-  readonly blocks: ReadonlyMap<Root | ModelModule, readonly Move[]>;
-  /** Every move, with absolute addresses. */
-  readonly byDeployment: ReadonlyMap<Deployment, readonly Move[]>;
-  /** Under --state-commands: `byDeployment` is to be run as commands. */
-  readonly asCommands: boolean;
-  readonly warnings: readonly string[];
 }
 
 /** With nothing deployed, only the refusals that are about the code itself still hold. */

@@ -29,9 +29,12 @@ export class SideFiles {
 
   constructor(private readonly analysis: Analysis) {}
 
-  add({ file, holder, deployments = [] }: Addition, text: string): void {
+  add({ file, holder, path: given, deployments = [] }: Addition, text: string): void {
     const module = 'module' in holder ? holder.module : holder;
-    const path = cached(this.#paths, `${file} ${holder.dir}`, () => this.#choosePath(STEMS[file], holder));
+    const path =
+      file === 'code'
+        ? (given as string)
+        : cached(this.#paths, `${file} ${holder.dir}`, () => this.#choosePath(STEMS[file], holder));
     const pending = cached(this.#pending, path, () => ({
       blocks: [],
       deployments: new Set<Deployment>(),

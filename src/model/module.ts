@@ -16,7 +16,7 @@ export interface ModuleFile {
   readonly path: string;
   readonly source: Source;
   /** A mock file is part of the tests. */
-  readonly role: 'primary' | 'override' | 'test';
+  readonly role: 'primary' | 'override' | 'test' | 'variables' | 'terragrunt';
   /** For `x.tf` and `x.tofu`, the path of the other. Terraform reads only the first, and OpenTofu only the second. */
   readonly twin?: string | undefined;
   /** For a mock file: the test files that load it, whose variables and `run` blocks say what its targets mean. */

@@ -1,6 +1,7 @@
 import type { Attribute, Block, Expression, Node, Step, Traversal, Variable } from '../syntax/ast.js';
 import { childrenOf, walk } from '../syntax/walk.js';
 import { iteratorOf } from './body.js';
+import { addressInQuotes, isDependsOn } from './quoted-dependencies.js';
 
 /** What a reference names, and how many of its steps that takes. */
 export interface Target {
@@ -90,12 +91,24 @@ export function providerKeysIn(argument: Node): Expression[] {
 }
 
 /** Visits each variable or traversal within `node` whose first name nothing within `node` declares. */
-export function forEachReference(node: Node, visit: (reference: ReferenceNode, root: string) => void): void {
+export function forEachReference(
+  node: Node,
+  /** `written` is the node that stands in the code: the reference itself, or the quoted entry of `depends_on` that holds it. */
+  visit: (reference: ReferenceNode, root: string, written: Node) => void,
+): void {
   const bound: string[] = [];
   const enterScope = (parent: Node): void => {
     for (const child of childrenOf(parent)) {
       if (parent.kind === 'block' && child.kind === 'attribute' && holdsKeywords(parent, child)) {
         for (const key of providerKeysIn(child)) walk(key, enter);
+        continue;
+      }
+      if (isDependsOn(parent, child) && child.value.kind === 'tuple') {
+        for (const entry of child.value.elements) {
+          const quoted = addressInQuotes(entry);
+          if (quoted) visit(quoted, rootOf(quoted) as string, entry);
+          else walk(entry, enter);
+        }
         continue;
       }
       const names = namesBound(parent, child);
@@ -112,11 +125,11 @@ export function forEachReference(node: Node, visit: (reference: ReferenceNode, r
         enterScope(each);
         return false;
       case 'variable':
-        if (!bound.includes(each.name)) visit(each, each.name);
+        if (!bound.includes(each.name)) visit(each, each.name, each);
         return false;
       case 'traversal':
         if (each.source.kind !== 'variable') return true;
-        if (!bound.includes(each.source.name)) visit(each, each.source.name);
+        if (!bound.includes(each.source.name)) visit(each, each.source.name, each);
         for (const step of each.steps) if (step.kind === 'index-step') walk(step.key, enter);
         return false;
       default:

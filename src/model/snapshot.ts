@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { REPLACEMENT, Source } from '../syntax/source.js';
 import { textOfDocument } from './document.js';
 import type { FilePattern } from './folder-watch.js';
-import { cached } from './groups.js';
+import { addTo, cached } from './groups.js';
 import { isWithin, parentOf, pathIn, relativePath, resolvePath } from './paths.js';
 import { attempt, type Entry, ReadError, type Reader } from './reader.js';
 import { type Gist, WatchingReader } from './watching-reader.js';
@@ -31,12 +31,14 @@ export class Snapshot {
     private readonly cache: Cache = { folders: new Map(), files: new Map(), realPaths: new Map() },
   ) {
     this.watcher = reader instanceof WatchingReader ? reader : undefined;
-    for (const path of rewritten.keys()) {
-      if (this.original(path) !== undefined) continue;
-      const entries = this.#created.get(parentOf(path)) ?? [];
-      entries.push({ name: posix.basename(path), kind: 'file', isLink: false });
-      this.#created.set(parentOf(path), entries);
-    }
+    for (const path of rewritten.keys()) if (this.original(path) === undefined) this.#addEntry(path, 'file');
+  }
+
+  /** Lists a new file or folder, and the new folders above it. */
+  #addEntry(path: string, kind: Entry['kind']): void {
+    const dir = parentOf(path);
+    if (!this.#created.has(dir) && this.#listing(dir) === undefined) this.#addEntry(dir, 'directory');
+    addTo(this.#created, dir, { name: posix.basename(path), kind, isLink: false });
   }
 
   with(sources: Iterable<Source>): Snapshot {

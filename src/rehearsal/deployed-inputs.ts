@@ -4,6 +4,7 @@ import { inputValue } from '../analysis/variables.js';
 import { cached } from '../model/groups.js';
 import { EvaluationError } from '../values/errors.js';
 import { mark, originsOf, sensitivityOnly, UNMARKED } from '../values/marks.js';
+import { timingOf } from '../values/unknowns.js';
 import type { Value } from '../values/value.js';
 import { declaringModule } from './evaluation.js';
 import type { GraphNode } from './graph.js';
@@ -37,6 +38,11 @@ export class DeployedInputs implements Inputs {
 
   valueOf(variable: GraphNode, side: Side): Value {
     const pair = this.impact.pairOf(variable);
+    const former = side === 'new' ? this.impact.effects.formerAddressOf(variable) : undefined;
+    const predecessor = former === undefined ? undefined : this.impact.top.old.node(former);
+    // A renamed variable that nothing here sets, or sets to what is not known, keeps the value that was made up for it.
+    const known = predecessor && this.deploymentOn('new')?.input(variable.address);
+    if (predecessor && (!known || timingOf(known))) return this.valueOf(predecessor, 'old');
     const [node, from] = pair.isEdited ? [variable, side] : [pair.node, 'old' as const];
     return cached(this.#values, node, () => {
       const { address } = node;

@@ -37,6 +37,10 @@ export interface EffectDetails {
   settles: Arguments;
   /** These arguments get other values on purpose. */
   updates: Arguments;
+  /** It has another address from now on, in its module or in one that this calls. */
+  renames: { readonly to: string };
+  /** Its objects leave the state, and are not destroyed. */
+  forgets: undefined;
   /** Its nested blocks become resources. */
   extracts: Extraction;
   /** A key that is added later goes to the end of its lists, not to its sorted place. */
@@ -69,11 +73,14 @@ export class Effects {
   readonly #bySubject = new Map<string, Effect[]>();
   readonly #kinds = new Set<EffectKind>();
   readonly #parents = new Map<string, string>();
+  readonly #formerAddresses = new Map<string, string>();
 
   constructor(declared: Iterable<readonly [Subject, Effect]>) {
     for (const [subject, effect] of declared) {
       addTo(this.#bySubject, keyOfSubject(subject), effect);
       this.#kinds.add(effect.kind);
+      if (effect.kind === 'renames')
+        this.#formerAddresses.set(keyOfSubject({ dir: subject.dir, address: effect.details.to }), subject.address);
       if (effect.kind !== 'extracts') continue;
       for (const address of effect.details.into)
         this.#parents.set(keyOfSubject({ dir: subject.dir, address }), subject.address);
@@ -105,6 +112,11 @@ export class Effects {
       if (effect.kind === 'settles' || effect.kind === 'updates') return effect.details.arguments.includes(name);
       return effect.kind === 'creates';
     });
+  }
+
+  /** For a declaration that is renamed within its module, the address that it had. */
+  formerAddressOf(subject: Subject): string | undefined {
+    return this.#formerAddresses.size === 0 ? undefined : this.#formerAddresses.get(keyOfSubject(subject));
   }
 
   extractionFrom(parent: Subject): Extraction | undefined {

@@ -39,7 +39,13 @@ export function objectsOf(trial: Trial, pairs: readonly NodePair[], side: Side):
     for (const instance of trial.instancesOf(pair, side)) {
       evaluateParts(instance, impact.reached.get(pair)?.parts ?? []);
       for (const object of extractedObjects(trial, pair, instance, side)) objects.push(object);
-      if (NO_OBJECTS.has(node.keyword) || node.callee || impact.effects.isNew(node)) continue;
+      if (
+        NO_OBJECTS.has(node.keyword) ||
+        node.callee ||
+        impact.effects.isNew(node) ||
+        impact.effects.has(node, 'forgets')
+      )
+        continue;
       const { label, address, isCertain } = instance;
       const values = trial.argumentsOf(instance);
       if (trial.deployed && impact.reached.get(pair)?.parts.has(TRIGGERS) && !impact.effects.changes(node, TRIGGERS))

@@ -65,12 +65,6 @@ export class Part {
         found.push({ address, output: root === 'module' ? outputNamedBy(steps.slice(used)) : undefined });
       });
     }
-    const { expression } = this;
-    // Terraform still takes the addresses in `depends_on` in quotes.
-    for (const entry of this.name === 'depends_on' && expression?.kind === 'tuple' ? expression.elements : []) {
-      const quoted = literalKey(entry);
-      if (typeof quoted === 'string') found.push({ address: quoted.replace(/\[.*/, '') });
-    }
     return found;
   }
 }

@@ -1,8 +1,15 @@
-import { boolValue, nullValue, numberValue, objectValue, stringValue, tupleValue } from '../values/construct.js';
+import {
+  boolValue,
+  nullValue,
+  numberValue,
+  objectValue,
+  stringValue,
+  tupleValue,
+  unknownValue,
+} from '../values/construct.js';
 import { isMapping, isSequence, mapChildren } from '../values/contents.js';
 import type { Type, Value } from '../values/value.js';
 import { identified } from '../analysis/evaluator/identities.js';
-import { unknownValue } from '../values/construct.js';
 import { MADE_UP } from './stand-ins.js';
 
 /** A made-up value of a type. Values for another `ordinal` differ from it in every string and number. */

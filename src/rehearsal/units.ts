@@ -1,3 +1,4 @@
+import { joinAddress } from '../values/address.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Impact, NodePair } from './impact.js';
 import { EXPANDING_PARTS } from './parts.js';
@@ -29,6 +30,8 @@ export class Units {
     const { node } = pair;
     const parent = this.impact.effects.parentOf(node);
     if (parent !== undefined) return node.path.node(parent)?.id ?? parent;
+    const former = node.keyword === 'output' ? this.impact.effects.formerAddressOf(node) : undefined;
+    if (former !== undefined) return joinAddress(node.path.id, former);
     const isPooled = (pair.isOneSided || pair.isMovedAcross) && (node.isManaged || node.keyword === 'data');
     return isPooled ? `every ${node.keyword} ${node.declaration.type}` : node.id;
   }

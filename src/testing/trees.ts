@@ -1,5 +1,5 @@
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { diffOf } from '../engine/diff.js';
 import type { ChangedFile } from '../workspace/migration.js';
 
@@ -38,6 +38,8 @@ export function differenceBetween(expected: Tree, actual: Tree): string {
 export function recordAfter(before: string, after: string, files: readonly ChangedFile[]): void {
   rmSync(after, { recursive: true, force: true });
   if (files.length > 0) cpSync(before, after, { recursive: true, verbatimSymlinks: true });
-  for (const { path, text } of files)
+  for (const { path, text } of files) {
+    mkdirSync(dirname(join(after, path)), { recursive: true });
     writeFileSync(join(after, path), text, { mode: text.startsWith('#!') ? 0o777 : 0o666 });
+  }
 }

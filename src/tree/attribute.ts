@@ -3,6 +3,7 @@ import type * as ast from '../syntax/ast.js';
 import { isIdentifier } from '../syntax/quote.js';
 import { literalKey } from '../values/address.js';
 import type { Expression } from './expression.js';
+import { checkedName } from './names.js';
 import { DIRECT, Node } from './node.js';
 
 /** `name = value`: an argument of a block, a local value, or a property of an object. */
@@ -14,6 +15,19 @@ export class Attribute extends Node {
   constructor(syntax: ast.Attribute | ast.Property, parent: Node) {
     super(parent, DIRECT);
     this.syntax = syntax;
+  }
+
+  /** `property` for one of an object. */
+  get kind(): 'attribute' | 'property' {
+    return this.syntax.kind;
+  }
+
+  /** For a property whose key is more than a bare name, that key. */
+  get key(): Expression | undefined {
+    const { syntax } = this;
+    return syntax.kind === 'property' && syntax.key.kind !== 'bare-key'
+      ? this.descend<Expression>(syntax.key)
+      : undefined;
   }
 
   /** For a property with a computed key, the key's code. */
@@ -33,6 +47,7 @@ export class Attribute extends Node {
     const { syntax } = this;
     const span =
       syntax.kind === 'property' ? syntax.key : { start: syntax.start, end: syntax.start + syntax.name.length };
-    this.replacePart(span, isIdentifier(name) ? name : hcl`${name}`);
+    const isBare = syntax.kind === 'attribute' || (isIdentifier(name) && name !== 'for');
+    this.replacePart(span, isBare ? checkedName(name) : hcl`${name}`);
   }
 }

@@ -1,12 +1,12 @@
 import { append } from '../edit/edits.js';
-import type { Code, Fragment } from '../edit/fragment.js';
-import { fragmentOf } from '../edit/fragment.js';
+import { type Code, type Fragment, fragmentOf } from '../edit/fragment.js';
 import { hcl } from '../edit/hcl.js';
-import { attributeIn } from '../model/body.js';
+import { attributeIn, iteratorOf } from '../model/body.js';
 import { cached } from '../model/groups.js';
 import { addressOfBlock } from '../model/module.js';
 import type * as ast from '../syntax/ast.js';
-import { Collection, type References } from './collection.js';
+import { Collection } from './collection.js';
+import type { References } from './references.js';
 import type { Attribute } from './attribute.js';
 import { DIRECT, Node } from './node.js';
 
@@ -35,6 +35,7 @@ function unescaped(items: readonly ast.Item[]): readonly ast.Item[] {
 
 /** A top-level or nested block. */
 export class Block extends Node {
+  readonly kind = 'block';
   /** @internal */
   declare readonly syntax: ast.Block;
   #unescaped: readonly ast.Item[] | undefined;
@@ -67,6 +68,11 @@ export class Block extends Node {
     return (this.#address ??= addressOfBlock(this.syntax));
   }
 
+  /** For a `dynamic` block, the name by which its content reads the current element. */
+  get iterator(): string | undefined {
+    return this.keyword === 'dynamic' ? iteratorOf(this.syntax) : undefined;
+  }
+
   /** Its own arguments. */
   attributes(): Collection<Attribute> {
     return this.#nodes(this.#items().filter(({ kind }) => kind === 'attribute'));
@@ -94,7 +100,7 @@ export class Block extends Node {
     return hcl.raw(attribute === undefined ? this.address : `${this.address}.${attribute}`);
   }
 
-  /** The references to it, in every file of its module. For an output, those in the modules that call it. */
+  /** The references to it. For an output, the code in its callers and its tests that reads it. */
   references(): References {
     return this.keyword === 'output' ? this.module.outputReferences(this.name) : this.module.references(this.address);
   }
@@ -115,11 +121,28 @@ export class Block extends Node {
     this.record(append(this.file.model.source, this.syntaxPath, code, options));
   }
 
-  /** Changes its last label, and nothing else: references and the move are yours to add. */
+  /** Changes its last label, and nothing else. `moveBlock` also sees to its references and its move. */
   rename(name: string): void {
     const label = this.syntax.labels.at(-1);
     if (!label) throw new TypeError(`A ${this.keyword} block has no name to change.`);
-    this.replacePart(label, hcl`${name}`);
+    this.#relabel(label, name);
+  }
+
+  /** Changes the type of a resource or a data source, and nothing else. */
+  retype(type: string): void {
+    const [label] = this.syntax.labels;
+    if (!label || !TYPED.has(this.keyword)) throw new TypeError(`A ${this.keyword} block has no type to change.`);
+    this.#relabel(label, type);
+  }
+
+  #relabel(label: ast.Label, value: string): void {
+    this.replacePart(label, hcl`${value}`);
+    const { relabelled } = this.module.session.change;
+    const { labels, ...rest } = relabelled.get(this) ?? this.syntax;
+    relabelled.set(this, {
+      ...rest,
+      labels: labels.map((each) => (each.start === label.start ? { ...each, value } : each)),
+    });
   }
 
   /** A transform may ask a table with thousands of routes about its arguments once for each route. */

@@ -5,13 +5,12 @@ import { type Carrier, type Code, type Fragment, fragmentOf } from '../edit/frag
 import { hcl } from '../edit/hcl.js';
 import { resolve } from '../edit/resolve.js';
 import { applySplices } from '../edit/splice.js';
+import { pathIn } from '../model/paths.js';
 import { addTo } from '../model/groups.js';
 import type { Module as ModelModule } from '../model/module.js';
 import type { Effect, EffectDetails, EffectKind } from '../rehearsal/effects.js';
-import { UNMARKED } from '../values/marks.js';
-import type { ImportCommand } from '../migrate/imports/commands.js';
-import type { ImportOptions, ImportRequest } from '../migrate/imports/place.js';
-import { type MovePlan, planMoves } from '../migrate/moves.js';
+import type { ImportCommand, ImportOptions, ImportRequest, MovePlan } from './state-changes.js';
+import type * as ast from '../syntax/ast.js';
 import { identifierOf, type Names } from './names.js';
 import type { Block } from './block.js';
 import type { File } from './file.js';
@@ -31,6 +30,9 @@ export interface Declared {
   ref(attribute?: string): Fragment;
 }
 
+/** @internal An address, and the module that has it. */
+export type Located = Pick<Declared, 'module' | 'address'>;
+
 /** A name, or words to join into one. A number is added if the name is taken. */
 export type WantedName = string | readonly (string | undefined)[];
 
@@ -49,11 +51,15 @@ export interface Taken extends Carrier {
   readonly comments: Fragment;
   /** The lines between a block's or an object's braces; for other nodes, the node. */
   readonly body: Fragment;
+  /** The node as it is written, under the comments that were above it and beside it. */
+  readonly whole: Fragment;
 }
 
 /** @internal Blocks for the end of a root's or a module's `moved.tf` or `tf-codemod-imports.tf`. */
 export interface Addition {
-  readonly file: 'moves' | 'imports';
+  readonly file: 'moves' | 'imports' | 'code';
+  /** For `code`, which goes in a file that the change chooses. */
+  readonly path?: string;
   readonly holder: Root | ModelModule;
   readonly code: Code;
   /** For imports: those that must apply it. */
@@ -74,6 +80,12 @@ export class Change {
   readonly edits: Edit[] = [];
   /** @internal The files that are edited, as the modules that were rewritten have them. */
   readonly files = new Set<File>();
+  /** @internal */
+  readonly moveRequests: { readonly from: Located; readonly to: Located }[] = [];
+  /** @internal The blocks that get other labels, as they will be. */
+  readonly relabelled = new Map<Block, ast.Block>();
+  /** @internal */
+  readonly forgotten: Located[] = [];
   /** @internal */
   readonly movePlans: MovePlan[] = [];
   /** @internal */
@@ -130,11 +142,12 @@ export class Change {
 
   /** Removes a node together with its comments, so that it can be put elsewhere. */
   take(node: Node): Taken {
-    const { edit, comments, body } = take(node.file.model.source, node.syntaxPath);
+    const { edit, comments, body, whole } = take(node.file.model.source, node.syntaxPath);
     this.record(node.file, edit);
     return {
       comments,
       body,
+      whole,
       toFragment: () => hcl.body`${comments}
         ${body}`,
     };
@@ -158,11 +171,18 @@ export class Change {
     return added;
   }
 
-  /** Records that what was deployed at one address of the site's module now belongs at another. */
+  /** Records that what was deployed at one address now belongs at another. A string is an address in the module of `from`, or else of the site. */
   move(from: Declared | string, to: Declared | string): void {
-    const [source, target] = [from, to].map((end) => (typeof end === 'string' ? end : end.address)) as [string, string];
     const { module } = typeof from === 'string' ? this.site : from;
-    this.addMoves(planMoves(module, () => ({ moves: [{ from: source, to: target }], evidence: UNMARKED })));
+    const locate = (end: Declared | string): Located => (typeof end === 'string' ? { module, address: end } : end);
+    this.moveRequests.push({ from: locate(from), to: locate(to) });
+  }
+
+  /** Writes a `removed` block, so that Terraform stops managing a block's objects and does not destroy them. Removing the block is yours to do. */
+  forget(target: Declared | string): void {
+    const located = typeof target === 'string' ? { module: this.site.module, address: target } : target;
+    this.forgotten.push(located);
+    this.expect('forgets', located);
   }
 
   /**
@@ -192,6 +212,18 @@ export class Change {
   /** @internal */
   isFree(kind: string, name: string, module: Module = this.site.module): boolean {
     return this.#names.isFree(module, `${kind}.${name}`);
+  }
+
+  /** @internal Reserves an address that the caller has found free. False if another change has reserved it. */
+  reserve(module: Module, address: string): boolean {
+    const isReserved = this.#names.reserveExactly(module, address);
+    if (isReserved) this.declared.push({ module, address });
+    return isReserved;
+  }
+
+  /** @internal Adds blocks at the end of a file, which need not exist. A new file takes the line endings of `like`. */
+  appendToFile(like: Module, dir: string, name: string, code: Code): void {
+    this.additions.push({ file: 'code', holder: like.model, path: pathIn(dir, name), code });
   }
 
   /** @internal Reserves a name for a block or local value that the caller then writes. */

@@ -1,7 +1,6 @@
 import type { Code } from '../edit/fragment.js';
 import type { Module } from './module.js';
 import type { Node } from './node.js';
-import type { Reference } from './reference.js';
 import { type Filter, findBelow, type Kind, type Kinds, type Properties, testOf } from './query.js';
 
 /** Code, or a function that makes it for each node. Where that gives undefined, the node is left alone. */
@@ -109,13 +108,5 @@ export class Collection<Item extends Node> implements Iterable<Item> {
       const made = typeof code === 'function' ? code(item, index) : code;
       if (made !== undefined) apply(item, made);
     });
-  }
-}
-
-/** The references to one thing. */
-export class References extends Collection<Reference> {
-  /** Those that read one attribute or output. */
-  to(attribute: string): References {
-    return new References([...this.filter({ attribute })], this.module);
   }
 }

@@ -10,7 +10,12 @@ import { timingOf } from '../values/unknowns.js';
 import type { Value } from '../values/value.js';
 import { Collection } from './collection.js';
 import type { Attribute } from './attribute.js';
+import type { For } from './for.js';
+import type { Literal, ObjectExpression, Template, Tuple } from './literals.js';
 import { Node } from './node.js';
+import type { Binary, Call, Conditional, Parentheses, Unary } from './operations.js';
+import type { Reference } from './reference.js';
+import type { Name, Traversal } from './traversal.js';
 
 /** The value of an expression for one instance of its block, in one deployment. */
 export interface Evaluation {
@@ -26,8 +31,24 @@ export interface Evaluation {
 
 const STATUS = { plan: 'known-at-plan', apply: 'known-after-apply', unsure: 'unknown-timing' } as const;
 
-/** A value in code, or a part of one. */
-export class Expression extends Node {
+/** A value in code, or a part of one. Its `kind` tells which members it has. */
+export type Expression =
+  | Literal
+  | Template
+  | Tuple
+  | ObjectExpression
+  | Reference
+  | Name
+  | Traversal
+  | Call
+  | For
+  | Conditional
+  | Unary
+  | Binary
+  | Parentheses;
+
+/** What every expression has. */
+export abstract class ExpressionNode extends Node {
   /** @internal */
   declare readonly syntax: ast.Expression;
 
@@ -85,16 +106,17 @@ export class Expression extends Node {
     return bindingsAt(instance, this.syntaxPath).map((bindings) => instance.evaluate(this.syntax, bindings));
   }
 
-  /** @internal Without the parentheses and the `"${...}"` around it. */
+  /** Without the parentheses and the `"${...}"` around it. */
   get unwrapped(): Expression {
     const inner = unwrap(this.syntax);
-    return inner === this.syntax ? this : this.child(inner);
+    return this.descend(inner);
   }
 
-  /** @internal With the parentheses and the `"${...}"` around it. */
+  /** With the parentheses and the `"${...}"` around it. */
   get wrapped(): Expression {
     const { parent } = this;
-    return parent instanceof Expression && unwrap(parent.syntax) === unwrap(this.syntax) ? parent.wrapped : this;
+    const isWrapper = parent instanceof ExpressionNode && unwrap(parent.syntax) === unwrap(this.syntax);
+    return isWrapper ? parent.wrapped : (this as Node as Expression);
   }
 
   /** @internal The node for one of the expressions in its syntax. */
@@ -109,7 +131,11 @@ export class Expression extends Node {
   }
 }
 
-/** The innermost loop or dynamic block that declares a name for the last node of a path. */
+export function isExpression(node: Node | undefined): node is Expression {
+  return node instanceof ExpressionNode;
+}
+
+/** @internal The innermost loop or dynamic block that declares a name for the last node of a path. */
 export function binderOf(name: string, path: readonly ast.Node[]): ast.For | ast.ForDirective | ast.Block | undefined {
   const binder = path.findLast(
     (parent, i) => i < path.length - 1 && namesBound(parent, path[i + 1] as ast.Node)?.includes(name),

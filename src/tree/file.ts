@@ -7,6 +7,7 @@ import { DIRECT, Node } from './node.js';
 
 /** One file of a module. */
 export class File extends Node {
+  readonly kind = 'file';
   /** @internal */
   declare readonly syntax: ast.File;
   /** @internal */
@@ -27,6 +28,11 @@ export class File extends Node {
   /** From the working directory. */
   get path(): string {
     return this.owner.analysis.snapshot.display(this.model.path);
+  }
+
+  /** Its name in its folder. */
+  get name(): string {
+    return this.model.path.slice(this.model.path.lastIndexOf('/') + 1);
   }
 
   /** Adds blocks at the end. */

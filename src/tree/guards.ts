@@ -7,6 +7,7 @@ import { ancestorsOf, isWithin, parentOf, pathIn } from '../model/paths.js';
 import { REPLACEMENT } from '../syntax/source.js';
 import type { File } from './file.js';
 import type { Node } from './node.js';
+import type { Session } from './session.js';
 import type { Refusal } from './refusal.js';
 
 const unreadables = new WeakMap<Module, Unreadable | undefined>();
@@ -130,6 +131,21 @@ const fileRefusals = new WeakMap<File, Refusal | undefined>();
 /** Why a file cannot be edited. */
 export function fileRefusal(file: File): Refusal | undefined {
   return cached(fileRefusals, file, () => whyUneditable(file));
+}
+
+/** Why nothing can be added to the file at a path, which need not exist. */
+export function appendRefusal(session: Session, path: string): Refusal | undefined {
+  const { analysis } = session;
+  const module = analysis.project.moduleAt(parentOf(path));
+  const file = module?.files.find((each) => each.path === path);
+  if (!module || !file) return offLimitsRefusal(analysis, parentOf(path), posix.basename(path));
+  if (file.source.path === path && analysis.project.sharersOf(path).length <= 1)
+    return fileRefusal(session.moduleOf(module).fileOf(file));
+  return {
+    code: 'shared-file',
+    reason: `The rewrite needs an addition to ${analysis.snapshot.display(path)}, which other modules have too, through a symlink.`,
+    hint: 'Give this module a copy of that file, and run again.',
+  };
 }
 
 function whyUneditable(file: File): Refusal | undefined {

@@ -1,11 +1,18 @@
 import type { Analysis } from '../analysis/analysis.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
+import type { Root } from '../analysis/roots.js';
+import { isVariableFile } from '../model/file-names.js';
+import { readSource } from '../model/module.js';
+import { pathIn } from '../model/paths.js';
+import { Source } from '../syntax/source.js';
 import { cached } from '../model/groups.js';
 import type * as model from '../model/module.js';
 import type * as ast from '../syntax/ast.js';
-import { Collection, References } from './collection.js';
+import { Collection } from './collection.js';
+import { References } from './references.js';
 import { type Filter, findBelow, isTopLevelKind, type Kind, type Kinds, matcher } from './query.js';
-import { ReferenceIndex, readersOf } from './readers.js';
+import { callerReferences } from './caller-references.js';
+import { type Reader, ReferenceIndex, readersOf } from './readers.js';
 import type { Session } from './session.js';
 import type { Attribute } from './attribute.js';
 import type { Block } from './block.js';
@@ -19,8 +26,9 @@ export class Module {
   readonly session: Session;
   /** @internal */
   readonly model: model.Module;
-  readonly #files = new Map<model.ModuleFile, File>();
+  readonly #files = new Map<model.ModuleFile | Source, File>();
   #instances: readonly ModuleInstance[] | undefined;
+  #readers: readonly Reader[] | undefined;
   #references: ReferenceIndex | undefined;
 
   /** @internal */
@@ -38,6 +46,41 @@ export class Module {
   files(): Collection<File> {
     return new Collection(
       this.model.files.filter(({ role }) => role === 'primary').map((file) => this.fileOf(file)),
+      this,
+    );
+  }
+
+  /** The variable files that its deployments and its tests read, and any other in its folder, such as a sample. */
+  variableFiles(): Collection<File> {
+    const { snapshot } = this.analysis;
+    const holders = [this.model.dir, pathIn(this.model.dir, 'tests'), ...this.#roots().map(({ dir }) => dir)];
+    const paths = [
+      ...this.#roots()
+        .flatMap((root) => this.analysis.deploymentsOf(root))
+        .flatMap(({ variableFiles }) => variableFiles),
+      ...holders.flatMap((dir) =>
+        snapshot.list(dir).flatMap(({ name }) => (isVariableFile(name) ? snapshot.resolve(name, dir) : [])),
+      ),
+    ];
+    const sources = [...new Set(paths)]
+      .map((path) => readSource(snapshot, path))
+      .filter((source) => source instanceof Source);
+    return new Collection(
+      sources.map((source) => this.otherFile(source, 'variables')),
+      this,
+    );
+  }
+
+  /** The files of the Terragrunt units that deploy it, with those that they include. */
+  terragruntFiles(): Collection<File> {
+    const configs = this.#roots().flatMap(({ units = [] }) => units.flatMap((unit) => unit.configs));
+    return new Collection([...new Set(configs.map(({ source }) => this.otherFile(source, 'terragrunt')))], this);
+  }
+
+  /** Its test files, and the mock files that they load. */
+  testFiles(): Collection<File> {
+    return new Collection(
+      this.model.files.filter(({ role }) => role === 'test').map((file) => this.fileOf(file)),
       this,
     );
   }
@@ -65,13 +108,23 @@ export class Module {
     return first && this.nodeOf<Block | Attribute>(first);
   }
 
-  /** The references to an address in every file that Terraform reads with this module, tests and overrides included, but not `moved` blocks. */
+  /**
+   * The references to an address: in every file that Terraform reads with this module, tests and overrides included,
+   * and in the imports and tests of its callers. Those of `moved` and `removed` blocks are history, and are left out.
+   */
   references(address: string): References {
-    this.#references ??= new ReferenceIndex(readersOf(this.analysis, this.model));
-    return new References(
-      this.#references.to(address).map((found) => this.nodeOf<Reference>(found)),
-      this,
-    );
+    return new References([...this.ownReferences(address), ...callerReferences(this, address)], this);
+  }
+
+  /** @internal Those that start with the address, and so not those of its callers. */
+  ownReferences(address: string): Reference[] {
+    this.#references ??= new ReferenceIndex(this.readers);
+    return this.#references.to(address).map((found) => this.nodeOf<Reference>(found));
+  }
+
+  /** @internal The top-level code whose references are to its declarations. */
+  get readers(): readonly Reader[] {
+    return (this.#readers ??= readersOf(this.analysis, this.model));
   }
 
   /** The `module` blocks that call it, anywhere in the git work tree. */
@@ -83,21 +136,22 @@ export class Module {
     );
   }
 
-  /** @internal The module that one of its `module` blocks calls, if that is local. */
+  /** The module that one of its `module` blocks calls, if that is local. */
   callee(call: Block): Module | undefined {
     const callee = this.analysis.project.calleeOf(this.model, call.address);
     return callee && this.session.moduleOf(callee);
   }
 
-  /** @internal */
+  /** The block at an address. */
   block(address: string): Block | undefined {
     const declaration = this.model.block(address);
     return declaration && this.nodeOf<Block>(declaration);
   }
 
-  /** @internal The references in its callers that name one of its outputs. */
+  /** @internal The code in its callers and its tests that reads one of its outputs. */
   outputReferences(name: string): References {
-    return new References([...this.callers().map((call) => call.references().to(name))], this);
+    const inCallers = this.callers().map((call) => call.references().to(name));
+    return new References([...inCallers, ...this.ownReferences(`output.${name}`)], this);
   }
 
   /** @internal */
@@ -119,6 +173,16 @@ export class Module {
     syntax: ast.Node;
   }): Found {
     return this.fileOf(file).descend<Found>(syntax);
+  }
+
+  /** @internal The node for a file that is not the module's own code. */
+  otherFile(source: Source, role: 'variables' | 'terragrunt'): File {
+    return cached(this.#files, source, () => new File(this, { path: source.path, source, role }));
+  }
+
+  #roots(): readonly Root[] {
+    const presumed = this.analysis.roots.presumed(this.model);
+    return presumed ? [presumed] : this.analysis.roots.of(this.model);
   }
 
   /** @internal */

@@ -1,3 +1,4 @@
+import { isIdentifier } from '../syntax/quote.js';
 import { historyOf } from '../analysis/history.js';
 import { cached } from '../model/groups.js';
 import type { Module } from './module.js';
@@ -13,6 +14,14 @@ export function identifierOf(words: string | readonly (string | undefined)[]): s
   return /^\p{L}/u.test(name) ? name : `_${name}`;
 }
 
+/** The name, if Terraform takes it for that of a block, an argument or an attribute. Throws TypeError if not. */
+export function checkedName(name: string): string {
+  if (typeof name === 'string' && isIdentifier(name)) return name;
+  throw new TypeError(
+    `${JSON.stringify(name)} is no valid name. A name starts with a letter or an underscore, and holds only letters, digits, underscores and dashes.`,
+  );
+}
+
 /** The addresses that the changes of one round have given to new declarations. */
 export class Names {
   readonly #reserved = new Map<Module, Set<string>>();
@@ -23,7 +32,7 @@ export class Names {
    */
   isFree(module: Module, address: string): boolean {
     if (this.#reserved.get(module)?.has(address) || historyOf(module.analysis, module.model).has(address)) return false;
-    return module.model.declarations(address).length === 0 && module.references(address).length === 0;
+    return module.model.declarations(address).length === 0 && module.ownReferences(address).length === 0;
   }
 
   /** `prefix` is what comes before the name in an address: a resource type, `data.TYPE`, `local` or `output`. */
@@ -32,6 +41,14 @@ export class Names {
     for (let n = 2; !this.isFree(module, `${prefix}.${name}`); n++) name = `${wanted}_${n}`;
     cached(this.#reserved, module, () => new Set<string>()).add(`${prefix}.${name}`);
     return name;
+  }
+
+  /** False if it is reserved already. */
+  reserveExactly(module: Module, address: string): boolean {
+    const reserved = cached(this.#reserved, module, () => new Set<string>());
+    if (reserved.has(address)) return false;
+    reserved.add(address);
+    return true;
   }
 
   release(module: Module, address: string): void {

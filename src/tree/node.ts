@@ -1,3 +1,5 @@
+import { setComment } from '../edit/comments.js';
+import { contains } from '../edit/spans.js';
 import { type Edit, insertAfter, insertBefore, remove, replace, replaceSpan } from '../edit/edits.js';
 import { type Code, excerpt, type Fragment } from '../edit/fragment.js';
 import type * as ast from '../syntax/ast.js';
@@ -5,9 +7,14 @@ import type { Place } from '../syntax/source.js';
 import { childrenOf } from '../syntax/walk.js';
 import { Collection } from './collection.js';
 import { type Filter, findBelow, type Kind, type Kinds, matcher } from './query.js';
+import type { Attribute } from './attribute.js';
 import type { Block } from './block.js';
+import type { Expression } from './expression.js';
 import type { File } from './file.js';
 import type { Module } from './module.js';
+
+/** A node whose `kind` tells which members it has. */
+export type AnyNode = File | Block | Attribute | Expression;
 
 /** @internal For a node whose syntax is a child of its parent's. */
 export const DIRECT: readonly ast.Node[] = [];
@@ -19,8 +26,9 @@ export const DIRECT: readonly ast.Node[] = [];
 export abstract class Node {
   /** @internal */
   abstract readonly syntax: ast.Node;
+  abstract readonly kind: AnyNode['kind'];
   /** The file, block, attribute or expression that holds it. */
-  declare readonly parent: Node | undefined;
+  declare readonly parent: AnyNode | undefined;
   /** The file that it is in. */
   declare readonly file: File;
   /** @internal The syntax on the way down from the parent that has no node of its own. */
@@ -28,7 +36,7 @@ export abstract class Node {
 
   /** @internal */
   constructor(parent: Node | undefined, between: readonly ast.Node[]) {
-    this.parent = parent;
+    this.parent = parent as AnyNode | undefined;
     this.file = parent?.file ?? (this as Node as File);
     this.between = between;
   }
@@ -80,6 +88,16 @@ export abstract class Node {
     this.record(remove(this.file.model.source, this.syntaxPath, options));
   }
 
+  /** Whether another node is this one, or is inside it. */
+  contains(node: Node): boolean {
+    return node.file === this.file && contains(this.syntax, node.syntax);
+  }
+
+  /** Puts a comment on the lines above a block, attribute, property or element, in place of any that is there. With no text, that one is only removed. */
+  setComment(text: string): void {
+    this.record(setComment(this.file.model.source, this.syntaxPath, text));
+  }
+
   /** Its code for use elsewhere, with the change's edits inside it applied. `hcl` calls this for you. */
   toFragment(): Fragment {
     return excerpt(this.file.model.source, this.syntax);
@@ -108,21 +126,21 @@ export abstract class Node {
     return path;
   }
 
-  /** @internal The top-level block that it is, or is in. */
+  /** The top-level block that it is, or is in. */
   get top(): Block | undefined {
     if (this.parent !== this.file) return this.parent?.top;
     return this.syntax.kind === 'block' ? (this as Node as Block) : undefined;
   }
 
-  /** @internal */
-  get children(): readonly Node[] {
-    const children: Node[] = [];
+  /** The nodes directly inside it, in source order. */
+  get children(): readonly AnyNode[] {
+    const children: AnyNode[] = [];
     const collect = (parent: ast.Node, between: readonly ast.Node[]): void => {
       for (const syntax of childrenOf(parent)) {
         // The name that a traversal starts with is no reference of its own.
         if (parent.kind === 'traversal' && syntax.kind === 'variable') continue;
         const child = this.#wrap(syntax, between);
-        if (child) children.push(child);
+        if (child) children.push(child as AnyNode);
         else collect(syntax, [...between, syntax]);
       }
     };

@@ -1,9 +1,13 @@
-import { forEachReference, rootOfAddress } from '../model/references.js';
+import { forEachReference, rootOf, rootOfAddress } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
 import { walk } from '../syntax/walk.js';
 import type { Attribute } from './attribute.js';
 import type { Block } from './block.js';
 import type { Expression } from './expression.js';
+import type { For } from './for.js';
+import type { ObjectExpression, Template, Tuple } from './literals.js';
+import type { Binary, Call, Conditional } from './operations.js';
+import type { Name } from './traversal.js';
 import type { Node } from './node.js';
 import type { Reference } from './reference.js';
 
@@ -30,13 +34,16 @@ export interface Kinds {
   /** Any expression. */
   expression: Expression;
   reference: Reference;
-  call: Expression;
+  /** A loop's variable or a dynamic block's iterator, or a word such as a type. */
+  name: Name;
+  call: Call;
   /** A quoted string or a heredoc. */
-  template: Expression;
-  tuple: Expression;
-  object: Expression;
-  for: Expression;
-  conditional: Expression;
+  template: Template;
+  tuple: Tuple;
+  object: ObjectExpression;
+  for: For;
+  conditional: Conditional;
+  binary: Binary;
 }
 
 export type Kind = keyof Kinds;
@@ -66,17 +73,18 @@ const TOP_LEVEL = [
   'moved',
   'import',
 ];
-const BY_SYNTAX = ['block', 'attribute', 'property', 'call', 'template', 'tuple', 'object', 'for', 'conditional'];
+const OWN_KINDS = 'block attribute property reference name call template tuple object for conditional binary'.split(
+  ' ',
+);
 
 const isTopLevel = (node: Node | undefined, type: string): boolean =>
   node?.syntax.kind === 'block' && node.syntax.type === type && node.parent === node.file;
 
 const TESTS: ReadonlyMap<string, (node: Node) => boolean> = new Map([
   ...TOP_LEVEL.map((type) => [type, (node: Node) => isTopLevel(node, type)] as const),
-  ...BY_SYNTAX.map((kind) => [kind, (node: Node) => node.syntax.kind === kind] as const),
+  ...OWN_KINDS.map((kind) => [kind, (node: Node) => node.kind === kind] as const),
   ['local', (node) => isTopLevel(node.parent, 'locals')],
   ['expression', (node) => 'unwrapped' in node],
-  ['reference', (node) => 'retarget' in node],
 ]);
 
 export function isTopLevelKind(kind: Kind): boolean {
@@ -132,6 +140,7 @@ function pretest(kind: Kind, filter: unknown): (syntax: ast.Node) => boolean {
     const name = typeof filter === 'function' ? undefined : (filter as { name?: unknown } | undefined)?.name;
     return (syntax) => syntax.kind === 'attribute' && (typeof name !== 'string' || syntax.name === name);
   }
+  if (kind === 'name') return (syntax) => rootOf(syntax) !== undefined;
   if (isTopLevelKind(kind)) return (syntax) => syntax.kind === 'block' && syntax.type === kind;
   return (syntax) => syntax.kind === kind;
 }
@@ -141,7 +150,7 @@ function forEachCandidate(top: ast.Node, kind: Kind, filter: unknown, visit: (sy
     const wanted = (filter as { address?: unknown } | undefined)?.address;
     const addresses = typeof wanted === 'string' ? [wanted] : Array.isArray(wanted) ? wanted : undefined;
     const roots = addresses?.map((address) => rootOfAddress(String(address)));
-    forEachReference(top, (syntax, root) => {
+    forEachReference(top, (_, root, syntax) => {
       if (!roots || root === 'resource' || roots.includes(root)) visit(syntax);
     });
     return;

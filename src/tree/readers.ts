@@ -8,12 +8,12 @@ import type { Project } from '../model/project.js';
 import { forEachReference, type ReferenceNode, rootOf, rootOfAddress, stepsOf, targetOf } from '../model/references.js';
 import type { Block, Item, Node } from '../syntax/ast.js';
 
-interface Reader {
+export interface Reader {
   readonly file: ModuleFile;
   readonly syntax: Node;
 }
 
-type Found = Reader & { readonly syntax: ReferenceNode };
+type Found = Reader & { readonly reference: ReferenceNode };
 
 /** The references in some code, in source order. Most are to variables, which few ask for, so each first name is indexed apart. */
 export class ReferenceIndex {
@@ -22,9 +22,9 @@ export class ReferenceIndex {
 
   constructor(readers: readonly Reader[]) {
     for (const { file, syntax: reader } of readers) {
-      forEachReference(reader, (syntax, root) => {
-        const first = root === 'resource' ? rootOfAddress(targetOf(root, stepsOf(syntax)).address) : root;
-        addTo(this.#byRoot, first, { file, syntax });
+      forEachReference(reader, (reference, root, syntax) => {
+        const first = root === 'resource' ? rootOfAddress(targetOf(root, stepsOf(reference)).address) : root;
+        addTo(this.#byRoot, first, { file, syntax, reference });
       });
     }
   }
@@ -32,7 +32,7 @@ export class ReferenceIndex {
   to(address: string): readonly Found[] {
     const root = rootOfAddress(address);
     for (const found of this.#byRoot.get(root) ?? [])
-      addTo(this.#byAddress, targetOf(rootOf(found.syntax) as string, stepsOf(found.syntax)).address, found);
+      addTo(this.#byAddress, targetOf(rootOf(found.reference) as string, stepsOf(found.reference)).address, found);
     this.#byRoot.delete(root);
     return this.#byAddress.get(address) ?? [];
   }

@@ -1,15 +1,21 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { cached } from '../model/groups.js';
 import type * as model from '../model/module.js';
-import { holdsKeywords, namesBound, providerKeysIn, type ReferenceNode, rootOf } from '../model/references.js';
+import { holdsKeywords, namesBound, providerKeysIn, rootOf } from '../model/references.js';
+import { addressInQuotes, isDependsOn } from '../model/quoted-dependencies.js';
 import type * as ast from '../syntax/ast.js';
 import type { Change } from './change.js';
 import { Attribute } from './attribute.js';
 import { Block } from './block.js';
-import { Expression } from './expression.js';
+import { For } from './for.js';
+import type { AttributeRead } from './indirect-reference.js';
+import { Literal, ObjectExpression, Template, Tuple } from './literals.js';
 import { Module } from './module.js';
 import type { Node } from './node.js';
-import { Reference } from './reference.js';
+import { Binary, Call, Conditional, Parentheses, Unary } from './operations.js';
+import { QuotedReference } from './quoted-reference.js';
+import { addressIn, Reference } from './reference.js';
+import { Name, Traversal } from './traversal.js';
 
 /** The nodes of one snapshot, and the change in which their edits are recorded. */
 export class Session {
@@ -17,7 +23,11 @@ export class Session {
   #editable: readonly Module[] | undefined;
   #change: Change | undefined;
 
-  constructor(readonly analysis: Analysis) {}
+  constructor(
+    readonly analysis: Analysis,
+    /** Follows a value to the code that reads its attributes. A layer above this one knows how. */
+    readonly attributeReadsOf: (reference: Reference) => readonly AttributeRead[],
+  ) {}
 
   get change(): Change {
     if (!this.#change) throw new Error('Code can be edited only while rewrite() runs, and rewrite() cannot be async.');
@@ -59,17 +69,41 @@ export class Session {
       case 'splat-step':
       case 'bare-key':
         return undefined;
+      case 'keyword':
+      case 'number':
+        return new Literal(syntax, parent, between);
+      case 'template': {
+        const holder = parent.parent;
+        const isDependency =
+          parent.kind === 'tuple' && holder?.parent && isDependsOn(holder.parent.syntax, holder.syntax);
+        const quoted = isDependency ? addressInQuotes(syntax) : undefined;
+        return quoted
+          ? new QuotedReference(syntax, parent, between, addressIn(quoted))
+          : new Template(syntax, parent, between);
+      }
+      case 'variable':
+      case 'traversal':
+        if (rootOf(syntax) === undefined) return new Traversal(syntax, parent, between);
+        return new (isReference(syntax, parent, between) ? Reference : Name)(syntax, parent, between);
       default:
-        return isReference(syntax, parent, between)
-          ? new Reference(syntax, parent, between)
-          : new Expression(syntax, parent, between);
+        return new NODES[syntax.kind](syntax, parent, between);
     }
   }
 }
 
-function isReference(syntax: ast.Expression, parent: Node, between: readonly ast.Node[]): syntax is ReferenceNode {
-  const root = rootOf(syntax);
-  if (root === undefined) return false;
+const NODES = {
+  tuple: Tuple,
+  object: ObjectExpression,
+  call: Call,
+  for: For,
+  conditional: Conditional,
+  unary: Unary,
+  binary: Binary,
+  parentheses: Parentheses,
+};
+
+function isReference(syntax: ast.Expression, parent: Node, between: readonly ast.Node[]): boolean {
+  const root = rootOf(syntax) as string;
   let child: ast.Node = syntax;
   for (let node: Node | undefined = parent, above = between; node; above = node.between, node = node.parent) {
     for (let i = above.length; i >= 0; i--) {

@@ -51,3 +51,13 @@ export function fitsOutline(text: string, outline: string): boolean {
   }
   return text.length - position >= last.length && text.endsWith(last);
 }
+
+/** Whether one text could fit both outlines. Of two with unknown parts, only the ends are compared. */
+export function mayBeSameText(one: string, other: string): boolean {
+  if (isExactOutline(one) || isExactOutline(other)) return fitsOutline(one, other) || fitsOutline(other, one);
+  const [ours, theirs] = [one.split(ANY_TEXT), other.split(ANY_TEXT)];
+  const [start = '', end = '', otherStart = '', otherEnd = ''] = [ours[0], ours.at(-1), theirs[0], theirs.at(-1)];
+  return (
+    (start.startsWith(otherStart) || otherStart.startsWith(start)) && (end.endsWith(otherEnd) || otherEnd.endsWith(end))
+  );
+}

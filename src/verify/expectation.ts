@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Move } from '../migrate/moves.js';
+import type { Move } from '../tree/state-changes.js';
 import { canonical, Moves, withoutKeys } from './moves.js';
 import { describeOmissions } from './omissions.js';
 import type { Plan, PlannedChange, ResourceChange } from './plan.js';

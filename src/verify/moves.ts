@@ -1,4 +1,4 @@
-import type { Move } from '../migrate/moves.js';
+import type { Move } from '../tree/state-changes.js';
 
 const STEP = /\["(?:[^"\\]|\\.)*"\]|\[\d+\]|\.?[^.[]+/gs;
 const ESCAPE = /\\u[\da-fA-F]{4}|\\U[\da-fA-F]{8}|\\.|\$\$\{|%%\{/gs;

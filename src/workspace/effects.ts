@@ -1,7 +1,6 @@
 import type { Deployment } from '../analysis/deployment.js';
 import type { Change } from '../tree/change.js';
-import type { ImportCommand } from '../migrate/imports/commands.js';
-import type { Move } from '../migrate/moves.js';
+import type { ImportCommand, Move } from '../tree/state-changes.js';
 import { cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
 import { joinAddress } from '../values/address.js';

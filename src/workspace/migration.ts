@@ -5,6 +5,7 @@ import { diffOf } from '../engine/diff.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import type { Outcome } from '../engine/runner.js';
 import { type Step, TransformError } from '../engine/transform.js';
+import { requireValidResult } from '../engine/validation.js';
 import { crossCheck } from '../host/second-parser.js';
 import { type FileWrite, writeFiles } from '../host/writer.js';
 import { isImportsFile } from '../model/file-names.js';
@@ -69,7 +70,15 @@ export class Migration {
     this.sites = sitesWithStateHints(start, outcomes);
     this.problems = [...problemsOf(start), ...(start.snapshot.watcher ? interruptedWrites(start.snapshot) : [])];
 
-    const { snapshot } = outcomes.at(-1)?.analysis ?? start;
+    const end = outcomes.at(-1)?.analysis ?? start;
+    const editors = steps.filter((_, index) => outcomes[index]?.changes.length);
+    requireValidResult(
+      start,
+      end,
+      editors.map(({ name }) => name),
+    );
+
+    const { snapshot } = end;
     const edited = [...snapshot.rewritten.values()].map(({ path, text }) => {
       const original = snapshot.original(path);
       return { path, before: original instanceof Source ? original.text : undefined, after: text };

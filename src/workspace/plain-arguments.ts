@@ -8,7 +8,7 @@ import { isRecognisable } from '../analysis/normalised-attributes.js';
 import { type Gate, gateOf } from '../analysis/secrets/gate.js';
 import { keysOf } from '../analysis/secrets/leaves.js';
 import { valuesAt } from '../analysis/secrets/marked-state.js';
-import type { Witness } from '../migrate/moves.js';
+import type { Witness } from '../tree/state-changes.js';
 import type { Declaration } from '../model/module.js';
 import type { Block } from '../syntax/ast.js';
 import { joinAddress, keySuffix } from '../values/address.js';

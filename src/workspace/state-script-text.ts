@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { foldedForScripts } from '../analysis/normalised-attributes.js';
-import type { ImportCommand } from '../migrate/imports/commands.js';
-import type { Move, Witness } from '../migrate/moves.js';
+import type { ImportCommand, Move, Witness } from '../tree/state-changes.js';
 import type { Fingerprint } from './environment-fingerprints.js';
 import { shellWord } from './shell-word.js';
 import { STATE_CHECK } from './state-check.js';

@@ -9,7 +9,7 @@ import { stepOf } from '../../src/workspace/steps.js';
 import { Workspace } from '../../src/workspace/workspace.js';
 import { chooseKey } from '../../transforms/shared/keys/choose.js';
 import { keyOf } from '../../transforms/shared/keys/rule.js';
-import { withOpenInputs } from '../../transforms/shared/modules.js';
+import { withOpenInputs } from '../../src/tree/modules.js';
 
 /** The key of an item `x` of the list that the code counts, or the cause for which there is none. */
 async function keyFor(code: string, child = ''): Promise<string> {

@@ -99,7 +99,7 @@ test('write() writes what files holds, and verify() comes before it', () =>
       Object.values(contentsOf(folder)),
       migration.files.map(({ text }) => text),
     );
-    await assertUsageError(migration.verify(), /Verify before you write/);
+    await assertUsageError(migration.verify(), /verify before you write/);
   }));
 
 test('a change to a module that nothing deploys cannot be verified', () =>

@@ -1,6 +1,5 @@
 import { type Block, type Change, type Fragment, hcl, type Module } from 'tf-codemod';
-import { cached, fileRefusal, guardNewOutput, render } from '#analysis';
-import { argumentOf, enabledOf, repetitionOf } from '../shared/blocks.js';
+import { argumentOf, cached, enabledOf, fileRefusal, guardNewOutput, render, repetitionOf } from '#analysis';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
 import { addDependency, isHeldBy } from './dependencies.js';
 import { codeOf, ownKeyOf } from './picks.js';

@@ -1,8 +1,6 @@
 import type { Block, Expression } from 'tf-codemod';
-import { repetitionOf } from '../shared/blocks.js';
+import { ANY, repetitionOf, sourcesOf } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { sourcesOf } from '../shared/sources.js';
-import { ANY } from '../shared/value-paths.js';
 import { ACCEPTER, LOOKUP, REQUESTER } from './names.js';
 import { instancesIn, isFixedKey, ownKeyOf, type Picked, pickedBy } from './picks.js';
 

@@ -1,8 +1,5 @@
 import type { Block, Expression, Module } from 'tf-codemod';
-import { addTo, cached } from '#analysis';
-import { argumentOf } from '../shared/blocks.js';
-import { withCallers } from '../shared/modules.js';
-import { sourcesOf } from '../shared/sources.js';
+import { addTo, argumentOf, cached, sourcesOf, withCallers } from '#analysis';
 import { callsOn } from './instances.js';
 import { ACCEPTER, ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.js';
 import type { Request } from './topology.js';

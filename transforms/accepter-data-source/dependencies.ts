@@ -1,6 +1,6 @@
 import { type Block, hcl, type Node } from 'tf-codemod';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
-import { appendTo } from '../shared/lists.js';
+import { appendTo } from '#analysis';
 
 export function addDependency(block: Block, address: string): void {
   const list = block.attribute('depends_on')?.value;

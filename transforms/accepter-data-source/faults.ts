@@ -1,7 +1,5 @@
 import type { Block, Context, Expression, Module, Refusal } from 'tf-codemod';
-import { cached } from '#analysis';
-import { argumentOf, repetitionOf } from '../shared/blocks.js';
-import { type Source, sourcesOf } from '../shared/sources.js';
+import { argumentOf, cached, repetitionOf, type Source, sourcesOf } from '#analysis';
 import { ATTEMPT_TYPES, failsInSomeState, filterValuesOf, isExact, requesterOf } from './attempts.js';
 import { ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.js';
 import { type Picked, pickedBy, switchCode } from './picks.js';

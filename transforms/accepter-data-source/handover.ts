@@ -8,9 +8,8 @@ import {
   type Reference,
   type Refusal,
 } from 'tf-codemod';
-import { cached, copyOf, guardNewOutput, render, unseenCallers } from '#analysis';
-import { argumentOf, enabledOf } from '../shared/blocks.js';
-import { isReference, localValue } from '../shared/expressions.js';
+import { argumentOf, cached, copyOf, enabledOf, guardNewOutput, localValue, render, unseenCallers } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { fileAndLine } from '../shared/wording.js';
 import { gatewaysOf } from './lookup.js';
 import { REQUESTER } from './names.js';

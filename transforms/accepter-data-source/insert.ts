@@ -1,6 +1,5 @@
 import { type Block, type Change, type Fragment, hcl } from 'tf-codemod';
-import { copyOf } from '#analysis';
-import { enabledOf, forEachOf, repetitionOf } from '../shared/blocks.js';
+import { copyOf, enabledOf, forEachOf, repetitionOf } from '#analysis';
 import { describeSource } from '../shared/wording.js';
 import type { Direct } from './faults.js';
 import { Handover } from './handover.js';

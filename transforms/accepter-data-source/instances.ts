@@ -1,7 +1,5 @@
 import type { Block, Module } from 'tf-codemod';
-import type { Bindings, ModuleInstance } from '#analysis';
-import { withOpenInputs } from '../shared/modules.js';
-import type { Source } from '../shared/sources.js';
+import { type Bindings, type ModuleInstance, type Source, withOpenInputs } from '#analysis';
 
 /** A module that every caller switches off is still judged by what it says itself. */
 export function instancesToJudge(module: Module): readonly ModuleInstance[] {

@@ -1,8 +1,6 @@
 import { type Block, type Change, type Expression, hcl, type Reference, type Refusal } from 'tf-codemod';
-import { repetitionOf } from '../shared/blocks.js';
+import { expectUpdateAt, repetitionOf, sourcesOf } from '#analysis';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
-import { sourcesOf } from '../shared/sources.js';
-import { expectUpdateAt } from '../shared/updates.js';
 import { fileAndLine } from '../shared/wording.js';
 import { feeds, isHeldBy } from './dependencies.js';
 import { LOOKUP } from './names.js';

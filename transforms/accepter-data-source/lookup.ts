@@ -1,5 +1,5 @@
 import { type Block, type Fragment, hcl } from 'tf-codemod';
-import { repetitionOf } from '../shared/blocks.js';
+import { repetitionOf } from '#analysis';
 import { LOOKUP } from './names.js';
 import { codeOf, type Picked, switchedWith } from './picks.js';
 

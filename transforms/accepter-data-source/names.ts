@@ -1,4 +1,4 @@
-import type { Source } from '../shared/sources.js';
+import type { Source } from '#analysis';
 
 export const REQUESTER = 'aws_ec2_transit_gateway_peering_attachment';
 export const ACCEPTER = `${REQUESTER}_accepter`;

@@ -1,9 +1,19 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { rootOf, type Value } from '#analysis';
-import { enabledOf, forEachOf, lifecycleWith, repetitionOf } from '../shared/blocks.js';
-import { branchesOf, isBlankLiteral, isReference, localOf, localValue } from '../shared/expressions.js';
+import {
+  branchesOf,
+  enabledOf,
+  forEachOf,
+  isBlankLiteral,
+  lifecycleWith,
+  localOf,
+  localValue,
+  repetitionOf,
+  rootOf,
+  type Value,
+  valuesOf,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
-import { valuesOf } from '../shared/values.js';
 
 /** One instance of a resource or data source, as an expression of the same module picks it. */
 export interface Picked {

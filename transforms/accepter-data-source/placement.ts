@@ -1,9 +1,17 @@
 import type { Block, Expression, Module } from 'tf-codemod';
-import { type Bindings, cached, type ModuleInstance, originsOf } from '#analysis';
-import { argumentOf } from '../shared/blocks.js';
-import { isReference, localValue, propertyOf } from '../shared/expressions.js';
-import { topLevelBlocks } from '../shared/modules.js';
-import { configurationName, isProxy } from '../shared/providers.js';
+import {
+  argumentOf,
+  type Bindings,
+  cached,
+  configurationName,
+  isProxy,
+  localValue,
+  type ModuleInstance,
+  originsOf,
+  propertyOf,
+  topLevelBlocks,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { callOf } from './instances.js';
 
 /** A provider configuration: the block that makes it, if that is in sight, and a text that tells it from any other. */

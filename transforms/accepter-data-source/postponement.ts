@@ -1,8 +1,6 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Module, type Node } from 'tf-codemod';
-import { addressesIn, checkVersions, copyOf, isRefusal } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
+import { addressesIn, addToLifecycle, checkVersions, copyOf, ignores, isRefusal, repetitionOf } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { addToLifecycle, ignores } from '../shared/ignore-changes.js';
 import { ATTACHMENT_ID, REQUESTER } from './names.js';
 import { codeOf, isFixedKey, isOwnKey, ownKeyOf, type Picked, switchedWith } from './picks.js';
 

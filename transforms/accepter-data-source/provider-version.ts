@@ -1,6 +1,6 @@
 import type { Module, Refusal } from 'tf-codemod';
 import { awsConstraintBelow } from '../shared/aws-release.js';
-import { withCallers } from '../shared/modules.js';
+import { withCallers } from '#analysis';
 import { fileAndLine } from '../shared/wording.js';
 import { LOOKUP } from './names.js';
 

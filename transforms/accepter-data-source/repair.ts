@@ -1,9 +1,5 @@
 import { type Block, type Change, type Expression, hcl, type Refusal } from 'tf-codemod';
-import type { ast } from '#analysis';
-import { enabledOf, repetitionOf } from '../shared/blocks.js';
-import { sourcesOf } from '../shared/sources.js';
-import { argumentAround } from '../shared/updates.js';
-import { ANY } from '../shared/value-paths.js';
+import { ANY, argumentAround, type ast, enabledOf, repetitionOf, sourcesOf } from '#analysis';
 import { failsInSomeState, filterName, isExact, requesterThrough } from './attempts.js';
 import { addDependency } from './dependencies.js';
 import type { Attempt } from './faults.js';

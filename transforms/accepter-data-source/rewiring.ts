@@ -1,11 +1,20 @@
 import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, cached, copyOf, isInside } from '#analysis';
-import { argumentOf, forEachOf, repetitionOf } from '../shared/blocks.js';
-import { behindLocals, isReference } from '../shared/expressions.js';
-import { isOutput, otherReaders } from '../shared/readers.js';
-import { sourcesOf } from '../shared/sources.js';
+import {
+  argumentOf,
+  type ast,
+  behindLocals,
+  cached,
+  copyOf,
+  expectUpdateAt,
+  forEachOf,
+  isInside,
+  isOutput,
+  otherReaders,
+  repetitionOf,
+  sourcesOf,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
-import { expectUpdateAt } from '../shared/updates.js';
 import { fileAndLine } from '../shared/wording.js';
 import { Acceptance } from './acceptance.js';
 import { type Consumer, consumersOf } from './consumers.js';

@@ -1,7 +1,14 @@
 import type { Block, Expression } from 'tf-codemod';
-import { type Bindings, type ModuleInstance, originsOf, type Value } from '#analysis';
-import { argumentOf, forEachOf } from '../shared/blocks.js';
-import { type Source, sourcesOf } from '../shared/sources.js';
+import {
+  argumentOf,
+  type Bindings,
+  forEachOf,
+  type ModuleInstance,
+  originsOf,
+  type Source,
+  sourcesOf,
+  type Value,
+} from '#analysis';
 import { filterValuesOf } from './attempts.js';
 import { bindingsOf, instancesToJudge, whereFrom } from './instances.js';
 import { pickedBy } from './picks.js';

@@ -1,7 +1,5 @@
 import type { Block, Module } from 'tf-codemod';
-import type { ModuleInstance } from '#analysis';
-import { argumentOf } from '../shared/blocks.js';
-import type { Source } from '../shared/sources.js';
+import { argumentOf, type ModuleInstance, type Source } from '#analysis';
 import { bindingsOf, instancesToJudge, whereFrom } from './instances.js';
 import { configurationOf, providerOf, type Region, regionNamedBy, regionOf, sharesAccount } from './placement.js';
 

@@ -1,6 +1,5 @@
 import type { Block, Expression, Node, Reference } from 'tf-codemod';
-import { type ast, rootOf } from '#analysis';
-import { topLevelBlocks } from '../shared/modules.js';
+import { type ast, rootOf, topLevelBlocks } from '#analysis';
 import { nameOfStep, stepsOf } from '../shared/traversals.js';
 
 /** The `action` block that `action.TYPE.NAME[key]` names, with the step that follows its address. */

@@ -1,6 +1,5 @@
 import type { Expression, Module } from 'tf-codemod';
-import { addTo, cached, type ModuleInstance } from '#analysis';
-import { behindLocals } from '../shared/expressions.js';
+import { addTo, behindLocals, cached, type ModuleInstance } from '#analysis';
 import { contradict, type Facts, factsOf, isAlwaysEvaluated } from './conditions.js';
 import { shapeOf } from './find-shape.js';
 import { itemsOf } from './key-rules.js';

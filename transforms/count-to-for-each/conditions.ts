@@ -1,6 +1,5 @@
 import type { Block, Expression, Node } from 'tf-codemod';
-import type { ast } from '#analysis';
-import { behindLocals } from '../shared/expressions.js';
+import { type ast, behindLocals } from '#analysis';
 import { isClosed } from '../shared/traversals.js';
 import { idOf } from './lists.js';
 

@@ -1,6 +1,6 @@
 import { type Block, type Expression, hcl } from 'tf-codemod';
-import { addressesIn, type ast, cached, expressionOf, isSwitch, splatEnd } from '#analysis';
-import { behindLocals, isReference } from '../shared/expressions.js';
+import { addressesIn, type ast, behindLocals, cached, expressionOf, isSwitch, splatEnd } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { ruleFor } from './key-rules.js';
 import { idOf, kindOf, type List, listAt, repeatedTarget } from './lists.js';
 import { withIndexedList } from './numbers.js';

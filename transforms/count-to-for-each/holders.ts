@@ -2,16 +2,16 @@ import type { Block, Expression } from 'tf-codemod';
 import {
   type ast,
   ignoredArguments,
+  type InstanceKey,
   joinAddress,
   keySuffix,
-  type InstanceKey,
   literalKey,
   mark,
   type ModuleInstance,
+  repetitionOf,
   textOf,
   type Value,
 } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
 import { isReference } from '../shared/expressions.js';
 import { type KeyList, startsWith } from './key-lists.js';
 import { leavesOf } from './layout.js';

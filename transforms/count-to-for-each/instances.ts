@@ -1,6 +1,5 @@
 import { type Block, type Fragment, hcl, type Node } from 'tf-codemod';
-import { type ast, attributeIn } from '#analysis';
-import { loopName } from '../shared/loop-names.js';
+import { type ast, attributeIn, loopName } from '#analysis';
 import type { Conversion, Writer } from './conversion.js';
 import { itemFilterOf } from './item-filter.js';
 import { keyOf } from './key-rules.js';

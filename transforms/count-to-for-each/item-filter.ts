@@ -1,6 +1,5 @@
 import type { Fragment } from 'tf-codemod';
-import type { ast } from '#analysis';
-import { mentions } from '../shared/traversals.js';
+import { type ast, mentions } from '#analysis';
 import type { Conversion } from './conversion.js';
 import { keyOf } from './key-rules.js';
 import { type Filter, filterOf } from './positional.js';

@@ -3,6 +3,7 @@ import {
   addressesIn,
   addTo,
   type ast,
+  behindLocals,
   cached,
   deepMarks,
   expressionOf,
@@ -10,13 +11,13 @@ import {
   type Marks,
   type ModuleInstance,
   originsOf,
+  singular,
   textOf,
   timingOf,
   unseenCallers,
+  withOpenInputs,
 } from '#analysis';
-import { behindLocals, isReference } from '../shared/expressions.js';
-import { singular } from '../shared/loop-names.js';
-import { withOpenInputs } from '../shared/modules.js';
+import { isReference } from '../shared/expressions.js';
 import { layoutOf } from './choose-layout.js';
 import { itemsOf, type KeyRule, keysExpression, type NoKey, ruleFor } from './key-rules.js';
 import { hasOnlyItems, type Layout, leavesOf, sourcesOf } from './layout.js';

@@ -1,8 +1,7 @@
 import { hcl } from 'tf-codemod';
-import { type ast, expressionOf, joinAddress, type ModuleInstance } from '#analysis';
+import { type ast, expressionOf, isInvalid, joinAddress, type ModuleInstance } from '#analysis';
 import { chooseKey, type NoKey } from '../shared/keys/choose.js';
 import { type KeyRule, keyOf } from '../shared/keys/rule.js';
-import { isInvalid } from '../shared/values.js';
 import type { List } from './lists.js';
 import type { Use } from './uses.js';
 

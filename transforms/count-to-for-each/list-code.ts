@@ -1,8 +1,5 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { expressionOf } from '#analysis';
-import { behindLocals } from '../shared/expressions.js';
-import { loopName } from '../shared/loop-names.js';
-import { withOpenInputs } from '../shared/modules.js';
+import { behindLocals, expressionOf, loopName, withOpenInputs } from '#analysis';
 import { type KeyRule, keyOf } from './key-rules.js';
 import type { ItemKeys, Layout } from './layout.js';
 import type { List } from './lists.js';

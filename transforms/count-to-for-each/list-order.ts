@@ -1,6 +1,5 @@
 import { type Block, hcl } from 'tf-codemod';
-import { type ast, expressionOf, type ModuleInstance } from '#analysis';
-import { forEachOf } from '../shared/blocks.js';
+import { type ast, expressionOf, forEachOf, type ModuleInstance } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { ruleFor } from './key-rules.js';
 import { idOf, kindOf, type List, listAt, repeatedTarget } from './lists.js';

@@ -1,8 +1,14 @@
 import type { Block, Expression, Fragment } from 'tf-codemod';
-import { type ast, cached, excerptSpan, type ModuleInstance, type Value } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
+import {
+  type ast,
+  cached,
+  excerptSpan,
+  type ModuleInstance,
+  repetitionOf,
+  type Value,
+  withOpenInputs,
+} from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { withOpenInputs } from '../shared/modules.js';
 
 /** A list as the code names it. It may be only the start of a traversal, as `var.zones` is of `var.zones[count.index]`. */
 export interface List {

@@ -1,9 +1,14 @@
 import type { Block, Module, Node, Reference } from 'tf-codemod';
-import { type ast, literalKey, type ModuleInstance } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
+import {
+  type ast,
+  configurationName,
+  literalKey,
+  type ModuleInstance,
+  repetitionOf,
+  topLevelBlocks,
+  whyLibrary,
+} from '#analysis';
 import { dependenciesOf } from '../shared/expressions.js';
-import { topLevelBlocks, whyLibrary } from '../shared/modules.js';
-import { configurationName } from '../shared/providers.js';
 import { nameOfStep } from '../shared/traversals.js';
 
 /** A module as one chain of calls reaches it, the outermost call first. */

@@ -1,7 +1,5 @@
 import type { Block, Expression } from 'tf-codemod';
-import { deepMarks, type ModuleInstance, textOf, timingOf, type Value } from '#analysis';
-import { behindLocals } from '../shared/expressions.js';
-import { withOpenInputs } from '../shared/modules.js';
+import { behindLocals, deepMarks, type ModuleInstance, textOf, timingOf, type Value, withOpenInputs } from '#analysis';
 import { isAlwaysEvaluated } from './conditions.js';
 import { idOf, type List, listAt, repeatedTarget } from './lists.js';
 import { listsIn, type Shape, shapesIn } from './shape.js';

@@ -1,21 +1,23 @@
 import type { Block, Context, Module, Node, Refusal } from 'tf-codemod';
 import {
   addTo,
+  behindLocals,
   cached,
   fileRefusal,
   type InstanceMoves,
   isRefusal,
   keySuffix,
   listed,
+  localValue,
   type ModuleInstance,
   originsOf,
   planMoves,
   siteRefusal,
   UNMARKED,
   unseenCallers,
+  withOpenInputs,
 } from '#analysis';
-import { behindLocals, isReference, localValue } from '../shared/expressions.js';
-import { withOpenInputs } from '../shared/modules.js';
+import { isReference } from '../shared/expressions.js';
 import { type Conversion, type Verdict } from './conversion.js';
 import { Family, keysIn, type Listed } from './deployed.js';
 import { resourcesNamedIn } from './dependencies.js';

@@ -1,6 +1,6 @@
 import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { addressesIn, type ast, cached, rootOf } from '#analysis';
-import { behindLocals, isReference } from '../shared/expressions.js';
+import { addressesIn, type ast, behindLocals, cached, rootOf } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { idOf, kindOf, listAt, listBefore, repeatedTarget } from './lists.js';
 
 /** A `for_each` whose keys are, or hold, positions in a list. */

@@ -2,6 +2,7 @@ import { type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
 import {
   type ast,
   binderOf,
+  callOn,
   excerptSpan,
   fileRefusal,
   type InstanceKey,
@@ -9,7 +10,6 @@ import {
   literalKey,
   splatEnd,
 } from '#analysis';
-import { callOn } from '../shared/expressions.js';
 import type { Conversion, ReferenceEdit, Writer } from './conversion.js';
 import { isInDataSource } from './dependencies.js';
 import { allInstances, inOrder } from './instances.js';
@@ -21,7 +21,9 @@ import { instanceStep } from './uses.js';
 
 /** The edits that keep the value of every reference to a site, or why one cannot be made. */
 export function referenceEdits(conversion: Conversion): ReferenceEdit[] | Refusal {
-  const own = Array.from(conversion.site.block.references(), (reference) => editOf(conversion, reference));
+  const own = Array.from(conversion.site.block.module.ownReferences(conversion.site.block.address), (reference) =>
+    editOf(conversion, reference),
+  );
   const all = [...own, ...editsInCallers(conversion)];
   const edits = all.flatMap((each) => (isRefusal(each) ? [] : each));
   const hidden = edits.find(

@@ -1,7 +1,5 @@
 import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, binderOf, isInside, rootOf } from '#analysis';
-import { branchesOf, callOn } from '../shared/expressions.js';
-import { loopName } from '../shared/loop-names.js';
+import { type ast, binderOf, branchesOf, callOn, isInside, loopName, rootOf } from '#analysis';
 import type { Conversion, Writer } from './conversion.js';
 import { lostDependencies, suitDependsOn } from './dependencies.js';
 import { itemFilterOf, walksSource } from './item-filter.js';

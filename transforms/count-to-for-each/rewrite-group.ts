@@ -1,6 +1,5 @@
 import { type Block, type Change, type Fragment, hcl, type Node } from 'tf-codemod';
-import { addTo, type ast, binderOf, cached, forEachReference, isRefusal } from '#analysis';
-import { callOn } from '../shared/expressions.js';
+import { addTo, type ast, binderOf, cached, callOn, forEachReference, isRefusal } from '#analysis';
 import type { Conversion, Verdict, Writer } from './conversion.js';
 import { isInDataSource, resourcesNamedIn } from './dependencies.js';
 import { allInstances } from './instances.js';

@@ -1,6 +1,5 @@
 import type { Expression } from 'tf-codemod';
-import { cached } from '#analysis';
-import { behindLocals } from '../shared/expressions.js';
+import { behindLocals, cached } from '#analysis';
 import { idOf, type List } from './lists.js';
 
 /** What a number of instances is made of. `count` is the code for that number. */

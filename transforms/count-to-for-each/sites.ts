@@ -1,9 +1,6 @@
 import type { Attribute, Block, Module } from 'tf-codemod';
-import { type ast, attributeIn, cached, isSwitch } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
+import { type ast, attributeIn, cached, isSwitch, repeatedBlocks, repetitionOf, topLevelBlocks } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { topLevelBlocks } from '../shared/modules.js';
-import { repeatedBlocks } from '../shared/repeated-blocks.js';
 import { listAt } from './lists.js';
 import { itemListOf, type Positional, positionalOf } from './positional.js';
 import { listsIn, type Shape } from './shape.js';

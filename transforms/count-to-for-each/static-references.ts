@@ -19,9 +19,9 @@ import {
   type ModuleInstance,
   objectValue,
   textOf,
+  withOpenInputs,
 } from '#analysis';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
-import { withOpenInputs } from '../shared/modules.js';
 import { argumentOf, type Conversion, type ReferenceEdit } from './conversion.js';
 import { itemsOf } from './key-rules.js';
 import { uneditable } from './refusals.js';

@@ -1,6 +1,5 @@
 import type { Block, Refusal } from 'tf-codemod';
-import { addTo, isRefusal } from '#analysis';
-import { callOn } from '../shared/expressions.js';
+import { addTo, callOn, isRefusal } from '#analysis';
 import { isInActionTrigger, referencesToAction } from './actions.js';
 import { argumentOf, type Conversion, type Verdict } from './conversion.js';
 import { tied, uneditable } from './refusals.js';

@@ -1,6 +1,6 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
-import { type ast, cached, splatEnd } from '#analysis';
-import { callOn, isReference } from '../shared/expressions.js';
+import { type ast, cached, callOn, splatEnd } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { isClosed } from '../shared/traversals.js';
 import { actionNamedBy } from './actions.js';
 import { type List, listAt, listBefore, repeatedTarget } from './lists.js';

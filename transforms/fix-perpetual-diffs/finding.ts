@@ -1,8 +1,6 @@
 import type { Attribute, Block, Change, Context, Refusal } from 'tf-codemod';
-import { attributeReads, isRefusal } from '#analysis';
-import { ignores } from '../shared/ignore-changes.js';
+import { attributeReads, expectUpdateAt, ignores, isRefusal } from '#analysis';
 import { nameOfStep } from '../shared/traversals.js';
-import { expectUpdateAt } from '../shared/updates.js';
 import { fileAndLine } from '../shared/wording.js';
 
 type Cure = (change: Change, context: Context<object>) => void;

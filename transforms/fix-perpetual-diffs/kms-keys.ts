@@ -1,13 +1,19 @@
 import { type Attribute, type Block, type Expression, hcl, type Reference, type Refusal } from 'tf-codemod';
-import { type ast, isRefusal } from '#analysis';
-import { argumentOf } from '../shared/blocks.js';
-import { isBlankLiteral, localValue } from '../shared/expressions.js';
+import {
+  argumentOf,
+  type ast,
+  expectUpdateAt,
+  isBlankLiteral,
+  isOutput,
+  isRefusal,
+  localValue,
+  otherReaders,
+  type Source,
+  sourcesOf,
+} from '#analysis';
 import { type IdKind, kindOf } from '../shared/id-kinds.js';
 import { arriving } from '../shared/misfiled.js';
-import { isOutput, otherReaders } from '../shared/readers.js';
-import { type Source, sourcesOf } from '../shared/sources.js';
 import { stepsOf } from '../shared/traversals.js';
-import { expectUpdateAt } from '../shared/updates.js';
 import { describeSource, fileAndLine } from '../shared/wording.js';
 import type { Check } from './finding.js';
 

@@ -1,8 +1,17 @@
 import type { Attribute, Block, Change, Expression, Refusal } from 'tf-codemod';
-import { isRefusal, textOf, type Value } from '#analysis';
-import { branchesOf, isReference, localValue } from '../shared/expressions.js';
+import {
+  branchesOf,
+  carryIgnoring,
+  expectUpdateAt,
+  FLAT,
+  isRefusal,
+  localValue,
+  textOf,
+  type Value,
+  valuesOf,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { kindOf } from '../shared/id-kinds.js';
-import { carryIgnoring } from '../shared/ignore-changes.js';
 import { refileAtSource } from '../shared/passed-routes.js';
 import {
   argumentFor,
@@ -15,9 +24,6 @@ import {
   routeTargetName,
   TARGET_ARGUMENTS,
 } from '../shared/route-targets.js';
-import { FLAT } from '../shared/value-paths.js';
-import { valuesOf } from '../shared/values.js';
-import { expectUpdateAt } from '../shared/updates.js';
 import { describeSource } from '../shared/wording.js';
 import { combined, type Finding, isOwnArgument, redirectReaders } from './finding.js';
 

@@ -1,5 +1,5 @@
 import type { Attribute, Block } from 'tf-codemod';
-import { contentOf } from '../shared/blocks.js';
+import { contentOf } from '#analysis';
 import { ID_KINDS } from '../shared/id-kinds.js';
 import { TARGET_ARGUMENTS } from '../shared/route-targets.js';
 import type { Check, Finding } from './finding.js';

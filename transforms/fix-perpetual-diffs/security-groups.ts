@@ -1,13 +1,18 @@
 import { type Attribute, type Block, type Change, type Expression, hcl } from 'tf-codemod';
-import { isRefusal } from '#analysis';
-import { orEmpty } from '../shared/any-input.js';
-import { argumentOf } from '../shared/blocks.js';
-import { isMultiline, isReference } from '../shared/expressions.js';
+import {
+  argumentOf,
+  carryIgnoring,
+  FLAT,
+  ignores,
+  isMultiline,
+  isRefusal,
+  orEmpty,
+  type Source,
+  stopIgnoring,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
-import { carryIgnoring, ignores, stopIgnoring } from '../shared/ignore-changes.js';
 import { rightName } from '../shared/misfiled.js';
-import type { Source } from '../shared/sources.js';
-import { FLAT } from '../shared/value-paths.js';
 import { type Check, redirectReaders } from './finding.js';
 
 const GIVES_LIST = /^(concat|compact|flatten|distinct|tolist|split|values|sort|list)$/;

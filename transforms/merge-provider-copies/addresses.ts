@@ -1,6 +1,5 @@
 import type { Expression, Module } from 'tf-codemod';
-import type { ast, ModuleInstance } from '#analysis';
-import { withCallers } from '../shared/modules.js';
+import { type ast, type ModuleInstance, withCallers } from '#analysis';
 import type { Choices } from './choices.js';
 import type { Group } from './groups.js';
 

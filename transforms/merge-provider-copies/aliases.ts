@@ -8,8 +8,7 @@ import {
   type Module,
   type Node,
 } from 'tf-codemod';
-import { checkVersions, isRefusal } from '#analysis';
-import { propertyOf } from '../shared/expressions.js';
+import { checkVersions, isRefusal, propertyOf } from '#analysis';
 import { localName, passedBy, providerBlocks, providerName, usesOfProviders } from './providers.js';
 
 function requiredProviders(module: Module): Collection<Block> {

@@ -1,22 +1,23 @@
 import type { Attribute, Block, Expression, Module, Refusal } from 'tf-codemod';
 import {
   addTo,
+  argumentOf,
   type ast,
+  behindLocals,
   doubtful,
   expressionOf,
   isRefusal,
   joinAddress,
   type ModuleInstance,
   notKnown,
+  propertyOf,
   siteRefusal,
   testRunsOf,
   unseenCallers,
   type Value,
   whereIs,
+  withOpenInputs,
 } from '#analysis';
-import { argumentOf } from '../shared/blocks.js';
-import { behindLocals, propertyOf } from '../shared/expressions.js';
-import { withOpenInputs } from '../shared/modules.js';
 import type { Copy, Group } from './groups.js';
 import { overrideOf, ownConfiguration, passedBy, providerName } from './providers.js';
 import { type RootVariable, variableBehind } from './root-variables.js';

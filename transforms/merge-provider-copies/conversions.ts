@@ -1,8 +1,7 @@
 // A conditional converts its two results to one type, and so does `coalesce`. Code that takes their place must convert too.
 import type { Expression, Reference, Refusal } from 'tf-codemod';
-import { type Type, typeOf, type Value } from '#analysis';
-import { behindLocals, branchesOf, isReference } from '../shared/expressions.js';
-import { withOpenInputs } from '../shared/modules.js';
+import { behindLocals, branchesOf, type Type, typeOf, type Value, withOpenInputs } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { nameOfStep, usesOfName } from '../shared/traversals.js';
 import type { Copy } from './groups.js';
 

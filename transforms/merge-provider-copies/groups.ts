@@ -1,6 +1,5 @@
 import type { Block, Module, Node, Reference } from 'tf-codemod';
-import { addTo, attributeIn, type ast, cached } from '#analysis';
-import { repeatedBlocks } from '../shared/repeated-blocks.js';
+import { addTo, type ast, attributeIn, cached, repeatedBlocks } from '#analysis';
 import { localName, ownConfiguration, providerOf } from './providers.js';
 import { byName, shapeOf } from './shapes.js';
 import { type Input, isBareTest, readingOf, type Switch, switchesOf } from './switches.js';

@@ -1,5 +1,6 @@
 import type { Attribute, Block, Code, Expression, Module, Node, Reference } from 'tf-codemod';
-import { callOn, isReference, localOf } from '../shared/expressions.js';
+import { callOn, localOf } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { fixedSteps, type Input } from './switches.js';
 
 /** Keeps track of the code that a change takes out, to find what only that code needed. */

@@ -1,6 +1,5 @@
 import { type Change, hcl, type Node } from 'tf-codemod';
-import { type ast, excerptSpan, type Move } from '#analysis';
-import { addressPrefixOf } from '../shared/blocks.js';
+import { addressPrefixOf, type ast, excerptSpan, type Move } from '#analysis';
 import { retargetAddresses } from './addresses.js';
 import { removeCopies } from './comments.js';
 import { type Copy, type Group, wordsOf } from './groups.js';

@@ -1,7 +1,6 @@
 // Code that reads a copy which is off depends on nothing, and after the merge it depends on the block that is on.
 import type { Block, Reference, Refusal } from 'tf-codemod';
-import { addTo } from '#analysis';
-import { isDependency } from '../shared/blocks.js';
+import { addTo, isDependency } from '#analysis';
 import { dependenciesOf } from '../shared/expressions.js';
 import type { Choices, Chooser } from './choices.js';
 import { type Copy, type Group, onSameSide } from './groups.js';
@@ -18,7 +17,7 @@ function postponedRead({ copies }: Group, choices: Choices): Refusal | undefined
   if (copies[0].block.keyword !== 'resource') return undefined;
   const read = new Map<Block, Copy[]>();
   for (const copy of copies) {
-    for (const reference of copy.block.references()) {
+    for (const reference of copy.block.module.ownReferences(copy.block.address)) {
       const { top } = reference;
       if (top?.keyword === 'data' || (top?.keyword === 'module' && isDependency(reference))) addTo(read, top, copy);
     }

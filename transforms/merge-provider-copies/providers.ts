@@ -1,7 +1,5 @@
 import type { Attribute, Block, Module, Node } from 'tf-codemod';
-import { type ast, cached, literalKey } from '#analysis';
-import { topLevelBlocks } from '../shared/modules.js';
-import { configurationName, isProxy } from '../shared/providers.js';
+import { type ast, cached, configurationName, isProxy, literalKey, topLevelBlocks } from '#analysis';
 
 /** `aws.ops`, from code that may also quote it. */
 export function providerName(syntax: ast.Expression): string {

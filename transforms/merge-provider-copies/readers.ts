@@ -1,8 +1,16 @@
 import { type Block, type Code, type Expression, type Fragment, hcl, type Node, type Reference } from 'tf-codemod';
-import { type ast, cached, isInside, literalKey } from '#analysis';
-import { enabledOf, isDependency } from '../shared/blocks.js';
-import { isBlankLiteral, isReference, localValue } from '../shared/expressions.js';
-import { loopName } from '../shared/loop-names.js';
+import {
+  type ast,
+  cached,
+  enabledOf,
+  isBlankLiteral,
+  isDependency,
+  isInside,
+  literalKey,
+  localValue,
+  loopName,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { givesText } from './conversions.js';
 import { type Copy, type Group, onSameSide } from './groups.js';
 import type { Leftovers } from './leftovers.js';
@@ -32,7 +40,9 @@ const IGNORES: ReadonlyMap<string, Absence> = new Map([
 ]);
 
 function readsOf({ copies }: Group): Read[] {
-  return copies.flatMap((copy) => Array.from(copy.block.references(), (reference) => ({ reference, copy })));
+  return copies.flatMap((copy) =>
+    Array.from(copy.block.module.ownReferences(copy.block.address), (reference) => ({ reference, copy })),
+  );
 }
 
 /** What some steps make of an empty collection. An index after a legacy splat picks from its result. */

@@ -1,7 +1,6 @@
 // A call passes a fixed provider, so nothing that varies may be left in the place where the choice was made.
 import type { Attribute, Block, Module, Refusal } from 'tf-codemod';
-import { deepMarks, describeOrigins, expressionOf, originsOf } from '#analysis';
-import { withOpenInputs } from '../shared/modules.js';
+import { deepMarks, describeOrigins, expressionOf, originsOf, withOpenInputs } from '#analysis';
 import { describeInput, type Input, inputOf, readingOf } from './switches.js';
 
 /** A root's variable that made the choice, and must go with it. */

@@ -1,7 +1,6 @@
 import type { Attribute, Block, Expression, Reference } from 'tf-codemod';
-import { type ast, isIdentifier, quote } from '#analysis';
-import { enabledOf, repetitionOf } from '../shared/blocks.js';
-import { behindLocals, isReference, localOf } from '../shared/expressions.js';
+import { type ast, behindLocals, enabledOf, isIdentifier, localOf, quote, repetitionOf } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { nameOfStep } from '../shared/traversals.js';
 
 /** An input variable, or an attribute inside one. */

@@ -1,6 +1,5 @@
 import type { Attribute, Block, Change, Expression, Module, Node, Reference } from 'tf-codemod';
-import { addTo, cached, siteRefusal } from '#analysis';
-import { propertyOf } from '../shared/expressions.js';
+import { addTo, cached, propertyOf, siteRefusal } from '#analysis';
 import { aliasesOf, redeclare, repass } from './aliases.js';
 import { argumentGiving, type Chooser } from './choices.js';
 import { wordsOf } from './groups.js';

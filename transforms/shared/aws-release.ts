@@ -1,7 +1,6 @@
 // Which releases of the AWS provider a module can meet.
 import type { Attribute, Module } from 'tf-codemod';
-import { attributeIn, literalKey, parseConstraint, supportFor } from '#analysis';
-import { topLevelBlocks, withCallers } from './modules.js';
+import { attributeIn, literalKey, parseConstraint, supportFor, topLevelBlocks, withCallers } from '#analysis';
 
 const admitsNone = (since: string, constraint: unknown): boolean =>
   typeof constraint === 'string' && supportFor(since, [parseConstraint(constraint, '')]).verdict === 'none';

@@ -1,4 +1,4 @@
-import type { Source } from './sources.js';
+import type { Source } from '#analysis';
 
 /** One kind of AWS id. */
 export interface IdKind {

@@ -1,11 +1,19 @@
 import type { Attribute, Expression, Refusal } from 'tf-codemod';
-import { addTo, deepMarks, libraryRefusal, listed, originsOf } from '#analysis';
-import { argumentOf } from './blocks.js';
+import {
+  addTo,
+  argumentOf,
+  deepMarks,
+  libraryRefusal,
+  listed,
+  originsOf,
+  partsOf,
+  type Path,
+  type Source,
+  sourcesOf,
+  valuesOf,
+  whyLibrary,
+} from '#analysis';
 import { type IdKind, kindOf } from './id-kinds.js';
-import { whyLibrary } from './modules.js';
-import { type Source, sourcesOf } from './sources.js';
-import { partsOf, type Path } from './value-paths.js';
-import { valuesOf } from './values.js';
 import { describeSource } from './wording.js';
 
 /** The argument that a source's value belongs under; undefined if that is not known. */

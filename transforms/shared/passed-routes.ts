@@ -1,9 +1,6 @@
 import type { Attribute, Block, Expression } from 'tf-codemod';
-import { isRefusal } from '#analysis';
-import { argumentOf } from './blocks.js';
-import { isOutput, otherReaders } from './readers.js';
+import { argumentOf, isOutput, isRefusal, otherReaders, type Source } from '#analysis';
 import { argumentFor, misfiledUnder, neighboursOf, routeTargetName } from './route-targets.js';
-import type { Source } from './sources.js';
 import { stepsOf } from './traversals.js';
 
 /**

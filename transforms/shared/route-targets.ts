@@ -1,10 +1,7 @@
 import type { Attribute, Expression, Node, Refusal } from 'tf-codemod';
-import { isRefusal } from '#analysis';
-import { isBlankLiteral } from './expressions.js';
+import { isBlankLiteral, isRefusal, type Path, type Source, sourcesOf } from '#analysis';
 import { ID_KINDS, type IdKind, kindOf } from './id-kinds.js';
 import { arriving, rightName } from './misfiled.js';
-import { type Source, sourcesOf } from './sources.js';
-import type { Path } from './value-paths.js';
 
 /** The argument of a route that takes each kind of id. AWS accepts some under another, and reports them under this. */
 const ARGUMENTS = new Map<IdKind | undefined, string>([

@@ -1,5 +1,5 @@
 import type { Expression, Node } from 'tf-codemod';
-import { type ast, binderOf, forEachReference, literalKey, rootOf } from '#analysis';
+import { type ast, binderOf, forEachReference, literalKey, rootOf, traversalsIn } from '#analysis';
 import { isReference } from './expressions.js';
 
 /** All the steps of a traversal, and none of any other expression. */
@@ -19,23 +19,9 @@ export function nameOfStep(step: ast.Step | undefined): string | undefined {
   return typeof key === 'string' ? key : undefined;
 }
 
-/** The variables and the traversals that start with one, in a node or as the node itself. */
-export function traversalsIn(node: Node): Expression[] {
-  return [node as Expression, ...node.find('expression')].filter(({ syntax }) => rootOf(syntax) !== undefined);
-}
-
 /** Those that start with a name as one loop or dynamic block declares it, or with no `binder`, as none does. */
 export function usesOfName(scope: Node, name: string | undefined, binder: ast.Node | undefined): Expression[] {
   return traversalsIn(scope).filter((use) => rootOf(use.syntax) === name && use.rawBinder === binder);
-}
-
-/** Whether a node reads one of these names from outside itself. */
-export function mentions({ syntax }: Node, names: readonly (string | undefined)[]): boolean {
-  let found = false;
-  forEachReference(syntax, (_, root) => {
-    found ||= names.includes(root);
-  });
-  return found;
 }
 
 /** Whether a node, or a part of it, means the same anywhere in its module: it reads no loop variable, `count`, `each` or `self`. */

@@ -1,5 +1,5 @@
 import type { Node } from 'tf-codemod';
-import type { Source } from './sources.js';
+import type { Source } from '#analysis';
 
 /** Where a node is, for a sentence. */
 export function fileAndLine({ file, line }: Node): string {

@@ -1,6 +1,6 @@
 import type { Expression } from 'tf-codemod';
-import { type ast, deepMarks, originsOf, unwrap, type Value } from '#analysis';
-import { behindLocals, branchesOf, isReference } from '../shared/expressions.js';
+import { type ast, behindLocals, branchesOf, deepMarks, originsOf, unwrap, type Value } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 
 export function isBlank(value: Value): boolean {
   return value.kind === 'null' || (value.kind === 'string' && value.value === '');

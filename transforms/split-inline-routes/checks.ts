@@ -1,9 +1,8 @@
 import type { Block, Expression, Node, Refusal } from 'tf-codemod';
-import { deepMarks, keysTimingOf, listed, notKnown, originsOf, textOf, timingOf, typeOf } from '#analysis';
+import { ANY, deepMarks, keysTimingOf, listed, notKnown, originsOf, textOf, timingOf, typeOf } from '#analysis';
 import { rootsBelowAws } from '../shared/aws-release.js';
 import { kindOf } from '../shared/id-kinds.js';
 import { misfiledUnder, REJECTED_DESTINATIONS, rejectedPair, TARGET_ARGUMENTS } from '../shared/route-targets.js';
-import { ANY } from '../shared/value-paths.js';
 import { fileAndLine } from '../shared/wording.js';
 import { type Argument, type Arguments, valueOf } from './arguments.js';
 import { isBlank } from './blanks.js';

@@ -1,7 +1,6 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { copyOf, type Substitute, typeOf } from '#analysis';
-import { isReference, propertyOf } from '../shared/expressions.js';
-import { withOpenInputs } from '../shared/modules.js';
+import { copyOf, propertyOf, type Substitute, typeOf, withOpenInputs } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import type { Route, Use } from './routes.js';
 
 /** The condition on which a route exists. Each method takes the substitutes for the table's `each` or `count`. */

@@ -1,8 +1,7 @@
 // A table that ignores changes to its routes may hold other routes than its code says.
 import { type Block, type Fragment, hcl, type Refusal } from 'tf-codemod';
-import { attributeOf, joinAddress, textOf, type Value, whereIs } from '#analysis';
+import { attributeOf, joinAddress, multilineList, textOf, type Value, whereIs } from '#analysis';
 import { rootsBelowAws } from '../shared/aws-release.js';
-import { multilineList } from '../shared/lists.js';
 import { TARGET_ARGUMENTS } from '../shared/route-targets.js';
 import { type Arguments, destinationOf } from './arguments.js';
 import type { Study } from './study.js';

@@ -1,6 +1,5 @@
 import { type Block, type Declared, defineTransform, type Refusal } from 'tf-codemod';
-import { EXPRESSION_SYNTAX, fileRefusal, isRefusal, unseenCallers } from '#analysis';
-import { ignores, stopIgnoring } from '../shared/ignore-changes.js';
+import { EXPRESSION_SYNTAX, fileRefusal, ignores, isRefusal, stopIgnoring, unseenCallers } from '#analysis';
 import { keptOnDestroy } from './checks.js';
 import { expectRoutes } from './effects.js';
 import { neverCreated } from './ignored.js';

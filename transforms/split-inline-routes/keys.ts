@@ -1,10 +1,14 @@
 import { type Block, type Expression, type Fragment, hcl, type Node, type Refusal } from 'tf-codemod';
 import {
   addressesIn,
+  areDistinctKeys,
+  behindLocals,
   copyOf,
   deepMarks,
   gateOf,
+  hasLateKeys,
   isInside,
+  isLate,
   isSequenceType,
   notKnown,
   textOf,
@@ -13,10 +17,8 @@ import {
   typeOf,
   type Value,
 } from '#analysis';
-import { behindLocals } from '../shared/expressions.js';
 import { chooseKey } from '../shared/keys/choose.js';
 import { keyOf } from '../shared/keys/rule.js';
-import { areDistinctKeys, hasLateKeys, isLate } from '../shared/values.js';
 import { type Arguments, destinationCode, destinationOf, type Scope } from './arguments.js';
 import { duplicateDestination } from './checks.js';
 import { wordFor } from './names.js';

@@ -1,9 +1,21 @@
 import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { addressesIn, copyOf, isInside, isSwitch, rootOf, type Substitute, typeOf } from '#analysis';
-import { isNeverNull, orEmpty } from '../shared/any-input.js';
-import { isMultiline, isReference } from '../shared/expressions.js';
-import { freeName, loopName, singular } from '../shared/loop-names.js';
-import { withOpenInputs } from '../shared/modules.js';
+import {
+  addressesIn,
+  copyOf,
+  freeName,
+  isInside,
+  isMultiline,
+  isNeverNull,
+  isSwitch,
+  loopName,
+  orEmpty,
+  rootOf,
+  singular,
+  type Substitute,
+  typeOf,
+  withOpenInputs,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import type { Scope } from './arguments.js';
 import type { Gate } from './gates.js';
 import type { Keys } from './keys.js';

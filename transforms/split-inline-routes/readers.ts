@@ -1,7 +1,6 @@
 // After the split a table learns of its routes only at the next refresh, so what reads them would be an apply behind.
 import type { Block, Reference, Refusal } from 'tf-codemod';
-import { type ast, attributeReads } from '#analysis';
-import { whyLibrary } from '../shared/modules.js';
+import { type ast, attributeReads, whyLibrary } from '#analysis';
 import { usesOf } from './routes.js';
 import { isTrigger } from './triggers.js';
 

@@ -1,10 +1,17 @@
 import { type Attribute, type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { copyOf } from '#analysis';
-import { alwaysHasValue, cannotFail, isEquality } from '../shared/any-input.js';
-import { enabledOf, forEachOf } from '../shared/blocks.js';
-import { branchesOf, isMultiline, isReference } from '../shared/expressions.js';
-import { withOpenInputs } from '../shared/modules.js';
-import { valuesOf } from '../shared/values.js';
+import {
+  alwaysHasValue,
+  branchesOf,
+  cannotFail,
+  copyOf,
+  enabledOf,
+  forEachOf,
+  isEquality,
+  isMultiline,
+  valuesOf,
+  withOpenInputs,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { type Route, type Use, usesOf } from './routes.js';
 
 /** The table's `count`, `for_each` or `enabled`, and the places in it that read them. */

@@ -1,7 +1,5 @@
 import { type Block, type Change, type Declared, type Fragment, hcl, type Node } from 'tf-codemod';
-import { type ast, bodyOf, commentsIn, copyOf, excerptSpan } from '#analysis';
-import { lifecycleWith } from '../shared/blocks.js';
-import { ignores } from '../shared/ignore-changes.js';
+import { type ast, bodyOf, commentsIn, copyOf, excerptSpan, ignores, lifecycleWith } from '#analysis';
 import { type Argument, type Arguments, destinationCode, newValue } from './arguments.js';
 import { ignoringTargets } from './ignored.js';
 import type { Layout } from './layout.js';

@@ -1,6 +1,5 @@
 import type { Attribute, Block, Expression, Node, Refusal } from 'tf-codemod';
-import { type ast, isRefusal, iteratorOf } from '#analysis';
-import { contentOf, forEachOf } from '../shared/blocks.js';
+import { type ast, contentOf, forEachOf, isRefusal, iteratorOf } from '#analysis';
 import { usesOfName } from '../shared/traversals.js';
 
 /** A place that reads a loop's key or value, or the table's `each` or `count`: the `route.value` of `route.value.id`. */

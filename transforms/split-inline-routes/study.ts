@@ -1,6 +1,5 @@
 import type { Block, Change, Refusal } from 'tf-codemod';
-import { cached, isRefusal, type ModuleInstance, textOf } from '#analysis';
-import { withOpenInputs } from '../shared/modules.js';
+import { cached, isRefusal, type ModuleInstance, textOf, withOpenInputs } from '#analysis';
 import { type Arguments, destinationOf, routeArguments } from './arguments.js';
 import {
   duplicateDestination,

@@ -1,9 +1,17 @@
 import { type Block, type Change, type Declared, type Expression, hcl, type Module, type Reference } from 'tf-codemod';
-import { addTo, attributeReads, cached, commentsIn, fileRefusal } from '#analysis';
-import { isDependency } from '../shared/blocks.js';
-import { isMultiline } from '../shared/expressions.js';
-import { appendTo, multilineList, writtenElements } from '../shared/lists.js';
-import { whyLibrary } from '../shared/modules.js';
+import {
+  addTo,
+  appendTo,
+  attributeReads,
+  cached,
+  commentsIn,
+  fileRefusal,
+  isDependency,
+  isMultiline,
+  multilineList,
+  whyLibrary,
+  writtenElements,
+} from '#analysis';
 
 /** These put something of their own into a table, and have no use for its other routes. */
 export const NEEDS_ONLY_THE_TABLE =

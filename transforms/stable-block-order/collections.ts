@@ -1,6 +1,5 @@
 import type { Expression } from 'tf-codemod';
-import type { Value } from '#analysis';
-import { valuesOf } from '../shared/values.js';
+import { type Value, valuesOf } from '#analysis';
 
 type Kind = 'map' | 'object' | 'set' | 'list' | 'tuple';
 

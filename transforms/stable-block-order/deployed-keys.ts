@@ -4,7 +4,9 @@ import {
   deepMarks,
   describeOrigins,
   doubtful,
+  forEachOf,
   gateOf,
+  isInvalid,
   isRefusal,
   lineageOfKey,
   mark,
@@ -13,13 +15,11 @@ import {
   notKnown,
   stringValue,
   tupleValue,
-  UNMARKED,
   unknownValue,
+  UNMARKED,
   unreadableInputs,
   type Value,
 } from '#analysis';
-import { forEachOf } from '../shared/blocks.js';
-import { isInvalid } from '../shared/values.js';
 import { isGuarded } from './guards.js';
 import type { Pin } from './pinned-form.js';
 import type { Walk } from './walks.js';

@@ -1,12 +1,20 @@
 // Where the order of a walk goes. A use that is not known to be harmless counts as one that pairs by position.
 import type { Attribute, Block, Expression, Node, Reference } from 'tf-codemod';
-import { type ast, cached, iteratorOf, splatEnd } from '#analysis';
-import { isDependency, repetitionOf } from '../shared/blocks.js';
-import { behindLocals, isReference } from '../shared/expressions.js';
-import { declaredTypeAt } from '../shared/keys/declared-types.js';
-import { whyLibrary } from '../shared/modules.js';
-import { nameOfStep, stepsOf, traversalsIn, usesOfName } from '../shared/traversals.js';
-import { ANY } from '../shared/value-paths.js';
+import {
+  ANY,
+  type ast,
+  behindLocals,
+  cached,
+  declaredTypeAt,
+  isDependency,
+  iteratorOf,
+  repetitionOf,
+  splatEnd,
+  traversalsIn,
+  whyLibrary,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
+import { nameOfStep, stepsOf, usesOfName } from '../shared/traversals.js';
 import { type Carried, effectOfCall, ORDER, POSITION, TEXT, within } from './functions.js';
 import type { Walk } from './walks.js';
 

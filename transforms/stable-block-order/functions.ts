@@ -1,8 +1,6 @@
 // What each function does with the order of a list, or with a position in it.
 import type { Expression } from 'tf-codemod';
-import { type ast, isPrimitiveType, typeOf } from '#analysis';
-import { ANY } from '../shared/value-paths.js';
-import { valuesOf } from '../shared/values.js';
+import { ANY, type ast, isPrimitiveType, typeOf, valuesOf } from '#analysis';
 
 /** What a value holds of a walk's order, and in which part of it. */
 export interface Carried {

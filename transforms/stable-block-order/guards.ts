@@ -1,9 +1,16 @@
 import type { Block, Expression, Node } from 'tf-codemod';
-import { addressesIn, type ast, attributeIn, enabledIn } from '#analysis';
-import { argumentOf } from '../shared/blocks.js';
-import { behindLocals, isReference, localValue } from '../shared/expressions.js';
+import {
+  addressesIn,
+  argumentOf,
+  type ast,
+  attributeIn,
+  behindLocals,
+  enabledIn,
+  isInvalid,
+  localValue,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { isClosed } from '../shared/traversals.js';
-import { isInvalid } from '../shared/values.js';
 import type { Walk } from './walks.js';
 
 /** Whether it is somewhere that may not be evaluated, or may fail without harm. */

@@ -1,7 +1,5 @@
 import type { Block, Node } from 'tf-codemod';
-import { type ast, iteratorOf, rootOf } from '#analysis';
-import { branchesOf } from '../shared/expressions.js';
-import { freeName, loopName } from '../shared/loop-names.js';
+import { type ast, branchesOf, freeName, iteratorOf, loopName, rootOf } from '#analysis';
 import { nameOfStep, stepsOf } from '../shared/traversals.js';
 import type { Walk } from './walks.js';
 

@@ -1,6 +1,5 @@
 import type { Block, Context, Expression, Module } from 'tf-codemod';
-import { ignoredArguments, listOf } from '#analysis';
-import { contentOf, forEachOf } from '../shared/blocks.js';
+import { contentOf, forEachOf, ignoredArguments, listOf } from '#analysis';
 import { type Options, schemaOf } from './schema.js';
 import type { Demand } from './walks.js';
 

@@ -9,8 +9,7 @@ import {
   type Reference,
   type Refusal,
 } from 'tf-codemod';
-import { addTo, cached, copyOf, isInside, isRefusal, rootOf, type Substitute } from '#analysis';
-import { multilineList } from '../shared/lists.js';
+import { addTo, cached, copyOf, isInside, isRefusal, multilineList, rootOf, type Substitute } from '#analysis';
 import { kindsOf } from './collections.js';
 import type { Key } from './deployed-keys.js';
 import { passesNull, placementOf } from './guards.js';

@@ -1,5 +1,5 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { localValue } from '../shared/expressions.js';
+import { localValue } from '#analysis';
 
 /** An order that is pinned already. */
 export interface Pin {

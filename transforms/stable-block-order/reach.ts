@@ -1,9 +1,7 @@
 // Who gets to see a pinned order. Code that does is shown to pair it with nothing that stays sorted; all other code
 // keeps the sorted order, in the local values that it reads today.
 import type { Attribute, Block, Expression, Node, Reference, Refusal } from 'tf-codemod';
-import { addTo, cached, siteRefusal, type Value } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
-import { valuesOf } from '../shared/values.js';
+import { addTo, cached, repetitionOf, siteRefusal, type Value, valuesOf } from '#analysis';
 import { fileAndLine } from '../shared/wording.js';
 import { turnsOf } from './deployed-keys.js';
 import { Flow, type Sighting } from './flow.js';

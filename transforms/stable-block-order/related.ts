@@ -1,9 +1,7 @@
 // The other walks over the same keys, which could be paired with a pinned one by position.
 import type { Block, Expression, Module, Node } from 'tf-codemod';
-import { addTo, cached } from '#analysis';
-import { forEachOf } from '../shared/blocks.js';
+import { addTo, cached, forEachOf, withCallers } from '#analysis';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
-import { withCallers } from '../shared/modules.js';
 import { isSorted, isToggle, kindsOf } from './collections.js';
 import { turnsOf } from './deployed-keys.js';
 import { type Pin, pinAt } from './pinned-form.js';

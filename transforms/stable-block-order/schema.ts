@@ -1,7 +1,5 @@
 import type { Block } from 'tf-codemod';
-import { cached, JsonError, JsonView, ReadError, UsageError } from '#analysis';
-import { addressPrefixOf } from '../shared/blocks.js';
-import { ANY, type Path } from '../shared/value-paths.js';
+import { addressPrefixOf, ANY, cached, JsonError, JsonView, type Path, ReadError, UsageError } from '#analysis';
 
 export interface Options {
   /** The path of a file with the output of `terraform providers schema -json`. */

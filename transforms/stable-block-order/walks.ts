@@ -1,10 +1,19 @@
-import type { Attribute, Block, Expression, Node, Reference } from 'tf-codemod';
-import { type ast, cached, rootOf } from '#analysis';
-import { argumentOf, repetitionOf } from '../shared/blocks.js';
-import { behindLocals, isReference } from '../shared/expressions.js';
-import { PASSING_FUNCTIONS } from '../shared/passing-functions.js';
-import { stepsAfterAddress } from '../shared/traversals.js';
-import { ANY, type Path, pathThrough, withinElement, withinProperty } from '../shared/value-paths.js';
+import type { Attribute, Block, Call, Expression, Node, Reference } from 'tf-codemod';
+import {
+  ANY,
+  argumentOf,
+  argumentsBehind,
+  type ast,
+  behindLocals,
+  cached,
+  type Path,
+  pathThrough,
+  repetitionOf,
+  rootOf,
+  withinElement,
+  withinProperty,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { isSorted, isToggle, kindsOf } from './collections.js';
 import { type Pin, pinAt } from './pinned-form.js';
 
@@ -144,10 +153,11 @@ function followCall(demand: Demand, call: ast.Call): Found[] {
     // In a reversed list, a key that is added at the end comes first.
     if (call.name === 'reverse' || call.name === 'zipmap') return [];
   }
-  return (PASSING_FUNCTIONS.get(call.name)?.(args, path) ?? []).flatMap(([argument, within]) => {
-    if (!argument) return [];
-    return { ...demand, node: argument, path: call.expands && argument === args.at(-1) ? [ANY, ...within] : within };
-  });
+  return (argumentsBehind(node as Call, path) ?? []).map(([argument, within]) => ({
+    ...demand,
+    node: argument,
+    path: within,
+  }));
 }
 
 /** The map of `keys(map)`, written in place or in a local value. */
@@ -163,14 +173,14 @@ function sorting(call: Expression, argument: Expression): Found[] {
 
 function followTraversal(demand: Demand): Found[] {
   const { node, path, depth } = demand;
-  const steps = stepsAfterAddress(node);
+  const steps = 'steps' in node ? node.steps : [];
   const from = (within: Path, reach: Demand['depth']): Demand[] =>
     startsOf(node, within).map(([start, rest]) => ({ ...demand, node: start, path: rest, depth: reach }));
-  const splat = steps.findIndex(({ kind }) => kind === 'splat-step');
-  if (splat < 0 || path.length > 0) return from(pathThrough(node, steps, path), depth);
+  const splat = steps.findIndex(({ kind }) => kind === 'splat');
+  if (splat < 0 || path.length > 0) return from(pathThrough(steps, path), depth);
   // A splat over a set would have to be rewritten together with its steps, so only lists are followed.
-  const own = from(pathThrough(node, steps.slice(0, splat), []), 'top').map((each) => ({ ...each, asList: false }));
-  return depth === 'top' ? own : [...own, ...from(pathThrough(node, steps, [ANY]), depth)];
+  const own = from(pathThrough(steps.slice(0, splat), []), 'top').map((each) => ({ ...each, asList: false }));
+  return depth === 'top' ? own : [...own, ...from(pathThrough(steps, [ANY]), depth)];
 }
 
 type Start = [Expression, Path];

@@ -1,9 +1,7 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, expressionOf } from '#analysis';
+import { type ast, expressionOf, freeName, isLate } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import type { ListCode } from '../shared/keys/item-origins.js';
-import { freeName } from '../shared/loop-names.js';
-import { isLate } from '../shared/values.js';
 import { clauseOver, comprehension, copy, isSameCode } from './code.js';
 import { isLiteralList, plainList, whole } from './collections.js';
 import { requireDistinctIds, sharedIds } from './distinct.js';

@@ -1,6 +1,15 @@
 import { type Code, type Expression, type Fragment, hcl, type Module, type Node, type Reference } from 'tf-codemod';
-import { addressesIn, type ast, type Edit, excerptSpan, render, replace, replaceSpan, rootOf } from '#analysis';
-import { freeName } from '../shared/loop-names.js';
+import {
+  addressesIn,
+  type ast,
+  type Edit,
+  excerptSpan,
+  freeName,
+  render,
+  replace,
+  replaceSpan,
+  rootOf,
+} from '#analysis';
 import { stepsOf } from '../shared/traversals.js';
 import type { Clause, Keyed } from './keyed.js';
 

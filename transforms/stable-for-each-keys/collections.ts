@@ -1,7 +1,6 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, textOf, type Value } from '#analysis';
+import { type ast, freeName, textOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { freeName } from '../shared/loop-names.js';
 import { clauseOverMap, comprehension, copy } from './code.js';
 import { identityIn } from './identity.js';
 import type { Clause, Entry, Keyed, Scope } from './keyed.js';

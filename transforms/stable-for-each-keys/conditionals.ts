@@ -1,6 +1,5 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, deepMarks, describeOrigins, stringValue, textOf, type Value } from '#analysis';
-import { isLate } from '../shared/values.js';
+import { type ast, deepMarks, describeOrigins, isLate, stringValue, textOf, type Value } from '#analysis';
 import { edited, prefixed, swap } from './code.js';
 import { Fingerprints } from './distinct.js';
 import { type Entry, isSequence, type Keyed, type Scope, under } from './keyed.js';

@@ -1,8 +1,7 @@
 // What reads one attribute of a local value or an output waits for all of it. A map of that attribute alone does not.
 import { type Block, type Expression, type Fragment, hcl, type Module } from 'tf-codemod';
-import { type ast, cached } from '#analysis';
+import { appendTo, type ast, cached } from '#analysis';
 import { dependenciesOf } from '../shared/expressions.js';
-import { appendTo } from '../shared/lists.js';
 
 /** The resources and module calls that the new code would no longer wait for, by module. */
 export class LostDependencies {

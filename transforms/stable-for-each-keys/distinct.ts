@@ -1,6 +1,15 @@
 import type { Node } from 'tf-codemod';
-import { gateOf, type ast, deepMarks, originsOf, textOf, type Value, whereIs } from '#analysis';
-import { areDistinctKeys, isLate } from '../shared/values.js';
+import {
+  areDistinctKeys,
+  type ast,
+  deepMarks,
+  gateOf,
+  isLate,
+  originsOf,
+  textOf,
+  type Value,
+  whereIs,
+} from '#analysis';
 import type { Entry, Keyed } from './keyed.js';
 import { keysCollide, refused, untraceable } from './refusals.js';
 import { attributeStep, follow, type Turn } from './turns.js';

@@ -1,9 +1,7 @@
 import { type Attribute, type Block, type Expression, hcl, type Reference } from 'tf-codemod';
-import { type ast, textOf, type Value } from '#analysis';
-import { forEachOf } from '../shared/blocks.js';
-import { callOn, isReference, localValue, propertyOf } from '../shared/expressions.js';
+import { type ast, callOn, forEachOf, hasLateKeys, localValue, propertyOf, textOf, type Value } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { stepsAfterAddress, stepsOf, usesOfName } from '../shared/traversals.js';
-import { hasLateKeys } from '../shared/values.js';
 import { addressOf, copy, isSameCode } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { areNamed } from './identity.js';

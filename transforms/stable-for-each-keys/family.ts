@@ -1,7 +1,6 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
-import { forEachOf } from '../shared/blocks.js';
+import { forEachOf, mentions } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { mentions } from '../shared/traversals.js';
 import { isSameCode } from './code.js';
 
 /** Blocks that have the same keys and refer to one another, and so get their new keys together. */

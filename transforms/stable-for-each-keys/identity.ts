@@ -1,9 +1,8 @@
 import type { Fragment } from 'tf-codemod';
-import { expressionOf, type Value } from '#analysis';
+import { expressionOf, hasLateKeys, type Value } from '#analysis';
 import { chooseKey } from '../shared/keys/choose.js';
 import type { ListCode } from '../shared/keys/item-origins.js';
 import { type KeyRule, keyOf } from '../shared/keys/rule.js';
-import { hasLateKeys } from '../shared/values.js';
 import { bind, type Turn, valueIn } from './turns.js';
 import { isList, isSetValue, pairsOf } from './values.js';
 

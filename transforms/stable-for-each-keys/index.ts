@@ -7,9 +7,7 @@ import {
   type Fragment,
   hcl,
 } from 'tf-codemod';
-import { EXPRESSION_SYNTAX, expressionOf, whereIs } from '#analysis';
-import { forEachOf } from '../shared/blocks.js';
-import { isLate } from '../shared/values.js';
+import { EXPRESSION_SYNTAX, expressionOf, forEachOf, isLate, whereIs } from '#analysis';
 import { isSameCode, resourcesNamedBy } from './code.js';
 import { requireUsableKeys } from './distinct.js';
 import { familyOf } from './family.js';

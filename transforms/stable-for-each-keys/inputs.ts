@@ -1,7 +1,5 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { libraryRefusal, textOf, type Value } from '#analysis';
-import { callOn, propertyOf } from '../shared/expressions.js';
-import { whyLibrary } from '../shared/modules.js';
+import { callOn, libraryRefusal, propertyOf, textOf, type Value, whyLibrary } from '#analysis';
 import { copy, isSameCode } from './code.js';
 import { entriesOf } from './collections.js';
 import { requireDistinctIds } from './distinct.js';

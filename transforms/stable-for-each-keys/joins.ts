@@ -1,6 +1,5 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { stringValue, tupleValue } from '#analysis';
-import { isLate } from '../shared/values.js';
+import { isLate, stringValue, tupleValue } from '#analysis';
 import { clauseOver, comprehension, fitsOneLine, head, prefixed } from './code.js';
 import { type Clause, isSequence, type Keyed, type Scope, under } from './keyed.js';
 import { distinctNames, namesFor } from './names.js';

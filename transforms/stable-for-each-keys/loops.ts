@@ -1,9 +1,20 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, deepMarks, describeOrigins, type Edit, isInside, rootOf, type Value } from '#analysis';
+import {
+  type ast,
+  deepMarks,
+  describeOrigins,
+  type Edit,
+  freeName,
+  hasLateKeys,
+  isInside,
+  isLate,
+  mentions,
+  rootOf,
+  traversalsIn,
+  type Value,
+} from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { freeName } from '../shared/loop-names.js';
-import { mentions, stepsOf, traversalsIn, usesOfName } from '../shared/traversals.js';
-import { hasLateKeys, isLate } from '../shared/values.js';
+import { stepsOf, usesOfName } from '../shared/traversals.js';
 import { copy, edited, head, lineAt, prefixed, swap, swapSpan, withSteps } from './code.js';
 import { isLiteralList, plainList, whole } from './collections.js';
 import { traitsOf } from './distinct.js';

@@ -1,8 +1,18 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, commentsIn, type Edit, isInside, joinMarks, rootOf, type Value } from '#analysis';
+import {
+  type ast,
+  commentsIn,
+  type Edit,
+  isInside,
+  isLate,
+  joinMarks,
+  mentions,
+  rootOf,
+  traversalsIn,
+  type Value,
+} from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { mentions, stepsOf, traversalsIn } from '../shared/traversals.js';
-import { isLate } from '../shared/values.js';
+import { stepsOf } from '../shared/traversals.js';
 import { copy, edited, isSameCode, prefixed, swap, upTo, withSteps } from './code.js';
 import { isSequence, type Keyed, type OldKey } from './keyed.js';
 import { type Loop, type Pass, traitsIn } from './loops.js';

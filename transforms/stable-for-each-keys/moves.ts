@@ -2,6 +2,7 @@ import type { Block, Change, Refusal } from 'tf-codemod';
 import {
   gateOf,
   type InstanceMoves,
+  isLate,
   joinAddress,
   keySuffix,
   type Marks,
@@ -16,7 +17,6 @@ import {
   unseenCallers,
   whereIs,
 } from '#analysis';
-import { isLate } from '../shared/values.js';
 import { sharedIds } from './distinct.js';
 import { type Entry, type Keyed, oldKeyIn } from './keyed.js';
 import { isKeyedByIds } from './sites.js';

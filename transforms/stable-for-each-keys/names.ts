@@ -1,7 +1,6 @@
 import type { Block, Expression, Node, Reference } from 'tf-codemod';
-import type { ast } from '#analysis';
+import { type ast, singular } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { singular } from '../shared/loop-names.js';
 import { stepsOf } from '../shared/traversals.js';
 import type { Keyed } from './keyed.js';
 import { keysCollide } from './refusals.js';

@@ -1,10 +1,8 @@
 import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import type { ast } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
+import { type ast, hasLateKeys, isLate, repetitionOf } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import type { ListCode } from '../shared/keys/item-origins.js';
 import { stepsOf } from '../shared/traversals.js';
-import { hasLateKeys, isLate } from '../shared/values.js';
 import { addressOf, clauseOver, clauseOverMap, comprehension, prefixed, upTo } from './code.js';
 import { entriesOf, plainList, stableMap } from './collections.js';
 import { keyedLists } from './elements.js';

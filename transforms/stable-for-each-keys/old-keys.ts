@@ -1,7 +1,5 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
-import { addTo, cached, typeOf } from '#analysis';
-import { forEachOf } from '../shared/blocks.js';
-import { ignores } from '../shared/ignore-changes.js';
+import { addTo, cached, forEachOf, ignores, typeOf } from '#analysis';
 import { clauseOverMap, comprehension, isSameCode, variableNamesIn } from './code.js';
 import { type Family, keySourceOf } from './family.js';
 import { type Keyed, type OldKey, oldKeyIn } from './keyed.js';

@@ -1,7 +1,6 @@
 import type { Attribute, Block, Expression, Node } from 'tf-codemod';
-import type { ast } from '#analysis';
-import { callOn, isReference } from '../shared/expressions.js';
-import { mentions } from '../shared/traversals.js';
+import { type ast, callOn, mentions } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 
 /** These give the same result whatever the order of their list. */
 const UNORDERED = /^(length|toset|sort|contains|alltrue|anytrue|sum|one|min|max|setunion|setintersection|setsubtract)$/;

@@ -1,6 +1,5 @@
 import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, guardNewOutput, textOf, type Value } from '#analysis';
-import { repetitionOf } from '../shared/blocks.js';
+import { type ast, guardNewOutput, repetitionOf, textOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
 import { copy, isSameCode, stepsBefore, upTo } from './code.js';

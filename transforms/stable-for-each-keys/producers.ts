@@ -1,19 +1,22 @@
 import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import {
   addressesIn,
+  argumentOf,
   type ast,
+  branchesOf,
   compareWithState,
+  forEachOf,
+  freeName,
+  hasLateKeys,
   isSwitch,
+  localValue,
   type ModuleInstance,
   noAgreement,
   siteRefusal,
   textOf,
   type Value,
 } from '#analysis';
-import { argumentOf, forEachOf } from '../shared/blocks.js';
-import { branchesOf, isReference, localValue } from '../shared/expressions.js';
-import { freeName } from '../shared/loop-names.js';
-import { hasLateKeys } from '../shared/values.js';
+import { isReference } from '../shared/expressions.js';
 import { addressOf, clauseOver, clauseOverMap, comprehension, copy, isSameCode, withSteps } from './code.js';
 import { entriesOf, stableMap } from './collections.js';
 import { traitsOf } from './distinct.js';

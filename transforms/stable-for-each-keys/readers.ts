@@ -1,9 +1,7 @@
 import { type Block, type Change, type Expression, hcl, type Node, type Reference } from 'tf-codemod';
-import { type ast, textOf } from '#analysis';
-import { forEachOf, isDependency } from '../shared/blocks.js';
+import { type ast, forEachOf, isDependency, isLate, textOf, traversalsIn, valuesOf } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { stepsOf, traversalsIn, usesOfName } from '../shared/traversals.js';
-import { isLate, valuesOf } from '../shared/values.js';
+import { stepsOf, usesOfName } from '../shared/traversals.js';
 import { fileAndLine } from '../shared/wording.js';
 import { resourcesNamedBy, substitute, withSteps } from './code.js';
 import { Fingerprints } from './distinct.js';

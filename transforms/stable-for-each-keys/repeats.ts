@@ -1,13 +1,25 @@
 // A set makes one instance of an id that comes up twice. That today's ids differ proves nothing, so this looks at how
 // the code picks them.
 import type { Block, Expression, Reference } from 'tf-codemod';
-import { addressesIn, addTo, type ast, attributeOf, isInside, isSwitch, typeOf, type Value } from '#analysis';
-import { argumentOf, forEachOf, repetitionOf } from '../shared/blocks.js';
-import { behindLocals, isReference } from '../shared/expressions.js';
+import {
+  addressesIn,
+  addTo,
+  argumentOf,
+  type ast,
+  attributeOf,
+  behindLocals,
+  forEachOf,
+  isInside,
+  isLate,
+  isSwitch,
+  repetitionOf,
+  traversalsIn,
+  typeOf,
+  type Value,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { chooseKey } from '../shared/keys/choose.js';
 import { itemOrigins, type ListCode, type LoopRead, PICKED, type ResourceRead } from '../shared/keys/item-origins.js';
-import { traversalsIn } from '../shared/traversals.js';
-import { isLate } from '../shared/values.js';
 import { isSharedAttribute } from './distinct.js';
 import { turnsAt, valueIn } from './turns.js';
 import { isList, isMap, isSetValue, pairsOf } from './values.js';

@@ -1,8 +1,19 @@
 import type { Block, Expression, Module, Node } from 'tf-codemod';
-import { type ast, attributeIn, type Expansion, keysTimingOf, type ModuleInstance, originsOf } from '#analysis';
-import { behindLocals, isReference, localValue } from '../shared/expressions.js';
-import { repeatedBlocks } from '../shared/repeated-blocks.js';
-import { mentions, stepsOf, traversalsIn } from '../shared/traversals.js';
+import {
+  type ast,
+  attributeIn,
+  behindLocals,
+  type Expansion,
+  keysTimingOf,
+  localValue,
+  mentions,
+  type ModuleInstance,
+  originsOf,
+  repeatedBlocks,
+  traversalsIn,
+} from '#analysis';
+import { isReference } from '../shared/expressions.js';
+import { stepsOf } from '../shared/traversals.js';
 import { isGenerated } from './distinct.js';
 import { hasEarlyKeys } from './early-keys.js';
 import { isEmpty, unfiltered } from './unfiltered.js';

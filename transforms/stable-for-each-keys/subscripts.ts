@@ -1,9 +1,7 @@
 import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { type ast, expressionOf } from '#analysis';
-import { branchesOf, isReference } from '../shared/expressions.js';
-import { freeName } from '../shared/loop-names.js';
+import { type ast, branchesOf, expressionOf, freeName, hasLateKeys, isLate } from '#analysis';
+import { isReference } from '../shared/expressions.js';
 import { isClosed, stepsOf } from '../shared/traversals.js';
-import { hasLateKeys, isLate } from '../shared/values.js';
 import { comprehension, copy, edited, isSameCode, swap, upTo, withSteps } from './code.js';
 import type { Clause, Keyed, Scope } from './keyed.js';
 import { namesFor } from './names.js';

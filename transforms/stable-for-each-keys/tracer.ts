@@ -1,10 +1,20 @@
 import { type Block, type Change, type Expression, hcl, type Node } from 'tf-codemod';
-import { type ast, cached, deepMarks, describeOrigins, isInside, siteRefusal, type Value } from '#analysis';
-import { forEachOf, repetitionOf } from '../shared/blocks.js';
+import {
+  type ast,
+  cached,
+  deepMarks,
+  describeOrigins,
+  forEachOf,
+  hasLateKeys,
+  isInside,
+  isLate,
+  mayBeNull,
+  repetitionOf,
+  siteRefusal,
+  type Value,
+} from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { mayBeNull } from '../shared/sources.js';
 import { stepsOf } from '../shared/traversals.js';
-import { hasLateKeys, isLate } from '../shared/values.js';
 import { fileAndLine } from '../shared/wording.js';
 import { call, isListLike, tuple } from './calls.js';
 import { copy, stepsBefore, upTo, variableNamesIn } from './code.js';

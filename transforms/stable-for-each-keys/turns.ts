@@ -1,8 +1,15 @@
 import type { Expression } from 'tf-codemod';
-import { type ast, type Bindings, bindingsAt, type ModuleInstance, rootOf, type Value } from '#analysis';
-import { forEachOf } from '../shared/blocks.js';
+import {
+  type ast,
+  type Bindings,
+  bindingsAt,
+  forEachOf,
+  type ModuleInstance,
+  rootOf,
+  type Value,
+  withOpenInputs,
+} from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { withOpenInputs } from '../shared/modules.js';
 
 /** One evaluation of an expression: in an instance of its module, in one turn of the loops around it. */
 export interface Turn {

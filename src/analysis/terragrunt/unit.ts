@@ -84,6 +84,11 @@ export class Unit {
     return this.snapshot.display(this.path);
   }
 
+  /** The folder that Terragrunt copies for Terraform. A local module outside it is not found. */
+  get copiedFolder(): string {
+    return this.#targets.copiedFrom ?? this.#targets.only ?? this.filesDir;
+  }
+
   get variants(): readonly Variant[] {
     const { only, copiedFrom } = this.#targets;
     const download = only === undefined || only === this.filesDir ? undefined : { dir: only, top: copiedFrom ?? only };

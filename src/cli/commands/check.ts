@@ -1,6 +1,6 @@
 import { UsageError } from '../../model/usage-error.js';
 import { parseStrictly } from '../arguments.js';
-import { BUILT_INS } from '../built-ins.js';
+import { CHECKED } from '../built-ins.js';
 import { chosenOf, stepFrom } from '../chosen-transform.js';
 import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
 import { flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
@@ -17,8 +17,8 @@ import { reportLines } from '../reporters/sites.js';
 import { checkSummary } from '../reporters/summary.js';
 import { tuneForAnalysis } from '../tuning.js';
 
-const DEFINITIONS = [...BUILT_INS.values()].map(({ definition }) => definition);
-const TRANSFORMS = [...BUILT_INS.values()].map(chosenOf);
+const DEFINITIONS = CHECKED.map(({ definition }) => definition);
+const TRANSFORMS = CHECKED.map(chosenOf);
 
 const FLAGS = new Map([
   ...flagsOf({

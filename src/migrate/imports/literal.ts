@@ -9,7 +9,7 @@ import { joinAddress, keySuffix } from '../../values/address.js';
 import { deepMarks } from '../../values/marks.js';
 import { attributeOf } from '../../values/unknowns.js';
 import { doubtful, notKnown, secretAddress } from '../evidence.js';
-import type { ImportCommand, StateAttribute } from './commands.js';
+import type { ImportCommand, StateAttribute } from '../../tree/state-changes.js';
 import type { ImportTarget } from './target.js';
 import { isRefusal, type Refusal } from '../../tree/refusal.js';
 

@@ -2,9 +2,10 @@ import type { Deployment } from '../../analysis/deployment.js';
 import type { Feature } from '../../analysis/language-features.js';
 import type { ModuleInstance } from '../../analysis/module-instance.js';
 import type { Root } from '../../analysis/roots.js';
-import type { Code, Fragment } from '../../edit/fragment.js';
+import type { Fragment } from '../../edit/fragment.js';
+import type { ImportRequest } from '../../tree/state-changes.js';
 import { addTo, cached } from '../../model/groups.js';
-import type { Change, Declared } from '../../tree/change.js';
+import type { Change } from '../../tree/change.js';
 import { checkVersions, unaddressable, unreadableInputs, unseenCallers } from '../evidence.js';
 import { offLimitsRefusal } from '../../tree/guards.js';
 import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './blocks.js';
@@ -15,23 +16,6 @@ import { restsOnTainted } from './tainted.js';
 import { ImportTarget } from './target.js';
 import type { Module } from '../../tree/module.js';
 import { isRefusal, type Refusal } from '../../tree/refusal.js';
-
-/** How the target of an import is repeated. */
-export interface ImportOptions {
-  /** The target's `for_each`. The id may then read `each`. */
-  readonly forEach?: Code | undefined;
-  /** The target's `count`. The id may then read `count.index`. */
-  readonly count?: Code | undefined;
-  /** The target's `lifecycle.enabled`, under OpenTofu. */
-  readonly enabled?: Code | undefined;
-  /** @internal What `forEach` stands for, if it names a local value that the change adds. */
-  readonly forEachValue?: Code | undefined;
-}
-
-export interface ImportRequest extends ImportOptions {
-  readonly target: Declared;
-  readonly id: Fragment;
-}
 
 const AS_COMMANDS = 'pass --state-commands to get `import` commands instead';
 const BLOCKS: Feature = { name: 'import blocks', since: '1.5', otherwise: AS_COMMANDS };

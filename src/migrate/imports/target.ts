@@ -10,7 +10,7 @@ import { childrenOf } from '../../syntax/walk.js';
 import { deepMarks } from '../../values/marks.js';
 import type { Value } from '../../values/value.js';
 import type { Change, Declared } from '../../tree/change.js';
-import type { ImportRequest } from './place.js';
+import type { ImportRequest } from '../../tree/state-changes.js';
 
 /** New code, parsed so that it can be evaluated. */
 interface Parsed {

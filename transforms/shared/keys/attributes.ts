@@ -1,7 +1,6 @@
 // Which attributes of a list's objects make their key.
 import type { Block, Expression } from 'tf-codemod';
-import { type ast, textOf, typeOf, type Value } from '#analysis';
-import { valuesOf } from '../values.js';
+import { type ast, textOf, typeOf, type Value, valuesOf } from '#analysis';
 import type { LoopRead } from './item-origins.js';
 import type { Items, Part } from './parts.js';
 import {

@@ -1,12 +1,26 @@
 // How the code makes a list's items: what its values alone cannot show, because they are those of today's inputs.
-import type { Attribute, Block, Expression, Reference } from 'tf-codemod';
-import { type ast, cached, isInside, literalKey, rootOf } from '#analysis';
-import { argumentOf } from '../blocks.js';
-import { isReference, localOf } from '../expressions.js';
-import { PASSING_FUNCTIONS } from '../passing-functions.js';
-import { nameOfStep, stepsOf, traversalsIn } from '../traversals.js';
-import { ANY, FLAT, KEY, type Path, withinElement, withinProperty } from '../value-paths.js';
-import { type DeclaredType, declaredTypeAt } from './declared-types.js';
+import type { Attribute, Block, Call, Expression, Reference } from 'tf-codemod';
+import {
+  ANY,
+  argumentOf,
+  argumentsBehind,
+  type ast,
+  cached,
+  type DeclaredType,
+  declaredTypeAt,
+  FLAT,
+  isInside,
+  KEY,
+  literalKey,
+  localOf,
+  type Path,
+  rootOf,
+  traversalsIn,
+  withinElement,
+  withinProperty,
+} from '#analysis';
+import { isReference } from '../expressions.js';
+import { nameOfStep, stepsOf } from '../traversals.js';
 
 /** A list in the code. Its `syntax` is that of `node`, or takes fewer or more steps from the same start. */
 export interface ListCode {
@@ -175,9 +189,9 @@ class Walk {
       if (typeof step !== 'string' || step === PICKED || property.name === step) this.add(property.value, rest, role);
   }
 
-  #call(node: Expression, { name, expands }: ast.Call, path: Path, outer: Role): void {
+  #call(node: Expression, { name }: ast.Call, path: Path, outer: Role): void {
     const args = [...node.elements()];
-    const passed = CHANGES_TEXT.test(name) ? undefined : PASSING_FUNCTIONS.get(name)?.(args, path);
+    const passed = CHANGES_TEXT.test(name) ? undefined : argumentsBehind(node as Call, path);
     const role = outer === 'exact' && DROPS_NULL.test(name) ? 'filtered' : outer;
     if (name === 'setproduct' && path.length > 1) return this.add(args[Number(path[1])], [ANY, ...path.slice(2)], role);
     if (!passed) return path.every(takesEach) ? this.#maker(node, role) : undefined;
@@ -185,7 +199,7 @@ class Walk {
     if (picksOne && args[1]) this.#loopOperands(args[1]);
     for (const [argument, within] of passed) {
       const inner = picksOne && argument === args[0] && within[0] === ANY ? [PICKED, ...within.slice(1)] : within;
-      this.add(argument, expands && argument === args.at(-1) ? [ANY, ...inner] : inner, role);
+      this.add(argument, inner, role);
     }
   }
 

@@ -1,10 +1,8 @@
 // What the code does with a list's items, which shows what they must be even while the list is empty.
 import type { Attribute, Block, Expression, Node } from 'tf-codemod';
-import { type ast, cached, iteratorOf, literalKey } from '#analysis';
+import { ANY, type ast, cached, type DeclaredType, declaredTypeAt, iteratorOf, literalKey } from '#analysis';
 import { isReference } from '../expressions.js';
 import { nameOfStep, stepsAfterAddress, stepsOf, usesOfName } from '../traversals.js';
-import { ANY } from '../value-paths.js';
-import { type DeclaredType, declaredTypeAt } from './declared-types.js';
 import type { ListCode } from './item-origins.js';
 import { isPlural, stemOf } from './vocabulary.js';
 

@@ -5,6 +5,7 @@ import {
   cached,
   type Gate,
   gateOf,
+  isLate,
   namesSecret,
   takesSecret,
   textOf,
@@ -13,7 +14,6 @@ import {
   type Value,
 } from '#analysis';
 import { isReference } from '../expressions.js';
-import { isLate } from '../values.js';
 import { type ItemOrigins, itemOrigins, type ListCode } from './item-origins.js';
 import { type ItemRead, itemReads } from './item-reads.js';
 import { isPlural, namesDocument, namesName, namesScalar, namesText } from './vocabulary.js';

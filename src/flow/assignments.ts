@@ -1,0 +1,89 @@
+import type { Attribute } from '../tree/attribute.js';
+import type { Block } from '../tree/block.js';
+import type { Expression } from '../tree/expression.js';
+import type { File } from '../tree/file.js';
+import type { Module } from '../tree/module.js';
+import { testRunsOf } from '../tree/readers.js';
+
+/** A place that gives a variable a value. */
+export interface Assignment {
+  readonly attribute: Attribute;
+  /** The other modules that get the same line, and declare a variable of that name too. */
+  readonly alsoFor: readonly Module[];
+}
+
+/** Where the code sets a module's variable: in calls, variable files, Terragrunt's `inputs` and tests. It need not be declared. */
+export function assignmentsOf(module: Module, name: string): Assignment[] {
+  const inCalls = [...module.callers()].flatMap((call) =>
+    call.module.model
+      .declarations(call.address)
+      .flatMap((each) => call.module.nodeOf<Block>(each).attribute(name) ?? []),
+  );
+  const inFiles = [...module.variableFiles()].flatMap((file) => attributesIn(file, name));
+  const inUnits = [...module.terragruntFiles()].flatMap((file) =>
+    attributesIn(file, 'inputs').flatMap(({ value }) => inputsIn(value, name)),
+  );
+  const declares = (other: Module): boolean => other !== module && other.block(`var.${name}`) !== undefined;
+  return [
+    ...inCalls.map((attribute) => ({ attribute, alsoFor: [] })),
+    ...[...inFiles, ...inUnits].map((attribute) => ({
+      attribute,
+      alsoFor: modulesGiven(attribute.file).filter(declares),
+    })),
+    ...inTests(module, name).map((attribute) => ({
+      attribute,
+      alsoFor: modulesTestedWith(attribute).filter(declares),
+    })),
+  ];
+}
+
+function attributesIn(holder: File | Block, name: string): Attribute[] {
+  return holder.children.filter((child): child is Attribute => child.kind === 'attribute' && child.name === name);
+}
+
+/** The properties of the objects that make up an `inputs`, where those are written out in its file. */
+function inputsIn(value: Expression, name: string, seen: Set<Expression> = new Set()): Attribute[] {
+  const node = value.unwrapped;
+  if (seen.has(node)) return [];
+  seen.add(node);
+  if (node.kind === 'object') return [...node.properties().filter({ name })];
+  if (node.kind === 'conditional') return [node.whenTrue, node.whenFalse].flatMap((each) => inputsIn(each, name, seen));
+  if (node.kind === 'call') return node.name === 'merge' ? node.args.flatMap((each) => inputsIn(each, name, seen)) : [];
+  if (node.kind !== 'reference' || !node.address.startsWith('local.') || node.steps.length > 0) return [];
+  // A local value that other code reads too must keep its keys.
+  if (node.file.find('reference', { address: node.address }).length > 1) return [];
+  const local = node.file.find('local', { name: node.address.slice('local.'.length) }).first();
+  return local ? inputsIn(local.value, name, seen) : [];
+}
+
+/** The modules whose roots read a variable file or a Terragrunt file. */
+function modulesGiven({ module: { analysis, session }, model }: File): Module[] {
+  const { project, roots } = analysis;
+  const dirs = [...project.inside.modules, ...project.surroundings.modules];
+  const deployed = dirs
+    .flatMap((dir) => project.moduleAt(dir) ?? [])
+    .filter((each) => roots.of(each).length > 0 || roots.presumed(each));
+  const reads = (other: Module): boolean =>
+    [...other.variableFiles(), ...other.terragruntFiles()].some((file) => file.model.source === model.source);
+  return deployed.map((each) => session.moduleOf(each)).filter(reads);
+}
+
+/** The lines of `variables` blocks in the runs that test a module, and at the top of their files. */
+function inTests(module: Module, name: string): Attribute[] {
+  const runs = testRunsOf(module.analysis.project, module.model).map((run) => module.nodeOf<Block>(run));
+  const holders = new Set([...runs, ...runs.map(({ file }) => file)]);
+  return [...holders]
+    .flatMap((holder) =>
+      holder.children.filter((child): child is Block => child.kind === 'block' && child.keyword === 'variables'),
+    )
+    .flatMap((variables) => attributesIn(variables, name));
+}
+
+/** A line at the top of a test file holds for each of its runs, whichever module that tests. */
+function modulesTestedWith({ file, top, module: { analysis, session } }: Attribute): Module[] {
+  if (top?.keyword === 'run') return [];
+  const { project } = analysis;
+  return project.modules
+    .filter((each) => testRunsOf(project, each).some((run) => run.file === file.model))
+    .map((each) => session.moduleOf(each));
+}

@@ -1,0 +1,129 @@
+// The one table of what Terraform's functions keep of their arguments. Nothing may be assumed of a function that it lacks.
+import type { AnyNode } from '../tree/node.js';
+
+/** Which parts of the arguments are in the result, unchanged. */
+export type Passing =
+  /** The first argument, or any one of them, or for `merge` their entries under the same keys. */
+  | 'first'
+  | 'any'
+  /** The elements of the first argument, or of all, perhaps at other positions. */
+  | 'elements'
+  | 'all-elements'
+  /** The elements at any depth of nested lists. */
+  | 'flattened'
+  /** One element of the first argument, which the second picks. A third stands in where there is none. */
+  | 'one-element'
+  /** Each argument, as an element. */
+  | 'arguments'
+  /** The keys of a map, as elements. */
+  | 'keys'
+  /** The elements of the first argument as keys, and those of the second as their values. */
+  | 'entries'
+  /** Lists that hold one element of each argument, or some elements of the first. */
+  | 'product'
+  | 'chunks'
+  /** Texts that are joined into one, or parted again. */
+  | 'joined'
+  | 'split';
+
+export interface FunctionFacts {
+  readonly passes?: Passing;
+  /**
+   * What becomes of the order of a list that it is given. `keeps`: the result has its elements in that order, or in one
+   * that follows from it. `ignores`: any order gives the same result. `picks`: it takes elements by position.
+   * `pairs`: it pairs them by position with those of another list. `prints`: it writes them into a text.
+   */
+  readonly order?: 'keeps' | 'ignores' | 'picks' | 'pairs' | 'prints';
+  /** The result has each element of its one collection under the same key or position. */
+  readonly keepsKeys?: boolean;
+  /** Its one collection gives an empty result if it is empty. */
+  readonly keepsEmpty?: boolean;
+  /** The kind of its result, where that does not depend on the arguments. A tuple counts as a list, and an object as a map. */
+  readonly gives?: 'list' | 'set' | 'map' | 'string' | 'number' | 'bool';
+  /** What its main argument must be. `any-collection` never fails on a list, set or map that is not null. */
+  readonly takes?: 'any-collection' | 'strings' | 'scalars';
+  /** `keeps`: null gives null. `drops`: it leaves nulls out. `finds`: it may find one in data. Any other never gives null. */
+  readonly nulls?: 'keeps' | 'drops' | 'finds';
+  /** It reads only the size or the keys of a collection, or whether there is a value at all, and no element. */
+  readonly readsNoElement?: boolean;
+}
+
+const KEEPS_ALL = { keepsKeys: true, keepsEmpty: true } as const;
+
+const TABLE: [names: string, facts: FunctionFacts][] = [
+  ['tolist', { passes: 'first', order: 'keeps', ...KEEPS_ALL, gives: 'list', takes: 'any-collection', nulls: 'keeps' }],
+  ['tomap', { passes: 'first', ...KEEPS_ALL, gives: 'map', nulls: 'keeps' }],
+  [
+    'toset',
+    { passes: 'elements', order: 'ignores', keepsEmpty: true, gives: 'set', takes: 'any-collection', nulls: 'keeps' },
+  ],
+  ['tostring', { passes: 'first', gives: 'string', takes: 'scalars', nulls: 'keeps' }],
+  ['tonumber', { gives: 'number', takes: 'scalars', nulls: 'keeps' }],
+  ['tobool', { gives: 'bool', nulls: 'keeps' }],
+  ['sensitive nonsensitive', { passes: 'first', order: 'keeps', ...KEEPS_ALL, nulls: 'keeps' }],
+  ['try', { passes: 'any', order: 'keeps', nulls: 'keeps' }],
+  ['coalesce', { passes: 'any', order: 'keeps', nulls: 'drops' }],
+  ['coalescelist', { passes: 'any', order: 'keeps', gives: 'list' }],
+  ['merge', { passes: 'any', gives: 'map', takes: 'any-collection' }],
+
+  ['concat', { passes: 'all-elements', order: 'keeps', gives: 'list', takes: 'any-collection' }],
+  ['list', { passes: 'arguments', gives: 'list' }],
+  ['distinct', { passes: 'elements', order: 'keeps', keepsEmpty: true, gives: 'list', takes: 'any-collection' }],
+  [
+    'compact',
+    { passes: 'elements', order: 'keeps', keepsEmpty: true, gives: 'list', takes: 'strings', nulls: 'drops' },
+  ],
+  ['reverse', { passes: 'elements', order: 'keeps', keepsEmpty: true, gives: 'list' }],
+  ['sort', { passes: 'elements', order: 'ignores', keepsEmpty: true, gives: 'list', takes: 'strings' }],
+  ['slice', { passes: 'elements', order: 'picks', gives: 'list' }],
+  ['flatten', { passes: 'flattened', order: 'keeps', keepsEmpty: true, gives: 'list' }],
+  ['chunklist', { passes: 'chunks', order: 'keeps', gives: 'list' }],
+  // Of lists it gives a list in their order. Only if an argument is a set does it give a set.
+  ['setproduct', { passes: 'product', order: 'keeps' }],
+  ['setunion', { passes: 'all-elements', order: 'ignores', gives: 'set' }],
+  ['setintersection setsubtract', { passes: 'elements', order: 'ignores', gives: 'set' }],
+  ['matchkeys', { passes: 'elements', order: 'pairs', gives: 'list' }],
+  ['range', { gives: 'list' }],
+  ['fileset', { gives: 'set', takes: 'scalars' }],
+
+  ['values', { passes: 'elements', keepsEmpty: true, gives: 'list', takes: 'any-collection' }],
+  ['keys', { passes: 'keys', keepsEmpty: true, gives: 'list', takes: 'any-collection', readsNoElement: true }],
+  ['zipmap', { passes: 'entries', order: 'pairs', gives: 'map' }],
+
+  ['element', { passes: 'one-element', order: 'picks', nulls: 'finds' }],
+  ['lookup', { passes: 'one-element', nulls: 'finds' }],
+  ['one', { passes: 'one-element', order: 'ignores', nulls: 'finds' }],
+  ['index', { order: 'picks', gives: 'number' }],
+
+  ['length', { order: 'ignores', gives: 'number', takes: 'any-collection', readsNoElement: true }],
+  ['can issensitive', { order: 'ignores', gives: 'bool', readsNoElement: true }],
+  ['contains alltrue anytrue', { order: 'ignores', gives: 'bool' }],
+  ['sum min max', { order: 'ignores', gives: 'number' }],
+  ['floor ceil abs', { gives: 'number' }],
+
+  // Ids joined into one string and split again are how older code passes a list, or the one id of an optional resource.
+  ['join', { passes: 'joined', order: 'prints', gives: 'string', takes: 'strings' }],
+  ['split', { passes: 'split', gives: 'list', takes: 'scalars' }],
+  ['formatlist', { order: 'pairs', gives: 'list' }],
+  ['format jsonencode yamlencode templatefile templatestring', { order: 'prints', gives: 'string' }],
+  ['jsondecode yamldecode', { nulls: 'finds' }],
+  ['trimspace', { passes: 'first', gives: 'string', takes: 'scalars' }],
+  ['lower upper title trim trimprefix trimsuffix chomp replace substr', { gives: 'string', takes: 'scalars' }],
+  [
+    'basename dirname file filebase64 filemd5 filesha1 filesha256 filebase64sha256',
+    { gives: 'string', takes: 'scalars' },
+  ],
+  ['cidrhost cidrnetmask cidrsubnet md5 sha1 sha256 sha512', { gives: 'string', takes: 'scalars' }],
+  ['cidrsubnets regexall', { gives: 'list', takes: 'scalars' }],
+  ['regex', { takes: 'scalars' }],
+  ['startswith endswith strcontains fileexists', { gives: 'bool', takes: 'scalars' }],
+];
+
+const FACTS = new Map(TABLE.flatMap(([names, facts]) => names.split(' ').map((name) => [name, facts] as const)));
+
+const NO_FACTS: FunctionFacts = {};
+
+/** What is known of the function that a node calls. Of any other node, nothing is. */
+export function factsOf(node: AnyNode | undefined): FunctionFacts {
+  return (node?.kind === 'call' && FACTS.get(node.name)) || NO_FACTS;
+}

@@ -1,0 +1,30 @@
+import type { Expression } from '../tree/expression.js';
+import { originsOf } from '../values/marks.js';
+import { keysTimingOf, timingOf } from '../values/unknowns.js';
+import type { Marks, Value } from '../values/value.js';
+import { textOf } from '../values/convert.js';
+
+/** What an expression gives in every instance of its module. */
+export function valuesOf(expression: Expression): Value[] {
+  return expression.module.instances.flatMap((instance) => expression.valuesIn(instance));
+}
+
+/** Whether Terraform may learn any of it only after apply. */
+export function isLate(value: Value): boolean {
+  return (timingOf(value) ?? 'plan') !== 'plan';
+}
+
+export function hasLateKeys(value: Value): boolean {
+  return (keysTimingOf(value) ?? 'plan') !== 'plan';
+}
+
+/** Whether Terraform would report an error for what has these marks. */
+export function isInvalid(marks: Marks): boolean {
+  return originsOf([marks]).some(({ kind }) => kind === 'invalid');
+}
+
+/** Whether they would make distinct keys, as far as we know them. */
+export function areDistinctKeys(values: readonly Value[]): boolean {
+  const texts = values.flatMap((value) => textOf(value) ?? []);
+  return new Set(texts).size === texts.length;
+}

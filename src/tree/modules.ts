@@ -1,0 +1,23 @@
+import type { Block } from './block.js';
+import type { Module } from './module.js';
+import type { ModuleInstance } from '../analysis/module-instance.js';
+
+/** A module and those that call it, directly or through others. */
+export function withCallers({ analysis, model, session }: Module): Module[] {
+  return Array.from(analysis.project.withCallers(model), (each) => session.moduleOf(each));
+}
+
+/** Why a module may have callers out of sight, for a sentence; undefined if it cannot. */
+export function whyLibrary({ analysis, model }: Module): string | undefined {
+  return analysis.roots.whyLibrary(model);
+}
+
+/** The module with its inputs unknown, which shows what holds for every caller. */
+export function withOpenInputs({ analysis, model }: Module): ModuleInstance {
+  return analysis.alone(model);
+}
+
+/** A module's top-level blocks with one keyword. Unlike `find`, it also gives those in override files. */
+export function topLevelBlocks(module: Module, keyword: string): Block[] {
+  return module.model.blocks(keyword).map((each) => module.nodeOf<Block>(each));
+}

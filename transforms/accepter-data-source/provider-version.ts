@@ -1,5 +1,5 @@
 import type { Module, Refusal } from 'tf-codemod';
-import { awsConstraintBelow } from '../shared/aws-release.js';
+import { awsConstraintBelow } from '../aws/aws-release.js';
 import { withCallers } from '#analysis';
 import { fileAndLine } from '../shared/wording.js';
 import { LOOKUP } from './names.js';

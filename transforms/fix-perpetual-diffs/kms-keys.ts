@@ -11,8 +11,8 @@ import {
   type Source,
   sourcesOf,
 } from '#analysis';
-import { type IdKind, kindOf } from '../shared/id-kinds.js';
-import { arriving } from '../shared/misfiled.js';
+import { type IdKind, kindOf } from '../aws/id-kinds.js';
+import { arriving } from '../aws/misfiled.js';
 import { stepsOf } from '../shared/traversals.js';
 import { describeSource, fileAndLine } from '../shared/wording.js';
 import type { Check } from './finding.js';

@@ -11,8 +11,8 @@ import {
   valuesOf,
 } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { kindOf } from '../shared/id-kinds.js';
-import { refileAtSource } from '../shared/passed-routes.js';
+import { kindOf } from '../aws/id-kinds.js';
+import { refileAtSource } from '../aws/passed-routes.js';
 import {
   argumentFor,
   DESTINATIONS,
@@ -23,7 +23,7 @@ import {
   rejectedPair,
   routeTargetName,
   TARGET_ARGUMENTS,
-} from '../shared/route-targets.js';
+} from '../aws/route-targets.js';
 import { describeSource } from '../shared/wording.js';
 import { combined, type Finding, isOwnArgument, redirectReaders } from './finding.js';
 

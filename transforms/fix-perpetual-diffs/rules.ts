@@ -1,7 +1,7 @@
 import type { Attribute, Block } from 'tf-codemod';
 import { contentOf } from '#analysis';
-import { ID_KINDS } from '../shared/id-kinds.js';
-import { TARGET_ARGUMENTS } from '../shared/route-targets.js';
+import { ID_KINDS } from '../aws/id-kinds.js';
+import { TARGET_ARGUMENTS } from '../aws/route-targets.js';
 import type { Check, Finding } from './finding.js';
 import { needsKeyArn } from './kms-keys.js';
 import { routeObjects, routeTarget } from './routes.js';

@@ -11,8 +11,8 @@ import {
   stopIgnoring,
 } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { ID_KINDS, kindOf } from '../shared/id-kinds.js';
-import { rightName } from '../shared/misfiled.js';
+import { ID_KINDS, kindOf } from '../aws/id-kinds.js';
+import { rightName } from '../aws/misfiled.js';
 import { type Check, redirectReaders } from './finding.js';
 
 const GIVES_LIST = /^(concat|compact|flatten|distinct|tolist|split|values|sort|list)$/;

@@ -1,7 +1,7 @@
 import { type Attribute, type Expression, type Fragment, hcl, type Refusal } from 'tf-codemod';
 import { attributeOf, copyOf, isInside, isRefusal, listed, nullValue, type Substitute, type Value } from '#analysis';
-import { refileAtSource } from '../shared/passed-routes.js';
-import { DESTINATIONS, isUnset, routeTargetName } from '../shared/route-targets.js';
+import { refileAtSource } from '../aws/passed-routes.js';
+import { DESTINATIONS, isUnset, routeTargetName } from '../aws/route-targets.js';
 import { blanksIn, dataIn, isBlank, mayBeEmptyText, withoutBlanks } from './blanks.js';
 import { malformed, type Route } from './routes.js';
 import type { Turn } from './turns.js';

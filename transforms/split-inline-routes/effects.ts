@@ -1,5 +1,5 @@
 import type { Block, Change, Declared } from 'tf-codemod';
-import { DESTINATIONS, routeTargetName } from '../shared/route-targets.js';
+import { DESTINATIONS, routeTargetName } from '../aws/route-targets.js';
 import { TARGETS } from './arguments.js';
 import type { Study } from './study.js';
 import { NEEDS_ONLY_THE_TABLE } from './waiters.js';

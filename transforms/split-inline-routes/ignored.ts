@@ -1,8 +1,8 @@
 // A table that ignores changes to its routes may hold other routes than its code says.
 import { type Block, type Fragment, hcl, type Refusal } from 'tf-codemod';
 import { attributeOf, joinAddress, multilineList, textOf, type Value, whereIs } from '#analysis';
-import { rootsBelowAws } from '../shared/aws-release.js';
-import { TARGET_ARGUMENTS } from '../shared/route-targets.js';
+import { rootsBelowAws } from '../aws/aws-release.js';
+import { TARGET_ARGUMENTS } from '../aws/route-targets.js';
 import { type Arguments, destinationOf } from './arguments.js';
 import type { Study } from './study.js';
 import { passesOf } from './turns.js';

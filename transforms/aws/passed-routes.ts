@@ -1,7 +1,7 @@
 import type { Attribute, Block, Expression } from 'tf-codemod';
 import { argumentOf, isOutput, isRefusal, otherReaders, type Source } from '#analysis';
 import { argumentFor, misfiledUnder, neighboursOf, routeTargetName } from './route-targets.js';
-import { stepsOf } from './traversals.js';
+import { stepsOf } from '../shared/traversals.js';
 
 /**
  * A route that hands on each target from a key or variable of the same name is right as it is. The fault is where the

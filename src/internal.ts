@@ -68,6 +68,8 @@ export { RESERVED_VARIABLES } from './model/validity.js';
 export { argumentAround, expectUpdateAt } from './refactor/expected-updates.js';
 export { isMovable, moveIntoModule } from './refactor/into-module/move.js';
 export { renameAll } from './refactor/move-block.js';
+export { addOutput, addVariable, existingName } from './refactor/pass-value.js';
+export { isSameCode } from './tree/same-code.js';
 export { alwaysHasValue, cannotFail, isEquality, isNeverNull, orEmpty } from './flow/any-input.js';
 export { argumentsBehind } from './flow/calls.js';
 export { type DeclaredType, declaredTypeAt } from './flow/declared-types.js';

@@ -1,3 +1,4 @@
+import { fileAndLine } from '../tree/refusal.js';
 import type { Attribute } from '../tree/attribute.js';
 import type { Block } from '../tree/block.js';
 import type { Expression } from '../tree/expression.js';
@@ -281,4 +282,12 @@ function deployedValues({ analysis, model }: Module, variable: Block, path: Path
       if (part.kind === 'null') return [{ kind: 'null', at: variable }];
       return part.kind === 'string' ? text(variable, part.value) : unknown(variable);
     });
+}
+
+/** Where a source is, for a sentence. It never holds a value. */
+export function describeSource(source: Source): string {
+  const { at, caller } = source;
+  if (caller) return `${caller.address} (${fileAndLine(caller)})`;
+  const what = source.kind === 'resource' ? source.at.address : at.top === at ? at.top.address : undefined;
+  return what === undefined ? fileAndLine(at) : `${what} (${fileAndLine(at)})`;
 }

@@ -25,3 +25,8 @@ export function listed(names: Iterable<string>, most: number = 3): string {
   const shown = all.length > most ? [...all.slice(0, most), `${all.length - most} more`] : all;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
 }
+
+/** Where a node is, for a sentence. */
+export function fileAndLine({ file, line }: Node): string {
+  return `${file.path}:${line}`;
+}

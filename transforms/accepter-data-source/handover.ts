@@ -8,9 +8,18 @@ import {
   type Reference,
   type Refusal,
 } from 'tf-codemod';
-import { argumentOf, cached, copyOf, enabledOf, guardNewOutput, localValue, render, unseenCallers } from '#analysis';
+import {
+  argumentOf,
+  cached,
+  copyOf,
+  enabledOf,
+  guardNewOutput,
+  localValue,
+  render,
+  unseenCallers,
+  fileAndLine,
+} from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { fileAndLine } from '../shared/wording.js';
 import { gatewaysOf } from './lookup.js';
 import { REQUESTER } from './names.js';
 import { codeOf, type Picked, pickedBy } from './picks.js';

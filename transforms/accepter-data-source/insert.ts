@@ -1,6 +1,5 @@
 import { type Block, type Change, type Fragment, hcl } from 'tf-codemod';
-import { copyOf, enabledOf, forEachOf, repetitionOf } from '#analysis';
-import { describeSource } from '../shared/wording.js';
+import { copyOf, enabledOf, forEachOf, repetitionOf, describeSource } from '#analysis';
 import type { Direct } from './faults.js';
 import { Handover } from './handover.js';
 import { dataBeside, type Gateways, gatewaysOf, lookupBeside } from './lookup.js';

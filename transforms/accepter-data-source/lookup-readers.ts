@@ -1,7 +1,6 @@
 import { type Block, type Change, type Expression, hcl, type Reference, type Refusal } from 'tf-codemod';
-import { expectUpdateAt, repetitionOf, sourcesOf } from '#analysis';
+import { expectUpdateAt, repetitionOf, sourcesOf, fileAndLine } from '#analysis';
 import { dependenciesOf, isReference } from '../shared/expressions.js';
-import { fileAndLine } from '../shared/wording.js';
 import { feeds, isHeldBy } from './dependencies.js';
 import { LOOKUP } from './names.js';
 import { isOwnKey, ownKeyOf, repetitionCode, switchCode } from './picks.js';

@@ -1,7 +1,6 @@
 import type { Module, Refusal } from 'tf-codemod';
 import { awsConstraintBelow } from '../aws/aws-release.js';
-import { withCallers } from '#analysis';
-import { fileAndLine } from '../shared/wording.js';
+import { withCallers, fileAndLine } from '#analysis';
 import { LOOKUP } from './names.js';
 
 const SINCE = '4.28';

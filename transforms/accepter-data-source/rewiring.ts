@@ -12,10 +12,10 @@ import {
   otherReaders,
   repetitionOf,
   sourcesOf,
+  fileAndLine,
 } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { stepsAfterAddress } from '../shared/traversals.js';
-import { fileAndLine } from '../shared/wording.js';
 import { Acceptance } from './acceptance.js';
 import { type Consumer, consumersOf } from './consumers.js';
 import { feeds } from './dependencies.js';

@@ -12,9 +12,9 @@ import {
   sourcesOf,
   valuesOf,
   whyLibrary,
+  describeSource,
 } from '#analysis';
 import { type IdKind, kindOf } from './id-kinds.js';
-import { describeSource } from '../shared/wording.js';
 
 /** The argument that a source's value belongs under; undefined if that is not known. */
 type Filing = (source: Source) => string | undefined;

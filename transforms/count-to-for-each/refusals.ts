@@ -1,6 +1,5 @@
 import type { Block, Node, Refusal } from 'tf-codemod';
-import { listed, type ModuleInstance, notKnown, quote, whereIs } from '#analysis';
-import { fileAndLine } from '../shared/wording.js';
+import { listed, type ModuleInstance, notKnown, quote, whereIs, fileAndLine } from '#analysis';
 import type { NoKey } from './key-rules.js';
 import type { List } from './lists.js';
 import type { Site } from './sites.js';

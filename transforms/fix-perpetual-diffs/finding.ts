@@ -1,7 +1,6 @@
 import type { Attribute, Block, Change, Context, Refusal } from 'tf-codemod';
-import { attributeReads, expectUpdateAt, ignores, isRefusal } from '#analysis';
+import { attributeReads, expectUpdateAt, ignores, isRefusal, fileAndLine } from '#analysis';
 import { nameOfStep } from '../shared/traversals.js';
-import { fileAndLine } from '../shared/wording.js';
 
 type Cure = (change: Change, context: Context<object>) => void;
 

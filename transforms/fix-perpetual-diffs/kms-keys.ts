@@ -10,11 +10,12 @@ import {
   otherReaders,
   type Source,
   sourcesOf,
+  describeSource,
+  fileAndLine,
 } from '#analysis';
 import { type IdKind, kindOf } from '../aws/id-kinds.js';
 import { arriving } from '../aws/misfiled.js';
 import { stepsOf } from '../shared/traversals.js';
-import { describeSource, fileAndLine } from '../shared/wording.js';
 import type { Check } from './finding.js';
 
 type KeySource = Extract<Source, { kind: 'resource' }>;

@@ -9,6 +9,7 @@ import {
   textOf,
   type Value,
   valuesOf,
+  describeSource,
 } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { kindOf } from '../aws/id-kinds.js';
@@ -24,7 +25,6 @@ import {
   routeTargetName,
   TARGET_ARGUMENTS,
 } from '../aws/route-targets.js';
-import { describeSource } from '../shared/wording.js';
 import { combined, type Finding, isOwnArgument, redirectReaders } from './finding.js';
 
 const KEEPS_OBJECTS = /^(concat|flatten|tolist|toset|distinct)$/;

@@ -1,9 +1,19 @@
 import type { Block, Expression, Node, Refusal } from 'tf-codemod';
-import { ANY, deepMarks, keysTimingOf, listed, notKnown, originsOf, textOf, timingOf, typeOf } from '#analysis';
+import {
+  ANY,
+  deepMarks,
+  keysTimingOf,
+  listed,
+  notKnown,
+  originsOf,
+  textOf,
+  timingOf,
+  typeOf,
+  fileAndLine,
+} from '#analysis';
 import { rootsBelowAws } from '../aws/aws-release.js';
 import { kindOf } from '../aws/id-kinds.js';
 import { misfiledUnder, REJECTED_DESTINATIONS, rejectedPair, TARGET_ARGUMENTS } from '../aws/route-targets.js';
-import { fileAndLine } from '../shared/wording.js';
 import { type Argument, type Arguments, valueOf } from './arguments.js';
 import { isBlank } from './blanks.js';
 import type { Gate } from './gates.js';

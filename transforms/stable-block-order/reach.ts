@@ -1,8 +1,7 @@
 // Who gets to see a pinned order. Code that does is shown to pair it with nothing that stays sorted; all other code
 // keeps the sorted order, in the local values that it reads today.
 import type { Attribute, Block, Expression, Node, Reference, Refusal } from 'tf-codemod';
-import { addTo, cached, repetitionOf, siteRefusal, type Value, valuesOf } from '#analysis';
-import { fileAndLine } from '../shared/wording.js';
+import { addTo, cached, repetitionOf, siteRefusal, type Value, valuesOf, fileAndLine } from '#analysis';
 import { turnsOf } from './deployed-keys.js';
 import { Flow, type Sighting } from './flow.js';
 import { relativesOf } from './related.js';

@@ -1,8 +1,7 @@
 import { type Block, type Change, type Expression, hcl, type Node, type Reference } from 'tf-codemod';
-import { type ast, forEachOf, isDependency, isLate, textOf, traversalsIn, valuesOf } from '#analysis';
+import { type ast, forEachOf, isDependency, isLate, textOf, traversalsIn, valuesOf, fileAndLine } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { stepsOf, usesOfName } from '../shared/traversals.js';
-import { fileAndLine } from '../shared/wording.js';
 import { resourcesNamedBy, substitute, withSteps } from './code.js';
 import { Fingerprints } from './distinct.js';
 import { type Family, keySourceOf } from './family.js';

@@ -12,10 +12,10 @@ import {
   repetitionOf,
   siteRefusal,
   type Value,
+  fileAndLine,
 } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { stepsOf } from '../shared/traversals.js';
-import { fileAndLine } from '../shared/wording.js';
 import { call, isListLike, tuple } from './calls.js';
 import { copy, stepsBefore, upTo, variableNamesIn } from './code.js';
 import { type CollectionCode, isLiteralList, plainList, stableMap } from './collections.js';

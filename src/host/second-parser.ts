@@ -2,7 +2,7 @@ import type { Block, Item } from '../syntax/ast.js';
 import { Source } from '../syntax/source.js';
 import { isObject } from '../verify/json.js';
 import { type Reading, reread } from './hcl2json.js';
-import type { FileWrite } from './writer.js';
+import type { FileWrite } from '../model/file-write.js';
 
 export interface Disagreement {
   readonly path: string;

@@ -16,16 +16,8 @@ import { journalsAffecting, leftoversAround, leftoversIn } from './leftovers.js'
 import { Lock } from './lock.js';
 import { foldersAbove, isWithin, resolveLinks } from './paths.js';
 import { holdingSignals } from './signals.js';
+import type { FileWrite } from '../model/file-write.js';
 import { causeOf, codeOf } from './system-errors.js';
-
-export interface FileWrite {
-  readonly path: string;
-  /** The text that was read; undefined for a file to create. */
-  readonly before: string | undefined;
-  readonly after: string;
-  /** For a created file. One that exists keeps its mode. */
-  readonly executable?: boolean;
-}
 
 export interface WriteHooks {
   /** Says why the write must stop, if it must. It is asked under the lock, just before the first file is replaced, and calls `keepLock` often. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Move } from '../tree/state-changes.js';
-import { canonical, Moves, withoutKeys } from './moves.js';
+import { canonical, withoutKeys } from '../values/address-text.js';
+import { Moves } from './moves.js';
 import { describeOmissions } from './omissions.js';
 import type { Plan, PlannedChange, ResourceChange } from './plan.js';
 import { marksAny, surpriseOf } from './surprises.js';

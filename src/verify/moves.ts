@@ -1,24 +1,5 @@
 import type { Move } from '../tree/state-changes.js';
-
-const STEP = /\["(?:[^"\\]|\\.)*"\]|\[\d+\]|\.?[^.[]+/gs;
-const ESCAPE = /\\u[\da-fA-F]{4}|\\U[\da-fA-F]{8}|\\.|\$\$\{|%%\{/gs;
-const CONTROLS = new Map([
-  ['n', '\n'],
-  ['r', '\r'],
-  ['t', '\t'],
-]);
-
-/** One spelling for each address, since a key can be escaped in several ways. */
-export function canonical(address: string): string {
-  return canonicalSteps(address).join('');
-}
-
-/** The address of the block that declares an instance. */
-export function withoutKeys(address: string): string {
-  return canonicalSteps(address)
-    .filter((step) => !step.startsWith('['))
-    .join('');
-}
+import { ADDRESS_STEP, canonical } from '../values/address-text.js';
 
 /** The moves that a rewrite declared, indexed by both ends. Their addresses are absolute. */
 export class Moves {
@@ -54,7 +35,7 @@ export class Moves {
 function matchesOf(address: string, moves: ReadonlyMap<string, Move>): { move: Move; rest: string }[] {
   const matches: { move: Move; rest: string }[] = [];
   let prefix = '';
-  for (const step of address.match(STEP) ?? []) {
+  for (const step of address.match(ADDRESS_STEP) ?? []) {
     prefix += step;
     const move = moves.get(prefix);
     const rest = address.slice(prefix.length);
@@ -63,16 +44,4 @@ function matchesOf(address: string, moves: ReadonlyMap<string, Move>): { move: M
     if (move && !(namesInstances && rest.startsWith('['))) matches.unshift({ move, rest });
   }
   return matches;
-}
-
-function canonicalSteps(address: string): string[] {
-  return (address.match(STEP) ?? []).map((step) =>
-    step.startsWith('["') ? `[${JSON.stringify(step.slice(2, -2).replace(ESCAPE, unescaped).normalize())}]` : step,
-  );
-}
-
-function unescaped(sequence: string): string {
-  const rest = sequence.slice(1);
-  if (!sequence.startsWith('\\')) return rest;
-  return rest.length > 1 ? String.fromCodePoint(Number.parseInt(rest.slice(1), 16)) : (CONTROLS.get(rest) ?? rest);
 }

@@ -3,7 +3,7 @@
 // even one that does not change, so each one that exists and has none was left out.
 import { joinAddress, keySuffix } from '../values/address.js';
 import { isCollection, type JsonObject, objectOf, objectsIn } from './json.js';
-import { canonical, withoutKeys } from './moves.js';
+import { canonical, withoutKeys } from '../values/address-text.js';
 
 /** What a partial plan does not cover. */
 export interface Omissions {

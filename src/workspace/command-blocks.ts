@@ -8,8 +8,9 @@ import { quote } from '../syntax/quote.js';
 import { formatAddress } from '../values/address.js';
 import { textOf } from '../values/convert.js';
 import { fromJson } from '../values/json.js';
-import { canonical, Moves } from '../verify/moves.js';
-import type { Effect } from './effects.js';
+import { canonical } from '../values/address-text.js';
+import { Moves } from '../verify/moves.js';
+import type { Effect } from '../migrate/effects.js';
 
 /**
  * Blocks that do what a deployment's script does, for the scratch copy alone: running the script would write state.

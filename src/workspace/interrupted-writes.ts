@@ -5,7 +5,7 @@ import { leftoversIn } from '../host/leftovers.js';
 import { foldersAbove, isWithin } from '../host/paths.js';
 import { isOwnLeftover } from '../model/file-names.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { shellWord } from './shell-word.js';
+import { shellWord } from '../migrate/shell-word.js';
 
 /** A problem at the journal of each write that has replaced only some of its files, in the folder or in code that was read for it. */
 export function interruptedWrites(snapshot: Snapshot): Problem[] {

@@ -10,9 +10,9 @@ import { addTo, cached } from '../model/groups.js';
 import { isAbsolute, pathIn, relativePath } from '../model/paths.js';
 import { originsOf } from '../values/marks.js';
 import { timingOf } from '../values/unknowns.js';
-import { freshLabel } from './labels.js';
-import { programOf, readsVariablesEarly } from './programs.js';
-import { shellWord } from './shell-word.js';
+import { freshLabel } from '../migrate/labels.js';
+import { programOf, readsVariablesEarly } from '../analysis/programs.js';
+import { shellWord } from '../migrate/shell-word.js';
 import { ownRootOf, typedFlags, workspaceOf } from './targets.js';
 
 export interface PlanCommand {

@@ -5,8 +5,9 @@ import type { PulledState } from '../analysis/options.js';
 import type { Outcome } from '../engine/runner.js';
 import { pullState, pullWorkspaces } from '../host/terraform.js';
 import type { Module } from '../model/module.js';
-import { programOf } from './programs.js';
-import { deploymentsReaching, ownRootOf, targetOf } from './targets.js';
+import { programOf } from '../analysis/programs.js';
+import { deploymentsReaching } from '../migrate/effects.js';
+import { ownRootOf, targetOf } from './targets.js';
 
 /**
  * Runs the steps, pulls the state of each root that reaches a site, and runs them again. A step that lands only with

@@ -5,8 +5,9 @@ import type { Deployment } from '../analysis/deployment.js';
 import { listOf } from '../analysis/options.js';
 import type { Site, SkippedSite } from '../engine/report.js';
 import type { Outcome } from '../engine/runner.js';
-import { shellWord } from './shell-word.js';
-import { deploymentsReaching, ownRootOf } from './targets.js';
+import { shellWord } from '../migrate/shell-word.js';
+import { deploymentsReaching } from '../migrate/effects.js';
+import { ownRootOf } from './targets.js';
 
 export function sitesWithStateHints(start: Analysis, outcomes: readonly Outcome[]): Site[] {
   const { project, snapshot } = start;

@@ -2,19 +2,11 @@ import { type CommandFlag, onlyForApply, unitFlags } from '../analysis/added-fla
 import type { Analysis } from '../analysis/analysis.js';
 import { backendOf } from '../analysis/backend.js';
 import type { Deployment } from '../analysis/deployment.js';
-import { OtherEnvironments } from '../analysis/other-environments.js';
 import type { Root } from '../analysis/roots.js';
 import type { Target } from '../host/target.js';
-import type { Module } from '../model/module.js';
 import { ancestorsOf, isWithin } from '../model/paths.js';
 import { planInputsOf } from './plan-inputs.js';
-import { readsVariablesEarly } from './programs.js';
-
-/** Terraform is not run in an excluded root, which is the way out for one that cannot be planned, such as an example. */
-export function deploymentsReaching(analysis: Analysis, module: Module): Deployment[] {
-  const roots = analysis.reachOf(module).roots.filter(({ dir }) => analysis.project.offLimits(dir) !== 'excluded');
-  return roots.flatMap((root) => analysis.deploymentsOf(root)).filter((each) => !(each instanceof OtherEnvironments));
-}
+import { readsVariablesEarly } from '../analysis/programs.js';
 
 /** How Terraform must be run for a deployment. `typed` is --terraform. */
 export function targetOf(analysis: Analysis, deployment: Deployment, typed: string | undefined): Target {

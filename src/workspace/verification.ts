@@ -6,8 +6,8 @@ import { planOnCopy } from '../host/terraform.js';
 import { type Comparison, compare } from '../verify/expectation.js';
 import { readPlan } from '../verify/plan.js';
 import { blocksForCommands } from './command-blocks.js';
-import { type Effect, effectsOf, reachOf } from './effects.js';
-import { programOf } from './programs.js';
+import { type Effect, effectsOf, reachOf } from '../migrate/effects.js';
+import { programOf } from '../analysis/programs.js';
 import { targetOf } from './targets.js';
 
 /** What planning showed. Its sentences hold no value from a plan. */

@@ -5,7 +5,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import type { Hashable } from '../../src/analysis/secrets/gate.js';
 import { keySuffix } from '../../src/values/address.js';
-import { type StateScript, stateScriptText } from '../../src/workspace/state-script-text.js';
+import { type StateScript, stateScriptText } from '../../src/migrate/scripts/text.js';
 import { inFolder } from '../host/folders.js';
 
 // Answers from files, and records the arguments of every other command.

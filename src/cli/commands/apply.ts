@@ -1,6 +1,6 @@
 import { UsageError } from '../../model/usage-error.js';
 import type { Migration } from '../../workspace/migration.js';
-import { DEFAULT_PROGRAM } from '../../workspace/programs.js';
+import { DEFAULT_PROGRAM } from '../../analysis/programs.js';
 import { parse, rejectExtraWords, rejectUndeclared, scan } from '../arguments.js';
 import { builtIn } from '../built-ins.js';
 import { type Chosen, chosenOf, stepFrom } from '../chosen-transform.js';

@@ -1,7 +1,7 @@
 import { listed } from '../../tree/refusal.js';
 import type { Migration } from '../../workspace/migration.js';
 import type { PlanCommand } from '../../workspace/plan-commands.js';
-import { shellWord } from '../../workspace/shell-word.js';
+import { shellWord } from '../../migrate/shell-word.js';
 import { printable } from '../printable.js';
 import type { Colors } from '../terminal.js';
 import type { Report } from './findings.js';

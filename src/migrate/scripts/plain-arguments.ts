@@ -1,21 +1,21 @@
 // The arguments by which a script can know the state of an environment.
-import { comparableArguments } from '../analysis/agreement.js';
-import type { Analysis } from '../analysis/analysis.js';
-import type { Deployment } from '../analysis/deployment.js';
-import type { Repetition } from '../analysis/expansion.js';
-import { ModuleInstance } from '../analysis/module-instance.js';
-import { isRecognisable } from '../analysis/normalised-attributes.js';
-import { type Gate, gateOf } from '../analysis/secrets/gate.js';
-import { keysOf } from '../analysis/secrets/leaves.js';
-import { valuesAt } from '../analysis/secrets/marked-state.js';
-import type { Witness } from '../tree/state-changes.js';
-import type { Declaration } from '../model/module.js';
-import type { Block } from '../syntax/ast.js';
-import { joinAddress, keySuffix } from '../values/address.js';
-import { isMapping } from '../values/contents.js';
-import { textOf } from '../values/convert.js';
-import { attributeOf } from '../values/unknowns.js';
-import type { Value } from '../values/value.js';
+import { comparableArguments } from '../../analysis/agreement.js';
+import type { Analysis } from '../../analysis/analysis.js';
+import type { Deployment } from '../../analysis/deployment.js';
+import type { Repetition } from '../../analysis/expansion.js';
+import { ModuleInstance } from '../../analysis/module-instance.js';
+import { isRecognisable } from '../../analysis/normalised-attributes.js';
+import { type Gate, gateOf } from '../../analysis/secrets/gate.js';
+import { keysOf } from '../../analysis/secrets/leaves.js';
+import { valuesAt } from '../../analysis/secrets/marked-state.js';
+import type { Witness } from '../../tree/state-changes.js';
+import type { Declaration } from '../../model/module.js';
+import type { Block } from '../../syntax/ast.js';
+import { joinAddress, keySuffix } from '../../values/address.js';
+import { isMapping } from '../../values/contents.js';
+import { textOf } from '../../values/convert.js';
+import { attributeOf } from '../../values/unknowns.js';
+import type { Value } from '../../values/value.js';
 
 /** An argument of a resource instance, with the value that one environment gives it. */
 export interface PlainArgument extends Pick<Witness, 'path' | 'value'> {

@@ -1,11 +1,12 @@
+import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
+import { OtherEnvironments } from '../analysis/other-environments.js';
 import type { Change } from '../tree/change.js';
 import type { ImportCommand, Move } from '../tree/state-changes.js';
 import { cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
 import { joinAddress } from '../values/address.js';
-import { withoutKeys } from '../verify/moves.js';
-import { deploymentsReaching } from './targets.js';
+import { withoutKeys } from '../values/address-text.js';
 
 /** What a migration does to one deployment. */
 export interface Effect {
@@ -16,6 +17,12 @@ export interface Effect {
   readonly commands: { moves: Move[]; imports: ImportCommand[] };
   /** The absolute addresses of blocks, without instance keys. */
   readonly expected: Record<'imports' | 'creates' | 'settles', Set<string>>;
+}
+
+/** Terraform is not run in an excluded root, which is the way out for one that cannot be planned, such as an example. */
+export function deploymentsReaching(analysis: Analysis, module: Module): Deployment[] {
+  const roots = analysis.reachOf(module).roots.filter(({ dir }) => analysis.project.offLimits(dir) !== 'excluded');
+  return roots.flatMap((root) => analysis.deploymentsOf(root)).filter((each) => !(each instanceof OtherEnvironments));
 }
 
 /** The deployments that use the rewritten modules, and the rewritten modules that none uses. */

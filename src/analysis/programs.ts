@@ -1,7 +1,7 @@
 // Which program runs a deployment when --terraform does not say.
-import type { Analysis } from '../analysis/analysis.js';
-import { backendBlock } from '../analysis/backend.js';
-import type { Deployment } from '../analysis/deployment.js';
+import type { Analysis } from './analysis.js';
+import { backendBlock } from './backend.js';
+import type { Deployment } from './deployment.js';
 import { attributeIn, blocksIn } from '../model/body.js';
 import { type Module, readSource } from '../model/module.js';
 import { ancestorsOf, pathIn } from '../model/paths.js';

@@ -1,10 +1,10 @@
 // Environments that share a folder, and differ in nothing that a script can see but their states, are told apart by a
 // few values that each script expects in its own state. No script needs to know anything of another environment.
-import { foldedForScripts } from '../analysis/normalised-attributes.js';
-import type { Move } from '../tree/state-changes.js';
-import { addTo, cached } from '../model/groups.js';
-import { joinAddress } from '../values/address.js';
-import type { Effect } from './effects.js';
+import { foldedForScripts } from '../../analysis/normalised-attributes.js';
+import type { Move } from '../../tree/state-changes.js';
+import { addTo, cached } from '../../model/groups.js';
+import { joinAddress } from '../../values/address.js';
+import type { Effect } from '../effects.js';
 import type { PlainArgument } from './plain-arguments.js';
 
 export interface Fingerprint {

@@ -1,17 +1,17 @@
-import type { Analysis } from '../analysis/analysis.js';
-import type { Deployment } from '../analysis/deployment.js';
-import { ModuleInstance } from '../analysis/module-instance.js';
-import type { FileWrite } from '../host/writer.js';
-import { addTo } from '../model/groups.js';
-import { pathIn, relativePath } from '../model/paths.js';
-import { Source } from '../syntax/source.js';
-import { originsOf } from '../values/marks.js';
-import type { Effect } from './effects.js';
+import type { Analysis } from '../../analysis/analysis.js';
+import type { Deployment } from '../../analysis/deployment.js';
+import { ModuleInstance } from '../../analysis/module-instance.js';
+import type { FileWrite } from '../../model/file-write.js';
+import { addTo } from '../../model/groups.js';
+import { pathIn, relativePath } from '../../model/paths.js';
+import { Source } from '../../syntax/source.js';
+import { originsOf } from '../../values/marks.js';
+import type { Effect } from '../effects.js';
 import { type Fingerprint, fingerprintsOf } from './environment-fingerprints.js';
-import { freshLabel } from './labels.js';
+import { freshLabel } from '../labels.js';
 import { type PlainArgument, plainArgumentsOf } from './plain-arguments.js';
-import { DEFAULT_PROGRAM, programOf } from './programs.js';
-import { SCRIPT_PREFIX, type StateScript, stateScriptText } from './state-script-text.js';
+import { DEFAULT_PROGRAM, programOf } from '../../analysis/programs.js';
+import { SCRIPT_PREFIX, type StateScript, stateScriptText } from './text.js';
 
 export interface StateScripts {
   readonly files: readonly FileWrite[];

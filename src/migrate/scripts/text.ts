@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { foldedForScripts } from '../analysis/normalised-attributes.js';
-import type { ImportCommand, Move, Witness } from '../tree/state-changes.js';
+import { foldedForScripts } from '../../analysis/normalised-attributes.js';
+import type { ImportCommand, Move, Witness } from '../../tree/state-changes.js';
 import type { Fingerprint } from './environment-fingerprints.js';
-import { shellWord } from './shell-word.js';
+import { shellWord } from '../shell-word.js';
 import { STATE_CHECK } from './state-check.js';
 
 export const SCRIPT_PREFIX = 'tf-codemod-state-';

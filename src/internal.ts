@@ -77,6 +77,7 @@ export { behindLocals, localOf, localValue } from './flow/locals.js';
 export { isOutput, otherReaders } from './flow/other-readers.js';
 export { ANY, FLAT, KEY, partsOf, type Path, pathThrough, withinElement, withinProperty } from './flow/paths.js';
 export { describeSource, mayBeNull, type Source, sourcesOf } from './flow/sources.js';
+export { attributeBehind, compareValues, sharesSource } from './flow/sameness.js';
 export { areDistinctKeys, hasLateKeys, isInvalid, isLate, valuesOf } from './flow/values.js';
 export { addToLifecycle, carryIgnoring, ignores, stopIgnoring } from './refactor/ignore-changes.js';
 export { appendTo, multilineList, writtenElements } from './refactor/lists.js';

@@ -13,6 +13,7 @@ import { type Bindings, type Context, evaluate } from './evaluator/evaluate.js';
 import { type Expansion, expandBy, isSwitch, type Repetition, SINGLE, withKeys } from './expansion.js';
 import { isComputing, LazyValue, orInvalid, unknownFrom } from './lazy.js';
 import { MAX_MODULE_DEPTH } from './limits.js';
+import { named } from './named-values.js';
 import { PendingChanges } from './pending-changes.js';
 import { collect, resourceObject } from './resource-values.js';
 import type { State } from './state.js';
@@ -47,6 +48,7 @@ export class ModuleInstance implements Context {
   readonly #children = new Map<string, Map<InstanceKey | undefined, ModuleInstance>>();
   #results: Map<Expression, Value> | undefined;
   #deployed: ModuleInstance | undefined;
+  #withIdentities: ModuleInstance | undefined;
   #state: { state: State | undefined } | undefined;
 
   constructor(
@@ -57,6 +59,7 @@ export class ModuleInstance implements Context {
     readonly link?: Link,
     /** Whether attributes of resources and data sources come from state. */
     readonly readsState: boolean = false,
+    readonly identifiesUnknowns: boolean = false,
   ) {
     const above = link?.parent.address;
     if (!link) this.address = '';
@@ -93,6 +96,15 @@ export class ModuleInstance implements Context {
     return (this.#deployed ??= new ModuleInstance(this.project, this.module, this.deployment, undefined, true));
   }
 
+  /** The same instance where each unknown has an identity, so that two can be compared. It says nothing of timing. */
+  get withIdentities(): ModuleInstance {
+    if (this.identifiesUnknowns) return this;
+    const link = this.link && { ...this.link, parent: this.link.parent.withIdentities };
+    return (this.#withIdentities ??=
+      link?.parent.child(link.call.address, link.key) ??
+      new ModuleInstance(this.project, this.module, this.deployment, link, this.readsState, true));
+  }
+
   /** The same module with its inputs unknown. */
   get withOpenInputs(): ModuleInstance {
     return new ModuleInstance(this.project, this.module, undefined);
@@ -110,7 +122,9 @@ export class ModuleInstance implements Context {
     let lazy = this.#values.get(address);
     if (!lazy) {
       const declaration = this.module.declarations(address).at(-1);
-      lazy = new LazyValue(address, declaration && placeOf(declaration), () => this.#compute(address, declaration));
+      lazy = new LazyValue(address, declaration && placeOf(declaration), () =>
+        named(this.#compute(address, declaration), this, address),
+      );
       this.#values.set(address, lazy);
     }
     return lazy.get();
@@ -177,6 +191,7 @@ export class ModuleInstance implements Context {
       this.deployment,
       link,
       this.readsState,
+      this.identifiesUnknowns,
     );
   }
 
@@ -218,11 +233,15 @@ export class ModuleInstance implements Context {
       }
       case 'module':
         if (this.module.enabled(address) && this.#hasNoOutputs(address)) return nullValue();
-        return collect(this.expand(address), (repetition) => this.#moduleObject(block, repetition));
+        return collect(this.expand(address), (repetition) =>
+          named(this.#moduleObject(block, repetition), this, address),
+        );
       case 'ephemeral':
         return mark(unknownFrom('unsure', 'resource', address, place), SENSITIVE);
       default:
-        return collect(this.expand(address), (repetition) => resourceObject(this, block, repetition));
+        return collect(this.expand(address), (repetition) =>
+          named(resourceObject(this, block, repetition), this, address),
+        );
     }
   }
 

@@ -78,7 +78,7 @@ export { isOutput, otherReaders } from './flow/other-readers.js';
 export { ANY, FLAT, KEY, partsOf, type Path, pathThrough, withinElement, withinProperty } from './flow/paths.js';
 export { describeSource, mayBeNull, type Source, sourcesOf } from './flow/sources.js';
 export { attributeBehind, compareValues, sharesSource } from './flow/sameness.js';
-export { areDistinctKeys, hasLateKeys, isInvalid, isLate, valuesOf } from './flow/values.js';
+export { areDistinctKeys, hasLateKeys, isInvalid, isLate, itemsOf, valuesOf } from './flow/values.js';
 export { addToLifecycle, carryIgnoring, ignores, stopIgnoring } from './refactor/ignore-changes.js';
 export { appendTo, multilineList, writtenElements } from './refactor/lists.js';
 export { freeName, loopName, singular } from './refactor/loop-names.js';
@@ -104,3 +104,7 @@ export {
 export { topLevelBlocks, whyLibrary, withCallers, withOpenInputs } from './tree/modules.js';
 export { configurationName, isProxy } from './tree/providers.js';
 export { repeatedBlocks } from './tree/repeated-blocks.js';
+export { chooseKey, type NoKey } from './refactor/keys/choose.js';
+export { itemOrigins, type LoopRead, PICKED, type ResourceRead } from './refactor/keys/item-origins.js';
+export { type ListCode } from './refactor/keys/list-code.js';
+export { keyOf, type KeyRule } from './refactor/keys/rule.js';

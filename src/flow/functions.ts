@@ -40,6 +40,12 @@ export interface FunctionFacts {
   readonly keepsEmpty?: boolean;
   /** The kind of its result, where that does not depend on the arguments. A tuple counts as a list, and an object as a map. */
   readonly gives?: 'list' | 'set' | 'map' | 'string' | 'number' | 'bool';
+  /** The kind of the elements that it makes. */
+  readonly givesElements?: 'list' | 'string';
+  /** `document`: it gives the content of a file, or encoded data. `edited`: it gives a text that it is given, altered. */
+  readonly text?: 'document' | 'edited';
+  /** It gives a list with each element of its one collection, or each key of a map, exactly once. */
+  readonly listsAll?: boolean;
   /** What its main argument must be. `any-collection` never fails on a list, set or map that is not null. */
   readonly takes?: 'any-collection' | 'strings' | 'scalars';
   /** `keeps`: null gives null. `drops`: it leaves nulls out. `finds`: it may find one in data. Any other never gives null. */
@@ -51,7 +57,18 @@ export interface FunctionFacts {
 const KEEPS_ALL = { keepsKeys: true, keepsEmpty: true } as const;
 
 const TABLE: [names: string, facts: FunctionFacts][] = [
-  ['tolist', { passes: 'first', order: 'keeps', ...KEEPS_ALL, gives: 'list', takes: 'any-collection', nulls: 'keeps' }],
+  [
+    'tolist',
+    {
+      passes: 'first',
+      listsAll: true,
+      order: 'keeps',
+      ...KEEPS_ALL,
+      gives: 'list',
+      takes: 'any-collection',
+      nulls: 'keeps',
+    },
+  ],
   ['tomap', { passes: 'first', ...KEEPS_ALL, gives: 'map', nulls: 'keeps' }],
   [
     'toset',
@@ -73,21 +90,24 @@ const TABLE: [names: string, facts: FunctionFacts][] = [
     'compact',
     { passes: 'elements', order: 'keeps', keepsEmpty: true, gives: 'list', takes: 'strings', nulls: 'drops' },
   ],
-  ['reverse', { passes: 'elements', order: 'keeps', keepsEmpty: true, gives: 'list' }],
-  ['sort', { passes: 'elements', order: 'ignores', keepsEmpty: true, gives: 'list', takes: 'strings' }],
+  ['reverse', { passes: 'elements', listsAll: true, order: 'keeps', keepsEmpty: true, gives: 'list' }],
+  ['sort', { passes: 'elements', listsAll: true, order: 'ignores', keepsEmpty: true, gives: 'list', takes: 'strings' }],
   ['slice', { passes: 'elements', order: 'picks', gives: 'list' }],
   ['flatten', { passes: 'flattened', order: 'keeps', keepsEmpty: true, gives: 'list' }],
-  ['chunklist', { passes: 'chunks', order: 'keeps', gives: 'list' }],
+  ['chunklist', { passes: 'chunks', order: 'keeps', gives: 'list', givesElements: 'list' }],
   // Of lists it gives a list in their order. Only if an argument is a set does it give a set.
-  ['setproduct', { passes: 'product', order: 'keeps' }],
+  ['setproduct', { passes: 'product', order: 'keeps', givesElements: 'list' }],
   ['setunion', { passes: 'all-elements', order: 'ignores', gives: 'set' }],
   ['setintersection setsubtract', { passes: 'elements', order: 'ignores', gives: 'set' }],
   ['matchkeys', { passes: 'elements', order: 'pairs', gives: 'list' }],
   ['range', { gives: 'list' }],
-  ['fileset', { gives: 'set', takes: 'scalars' }],
+  ['fileset', { gives: 'set', givesElements: 'string', takes: 'scalars' }],
 
   ['values', { passes: 'elements', keepsEmpty: true, gives: 'list', takes: 'any-collection' }],
-  ['keys', { passes: 'keys', keepsEmpty: true, gives: 'list', takes: 'any-collection', readsNoElement: true }],
+  [
+    'keys',
+    { passes: 'keys', listsAll: true, keepsEmpty: true, gives: 'list', takes: 'any-collection', readsNoElement: true },
+  ],
   ['zipmap', { passes: 'entries', order: 'pairs', gives: 'map' }],
 
   ['element', { passes: 'one-element', order: 'picks', nulls: 'finds' }],
@@ -104,17 +124,18 @@ const TABLE: [names: string, facts: FunctionFacts][] = [
   // Ids joined into one string and split again are how older code passes a list, or the one id of an optional resource.
   ['join', { passes: 'joined', order: 'prints', gives: 'string', takes: 'strings' }],
   ['split', { passes: 'split', gives: 'list', takes: 'scalars' }],
-  ['formatlist', { order: 'pairs', gives: 'list' }],
-  ['format jsonencode yamlencode templatefile templatestring', { order: 'prints', gives: 'string' }],
+  ['formatlist', { order: 'pairs', gives: 'list', givesElements: 'string' }],
+  ['format', { order: 'prints', gives: 'string', text: 'edited' }],
+  ['jsonencode yamlencode templatefile templatestring', { order: 'prints', gives: 'string', text: 'document' }],
   ['jsondecode yamldecode', { nulls: 'finds' }],
-  ['trimspace', { passes: 'first', gives: 'string', takes: 'scalars' }],
-  ['lower upper title trim trimprefix trimsuffix chomp replace substr', { gives: 'string', takes: 'scalars' }],
-  [
-    'basename dirname file filebase64 filemd5 filesha1 filesha256 filebase64sha256',
-    { gives: 'string', takes: 'scalars' },
-  ],
+  ['trimspace', { passes: 'first', gives: 'string', takes: 'scalars', text: 'edited' }],
+  ['trim trimprefix trimsuffix chomp replace indent', { gives: 'string', takes: 'scalars', text: 'edited' }],
+  ['lower upper title substr', { gives: 'string', takes: 'scalars' }],
+  ['file filebase64 base64encode base64gzip', { gives: 'string', takes: 'scalars', text: 'document' }],
+  ['basename dirname filemd5 filesha1 filesha256 filebase64sha256', { gives: 'string', takes: 'scalars' }],
   ['cidrhost cidrnetmask cidrsubnet md5 sha1 sha256 sha512', { gives: 'string', takes: 'scalars' }],
-  ['cidrsubnets regexall', { gives: 'list', takes: 'scalars' }],
+  ['cidrsubnets', { gives: 'list', givesElements: 'string', takes: 'scalars' }],
+  ['regexall', { gives: 'list', takes: 'scalars' }],
   ['regex', { takes: 'scalars' }],
   ['startswith endswith strcontains fileexists', { gives: 'bool', takes: 'scalars' }],
 ];

@@ -124,6 +124,6 @@ export function afterSteps(path: Path, steps: readonly TraversalStep[]): Whereab
   return mayBeSame(first, pathStepOf(step)) ? afterSteps(rest, steps.slice(1)) : undefined;
 }
 
-function mayBeSame(one: PathStep, other: PathStep): boolean {
+export function mayBeSame(one: PathStep, other: PathStep): boolean {
   return typeof one !== 'string' || typeof other !== 'string' || one === other;
 }

@@ -28,3 +28,9 @@ export function areDistinctKeys(values: readonly Value[]): boolean {
   const texts = values.flatMap((value) => textOf(value) ?? []);
   return new Set(texts).size === texts.length;
 }
+
+/** The items of a list that we know of, or one that stands for those that we do not. */
+export function itemsOf(list: Value): readonly Value[] {
+  if ('elements' in list) return list.elements;
+  return list.kind === 'unknown' && list.element ? [list.element] : [];
+}

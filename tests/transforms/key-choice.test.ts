@@ -7,8 +7,8 @@ import { memoryReader } from '../../src/model/memory-reader.js';
 import { Snapshot } from '../../src/model/snapshot.js';
 import { stepOf } from '../../src/workspace/steps.js';
 import { Workspace } from '../../src/workspace/workspace.js';
-import { chooseKey } from '../../transforms/shared/keys/choose.js';
-import { keyOf } from '../../transforms/shared/keys/rule.js';
+import { chooseKey } from '../../src/refactor/keys/choose.js';
+import { keyOf } from '../../src/refactor/keys/rule.js';
 import { withOpenInputs } from '../../src/tree/modules.js';
 
 /** The key of an item `x` of the list that the code counts, or the cause for which there is none. */
@@ -22,7 +22,7 @@ async function keyFor(code: string, child = ''): Promise<string> {
     rewrite(call, change) {
       const node = call.elements().first() as Expression;
       const values = [...node.module.instances, withOpenInputs(node.module)].map((each) => each.evaluate(node.syntax));
-      const rule = chooseKey([{ node, syntax: node.syntax }], values);
+      const rule = chooseKey([{ node }], values);
       answer = rule.kind === 'none' ? rule.cause : rule.kind === 'object' ? render(keyOf(rule, 'x')) : rule.kind;
       change.refuse({ code: 'probed', reason: 'Nothing is to change.', hint: 'None.' });
     },

@@ -1,11 +1,20 @@
 import { hcl } from 'tf-codemod';
-import { type ast, expressionOf, isInvalid, joinAddress, type ModuleInstance } from '#analysis';
-import { chooseKey, type NoKey } from '../shared/keys/choose.js';
-import { type KeyRule, keyOf } from '../shared/keys/rule.js';
+import {
+  type ast,
+  expressionOf,
+  isInvalid,
+  joinAddress,
+  type ModuleInstance,
+  chooseKey,
+  type NoKey,
+  type KeyRule,
+  keyOf,
+} from '#analysis';
+import { listCodeOf } from '../shared/traversals.js';
 import type { List } from './lists.js';
 import type { Use } from './uses.js';
 
-export { itemsOf } from '../shared/keys/parts.js';
+export { itemsOf } from '#analysis';
 export { type KeyRule, keyOf, type NoKey };
 
 /** An expression for the keys of a list's items, in order. */
@@ -26,7 +35,10 @@ export function ruleFor(
 ): KeyRule | NoKey {
   const values = instances.flatMap((instance) => lists.map(({ syntax }) => instance.evaluate(syntax)));
   const indexed = uses.flatMap((use) => (use.kind === 'item' ? use.list : []));
-  const choice = chooseKey([...lists, ...indexed], values);
+  const choice = chooseKey(
+    [...lists, ...indexed].map(({ node, syntax }) => listCodeOf(node, syntax)),
+    values,
+  );
   if (choice.kind !== 'none') return choice;
   if (choice.nearest && CHECKED_LATER.includes(choice.cause)) return choice.nearest;
   const hasNoValue = values.every(({ kind }) => kind === 'unknown');

@@ -1,5 +1,15 @@
 import type { Expression, Node } from 'tf-codemod';
-import { type ast, binderOf, forEachReference, literalKey, rootOf, traversalsIn } from '#analysis';
+import {
+  type ast,
+  binderOf,
+  FLAT,
+  forEachReference,
+  KEY,
+  type ListCode,
+  literalKey,
+  rootOf,
+  traversalsIn,
+} from '#analysis';
 import { isReference } from './expressions.js';
 
 /** All the steps of a traversal, and none of any other expression. */
@@ -32,4 +42,17 @@ export function isClosed(node: Node, part: ast.Node = node.syntax): boolean {
     closed &&= root !== 'count' && root !== 'each' && root !== 'self' && !binderOf(root, path);
   });
   return closed;
+}
+
+/** The list that `syntax` spells, which is that of `node`, or takes fewer or more steps from the same start. */
+export function listCodeOf(node: Expression, syntax: ast.Expression): ListCode {
+  const start = node.syntax.kind === 'traversal' ? node.syntax.source : node.syntax;
+  if (syntax === node.syntax) return { node };
+  if (syntax === start) return { node, steps: 0 };
+  if (syntax.kind === 'call' && syntax.name === 'keys') return { node, items: [KEY] };
+  if (syntax.kind !== 'traversal' || syntax.source !== start) return { node };
+  const steps = syntax.steps.slice(stepsOf(node).length - stepsAfterAddress(node).length);
+  const at = steps.findIndex((step) => !stepsOf(node).includes(step));
+  if (at < 0) return { node, steps: steps.length };
+  return { node, steps: at, items: [FLAT, ...steps.slice(at + 1).flatMap((step) => nameOfStep(step) ?? [])] };
 }

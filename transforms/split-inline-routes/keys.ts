@@ -16,9 +16,9 @@ import {
   tupleValue,
   typeOf,
   type Value,
+  chooseKey,
+  keyOf,
 } from '#analysis';
-import { chooseKey } from '../shared/keys/choose.js';
-import { keyOf } from '../shared/keys/rule.js';
 import { type Arguments, destinationCode, destinationOf, type Scope } from './arguments.js';
 import { duplicateDestination } from './checks.js';
 import { wordFor } from './names.js';
@@ -117,7 +117,7 @@ function byItem({ collection }: Loop, passes: readonly Pass[], decisive: readonl
   const lists = passes.map(({ collection: value, turns }) =>
     turns.length === 0 && value ? value : tupleValue(turns.flatMap((turn) => turn.value ?? [])),
   );
-  const rule = chooseKey([{ node: collection, syntax: collection.syntax }], lists, decisive);
+  const rule = chooseKey([{ node: collection }], lists, decisive);
   return rule.kind === 'none' ? undefined : { keyIn: ({ element }) => keyOf(rule, hcl`${element}`) };
 }
 
@@ -143,7 +143,7 @@ function byOrigin({ collection, keyUses }: Loop, turns: readonly Turn[]): Keys |
     /^(map|object)$/.test(typeOf(value).kind) && !hasLateKeys(value) && !value.marks.sensitive;
   if (values.every(isMap)) return { collection: hcl`zipmap(keys(${copyOf(origin)}), ${collection})` };
   const areLists = values.every((value) => isSequenceType(typeOf(value)) && !value.marks.sensitive);
-  if (!areLists || chooseKey([{ node: origin, syntax: origin.syntax }], values).kind !== 'string') return undefined;
+  if (!areLists || chooseKey([{ node: origin }], values).kind !== 'string') return undefined;
   const names = values.some((value) => typeOf(value).kind === 'set') ? hcl`tolist(${copyOf(origin)})` : copyOf(origin);
   return { collection: hcl`zipmap(${names}, ${collection})` };
 }

@@ -1,7 +1,6 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, expressionOf, freeName, isLate } from '#analysis';
+import { type ast, expressionOf, freeName, isLate, KEY, type ListCode } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import type { ListCode } from '../shared/keys/item-origins.js';
 import { clauseOver, comprehension, copy, isSameCode } from './code.js';
 import { isLiteralList, plainList, whole } from './collections.js';
 import { requireDistinctIds, sharedIds } from './distinct.js';
@@ -101,11 +100,7 @@ const merge: Handler = (call, args, scope) => {
   const isRepair = !expands && args.length === 1 && isListLike(first, scope);
   if (expands && args.length > 1) return undefined;
   const keyed = expands || isRepair ? spread(first, scope) : joined(call, traceParts(args, scope), scope);
-  if (keyed && !isRepair)
-    requireNoRepeats({
-      node: call,
-      syntax: { ...call.syntax, kind: 'call', name: 'keys', args: [call.syntax], expands: false },
-    });
+  if (keyed && !isRepair) requireNoRepeats({ node: call, items: [KEY] });
   if (!keyed || !isRepair) return keyed && asSet(call, keyed, scope, keyed.kind);
   scope.tracer.warnOfRepair(call);
   return { ...keyed, isRepair };
@@ -168,7 +163,7 @@ const zipmap: Handler = (call, [ids, others], scope) => {
   const oldKey = oldKeyOf(source, scope.taken);
   const isSame = others && isSameCode(ids, others);
   if (!others || (!isSame && direct?.variable === undefined)) return undefined;
-  requireNoRepeats({ node: ids, syntax: ids.syntax });
+  requireNoRepeats({ node: ids });
   const index = freeName('i', scope.taken);
   const id = freeName('id', new Set([...scope.taken, index]));
   const map = (prefix?: Fragment): Fragment => {

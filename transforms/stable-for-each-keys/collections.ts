@@ -1,5 +1,6 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { type ast, freeName, textOf, type Value } from '#analysis';
+import { listCodeOf } from '../shared/traversals.js';
 import { isReference } from '../shared/expressions.js';
 import { clauseOverMap, comprehension, copy } from './code.js';
 import { identityIn } from './identity.js';
@@ -52,7 +53,7 @@ export function plainList(list: CollectionCode, scope: Scope): Keyed {
   const { at, syntax } = list;
   const values = scope.turns.map((turn) => valueIn(turn, syntax));
   const isSet = values.some(isSetValue);
-  const found = identityIn({ node: at, syntax }, values, scope.isSet);
+  const found = identityIn(listCodeOf(at, syntax), values, scope.isSet);
   const identity = found?.repeats && !(scope.isSet && found.isElement) ? undefined : found;
   const isOwnKey = identity?.isElement === true;
   const dedupes = scope.isSet && isOwnKey && !isSet;

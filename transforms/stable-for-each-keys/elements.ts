@@ -2,7 +2,7 @@ import { type Attribute, type Block, type Expression, hcl, type Reference } from
 import { type ast, callOn, forEachOf, hasLateKeys, localValue, propertyOf, textOf, type Value } from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { stepsAfterAddress, stepsOf, usesOfName } from '../shared/traversals.js';
-import { addressOf, copy, isSameCode } from './code.js';
+import { copy, isSameCode } from './code.js';
 import { requireDistinctIds } from './distinct.js';
 import { areNamed } from './identity.js';
 import { whyNotRetyped } from './inputs.js';
@@ -141,10 +141,7 @@ export function keyedLists(
   if (values.length === 0 || values.some(hasLateKeys) || module.model.declarations(address).length !== 1)
     return undefined;
   // Any other list gets keys of its own, which rewrites it as a whole.
-  if (
-    !(values.every(isMap) && (variable ?? local)) &&
-    !(variable && areNamed({ node: collection, syntax: addressOf(collection) }, values))
-  )
+  if (!(values.every(isMap) && (variable ?? local)) && !(variable && areNamed({ node: collection, steps: 0 }, values)))
     return undefined;
 
   const { tracer } = scope;

@@ -1,8 +1,5 @@
 import type { Fragment } from 'tf-codemod';
-import { expressionOf, hasLateKeys, type Value } from '#analysis';
-import { chooseKey } from '../shared/keys/choose.js';
-import type { ListCode } from '../shared/keys/item-origins.js';
-import { type KeyRule, keyOf } from '../shared/keys/rule.js';
+import { expressionOf, hasLateKeys, type Value, chooseKey, type ListCode, type KeyRule, keyOf } from '#analysis';
 import { bind, type Turn, valueIn } from './turns.js';
 import { isList, isSetValue, pairsOf } from './values.js';
 

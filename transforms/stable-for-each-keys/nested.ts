@@ -1,7 +1,6 @@
 import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { type ast, hasLateKeys, isLate, repetitionOf } from '#analysis';
+import { type ast, FLAT, hasLateKeys, isLate, repetitionOf, type ListCode } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import type { ListCode } from '../shared/keys/item-origins.js';
 import { stepsOf } from '../shared/traversals.js';
 import { addressOf, clauseOver, clauseOverMap, comprehension, prefixed, upTo } from './code.js';
 import { entriesOf, plainList, stableMap } from './collections.js';
@@ -96,9 +95,7 @@ function listsInAll(collection: Expression, scope: Scope): Keyed | undefined {
 
 /** The elements of all the lists in a collection, as one list. */
 function elementsOfAll(node: Expression): ListCode {
-  const source = node.syntax.kind === 'traversal' ? node.syntax.source : node.syntax;
-  const splat: ast.Step = { kind: 'splat-step', legacy: false, start: 0, end: 0 };
-  return { node, syntax: { ...source, kind: 'traversal', source, steps: [...stepsOf(node), splat] } };
+  return { node, items: [FLAT] };
 }
 
 /** The lists or maps that are the elements of a collection, joined without a look at how they are made. */

@@ -89,8 +89,7 @@ export function keyedInstances(reference: Reference, block: Block, scope: Scope)
   const counted = countedListOf(count);
   const lists = counted ? turnsAt(count).map((turn) => valueIn(turn, counted.list.syntax)) : [];
   const isIndexable = lists.some(isList) && !lists.some(isSetValue);
-  const identity =
-    counted && isIndexable ? identityIn({ node: counted.list, syntax: counted.list.syntax }, lists) : undefined;
+  const identity = counted && isIndexable ? identityIn({ node: counted.list }, lists) : undefined;
   if (counted && identity && !identity.repeats) return byList(reference, block, counted, identity, scope);
   if (counted && identity?.isElement) {
     throw keysCollide(
@@ -155,9 +154,7 @@ export function positionsIn(range: Expression, scope: Scope): Keyed | undefined 
   const list = other ? undefined : countedListOf(length)?.list;
   const lists = list ? scope.turns.map((turn) => valueIn(turn, list.syntax)) : [];
   const identity =
-    list && lists.some(isList) && !lists.some(isSetValue)
-      ? distinctIdentityIn({ node: list, syntax: list.syntax }, lists)
-      : undefined;
+    list && lists.some(isList) && !lists.some(isSetValue) ? distinctIdentityIn({ node: list }, lists) : undefined;
   if (!list || !identity) return undefined;
   const keyAt = (index: Fragment): Fragment => identity.code(hcl`${copy(list)}[${index}]`);
   const index = freeName('i', scope.taken);

@@ -141,7 +141,7 @@ export class Readers {
     const readsValue = traversalsIn(index).filter((part) => isReference(part) && part.address === 'each.value');
     const isOverSet = valuesOf(forEach).every(isSetValue);
     if (!isOverSet && readsValue.some((part) => !valuesOf(part).every(isLate))) return false;
-    if (readsValue.length > 0 && repeatsIn({ node: forEach, syntax: forEach.syntax }).length > 0) return false;
+    if (readsValue.length > 0 && repeatsIn({ node: forEach }).length > 0) return false;
     const verdicts = block.module.instances.flatMap((instance) => {
       const prints = new Fingerprints();
       const entries = keyed.entries(turnOf(instance));

@@ -4,6 +4,8 @@ import type { Block, Expression, Reference } from 'tf-codemod';
 import {
   addressesIn,
   addTo,
+  ANY,
+  FLAT,
   argumentOf,
   type ast,
   attributeOf,
@@ -16,10 +18,14 @@ import {
   traversalsIn,
   typeOf,
   type Value,
+  chooseKey,
+  itemOrigins,
+  type ListCode,
+  type LoopRead,
+  PICKED,
+  type ResourceRead,
 } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { chooseKey } from '../shared/keys/choose.js';
-import { itemOrigins, type ListCode, type LoopRead, PICKED, type ResourceRead } from '../shared/keys/item-origins.js';
 import { isSharedAttribute } from './distinct.js';
 import { turnsAt, valueIn } from './turns.js';
 import { isList, isMap, isSetValue, pairsOf } from './values.js';
@@ -39,7 +45,7 @@ export function repeatsIn(list: ListCode): Expression[] {
     ...echoes
       .filter(({ value, top }) => top && hasSeveral(top) && !differsByInstance(value, top))
       .map(({ value }) => value),
-    ...(list.syntax === list.node.syntax && partsOverlap(list.node.unwrapped) ? [list.node] : []),
+    ...(list.steps === undefined && !list.items && partsOverlap(list.node.unwrapped) ? [list.node] : []),
   ];
 }
 
@@ -62,7 +68,7 @@ function variesWithEach(loop: Expression, reads: readonly LoopRead[]): boolean {
     (value): Value =>
       isList(value) ? value : { kind: 'tuple', elements: pairsOf(value).map((pair) => pair.value), marks: value.marks },
   );
-  const rule = chooseKey([{ node: collection, syntax: collection.syntax }], lists);
+  const rule = chooseKey([{ node: collection }], lists);
   const read = new Set(own.map(({ path }) => path.join('.')));
   const isNamed = rule.kind === 'object' && (!values.some(isMap) || rule.attributes[0] === 'name');
   return isNamed && rule.attributes.every((name) => read.has(name));
@@ -132,7 +138,7 @@ function partsOverlap(list: Expression): boolean {
   const earlier = new Map<string, ResourceRead[]>();
   for (const { unwrapped: node } of list.elements()) {
     // Two calls of one module have instances of their own.
-    const reads = itemOrigins([{ node, syntax: node.syntax }], [], isTuple ? 'flattened' : 'list').resources.filter(
+    const reads = itemOrigins([{ node, items: [isTuple ? FLAT : ANY] }], []).resources.filter(
       ({ reference }) => reference.module === list.module && list.module.model.repetition(reference.address),
     );
     if (reads.some((read) => earlier.get(read.reference.address)?.some((other) => mayCoincide(read, other))))

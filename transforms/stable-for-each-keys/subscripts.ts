@@ -1,7 +1,7 @@
 import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import { type ast, branchesOf, expressionOf, freeName, hasLateKeys, isLate } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { isClosed, stepsOf } from '../shared/traversals.js';
+import { isClosed, stepsOf, listCodeOf } from '../shared/traversals.js';
 import { comprehension, copy, edited, isSameCode, swap, upTo, withSteps } from './code.js';
 import type { Clause, Keyed, Scope } from './keyed.js';
 import { namesFor } from './names.js';
@@ -67,7 +67,7 @@ export function bySubscript(list: Expression, scope: Scope): Keyed | undefined {
   const { reference: node, step, after } = first;
   const splat: ast.Step = { kind: 'splat-step', legacy: false, start: 0, end: 0 };
   const all = collectionOf(node, step) as ast.Traversal;
-  if (repeatsIn({ node, syntax: { ...all, steps: [...all.steps, splat, ...after] } }).length > 0) return undefined;
+  if (repeatsIn(listCodeOf(node, { ...all, steps: [...all.steps, splat, ...after] })).length > 0) return undefined;
   const edits = lookups.map((lookup) => swap(lookup.node, lookup.subscript));
   const subscripts = hcl`distinct(${edited(list, edits)})`;
   const subscriptsSyntax = expressionOf(subscripts);

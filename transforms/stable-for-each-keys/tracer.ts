@@ -15,7 +15,7 @@ import {
   fileAndLine,
 } from '#analysis';
 import { isReference } from '../shared/expressions.js';
-import { stepsOf } from '../shared/traversals.js';
+import { stepsOf, listCodeOf } from '../shared/traversals.js';
 import { call, isListLike, tuple } from './calls.js';
 import { copy, stepsBefore, upTo, variableNamesIn } from './code.js';
 import { type CollectionCode, isLiteralList, plainList, stableMap } from './collections.js';
@@ -93,7 +93,7 @@ export class Tracer {
 
   /** A list in which equal ids count once must not get two keys for one id, whatever the inputs. */
   #traceSet(list: Expression, scope: Scope): Keyed {
-    const repeats = repeatsIn({ node: list, syntax: list.syntax });
+    const repeats = repeatsIn({ node: list });
     const deduplicated = repeats.length > 0 ? bySubscript(list, scope) : undefined;
     if (deduplicated) this.#deduplicated.push(list);
     const keyed = deduplicated ?? traceUpTo(list, undefined, [], scope);
@@ -167,7 +167,7 @@ function traceUpTo(expression: Expression, last: ast.Step | undefined, path: rea
   if (isSound && values.length > 0 && !values.some(isLate) && !isNested && !isWritten)
     return plainList(collection, scope);
   // Objects that bring a name of their own need no change to the input, or to its callers.
-  if (block?.keyword === 'variable' && !isNested && areNamed({ node: expression, syntax: collection.syntax }, values))
+  if (block?.keyword === 'variable' && !isNested && areNamed(listCodeOf(expression, collection.syntax), values))
     return plainList(collection, scope);
   if (expression.syntax.kind === 'conditional') return conditional(expression, scope, path);
   const traced = path.length > 0 || last ? named(expression, last, path, scope) : byShape(expression, scope);

@@ -1,8 +1,12 @@
 // Which attributes of a list's objects make their key.
-import type { Block, Expression } from 'tf-codemod';
-import { type ast, textOf, typeOf, type Value, valuesOf } from '#analysis';
+import { valuesOf } from '../../flow/values.js';
+import type { Block } from '../../tree/block.js';
+import type { For } from '../../tree/for.js';
+import { textOf } from '../../values/convert.js';
+import { typeOf } from '../../values/types.js';
+import type { Value } from '../../values/value.js';
 import type { LoopRead } from './item-origins.js';
-import type { Items, Part } from './parts.js';
+import { Items, Part } from './parts.js';
 import {
   isPlural,
   namesAssociation,
@@ -125,22 +129,22 @@ function withRecordType(name: Part, all: readonly Part[]): Part[] {
 }
 
 /** The elements of an inner loop's collection say nothing of the outer element that holds them. */
-function readsOf(part: Part, loop: Expression): LoopRead[] {
+function readsOf(part: Part, loop: For): LoopRead[] {
   return part.origins.loopReads.filter(
     (read) => read.loop === loop && read.path.every((step) => typeof step === 'string'),
   );
 }
 
 /** The loops whose iterations give different items. */
-function loopsOf(all: readonly Part[]): Expression[] {
+function loopsOf(all: readonly Part[]): For[] {
   const loops = new Set(all.flatMap((part) => [...part.origins.loops]));
   return [...loops].filter((loop) => all.some((part) => readsOf(part, loop).length > 0));
 }
 
 /** The fewest parts that tell the iterations of one loop apart. */
-function partsForLoop(loop: Expression, all: readonly Part[], name: Part | undefined): Part[] {
+function partsForLoop(loop: For, all: readonly Part[], name: Part | undefined): Part[] {
   if (name && readsOf(name, loop).length > 0) return [name];
-  const collection = loop.child((loop.syntax as ast.For).collection).unwrapped;
+  const collection = loop.collection.unwrapped;
   const kinds = valuesOf(collection).map((value) => typeOf(value).kind);
   const isOverList = kinds.some((kind) => kind === 'list' || kind === 'tuple');
   const isOverMap = kinds.some((kind) => kind === 'map' || kind === 'object');

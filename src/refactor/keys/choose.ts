@@ -1,9 +1,9 @@
 // The one chooser of instance keys. A key must stay unique and unchanged as the inputs change, so it rests on how the
 // items are made, declared and used. Today's values can only rule a key out.
-import type { Value } from '#analysis';
+import type { Value } from '../../values/value.js';
 import { candidatesOf, type Choice, chooseAttributes, collisions, isRequiredScalar, isUsable } from './attributes.js';
-import type { ListCode } from './item-origins.js';
-import { type Flaw, Items, type Part } from './parts.js';
+import type { ListCode } from './list-code.js';
+import { type Flaw, Items, Part } from './parts.js';
 import type { KeyPart, KeyRule } from './rule.js';
 
 /** Items that nothing can key. */
@@ -66,7 +66,7 @@ function forTuples(items: Items): KeyRule | NoKey {
   const isRecord =
     item.children.length > 0 && item.reads.length === 0 && !makers.some(({ name }) => name === 'chunklist');
   const isLoopVariables =
-    makers.length > 0 && item.origins.loops.size > 0 && makers.every(({ syntax }) => syntax.kind === 'tuple');
+    makers.length > 0 && item.origins.loops.size > 0 && makers.every(({ kind }) => kind === 'tuple');
   const lengths = new Set([
     ...item.values.flatMap((value) => ('elements' in value ? value.elements.length : [])),
     ...(isProduct || isLoopVariables ? makers.map((maker) => maker.elements().length) : []),

@@ -1,21 +1,18 @@
 // What is known of a list's items, and of each attribute of them, from their values, their origins and their uses.
-import type { Expression } from 'tf-codemod';
-import {
-  attributeOf,
-  cached,
-  type Gate,
-  gateOf,
-  isLate,
-  namesSecret,
-  takesSecret,
-  textOf,
-  type Type,
-  typeOf,
-  type Value,
-} from '#analysis';
-import { isReference } from '../expressions.js';
-import { type ItemOrigins, itemOrigins, type ListCode } from './item-origins.js';
+import { type Gate, gateOf } from '../../analysis/secrets/gate.js';
+import { namesSecret, takesSecret } from '../../analysis/secrets/provider-secrets.js';
+import { factsOf } from '../../flow/functions.js';
+import { isLate, itemsOf } from '../../flow/values.js';
+import { cached } from '../../model/groups.js';
+import type { Expression } from '../../tree/expression.js';
+import type { TemplatePart } from '../../tree/literals.js';
+import { textOf } from '../../values/convert.js';
+import { typeOf } from '../../values/types.js';
+import { attributeOf } from '../../values/unknowns.js';
+import type { Type, Value } from '../../values/value.js';
+import { itemOrigins, type ItemOrigins } from './item-origins.js';
 import { type ItemRead, itemReads } from './item-reads.js';
+import type { ListCode } from './list-code.js';
 import { isPlural, namesDocument, namesName, namesScalar, namesText } from './vocabulary.js';
 
 /** `scalar` is a string or a number, and `unknown` may be anything. */
@@ -24,18 +21,9 @@ export type Shape = 'string' | 'scalar' | 'bool' | 'list' | 'object' | 'unknown'
 /** Why a value can be no part of a key. */
 export type Flaw = 'late' | 'sensitive' | 'secret' | 'document';
 
-const DOCUMENT_FUNCTIONS =
-  /^(jsonencode|yamlencode|templatefile|templatestring|file|filebase64|base64encode|base64gzip)$/;
-const TEXT_FUNCTIONS = /^(chomp|trim\w*|replace|indent|format)$/;
 const DOCUMENT_ATTRIBUTES = /^(json|minified_json|rendered|content|response_body)$/;
 /** Text that is made of lines, is JSON or XML, or is too long for a name. */
 const DOCUMENT_TEXT = /\n$|(\n.*){3}|^\s*(\{\s*["}]|\[\s*["{]|<\?xml|<\w.*<\/)|^.{257}/i;
-
-/** The items that we know of, and one that stands for those that we do not. */
-export function itemsOf(list: Value): readonly Value[] {
-  if ('elements' in list) return list.elements;
-  return list.kind === 'unknown' && list.element ? [list.element] : [];
-}
 
 /** Some lists that are to have one kind of key, with the values that they have wherever they are evaluated. */
 export class Items {
@@ -234,31 +222,24 @@ function shapeOfKinds(kinds: readonly string[]): Shape | undefined {
   return has('string') ? 'string' : undefined;
 }
 
-function kindMadeBy({ syntax }: Expression): string {
-  if (syntax.kind === 'template') return 'string';
-  if (syntax.kind === 'call') {
-    if (/^(setproduct|chunklist)$/.test(syntax.name)) return 'list';
-    return /^(cidrsubnets?|cidrhost|format|formatlist|lower|upper|join|fileset)$/.test(syntax.name) ? 'string' : 'any';
-  }
-  return /^(object|tuple|number)$/.test(syntax.kind) ? syntax.kind : 'any';
+/** A call that makes a list is a maker of its elements too. */
+function kindMadeBy(maker: Expression): string {
+  const { gives, givesElements } = factsOf(maker);
+  if (maker.kind === 'template' || gives === 'string') return 'string';
+  if (maker.kind === 'literal' && typeof maker.literal === 'number') return 'number';
+  return maker.kind === 'object' || maker.kind === 'tuple' ? maker.kind : (givesElements ?? 'any');
 }
 
 function makesDocument(maker: Expression): boolean {
   const node = maker.unwrapped;
-  const { syntax } = node;
-  if (isReference(node)) return DOCUMENT_ATTRIBUTES.test(node.attribute ?? '');
-  if (syntax.kind === 'template')
-    return (
-      syntax.heredoc ||
-      syntax.parts.some(
-        (part) => part.kind === 'text' && (part.value.includes('\n') || DOCUMENT_TEXT.test(part.value)),
-      ) ||
-      syntax.parts.some((part) => part.kind === 'interpolation' && makesDocument(node.child(part.expression)))
-    );
-  if (syntax.kind !== 'call') return false;
-  return (
-    DOCUMENT_FUNCTIONS.test(syntax.name) ||
-    (TEXT_FUNCTIONS.test(syntax.name) &&
-      node.elements().some((each) => each.literal === undefined && makesDocument(each)))
-  );
+  if (node.kind === 'reference') return DOCUMENT_ATTRIBUTES.test(node.attribute ?? '');
+  if (node.kind === 'template') return node.isHeredoc || node.parts.some(isDocumentPart);
+  const { text } = factsOf(node);
+  const isDocument = (argument: Expression): boolean => argument.literal === undefined && makesDocument(argument);
+  return text === 'document' || (text === 'edited' && node.elements().some(isDocument));
+}
+
+function isDocumentPart(part: TemplatePart): boolean {
+  if (part.kind === 'text') return part.text.includes('\n') || DOCUMENT_TEXT.test(part.text);
+  return part.kind === 'interpolation' && makesDocument(part.expression);
 }

@@ -1,37 +1,35 @@
 // How the code makes a list's items: what its values alone cannot show, because they are those of today's inputs.
-import type { Attribute, Block, Call, Expression, Reference } from 'tf-codemod';
+import { argumentsBehind } from '../../flow/calls.js';
+import { type DeclaredType, declaredTypeAt } from '../../flow/declared-types.js';
+import { factsOf } from '../../flow/functions.js';
+import { localOf } from '../../flow/locals.js';
 import {
   ANY,
-  argumentOf,
-  argumentsBehind,
-  type ast,
-  cached,
-  type DeclaredType,
-  declaredTypeAt,
   FLAT,
-  isInside,
   KEY,
-  literalKey,
-  localOf,
   type Path,
-  rootOf,
-  traversalsIn,
+  type PathStep,
+  pathStepOf,
   withinElement,
   withinProperty,
-} from '#analysis';
-import { isReference } from '../expressions.js';
-import { nameOfStep, stepsOf } from '../traversals.js';
-
-/** A list in the code. Its `syntax` is that of `node`, or takes fewer or more steps from the same start. */
-export interface ListCode {
-  readonly node: Expression;
-  readonly syntax: ast.Expression;
-}
+} from '../../flow/paths.js';
+import { cached } from '../../model/groups.js';
+import type { Attribute } from '../../tree/attribute.js';
+import type { Block } from '../../tree/block.js';
+import { argumentOf, forEachOf } from '../../tree/blocks.js';
+import type { Expression } from '../../tree/expression.js';
+import { traversalsIn } from '../../tree/expressions.js';
+import type { For } from '../../tree/for.js';
+import type { Call } from '../../tree/operations.js';
+import type { Reference } from '../../tree/reference.js';
+import type { TraversalStep } from '../../tree/steps.js';
+import type { Name, Traversal } from '../../tree/traversal.js';
+import { type ListCode, stepsAround } from './list-code.js';
 
 /** A read of the variable of a loop that makes the items. */
 export interface LoopRead {
   readonly at: Expression;
-  readonly loop: Expression;
+  readonly loop: For;
   readonly isKey: boolean;
   /** The steps that it takes from the variable. */
   readonly path: Path;
@@ -54,11 +52,11 @@ export interface ItemOrigins {
   /** What the variables on its way declare it to be. */
   readonly types: DeclaredType[];
   /** The `for` expressions that make an item in each iteration, the outer ones first. */
-  readonly loops: Set<Expression>;
+  readonly loops: Set<For>;
   readonly loopReads: LoopRead[];
   /** The resources whose attribute it is. */
   readonly resources: ResourceRead[];
-  /** The arguments that hand it to a module with several instances, each of which gives it back. */
+  /** The arguments that pass it to a module with several instances, each of which returns it in an output. */
   readonly echoes: Attribute[];
   /** Whether the code can give null. */
   mayBeNull: boolean;
@@ -69,40 +67,34 @@ type Role = 'exact' | 'filtered' | 'derived';
 
 /** A step to one element that we cannot name. `ANY` is kept for the steps that take every element. */
 export const PICKED = '?';
-const PICKS_ONE = /^(lookup|element|one)$/;
-const DROPS_NULL = /^(compact|coalesce)$/;
-const CHANGES_TEXT = /^(join|split)$/;
 const MAX_PATH = 16;
 
 /** Follows the part of the items at `path`, through locals, loops, functions, inputs and outputs. */
-export function itemOrigins(
-  lists: readonly ListCode[],
-  path: readonly string[],
-  form: 'list' | 'flattened' = 'list',
-): ItemOrigins {
+export function itemOrigins(lists: readonly ListCode[], path: readonly string[]): ItemOrigins {
   const walk = new Walk();
-  const inItems: Path = [form === 'list' ? ANY : FLAT, ...path];
-  for (const { node, syntax } of lists) {
-    const start = node.syntax.kind === 'traversal' ? node.syntax.source : node.syntax;
-    if (syntax === start && start !== node.syntax) walk.traversal(node, [], inItems, 'exact');
-    else if (syntax !== node.syntax && syntax.kind === 'traversal' && syntax.source === start)
-      walk.traversal(node, syntax.steps, inItems, 'exact');
-    else if (syntax !== node.syntax && syntax.kind === 'call' && syntax.name === 'keys') walk.add(node, [KEY], 'exact');
-    else walk.add(node, inItems, 'exact');
+  for (const list of lists) {
+    const { node, items = [ANY] } = list;
+    if ('steps' in node) walk.traversal(node, stepsAround(list)[0], [...items, ...path], 'exact');
+    else walk.add(node, [...items, ...path], 'exact');
   }
   return walk.run();
 }
 
-function pathOf(steps: readonly ast.Step[], rest: Path): Path {
-  const own = steps.map((step): Path[number] => {
-    if (step.kind === 'splat-step') return FLAT;
-    return step.kind === 'attribute-step' ? step.name : String(literalKey(step.key) ?? PICKED);
-  });
+function pathOf(steps: readonly TraversalStep[], rest: Path): Path {
+  const own = steps.map((step) => (step.kind === 'splat' ? FLAT : picked(pathStepOf(step))));
   return [...own, ...(own.includes(FLAT) ? withinElement(rest) : rest)];
 }
 
-function takesEach(step: Path[number] | undefined): boolean {
-  return step === ANY || step === FLAT || step === KEY;
+function picked(step: PathStep): PathStep {
+  return step === ANY ? PICKED : step;
+}
+
+function filtered(role: Role): Role {
+  return role === 'exact' ? 'filtered' : role;
+}
+
+function takesEach(step: PathStep | undefined): boolean {
+  return typeof step === 'number';
 }
 
 class Walk {
@@ -136,19 +128,17 @@ class Walk {
   }
 
   #visit(node: Expression, path: Path, role: Role): void {
-    const { syntax } = node;
-    if (syntax.kind === 'variable' || syntax.kind === 'traversal') this.traversal(node, stepsOf(node), path, role);
-    else if (syntax.kind === 'conditional') {
-      const testsForNull =
-        node.child(syntax.condition).find('expression', ({ literal }) => literal === null).length > 0;
-      for (const branch of [node.child(syntax.whenTrue), node.child(syntax.whenFalse)])
-        this.add(branch, path, testsForNull && role === 'exact' && branch.literal !== null ? 'filtered' : role);
-      if (path.length === 0) this.#loopOperands(node.child(syntax.condition));
-    } else if (syntax.kind === 'call') this.#call(node, syntax, path, role);
+    if ('steps' in node) this.traversal(node, node.steps, path, role);
+    else if (node.kind === 'conditional') {
+      const testsForNull = node.condition.find('expression', ({ literal }) => literal === null).length > 0;
+      for (const branch of [node.whenTrue, node.whenFalse])
+        this.add(branch, path, testsForNull && branch.literal !== null ? filtered(role) : role);
+      if (path.length === 0) this.#loopOperands(node.condition);
+    } else if (node.kind === 'call') this.#call(node, path, role);
     else if (path.length === 0) this.#maker(node, role);
-    else if (syntax.kind === 'for') this.#loop(node, syntax, path, role);
-    else if (syntax.kind === 'object') this.#object(node, path, role);
-    else if (syntax.kind === 'tuple') {
+    else if (node.kind === 'for') this.#loop(node, path, role);
+    else if (node.kind === 'object') this.#object(node, path, role);
+    else if (node.kind === 'tuple') {
       const elements = [...node.elements()];
       const isLiteralIndex = typeof path[0] === 'string' && path[0] !== PICKED;
       for (const element of isLiteralIndex ? [elements[Number(path[0])]] : elements)
@@ -159,26 +149,24 @@ class Walk {
   #maker(node: Expression, role: Role): void {
     if (role === 'exact' && node.literal === null) this.#found.mayBeNull = true;
     if (role !== 'derived') this.#found.makers.push(node);
-    if (node.syntax.kind === 'object') return;
+    if (node.kind === 'object') return;
     for (const operand of traversalsIn(node)) {
-      const { rawBinder: binder } = operand;
-      if (!binder || (binder.kind === 'for' && !isInside(node.file.descend(binder), node)))
-        this.add(operand, [], 'derived');
+      const binder = operand.kind === 'name' ? operand.binder : undefined;
+      if (!binder || (binder.kind === 'for' && !node.contains(binder))) this.add(operand, [], 'derived');
     }
   }
 
   /** A condition or a subscript passes on no name, but it does make the value depend on the loops that it reads. */
   #loopOperands(node: Expression): void {
-    for (const operand of traversalsIn(node)) if (operand.rawBinder) this.add(operand, [], 'derived');
+    for (const operand of traversalsIn(node)) if (operand.kind === 'name') this.add(operand, [], 'derived');
   }
 
-  #loop(node: Expression, loop: ast.For, path: Path, outer: Role): void {
+  #loop(loop: For, path: Path, outer: Role): void {
     const [step, rest] = loop.key ? withinProperty(path) : [path[0], withinElement(path)];
-    const role = loop.condition && outer === 'exact' && rest.every(takesEach) ? 'filtered' : outer;
-    if (takesEach(step)) this.#found.loops.add(node);
-    if (loop.key && step === KEY) this.add(node.child(loop.key), [], role);
-    else if (step !== KEY) this.add(node.child(loop.value), loop.groups ? withinElement(rest) : rest, role);
-    else this.add(node.child(loop.value), [], role);
+    const role = loop.condition && rest.every(takesEach) ? filtered(outer) : outer;
+    if (takesEach(step)) this.#found.loops.add(loop);
+    if (step === KEY) this.add(loop.key ?? loop.value, [], role);
+    else this.add(loop.value, loop.groups ? withinElement(rest) : rest, role);
   }
 
   #object(node: Expression, path: Path, role: Role): void {
@@ -189,58 +177,42 @@ class Walk {
       if (typeof step !== 'string' || step === PICKED || property.name === step) this.add(property.value, rest, role);
   }
 
-  #call(node: Expression, { name }: ast.Call, path: Path, outer: Role): void {
-    const args = [...node.elements()];
-    const passed = CHANGES_TEXT.test(name) ? undefined : argumentsBehind(node as Call, path);
-    const role = outer === 'exact' && DROPS_NULL.test(name) ? 'filtered' : outer;
-    if (name === 'setproduct' && path.length > 1) return this.add(args[Number(path[1])], [ANY, ...path.slice(2)], role);
-    if (!passed) return path.every(takesEach) ? this.#maker(node, role) : undefined;
-    const picksOne = PICKS_ONE.test(name);
-    if (picksOne && args[1]) this.#loopOperands(args[1]);
+  #call(call: Call, path: Path, outer: Role): void {
+    const { passes, nulls } = factsOf(call);
+    const [collection, key] = call.args;
+    const passed = passes === 'joined' || passes === 'split' ? undefined : argumentsBehind(call, path);
+    const role = nulls === 'drops' ? filtered(outer) : outer;
+    if (!passed) return path.every(takesEach) ? this.#maker(call, role) : undefined;
+    if (passes === 'one-element' && key) this.#loopOperands(key);
     for (const [argument, within] of passed) {
-      const inner = picksOne && argument === args[0] && within[0] === ANY ? [PICKED, ...within.slice(1)] : within;
-      this.add(argument, inner, role);
+      const isPicked = passes === 'one-element' && argument === collection && within[0] === ANY;
+      this.add(argument, isPicked ? [PICKED, ...within.slice(1)] : within, role);
     }
   }
 
-  traversal(node: Expression, steps: readonly ast.Step[], rest: Path, role: Role): void {
-    const { syntax, rawBinder: binder } = node;
-    const name = steps.map(nameOfStep).findLast((each) => each !== undefined);
+  traversal(node: Reference | Name | Traversal, steps: readonly TraversalStep[], rest: Path, role: Role): void {
+    const ownName = node.kind === 'reference' ? node.address.split('.').at(-1) : undefined;
+    const name = steps.findLast((step) => step.name !== undefined)?.name ?? ownName;
     if (name !== undefined && rest.every((step) => step === ANY || step === FLAT)) this.#found.names.push(name);
-    for (const step of steps) if (step.kind === 'index-step') this.#loopOperands(node.child(step.key));
-    if (isReference(node)) {
-      const afterAddress = steps.slice(stepsOf(node).length - node.rawSteps.length);
-      return this.#reference(node, pathOf(afterAddress, rest), role);
-    }
+    for (const step of steps) if (step.kind === 'index') this.#loopOperands(step.key);
     const path = pathOf(steps, rest);
+    if (node.kind === 'reference') return this.#reference(node, path, role);
+    if (node.kind === 'traversal') return this.add(node.operand, path, role);
+    const { binder } = node;
     if (binder?.kind === 'for') this.#loopVariable(node, binder, path, role);
-    else if (binder?.kind === 'block') {
-      const forEach = node.file.descend<Block>(binder).attribute('for_each');
-      if (path[0] === 'value') this.add(forEach?.value, [PICKED, ...path.slice(1)], role);
-    } else if (syntax.kind === 'traversal' && syntax.source.kind !== 'variable')
-      this.add(node.child(syntax.source), path, role);
-    else if (rootOf(syntax) === undefined) this.add(node, path, role);
+    else if (binder?.kind === 'block' && path[0] === 'value')
+      this.add(forEachOf(binder), [PICKED, ...path.slice(1)], role);
   }
 
-  #loopVariable(node: Expression, binder: ast.For, path: Path, role: Role): void {
-    const loop = node.file.descend<Expression>(binder);
-    const isKey = binder.keyVariable?.name === rootOf(node.syntax);
+  #loopVariable(at: Name, loop: For, path: Path, role: Role): void {
+    const isKey = loop.keyName === at.root;
     const makesItems = this.#found.loops.has(loop);
-    if (makesItems)
-      this.#found.loopReads.push({
-        at: node,
-        loop,
-        isKey,
-        path: path.filter((step) => step !== FLAT),
-        isExact: role !== 'derived',
-      });
-    const isFiltered = binder.condition !== undefined && role === 'exact';
-    if (isKey && !makesItems) return;
-    this.add(
-      loop.child(binder.collection),
-      isKey ? [KEY] : [makesItems ? ANY : PICKED, ...path],
-      isKey ? 'derived' : isFiltered && path.length === 0 ? 'filtered' : role,
-    );
+    const read = { at, loop, isKey, path: path.filter((step) => step !== FLAT), isExact: role !== 'derived' };
+    if (makesItems) this.#found.loopReads.push(read);
+    if (isKey && makesItems) this.add(loop.collection, [KEY], 'derived');
+    if (isKey) return;
+    const isFiltered = loop.condition !== undefined && path.length === 0;
+    this.add(loop.collection, [makesItems ? ANY : PICKED, ...path], isFiltered ? filtered(role) : role);
   }
 
   #reference(reference: Reference, path: Path, role: Role): void {

@@ -1,6 +1,6 @@
 // What the name of an attribute, an argument or a list says of its value. Without the provider's schema, the name is
 // often the only evidence.
-import { singular } from '#analysis';
+import { singular } from '../loop-names.js';
 
 /** The words of a name, in lower case: `fromPort` and `from-port` are both `from`, `port`. */
 export function wordsOf(name: string): string[] {

@@ -1,5 +1,6 @@
-import { type Code, type Fragment, hcl } from 'tf-codemod';
-import { isIdentifier } from '#analysis';
+import type { Code, Fragment } from '../../edit/fragment.js';
+import { hcl } from '../../edit/hcl.js';
+import { isIdentifier } from '../../syntax/quote.js';
 
 /** One part of a key that is made of several. */
 export interface KeyPart {

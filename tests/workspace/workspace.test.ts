@@ -172,4 +172,15 @@ test('each environment gets an executable script with a name of its own, and ear
     },
   ));
 
+test('a script names its format, and one from before formats is kept and comes first', () => {
+  const old = '#!/bin/sh\n# Moves and imports in the state of this folder.\nset -eu\n';
+  return inFolder({ 'main.tf': OLD, 'tf-codemod-state-default.sh': old }, async (folder) => {
+    await (await (await openWorkspace(folder, { stateCommands: true })).migrate([rename('old', 'new')])).write();
+    const { 'tf-codemod-state-default.sh': first, 'tf-codemod-state-default.2.sh': second } = contentsOf(folder);
+    assert.is(first, old);
+    assert.is(second.split('\n')[1], '# tf-codemod state script, format 2');
+    assert.match(second, 'It comes after tf-codemod-state-default.sh.');
+  });
+});
+
 test.run();

@@ -1,5 +1,15 @@
 import { type Block, type Change, type Expression, hcl, type Node, type Reference } from 'tf-codemod';
-import { type ast, forEachOf, isDependency, isLate, textOf, traversalsIn, valuesOf, fileAndLine } from '#analysis';
+import {
+  type ast,
+  attributeReads,
+  forEachOf,
+  isDependency,
+  isLate,
+  textOf,
+  traversalsIn,
+  valuesOf,
+  fileAndLine,
+} from '#analysis';
 import { isReference } from '../shared/expressions.js';
 import { stepsOf, usesOfName } from '../shared/traversals.js';
 import { resourcesNamedBy, substitute, withSteps } from './code.js';
@@ -29,6 +39,36 @@ function runsAtDestroy(node: Node): boolean {
     node.closest('block', { keyword: 'connection' }) !== undefined &&
     node.top?.blocks('provisioner').some(atDestroy) === true
   );
+}
+
+/** Whether a reader takes one instance, and not all of them. */
+function picksOne(reader: Reference): boolean {
+  const call = reader.wrapped.parent?.syntax;
+  const isLookedUp = call?.kind === 'call' && call.name === 'lookup' && call.args[0] === reader.wrapped.syntax;
+  return isLookedUp || reader.steps.length > 0;
+}
+
+/** A block that gets the value of an expression, through local values and outputs, and that has objects to lose. */
+function consumerOf(node: Node, seen: Set<Node> = new Set()): Block | undefined {
+  const { top, module } = node;
+  if (top && /^(resource|data|module)$/.test(top.keyword)) return top;
+  const source = node.closest('local') ?? (top?.keyword === 'output' ? top : undefined);
+  if (!source || seen.has(source)) return undefined;
+  seen.add(source);
+  const readers =
+    source === top
+      ? [...module.callers()].flatMap((call) =>
+          [...call.references()].filter((each) => {
+            const { isWhole, names } = attributeReads(each);
+            return isWhole || names.has(top.name);
+          }),
+        )
+      : [...module.references(`local.${source.name}`)];
+  for (const reader of readers) {
+    const consumer = consumerOf(reader, seen);
+    if (consumer) return consumer;
+  }
+  return undefined;
 }
 
 /** Keeps the value of everything that sees the old keys of a family: `each.key`, and the readers of its members. */
@@ -120,6 +160,15 @@ export class Readers {
     // The block that this feeds is a site too, and its own rewrite takes the loop apart again.
     if (!step && top && reader.closest('attribute', { name: 'for_each' })?.parent === top)
       return reader.replaceWith(this.#oldKeys.instances(member, reader));
+    const consumer = picksOne(reader) ? consumerOf(reader) : undefined;
+    if (consumer) {
+      throw refused(
+        'key-still-needed',
+        reader,
+        `This picks an instance of ${member.address} by its id. Each new id would leave that unknown until apply, and the plan could replace ${consumer.address} or what depends on it.`,
+        'Pick it by the id of the block that makes it, or take this use out, and run again. Then read it by its new key.',
+      );
+    }
     reader.retarget(isData ? this.#oldKeys.instances(member, reader) : this.#oldKeys.local(member, reader));
     if (top?.keyword === 'output') return;
     this.change.warn(

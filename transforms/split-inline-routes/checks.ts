@@ -17,8 +17,9 @@ import { misfiledUnder, REJECTED_DESTINATIONS, rejectedPair, TARGET_ARGUMENTS } 
 import { type Argument, type Arguments, valueOf } from './arguments.js';
 import { isBlank } from './blanks.js';
 import type { Gate } from './gates.js';
-import { isToOwnVpc } from './own-vpc.js';
+import { isToOwnVpc, mayBeToOwnVpc } from './own-vpc.js';
 import type { Route } from './routes.js';
+import type { Study } from './study.js';
 import type { Pass, Turn } from './turns.js';
 
 /** A route that only names the one that AWS gives every table. `aws_route` cannot create that, and need not. */
@@ -139,6 +140,18 @@ export function duplicateDestination(at: Node): Refusal {
     reason: 'The table has two routes to one destination, and only one aws_route can own it.',
     hint: 'Remove one of them, and run again.',
     at,
+  };
+}
+
+/** Only the user can tell the range of a VPC that is made elsewhere. */
+export function possiblyLocal(table: Block, { route, args, passes }: Study): Refusal | undefined {
+  if (!passes.some(({ turns }) => turns.some((turn) => mayBeToOwnVpc(table, args, turn)))) return undefined;
+  return {
+    code: 'local-route',
+    reason:
+      "A route may be the table's local route with another target, and the tree does not show the range of its VPC. aws_route cannot create that route, so a new deployment would fail.",
+    hint: `If its destination is not the VPC's own range, pass --only ${table.address}. If it is, leave this table inline.`,
+    at: route.node,
   };
 }
 

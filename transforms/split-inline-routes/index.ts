@@ -1,6 +1,6 @@
 import { type Block, type Declared, defineTransform, type Refusal } from 'tf-codemod';
 import { EXPRESSION_SYNTAX, fileRefusal, ignores, isRefusal, stopIgnoring, unseenCallers } from '#analysis';
-import { keptOnDestroy } from './checks.js';
+import { keptOnDestroy, possiblyLocal } from './checks.js';
 import { expectRoutes } from './effects.js';
 import { neverCreated } from './ignored.js';
 import { keysOf, sensitiveChoice } from './keys.js';
@@ -37,7 +37,10 @@ export const splitInlineRoutes = defineTransform({
     }
     const isIgnoring = ignores(table, 'route');
     const absent = isIgnoring ? studies.map((each) => neverCreated(table, each)).find(isRefusal) : undefined;
-    const refusal = duplicateAmong(studies) ?? absent;
+    const local = context.isNamed(table)
+      ? undefined
+      : studies.map((each) => possiblyLocal(table, each)).find(isRefusal);
+    const refusal = duplicateAmong(studies) ?? absent ?? local;
     if (refusal) return change.refuse(refusal);
 
     const words = wordsFor(table, studies);

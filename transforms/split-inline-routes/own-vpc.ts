@@ -1,16 +1,23 @@
 // AWS gives every table a route for its VPC's own range. A table may retarget that route, and aws_route cannot create it.
 import type { Block } from 'tf-codemod';
 import { type ast, type Bindings, type ModuleInstance, rootOf, textOf, unwrap, type Value } from '#analysis';
-import { type Arguments, destinationOf } from './arguments.js';
+import { type Arguments, destinationOf, valueOf } from './arguments.js';
+import { isBlank } from './blanks.js';
 import type { Turn } from './turns.js';
 
 /** Local values may form a cycle. */
 const MAX_HOPS = 50;
 
+/** A private range of a size that a VPC can have. */
+const VPC_RANGE =
+  /^(10|172\.(1[6-9]|2\d|3[01])|192\.168|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7]))\.[\d.]+\/(1[6-9]|2[0-8])$/;
+
+/** The only kinds of target that AWS lets the local route have. */
+const LOCAL_TARGETS = ['network_interface_id', 'vpc_endpoint_id', 'nat_gateway_id'];
+
 export function isToOwnVpc(table: Block, args: Arguments, turn: Turn): boolean {
-  const owner = (table.attribute('vpc_id') ?? table.attribute('default_route_table_id'))?.value;
   const destination = destinationOf(args, turn);
-  return (owner ? rangesOf(turn.instance, owner.syntax, turn.bindings) : []).some((range) => {
+  return rangesOfTable(table, turn).some((range) => {
     if (range.kind === 'string') return range.value === textOf(destination);
     // An attribute that we do not know is still the same value wherever it is read.
     return (
@@ -18,6 +25,20 @@ export function isToOwnVpc(table: Block, args: Arguments, turn: Turn): boolean {
       (isRemoteOutput(range) && range.marks.origin?.description === destination.marks.origin?.description)
     );
   });
+}
+
+/** Whether a route looks like a retargeted local one, in a table whose VPC the tree does not show. */
+export function mayBeToOwnVpc(table: Block, args: Arguments, turn: Turn): boolean {
+  return (
+    VPC_RANGE.test(textOf(destinationOf(args, turn)) ?? '') &&
+    args.targets.some((each) => LOCAL_TARGETS.includes(each.newName) && !isBlank(valueOf(each, turn))) &&
+    rangesOfTable(table, turn).length === 0
+  );
+}
+
+function rangesOfTable(table: Block, { instance, bindings }: Turn): Value[] {
+  const owner = (table.attribute('vpc_id') ?? table.attribute('default_route_table_id'))?.value;
+  return owner ? rangesOf(instance, owner.syntax, bindings) : [];
 }
 
 function isRemoteOutput({ marks }: Value): boolean {

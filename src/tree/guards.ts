@@ -56,12 +56,14 @@ function redeclaredRefusal(analysis: Analysis, module: Module, address: string |
   );
   const found = all.find(
     ({ holder, redeclaration }) =>
-      /^(local|module)\./.test(redeclaration.address) || (holder === module && redeclaration.address === address),
+      redeclaration.address === undefined ||
+      /^(local|module)\./.test(redeclaration.address) ||
+      (holder === module && redeclaration.address === address),
   )?.redeclaration;
   return (
     found && {
       code: 'override-file',
-      reason: `Terragrunt lays ${found.what} over the module, and that declares ${found.address} anew, so the module alone does not say what is deployed.`,
+      reason: `Terragrunt lays ${found.what} over the module, and that ${found.address ? `declares ${found.address}` : 'cannot be read and may declare anything'} anew, so the module alone does not say what is deployed.`,
       hint: 'Pass the difference to the module as an input, or move that declaration aside, and run again.',
       place: found.place,
     }

@@ -110,6 +110,9 @@ test('a block that a unit overrides is refused', async () => {
   const override = 'resource "terraform_data" "item" {\n  count = 1\n}\n';
   const { codes } = await withUnit(deploying() + generating('x_override.tf', `<<END\n${override}END`));
   assert.equal(codes, ['override-file', 'rewritten']);
+  const fromProgram = async (name) => (await withUnit(deploying() + generating(name, 'run_cmd("./print")'))).codes;
+  assert.equal(await fromProgram('x_override.tf'), ['override-file', 'rewritten']);
+  assert.equal(await fromProgram('provider.tf'), ['rewritten', 'rewritten']);
 });
 
 test('a module reads the files that a unit lays over its own', async () => {

@@ -27,7 +27,8 @@ interface AddedFile {
 
 /** A declaration of the module's that an added file overrides or replaces. */
 export interface Redeclaration {
-  readonly address: string;
+  /** Undefined for an override file of which nothing can be read, and which may thus declare anything. */
+  readonly address: string | undefined;
   readonly what: string;
   readonly place: Place;
 }
@@ -37,6 +38,7 @@ export class AddedCode {
   /** Whether it generates a Terraform file that we cannot read. */
   readonly hasUnreadFile: boolean;
   readonly #files: AddedFile[] = [];
+  readonly #unreadOverrides: Redeclaration[] = [];
 
   constructor(
     private readonly snapshot: Snapshot,
@@ -50,7 +52,10 @@ export class AddedCode {
         if (typeof content === 'object') {
           const sources = partialSources(fileName, content.contents);
           hasUnreadFile ||= !sources;
-          for (const source of sources ?? partialSources(fileName, content.contents, true) ?? [])
+          const readable = sources ?? partialSources(fileName, content.contents, true) ?? [];
+          if (!sources && isOverride(fileName) && readable.every(({ file }) => file.items.length === 0))
+            this.#unreadOverrides.push({ address: undefined, what: content.name, place: content.place });
+          for (const source of readable)
             this.#files.push({ fileName, what: content.name, source, generatedAt: content.place });
         } else if (content !== undefined && !own.has(content)) {
           const source = readSource(snapshot, content);
@@ -119,9 +124,10 @@ export class AddedCode {
       const isReplaced = own && posix.basename(own.file.path) === file.fileName && !/^(local|module)\./.test(address);
       return own !== undefined && !isReplaced && !this.#isCopy(file, syntax, address);
     };
-    return declared
+    const read = declared
       .filter(differs)
       .map(({ file, syntax, address }) => ({ address, what: file.what, place: placeIn(file, syntax) }));
+    return [...read, ...this.#unreadOverrides];
   }
 
   /** The defaults that it gives the module's variables in place of their own. */

@@ -1,12 +1,12 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { retiredSyntaxIn } from '../analysis/retired-syntax.js';
 import { gateOf } from '../analysis/secrets/gate.js';
+import { isSecretLine } from '../analysis/secrets/secret-lines.js';
 import { isLocalSource, localFolder } from '../model/calls.js';
 import { isConfiguration, isMock, isTest } from '../model/file-names.js';
 import { readSource, type Unreadable } from '../model/module.js';
 import { parentOf } from '../model/paths.js';
 import type { Project } from '../model/project.js';
-import type { Snapshot } from '../model/snapshot.js';
 import { posix } from 'node:path';
 import { characterCount } from '../syntax/characters.js';
 import { type Place, Source } from '../syntax/source.js';
@@ -92,13 +92,13 @@ export function rewrittenSite(transform: string, site: Node, change?: Change): R
 /** @internal */
 export function skippedSite(transform: string, site: Node, { code, reason, hint, at, place }: Refusal): SkippedSite {
   const { address, file, line } = rewrittenSite(transform, site);
-  const location = locationOf(site.module.analysis.snapshot, place ?? (at ?? site).place);
+  const location = locationOf(site.module.analysis, place ?? (at ?? site).place);
   const words = { reason: throughGate(site, reason), hint: throughGate(site, hint) };
   return { transform, address, file, line, status: 'skipped', code, ...words, at: location, warnings: [] };
 }
 
-function locationOf(snapshot: Snapshot, { source, start, end }: Place): Location {
-  const location = { file: snapshot.display(source.path), ...source.positionOf(start) };
+function locationOf(analysis: Analysis, { source, start, end }: Place): Location {
+  const location = { file: analysis.snapshot.display(source.path), ...source.positionOf(start) };
   const name = posix.basename(source.path);
   if (source.error || source.isJson || !(isConfiguration(name) || isTest(name) || isMock(name))) return location;
   if (
@@ -107,6 +107,7 @@ function locationOf(snapshot: Snapshot, { source, start, end }: Place): Location
     )
   )
     return location;
+  if (isSecretLine(analysis, source, location.line)) return location;
   const lineStart = source.text.lastIndexOf('\n', start - 1) + 1;
   const text = (/^.*/.exec(source.text.slice(lineStart, start + 1000)) as RegExpExecArray)[0];
   const length = characterCount(text.slice(start - lineStart, end - lineStart));

@@ -1,4 +1,4 @@
-import type { File } from './ast.js';
+import type { File, Span } from './ast.js';
 import { characterCount } from './characters.js';
 import { ParseError } from './diagnostics.js';
 import { parseJsonFile } from './json.js';
@@ -58,6 +58,12 @@ export class Source {
     }
     const before = this.text.slice(starts[low], offset).replace(/^\uFEFF/, '');
     return { line: low + 1, column: characterCount(before) + 1 };
+  }
+
+  /** A line, counted from 1, with its line break. */
+  spanOfLine(line: number): Span {
+    const starts = (this.#lineStarts ??= lineStartsOf(this.text));
+    return { start: starts[line - 1] ?? this.text.length, end: starts[line] ?? this.text.length };
   }
 
   #parse(): File | ParseError {

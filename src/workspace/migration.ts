@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Analysis } from '../analysis/analysis.js';
 import type { Change } from '../tree/change.js';
+import { isSecretLine } from '../analysis/secrets/secret-lines.js';
 import { diffOf } from '../engine/diff.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import type { Outcome } from '../engine/runner.js';
@@ -19,7 +20,6 @@ import { interruptedWrites } from './interrupted-writes.js';
 import { type PlanCommand, planCommands } from './plan-commands.js';
 import { sitesWithStateHints } from './state-hints.js';
 import { type StateScripts, stateScripts } from '../migrate/scripts/state-scripts.js';
-import { SecretLines } from './secret-lines.js';
 import { testsRunning } from './stopped-tests.js';
 import { type Verification, verifyChanges } from './verification.js';
 
@@ -107,13 +107,13 @@ export class Migration {
   /** @internal The diff, and whether it leaves a secret out of its context. */
   patch(from: string): { text: string; hidesContext: boolean } {
     const base = this.#start.snapshot.resolve(from);
-    const secretLines = new SecretLines(this.#start);
     let hidesContext = false;
     const parts = this.#rewrites.map(({ path, before, after, executable }) => {
-      const isSecret = before === undefined ? () => false : secretLines.of(path);
+      const source = before === undefined ? undefined : this.#start.snapshot.original(path);
       return diffOf(relativePath(base, path), before, after, executable, (line) => {
-        hidesContext ||= isSecret(line);
-        return isSecret(line);
+        const isSecret = source instanceof Source && !source.error && isSecretLine(this.#start, source, line);
+        hidesContext ||= isSecret;
+        return isSecret;
       });
     });
     return { text: parts.join(''), hidesContext };

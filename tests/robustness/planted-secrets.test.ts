@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { cli, within } from '../cli/running.js';
+import { cli, PROVIDER, within } from '../cli/running.js';
 import { type Tree, treesOf } from './planted-secrets.js';
+import { counted } from './reports.js';
 
 const TRANSFORMS = [
   'merge-provider-copies',
@@ -121,6 +122,45 @@ test('a diff leaves a secret out of its context, and still applies', async () =>
     execFileSync('git', ['apply', '--unidiff-zero'], { input: stdout });
     assert.is(readFileSync('app/home.auto.tfvars', 'utf8'), `above = "${secret}"\nbelow = <<END\n${secret}\nEND\n`);
   });
+});
+
+test('a secret that is typed into the code is in no code frame, and in no context of a diff', async () => {
+  const typed = (secret: string, isMarked: boolean) => ({
+    'an argument': `  ${isMarked ? 'password' : 'title'} = "${secret}"`,
+    'a call': `  title = ${isMarked ? 'sensitive' : 'lower'}("${secret}")`,
+  });
+  const treeOf = (line: string) => ({
+    'main.tf': `${PROVIDER}
+resource "aws_db_instance" "rewritten" {
+  count = length(local.names)
+
+${line}
+
+  identifier = local.names[count.index]
+}
+
+locals {
+  names = ["a", "b"]
+}
+`,
+  });
+  // One is too short to be known by its text alone.
+  for (const secret of [VALUES[0], 'Zq7']) {
+    for (const isMarked of [true, false]) {
+      for (const [place, line] of Object.entries(typed(secret, isMarked))) {
+        const found = await sightings(
+          { files: treeOf(line) },
+          secret,
+          [['apply', 'count-to-for-each', '--dry-run']],
+          [],
+        );
+        assert.is(found.length, isMarked ? 0 : 1, place);
+      }
+      const list = `[${typed(secret, isMarked)['a call'].split(' = ')[1]}, "twice", "twice"]`;
+      const files = { 'main.tf': `${PROVIDER}\n${counted(list)}` };
+      assert.is((await sightings({ files }, secret, CHECKS, [])).length > 0, !isMarked);
+    }
+  }
 });
 
 test.run();

@@ -26,7 +26,8 @@ export function isSecretLine(analysis: Analysis, source: Source, lineNumber: num
     return item?.kind === 'attribute' && holdsText(item.value, line) && assignsSecret(analysis, path, item.name);
 
   const model = analysis.project.moduleAt(parentOf(path));
-  if (!model) return false;
+  const hasText = (item !== undefined && holdsText(item, line)) || file.comments.some((each) => overlaps(each, line));
+  if (!model || !hasText) return false;
   const gate = gateOf({ analysis, model });
   const written = text.slice(line.start, line.end);
   if (gate.redact(written) !== written) return true;

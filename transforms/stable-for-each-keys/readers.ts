@@ -160,7 +160,8 @@ export class Readers {
     // The block that this feeds is a site too, and its own rewrite takes the loop apart again.
     if (!step && top && reader.closest('attribute', { name: 'for_each' })?.parent === top)
       return reader.replaceWith(this.#oldKeys.instances(member, reader));
-    const consumer = picksOne(reader) ? consumerOf(reader) : undefined;
+    // A data source that names the block is put off by a new instance of it in any case.
+    const consumer = picksOne(reader) && !isData ? consumerOf(reader) : undefined;
     if (consumer) {
       throw refused(
         'key-still-needed',

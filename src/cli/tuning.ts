@@ -1,6 +1,3 @@
-import { readdirSync } from 'node:fs';
-import { getPriority, setPriority } from 'node:os';
-
 /** Fewer collections, since nearly all that is allocated stays; and earlier but lighter compiling, since little code stays hot. */
 const FLAGS = [
   '--semi-space-growth-factor=16',
@@ -10,14 +7,11 @@ const FLAGS = [
   '--no-turbo-inline-array-builtins',
 ];
 
-const HELPER_NICENESS = 8;
-
 /** Set only in a process that is being tuned. */
 let v8: typeof import('node:v8') | undefined;
 
 /** Suits V8 to one short pass over a large tree. Its flags differ between releases, and these were measured on Node 20's. */
 export function tuneForOnePass(): void {
-  if (process.platform === 'linux') favourMainThread();
   if (!process.versions.v8.startsWith('11.')) return;
   v8 = process.getBuiltinModule('node:v8');
   for (const flag of FLAGS) v8.setFlagsFromString(flag);
@@ -27,16 +21,4 @@ export function tuneForOnePass(): void {
 export function tuneForAnalysis(): void {
   v8?.setFlagsFromString('--no-allocation-site-pretenuring');
   v8 = undefined;
-}
-
-/** On a machine with few cores, V8's four compiling threads would otherwise keep the main one waiting for a core. */
-function favourMainThread(): void {
-  try {
-    const helpers = readdirSync('/proc/self/task')
-      .map(Number)
-      .filter((thread) => thread !== process.pid);
-    for (const thread of helpers) setPriority(thread, Math.min(getPriority() + HELPER_NICENESS, 19));
-  } catch {
-    // A sandbox may hide the threads, and the run is then only slower.
-  }
 }

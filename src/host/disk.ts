@@ -7,7 +7,6 @@ import {
   openSync,
   readdirSync,
   readFileSync,
-  readSync,
   realpathSync,
   statSync,
 } from 'node:fs';
@@ -92,7 +91,6 @@ function pipedBytes(path: string): Buffer | undefined {
   return cached(piped, `${path}:${stats.ino}`, () => unlessAbsent(path, () => readFileSync(path)));
 }
 
-/** `readFileSync` would ask for the size again, which adds a third to the cost of reading a tree of small files. */
 function bytesOf(path: string, check: (size: number) => void): Buffer | undefined {
   // Opening a pipe would otherwise wait for a writer.
   const file = unlessAbsent(path, () => openSync(path, flags.O_RDONLY | flags.O_NONBLOCK));
@@ -103,9 +101,7 @@ function bytesOf(path: string, check: (size: number) => void): Buffer | undefine
     // Reading a pipe or a device may never end.
     if (!stats.isFile()) throw new ReadError('It is not a regular file. Save its text in one.');
     check(stats.size);
-    const bytes = Buffer.allocUnsafe(stats.size);
-    const length = unlessAbsent(path, () => readSync(file, bytes, 0, bytes.length, 0));
-    return length === bytes.length ? bytes : readFileSync(file);
+    return unlessAbsent(path, () => readFileSync(file));
   } finally {
     closeSync(file);
   }

@@ -5,26 +5,21 @@ const { join } = require('node:path');
 const { Script } = require('node:vm');
 
 const BUNDLE = join(__dirname, '../dist/bundle.cjs');
+/** Compiled code suits only the Node that made it. Any other finds no cache, and compiles the bundle. */
+const CODE_CACHE = join(__dirname, `../dist/bundle-${process.version}-${process.platform}-${process.arch}.cache`);
 
-/** `check` uses far more of the code than the rest do, so it has a cache of its own. Any other Node finds neither. */
-function codeCacheOf(command) {
-  const name = [command === 'check' ? 'check' : 'bundle', process.version, process.platform, process.arch].join('-');
-  return join(__dirname, `../dist/${name}.cache`);
-}
-
-function load(command) {
+function load() {
   if (!existsSync(BUNDLE)) {
     console.error('error: tf-codemod is not built. Run `npm ci` in its folder.');
     process.exit(2);
   }
-  const cache = codeCacheOf(command);
-  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
+  const cachedData = existsSync(CODE_CACHE) ? readFileSync(CODE_CACHE) : undefined;
   const script = new Script(wrap(readFileSync(BUNDLE, 'utf8')), { filename: BUNDLE, cachedData });
-  // A package that imports the library in this process gets this same engine.
+  // Without this entry, a package that imports the library would load a second engine.
   const loaded = Object.assign(new Module(BUNDLE), { filename: BUNDLE, loaded: true });
   require.cache[BUNDLE] = loaded;
   script.runInThisContext()(loaded.exports, createRequire(BUNDLE), loaded, BUNDLE);
   return { bundle: loaded.exports, script };
 }
 
-module.exports = { codeCacheOf, load };
+module.exports = { CODE_CACHE, load };

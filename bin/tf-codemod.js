@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('./load.js').load(process.argv[2]).bundle.start();
+require('./load.js').load().bundle.start();

@@ -14,8 +14,8 @@ const LIBRARY = { index: 'src/index.ts', transforms: 'transforms/index.ts', test
 
 type Bundle = Record<string, object> & { main: typeof main };
 
-const { codeCacheOf, load } = createRequire(import.meta.url)('../bin/load.js') as {
-  codeCacheOf: (command: string) => string;
+const { CODE_CACHE, load } = createRequire(import.meta.url)('../bin/load.js') as {
+  CODE_CACHE: string;
   load: () => { bundle: Bundle; script: Script };
 };
 
@@ -31,25 +31,6 @@ const deferHelpLayout: Plugin = {
     bundler.onLoad({ filter: /./, namespace: 'deferred' }, ({ path, pluginData }) => ({
       contents: `export default (...args) => require('${path}').default(...args);`,
       resolveDir: pluginData as string,
-    }));
-  },
-};
-
-/** A dry run needs none of these, so each loads when one of its exports is first used. */
-const deferModules: Plugin = {
-  name: 'defer-modules',
-  setup(bundler): void {
-    const filter =
-      /^((node:)?(assert|child_process|crypto|stream\/consumers|worker_threads)|@exodus\/bytes\/encoding-lite\.js)$/;
-    bundler.onResolve({ filter }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace: 'deferred-module' } : undefined,
-    );
-    // esbuild copies a CommonJS module's own properties at once, but keeps its prototype.
-    bundler.onLoad({ filter: /./, namespace: 'deferred-module' }, ({ path }) => ({
-      resolveDir: PROJECT,
-      contents: `module.exports = Object.create(
-        new Proxy({}, { get: (_, name) => (name === '__esModule' ? undefined : require('${path}')[name]) }),
-      );`,
     }));
   },
 };
@@ -75,7 +56,7 @@ async function bundleSource(): Promise<Uint8Array> {
     external: ['jiti'],
     minifyWhitespace: true,
     lineLimit: 200,
-    plugins: [deferHelpLayout, deferModules],
+    plugins: [deferHelpLayout],
     logLevel: 'warning',
   });
   return outputFiles[0]?.contents as Uint8Array;
@@ -89,16 +70,14 @@ function writeEntryPoints(bundle: Bundle): void {
   }
 }
 
-/** V8 compiles a function when it first runs, so the caches hold what these runs use. */
-async function writeCodeCaches(bundle: Bundle, script: Script): Promise<void> {
+/** V8 compiles a function when it first runs, so the cache holds what these runs use. */
+async function writeCodeCache(bundle: Bundle, script: Script): Promise<void> {
   const nowhere = { write: (): void => undefined };
   const streams = { stdin: Readable.from([]), stdout: nowhere, stderr: nowhere, env: {} };
   for (const transform of ['count-to-for-each', 'split-inline-routes']) {
     await bundle.main(['apply', transform, join(PROJECT, 'examples/infra'), '--dry-run'], streams);
   }
-  writeFileSync(codeCacheOf('apply'), script.createCachedData());
-  await bundle.main(['check', join(PROJECT, 'fixtures')], streams);
-  writeFileSync(codeCacheOf('check'), script.createCachedData());
+  writeFileSync(CODE_CACHE, script.createCachedData());
 }
 
 const source = await bundleSource();
@@ -107,5 +86,5 @@ mkdirSync(DIST);
 writeFileSync(join(DIST, 'bundle.cjs'), source);
 const { bundle, script } = load();
 writeEntryPoints(bundle);
-await writeCodeCaches(bundle, script);
+await writeCodeCache(bundle, script);
 declare(Object.values(LIBRARY));

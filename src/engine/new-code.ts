@@ -19,7 +19,7 @@ export function tooOldFor(module: Module, feature: Feature): Refusal | undefined
 }
 
 /** Whether a module is held to releases that lack some feature, so that the text of its edits decides their verdict. */
-export function isHeldBack(module: Module): boolean {
+function isHeldBack(module: Module): boolean {
   return tooOldFor(module, { name: '', since: NEWEST_RELEASE }) !== undefined;
 }
 

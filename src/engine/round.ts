@@ -13,12 +13,12 @@ import { appendRefusal, callGraphRefusal, fileRefusal, siteRefusal } from '../tr
 import { placeRequestedMoves } from '../migrate/requested-moves.js';
 import { placeImports } from '../migrate/imports/place.js';
 import { Names } from '../tree/names.js';
-import { isHeldBack, newFeatureRefusal, tooOldFor, twinRefusal } from './new-code.js';
+import { newFeatureRefusal, tooOldFor, twinRefusal } from './new-code.js';
 import type { File } from '../tree/file.js';
 import type { Node } from '../tree/node.js';
 import { NO_OBJECTIONS, planDiffers, RoundRehearsal } from './rehearsing.js';
 import type { Session } from '../tree/session.js';
-import { type Candidate, groupBySharedFiles, mergedSplices, sharesFiles } from './shared-files.js';
+import { type Candidate, groupBySharedFiles, mergedSplices } from './shared-files.js';
 import { SideFiles } from '../migrate/side-files.js';
 import { type Context, type Definition, TransformError } from './transform.js';
 
@@ -26,11 +26,6 @@ import { type Context, type Definition, TransformError } from './transform.js';
 export type Verdict = 'lands' | 'waiting' | 'refused' | 'empty';
 
 const UNRENDERED: Resolved = { splices: [], reads: [] };
-
-/** Whether the verdict on a change in a module may depend on the text that it writes. */
-function needsText(module: Node['module']): boolean {
-  return sharesFiles(module) || isHeldBack(module) || module.model.files.some(({ twin }) => twin !== undefined);
-}
 
 function describeSite(site: Node): string {
   return `${site.top ? `${site.top.address} in ` : ''}${site.file.path}:${site.line}`;
@@ -54,7 +49,7 @@ export class Round {
     const covered = new Set<Node>();
     for (const site of sites) {
       if (covered.has(site)) continue;
-      const change = new Change(site, this.#names, isTrial && !needsText(site.module));
+      const change = new Change(site, this.#names);
       const candidate = this.#make(change);
       for (const each of change.sites) covered.add(each);
       if (candidate) candidates.push(candidate);
@@ -129,9 +124,8 @@ export class Round {
       if (!change.refusal) placeImports(change);
       for (const { path } of change.additions) if (path !== undefined) change.refusal ??= appendRefusal(session, path);
       for (const file of change.files) change.refusal ??= fileRefusal(file);
-      if (keepsToVersions && !change.omitsEdits) change.refusal ??= newFeatureRefusal(change) ?? twinRefusal(change);
+      if (keepsToVersions) change.refusal ??= newFeatureRefusal(change) ?? twinRefusal(change);
       if (change.refusal) return undefined;
-      if (change.omitsEdits) return { change, resolved: UNRENDERED };
       if (change.edits.length + change.additions.length === 0) return undefined;
       const isShared = ({ model }: File): boolean => session.analysis.project.sharersOf(model.source.path).length > 1;
       if (this.isTrial && ![...change.files].some(isShared)) return { change, resolved: UNRENDERED };

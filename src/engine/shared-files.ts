@@ -1,10 +1,9 @@
 import type { Analysis } from '../analysis/analysis.js';
 import type { Resolved } from '../edit/resolve.js';
 import type { Splice } from '../edit/splice.js';
-import { addTo, cached } from '../model/groups.js';
-import type { Module, ModuleFile } from '../model/module.js';
+import { addTo } from '../model/groups.js';
+import type { Module } from '../model/module.js';
 import type { Change } from '../tree/change.js';
-import type { Module as ModuleNode } from '../tree/module.js';
 import { listed } from '../tree/refusal.js';
 
 /** A change that is ready to land. */
@@ -18,17 +17,6 @@ export function isStore({ project, roots, options }: Analysis, module: Module): 
   const isLinked = module.files.map(({ path }) => project.sharersOf(path).length > 1);
   if (!isLinked.includes(true) || (isLinked.includes(false) && !options.allCallersHere)) return false;
   return project.callersOf(module).length === 0 && roots.of(module).length === 0;
-}
-
-const sharing = new WeakMap<ModuleNode, boolean>();
-
-/** Whether a module, or one above it, has a file in common with another module. */
-export function sharesFiles(module: ModuleNode): boolean {
-  const { project } = module.analysis;
-  const isShared = ({ source }: ModuleFile): boolean => project.sharersOf(source.path).length > 1;
-  return cached(sharing, module, () =>
-    [...project.withCallers(module.model)].some(({ files }) => files.some(isShared)),
-  );
 }
 
 const signatureOf = ({ source, start, end, text }: Splice): string => `${source.path}\0${start}\0${end}\0${text}`;

@@ -16,13 +16,12 @@ export function isDigit(code: number): boolean {
   return code >= 0x30 && code <= 0x39;
 }
 
-const NAME_CHARACTERS = new Uint8Array(0x10000);
-for (let code = 0; code < 0x80; code++) NAME_CHARACTERS[code] = Number(/[\w-]/.test(String.fromCharCode(code)));
+const NAME_CHARACTERS = Uint8Array.from({ length: 0x80 }, (_, code) => Number(/[\w-]/.test(String.fromCharCode(code))));
 
 /** The end of a run of ASCII letters, digits, `_` and `-`. */
-export function asciiNameEnd(codes: Uint16Array, start: number): number {
+export function asciiNameEnd(text: string, start: number): number {
   let end = start;
-  while (NAME_CHARACTERS[codes[end] as number] === 1) end++;
+  while (NAME_CHARACTERS[text.charCodeAt(end)] === 1) end++;
   return end;
 }
 

@@ -1,6 +1,5 @@
 import type { Comment } from './ast.js';
 import { asciiNameEnd, CARRIAGE_RETURN, DOT, HYPHEN, isDigit, LINE_FEED, QUOTE, SPACE, TAB } from './characters.js';
-import { codeUnitsOf, sharedName } from './code-units.js';
 import { invalidCharacter, syntaxError } from './diagnostics.js';
 import { identifierEnd } from './identifiers.js';
 import { MAX_NESTING, MAX_TOKENS, nestedTooDeeply, tooManyTokens } from './limits.js';
@@ -35,18 +34,15 @@ export class Lexer {
   /** The members of every unfinished list. A list grown by `push` would keep room for 16 more. */
   readonly pending: unknown[] = [];
   tokenCount = 0;
-  readonly codes: Uint16Array;
 
-  constructor(readonly text: string) {
-    this.codes = codeUnitsOf(text);
-  }
+  constructor(readonly text: string) {}
 
   advance(): void {
-    const { codes } = this;
+    const { text } = this;
     for (;;) {
       let at = this.end;
-      let code = codes[at] as number;
-      while (code === SPACE || code === TAB) code = codes[++at] as number;
+      let code = text.charCodeAt(at);
+      while (code === SPACE || code === TAB) code = text.charCodeAt(++at);
       this.start = at;
       this.end = at + 1;
       const kind = code >= 0x61 && code <= 0x7a ? this.scanIdentifier(at) : this.scan(code, at);
@@ -77,10 +73,10 @@ export class Lexer {
   /** Whether the token is a name with ` = ` after it. */
   isAssigned(): boolean {
     if (this.kind !== 'identifier') return false;
-    const { codes } = this;
+    const { text } = this;
     let at = this.end;
-    while (codes[at] === SPACE) at++;
-    return codes[at] === 0x3d && codes[at + 1] === SPACE;
+    while (text.charCodeAt(at) === SPACE) at++;
+    return text.charCodeAt(at) === 0x3d && text.charCodeAt(at + 1) === SPACE;
   }
 
   accept(kind: TokenKind): boolean {
@@ -91,17 +87,17 @@ export class Lexer {
 
   /** Returns the token's text and moves past it. */
   take(): string {
-    const text = sharedName(this.text, this.codes, this.start, this.end);
+    const text = this.text.slice(this.start, this.end);
     this.advance();
     return text;
   }
 
   /** On an opening quote: if the string is only a plain name, as nearly every label is, returns it and moves past. */
   takeQuotedName(): string | undefined {
-    const { codes, end: start } = this;
-    const end = asciiNameEnd(codes, start);
-    if (end === start || codes[end] !== QUOTE) return undefined;
-    const name = sharedName(this.text, codes, start, end);
+    const { text, end: start } = this;
+    const end = asciiNameEnd(text, start);
+    if (end === start || text.charCodeAt(end) !== QUOTE) return undefined;
+    const name = text.slice(start, end);
     this.tokenCount += 2;
     this.end = end + 1;
     this.advance();
@@ -161,11 +157,11 @@ export class Lexer {
 
   /** Extends the token whose first character is `code` to its end. */
   private scan(code: number, at: number): TokenKind {
+    if (at >= this.text.length) {
+      this.end = at;
+      return 'end';
+    }
     switch (code) {
-      case 0:
-        if (at < this.text.length) this.invalid(at);
-        this.end = at;
-        return 'end';
       case 0x0a:
         return 'newline';
       case 0x0d:
@@ -228,7 +224,7 @@ export class Lexer {
   }
 
   private eat(code: number): boolean {
-    if (this.codes[this.end] !== code) return false;
+    if (this.text.charCodeAt(this.end) !== code) return false;
     this.end++;
     return true;
   }
@@ -238,9 +234,9 @@ export class Lexer {
   }
 
   private scanIdentifier(start: number): TokenKind {
-    const { codes } = this;
-    const at = asciiNameEnd(codes, start);
-    this.end = (codes[at] as number) < 0x80 ? at : identifierEnd(this.text, start);
+    const { text } = this;
+    const at = asciiNameEnd(text, start);
+    this.end = text.charCodeAt(at) >= 0x80 ? identifierEnd(text, start) : at;
     return this.end > start ? 'identifier' : this.invalid(start);
   }
 

@@ -34,13 +34,13 @@ const ESCAPES = new Map([
 ]);
 
 export function readQuoted(lexer: Lexer): Template {
-  const { codes, start, depth } = lexer;
+  const { text, start, depth } = lexer;
   let pieces: Piece[] | undefined;
   for (;;) {
     const from = lexer.end;
     const value = readQuotedText(lexer);
     const to = lexer.end;
-    const closed = codes[to] === QUOTE;
+    const closed = text.charCodeAt(to) === QUOTE;
     if (to > from) lexer.count(from);
     if (closed && !pieces) {
       closeQuote(lexer);
@@ -65,12 +65,12 @@ function closeQuote(lexer: Lexer): void {
 
 /** Moves `lexer.end` to the closing quote or the next sequence, and returns the text on the way. */
 function readQuotedText(lexer: Lexer): string {
-  const { text, codes, end: start } = lexer;
+  const { text, end: start } = lexer;
   let escaped = false;
   for (let at = start, { length } = text; at < length; at++) {
-    const code = codes[at] as number;
+    const code = text.charCodeAt(at);
     if (code > PERCENT && code !== BACKSLASH) continue;
-    if (code === QUOTE || opensSequence(codes, at)) {
+    if (code === QUOTE || opensSequence(text, at)) {
       lexer.end = at;
       return escaped ? unescapeQuoted(lexer, start, at) : text.slice(start, at);
     }
@@ -82,8 +82,8 @@ function readQuotedText(lexer: Lexer): string {
     }
     if (code === BACKSLASH) {
       escaped = true;
-      if ((codes[at + 1] as number) > CARRIAGE_RETURN) at++;
-    } else if (escapesSequence(codes, at)) {
+      if (text.charCodeAt(at + 1) > CARRIAGE_RETURN) at++;
+    } else if (escapesSequence(text, at)) {
       escaped = true;
       at += 2;
     }
@@ -91,13 +91,13 @@ function readQuotedText(lexer: Lexer): string {
   return lexer.fail('The string is never closed. Add the closing quote.', text.length);
 }
 
-function opensSequence(codes: Uint16Array, at: number): boolean {
-  const code = codes[at] as number;
-  return (code === DOLLAR || code === PERCENT) && codes[at + 1] === OPEN_BRACE;
+function opensSequence(text: string, at: number): boolean {
+  const code = text.charCodeAt(at);
+  return (code === DOLLAR || code === PERCENT) && text.charCodeAt(at + 1) === OPEN_BRACE;
 }
 
-function escapesSequence(codes: Uint16Array, at: number): boolean {
-  return codes[at + 1] === codes[at] && opensSequence(codes, at + 1);
+function escapesSequence(text: string, at: number): boolean {
+  return text.charCodeAt(at + 1) === text.charCodeAt(at) && opensSequence(text, at + 1);
 }
 
 function unescapeQuoted(lexer: Lexer, start: number, end: number): string {
@@ -125,14 +125,14 @@ function unescapeCodePoint(lexer: Lexer, escape: string, at: number): string {
 }
 
 export function readHeredoc(lexer: Lexer): Template {
-  const { text, codes, start, depth } = lexer;
+  const { text, start, depth } = lexer;
   const indented = text[start + 2] === '-';
   const marker = trimEnd(text.slice(start + (indented ? 3 : 2), lexer.end));
   const pieces: Piece[] = [];
   while (lexer.end < text.length) {
     const from = lexer.end;
     const line = readRawText(lexer, true);
-    if (codes[from - 1] !== LINE_FEED || !isClosingLine(line, marker)) {
+    if (text.charCodeAt(from - 1) !== LINE_FEED || !isClosingLine(line, marker)) {
       pieces.push(line ? rawText(lexer, pieces, from, line) : readSequence(lexer, depth));
       continue;
     }
@@ -168,26 +168,26 @@ export function readBareTemplate(lexer: Lexer): Template {
 
 /** Moves `lexer.end` to the next line or the next sequence, and returns the text on the way. */
 function readRawText(lexer: Lexer, heredoc: boolean): string {
-  const { text, codes, end: start } = lexer;
+  const { text, end: start } = lexer;
   let escaped = false;
   let at = start;
   for (const { length } = text; at < length; at++) {
-    const code = codes[at] as number;
+    const code = text.charCodeAt(at);
     if (code === LINE_FEED) {
       at++;
       break;
     }
     if (code === DOLLAR || code === PERCENT) {
-      if (opensSequence(codes, at)) break;
+      if (opensSequence(text, at)) break;
       // HCL's scanner cuts off a line break two characters on, so a strip marker below takes only that break.
       if (/^(?:[^\r\n]\r?|\r)\n/.test(text.slice(at + 1, at + 4))) {
         at += 2;
         break;
       }
-      if (!escapesSequence(codes, at)) continue;
+      if (!escapesSequence(text, at)) continue;
       escaped = true;
       at += 2;
-    } else if (code === CARRIAGE_RETURN && heredoc && codes[at + 1] !== LINE_FEED) {
+    } else if (code === CARRIAGE_RETURN && heredoc && text.charCodeAt(at + 1) !== LINE_FEED) {
       lexer.fail(LONE_CARRIAGE_RETURN, at);
     }
   }
@@ -203,20 +203,20 @@ function rawText(lexer: Lexer, before: readonly Piece[], start: number, value: s
 
 /** The text that ends at `lexer.end`, less what the strip markers on either side of it take. */
 function strippedText(lexer: Lexer, before: readonly Piece[], start: number, raw: string): Literal {
-  const { codes, end } = lexer;
+  const { text, end } = lexer;
   let value = raw;
   const followsSequence = before.length > 0 && before[before.length - 1]?.kind !== 'text';
-  if (followsSequence && codes[start - 2] === TILDE) value = trimStart(value);
-  if (opensSequence(codes, end) && codes[end + 2] === TILDE) value = trimEnd(value);
+  if (followsSequence && text.charCodeAt(start - 2) === TILDE) value = trimStart(value);
+  if (opensSequence(text, end) && text.charCodeAt(end + 2) === TILDE) value = trimEnd(value);
   return { kind: 'text', start, end, value };
 }
 
 /** Reads the `${...}` or `%{...}` at `lexer.end`, and stops on its closing brace. */
 function readSequence(lexer: Lexer, templateDepth: number): Interpolation | Directive {
-  const { codes, end: start } = lexer;
-  const interpolates = codes[start] === DOLLAR;
+  const { text, end: start } = lexer;
+  const interpolates = text.charCodeAt(start) === DOLLAR;
   lexer.start = start;
-  lexer.end += codes[start + 2] === TILDE ? 3 : 2;
+  lexer.end += text.charCodeAt(start + 2) === TILDE ? 3 : 2;
   lexer.count(start);
   const outer = lexer.open();
   const piece = interpolates ? readInterpolation(lexer, start) : readDirective(lexer, start);

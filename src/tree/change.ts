@@ -106,10 +106,6 @@ export class Change {
   readonly site: Node;
   /** @internal */
   refusal: Refusal | undefined;
-  /** @internal Only the verdict is wanted. A transform that is sure of its edits may then leave them out, and set `omitsEdits`. */
-  readonly isTrial: boolean;
-  /** @internal */
-  omitsEdits = false;
   /** @internal The names that it has reserved. */
   readonly declared: Pick<Declared, 'module' | 'address'>[] = [];
   /** @internal By site, once it has been rehearsed. */
@@ -117,10 +113,9 @@ export class Change {
   readonly #names: Names;
 
   /** @internal */
-  constructor(site: Node, names: Names, isTrial: boolean = false) {
+  constructor(site: Node, names: Names) {
     this.site = site;
     this.sites = new Set([site]);
-    this.isTrial = isTrial;
     this.#names = names;
   }
 

@@ -52,9 +52,7 @@ export function rewriteGroup(group: readonly Converted[], change: Change): void 
     for (const note of [...notes, ...notesOf(conversion)]) change.note(note, site.block);
     for (const warning of warnings) change.warn(warning, site.block);
   }
-  // The plan has already ruled out every obstacle to the edits.
-  if (change.isTrial) change.omitsEdits = true;
-  else editGroup(roles, change);
+  editGroup(roles, change);
 }
 
 function editGroup(roles: ReadonlyMap<Converted, Roles>, change: Change): void {

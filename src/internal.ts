@@ -73,6 +73,18 @@ export { isSameCode } from './tree/same-code.js';
 export { alwaysHasValue, cannotFail, isEquality, isNeverNull, orEmpty } from './flow/any-input.js';
 export { argumentsBehind } from './flow/calls.js';
 export { type DeclaredType, declaredTypeAt } from './flow/declared-types.js';
+export type { KeyOrder } from './flow/order/pins.js';
+export { type OrderRequirement, ordersBehind } from './flow/order/sources.js';
+export { listsInSchema } from './flow/provider-schema.js';
+export type { Confirmed } from './refactor/pin-order/deployed-keys.js';
+export {
+  collectionId,
+  needsPin,
+  pinOrder,
+  type PinPlan,
+  pinRefusal,
+  planPins,
+} from './refactor/pin-order/pin-order.js';
 export { behindLocals, localOf, localValue } from './flow/locals.js';
 export { isOutput, otherReaders } from './flow/other-readers.js';
 export { ANY, FLAT, KEY, partsOf, type Path, pathThrough, withinElement, withinProperty } from './flow/paths.js';

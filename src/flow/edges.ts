@@ -47,7 +47,8 @@ function into(to: Expression, wraps: Path = []): Edge[] {
   return [{ to, steps: [], picks: [], wraps }];
 }
 
-function toReaders(
+/** An edge to each of some references or names. */
+export function toReaders(
   readers: Iterable<Expression & { steps: readonly TraversalStep[] }>,
   picks: Path,
   wraps: Path = [],
@@ -110,7 +111,8 @@ export function edgesFrom(block: Block, path: Path = []): Edge[] {
 
 /** The uses of a dynamic block's iterator. */
 export function iteratorUses(dynamic: Block): Extract<Expression, { kind: 'name' }>[] {
-  return [...dynamic.find('name', (use) => use.root === dynamic.iterator && use.binder === dynamic)];
+  const uses = dynamic.find('name', (use) => use.root === dynamic.iterator && use.binder === dynamic);
+  return [...uses].filter(({ parent }) => parent !== dynamic.attribute('iterator'));
 }
 
 function valueReaders(references: readonly Reference[]): Reference[] {

@@ -52,6 +52,8 @@ export interface FunctionFacts {
   readonly nulls?: 'keeps' | 'drops' | 'finds';
   /** It reads only the size or the keys of a collection, or whether there is a value at all, and no element. */
   readonly readsNoElement?: boolean;
+  /** It gives the properties of its second argument to a template, which may do anything with them. */
+  readonly rendersTemplate?: boolean;
 }
 
 const KEEPS_ALL = { keepsKeys: true, keepsEmpty: true } as const;
@@ -126,12 +128,14 @@ const TABLE: [names: string, facts: FunctionFacts][] = [
   ['split', { passes: 'split', gives: 'list', takes: 'scalars' }],
   ['formatlist', { order: 'pairs', gives: 'list', givesElements: 'string' }],
   ['format', { order: 'prints', gives: 'string', text: 'edited' }],
-  ['jsonencode yamlencode templatefile templatestring', { order: 'prints', gives: 'string', text: 'document' }],
+  ['jsonencode yamlencode', { order: 'prints', gives: 'string', text: 'document' }],
+  ['templatefile templatestring', { order: 'prints', gives: 'string', text: 'document', rendersTemplate: true }],
   ['jsondecode yamldecode', { nulls: 'finds' }],
   ['trimspace', { passes: 'first', gives: 'string', takes: 'scalars', text: 'edited' }],
   ['trim trimprefix trimsuffix chomp replace indent', { gives: 'string', takes: 'scalars', text: 'edited' }],
   ['lower upper title substr', { gives: 'string', takes: 'scalars' }],
-  ['file filebase64 base64encode base64gzip', { gives: 'string', takes: 'scalars', text: 'document' }],
+  ['file filebase64', { gives: 'string', takes: 'scalars', text: 'document' }],
+  ['base64encode base64gzip', { order: 'prints', gives: 'string', takes: 'scalars', text: 'document' }],
   ['basename dirname filemd5 filesha1 filesha256 filebase64sha256', { gives: 'string', takes: 'scalars' }],
   ['cidrhost cidrnetmask cidrsubnet md5 sha1 sha256 sha512', { gives: 'string', takes: 'scalars' }],
   ['cidrsubnets', { gives: 'list', givesElements: 'string', takes: 'scalars' }],

@@ -11,7 +11,7 @@ import { argumentOf } from '../tree/blocks.js';
 import { whyLibrary } from '../tree/modules.js';
 import { argumentsBehind } from './calls.js';
 import type { For } from '../tree/for.js';
-import type { Name } from '../tree/traversal.js';
+import type { Name, Traversal } from '../tree/traversal.js';
 import { ANY, FLAT, KEY, partsOf, type Path, pathThrough, withinElement, withinProperty } from './paths.js';
 
 type Origin =
@@ -35,6 +35,9 @@ export type Source = Origin & {
   readonly isSelected?: boolean;
 };
 
+/** Whether a search ends at an expression that has the wanted value at `path`. */
+export type Stop = (node: Expression, path: Path) => boolean;
+
 /** The calls whose outputs were entered on the way, innermost first, with the answers found inside them. */
 class Trail {
   readonly answers = new Map<Node, Map<string, readonly Source[] | 'open'>>();
@@ -43,6 +46,8 @@ class Trail {
   constructor(
     readonly call?: Block,
     readonly outer?: Trail,
+    /** Set in a search for expressions. That goes on where the source of a value is in doubt, so that it misses none. */
+    readonly stopsAt: Stop | undefined = outer?.stopsAt,
   ) {}
 
   into(call: Block): Trail {
@@ -65,6 +70,28 @@ export function sourcesOf(expression: Expression, path: Path = []): Source[] {
     kind === 'unseen' && at.module !== module && module.analysis.options.allCallersHere === true;
   const trail = cached(trails, module.session, () => new Trail());
   return trace(expression, path, trail).filter((source) => source.kind !== 'null' && !isVouchedFor(source));
+}
+
+/**
+ * The expressions on the way to those sources at which `stopsAt` ends the search, each with the path that is left. With
+ * `steps`, a traversal is taken with only so many of its steps.
+ */
+export function expressionsBehind(
+  expression: Expression,
+  path: Path,
+  stopsAt: Stop,
+  steps?: number,
+): [Expression, Path][] {
+  const found: [Expression, Path][] = [];
+  const trail = new Trail(undefined, undefined, (node, rest) => {
+    const stops = stopsAt(node, rest);
+    if (stops) found.push([node, rest]);
+    return stops;
+  });
+  if (steps !== undefined && 'steps' in expression)
+    traceStart(expression, pathThrough(expression.steps.slice(0, steps), path), trail);
+  else trace(expression, path, trail);
+  return found;
 }
 
 export function mayBeNull(expression: Expression): boolean {
@@ -124,6 +151,7 @@ function trace(expression: Expression | undefined, path: Path, trail: Trail): re
 }
 
 function traceExpression(node: Expression, path: Path, trail: Trail): readonly Source[] {
+  if (trail.stopsAt?.(node, path)) return [];
   switch (node.kind) {
     case 'literal':
       return [{ kind: node.literal === null ? 'null' : 'unknown', at: node }];
@@ -133,7 +161,7 @@ function traceExpression(node: Expression, path: Path, trail: Trail): readonly S
     }
     case 'conditional':
       return [node.whenTrue, node.whenFalse].flatMap((branch) => {
-        if (inspects(node.condition, branch)) return unknown(node);
+        if (!trail.stopsAt && inspects(node.condition, branch)) return unknown(node);
         return trace(branch, path, trail).map((source) => (source.isData ? { ...source, isSelected: true } : source));
       });
     case 'tuple': {
@@ -149,14 +177,19 @@ function traceExpression(node: Expression, path: Path, trail: Trail): readonly S
     case 'call':
       return argumentsBehind(node, path)?.flatMap(([argument, part]) => trace(argument, part, trail)) ?? unknown(node);
     case 'reference':
-      return traceReference(node, pathThrough(node.steps, path), trail);
     case 'name':
-      return node.binder ? asData(traceLoopVariable(node, pathThrough(node.steps, path), trail)) : unknown(node);
     case 'traversal':
-      return trace(node.operand, pathThrough(node.steps, path), trail);
+      return traceStart(node, pathThrough(node.steps, path), trail);
     default:
       return unknown(node);
   }
+}
+
+/** `path` leads into what the steps of a traversal start from. */
+function traceStart(node: Reference | Name | Traversal, path: Path, trail: Trail): readonly Source[] {
+  if (node.kind === 'reference') return traceReference(node, path, trail);
+  if (node.kind === 'traversal') return trace(node.operand, path, trail);
+  return node.binder ? asData(traceLoopVariable(node, path, trail)) : unknown(node);
 }
 
 /** Whether a condition looks at the text of what it lets through, as `startswith(id, "igw-") ? id : null` does. */
@@ -191,7 +224,7 @@ function traceObject(object: Expression, path: Path, trail: Trail): readonly Sou
 function traceLoop(loop: For, path: Path, trail: Trail): readonly Source[] {
   const [step, rest] = loop.key ? withinProperty(path) : [path[0], withinElement(path)];
   if (step === undefined) return unknown(loop);
-  if (loop.condition && inspects(loop.condition, loop.value)) return unknown(loop);
+  if (loop.condition && !trail.stopsAt && inspects(loop.condition, loop.value)) return unknown(loop);
   const sources =
     loop.key && step === KEY
       ? trace(loop.key, [], trail)
@@ -218,7 +251,7 @@ function traceReference(reference: Reference, path: Path, trail: Trail): readonl
   }
   if (root === 'local') {
     const local = module.model.declarations(address).at(-1);
-    const isClear = local && !module.model.isAmbiguous(address);
+    const isClear = local && (trail.stopsAt || !module.model.isAmbiguous(address));
     return isClear ? traceAttribute(module.nodeOf<Attribute>(local), path, trail) : unknown(reference);
   }
   const block = module.block(address);

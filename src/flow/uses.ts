@@ -94,8 +94,11 @@ export function usesAlong(
 export type Whereabouts =
   { readonly path: Path } | { readonly step: PathStep; readonly by?: TraversalStep } | undefined;
 
-/** What an edge makes of a value that holds the followed one at `path`. */
-export function afterEdge(path: Path, { picks, wraps, steps }: Edge): Whereabouts {
+/**
+ * What an edge makes of a value that holds the followed one at `path`. With `followsOrder`, the order of a list is
+ * followed, which a splat over that list keeps.
+ */
+export function afterEdge(path: Path, { picks, wraps, steps }: Edge, followsOrder: boolean = false): Whereabouts {
   let rest = path;
   for (const step of picks) {
     if (step === FLAT) {
@@ -106,22 +109,25 @@ export function afterEdge(path: Path, { picks, wraps, steps }: Edge): Whereabout
     else if (mayBeSame(rest[0] as PathStep, step)) rest = rest.slice(1);
     else return undefined;
   }
-  return afterSteps([...wraps, ...rest], steps);
+  return afterSteps([...wraps, ...rest], steps, followsOrder);
 }
 
 /** The same for the steps of a traversal. */
-export function afterSteps(path: Path, steps: readonly TraversalStep[]): Whereabouts {
+export function afterSteps(path: Path, steps: readonly TraversalStep[], followsOrder: boolean = false): Whereabouts {
   const [step] = steps;
   const [first, ...rest] = path;
   if (!step) return { path };
   if (step.kind === 'splat') {
     const end = endOfSplat(steps);
+    if (followsOrder && first === undefined) return afterSteps(path, steps.slice(end), followsOrder);
     // A splat makes a list of one element out of anything that is no list.
-    const inElement = afterSteps(first === ANY ? rest : path, steps.slice(1, end));
-    return inElement && 'path' in inElement ? afterSteps([ANY, ...inElement.path], steps.slice(end)) : inElement;
+    const inElement = afterSteps(first === ANY ? rest : path, steps.slice(1, end), followsOrder);
+    return inElement && 'path' in inElement
+      ? afterSteps([ANY, ...inElement.path], steps.slice(end), followsOrder)
+      : inElement;
   }
   if (first === undefined) return { step: pathStepOf(step), by: step };
-  return mayBeSame(first, pathStepOf(step)) ? afterSteps(rest, steps.slice(1)) : undefined;
+  return mayBeSame(first, pathStepOf(step)) ? afterSteps(rest, steps.slice(1), followsOrder) : undefined;
 }
 
 export function mayBeSame(one: PathStep, other: PathStep): boolean {

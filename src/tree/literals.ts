@@ -1,6 +1,8 @@
 // The expressions that write a value out.
+import { contains } from '../edit/spans.js';
 import type * as ast from '../syntax/ast.js';
 import { type Expression, ExpressionNode } from './expression.js';
+import type { For } from './for.js';
 
 /** A number, `true`, `false` or `null`. A string is a `Template`. */
 export class Literal extends ExpressionNode {
@@ -15,6 +17,9 @@ export type TemplatePart =
   | { readonly kind: 'interpolation'; readonly expression: Expression }
   | { readonly kind: 'directive' };
 
+/** @internal A `%{ for }` directive. */
+export type TemplateLoop = Pick<For, 'collection' | 'keyName' | 'valueName' | 'usesOf'>;
+
 /** A quoted string or a heredoc. */
 export class Template extends ExpressionNode {
   readonly kind = 'template';
@@ -27,6 +32,20 @@ export class Template extends ExpressionNode {
       if (part.kind === 'text') return { kind: 'text', text: part.value };
       if (part.kind === 'interpolation') return { kind: 'interpolation', expression: this.descend(part.expression) };
       return { kind: 'directive' };
+    });
+  }
+
+  /** @internal Its `%{ for }` directives, nested ones included. */
+  get loops(): TemplateLoop[] {
+    return (this.children as Expression[]).flatMap((collection): TemplateLoop[] => {
+      const loop = collection.between.at(-1);
+      if (loop?.kind !== 'for-directive' || loop.collection !== collection.syntax) return [];
+      const names = { key: loop.keyVariable?.name, value: loop.valueVariable.name };
+      const usesOf: For['usesOf'] = (variable) =>
+        [...this.find('name')].filter(
+          (use) => use.root === names[variable] && use.binder === this && contains(loop, use.syntax),
+        );
+      return [{ collection, keyName: names.key, valueName: names.value, usesOf }];
     });
   }
 

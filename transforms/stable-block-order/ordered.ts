@@ -1,7 +1,10 @@
-import type { Block, Context, Expression, Module } from 'tf-codemod';
-import { contentOf, forEachOf, ignoredArguments, listOf } from '#analysis';
-import { type Options, schemaOf } from './schema.js';
-import type { Demand } from './walks.js';
+import type { Block, Context, Module } from 'tf-codemod';
+import { contentOf, ignores, listOf, listsInSchema, type OrderRequirement, type Path } from '#analysis';
+
+export interface Options {
+  /** The path of a file with the output of `terraform providers schema -json`. */
+  readonly schema?: string;
+}
 
 /**
  * Lists in their providers' schemas where the position means something, such as precedence, or where the plan shows
@@ -29,12 +32,10 @@ const META_ARGUMENTS = new Set(['count', 'for_each', 'depends_on', 'provider', '
 const META_BLOCKS = new Set(['lifecycle', 'provisioner', 'connection', 'precondition']);
 
 /** An argument or a dynamic block whose order counts. */
-interface Sink {
+interface OrderedPlace {
   /** The block's own argument or nested block type that it is, or is in. */
   readonly name: string;
-  readonly demand: Demand;
-  /** Set where the demand is on its `for_each`. */
-  readonly dynamic?: Block;
+  readonly requirement: OrderRequirement | Block;
 }
 
 const ORDERED_TYPES = [...ORDERED.keys()];
@@ -48,37 +49,34 @@ export function candidatesIn(module: Module, { options }: Context<Options>): Ite
 }
 
 /** The places in a top-level block where order counts. A schema overrules the table and `--only`. */
-export function sinksOf(block: Block, context: Context<Options>): Sink[] {
+export function orderedPlacesOf(block: Block, context: Context<Options>): OrderedPlace[] {
   const { schema } = context.options;
-  const fields = schema === undefined ? undefined : schemaOf(block, schema);
+  const fields = schema === undefined ? undefined : listsInSchema(block, schema);
   const table = block.keyword === 'resource' ? ORDERED.get(block.type) : undefined;
   const isNamed = context.isNamed(block);
   if (!fields && !table && !isNamed) return [];
 
-  const demandsOn = (node: Expression, field: string): Demand[] => {
-    const lists = fields?.get(field) ?? (table?.includes(field) ? [[]] : undefined);
-    if (lists) return lists.map((path) => ({ node, path, depth: 'top', asList: true }));
-    return isNamed ? [{ node, path: [], depth: 'all', asList: false }] : [];
-  };
-  const sinks: Sink[] = [];
+  /** The paths to the lists in an argument or nested block; undefined if neither the schema nor the table has it. */
+  const listsIn = (field: readonly string[]): readonly Path[] | undefined =>
+    fields?.get(field.join('.')) ?? (table?.includes(field.join('.')) ? [[]] : undefined);
+  const places: OrderedPlace[] = [];
   const search = (body: Block, above: readonly string[]): void => {
-    for (const { name, value } of body.attributes()) {
+    for (const { name, value: node } of body.attributes()) {
       if (above.length === 0 && META_ARGUMENTS.has(name)) continue;
-      for (const demand of demandsOn(value, [...above, name].join('.'))) sinks.push({ name: above[0] ?? name, demand });
+      const requirements =
+        listsIn([...above, name])?.map((path) => ({ node, path, asList: true })) ??
+        (isNamed ? [{ node, path: [], asList: false, isDeep: true }] : []);
+      for (const requirement of requirements) places.push({ name: above[0] ?? name, requirement });
     }
     for (const nested of body.blocks()) {
       if (above.length === 0 && META_BLOCKS.has(nested.type)) continue;
       const field = [...above, nested.type];
-      const forEach = nested.keyword === 'dynamic' ? forEachOf(nested) : undefined;
-      if (forEach && demandsOn(forEach, field.join('.')).some(({ path }) => path.length === 0)) {
-        const demand: Demand = { node: forEach, path: [], depth: 'top', asList: true };
-        sinks.push({ name: above[0] ?? nested.type, demand, dynamic: nested });
-      }
+      const isList = listsIn(field)?.some((path) => path.length === 0) ?? isNamed;
+      if (isList && nested.keyword === 'dynamic') places.push({ name: above[0] ?? nested.type, requirement: nested });
       const content = contentOf(nested);
       if (content) search(content, field);
     }
   };
   search(block, []);
-  const ignored = ignoredArguments(block.syntax);
-  return isNamed ? sinks : sinks.filter(({ name }) => !ignored.includes(name) && !ignored.includes('all'));
+  return isNamed ? places : places.filter(({ name }) => !ignores(block, name));
 }

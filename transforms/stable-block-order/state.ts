@@ -1,27 +1,29 @@
-import type { Block } from 'tf-codemod';
+import type { Attribute, Block } from 'tf-codemod';
 import {
-  type ast,
-  type Bindings,
   cached,
   compareTexts,
+  type Confirmed,
+  contentOf,
   type Deployment,
+  forEachOf,
+  instancesOf,
+  type Iteration,
   joinAddress,
   keySuffix,
-  type ModuleInstance,
-  nestedBodies,
+  objectValue,
   textOf,
-  UNMARKED,
+  tupleValue,
   type Value,
 } from '#analysis';
 
 /** What state says of the ordered parts of a site. */
-interface Testimony {
-  /** The deployments whose state holds just what the code gives. */
-  readonly confirmed: ReadonlySet<Deployment | undefined>;
+interface Evidence {
+  readonly confirmed: Confirmed;
   /** An address where state holds more or fewer items than the code gives. */
   readonly contradiction: string | undefined;
 }
 
+/** How many values are the same in the code and in state, how many differ, and how many outermost lists differ in length. */
 interface Tally {
   same: number;
   other: number;
@@ -30,7 +32,7 @@ interface Tally {
 
 type Compare = (written: string, stored: string) => boolean | undefined;
 
-export function testimonyOf(site: Block, names: ReadonlySet<string>): Testimony {
+export function evidenceInState(site: Block, names: ReadonlySet<string>): Evidence {
   const tallies = new Map<Deployment | undefined, Tally>();
   let contradiction: string | undefined;
   for (const { deployed, deployment, address } of site.module.instances) {
@@ -38,13 +40,14 @@ export function testimonyOf(site: Block, names: ReadonlySet<string>): Testimony 
     if (!deployed || !state || address === undefined) continue;
     const tally = cached(tallies, deployment, () => ({ same: 0, other: 0, resized: 0 }));
     const absolute = joinAddress(address, site.address);
-    for (const { key, bindings } of deployed.expand(site.address).instances) {
+    for (const iteration of instancesOf(site, [deployed])) {
+      const { key } = iteration;
       const held = state.resource(absolute).get(key);
       for (const name of held ? names : []) {
         const theirs = held && state.asStored(held, name);
         const compare: Compare = (written, stored) =>
-          compareTexts(written, stored, { state, type: site.type ?? '', attribute: name });
-        if (theirs) tallyMatches(fieldOf(deployed, site.syntax, name, bindings), theirs, tally, compare);
+          compareTexts(written, stored, { state, type: site.type, attribute: name });
+        if (theirs) tallyMatches(fieldOf(site, name, iteration), theirs, tally, compare);
         if (tally.resized > 0) contradiction ??= `${absolute}${keySuffix(key)}.${name}`;
       }
     }
@@ -53,29 +56,24 @@ export function testimonyOf(site: Block, names: ReadonlySet<string>): Testimony 
   return { confirmed: new Set(confirmed.map(([deployment]) => deployment)), contradiction };
 }
 
-function nameOf(item: ast.Item): string {
-  if (item.kind === 'attribute') return item.name;
-  return item.type === 'dynamic' ? (item.labels[0]?.value ?? '') : item.type;
-}
-
 /** An argument, or the nested blocks of one type, as state would hold it. Undefined if their number is not known. */
-function fieldOf(instance: ModuleInstance, body: ast.Block, name: string, bindings: Bindings): Value | undefined {
+function fieldOf(body: Block, name: string, outer: Iteration): Value | undefined {
+  const argument = body.attribute(name);
+  if (argument) return outer.valueOf(argument.value);
   const elements: Value[] = [];
-  for (const item of body.items.filter((each) => nameOf(each) === name)) {
-    if (item.kind === 'attribute') return instance.evaluate(item.value, bindings);
-    const forEach = item.items.find((each) => item.type === 'dynamic' && nameOf(each) === 'for_each');
-    if (forEach?.kind === 'attribute' && instance.evaluate(forEach.value, bindings).kind === 'unknown')
-      return undefined;
-    for (const nested of nestedBodies(instance, item, bindings)) {
-      const entries = new Map<string, Value>();
-      for (const inner of new Set(nested.block.items.map(nameOf))) {
-        const value = fieldOf(instance, nested.block, inner, nested.bindings);
-        if (value) entries.set(inner, value);
-      }
-      elements.push({ kind: 'object', entries, marks: UNMARKED });
+  for (const nested of body.blocks(name)) {
+    const content = contentOf(nested);
+    const forEach = nested.keyword === 'dynamic' ? forEachOf(nested) : undefined;
+    if (!content || (forEach && outer.valueOf(forEach).kind === 'unknown')) return undefined;
+    const names = [
+      ...new Set(content.children.map((item) => (item.kind === 'block' ? item.type : (item as Attribute).name))),
+    ];
+    for (const iteration of forEach ? outer.through(nested) : [outer]) {
+      const fields = names.map((inner) => [inner, fieldOf(content, inner, iteration)] as const);
+      elements.push(objectValue(fields.filter((field): field is [string, Value] => field[1] !== undefined)));
     }
   }
-  return { kind: 'tuple', elements, marks: UNMARKED };
+  return tupleValue(elements);
 }
 
 function tallyMatches(

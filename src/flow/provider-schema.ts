@@ -1,10 +1,11 @@
-import type { Block } from 'tf-codemod';
-import { addressPrefixOf, ANY, cached, JsonError, JsonView, type Path, ReadError, UsageError } from '#analysis';
-
-export interface Options {
-  /** The path of a file with the output of `terraform providers schema -json`. */
-  readonly schema?: string;
-}
+// Which arguments and nested blocks hold lists, by the output of `terraform providers schema -json`.
+import { cached } from '../model/groups.js';
+import { JsonError, JsonView } from '../model/json-view.js';
+import { ReadError } from '../model/reader.js';
+import { UsageError } from '../model/usage-error.js';
+import type { Block } from '../tree/block.js';
+import { addressPrefixOf } from '../tree/blocks.js';
+import { ANY, type Path } from './paths.js';
 
 /** By the dotted name of each argument and nested block: the ways to the lists in it. One of any type is absent. */
 type Fields = ReadonlyMap<string, readonly Path[]>;
@@ -22,7 +23,7 @@ const entriesOf = (json: unknown): [string, unknown][] =>
 const member = (json: unknown, name: string): unknown => (json as Record<string, unknown> | null | undefined)?.[name];
 
 /** What a schema file says of a resource or data source; undefined if it lacks the type. Throws UsageError. */
-export function schemaOf(block: Block, path: string): Fields | undefined {
+export function listsInSchema(block: Block, path: string): Fields | undefined {
   const { snapshot } = block.module.analysis;
   const byPath = cached(schemas, snapshot.reader, () => new Map<string, Schema>());
   const schema = cached(byPath, path, () => {

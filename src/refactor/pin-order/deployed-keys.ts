@@ -1,40 +1,33 @@
-import type { Refusal } from 'tf-codemod';
-import {
-  compareText,
-  deepMarks,
-  describeOrigins,
-  doubtful,
-  forEachOf,
-  gateOf,
-  isInvalid,
-  isRefusal,
-  lineageOfKey,
-  mark,
-  type Marks,
-  type ModuleInstance,
-  notKnown,
-  stringValue,
-  tupleValue,
-  unknownValue,
-  UNMARKED,
-  unreadableInputs,
-  type Value,
-} from '#analysis';
-import { isGuarded } from './guards.js';
-import type { Pin } from './pinned-form.js';
-import type { Walk } from './walks.js';
+// The keys that a map or a set has in each deployment.
+import type { Deployment } from '../../analysis/deployment.js';
+import type { ModuleInstance } from '../../analysis/module-instance.js';
+import { gateOf } from '../../analysis/secrets/gate.js';
+import type { KeyOrder } from '../../flow/order/pins.js';
+import { isInvalid } from '../../flow/values.js';
+import { describeOrigins, doubtful, notKnown, unreadableInputs } from '../../migrate/evidence.js';
+import { forEachOf } from '../../tree/blocks.js';
+import type { Expression } from '../../tree/expression.js';
+import { isRefusal, type Refusal } from '../../tree/refusal.js';
+import { compareText, stringValue, tupleValue, unknownValue } from '../../values/construct.js';
+import { lineageOfKey } from '../../values/lineage.js';
+import { deepMarks, mark, UNMARKED } from '../../values/marks.js';
+import type { Marks, Value } from '../../values/value.js';
+import { isGuarded } from './placement.js';
+
+/** The deployments whose state holds just what the code gives, so that a doubtful value is the deployed one. */
+export type Confirmed = ReadonlySet<Deployment | undefined>;
 
 export type Key = string | number;
 
-/** The keys that a walk meets once, in one module instance, in Terraform's order. */
-interface Turn {
+/** The keys of one value of a collection, in Terraform's order. */
+interface KeyList {
   readonly instance: ModuleInstance;
   readonly keys: readonly Key[];
   readonly marks: Marks;
 }
 
-interface Turns {
-  readonly known: readonly Turn[];
+interface DeployedKeys {
+  readonly known: readonly KeyList[];
   /** Why some are missing. */
   readonly refusal: Refusal | undefined;
 }
@@ -47,22 +40,18 @@ const SET_WITHOUT_KEYS: Refusal = {
   hint: 'Make it a list, in the order that is deployed, or a map, and run again.',
 };
 
-export function turnsOf(walk: Walk | Pin): Turns {
-  const { collection } = walk;
+export function deployedKeysOf(order: KeyOrder): DeployedKeys {
+  const { collection } = order;
   const { module } = collection;
-  const known: Turn[] = [];
+  const known: KeyList[] = [];
   let refusal: Refusal | undefined;
   for (const instance of module.instances) {
     const planned = collection.valuesIn(instance);
     const needsState = planned.some((value) => value.kind === 'unknown' && value.timing === 'plan');
     for (const value of needsState && instance.deployed ? collection.valuesIn(instance.deployed) : planned) {
-      const turn = turnOf(
-        walk,
-        instance,
-        value.kind === 'unknown' ? (keysInState(walk, instance, value) ?? value) : value,
-      );
-      if (isRefusal(turn)) refusal ??= { ...turn, at: collection };
-      else if (turn) known.push(turn);
+      const list = keyListOf(order, instance, keysInState(order, instance, value) ?? value);
+      if (isRefusal(list)) refusal ??= { ...list, at: collection };
+      else if (list) known.push(list);
     }
   }
   return { known, refusal };
@@ -78,20 +67,20 @@ function keysIn(value: Value): Value {
   );
 }
 
-function turnOf(walk: Walk | Pin, instance: ModuleInstance, value: Value): Turn | Refusal | undefined {
-  const { module } = walk.collection;
+function keyListOf(order: KeyOrder, instance: ModuleInstance, value: Value): KeyList | Refusal | undefined {
+  const { module } = order.collection;
   const marks = 'elements' in value ? deepMarks(value) : value.marks;
   const why = gateOf(module).whySecret(keysIn(value));
   if (why) {
     return {
       code: 'sensitive-keys',
       reason: `A key ${why}, and a pinned order would write it into the code.`,
-      hint: 'If only the values are secret, keep the keys in a variable of their own that is not sensitive, and walk that.',
+      hint: 'If only the values are secret, keep the keys in a variable of their own that is not sensitive, and loop over that.',
     };
   }
   if (value.kind === 'unknown') {
     if (value.type.kind === 'set' && value.type.element.kind === 'object') return SET_WITHOUT_KEYS;
-    const isHarmless = isInvalid(marks) && isGuarded(walk.node);
+    const isHarmless = isInvalid(marks) && isGuarded(order.node);
     const isUndeployed = module.analysis.options.undeployed && describeOrigins(marks, 'caller', 'unset', 'workspace');
     if (isHarmless || isUndeployed) return undefined;
     const refusal = notKnown(module, instance, WHAT, value.timing, marks);
@@ -103,7 +92,7 @@ function turnOf(walk: Walk | Pin, instance: ModuleInstance, value: Value): Turn 
   }
   if ('entries' in value) return { instance, keys: [...value.entries.keys()], marks };
   if (!('elements' in value)) return undefined;
-  if (value.kind !== 'set' && walk.kind !== 'pinned' && walk.kind !== 'sort') {
+  if (value.kind !== 'set' && order.kind !== 'pinned' && order.kind !== 'sort') {
     return {
       code: 'mixed-types',
       reason: 'This is a list in one deployment, and a map or set in another.',
@@ -119,7 +108,7 @@ function turnOf(walk: Walk | Pin, instance: ModuleInstance, value: Value): Turn 
 }
 
 /** The instances of a resource whose `for_each` is the same collection have its keys. */
-function keysInState({ collection }: Walk | Pin, instance: ModuleInstance, value: Value): Value | undefined {
+function keysInState({ collection }: KeyOrder, instance: ModuleInstance, value: Value): Value | undefined {
   const { deployed } = instance;
   if (!deployed || value.kind !== 'unknown' || value.timing !== 'plan' || value.marks.sensitive) return undefined;
   const { source } = collection.unwrapped;
@@ -134,16 +123,12 @@ function keysInState({ collection }: Walk | Pin, instance: ModuleInstance, value
 }
 
 /** Why the keys may not be those that are deployed. */
-export function doubtAbout(
-  walk: Walk | Pin,
-  turns: readonly Turn[],
-  isConfirmed: (turn: Turn) => boolean,
-): Refusal | undefined {
-  const { module } = walk.collection;
+export function doubtAboutKeys(order: KeyOrder, lists: readonly KeyList[], confirmed: Confirmed): Refusal | undefined {
+  const { module } = order.collection;
   if (module.analysis.options.undeployed) return undefined;
-  for (const turn of turns) {
-    const refusal = doubtful(turn.instance, WHAT, turn.marks);
-    if (refusal && !isConfirmed(turn)) return { ...refusal, at: walk.collection };
+  for (const list of lists) {
+    const refusal = doubtful(list.instance, WHAT, list.marks);
+    if (refusal && !confirmed.has(list.instance.deployment)) return { ...refusal, at: order.collection };
   }
   return unreadableInputs(module);
 }
@@ -155,12 +140,12 @@ function compareKeys(a: Key, b: Key): number {
 }
 
 /** Every deployment has its keys sorted, so the sorted union is the right order for each. */
-export function unionOf(turns: readonly Turn[]): Key[] {
-  return [...new Set(turns.flatMap(({ keys }) => keys))].sort(compareKeys);
+export function unionOf(lists: readonly Pick<KeyList, 'keys'>[]): Key[] {
+  return [...new Set(lists.flatMap(({ keys }) => keys))].sort(compareKeys);
 }
 
 /** The keys that a pinned order lacks. They follow it in sorted order, so adding them changes nothing. */
-export function missingFrom({ order }: Pin, turns: readonly Turn[]): Key[] {
+export function missingFrom(order: Expression, lists: readonly KeyList[]): Key[] {
   const pinned = new Set([...order.elements()].map(({ literal }) => String(literal)));
-  return unionOf(turns).filter((key) => !pinned.has(String(key)));
+  return unionOf(lists).filter((key) => !pinned.has(String(key)));
 }

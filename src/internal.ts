@@ -42,7 +42,6 @@ export { type InstanceMoves, planMoves } from './migrate/moves.js';
 export type { Move, MovePlan, Witness } from './tree/state-changes.js';
 export { guardNewOutput } from './migrate/new-outputs.js';
 export { binderOf } from './tree/expression.js';
-export { testRunsOf } from './tree/readers.js';
 export { fileAndLine, isRefusal, listed } from './tree/refusal.js';
 export { AddressPattern } from './engine/selection.js';
 export { attributeIn, enabledIn, ignoredArguments, iteratorOf, unwrap } from './model/body.js';
@@ -113,10 +112,44 @@ export {
   propertyOf,
   traversalsIn,
 } from './tree/expressions.js';
-export { topLevelBlocks, whyLibrary, withCallers, withOpenInputs } from './tree/modules.js';
-export { configurationName, isProxy } from './tree/providers.js';
-export { repeatedBlocks } from './tree/repeated-blocks.js';
+export { topLevelBlocks, whyLibrary, withCallers, withOpenInputs, testRunBlocks } from './tree/modules.js';
+export {
+  configurationName,
+  isProxy,
+  configurationIn,
+  configurationOf,
+  configurationsIn,
+  configurationUses,
+  overrideOfConfiguration,
+  ownConfiguration,
+  passedProviders,
+  providerOf,
+  withoutProviderKey,
+} from './tree/providers.js';
+export { repeatedBlocks, repeatedWith } from './tree/repeated-blocks.js';
 export { chooseKey, type NoKey } from './refactor/keys/choose.js';
 export { itemOrigins, type LoopRead, PICKED, type ResourceRead } from './refactor/keys/item-origins.js';
-export { type ListCode } from './refactor/keys/list-code.js';
+export type { ListCode } from './refactor/keys/list-code.js';
 export { keyOf, type KeyRule } from './refactor/keys/rule.js';
+export { type PassedProvider, passProviders, replaceAliases } from './refactor/providers.js';
+export { Removals } from './refactor/removals.js';
+export { removeCopies } from './refactor/remove-copies.js';
+export { isInputRead, removeInput } from './refactor/remove-input.js';
+export {
+  absencesAround,
+  behindPrivateLocal,
+  failsWithoutInstance,
+  instanceTestIn,
+  isErrorCaught,
+  skipsOperand,
+} from './flow/absence.js';
+export { assignmentsOf } from './flow/assignments.js';
+export { callOf, callsOn, instancesAtSource, instancesOrOpen, isReachedThrough } from './flow/call-paths.js';
+export { dependenciesOf, feeds, isHeldBy, referencesFeeding } from './flow/dependencies.js';
+export { factsOf } from './flow/functions.js';
+export { argumentGiving, describeInput, type Input, inputBehind } from './flow/inputs.js';
+export { convertsTo, hasOneElementType, isAlwaysText } from './flow/result-types.js';
+export { callerReferences } from './tree/caller-references.js';
+export { bySourceOrder } from './tree/node.js';
+export { excerptWith } from './tree/part.js';
+export { itemsByName, shapeOf } from './tree/shapes.js';

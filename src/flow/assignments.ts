@@ -3,6 +3,7 @@ import type { Block } from '../tree/block.js';
 import type { Expression } from '../tree/expression.js';
 import type { File } from '../tree/file.js';
 import type { Module } from '../tree/module.js';
+import { testRunBlocks } from '../tree/modules.js';
 import { testRunsOf } from '../tree/readers.js';
 
 /** A place that gives a variable a value. */
@@ -70,7 +71,7 @@ function modulesGiven({ module: { analysis, session }, model }: File): Module[] 
 
 /** The lines of `variables` blocks in the runs that test a module, and at the top of their files. */
 function inTests(module: Module, name: string): Attribute[] {
-  const runs = testRunsOf(module.analysis.project, module.model).map((run) => module.nodeOf<Block>(run));
+  const runs = testRunBlocks(module);
   const holders = new Set([...runs, ...runs.map(({ file }) => file)]);
   return [...holders]
     .flatMap((holder) =>

@@ -26,6 +26,9 @@ export type Passing =
   | 'joined'
   | 'split';
 
+/** The ways to give nothing: a collection with nothing in it, null or "", or an error. */
+export type Absence = 'empty' | 'blank' | 'error';
+
 export interface FunctionFacts {
   readonly passes?: Passing;
   /**
@@ -36,6 +39,11 @@ export interface FunctionFacts {
   readonly order?: 'keeps' | 'ignores' | 'picks' | 'pairs' | 'prints';
   /** The result has each element of its one collection under the same key or position. */
   readonly keepsKeys?: boolean;
+  /** The arguments, or the elements of its list, that it passes over. */
+  readonly skips?: Absence;
+  readonly skipsElements?: Absence;
+  /** It raises an error of its own if it passes over every argument. */
+  readonly failsIfAllSkipped?: boolean;
   /** Its one collection gives an empty result if it is empty. */
   readonly keepsEmpty?: boolean;
   /** The kind of its result, where that does not depend on the arguments. A tuple counts as a list, and an object as a map. */
@@ -80,26 +88,34 @@ const TABLE: [names: string, facts: FunctionFacts][] = [
   ['tonumber', { gives: 'number', takes: 'scalars', nulls: 'keeps' }],
   ['tobool', { gives: 'bool', nulls: 'keeps' }],
   ['sensitive nonsensitive', { passes: 'first', order: 'keeps', ...KEEPS_ALL, nulls: 'keeps' }],
-  ['try', { passes: 'any', order: 'keeps', nulls: 'keeps' }],
-  ['coalesce', { passes: 'any', order: 'keeps', nulls: 'drops' }],
-  ['coalescelist', { passes: 'any', order: 'keeps', gives: 'list' }],
-  ['merge', { passes: 'any', gives: 'map', takes: 'any-collection' }],
+  ['try', { passes: 'any', skips: 'error', order: 'keeps', nulls: 'keeps' }],
+  ['coalesce', { passes: 'any', skips: 'blank', failsIfAllSkipped: true, order: 'keeps', nulls: 'drops' }],
+  ['coalescelist', { passes: 'any', skips: 'empty', failsIfAllSkipped: true, order: 'keeps', gives: 'list' }],
+  ['merge', { passes: 'any', skips: 'empty', gives: 'map', takes: 'any-collection' }],
 
-  ['concat', { passes: 'all-elements', order: 'keeps', gives: 'list', takes: 'any-collection' }],
+  ['concat', { passes: 'all-elements', skips: 'empty', order: 'keeps', gives: 'list', takes: 'any-collection' }],
   ['list', { passes: 'arguments', gives: 'list' }],
   ['distinct', { passes: 'elements', order: 'keeps', keepsEmpty: true, gives: 'list', takes: 'any-collection' }],
   [
     'compact',
-    { passes: 'elements', order: 'keeps', keepsEmpty: true, gives: 'list', takes: 'strings', nulls: 'drops' },
+    {
+      passes: 'elements',
+      order: 'keeps',
+      keepsEmpty: true,
+      gives: 'list',
+      takes: 'strings',
+      nulls: 'drops',
+      skipsElements: 'blank',
+    },
   ],
   ['reverse', { passes: 'elements', listsAll: true, order: 'keeps', keepsEmpty: true, gives: 'list' }],
   ['sort', { passes: 'elements', listsAll: true, order: 'ignores', keepsEmpty: true, gives: 'list', takes: 'strings' }],
   ['slice', { passes: 'elements', order: 'picks', gives: 'list' }],
-  ['flatten', { passes: 'flattened', order: 'keeps', keepsEmpty: true, gives: 'list' }],
+  ['flatten', { passes: 'flattened', skipsElements: 'empty', order: 'keeps', keepsEmpty: true, gives: 'list' }],
   ['chunklist', { passes: 'chunks', order: 'keeps', gives: 'list', givesElements: 'list' }],
   // Of lists it gives a list in their order. Only if an argument is a set does it give a set.
   ['setproduct', { passes: 'product', order: 'keeps', givesElements: 'list' }],
-  ['setunion', { passes: 'all-elements', order: 'ignores', gives: 'set' }],
+  ['setunion', { passes: 'all-elements', skips: 'empty', order: 'ignores', gives: 'set' }],
   ['setintersection setsubtract', { passes: 'elements', order: 'ignores', gives: 'set' }],
   ['matchkeys', { passes: 'elements', order: 'pairs', gives: 'list' }],
   ['range', { gives: 'list' }],
@@ -124,7 +140,7 @@ const TABLE: [names: string, facts: FunctionFacts][] = [
   ['floor ceil abs', { gives: 'number' }],
 
   // Ids joined into one string and split again are how older code passes a list, or the one id of an optional resource.
-  ['join', { passes: 'joined', order: 'prints', gives: 'string', takes: 'strings' }],
+  ['join', { passes: 'joined', skips: 'empty', order: 'prints', gives: 'string', takes: 'strings' }],
   ['split', { passes: 'split', gives: 'list', takes: 'scalars' }],
   ['formatlist', { order: 'pairs', gives: 'list', givesElements: 'string' }],
   ['format', { order: 'prints', gives: 'string', text: 'edited' }],

@@ -50,6 +50,12 @@ export class For extends ExpressionNode {
     return this.syntax.condition && this.descend<Expression>(this.syntax.condition);
   }
 
+  /** @internal The `if` with its condition, and the space before them, with the code that stays of that stretch. */
+  get withoutCondition(): { part: Part; code: string } {
+    const { value, condition = value, groups } = this.syntax;
+    return { part: new Part(this, { start: value.end, end: condition.end }), code: groups ? '...' : '' };
+  }
+
   /** The uses of one of its variables. */
   usesOf(variable: 'key' | 'value'): Name[] {
     const root = variable === 'key' ? this.keyName : this.valueName;

@@ -1,4 +1,5 @@
 import type { Block } from './block.js';
+import { testRunsOf } from './readers.js';
 import type { Module } from './module.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 
@@ -20,4 +21,9 @@ export function withOpenInputs({ analysis, model }: Module): ModuleInstance {
 /** A module's top-level blocks with one keyword. Unlike `find`, it also gives those in override files. */
 export function topLevelBlocks(module: Module, keyword: string): Block[] {
   return module.model.blocks(keyword).map((each) => module.nodeOf<Block>(each));
+}
+
+/** The `run` blocks that test a module as their top one. */
+export function testRunBlocks(module: Module): Block[] {
+  return testRunsOf(module.analysis.project, module.model).map((run) => module.nodeOf<Block>(run));
 }

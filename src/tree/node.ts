@@ -171,6 +171,11 @@ export abstract class Node {
   }
 }
 
+/** @internal Orders the nodes of one file. */
+export function bySourceOrder(a: Node, b: Node): number {
+  return a.syntax.start - b.syntax.start;
+}
+
 /** The last child that starts at or before an offset. */
 function childAt(parent: ast.Node, offset: number): ast.Node | undefined {
   const children = childrenOf(parent);

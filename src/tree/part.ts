@@ -1,4 +1,5 @@
-import { type Code, excerptSpan, type Fragment } from '../edit/fragment.js';
+import { type Code, excerptSpan, type Fragment, fragmentOf } from '../edit/fragment.js';
+import { hcl } from '../edit/hcl.js';
 import type { Span } from '../syntax/ast.js';
 import type { Node } from './node.js';
 
@@ -25,4 +26,13 @@ export class Part {
   toFragment(): Fragment {
     return excerptSpan(this.node.file.model.source, this.span);
   }
+}
+
+/** A node's code for use elsewhere, with other code for one piece of it. The change's edits in the rest are applied. */
+export function excerptWith({ file, syntax }: Node, piece: Node | Part, code: Code): Fragment {
+  const { start, end } = piece instanceof Part ? piece.span : piece.syntax;
+  if (start === syntax.start && end === syntax.end) return fragmentOf(code);
+  const before = excerptSpan(file.model.source, { start: syntax.start, end: start });
+  const after = excerptSpan(file.model.source, { start: end, end: syntax.end });
+  return hcl`${before}${fragmentOf(code)}${after}`;
 }

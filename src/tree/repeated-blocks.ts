@@ -1,3 +1,4 @@
+import { attributeIn } from '../model/body.js';
 import type { Block } from './block.js';
 import type { Module } from './module.js';
 import type * as ast from '../syntax/ast.js';
@@ -13,4 +14,11 @@ export function repeatedBlocks(
       ({ file, syntax }) => file.role === 'primary' && /^(resource|data|module)$/.test(syntax.type) && isWanted(syntax),
     )
     .map((declaration) => module.nodeOf<Block>(declaration));
+}
+
+/** The resources and data sources with `count`, `for_each` or OpenTofu's `enabled`, or those of them that have an argument. */
+export function repeatedWith(module: Module, argument?: string): Block[] {
+  const isWanted = (syntax: ast.Block): boolean =>
+    syntax.type !== 'module' && (argument === undefined || attributeIn(syntax, argument) !== undefined);
+  return repeatedBlocks(module, isWanted, [...module.model.repeated, ...module.model.switched]);
 }

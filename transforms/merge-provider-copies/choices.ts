@@ -1,32 +1,37 @@
-import type { Attribute, Block, Expression, Module, Refusal } from 'tf-codemod';
+import type { Block, Module, Refusal } from 'tf-codemod';
 import {
   addTo,
+  argumentGiving,
   argumentOf,
-  type ast,
-  behindLocals,
+  callOf,
+  configurationIn,
+  describeInput,
   doubtful,
-  expressionOf,
+  inputBehind,
+  instancesOrOpen,
   isRefusal,
+  Iteration,
   joinAddress,
   type ModuleInstance,
   notKnown,
-  propertyOf,
+  overrideOfConfiguration,
+  ownConfiguration,
+  passedProviders,
   siteRefusal,
-  testRunsOf,
+  testRunBlocks,
   unseenCallers,
   type Value,
   whereIs,
-  withOpenInputs,
+  withoutProviderKey,
 } from '#analysis';
 import type { Copy, Group } from './groups.js';
-import { overrideOf, ownConfiguration, passedBy, providerName } from './providers.js';
 import { type RootVariable, variableBehind } from './root-variables.js';
-import { describeInput, holds, type Input, inputOf, readingOf } from './switches.js';
+import { holds, readingOf, type TestedInput } from './switches.js';
 
 /** A module whose input chooses between the copies: the one that holds them, or one that hands the choice on to it. */
 export interface Chooser {
   readonly module: Module;
-  readonly input: Input;
+  readonly input: TestedInput;
   /** For each copy in turn, the provider that it gets, under this module's name for it. */
   readonly providers: readonly string[];
   /** What each call is to pass: one of its own module's providers, or whichever that module is passed in turn. */
@@ -60,8 +65,8 @@ function deployedCopies({ copies }: Group, { deployment, address }: ModuleInstan
   return copies.filter(({ block }) => state.keys(joinAddress(address, block.address)).length > 0);
 }
 
-function choiceIn(group: Group, instance: ModuleInstance, syntax: ast.Expression): Copy | Refusal {
-  const value = instance.evaluate(syntax);
+function choiceIn(group: Group, instance: ModuleInstance): Copy | Refusal {
+  const value = new Iteration(instance).valueOf(readingOf(group.input));
   const chosen = copyFor(group, value, instance);
   const [deployed, ...more] = deployedCopies(group, instance);
   if (!deployed) return isRefusal(chosen) ? chosen : (doubtful(instance, WHAT, value.marks) ?? chosen);
@@ -80,25 +85,20 @@ export function chooserOf(group: Group): { chooser: Chooser; choices: Choices } 
   const { undeployed } = module.analysis.options;
   const unseen = undeployed ? undefined : unseenCallers(module, 'new arguments');
   if (unseen) return unseen;
-  const syntax = expressionOf(readingOf(group.input));
   const choices = new Map<ModuleInstance, Copy>();
   for (const instance of module.instances) {
-    const choice = choiceIn(group, instance, syntax);
+    const choice = choiceIn(group, instance);
     if (!isRefusal(choice)) choices.set(instance, choice);
-    else if (instance.deployment) return { ...choice, at: instance.link && callOf(module, instance) };
+    else if (instance.deployment) return { ...choice, at: callOf(instance, module) };
   }
   const providers = group.copies.map(({ provider }) => provider);
   const chooser = chooserAt(group, { module, input: group.input, providers }, choices);
   return isRefusal(chooser) ? chooser : { chooser, choices };
 }
 
-function callOf(module: Module, { link }: ModuleInstance): Block | undefined {
-  return [...module.callers()].find(({ syntax }) => syntax === link?.call.syntax);
-}
-
 function chooserAt(group: Group, own: Omit<Chooser, 'calls' | 'variables'>, choices: Choices): Chooser | Refusal {
   const { module, input, providers } = own;
-  const configured = ownConfiguration(module, providers);
+  const configured = providers.map((each) => ownConfiguration(module, each)).find(Boolean);
   if (configured) {
     return {
       code: 'provider-in-module',
@@ -107,7 +107,7 @@ function chooserAt(group: Group, own: Omit<Chooser, 'calls' | 'variables'>, choi
       at: configured,
     };
   }
-  const override = overrideOf(module, providers);
+  const override = providers.map((each) => overrideOfConfiguration(module, each)).find(Boolean);
   if (override) {
     return {
       code: 'override-file',
@@ -116,19 +116,19 @@ function chooserAt(group: Group, own: Omit<Chooser, 'calls' | 'variables'>, choi
       at: override,
     };
   }
-  const [run] = testRunsOf(module.analysis.project, module.model);
+  const [run] = testRunBlocks(module);
   if (run) {
     return {
       code: 'tested-directly',
-      reason: `${module.analysis.snapshot.display(run.file.path)} runs ${module.path} itself, with its old aliases, input and addresses.`,
+      reason: `${run.file.path} runs ${module.path} itself, with its old aliases, input and addresses.`,
       hint: 'Move the test file aside and run again. Then give each of its run blocks the new alias with `providers`.',
-      at: module.nodeOf<Block>(run),
+      at: run,
     };
   }
-  const byCall = new Map<ast.Block, [ModuleInstance, Copy][]>();
+  const byCall = new Map<Block | undefined, [ModuleInstance, Copy][]>();
   for (const instance of module.instances) {
     const copy = choices.get(instance);
-    if (instance.link && copy) addTo(byCall, instance.link.call.syntax, [instance.link.parent, copy]);
+    if (instance.link && copy) addTo(byCall, callOf(instance, module), [instance.link.parent, copy]);
     if (!instance.link && instance.deployment) {
       return {
         code: 'no-caller',
@@ -140,7 +140,7 @@ function chooserAt(group: Group, own: Omit<Chooser, 'calls' | 'variables'>, choi
   const calls = new Map<Block, string | Chooser>();
   const variables = new Map<Block, RootVariable>();
   for (const call of module.callers()) {
-    const passed = siteRefusal(call) ?? passedFor(group, own, call, byCall.get(call.syntax) ?? []);
+    const passed = siteRefusal(call) ?? passedFor(group, own, call, byCall.get(call) ?? []);
     if (isRefusal(passed)) return passed.at || passed.place ? passed : { ...passed, at: call };
     calls.set(call, passed);
     if (typeof passed !== 'string') continue;
@@ -152,34 +152,21 @@ function chooserAt(group: Group, own: Omit<Chooser, 'calls' | 'variables'>, choi
   return { module, input, providers, calls, variables };
 }
 
-/** The part of a call's argument that gives an input, as far as objects are written out, and the steps that are left. */
-export function argumentGiving(
-  call: Block,
-  { variable, path }: Input,
-): { at: Attribute; rest: readonly string[] } | undefined {
-  let at = call.attribute(variable);
-  for (const [depth, name] of path.entries()) {
-    const object: Expression | undefined = at && behindLocals(at.value);
-    if (at && object?.syntax.kind !== 'object') return { at, rest: path.slice(depth) };
-    at = propertyOf(object, name);
-  }
-  return at && { at, rest: [] };
-}
-
 function passedFor(
   group: Group,
   { module, input, providers }: Omit<Chooser, 'calls' | 'variables'>,
   call: Block,
   choices: readonly [ModuleInstance, Copy][],
 ): string | Chooser | Refusal {
-  const entries = passedBy(call);
+  const entries = passedProviders(call);
   const passed = providers.map((provider) => {
-    const entry = entries.get(provider)?.value.syntax;
-    if (entry) return entry.kind === 'traversal' && providerName(entry).includes('*') ? undefined : providerName(entry);
-    return provider.includes('.') ? undefined : provider;
+    const entry = entries.get(provider);
+    if (!entry) return provider.includes('.') ? undefined : provider;
+    const outer = configurationIn(entry.value);
+    return outer === withoutProviderKey(outer) ? outer : undefined;
   });
   const argument = argumentGiving(call, input);
-  const outer = argument && inputOf(argument.at.value);
+  const outer = argument && inputBehind(argument.at.value);
   if (argument && outer && call.module.callers().length > 0 && passed.every((each) => each !== undefined)) {
     const above = {
       module: call.module,
@@ -211,10 +198,10 @@ function passedFor(
 }
 
 /** A call with no instances has nothing to move, but must still pass the provider that it would choose. */
-function choiceOfIdleCall(group: Group, module: Module, input: Input, call: Block): Copy | Refusal {
+function choiceOfIdleCall(group: Group, module: Module, input: TestedInput, call: Block): Copy | Refusal {
   const variable = module.block(`var.${input.variable}`);
   const given = (call.attribute(input.variable) ?? (variable && argumentOf(variable, 'default')))?.value;
-  const instance = call.module.instances[0] ?? withOpenInputs(call.module);
-  const bindings = new Map(given ? [['given', instance.evaluate(given.syntax)]] : []);
-  return copyFor(group, instance.evaluate(expressionOf(readingOf(input, 'given')), bindings), instance);
+  const caller = new Iteration(instancesOrOpen(call.module)[0] as ModuleInstance);
+  const value = caller.with(given ? { given: caller.valueOf(given) } : {}).valueOf(readingOf(input, 'given'));
+  return copyFor(group, value, caller.instance);
 }

@@ -1,34 +1,46 @@
 // A conditional converts its two results to one type, and so does `coalesce`. Code that takes their place must convert too.
-import type { Expression, Reference, Refusal } from 'tf-codemod';
-import { behindLocals, branchesOf, type Type, typeOf, type Value, withOpenInputs } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { nameOfStep, usesOfName } from '../shared/traversals.js';
+import { type Block, type Code, type Expression, type Fragment, hcl, type Reference, type Refusal } from 'tf-codemod';
+import {
+  absencesAround,
+  behindLocals,
+  behindPrivateLocal,
+  branchesOf,
+  convertsTo,
+  factsOf,
+  failsWithoutInstance,
+  hasOneElementType,
+  isAlwaysText,
+  Iteration,
+  typeOf,
+  withOpenInputs,
+} from '#analysis';
 import type { Copy } from './groups.js';
 
 /** The function that does what a copy's switch did to the collection that it lets through, if it did anything. */
-export function conversionBySwitch({ block, switch: own }: Copy): string | Refusal | undefined {
-  const { gate, kept } = own;
-  const nothing = branchesOf(gate)?.find((branch) => branch !== kept)?.unwrapped;
+export function conversionBySwitch({ block, switch: { value, guard, kept } }: Copy): string | Refusal | undefined {
+  const nothing = branchesOf(guard)?.find((branch) => branch !== kept)?.unwrapped;
   if (!kept || !nothing || nothing.literal !== undefined) return undefined;
-  const around = gate === own.value ? undefined : (gate.wrapped.parent as Expression);
-  if (around?.syntax.kind === 'conditional' || /^(length|toset|tomap)$/.test(around?.name ?? '')) return undefined;
-  const value = withOpenInputs(block.module).evaluate(kept.syntax);
-  const kind = /^to(set|list|map)$/.exec(behindLocals(kept).name ?? '')?.[1] ?? typeOf(value).kind;
+  const around = guard === value ? undefined : guard.wrapped.parent;
+  const isConvertedAnyway =
+    around?.kind === 'conditional' || convertsTo(around) === 'set' || convertsTo(around) === 'map';
+  if (isConvertedAnyway || factsOf(around).readsNoElement) return undefined;
+  const collection = new Iteration(withOpenInputs(block.module)).valueOf(kept);
+  const kind = convertsTo(behindLocals(kept)) ?? typeOf(collection).kind;
+  const other = convertsTo(nothing);
 
-  if (nothing.syntax.kind === 'object' || nothing.name === 'tomap') {
+  if (nothing.kind === 'object' || other === 'map') {
     const readsValues = around !== undefined || block.find('reference', { address: 'each.value' }).length > 0;
-    return kind === 'map' || !readsValues || hasOneElementType(value) ? undefined : 'tomap';
+    return kind === 'map' || !readsValues || hasOneElementType(collection) ? undefined : 'tomap';
   }
-  if (!around) return nothing.name === 'toset' && kind !== 'set' ? 'toset' : undefined;
-  if (kind === 'list' || (kind === 'set' && nothing.name !== 'tolist')) return undefined;
-  const isTuple = kind === 'tuple' || behindLocals(kept).syntax.kind === 'for';
-  if (nothing.name === 'tolist') return 'tolist';
-  if (nothing.name === 'toset') return isTuple ? 'toset' : unknownConversion(gate);
-  if (hasOneElementType(value)) return undefined;
+  if (!around) return other === 'set' && kind !== 'set' ? 'toset' : undefined;
+  if (kind === 'list' || (kind === 'set' && other !== 'list')) return undefined;
+  const isTuple = kind === 'tuple' || behindLocals(kept).kind === 'for';
+  if (other === 'list') return 'tolist';
+  if (other === 'set') return isTuple ? 'toset' : unknownConversion(guard);
+  if (hasOneElementType(collection)) return undefined;
   // A set stays a set, whose keys are its elements and no positions.
-  const keyVariable = around.syntax.kind === 'for' ? around.syntax.keyVariable : undefined;
-  const readsKeys = keyVariable && usesOfName(around, keyVariable.name, around.syntax).length > 0;
-  return isTuple || !readsKeys ? 'tolist' : unknownConversion(gate);
+  const readsKeys = around.kind === 'for' && around.usesOf('key').length > 0;
+  return isTuple || !readsKeys ? 'tolist' : unknownConversion(guard);
 }
 
 function unknownConversion(at: Expression): Refusal {
@@ -41,50 +53,23 @@ function unknownConversion(at: Expression): Refusal {
   };
 }
 
-function hasOneElementType(value: Value): boolean {
-  const summary = value.kind === 'unknown' ? value.element : undefined;
-  const elements = 'entries' in value ? [...value.entries.values()] : 'elements' in value ? value.elements : [summary];
-  const types = elements.map((element) => element && spelling(typeOf(element)));
-  return !types.includes(undefined) && new Set(types).size <= 1;
-}
-
-/** Undefined for a type that leaves anything open. */
-function spelling(type: Type): string | undefined {
-  if (type.kind === 'any') return undefined;
-  const parts: [unknown, Type][] =
-    type.kind === 'object'
-      ? [...type.attributes]
-      : type.kind === 'tuple'
-        ? [...type.elements.entries()]
-        : 'element' in type
-          ? [['', type.element]]
-          : [];
-  const inner = parts.map(([name, part]) => [name, spelling(part)]);
-  return inner.some(([, text]) => text === undefined) ? undefined : type.kind + JSON.stringify(inner);
-}
-
-/** Whether it gives a string or null, whichever resource it reads. */
-export function givesText(expression: Expression): boolean {
-  const node = behindLocals(expression);
-  const operands = [...node.elements()];
-  if (isReference(node)) return readsText(node) && node.rawSteps.every(({ kind }) => kind !== 'splat-step');
-  if (node.name === 'try' || node.name === 'coalesce') return operands.every(givesText);
-  if (node.name === 'one' || node.name === 'element') return operands.slice(0, 1).every(holdsText);
-  return node.syntax.kind === 'template' || node.literal === null || /^(join|format|tostring)$/.test(node.name ?? '');
-}
-
-function holdsText(list: Expression): boolean {
-  const node = behindLocals(list);
-  if (isReference(node)) return readsText(node);
-  if (node.syntax.kind === 'tuple') return [...node.elements()].every(givesText);
-  return (
-    node.name === 'compact' ||
-    (/^(concat|coalescelist)$/.test(node.name ?? '') && [...node.elements()].every(holdsText))
-  );
-}
-
-/** Without a provider's schema, only these attributes are known to be strings. */
-function readsText({ rawSteps: steps, address }: Reference): boolean {
-  const names = steps.flatMap((step) => (step.kind === 'attribute-step' ? (nameOfStep(step) ?? []) : []));
-  return !/^(var|local|module|each)\./.test(address) && names.length === 1 && /^(id|arn|name)$/.test(names[0] ?? '');
+/**
+ * An operand that reads the copy that is on, as it is once converted to one type with the same code for a copy that is
+ * off. Beside "" a number becomes a string, beside an empty tuple a tuple becomes a list, and an object a map.
+ * Undefined if the type of the other operand is not known.
+ */
+export function asConverted(operand: Expression, reference: Reference, hasInstances?: Fragment): Code | undefined {
+  const absence = absencesAround(reference).get(operand);
+  const written = behindPrivateLocal(operand);
+  const node = written.unwrapped;
+  const { gives, takes } = factsOf(node);
+  if (isAlwaysText(operand) || gives === 'number') return operand;
+  if (absence === 'blank') return [...node.elements()].at(-1)?.literal === '' ? hcl`tostring(${operand})` : operand;
+  if (absence !== 'empty') return failsWithoutInstance(reference, written) ? operand : undefined;
+  if (convertsTo(node) || takes === 'strings' || node.name === 'distinct') return operand;
+  const isWhole = node === reference && reference.steps.length === 0;
+  const isObject = node.kind === 'for' ? node.key : isWhole && (reference.declaration as Block).has('for_each');
+  // Two empty tuples have one type already, and stay tuples.
+  if (hasInstances) return hcl`${hasInstances} ? ${operand} : ${hcl.raw(isObject ? '{}' : '[]')}`;
+  return isObject ? hcl`tomap(${operand})` : hcl`tolist(${operand})`;
 }

@@ -1,8 +1,16 @@
-import type { Block, Module, Node, Reference } from 'tf-codemod';
-import { addTo, type ast, attributeIn, cached, repeatedBlocks } from '#analysis';
-import { localName, ownConfiguration, providerOf } from './providers.js';
-import { byName, shapeOf } from './shapes.js';
-import { type Input, isBareTest, readingOf, type Switch, switchesOf } from './switches.js';
+import type { AnyNode, Block, Module, Node } from 'tf-codemod';
+import {
+  addTo,
+  cached,
+  configurationOf,
+  itemsByName,
+  ownConfiguration,
+  providerOf,
+  repeatedWith,
+  shapeOf,
+  withoutProviderKey,
+} from '#analysis';
+import { droppedWith, readingOf, type Switch, switchesOf, type TestedInput } from './switches.js';
 
 export interface Copy {
   readonly block: Block;
@@ -13,9 +21,9 @@ export interface Copy {
 /** Blocks of one type, each with its own provider, of which one input switches on one at most. */
 export interface Group {
   readonly copies: readonly [Copy, ...Copy[]];
-  readonly input: Input;
+  readonly input: TestedInput;
   /** The first argument or block in which a copy is unlike the first. */
-  difference?: Node | undefined;
+  difference?: AnyNode | undefined;
   /** The groups of which each copy reads its own side, and which must be merged for these to be the same. */
   readonly reads: Set<Group>;
 }
@@ -31,7 +39,7 @@ function stemOf({ block, provider, switch: { text } }: Copy): string {
 }
 
 function excludes({ switch: a, provider }: Copy, { switch: b, provider: other }: Copy): boolean {
-  if (provider === other || localName(provider) !== localName(other)) return false;
+  if (provider === other || providerOf(provider) !== providerOf(other)) return false;
   return a.equal && b.equal ? a.text !== b.text : a.equal !== b.equal && a.text === b.text;
 }
 
@@ -39,21 +47,14 @@ export function onSameSide(a: Switch, b: Switch): boolean {
   return readingOf(a.input) === readingOf(b.input) && a.text === b.text && a.equal === b.equal;
 }
 
-/** The shape of each of a copy's items, without its provider and its switch. `nameOf` may stand in for an address. */
-function shapesOfItems(copy: Copy, nameOf: (address: string) => unknown): Map<Node, string> {
-  const { argument, value, gate, kept } = copy.switch;
-  const instead = new Map<object, unknown>();
-  for (const { address, syntax, rawSteps: steps } of referencesOf(copy))
-    instead.set(syntax, { name: nameOf(address), steps });
-  instead.set(gate.syntax, isBareTest(copy.switch) ? true : (kept?.syntax ?? { ...gate.syntax, condition: undefined }));
-  if (argument.value.unwrapped !== value) instead.set(argument.value.syntax, value.syntax);
-  const own = copy.block.children.filter((item) => item !== copy.block.attribute('provider'));
-  const sorted = own.toSorted((a, b) => byName(a.syntax as ast.Item, b.syntax as ast.Item));
-  return new Map(sorted.map((item) => [item, shapeOf(item, instead, item === argument ? [value] : [])]));
-}
-
-function referencesOf({ block, switch: { value } }: Copy): Reference[] {
-  return [...block.find('reference'), ...value.find('reference')];
+/** The shape of each of a copy's items, without its provider and its switch. `nameOf` stands in for each address. */
+function shapesOfItems({ block, switch: own }: Copy, nameOf: (address: string) => string): Map<AnyNode, string> {
+  const { argument, value, guard, kept } = own;
+  const instead = new Map<Node, AnyNode | undefined>(argument.value === value ? [] : [[argument.value, value]]);
+  if (kept) instead.set(guard, kept);
+  else for (const test of droppedWith(own)) instead.set(test, undefined);
+  const items = itemsByName(block).filter((item) => item !== block.attribute('provider'));
+  return new Map(items.map((item) => [item, shapeOf(item, { instead, addressOf: ({ address }) => nameOf(address) })]));
 }
 
 const found = new WeakMap<Module, readonly Group[]>();
@@ -67,19 +68,14 @@ export function groupOf(copy: Block): Group {
 
 export function groupsOf(module: Module): readonly Group[] {
   return cached(found, module, () => {
-    const { repeated, switched } = module.model;
-    if (![...repeated, ...switched].some(({ syntax }) => attributeIn(syntax, 'provider'))) return [];
-    const blocks = repeatedBlocks(module, ({ type }) => type !== 'module', [...repeated, ...switched]);
-    const copies = blocks.flatMap((block) =>
-      switchesOf(block).map((each): Copy => ({ block, provider: providerOf(block), switch: each })),
-    );
+    if (repeatedWith(module, 'provider').length === 0) return [];
+    const copies = repeatedWith(module).flatMap((block) => {
+      const provider = withoutProviderKey(configurationOf(block));
+      return switchesOf(block).map((each): Copy => ({ block, provider, switch: each }));
+    });
     // A root chooses between providers of its own, and has no caller that could choose for it.
     const isOwnChoice = (all: readonly Copy[]): boolean =>
-      module.callers().length === 0 &&
-      ownConfiguration(
-        module,
-        all.map(({ provider }) => provider),
-      ) !== undefined;
+      module.callers().length === 0 && all.some(({ provider }) => ownConfiguration(module, provider));
     const groups = paired(copies)
       .filter((all) => !isOwnChoice(all))
       .map((all): Group => ({ copies: all, input: all[0].switch.input, reads: new Set() }));
@@ -92,7 +88,7 @@ export function groupsOf(module: Module): readonly Group[] {
   });
 }
 
-/** Copies are known by their names, or else by their contents, or else by the names of their arguments, or are all that is left. */
+/** Groups the blocks by their names. Those that are left are grouped by their contents, then by the names of their arguments, and last by their type alone. */
 function paired(copies: readonly Copy[]): Group['copies'][] {
   const types = new Map(copies.map(({ block }) => [block.address, block.type]));
   const likenesses: ((copy: Copy) => unknown)[] = [
@@ -122,19 +118,20 @@ function paired(copies: readonly Copy[]): Group['copies'][] {
   return groups;
 }
 
-/** Copies are still alike where each reads only its own side of another group. */
+/** Copies still count as alike where each reads only that copy of another group which is on together with it. */
 function findDifference(group: Group, byAddress: ReadonlyMap<string, Group>): void {
   const [first, ...rest] = group.copies.map((copy) => {
-    const read = new Set(referencesOf(copy).map(({ address }) => address));
+    const references = [...copy.block.find('reference'), ...copy.switch.value.find('reference')];
+    const read = new Set(references.map(({ address }) => address));
     return shapesOfItems(copy, (address) => {
       const other = byAddress.get(address);
       const [only, ...more] = other?.copies.filter(({ block }) => read.has(block.address)) ?? [];
       if (!other || !only || more.length > 0 || !onSameSide(only.switch, copy.switch)) return address;
       group.reads.add(other);
-      return [other.copies[0].block.address];
+      return `a copy of ${other.copies[0].block.address}`;
     });
-  }) as [Map<Node, string>, ...Map<Node, string>[]];
-  const unmatched = (one: Map<Node, string>, other: Map<Node, string>): Node | undefined => {
+  }) as [Map<AnyNode, string>, ...Map<AnyNode, string>[]];
+  const unmatched = (one: Map<AnyNode, string>, other: Map<AnyNode, string>): AnyNode | undefined => {
     const theirs = [...other.values()];
     const isSameSize = one.size === other.size;
     return [...one].find(([, shape], index) => (isSameSize ? shape !== theirs[index] : !theirs.includes(shape)))?.[0];

@@ -1,11 +1,18 @@
-import { type Block, defineTransform, type Refusal } from 'tf-codemod';
-import { EXPRESSION_SYNTAX, isRefusal, type Move, type MovePlan, planMoves, UNMARKED } from '#analysis';
+import { type Block, defineTransform, type Node, type Refusal } from 'tf-codemod';
+import {
+  describeInput,
+  EXPRESSION_SYNTAX,
+  isRefusal,
+  type Move,
+  type MovePlan,
+  planMoves,
+  Removals,
+  UNMARKED,
+} from '#analysis';
 import { type Copy, groupOf, groupsOf } from './groups.js';
-import { Leftovers } from './leftovers.js';
-import { forgetCopies, merge, sharedWords } from './merge.js';
-import { describeInput } from './switches.js';
+import { markCopiesGone, merge, sharedWords } from './merge.js';
+import { Rewiring } from './rewiring.js';
 import { isWanted, type Mergeable, verdictOn } from './verdicts.js';
-import { Wiring } from './wiring.js';
 
 function movesOf({ group, choices }: Mergeable, moveOf: (copy: Copy) => Move): MovePlan | Refusal {
   const { block } = group.copies[0];
@@ -43,27 +50,22 @@ export const mergeProviderCopies = defineTransform<Block>({
       .filter((group) => group !== own && isWanted(group, context))
       .map((group) => verdictOn(group, context));
     const all = [first, ...others.filter((each): each is Mergeable => !isRefusal(each))];
-    const leftovers = new Leftovers();
-    const wiring = new Wiring(change, leftovers);
+    const removals = new Removals();
+    const rewiring = new Rewiring(change, removals);
     const tested = new Set<string>();
-    for (const { group } of all) forgetCopies(group, leftovers);
+    for (const { group } of all) markCopiesGone(group, removals);
     for (const mergeable of all) {
       const { group, chooser } = mergeable;
       const [{ block }] = group.copies;
       for (const copy of group.copies) change.cover(copy.block);
       change.expect('is-fixed', { module: block.module, address: `var.${group.input.variable}` });
       const texts = group.copies.map(({ switch: { text, equal } }) => [text, equal]);
-      const alias = wiring.aliasFor(
-        chooser,
-        texts,
-        sharedWords(group),
-        block.file.descend(block.file.syntax.items[0] ?? block.syntax),
-      );
-      const { moveOf, testsInput } = merge(change, mergeable, alias, leftovers);
+      const alias = rewiring.aliasFor(chooser, texts, sharedWords(group), block.file.children[0] as Node);
+      const { moveOf, testsInput } = merge(change, mergeable, alias, removals);
       if (testsInput) tested.add(describeInput(group.input));
       change.addMoves(movesOf(mergeable, moveOf), block);
     }
-    wiring.finish(tested);
-    leftovers.finish();
+    rewiring.finish(tested);
+    removals.finish();
   },
 });

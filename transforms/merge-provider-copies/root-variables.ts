@@ -1,7 +1,17 @@
 // A call passes a fixed provider, so nothing that varies may be left in the place where the choice was made.
 import type { Attribute, Block, Module, Refusal } from 'tf-codemod';
-import { deepMarks, describeOrigins, expressionOf, originsOf, withOpenInputs } from '#analysis';
-import { describeInput, type Input, inputOf, readingOf } from './switches.js';
+import {
+  assignmentsOf,
+  deepMarks,
+  describeInput,
+  describeOrigins,
+  type Input,
+  inputBehind,
+  Iteration,
+  originsOf,
+  withOpenInputs,
+} from '#analysis';
+import { readingOf } from './switches.js';
 
 /** A root's variable that made the choice, and must go with it. */
 export interface RootVariable {
@@ -21,15 +31,14 @@ export function variableBehind(
   if (!argument) return undefined;
   const { module } = call;
   const open = withOpenInputs(module);
-  const reading = expressionOf(readingOf(input));
-  const choices = open.children(call.address).map((child) => child.evaluate(reading));
+  const choices = open.children(call.address).map((child) => new Iteration(child).valueOf(readingOf(input)));
   // A call that has no instance today still has its argument.
-  if (choices.length === 0) choices.push(open.evaluate((given?.value ?? argument).syntax));
+  if (choices.length === 0) choices.push(new Iteration(open).valueOf(given?.value ?? argument));
   const varying = choices.filter(({ kind }) => kind === 'unknown');
   if (varying.length === 0) return undefined;
 
-  const own = given && inputOf(given.value);
-  const assignments = own?.path.length === 0 ? assignmentsOf(module, own.variable) : undefined;
+  const own = given && inputBehind(given.value);
+  const assignments = own?.path.length === 0 ? linesSetting(module, own.variable) : undefined;
   if (own && assignments) return { module, input: own, assignments };
   const origins = varying.map((value) => describeOrigins(deepMarks(value), 'caller', 'workspace', 'data', 'resource'));
   return choiceIsInput(call, input, origins.find(Boolean) ?? 'a value that can change');
@@ -45,30 +54,16 @@ export function choiceIsInput(call: Block, input: Input, source: string): Refusa
 }
 
 /** Undefined if anything may set the variable but a variable file of this root alone. */
-function assignmentsOf(module: Module, name: string): Attribute[] | undefined {
-  const { analysis } = module;
+function linesSetting(module: Module, name: string): Attribute[] | undefined {
   if (module.callers().length > 0) return undefined;
-  const { dir } = module.model;
-  const named = module.instances.flatMap(({ deployment }) => deployment?.files ?? []);
-  const beside = analysis.snapshot
-    .list(dir)
-    .flatMap((entry) => (/\.tfvars(\.json)?$/.test(entry.name) ? `${dir}/${entry.name}` : []));
-  const assignments = [...new Set([...named, ...beside])].flatMap((path) => {
-    const source = analysis.snapshot.follow(path);
-    if (!source || !('file' in source) || source.error) return [];
-    const file = module.fileOf({ path, source, role: 'primary' });
-    return (file.children as Attribute[]).filter((each) => each.name === name);
-  });
-  const othersFiles = [...analysis.roots.inside.values()]
-    .filter((root) => root.module !== module.model)
-    .flatMap((root) => analysis.deploymentsOf(root).flatMap(({ files }) => files));
-  const isShared = ({ file: { model } }: Attribute): boolean =>
-    model.path !== model.source.path || othersFiles.includes(model.path);
+  const files = [...module.variableFiles()];
+  const assignments = assignmentsOf(module, name).filter(({ attribute }) => files.includes(attribute.file));
   const isSetElsewhere = module.instances.some((instance) =>
     originsOf([instance.valueOf(`var.${name}`).marks]).some(
       ({ kind }) =>
         kind !== 'default' && (kind !== 'given' || assignments.length === 0 || instance.deployment?.root.unit),
     ),
   );
-  return isSetElsewhere || assignments.some(isShared) ? undefined : assignments;
+  const isShared = assignments.some(({ alsoFor }) => alsoFor.length > 0);
+  return isSetElsewhere || isShared ? undefined : assignments.map(({ attribute }) => attribute);
 }

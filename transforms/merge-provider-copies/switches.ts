@@ -1,12 +1,19 @@
-import type { Attribute, Block, Expression, Reference } from 'tf-codemod';
-import { type ast, behindLocals, enabledOf, isIdentifier, localOf, quote, repetitionOf } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { nameOfStep } from '../shared/traversals.js';
+import type { AnyNode, Attribute, Block, Expression } from 'tf-codemod';
+import {
+  behindLocals,
+  convertsTo,
+  enabledOf,
+  factsOf,
+  type Input,
+  inputBehind,
+  isEquality,
+  isIdentifier,
+  quote,
+  repetitionOf,
+} from '#analysis';
 
-/** An input variable, or an attribute inside one. */
-export interface Input {
-  readonly variable: string;
-  readonly path: readonly string[];
+/** An input as a test reads it. */
+export interface TestedInput extends Input {
   /** What a test takes it to be where the attribute is missing. */
   readonly fallback?: string;
   /** The function that a test applies to it first, such as `lower`. */
@@ -15,7 +22,7 @@ export interface Input {
 
 /** A test of an input against one string. */
 interface Test {
-  readonly input: Input;
+  readonly input: TestedInput;
   readonly text: string;
   /** Whether it holds where the two are equal, or where they are not. */
   readonly equal: boolean;
@@ -28,21 +35,18 @@ export interface Switch extends Test {
   /** Its value, or that of the local which it names. */
   readonly value: Expression;
   /** The conditional, the `&&` or the loop that holds the test. */
-  readonly gate: Expression;
-  /** What is left of the gate where the test holds. Absent for a loop, which only loses its `if`, and for an `enabled` that is just the test. */
+  readonly guard: Expression;
+  /** What is left of the guard where the test holds. Absent for a loop, which only loses its `if`, and for an `enabled` that is just the test. */
   readonly kept?: Expression;
 }
 
-type Gate = Omit<Switch, 'argument' | 'value'>;
-
-const MAX_LOCALS = 50;
-
-export function describeInput({ variable, path }: Input): string {
-  return ['var', variable, ...path].join('.');
-}
+type Guard = Omit<Switch, 'argument' | 'value'>;
 
 /** The code for what a test compares, starting from the variable or from another name for its value. */
-export function readingOf({ variable, path, fallback, through }: Input, start: string = `var.${variable}`): string {
+export function readingOf(
+  { variable, path, fallback, through }: TestedInput,
+  start: string = `var.${variable}`,
+): string {
   const plain = start + path.map((name) => (isIdentifier(name) ? `.${name}` : `[${quote(name)}]`)).join('');
   const found = fallback === undefined ? plain : `try(${plain}, ${quote(fallback)})`;
   return through === undefined ? found : `${through}(${found})`;
@@ -52,39 +56,22 @@ export function holds({ text, equal }: Test, value: string): boolean {
   return (value === text) === equal;
 }
 
-/** The names that a reference's steps spell out, up to the first that is computed. */
-export function fixedSteps({ rawSteps: steps }: Reference): string[] {
-  const names = steps.map(nameOfStep);
-  const end = names.indexOf(undefined);
-  return (end < 0 ? names : names.slice(0, end)) as string[];
-}
-
-export function inputOf(node: Expression, hops: number = 0): Input | undefined {
-  const inner = node.unwrapped;
-  if (!isReference(inner) || hops > MAX_LOCALS) return undefined;
-  const path = fixedSteps(inner);
-  if (path.length < inner.rawSteps.length) return undefined;
-  if (inner.address.startsWith('var.')) return { variable: inner.address.slice('var.'.length), path };
-  const local = localOf(inner);
-  const outer = local && inputOf(local.value, hops + 1);
-  return outer && { variable: outer.variable, path: [...outer.path, ...path] };
-}
-
-/** An input as a test reads it: as it is, through `lookup()` or `try()` with a fallback, or in one case. */
-function testedInput(side: Expression): Input | undefined {
+/** The input that a test compares: as it is, or after a function of one text such as `lower()`. */
+function testedInput(side: Expression): TestedInput | undefined {
   const node = behindLocals(side);
-  const through = node.name ?? '';
-  const [first] = node.elements();
-  if (!first || !/^(lower|upper|trimspace)$/.test(through)) return foundInput(node);
-  const inner = foundInput(behindLocals(first));
-  return inner && { ...inner, through };
+  const [text, more] = node.elements();
+  const { takes, gives } = factsOf(node);
+  if (!text || more || takes !== 'scalars' || gives !== 'string') return inputOrFallback(node);
+  const inner = inputOrFallback(behindLocals(text));
+  return inner && { ...inner, through: node.name as string };
 }
 
-function foundInput(node: Expression): Input | undefined {
-  if (node.syntax.kind !== 'call') return inputOf(node);
-  const [first, ...rest] = node.elements();
+/** An input that is read as it is, or through `lookup()` or `try()` with a fallback. */
+function inputOrFallback(node: Expression): TestedInput | undefined {
+  if (node.kind !== 'call') return inputBehind(node);
+  const [first, ...rest] = node.args;
   const texts = rest.map(({ literal }) => literal).filter((literal) => typeof literal === 'string');
-  const input = first && texts.length === rest.length ? inputOf(first) : undefined;
+  const input = first && texts.length === rest.length ? inputBehind(first) : undefined;
   const [one, two] = texts;
   if (!input || one === undefined) return undefined;
   if (node.name === 'try') return { ...input, fallback: one };
@@ -94,26 +81,24 @@ function foundInput(node: Expression): Input | undefined {
 
 /** The two sides of `==` or `!=`, or of `contains()` with a list of one. */
 function comparedIn(node: Expression): Expression[] {
-  const { syntax } = node;
-  if (syntax.kind === 'binary') return /^[=!]=$/.test(syntax.operator) ? (node.children as Expression[]) : [];
+  if (node.kind === 'binary') return isEquality(node) ? [node.left, node.right] : [];
   const [list, value] = node.name === 'contains' ? node.elements() : [];
-  const [only, other] = list?.syntax.kind === 'tuple' ? list.elements() : [];
+  const [only, other] = list?.kind === 'tuple' ? list.elements() : [];
   return value && only && !other ? [only, value] : [];
 }
 
-export function testOf(condition: Expression, hops: number = 0): Test | undefined {
+/** `negations` are the `!` that led here, since local values may form a cycle. */
+export function testOf(condition: Expression, negations: readonly Expression[] = []): Test | undefined {
   const node = behindLocals(condition);
-  const { syntax } = node;
-  if (syntax.kind === 'unary' && syntax.operator === '!' && hops < MAX_LOCALS) {
-    const inner = testOf(node.child(syntax.operand), hops + 1);
+  if (node.kind === 'unary' && node.operator === '!' && !negations.includes(node)) {
+    const inner = testOf(node.operand, [...negations, node]);
     return inner && { ...inner, equal: !inner.equal };
   }
   const sides = comparedIn(node);
   const [input] = sides.flatMap((side) => testedInput(side) ?? []);
   const text = sides.map((side) => behindLocals(side).literal).find((literal) => typeof literal === 'string');
-  return input && text !== undefined
-    ? { input, text, equal: syntax.kind !== 'binary' || syntax.operator === '==' }
-    : undefined;
+  if (!input || text === undefined) return undefined;
+  return { input, text, equal: node.kind !== 'binary' || node.operator === '==' };
 }
 
 /** The tests that could each be the block's switch. */
@@ -121,8 +106,8 @@ export function switchesOf(block: Block): Switch[] {
   const argument = repetitionOf(block) ?? enabledOf(block);
   if (!argument) return [];
   const value = behindLocals(argument.value);
-  const gates = argument.name === 'enabled' ? gatesInCondition(value, { gate: value }) : gatesIn(value);
-  return gates.map((gate) => ({ ...gate, argument, value }));
+  const guards = argument.name === 'enabled' ? guardsInCondition(value, { guard: value }) : guardsIn(value);
+  return guards.map((guard) => ({ ...guard, argument, value }));
 }
 
 /** Whether a switch is an `enabled` that says nothing but its test. */
@@ -130,44 +115,43 @@ export function isBareTest({ argument, kept }: Switch): boolean {
   return argument.name === 'enabled' && !kept;
 }
 
-function isNothing(node: Expression): boolean {
-  const { syntax, name, children, literal } = node.unwrapped;
-  if (name === 'toset' || name === 'tomap' || name === 'tolist')
-    return children.every((each) => isNothing(each as Expression));
-  return syntax.kind === 'tuple' || syntax.kind === 'object' ? children.length === 0 : String(literal) === '0';
+/** The code that goes with the test: all of the guard but what is kept, or a loop's condition. */
+export function droppedWith({ guard, kept }: Switch): readonly AnyNode[] {
+  if (kept) return guard.children.filter((child) => child !== kept);
+  return [(guard.kind === 'for' && guard.condition) || guard];
 }
 
-function gatesIn(expression: Expression): Gate[] {
-  const node = expression.unwrapped;
-  const { syntax } = node;
-  if (syntax.kind === 'call') {
-    const [only, ...others] = node.elements();
-    return only && others.length === 0 && /^(toset|tomap|length|flatten)$/.test(syntax.name) ? gatesIn(only) : [];
+/** Whether it is `0` or an empty collection. */
+function isNothing({ unwrapped: node }: Expression): boolean {
+  if (convertsTo(node)) return [...node.elements()].every(isNothing);
+  return node.kind === 'tuple' || node.kind === 'object' ? node.children.length === 0 : String(node.literal) === '0';
+}
+
+function guardsIn({ unwrapped: node }: Expression): Guard[] {
+  if (node.kind === 'call') {
+    const [only, other] = node.args;
+    return only && !other && (factsOf(node).keepsEmpty || node.name === 'length') ? guardsIn(only) : [];
   }
-  if (syntax.kind === 'for') {
-    const own = syntax.condition ? gatesInCondition(node.child(syntax.condition), { gate: node }) : [];
-    return [...own, ...gatesIn(node.child(syntax.collection))];
-  }
-  if (syntax.kind !== 'conditional') return [];
-  const [condition, whenTrue, whenFalse] = node.children as [Expression, Expression, Expression];
+  if (node.kind === 'for')
+    return [
+      ...(node.condition ? guardsInCondition(node.condition, { guard: node }) : []),
+      ...guardsIn(node.collection),
+    ];
+  if (node.kind !== 'conditional') return [];
+  const { condition, whenTrue, whenFalse } = node;
   if (isNothing(whenFalse))
-    return [...gatesInCondition(condition, { gate: node, kept: whenTrue }), ...gatesIn(whenTrue)];
+    return [...guardsInCondition(condition, { guard: node, kept: whenTrue }), ...guardsIn(whenTrue)];
   if (!isNothing(whenTrue)) return [];
   const test = testOf(condition);
-  return [...(test ? [{ ...test, equal: !test.equal, gate: node, kept: whenFalse }] : []), ...gatesIn(whenFalse)];
+  return [...(test ? [{ ...test, equal: !test.equal, guard: node, kept: whenFalse }] : []), ...guardsIn(whenFalse)];
 }
 
-function gatesInCondition(condition: Expression, alone: Pick<Gate, 'gate' | 'kept'>): Gate[] {
+/** `alone` is the guard for a condition that is nothing but a test. */
+function guardsInCondition(condition: Expression, alone: Pick<Guard, 'guard' | 'kept'>): Guard[] {
   const test = testOf(condition);
   if (test) return [{ ...test, ...alone }];
-  const gate = condition.unwrapped;
-  if (gate.syntax.kind !== 'binary' || gate.syntax.operator !== '&&') return [];
-  const [left, right] = gate.children as [Expression, Expression];
-  return [...gatesInCondition(left, { gate, kept: right }), ...gatesInCondition(right, { gate, kept: left })];
-}
-
-/** The part of a loop from the end of its value to the end of its condition. */
-export function filterSpan(gate: Expression): ast.Span {
-  const { value, condition } = gate.syntax as ast.For;
-  return { start: value.end, end: (condition as ast.Expression).end };
+  const guard = condition.unwrapped;
+  if (guard.kind !== 'binary' || guard.operator !== '&&') return [];
+  const { left, right } = guard;
+  return [...guardsInCondition(left, { guard, kept: right }), ...guardsInCondition(right, { guard, kept: left })];
 }

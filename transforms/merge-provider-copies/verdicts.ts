@@ -1,9 +1,9 @@
-import type { Attribute, Block, Context, Refusal } from 'tf-codemod';
-import { cached, isRefusal, siteRefusal } from '#analysis';
+import type { Context, Refusal } from 'tf-codemod';
+import { argumentAround, cached, isRefusal, siteRefusal } from '#analysis';
 import { type Choices, type Chooser, chooserOf } from './choices.js';
 import { conversionBySwitch } from './conversions.js';
 import type { Group } from './groups.js';
-import { harmfulDependency } from './one-sided.js';
+import { harmfulDependency } from './new-dependencies.js';
 
 export interface Mergeable {
   readonly group: Group;
@@ -21,8 +21,8 @@ export function isWanted({ copies }: Group, context: Context<object>): boolean {
 
 function differing({ copies, difference }: Group): Refusal | undefined {
   if (!difference) return undefined;
-  const part =
-    difference.syntax.kind === 'block' ? `the ${(difference as Block).type} block` : (difference as Attribute).name;
+  const name = argumentAround(difference);
+  const part = difference.kind === 'block' ? `the ${name} block` : name;
   return {
     code: 'copies-differ',
     reason: `${copies.map(({ block }) => block.address).join(' and ')} differ in ${part}, and not only in their provider and switch.`,

@@ -14,7 +14,7 @@ import { findTarget, sourceBetween, type WantedModule } from './find-target.js';
 import { passInputs } from './inputs.js';
 import { addressOf, Moving } from './moving.js';
 import { cycleThrough, passOutputs } from './outputs.js';
-import { passProviders } from './providers.js';
+import { carryProviders } from './providers.js';
 import type { Target } from './target.js';
 
 /** Whether a declaration can move into another module: a resource, a data source, a module call or a local value. */
@@ -49,7 +49,7 @@ export function moveIntoModule(
   const refusal =
     obstacleIn(change, moving, target) ??
     rebaseSources(moving, target) ??
-    passProviders(moving, target) ??
+    carryProviders(moving, target) ??
     passInputs(moving, target, waits) ??
     passOutputs(change, moving, target, waits);
   if (refusal) return change.refuse(refusal);

@@ -1,10 +1,8 @@
 // Code that reads a copy which is off depends on nothing, and after the merge it depends on the block that is on.
-import type { Block, Reference, Refusal } from 'tf-codemod';
-import { addTo, isDependency } from '#analysis';
-import { dependenciesOf } from '../shared/expressions.js';
+import type { Block, Refusal } from 'tf-codemod';
+import { addTo, dependenciesOf, isDependency, ownConfiguration, referencesFeeding } from '#analysis';
 import type { Choices, Chooser } from './choices.js';
 import { type Copy, type Group, onSameSide } from './groups.js';
-import { providerBlocks } from './providers.js';
 import { switchesOf } from './switches.js';
 
 /** Why that new dependency would do harm. */
@@ -25,7 +23,7 @@ function postponedRead({ copies }: Group, choices: Choices): Refusal | undefined
   for (const [reader, sides] of read) {
     const isOffWithThem = switchesOf(reader).some((own) => sides.some((copy) => onSameSide(own, copy.switch)));
     if (isOffWithThem || [...choices.values()].every((chosen) => sides.includes(chosen))) continue;
-    return oneSided(
+    return readsOneCopy(
       reader,
       `${reader.address} names only a copy that is off. After the merge, each change of the merged block would put its reads off until the apply.`,
     );
@@ -35,18 +33,13 @@ function postponedRead({ copies }: Group, choices: Choices): Refusal | undefined
 
 function providerCycle({ copies }: Group, { module, calls }: Chooser): Refusal | undefined {
   for (const [call, passed] of calls) {
-    const provider = typeof passed === 'string' ? providerBlocks(call.module).get(passed) : undefined;
+    const provider = typeof passed === 'string' ? ownConfiguration(call.module, passed) : undefined;
     if (!provider) continue;
-    const needed = dependenciesOf(call.module, provider.syntax);
-    const configures = (reference: Reference): boolean =>
-      reference.top === provider ||
-      needed.has(`local.${reference.closest('local')?.name}`) ||
-      needed.has(reference.top?.address ?? '');
-    for (const { attribute } of call.references().filter(configures)) {
+    for (const { attribute } of referencesFeeding(provider, call)) {
       const output = module.block(`output.${attribute}`);
-      const reads = output && dependenciesOf(module, output.syntax);
+      const reads = output && dependenciesOf(output);
       if (output && copies.some(({ block }) => reads?.has(block.address)))
-        return oneSided(
+        return readsOneCopy(
           output,
           `${output.address} reads a copy that is off, and configures the provider that ${call.address} chooses. After the merge that would be a cycle.`,
         );
@@ -55,6 +48,6 @@ function providerCycle({ copies }: Group, { module, calls }: Chooser): Refusal |
   return undefined;
 }
 
-function oneSided(at: Block, reason: string): Refusal {
+function readsOneCopy(at: Block, reason: string): Refusal {
   return { code: 'reads-one-copy', reason, hint: 'Take the reference to that copy out, and run again.', at };
 }

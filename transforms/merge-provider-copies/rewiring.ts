@@ -1,12 +1,25 @@
-import type { Attribute, Block, Change, Expression, Module, Node, Reference } from 'tf-codemod';
-import { addTo, cached, propertyOf, siteRefusal } from '#analysis';
-import { aliasesOf, redeclare, repass } from './aliases.js';
-import { argumentGiving, type Chooser } from './choices.js';
+import type { Block, Change, Module, Node } from 'tf-codemod';
+import {
+  addTo,
+  cached,
+  configurationIn,
+  configurationsIn,
+  configurationUses,
+  describeInput,
+  type Input,
+  isInputRead,
+  type PassedProvider,
+  passedProviders,
+  passProviders,
+  providerOf,
+  type Removals,
+  removeInput,
+  replaceAliases,
+  withoutProviderKey,
+} from '#analysis';
+import type { Chooser } from './choices.js';
 import { wordsOf } from './groups.js';
-import { type Leftovers, validationsOf } from './leftovers.js';
-import { localName, passedBy, usesOfProviders } from './providers.js';
 import { choiceIsInput } from './root-variables.js';
-import { describeInput, type Input, inputOf } from './switches.js';
 
 const ABOUT_PROVIDERS = /^(providers?|alias|account|name|choice|use|which|aws)$/;
 
@@ -14,17 +27,18 @@ interface Rewired {
   /** The new alias for each choice that the module's inputs make. */
   readonly aliases: Map<string, { alias: string; chooser: Chooser }>;
   readonly taken: Set<string>;
+  /** New blocks go before this one, if they replace none. */
   readonly near: Node;
 }
 
 /** The aliases and inputs of the module that holds the copies, and of those that hand a choice on to it. */
-export class Wiring {
+export class Rewiring {
   readonly #modules = new Map<Module, Rewired>();
-  readonly #passes = new Map<Block, [alias: string, provider: string][]>();
+  readonly #passes = new Map<Block, PassedProvider[]>();
 
   constructor(
     private readonly change: Change,
-    private readonly leftovers: Leftovers,
+    private readonly removals: Removals,
   ) {}
 
   /** The alias that takes the place of a choice. `words` name it if the input's own name does not. */
@@ -32,7 +46,7 @@ export class Wiring {
     const { module, input, providers, calls } = chooser;
     const { aliases, taken } = cached(this.#modules, module, () => ({
       aliases: new Map(),
-      taken: aliasesOf(module),
+      taken: configurationsIn(module),
       near,
     }));
     const key = JSON.stringify([
@@ -46,7 +60,7 @@ export class Wiring {
       wordsOf(name).filter((word) => !ABOUT_PROVIDERS.test(word)),
     );
     const stems = [own.at(-1) ?? [], words, ['target']].filter((each) => /^\p{L}/u.test(each[0] ?? ''));
-    const wanted = stems.map((each) => `${localName(providers[0] as string)}.${each.join('_')}`);
+    const wanted = stems.map((each) => `${providerOf(providers[0] as string)}.${each.join('_')}`);
     let alias = wanted.find((each) => !taken.has(each));
     for (let n = 2; alias === undefined || taken.has(alias); n++) alias = `${wanted[0]}_${n}`;
     taken.add(alias);
@@ -75,13 +89,13 @@ export class Wiring {
         this.#rewire(module, rewired, module === first ? tested : new Set());
       }
     }
-    this.leftovers.sweep();
+    this.removals.removeUnreadLocals();
     this.#dropRootVariables();
   }
 
   /** A variable that chose the provider would stay without that effect, so it goes, or else nothing is merged. */
   #dropRootVariables(): void {
-    const { leftovers, change } = this;
+    const { removals, change } = this;
     const choosers = [...this.#modules.values()].flatMap(({ aliases }) =>
       Array.from(aliases.values(), ({ chooser }) => chooser),
     );
@@ -89,39 +103,43 @@ export class Wiring {
     for (const chooser of choosers) {
       for (const [call, { module, input, assignments }] of chooser.variables) {
         const name = describeInput(input);
-        if (leftovers.isRead(module, input))
+        if (isInputRead(module, input, removals))
           return change.refuse(choiceIsInput(call, chooser.input, `${name}, which other code reads too`));
         if (dropped.has(module.block(name))) continue;
         dropped.add(module.block(name));
         this.#dropInput(module, input);
-        for (const assignment of assignments) leftovers.remove(assignment);
+        for (const assignment of assignments) removals.remove(assignment);
         change.warn(`${name} of ${module.path} is removed, since ${call.address} now names its provider itself.`);
       }
     }
   }
 
   #rewire(module: Module, { aliases, near }: Rewired, tested: ReadonlySet<string>): void {
-    const { leftovers, change } = this;
-    leftovers.sweep();
+    const { removals, change } = this;
+    removals.removeUnreadLocals();
     const choices = [...aliases.values()];
-    const used = new Set(usesOfProviders(module).flatMap(([provider, use]) => (leftovers.isGone(use) ? [] : provider)));
-    const dropped = new Set(
-      choices.flatMap(({ chooser }) => chooser.providers).filter((each) => each.includes('.') && !used.has(each)),
-    );
-    redeclare(
+    const uses = configurationUses(module).filter((use) => !removals.isGone(use));
+    const used = new Set(uses.map(configurationIn).map(withoutProviderKey));
+    const old = new Set(choices.flatMap(({ chooser }) => chooser.providers));
+    const dropped = [...old].filter((each) => each.includes('.') && !used.has(each));
+    replaceAliases(
       module,
       choices.map(({ alias }) => alias),
       dropped,
       near,
     );
     for (const call of module.callers()) {
-      const gone = [...passedBy(call)].flatMap(([alias, entry]) => (dropped.has(alias) ? entry : []));
-      for (const entry of gone) leftovers.forget(entry);
-      repass(call, this.#passes.get(call) ?? [], gone);
+      const entries = [...passedProviders(call)];
+      const gone = entries.flatMap(([alias, entry]) => (dropped.includes(alias) ? entry : []));
+      for (const entry of gone) removals.markGone(entry);
+      const passed = this.#passes.get(call) ?? [];
+      // A call that gets `providers` is not promised the default configurations any more.
+      const defaults = new Set(entries.length > 0 ? [] : passed.map(([alias]) => providerOf(alias)));
+      passProviders(call, [...Array.from(defaults, (name) => [name, name] as const), ...passed], gone);
     }
 
     for (const [name, input] of new Map(choices.map(({ chooser }) => [describeInput(chooser.input), chooser.input]))) {
-      if (tested.has(name) || leftovers.isRead(module, input))
+      if (tested.has(name) || isInputRead(module, input, removals))
         change.warn(
           `${name} stays in ${module.path}, since other code reads it. It no longer chooses this block's provider.`,
         );
@@ -130,49 +148,10 @@ export class Wiring {
   }
 
   #dropInput(module: Module, input: Input): void {
-    const { leftovers } = this;
-    const variable = module.block(`var.${input.variable}`);
-    const obstacle = variable && siteRefusal(variable);
-    if (obstacle) return this.change.refuse(obstacle);
-    if (variable && input.path.length === 0) leftovers.remove(variable);
-    else if (variable) {
-      const declared = [typeAttribute(variable, input.path), propertyAt(variable.attribute('default'), input.path)];
-      for (const node of [...declared, ...validationsOf(module, input)]) if (node) leftovers.remove(node);
-    }
-    for (const call of module.callers()) {
-      const argument = argumentGiving(call, input);
-      if (!argument) continue;
-      const local = argument.at.closest('local');
-      const isPassed = ({ top, wrapped, rawSteps: steps }: Reference): boolean =>
-        steps.length === 0 &&
-        wrapped.parent === top?.attribute(input.variable) &&
-        call.module.callee(top as Block) === module;
-      const isShared = local && call.module.references(`local.${local.name}`).some((each) => !isPassed(each));
-      const source = inputOf(argument.at.value);
-      if (argument.rest.length === 0 && !isShared) leftovers.remove(argument.at);
-      if (!source && (argument.rest.length > 0 || isShared || argument.at.value.literal === undefined))
-        this.change.warn(
-          `${call.address} in ${call.file.path} now names its provider itself. What gave it ${describeInput(input)} no longer decides that.`,
-        );
+    for (const call of removeInput(this.change, module, input, this.removals)) {
+      this.change.warn(
+        `${call.address} in ${call.file.path} now names its provider itself. What gave it ${describeInput(input)} no longer decides that.`,
+      );
     }
   }
-}
-
-function propertyAt(
-  start: Attribute | undefined,
-  path: readonly string[],
-  inside = (value: Expression): Expression | undefined => value,
-): Attribute | undefined {
-  let at = start;
-  for (const name of path) at = at && propertyOf(inside(at.value), name);
-  return at;
-}
-
-/** The attribute in a variable's object type. */
-function typeAttribute(variable: Block, path: readonly string[]): Attribute | undefined {
-  const attributesOf = (type: Expression | undefined): Expression | undefined => {
-    const argument = type?.elements().first();
-    return type?.name === 'optional' ? attributesOf(argument) : type?.name === 'object' ? argument : undefined;
-  };
-  return propertyAt(variable.attribute('type'), path, attributesOf);
 }

@@ -1,5 +1,8 @@
-import type { Block, Node } from 'tf-codemod';
-import { type ast, commentsIn, type Edit, take } from '#analysis';
+import { type Edit, take } from '../edit/edits.js';
+import { commentsIn } from '../edit/spans.js';
+import type * as ast from '../syntax/ast.js';
+import type { Block } from '../tree/block.js';
+import type { Node } from '../tree/node.js';
 
 function labelOf({ syntax }: Node): string {
   if (syntax.kind === 'block') return [syntax.type, ...syntax.labels.map(({ value }) => value)].join(' ');
@@ -33,7 +36,8 @@ export function removeCopies(survivor: Block, copies: readonly Block[], stays: (
     copy.record(edit);
     for (const comment of comments) {
       const text = textOf(copy, comment);
-      if (known.size === known.add(text).size) continue;
+      if (known.has(text)) continue;
+      known.add(text);
       const { line } = copy.file.model.source.positionOf(comment.start);
       const lastLine = (item: Node): number => copy.file.model.source.positionOf(item.syntax.end).line;
       const item = line > copy.line ? copy.children.find((each) => lastLine(each) >= line) : undefined;

@@ -15,7 +15,6 @@ import { searchProgress } from '../reporters/progress.js';
 import { sarifLog } from '../reporters/sarif.js';
 import { reportLines } from '../reporters/sites.js';
 import { checkSummary } from '../reporters/summary.js';
-import { tuneForAnalysis } from '../tuning.js';
 
 const DEFINITIONS = CHECKED.map(({ definition }) => definition);
 const TRANSFORMS = CHECKED.map(chosenOf);
@@ -45,13 +44,7 @@ export const check: Command = {
     const [dir = '.'] = given.words;
     const steps = TRANSFORMS.map((transform) => stepFrom(transform, given));
     const workspace = await open({ dir, args, given, dryRun: true, checkOnly: true }, terminal);
-    const shown = searchProgress(progress);
-    const report = await workspace.check(steps, {
-      onProgress(done, total) {
-        tuneForAnalysis();
-        shown.onProgress?.(done, total);
-      },
-    });
+    const report = await workspace.check(steps, searchProgress(progress));
     progress.clear();
 
     if (format === 'json') stdout.write(jsonReport({ ...report, files: [] }));

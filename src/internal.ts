@@ -69,9 +69,9 @@ export { isMovable, moveIntoModule } from './refactor/into-module/move.js';
 export { renameAll } from './refactor/move-block.js';
 export { addOutput, addVariable, existingName } from './refactor/pass-value.js';
 export { isSameCode } from './tree/same-code.js';
-export { alwaysHasValue, cannotFail, isEquality, isNeverNull, orEmpty } from './flow/any-input.js';
+export { alwaysHasValue, cannotFail, isEquality, isNeverNull, isZeroOrOne, orEmpty } from './flow/any-input.js';
 export { argumentsBehind } from './flow/calls.js';
-export { type DeclaredType, declaredTypeAt } from './flow/declared-types.js';
+export { type DeclaredType, declaredTypeAt, hasTypedOutputs } from './flow/declared-types.js';
 export type { KeyOrder } from './flow/order/pins.js';
 export { type OrderRequirement, ordersBehind } from './flow/order/sources.js';
 export { listsInSchema } from './flow/provider-schema.js';
@@ -86,10 +86,21 @@ export {
 } from './refactor/pin-order/pin-order.js';
 export { behindLocals, localOf, localValue } from './flow/locals.js';
 export { isOutput, otherReaders } from './flow/other-readers.js';
-export { ANY, FLAT, KEY, partsOf, type Path, pathThrough, withinElement, withinProperty } from './flow/paths.js';
+export {
+  ANY,
+  endOfSplat,
+  FLAT,
+  instanceStepIn,
+  KEY,
+  partsOf,
+  type Path,
+  pathThrough,
+  withinElement,
+  withinProperty,
+} from './flow/paths.js';
 export { describeSource, mayBeNull, type Source, sourcesOf } from './flow/sources.js';
 export { attributeBehind, compareValues, sharesSource } from './flow/sameness.js';
-export { areDistinctKeys, hasLateKeys, isInvalid, isLate, itemsOf, valuesOf } from './flow/values.js';
+export { areDistinctKeys, evaluateIn, hasLateKeys, isInvalid, isLate, itemsOf, valuesOf } from './flow/values.js';
 export { addToLifecycle, carryIgnoring, ignores, stopIgnoring } from './refactor/ignore-changes.js';
 export { appendTo, multilineList, writtenElements } from './refactor/lists.js';
 export { freeName, loopName, singular } from './refactor/loop-names.js';
@@ -108,11 +119,19 @@ export {
   callOn,
   isBlankLiteral,
   isMultiline,
+  meansTheSameAnywhere,
   mentions,
   propertyOf,
   traversalsIn,
 } from './tree/expressions.js';
-export { topLevelBlocks, whyLibrary, withCallers, withOpenInputs, testRunBlocks } from './tree/modules.js';
+export {
+  optionsOf,
+  testRunBlocks,
+  topLevelBlocks,
+  whyLibrary,
+  withCallers,
+  withOpenInputs,
+} from './tree/modules.js';
 export {
   configurationName,
   isProxy,
@@ -126,7 +145,7 @@ export {
   providerOf,
   withoutProviderKey,
 } from './tree/providers.js';
-export { repeatedBlocks, repeatedWith } from './tree/repeated-blocks.js';
+export { blocksWithSeveralInstances, repeatedBlocks, repeatedWith } from './tree/repeated-blocks.js';
 export { chooseKey, type NoKey } from './refactor/keys/choose.js';
 export { itemOrigins, type LoopRead, PICKED, type ResourceRead } from './refactor/keys/item-origins.js';
 export type { ListCode } from './refactor/keys/list-code.js';
@@ -145,7 +164,15 @@ export {
 } from './flow/absence.js';
 export { assignmentsOf } from './flow/assignments.js';
 export { callOf, callsOn, instancesAtSource, instancesOrOpen, isReachedThrough } from './flow/call-paths.js';
-export { dependenciesOf, feeds, isHeldBy, referencesFeeding } from './flow/dependencies.js';
+export {
+  addressesNamedIn,
+  dependenciesOf,
+  feeds,
+  isHeldBy,
+  isInDataSource,
+  referencesFeeding,
+  resourcesNamedIn,
+} from './flow/dependencies.js';
 export { factsOf } from './flow/functions.js';
 export { argumentGiving, describeInput, type Input, inputBehind } from './flow/inputs.js';
 export { convertsTo, hasOneElementType, isAlwaysText } from './flow/result-types.js';
@@ -153,3 +180,15 @@ export { callerReferences } from './tree/caller-references.js';
 export { bySourceOrder } from './tree/node.js';
 export { excerptWith } from './tree/part.js';
 export { itemsByName, shapeOf } from './tree/shapes.js';
+export { contradict, isAlwaysEvaluated, type Outcomes, outcomesAt, outcomesOf } from './flow/outcomes.js';
+export { agreementWithState, keysInState } from './migrate/deployed-instances.js';
+export { servesImports } from './refactor/rekey/addresses.js';
+export { type KeyLocation, keyLocationsOf, type StoredKey, storedKeyAt } from './refactor/rekey/key-in-state.js';
+export { type KeyPairs, planKeyMoves } from './refactor/rekey/moves.js';
+export { readerEdits } from './refactor/rekey/readers.js';
+export { type KeyPair, type OldKeyLookup, type ReaderEdit, uneditable } from './refactor/rekey/rekeying.js';
+export { unshadow } from './refactor/unshadow.js';
+export { codeIdOf, dottedNameOf } from './tree/code-id.js';
+export { draftOf } from './tree/draft.js';
+export { runsAtDestroy } from './tree/provisioners.js';
+export { binderAt } from './tree/traversal.js';

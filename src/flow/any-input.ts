@@ -1,6 +1,7 @@
 // What holds of an expression whatever its module's inputs are. Today's values show none of this.
 import type { Expression } from '../tree/expression.js';
 import type { Fragment } from '../edit/fragment.js';
+import { isSwitch } from '../analysis/expansion.js';
 import { hcl } from '../edit/hcl.js';
 import { argumentOf } from '../tree/blocks.js';
 import { behindLocals } from './locals.js';
@@ -70,4 +71,11 @@ export function isEquality(node: Expression): boolean {
 /** An argument may be null, and what a loop or `concat` is given may not. */
 export function orEmpty(list: Expression): Fragment {
   return isNeverNull(list) ? list.toFragment() : hcl`coalesce(${list}, [])`;
+}
+
+/** Whether a number is a switch, which is never more than 1. */
+export function isZeroOrOne(number: Expression): boolean {
+  const node = behindLocals(number);
+  const isAtMostOne = node.name === 'min' && node.elements().some(({ literal }) => literal === 1);
+  return isSwitch(node.syntax) || node.name === 'signum' || isAtMostOne;
 }

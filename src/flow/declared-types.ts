@@ -2,6 +2,7 @@ import type { Block } from '../tree/block.js';
 import type { Expression } from '../tree/expression.js';
 import { argumentOf } from '../tree/blocks.js';
 import { propertyOf } from '../tree/expressions.js';
+import { topLevelBlocks } from '../tree/modules.js';
 import type { Path } from './paths.js';
 
 /** What a variable's `type` says of one part of its value. */
@@ -40,4 +41,19 @@ function partOf(type: Expression, step: Path[number]): Expression | undefined {
   if (typeof step !== 'string') return undefined;
   if (type.name === 'tuple') return [...(inner?.elements() ?? [])][Number(step)]?.unwrapped;
   return type.name === 'object' ? propertyOf(inner, step)?.value.unwrapped : undefined;
+}
+
+/** If every output declares its type, Terraform gives a call's instances as a list or a map, and not as a tuple or an object. */
+export function hasTypedOutputs(block: Block): boolean {
+  const callee = block.keyword === 'module' ? block.module.callee(block) : undefined;
+  const outputs = callee ? topLevelBlocks(callee, 'output') : [];
+  return outputs.length > 0 && outputs.every((output) => isExactType(output.attribute('type')?.value));
+}
+
+function isExactType(type: Expression | undefined): boolean {
+  // The second argument of optional() is a default, and no type.
+  if (type?.kind === 'call') return isExactType(type.args[0]);
+  if (type?.kind === 'tuple') return [...type.elements()].every(isExactType);
+  if (type?.kind === 'object') return [...type.properties()].every(({ value }) => isExactType(value));
+  return type?.syntax.kind === 'variable' && type.syntax.name !== 'any';
 }

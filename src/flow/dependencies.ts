@@ -3,11 +3,16 @@ import type { Block } from '../tree/block.js';
 import type { Reference } from '../tree/reference.js';
 import type { Node } from '../tree/node.js';
 
-/** Every address that some code reads or waits for, directly or through the other declarations of its module. */
-export function dependenciesOf({ module, syntax }: Node): Set<string> {
-  const addresses = addressesIn(syntax);
+/** Every address that some code reads or waits for, directly or through the declarations of its module that `follows` accepts. */
+export function dependenciesOf(
+  code: Node | readonly Node[],
+  follows: (address: string) => boolean = () => true,
+): Set<string> {
+  const nodes = [code].flat();
+  const addresses = new Set(nodes.flatMap(addressesNamedIn));
   for (const address of addresses) {
-    for (const declaration of module.model.declarations(address))
+    if (!follows(address)) continue;
+    for (const declaration of (nodes[0] as Node).module.model.declarations(address))
       for (const next of addressesIn(declaration.syntax)) addresses.add(next);
   }
   return addresses;
@@ -28,4 +33,21 @@ export function feeds(node: Node, reader: Node): boolean {
 export function referencesFeeding(reader: Block, block: Block): Reference[] {
   const upstream = dependenciesOf(reader);
   return [...block.references()].filter((reference) => reader.contains(reference) || isHeldBy(reference, upstream));
+}
+
+/** The addresses that some code names itself. */
+export function addressesNamedIn({ syntax }: Node): string[] {
+  return [...addressesIn(syntax)];
+}
+
+/**
+ * The managed resources among those. A data source waits for the pending changes of the resources that it names, but
+ * not of those that it reads through a local value.
+ */
+export function resourcesNamedIn(node: Node): string[] {
+  return addressesNamedIn(node).filter((address) => node.module.block(address)?.keyword === 'resource');
+}
+
+export function isInDataSource(node: Node): boolean {
+  return node.closest('block', { keyword: 'data' }) !== undefined;
 }

@@ -1,6 +1,6 @@
 // The way from a value to a part of it.
 import type { Expression } from '../tree/expression.js';
-import type { TraversalStep } from '../tree/steps.js';
+import type { IndexStep, TraversalStep } from '../tree/steps.js';
 import type { Value } from '../values/value.js';
 
 /** Any one element or property. */
@@ -68,4 +68,10 @@ export function partsOf(value: Value, path: Path): (Value | string)[] {
   if (step === KEY) return [...value.entries.keys()];
   const picked = typeof step === 'string' ? [value.entries.get(step) ?? []].flat() : [...value.entries.values()];
   return picked.flatMap((entry) => partsOf(entry, rest));
+}
+
+/** The step that picks one instance of a block: in `x[0].id` or `x.*.id[0]`. */
+export function instanceStepIn(steps: readonly TraversalStep[]): IndexStep | undefined {
+  const step = steps[endOfSplat(steps)];
+  return step?.kind === 'index' ? step : undefined;
 }

@@ -1,3 +1,4 @@
+import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Expression } from '../tree/expression.js';
 import { originsOf } from '../values/marks.js';
 import { keysTimingOf, timingOf } from '../values/unknowns.js';
@@ -33,4 +34,9 @@ export function areDistinctKeys(values: readonly Value[]): boolean {
 export function itemsOf(list: Value): readonly Value[] {
   if ('elements' in list) return list.elements;
   return list.kind === 'unknown' && list.element ? [list.element] : [];
+}
+
+/** What an expression that reads no loop variable, `count` or `each` gives in one instance of its module. */
+export function evaluateIn(instance: ModuleInstance, { syntax }: Expression): Value {
+  return instance.evaluate(syntax);
 }

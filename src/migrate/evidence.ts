@@ -38,6 +38,8 @@ export function unseenCallers(
   module: Module,
   needed: 'moves' | 'imports' | 'new arguments',
   otherwise: string = IF_UNDEPLOYED,
+  /** A sentence, if the harm is another than going without what is needed. */
+  harm?: string,
 ): Refusal | undefined {
   const { analysis } = module;
   const { library } = analysis.reachOf(module.model);
@@ -47,7 +49,7 @@ export function unseenCallers(
   const loss = analysis.roots.possibleCallerOf(library.module)
     ? `That caller would not get the ${needed} that it needs`
     : `Callers that are out of sight would not get the ${needed} that they need`;
-  return libraryRefusal(module, `${subject} ${library.why}. ${loss}.`, otherwise, library.module);
+  return libraryRefusal(module, `${subject} ${library.why}. ${harm ?? `${loss}.`}`, otherwise, library.module);
 }
 
 /**

@@ -62,6 +62,7 @@ const DECLARING_TYPES = new Map([
   ['data', 'data'],
   ['output', 'output'],
   ['ephemeral', 'ephemeral'],
+  ['action', 'action'],
 ]);
 
 /** The type of block that declares an address. */

@@ -29,8 +29,11 @@ export function rootOfAddress(address: string): string {
   return dot < 0 ? address : address.slice(0, dot);
 }
 
+/** The first names that a type and a name follow. */
+const TYPED_ROOTS: ReadonlySet<string> = new Set(['data', 'ephemeral', 'action', 'resource']);
+
 export function targetOf(root: string, steps: readonly Step[]): Target {
-  const wanted = root === 'self' ? 0 : root === 'data' || root === 'ephemeral' || root === 'resource' ? 2 : 1;
+  const wanted = root === 'self' ? 0 : TYPED_ROOTS.has(root) ? 2 : 1;
   let address = root;
   let used = 0;
   for (let step = steps[0]; used < wanted && step?.kind === 'attribute-step'; step = steps[++used]) {

@@ -1,3 +1,4 @@
+import { targetOf } from '../model/references.js';
 import type { Deployment } from '../analysis/deployment.js';
 import { type Bindings, type Context, evaluate } from '../analysis/evaluator/evaluate.js';
 import { identified } from '../analysis/evaluator/identities.js';
@@ -17,7 +18,7 @@ import { hasAny, listOf, mapOf } from '../values/types.js';
 import type { Value } from '../values/value.js';
 import { GIVEN, type GraphNode, type ModulePath } from './graph.js';
 import { type Instance, Instances } from './instances.js';
-import { ENABLED, outputNamedBy, referentOf } from './parts.js';
+import { ENABLED, outputNamedBy } from './parts.js';
 import { callOnInventions, NOT_COMPUTED, orNotComputed, unknownNamed } from './stand-ins.js';
 
 /** What one side is evaluated with. */
@@ -133,7 +134,7 @@ export class EvaluatedModule implements Context {
 
   /** One output of a call is read without the others, which may well depend on its reader. */
   reference(_node: unknown, root: string, steps: readonly Step[]): { value: Value; used: number } {
-    const { address, used } = referentOf(root, steps);
+    const { address, used } = targetOf(root, steps);
     const node = this.path.node(address);
     if (!node) return { value: this.#undeclared(address), used };
     const call = root === 'module' ? node : undefined;

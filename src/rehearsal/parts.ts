@@ -1,4 +1,4 @@
-import { forEachReference, providerKeysIn, stepsOf, type Target, targetOf } from '../model/references.js';
+import { forEachReference, providerKeysIn, stepsOf, targetOf } from '../model/references.js';
 import type { Expression, Item, Step } from '../syntax/ast.js';
 import type { Source } from '../syntax/source.js';
 import { walk } from '../syntax/walk.js';
@@ -61,19 +61,12 @@ export class Part {
     for (const item of namesProviders ? this.items.flatMap(providerKeysIn) : this.items) {
       forEachReference(item, (reference, root) => {
         const steps = stepsOf(reference);
-        const { address, used } = referentOf(root, steps);
+        const { address, used } = targetOf(root, steps);
         found.push({ address, output: root === 'module' ? outputNamedBy(steps.slice(used)) : undefined });
       });
     }
     return found;
   }
-}
-
-/** What a reference names. An action has a type and a name after its keyword, as a data source has. */
-export function referentOf(root: string, steps: readonly Step[]): Target {
-  if (root !== 'action') return targetOf(root, steps);
-  const { address, used } = targetOf('data', steps);
-  return { address: root + address.slice('data'.length), used };
 }
 
 /** The output in `module.name.output` or `module.name["key"].output`. After a computed key, the whole call is read. */

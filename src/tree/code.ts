@@ -10,7 +10,7 @@ const MAX_REMEMBERED = 5000;
 const parsed = new Map<string, Expression>();
 
 /** Equal for fragments that render alike, wherever their excerpts come from. */
-function signatureOf({ shape }: Fragment): string {
+export function signatureOf({ shape }: Fragment): string {
   if (shape.kind === 'template') return `(${shape.strings.join('\0')}\0${shape.holes.map(signatureOf).join('')})`;
   const text =
     shape.kind === 'excerpt'

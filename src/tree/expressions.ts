@@ -48,11 +48,11 @@ export function mentions({ syntax }: Node, names: readonly (string | undefined)[
   return found;
 }
 
-/** Whether a node means the same anywhere in its module: it reads no outer loop's variable, `count`, `each` or `self`. */
-export function meansTheSameAnywhere(node: Node): boolean {
+/** Whether a node means the same anywhere in its module: it reads no `count`, `each`, `self`, or variable of a loop around `at`. */
+export function meansTheSameAnywhere(node: Node, at: Node = node): boolean {
   let isFree = true;
   forEachReference(node.syntax, (_, root) => {
-    isFree &&= root !== 'count' && root !== 'each' && root !== 'self' && !binderAt(node, root);
+    isFree &&= root !== 'count' && root !== 'each' && root !== 'self' && !binderAt(at, root);
   });
   return isFree;
 }

@@ -27,3 +27,8 @@ export function topLevelBlocks(module: Module, keyword: string): Block[] {
 export function testRunBlocks(module: Module): Block[] {
   return testRunsOf(module.analysis.project, module.model).map((run) => module.nodeOf<Block>(run));
 }
+
+/** What the flags say of the deployments, such as `undeployed`. */
+export function optionsOf({ analysis }: Module): Module['analysis']['options'] {
+  return analysis.options;
+}

@@ -1,3 +1,4 @@
+import { isSwitch } from '../analysis/expansion.js';
 import { attributeIn } from '../model/body.js';
 import type { Block } from './block.js';
 import type { Module } from './module.js';
@@ -21,4 +22,12 @@ export function repeatedWith(module: Module, argument?: string): Block[] {
   const isWanted = (syntax: ast.Block): boolean =>
     syntax.type !== 'module' && (argument === undefined || attributeIn(syntax, argument) !== undefined);
   return repeatedBlocks(module, isWanted, [...module.model.repeated, ...module.model.switched]);
+}
+
+/** Those that may have several instances: all but the ones whose `count` is written as a switch between 0 and 1. */
+export function blocksWithSeveralInstances(module: Module): Block[] {
+  return repeatedBlocks(module, (syntax) => {
+    const count = attributeIn(syntax, 'count');
+    return !count || !isSwitch(count.value);
+  });
 }

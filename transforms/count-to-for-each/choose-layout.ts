@@ -1,41 +1,50 @@
 import type { Expression, Module } from 'tf-codemod';
-import { addTo, behindLocals, cached, type ModuleInstance } from '#analysis';
-import { contradict, type Facts, factsOf, isAlwaysEvaluated } from './conditions.js';
-import { shapeOf } from './find-shape.js';
-import { itemsOf } from './key-rules.js';
+import {
+  addTo,
+  behindLocals,
+  cached,
+  contradict,
+  evaluateIn,
+  isAlwaysEvaluated,
+  itemsOf,
+  type ModuleInstance,
+  type Outcomes,
+  outcomesOf,
+} from '#analysis';
+import type { IndexUse } from './count-index-uses.js';
+import { shapeOfBlock } from './find-shape.js';
 import { type Layout, leavesOf } from './layout.js';
 import { inOrderOfPositions } from './list-order.js';
-import { idOf, type List } from './lists.js';
+import { argumentTo, type List, listAt } from './lists.js';
 import { listsIn, type Shape, shapeId, shapesIn } from './shape.js';
 import { type Site, sitesOf } from './sites.js';
-import type { Use } from './uses.js';
 
 type Choice = Extract<Shape, { kind: 'choice' }>;
 
-const usesByShape = new WeakMap<Module, Map<string, Use[]>>();
+const usesByShape = new WeakMap<Module, Map<string, IndexUse[]>>();
 
 /** The uses of the position in every block that has this number of instances. They decide together, to get the same keys. */
-function usesWith(module: Module, shape: Shape): readonly Use[] {
+function usesWith(module: Module, shape: Shape): readonly IndexUse[] {
   const index = cached(usesByShape, module, () => {
-    const uses = new Map<string, Use[]>();
+    const uses = new Map<string, IndexUse[]>();
     for (const site of sitesOf(module).values()) for (const use of site.uses) addTo(uses, shapeId(site.shape), use);
     return uses;
   });
   return index.get(shapeId(shape)) ?? [];
 }
 
-function listsReadBy(use: Use): List[] {
+function listsReadBy(use: IndexUse): List[] {
   if (use.kind === 'position') return [];
-  return use.kind === 'item' ? [use.list] : listsIn(shapeOf(use.sibling));
+  return use.kind === 'item' ? [use.list] : listsIn(shapeOfBlock(use.sibling));
 }
 
 /** Whether a use fails the plan at a position past the end of a list, so that no count can be larger than that. */
-function bounds(use: Use, list: List): boolean {
+function bounds(use: IndexUse, list: List): boolean {
   if (use.kind === 'position' || use.wraps || !isAlwaysEvaluated(use.index)) return false;
   // A `for_each` may filter out the positions at which it would fail.
   if (use.index.address !== 'count.index') return false;
   if (use.kind === 'item') return use.list.id === list.id;
-  return shapesIn(shapeOf(use.sibling)).every((part) =>
+  return shapesIn(shapeOfBlock(use.sibling)).every((part) =>
     part.kind === 'list' ? part.list.id === list.id : /^(none|choice|scaled)$/.test(part.kind),
   );
 }
@@ -43,10 +52,10 @@ function bounds(use: Use, list: List): boolean {
 /** What is known where a part of a count is used. */
 interface Surroundings {
   /** The uses of the position in the blocks that then have this many instances. */
-  readonly uses: readonly Use[];
+  readonly uses: readonly IndexUse[];
   /** The lists of the nearest part that has any. */
   readonly lists: readonly List[];
-  readonly facts: Facts;
+  readonly outcomes: Outcomes;
 }
 
 /** Decides which keys a site's instances get for each part of its count. */
@@ -55,7 +64,7 @@ export function layoutOf(site: Site, instances: readonly ModuleInstance[]): Layo
   const ordered = (list: List): List => inOrderOfPositions(site, list, instances);
   const hasItems = (list: List): boolean =>
     instances.some((instance) => {
-      const value = instance.evaluate(list.syntax);
+      const value = evaluateIn(instance, list.expression);
       return instance.deployment !== undefined && (value.kind === 'unknown' || itemsOf(value).length > 0);
     });
 
@@ -65,7 +74,7 @@ export function layoutOf(site: Site, instances: readonly ModuleInstance[]): Layo
     const own = listsIn(shape);
     const uses = [...outer.uses, ...usesWith(module, shape)];
     const lists = own.length > 0 ? own : outer.lists;
-    const here = { uses, lists, facts: outer.facts };
+    const here = { uses, lists, outcomes: outer.outcomes };
     const bound = lists.find((list) => uses.some((use) => bounds(use, list)));
     const isRead = ({ id }: List): boolean => uses.flatMap(listsReadBy).some((read) => read.id === id);
 
@@ -98,11 +107,11 @@ export function layoutOf(site: Site, instances: readonly ModuleInstance[]): Layo
     const [whenTrue, whenFalse] = parts;
     if (whenTrue.kind === 'list' && whenFalse.kind === 'none' && testsForItems(condition, whenTrue.list))
       return layOut(whenTrue, here);
-    const outcomes = [true, false].map((holds) => factsOf(condition, holds)) as [Facts, Facts];
-    const branch = (i: 0 | 1): Layout => layOut(parts[i], { ...here, facts: [...here.facts, ...outcomes[i]] });
+    const cases = [true, false].map((holds) => outcomesOf(condition, holds)) as [Outcomes, Outcomes];
+    const branch = (i: 0 | 1): Layout => layOut(parts[i], { ...here, outcomes: [...here.outcomes, ...cases[i]] });
     // A sibling's count may repeat a condition that this one has settled already.
     for (const i of [0, 1] as const)
-      if (contradict(outcomes[i === 0 ? 1 : 0], here.facts) && listsIn(parts[i]).length > 0) return branch(i);
+      if (contradict(cases[i === 0 ? 1 : 0], here.outcomes) && listsIn(parts[i]).length > 0) return branch(i);
 
     const choice: Layout = { kind: 'choice', condition, parts: [branch(0), branch(1)] };
     // If the instances hold the items of one list whichever is counted, those stay their keys when the choice flips.
@@ -113,20 +122,13 @@ export function layoutOf(site: Site, instances: readonly ModuleInstance[]): Layo
       : choice;
   };
 
-  return layOut(site.shape, { uses: [], lists: [], facts: [] });
+  return layOut(site.shape, { uses: [], lists: [], outcomes: [] });
 }
 
 /** Whether a condition is `length(list) > 0`, which a `for_each` over the list does not need. */
-function testsForItems(condition: Expression, list: List): boolean {
-  const node = condition.unwrapped;
-  const { syntax } = node;
-  if (
-    syntax.kind !== 'binary' ||
-    (syntax.operator !== '>' && syntax.operator !== '!=') ||
-    node.child(syntax.right).literal !== 0
-  )
-    return false;
-  const length = behindLocals(node.child(syntax.left));
-  const argument = length.name === 'length' ? length.elements().first() : undefined;
-  return argument !== undefined && idOf(argument.unwrapped.syntax) === list.id;
+function testsForItems({ unwrapped: test }: Expression, list: List): boolean {
+  const isPositive =
+    test.kind === 'binary' && (test.operator === '>' || test.operator === '!=') && test.right.literal === 0;
+  const counted = isPositive ? argumentTo('length', test.left) : undefined;
+  return counted !== undefined && listAt(counted).id === list.id;
 }

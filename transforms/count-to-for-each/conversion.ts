@@ -1,5 +1,5 @@
-import type { Block, Fragment, Node, Refusal } from 'tf-codemod';
-import type { ModuleInstance, MovePlan } from '#analysis';
+import type { Fragment, Node, Refusal } from 'tf-codemod';
+import type { ModuleInstance, MovePlan, ReaderEdit } from '#analysis';
 import type { KeyList } from './key-lists.js';
 import type { Pair } from './keys.js';
 import type { List } from './lists.js';
@@ -12,6 +12,7 @@ export interface Conversion {
   /** Undefined for an instance whose keys are not known, as may be with --undeployed. */
   readonly pairs: ReadonlyMap<ModuleInstance, readonly Pair[] | undefined>;
   readonly moves: MovePlan | undefined;
+  readonly readers: readonly ReaderEdit[];
   /** Where the list's value came from, for the report. */
   readonly notes: readonly string[];
   readonly warnings: readonly string[];
@@ -27,23 +28,6 @@ export interface Writer {
   drop(node: Node): void;
   /** The same for the part of an expression that is a list. */
   dropList(list: List): void;
-  /** A local value that is what a reference to the whole block was. */
-  whole(conversion: Conversion): Fragment;
-  /** Whether an index, such as `count.index`, becomes the very key of the sibling that it picks from. */
-  isSharedKey(index: Node): boolean;
 }
 
-/** The edit of one reference to a site. */
-export interface ReferenceEdit {
-  readonly at: Node;
-  readonly readsList: boolean;
-  apply(writer: Writer): void;
-}
-
-export type Verdict = (Conversion & { readonly references: readonly ReferenceEdit[] }) | Refusal;
-
-/** The argument of a block that a node is in, however deep inside objects. */
-export function argumentOf(node: Node): { name: string; block: Block } | undefined {
-  const attribute = node.closest('attribute');
-  return attribute && { name: attribute.name, block: attribute.parent as Block };
-}
+export type Verdict = Conversion | Refusal;

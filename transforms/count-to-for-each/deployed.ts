@@ -1,73 +1,71 @@
-import type { Expression, Refusal } from 'tf-codemod';
+import type { Refusal } from 'tf-codemod';
 import {
-  type Agreement,
-  type ast,
+  agreementWithState,
   cached,
-  compareWithState,
   deepMarks,
   describeOrigins,
-  type InstanceKey,
+  evaluateIn,
   isRefusal,
-  joinAddress,
+  keysInState,
   keySuffix,
   listed,
   type ModuleInstance,
-  noAgreement,
   originsOf,
 } from '#analysis';
-import { itemReads } from './holders.js';
+import { repetitionReferences } from './count-index-uses.js';
 import type { KeyList } from './key-lists.js';
+import { itemReads, keysFromState } from './keys-from-state.js';
 import { type Keys, keysFromCode, type Pair } from './keys.js';
-import { type HeldItems, keysFromState, tellingHolders } from './keys-from-state.js';
 import { leavesOf } from './layout.js';
 import { stateMismatch } from './refusals.js';
-import { isDeployed, isRebuilt, type Site } from './sites.js';
+import { getsNewForEach, isDeployed, type Site } from './sites.js';
 
-export interface Listed {
+export interface KeyedSite {
   readonly site: Site;
   readonly list: KeyList;
 }
 
-/** The sites over one list. What state shows of them together is worked out once, and not once for each of them. */
-export class Family {
-  readonly #confirmed = new Map<ModuleInstance, Map<number, boolean>>();
-  readonly #differences = new Map<ModuleInstance, string | undefined>();
-  readonly #holders = new Map<ModuleInstance, Map<number, readonly HeldItems[]>>();
+/** What state shows of all the sites over one list. */
+interface ListInState {
+  /** The most instances that one of the sites has, if each of them holds what the code makes of its item. */
+  readonly confirmed: number;
+  /** The arguments that read an item, and have another value in state. */
+  readonly mismatches: readonly string[];
+}
 
-  constructor(private readonly members: readonly Listed[]) {}
+const listsInState = new WeakMap<readonly KeyedSite[], Map<ModuleInstance, ListInState>>();
 
-  /** Whether one of the sites has that many instances in state, each of which holds its item. */
-  confirms(deployed: ModuleInstance, length: number): boolean {
-    const byLength = cached(this.#confirmed, deployed, () => new Map<number, boolean>());
-    return cached(byLength, length, () => this.members.some((each) => confirms(each, deployed, length)));
-  }
-
-  /** Where an argument that reads an item has another value in state; undefined if none has. */
-  differenceFromState(deployed: ModuleInstance): string | undefined {
-    return cached(this.#differences, deployed, () => {
-      const agreements = this.members.flatMap((each) => itemAgreementOf(each, deployed));
+/** Thousands of sites may share a list, so this is worked out once for all of them. */
+function listInState(siblings: readonly KeyedSite[], deployed: ModuleInstance): ListInState {
+  const byInstance = cached(listsInState, siblings, () => new Map<ModuleInstance, ListInState>());
+  return cached(byInstance, deployed, () => {
+    const all = siblings.map(({ site, list }) => {
+      const reads =
+        site.positional?.value === 'other'
+          ? repetitionReferences(site.block, 'each.value')
+          : itemReads(site, list).map(({ node }) => node);
+      const agreements = reads.length > 0 ? agreementWithState(site.block, deployed, reads) : [];
       const mismatches = agreements.flatMap((each) => each.mismatches);
-      return mismatches.length > 0 ? otherValues(mismatches) : undefined;
+      const agrees = agreements.length > 0 && mismatches.length === 0 && agreements.every(({ matches }) => matches > 0);
+      return { confirmed: agrees ? keysInState(site.block, deployed).length : 0, mismatches };
     });
-  }
-
-  holders(deployed: ModuleInstance, length: number): readonly HeldItems[] {
-    const byLength = cached(this.#holders, deployed, () => new Map<number, readonly HeldItems[]>());
-    return cached(byLength, length, () => tellingHolders(this.members, deployed, length));
-  }
+    return {
+      confirmed: Math.max(0, ...all.map((each) => each.confirmed)),
+      mismatches: all.flatMap((each) => each.mismatches),
+    };
+  });
 }
 
 /** The keys of a site in one module instance: from the code, checked against state, or else from state. */
-export function keysIn(own: Listed, family: Family, instance: ModuleInstance): Keys | Refusal {
+export function keysIn(own: KeyedSite, siblings: readonly KeyedSite[], instance: ModuleInstance): Keys | Refusal {
   const { site, list } = own;
   const fromCode = keysFromCode(site, list, instance);
-  const { deployed } = instance;
-  const { state } = instance;
+  const { deployed, state } = instance;
   if (!state || !deployed || !isDeployed(site.block)) return fromCode;
   if (isRefusal(fromCode) && fromCode.code !== 'no-value' && fromCode.code !== 'not-evaluated') return fromCode;
   // One workspace's state says nothing of the others.
-  if (isRefusal(fromCode) && describeOrigins(instance.evaluate(list.keys).marks, 'workspace')) return fromCode;
-  const present = deployedKeys(site, instance);
+  if (isRefusal(fromCode) && describeOrigins(evaluateIn(instance, list.keys).marks, 'workspace')) return fromCode;
+  const present = keysInState(site.block, instance);
   if (present.some((key) => state.mayBeGarbled(String(key)))) return fromCode;
   if (present.length === 0)
     return { pairs: isRefusal(fromCode) || fromCode.isAtMost ? [] : fromCode.pairs, evidence: state.marks };
@@ -83,19 +81,20 @@ export function keysIn(own: Listed, family: Family, instance: ModuleInstance): K
     !isRefusal(found) && found.isAtMost ? { ...found, pairs: found.pairs.slice(0, present.length) } : found;
   const difference = isRefusal(computed) ? undefined : differenceFromState(site, computed.pairs, deployed);
   if (!isRefusal(computed) && difference === undefined) {
+    const { confirmed, mismatches } = listInState(siblings, deployed);
     const isConfirmed = mayBeShared
-      ? !leaves.some((leaf) => 'count' in leaf) && family.confirms(deployed, 2)
-      : family.confirms(deployed, computed.pairs.length);
+      ? confirmed >= 2 && !leaves.some((leaf) => 'count' in leaf)
+      : confirmed >= computed.pairs.length;
     if (isConfirmed) return { ...computed, evidence: state.marks };
     // A block that does not hold its item has only its siblings to show whether the list has changed.
-    const inSiblings = family.differenceFromState(deployed);
-    return inSiblings === undefined ? computed : stateMismatch(site, instance, inSiblings);
+    return mismatches.length === 0 ? computed : stateMismatch(site, instance, otherValues(mismatches));
   }
   if (!isRefusal(fromCode)) return stateMismatch(site, instance, difference as string);
-  const recovered = isRebuilt(site) && !mayBeShared ? keysFromState(own, family, deployed, present) : undefined;
+  const recovered = getsNewForEach(site) && !mayBeShared ? keysFromState(own, siblings, deployed, present) : undefined;
   if (recovered) return recovered;
   if (difference !== undefined) return stateMismatch(site, instance, difference);
-  if (isRefusal(found) && originsOf([deepMarks(deployed.evaluate(list.keys))]).some(({ hint }) => hint)) return found;
+  if (isRefusal(found) && originsOf([deepMarks(evaluateIn(deployed, list.keys))]).some(({ hint }) => hint))
+    return found;
   return {
     ...fromCode,
     reason: `${fromCode.reason} No argument holds the item itself, so ${state.source.name} does not show the keys.`,
@@ -103,48 +102,17 @@ export function keysIn(own: Listed, family: Family, instance: ModuleInstance): K
   };
 }
 
-function deployedKeys({ block }: Site, instance: ModuleInstance): (InstanceKey | undefined)[] {
-  return instance.deployment?.state?.keys(joinAddress(instance.address ?? '', block.address)) ?? [];
-}
-
-function agreementOf({ block }: Site, deployed: ModuleInstance, reads: readonly Expression[]): Agreement[] {
-  const declaration = block.module.model.block(block.address);
-  return deployed.expand(block.address).instances.map((repetition) => {
-    const agreement = noAgreement();
-    const counts = ({ start, end }: ast.Span): boolean =>
-      reads.some(({ syntax }) => start <= syntax.start && syntax.start < end);
-    if (declaration) compareWithState(deployed, declaration, repetition, agreement, counts);
-    return agreement;
-  });
-}
-
 /** Only arguments that differ from one instance to the next can show a wrong pairing. */
 function differenceFromState(site: Site, pairs: readonly Pair[], deployed: ModuleInstance): string | undefined {
-  const present = new Set(deployedKeys(site, deployed));
+  const present = new Set(keysInState(site.block, deployed));
   if (present.size !== pairs.length) return `the code has ${pairs.length} instances, and the state has ${present.size}`;
   const missing = pairs.find(({ from }) => !present.has(from));
   if (missing) return `the state has no ${site.block.address}${keySuffix(missing.from)}`;
-  const reads = [...site.block.find('reference', { address: /^(count|each)\./ })];
-  const mismatches = agreementOf(site, deployed, reads).flatMap((agreement) => agreement.mismatches);
+  const reads = repetitionReferences(site.block, 'count.index', 'each.key', 'each.value');
+  const mismatches = agreementWithState(site.block, deployed, reads).flatMap((agreement) => agreement.mismatches);
   return mismatches.length > 0 ? otherValues(mismatches) : undefined;
 }
 
 function otherValues(mismatches: readonly string[]): string {
   return `the state has another value for ${listed(mismatches)}`;
-}
-
-/** For each instance, how the arguments that read its item compare with state. Empty if none reads it. */
-function itemAgreementOf({ site, list }: Listed, deployed: ModuleInstance): Agreement[] {
-  const reads =
-    site.positional?.value === 'other'
-      ? [...site.block.find('reference', { address: 'each.value' })]
-      : itemReads(site, list).map(({ node }) => node);
-  return reads.length > 0 ? agreementOf(site, deployed, reads) : [];
-}
-
-/** Whether a block has as many instances in state, and each holds what the code makes of its item. */
-function confirms(sibling: Listed, deployed: ModuleInstance, length: number): boolean {
-  if (deployedKeys(sibling.site, deployed).length < length) return false;
-  const agreements = itemAgreementOf(sibling, deployed);
-  return agreements.length > 0 && agreements.every(({ matches, mismatches }) => matches > 0 && mismatches.length === 0);
 }

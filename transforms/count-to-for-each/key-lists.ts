@@ -1,43 +1,45 @@
 import type { Expression, Fragment, Module, Refusal } from 'tf-codemod';
 import {
-  addressesIn,
+  addressesNamedIn,
   addTo,
-  type ast,
   behindLocals,
   cached,
+  codeIdOf,
   deepMarks,
-  expressionOf,
+  draftOf,
+  evaluateIn,
   isPrimitiveType,
+  itemsOf,
+  type KeyRule,
   type Marks,
   type ModuleInstance,
+  type NoKey,
   originsOf,
   singular,
   textOf,
   timingOf,
-  unseenCallers,
   withOpenInputs,
 } from '#analysis';
-import { isReference } from '../shared/expressions.js';
 import { layoutOf } from './choose-layout.js';
-import { itemsOf, type KeyRule, keysExpression, type NoKey, ruleFor } from './key-rules.js';
-import { hasOnlyItems, type Layout, leavesOf, sourcesOf } from './layout.js';
+import type { IndexUse } from './count-index-uses.js';
+import { keysExpression, ruleFor } from './key-rules.js';
+import { hasOnlyItems, type Layout, leavesOf, listsOf } from './layout.js';
 import { type Form, listCode } from './list-code.js';
-import { idOf, kindOf, type List, nameOf } from './lists.js';
-import { noKey, notAList } from './refusals.js';
+import { concatenated, kindOf, type List, nameOf } from './lists.js';
+import { callersOutOfSight, noKey, notAList } from './refusals.js';
 import { listsIn } from './shape.js';
 import { isDeployed, type Site, sitesOf } from './sites.js';
-import type { Use } from './uses.js';
 
 /** A list with one entry for each position that a block has, whatever the inputs are. */
 export interface KeyList {
   /** Equal for lists with the same code and the same keys. */
   readonly id: string;
   /** Equal for lists that take their keys from the same source in the same way. */
-  readonly family: string;
+  readonly sourceId: string;
   readonly layout: Layout;
   readonly code: Fragment;
-  /** `code` as syntax. */
-  readonly syntax: ast.Expression;
+  /** `code` as a node. */
+  readonly expression: Expression;
   /** The existing code that `code` holds. */
   readonly carried: readonly Expression[];
   /** How one of its entries gives a key. */
@@ -45,9 +47,9 @@ export interface KeyList {
   /** How an item of a list that it draws on gives a key. */
   readonly itemRule: KeyRule;
   /** Evaluates to the keys. */
-  readonly keys: ast.Expression;
+  readonly keys: Expression;
   /** Each evaluates to the keys of one list that it draws on, whatever the switches say. */
-  readonly unguarded: readonly ast.Expression[];
+  readonly unguarded: readonly Expression[];
   /** The list that it draws on, if there is only one, and no branch numbers its instances instead. */
   readonly source: List | undefined;
   /** Whether its entries are the items themselves, and not only their keys. */
@@ -60,29 +62,26 @@ export interface KeyList {
 
 export function keyListOf(site: Site, attributes: readonly string[] | undefined): KeyList | Refusal {
   const { module } = site.block;
-  const hopeless = leftToUnseenCallers(site);
-  if (hopeless) return hopeless;
+  const unseen = inputOfUnseenCallers(site);
+  if (unseen) return unseen;
   const instances = [
     ...module.instances.flatMap((each) => (each.deployed ? [each, each.deployed] : each)),
     withOpenInputs(module),
   ];
   const layout = layoutOf(site, instances);
-  const lists = sourcesOf(layout);
+  const lists = listsOf(layout);
   const other = lists.find((list) => kindOf(list) === 'other');
   if (other) return notAList(other);
   const wholeLists = lists.map((list) => list.unfiltered ?? list);
   const rule = attributes ? { kind: 'object' as const, attributes } : sharedRule(module, wholeLists, instances);
-  if (rule.kind === 'none') {
-    const unseen = module.analysis.options.undeployed ? undefined : unseenCallers(module, 'moves');
-    return unseen ?? noKey(site, lists[0] as List, rule);
-  }
+  if (rule.kind === 'none') return callersOutOfSight(module) ?? noKey(site, lists[0] as List, rule);
   return build(site, layout, rule, instances);
 }
 
 /** No choice of keys helps a library whose list is an input, and finding one would evaluate every caller in sight. */
-function leftToUnseenCallers({ block, shape }: Site): Refusal | undefined {
+function inputOfUnseenCallers({ block, shape }: Site): Refusal | undefined {
   const { module } = block;
-  const unseen = isDeployed(block) && !module.analysis.options.undeployed && unseenCallers(module, 'moves');
+  const unseen = isDeployed(block) && callersOutOfSight(module);
   if (!unseen) return undefined;
   const alone = withOpenInputs(module);
   const isInput = (marks: Marks): boolean => {
@@ -90,7 +89,7 @@ function leftToUnseenCallers({ block, shape }: Site): Refusal | undefined {
     return !marks.sensitive && kinds.includes('caller') && !kinds.includes('undeclared');
   };
   const areInputs = listsIn(shape).every((list) => {
-    const value = alone.evaluate(list.syntax);
+    const value = evaluateIn(alone, list.expression);
     return (
       value.kind === 'unknown' && timingOf(value) === 'plan' && isInput(deepMarks(value)) && kindOf(list) !== 'other'
     );
@@ -101,13 +100,13 @@ function leftToUnseenCallers({ block, shape }: Site): Refusal | undefined {
 
 const rules = new WeakMap<
   Module,
-  { readonly uses: Map<string, Use[]>; readonly chosen: Map<string, KeyRule | NoKey> }
+  { readonly uses: Map<string, IndexUse[]>; readonly chosen: Map<string, KeyRule | NoKey> }
 >();
 
 /** Every site over the same lists gets the same rule, so that siblings have the same keys. */
 function sharedRule(module: Module, lists: readonly List[], instances: readonly ModuleInstance[]): KeyRule | NoKey {
   const { uses, chosen } = cached(rules, module, () => {
-    const byList = new Map<string, Use[]>();
+    const byList = new Map<string, IndexUse[]>();
     for (const site of sitesOf(module).values())
       for (const use of site.uses) if (use.kind === 'item') addTo(byList, use.list.id, use);
     return { uses: byList, chosen: new Map() };
@@ -123,10 +122,10 @@ function sharedRule(module: Module, lists: readonly List[], instances: readonly 
 }
 
 function build(site: Site, layout: Layout, itemRule: KeyRule, instances: readonly ModuleInstance[]): KeyList {
-  const lists = sourcesOf(layout);
+  const lists = listsOf(layout);
   const [first] = lists as [List];
   const leaves = leavesOf(layout);
-  const name = nameOf(first.syntax) ?? `${site.block.name}_items`;
+  const name = nameOf(first.expression) ?? `${site.block.name}_items`;
   const itemName =
     singular(name.length > 12 ? name.replace(/^.*_/, '') : name) ?? (itemRule.kind === 'string' ? 'key' : 'item');
   const unguarded = lists.map((list) => keysExpression(list, itemRule));
@@ -138,18 +137,18 @@ function build(site: Site, layout: Layout, itemRule: KeyRule, instances: readonl
   const holdsItems = form !== 'keys';
   const rule: KeyRule = holdsItems ? itemRule : { kind: 'string' };
   const source = lists.length === 1 && !leaves.some(({ kind }) => kind === 'numbered') ? first : undefined;
-  const syntax = layout.kind === 'all' ? first.syntax : expressionOf(code);
-  const id = `${JSON.stringify(rule)} ${idOf(syntax)}`;
+  const expression = layout.kind === 'all' ? first.expression : draftOf(code, site.block.module);
+  const id = `${JSON.stringify(rule)} ${codeIdOf(expression)}`;
   return {
     id,
-    family: source ? `${JSON.stringify(itemRule)} ${first.id}` : id,
+    sourceId: source ? `${JSON.stringify(itemRule)} ${first.id}` : id,
     layout,
     code,
     carried,
     rule,
     itemRule,
-    syntax,
-    keys: keysExpression({ code, syntax }, rule),
+    expression,
+    keys: keysExpression({ code, expression }, rule),
     unguarded,
     source,
     holdsItems,
@@ -159,7 +158,7 @@ function build(site: Site, layout: Layout, itemRule: KeyRule, instances: readonl
 }
 
 function formOf(layout: Layout, rule: KeyRule): Form {
-  const [list, ...others] = sourcesOf(layout) as [List, ...List[]];
+  const [list, ...others] = listsOf(layout) as [List, ...List[]];
   const leaves = leavesOf(layout);
   if (!leaves.every(hasOnlyItems)) return 'keys';
   if (rule.kind === 'string' || leaves.length === 1) return 'items';
@@ -168,33 +167,26 @@ function formOf(layout: Layout, rule: KeyRule): Form {
 }
 
 /** Whether all the items of a list have one type, whatever the module's inputs are. */
-function hasOneItemType({ node, syntax, unfiltered }: List): boolean {
-  const value = withOpenInputs(node.module).evaluate(syntax);
+function hasOneItemType({ node, expression, unfiltered }: List): boolean {
+  const value = evaluateIn(withOpenInputs(node.module), expression);
   if (value.kind === 'tuple') return value.elements.every(({ kind }) => kind === 'number');
   if (value.kind !== 'unknown') return value.kind === 'list';
   // An unknown that a loop or a function makes has the type of a list even if it turns out to be a tuple.
   const origin = behindLocals(node);
-  const isDeclared = isReference(origin) && origin.address.startsWith('var.') && !unfiltered;
+  const isDeclared = origin.kind === 'reference' && origin.address.startsWith('var.') && !unfiltered;
   return value.type.kind === 'list' && (isDeclared || isPrimitiveType(value.type.element));
 }
 
-function holdsNumber(instance: ModuleInstance, keys: ast.Expression): boolean {
-  return itemsOf(instance.evaluate(keys)).some((key) =>
+function holdsNumber(instance: ModuleInstance, keys: Expression): boolean {
+  return itemsOf(evaluateIn(instance, keys)).some((key) =>
     key.kind === 'unknown' ? key.type.kind === 'number' : /^\d+$/.test(textOf(key) ?? ''),
   );
 }
 
 /** Whether an indexed list has the items of `source` at their positions: it is that list, or `concat(source, [""])`. */
-export function startsWith({ id, syntax }: List, source: List, rule: KeyRule): boolean {
-  if (id === source.id) return true;
+export function startsWith(list: List, source: List, rule: KeyRule): boolean {
+  if (list.id === source.id) return true;
   // concat() gives all the items one type, which leaves only strings as they are.
-  if (syntax.kind !== 'call' || syntax.name !== 'concat' || syntax.expands || rule.kind !== 'string') return false;
-  const [head, ...rest] = syntax.args;
-  return head !== undefined && idOf(head) === source.id && rest.every((tail) => addressesIn(tail).size === 0);
-}
-
-/** A list's name for a message. */
-export function describe({ id }: Pick<List, 'id'>): string {
-  // Code that is more than a name may hold the values themselves.
-  return id.startsWith('{') ? 'the list' : id;
+  const [head, ...rest] = rule.kind === 'string' ? concatenated(list) : [];
+  return head !== undefined && codeIdOf(head) === source.id && rest.flatMap(addressesNamedIn).length === 0;
 }

@@ -1,127 +1,142 @@
 // Where the code does not give the items, an argument in state may: in this block, or in a sibling over the same list.
-import type { Refusal } from 'tf-codemod';
+import type { Block, Expression, Refusal, TraversalStep } from 'tf-codemod';
 import {
+  cached,
   deepMarks,
+  evaluateIn,
   gateOf,
   type InstanceKey,
-  isRefusal,
   joinMarks,
+  type KeyLocation,
+  keyLocationsOf,
   type ModuleInstance,
   normalisationOf,
   notKnown,
+  storedKeyAt,
   stringValue,
   textOf,
+  type Value,
   whereIs,
 } from '#analysis';
-import type { Family, Listed } from './deployed.js';
-import { type Held, type Holder, holdersOf, readHolder, typeOfHolder } from './holders.js';
-import { distinct, type Keys, listName } from './keys.js';
+import { repetitionReferences } from './count-index-uses.js';
+import type { KeyedSite } from './deployed.js';
+import { type KeyList, startsWith } from './key-lists.js';
+import { distinct, type Keys } from './keys.js';
+import { leavesOf } from './layout.js';
+import { describe } from './lists.js';
 import { sensitiveKey } from './refusals.js';
 import type { Site } from './sites.js';
 
-/** An argument of a site, with what state holds there for each instance. */
-export interface HeldItems extends Listed {
-  readonly holder: Holder;
-  readonly held: readonly Held[];
+/** The expressions in a block that give the current item, with the steps that follow the item in each. */
+export function itemReads(site: Site, list: KeyList): { node: Expression; after: readonly TraversalStep[] }[] {
+  const { source, itemRule, layout } = list;
+  // Past the end of the list, a longer one gives something that is not the key.
+  const isPadded = leavesOf(layout).some(({ kind }) => kind === 'padded');
+  const subscripts = site.uses
+    .filter((use) => use.kind === 'item')
+    .filter((use) => source && (isPadded ? use.list.id === source.id : startsWith(use.list, source, itemRule)));
+  const values = site.positional?.value === 'item' ? repetitionReferences(site.block, 'each.value') : [];
+  return [...subscripts, ...values.map((node) => ({ node, after: node.steps }))];
 }
 
-/**
- * The keys of a site, from the first argument that holds each exactly, in the site or else in its family. If those
- * that hold them will not do, it gives the reason; if none holds them, undefined.
- */
-export function keysFromState(
-  own: Listed,
-  family: Family,
-  deployed: ModuleInstance,
-  present: readonly (InstanceKey | undefined)[],
-): Keys | Refusal | undefined {
-  const { state } = deployed;
-  const positions = present.map(Number).sort((a, b) => a - b);
-  if (!state || positions.some((position, i) => position !== i)) return undefined;
-  const found = [...heldItemsOf(own, deployed, present.length), ...family.holders(deployed, present.length)];
-
-  // An item that one argument keeps secret is secret, whatever the others show.
-  const gate = gateOf(own.site.block.module);
-  const items = deepMarks(deployed.evaluate(own.list.keys));
-  const secret = found.find(holdsSecretItem);
-  if (secret)
-    return sensitiveKey(own.site, deployed, `goes into ${nameOf(secret.site, secret.holder)}, which is sensitive`);
-
-  let obstacle: Refusal | undefined;
-  for (const { site, holder, held } of found) {
-    const keys = keysIn(own, site, holder, held, deployed);
-    if (!keys || isRefusal(keys)) {
-      obstacle ??= keys;
-      continue;
-    }
-    const why = keys.map((key) => gate.whySecret(stringValue(key, joinMarks(items, state.marks)))).find(Boolean);
-    if (why) return sensitiveKey(own.site, deployed, why);
-    const pairs = keys.map((to, position) => ({
-      from: typeof present[0] === 'string' ? String(position) : position,
-      to,
-    }));
-    return distinct(own.site, own.list, deployed, { pairs, evidence: state.marks });
-  }
-  return obstacle;
+/** The places in state that hold the keys of a site's instances. */
+export function locationsOf({ site, list }: KeyedSite): KeyLocation[] {
+  const rule = list.itemRule;
+  if (!list.source || rule.kind === 'pair' || (rule.kind === 'object' && (rule.attributes.length > 1 || rule.parts)))
+    return [];
+  const inItem = rule.kind === 'object' ? rule.attributes : [];
+  return itemReads(site, list).flatMap(({ node, after }) => keyLocationsOf(node, after, inItem));
 }
 
-/** Of the arguments of a family, those that can decide: the first that is secret, that will not do, and that gives keys. */
-export function tellingHolders(members: readonly Listed[], deployed: ModuleInstance, length: number): HeldItems[] {
-  const all = members.flatMap((member) => heldItemsOf(member, deployed, length));
-  const outcomes = all.map((each) => keysIn(each, each.site, each.holder, each.held, deployed));
-  const firsts = [
-    all.findIndex(holdsSecretItem),
-    outcomes.findIndex((keys) => keys !== undefined && isRefusal(keys)),
-    outcomes.findIndex((keys) => Array.isArray(keys)),
-  ];
-  return all.filter((_, index) => firsts.includes(index));
+/** What state holds at one location, for the instances at all positions. */
+interface StoredKeys {
+  /** The argument, for a sentence. */
+  readonly name: string;
+  readonly isSecret: boolean;
+  /** Whether the argument is the item itself, with no text around it. */
+  readonly isItem: boolean;
+  /** A value whose text was damaged when state was read. */
+  readonly garbled: Value | undefined;
+  /** What the provider does to the spelling of the argument. */
+  readonly respelling: string | undefined;
+  /** Undefined unless state shows each of them exactly. */
+  readonly keys: readonly string[] | undefined;
 }
 
-function heldItemsOf({ site, list }: Listed, deployed: ModuleInstance, length: number): HeldItems[] {
-  return holdersOf(site, list).flatMap((holder) => {
-    const held = Array.from({ length }, (_, position) =>
-      readHolder(site, holder, deployed, site.positional ? String(position) : position),
+function storedKeysOf(own: KeyedSite, deployed: ModuleInstance, length: number): StoredKeys[] {
+  return locationsOf(own).flatMap((location) => {
+    const stored = Array.from({ length }, (_, i) =>
+      storedKeyAt(location, deployed, own.site.positional ? String(i) : i),
     );
-    return held.every((each) => each !== undefined) ? { site, list, holder, held } : [];
+    if (!stored.every((each) => each !== undefined)) return [];
+    const [{ type, address }, argument] = [location.blocks.at(-1) as Block, String(location.path[0])];
+    const values = stored.map(({ value }) => value);
+    const garbled = values.find(({ kind }) => kind === 'unknown');
+    const respelling = values
+      .map((value) => normalisationOf(type, argument, textOf(value) ?? ''))
+      .find(Boolean)?.effect;
+    const keys = stored.flatMap(({ key }) => key ?? []);
+    return {
+      name: `the ${argument} of ${address}`,
+      isSecret: values.some(({ marks }) => marks.sensitive),
+      isItem: !location.around,
+      garbled,
+      respelling,
+      keys: keys.length === length && !respelling ? keys : undefined,
+    };
   });
 }
 
-function holdsSecretItem({ holder, held }: HeldItems): boolean {
-  return isWhole(holder) && held.some(({ value }) => value.marks.sensitive);
-}
+const inSiblings = new WeakMap<readonly KeyedSite[], Map<ModuleInstance, Map<number, StoredKeys[]>>>();
 
-function isWhole({ before, after }: Holder): boolean {
-  return before.length + after.length === 0;
-}
-
-function nameOf({ block }: Site, { within, path }: Holder): string {
-  return `the ${path[0]} of ${(within.at(-1) ?? block).address}`;
-}
-
-function keysIn(
-  own: Listed,
-  site: Site,
-  holder: Holder,
-  held: readonly Held[],
+/**
+ * The keys of a site, from the first argument that holds each exactly, in the site or else in a sibling. If those that
+ * hold them will not do, it gives the reason; if none holds them, undefined.
+ */
+export function keysFromState(
+  own: KeyedSite,
+  siblings: readonly KeyedSite[],
   deployed: ModuleInstance,
-): string[] | Refusal | undefined {
-  const at = own.site.repeat;
-  const name = nameOf(site, holder);
-  const garbled = held.find(({ value }) => value.kind === 'unknown')?.value;
-  if (garbled) return { ...notKnown(site.block.module, deployed, 'a key', 'plan', garbled.marks), at };
-  const normalisation = held
-    .map(({ value }) => normalisationOf(typeOfHolder(site, holder), String(holder.path[0]), textOf(value) ?? ''))
-    .find(Boolean);
-  if (normalisation) {
-    return {
-      code: 'no-value',
-      reason: `No value of ${listName(own.list)} is in reach${whereIs(deployed)}. State holds each item in ${name}, but the provider ${normalisation.effect}, so that does not show how the keys are spelt.`,
-      hint: 'Give the deployed values with --var-file, --var or --env.',
-      at,
-    };
+  present: readonly (InstanceKey | undefined)[],
+): Keys | Refusal | undefined {
+  const { site, list } = own;
+  const { state } = deployed;
+  const positions = present.map(Number).sort((a, b) => a - b);
+  if (!state || positions.some((position, i) => position !== i)) return undefined;
+  const storedIn = (each: KeyedSite): StoredKeys[] => storedKeysOf(each, deployed, present.length);
+  const byInstance = cached(inSiblings, siblings, () => new Map<ModuleInstance, Map<number, StoredKeys[]>>());
+  const byLength = cached(byInstance, deployed, () => new Map<number, StoredKeys[]>());
+  const found = storedIn(own).concat(cached(byLength, present.length, () => siblings.flatMap(storedIn)));
+
+  // An item that one argument keeps secret is secret, whatever the others show.
+  const secret = found.find(({ isItem, isSecret }) => isItem && isSecret);
+  if (secret) return sensitiveKey(site, deployed, `goes into ${secret.name}, which is sensitive`);
+  const keys = found.find((each) => each.keys && !each.isSecret)?.keys;
+  if (!keys) {
+    const unusable = found.find((each) => each.garbled ?? each.respelling ?? each.keys);
+    return unusable && whyUnusable(own, deployed, unusable);
   }
-  const keys = held.map(({ key }) => key);
-  if (!keys.every((key) => key !== undefined)) return undefined;
-  const isSecret = held.some(({ value }) => value.marks.sensitive);
-  return isSecret ? sensitiveKey(own.site, deployed, `is shown only by ${name}, which is sensitive`) : keys;
+  const marks = joinMarks(deepMarks(evaluateIn(deployed, list.keys)), state.marks);
+  const why = keys.map((key) => gateOf(site.block.module).whySecret(stringValue(key, marks))).find(Boolean);
+  if (why) return sensitiveKey(site, deployed, why);
+  const pairs = keys.map((to, position) => ({
+    from: typeof present[0] === 'string' ? String(position) : position,
+    to,
+  }));
+  return distinct(site, list, deployed, { pairs, evidence: state.marks });
+}
+
+function whyUnusable(
+  { site, list }: KeyedSite,
+  deployed: ModuleInstance,
+  { name, garbled, respelling }: StoredKeys,
+): Refusal {
+  if (garbled) return { ...notKnown(site.block.module, deployed, 'a key', 'plan', garbled.marks), at: site.repeat };
+  if (!respelling) return sensitiveKey(site, deployed, `is shown only by ${name}, which is sensitive`);
+  return {
+    code: 'no-value',
+    reason: `No value of ${describe(list.source)} is in reach${whereIs(deployed)}. State holds each item in ${name}, but the provider ${respelling}, so that does not show how the keys are spelt.`,
+    hint: 'Give the deployed values with --var-file, --var or --env.',
+    at: site.repeat,
+  };
 }

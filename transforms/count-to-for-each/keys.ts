@@ -1,64 +1,63 @@
-import type { Refusal } from 'tf-codemod';
+import type { Expression, Refusal } from 'tf-codemod';
 import {
-  type ast,
-  bindingsAt,
   deepMarks,
   describeOrigins,
+  dottedNameOf,
+  evaluateIn,
   gateOf,
   type InstanceKey,
+  isLate,
   isRefusal,
+  itemsOf,
+  iterationsAt,
   joinMarks,
-  originsOf,
-  type Marks,
+  type KeyPair,
+  type KeyPairs,
   type ModuleInstance,
   notKnown,
+  optionsOf,
+  originsOf,
   stringValue,
   textOf,
   timingOf,
   type Value,
 } from '#analysis';
-import { describe, type KeyList } from './key-lists.js';
-import { itemsOf } from './key-rules.js';
+import type { KeyList } from './key-lists.js';
 import { hasOnlyItems, type Layout, type Leaf, leavesOf } from './layout.js';
+import { describe } from './lists.js';
 import { positionName } from './positional.js';
 import { countDiffers, duplicateKey, sensitiveKey, unusableKey } from './refusals.js';
 import type { Site } from './sites.js';
 
-/** The old and the new key of one instance. */
-export interface Pair {
-  readonly from: InstanceKey;
-  readonly to: string;
+export interface Pair extends KeyPair {
   /** For an old key that holds text beside the position: that position, and the texts around the item's key in `to`. */
-  readonly slot?: { readonly position: number; readonly texts: readonly string[] };
+  readonly inText?: { readonly position: number; readonly texts: readonly string[] };
 }
 
-/** A block's instances in one module instance, and what that rests on. */
-export interface Keys {
+export interface Keys extends KeyPairs {
   readonly pairs: readonly Pair[];
-  readonly evidence: Marks;
   /** A switch that we cannot read may leave out some of them, or all. */
   readonly isAtMost?: boolean;
 }
 
-export function listName(list: KeyList): string {
-  return describe(list.source ?? list);
-}
-
-function subjectOf(list: KeyList): string {
-  const name = listName(list);
-  return name === 'the list' ? name : `the list ${name}`;
+function listNotKnown(
+  site: Site,
+  { source }: KeyList,
+  instance: ModuleInstance,
+  value: Value,
+  timing: Parameters<typeof notKnown>[3],
+): Refusal {
+  const name = source && dottedNameOf(source.expression);
+  const subject = name ? `the list ${name}` : 'the list';
+  return { ...notKnown(site.block.module, instance, subject, timing, deepMarks(value)), at: site.repeat };
 }
 
 /** Refuses keys that a new deployment would not know in time, also where a switch hides them today. */
 export function lateKeys(site: Site, list: KeyList, instance: ModuleInstance): Refusal | undefined {
-  for (const keys of list.unguarded.map((expression) => instance.evaluate(expression))) {
+  for (const keys of list.unguarded.map((expression) => evaluateIn(instance, expression))) {
     const parts = keys.kind === 'unknown' && !keys.element ? [keys] : itemsOf(keys);
-    const late = parts.find((part) => (timingOf(part) ?? 'plan') !== 'plan');
-    if (late)
-      return {
-        ...notKnown(site.block.module, instance, subjectOf(list), timingOf(late) ?? 'apply', deepMarks(late)),
-        at: site.repeat,
-      };
+    const late = parts.find(isLate);
+    if (late) return listNotKnown(site, list, instance, late, timingOf(late) ?? 'apply');
   }
   return undefined;
 }
@@ -68,7 +67,7 @@ function hiddenDuplicate(site: Site, list: KeyList, instance: ModuleInstance): R
   const { positional, uses, block } = site;
   // Items that a filter drops get no key, unless something needs the position of those that it keeps.
   if (positional?.isFiltered && uses.length + block.references().length === 0) return undefined;
-  for (const value of list.unguarded.map((keys) => instance.evaluate(keys))) {
+  for (const value of list.unguarded.map((keys) => evaluateIn(instance, keys))) {
     const evidence = deepMarks(value);
     const pairs = itemsOf(value)
       .flatMap((item) => textOf(item) ?? [])
@@ -96,8 +95,8 @@ function keysBehindSwitches(site: Site, list: KeyList, instance: ModuleInstance)
   if (!list.source || site.positional || list.layout.kind === 'all') return undefined;
   if (!leaves.every((leaf) => hasOnlyItems(leaf) && !isComputed(leaf))) return undefined;
   // A command, unlike a block, fails on an absent source.
-  if (site.block.module.analysis.options.stateCommands && !instance.deployment?.state) return undefined;
-  const value = instance.evaluate(list.unguarded[0] as ast.Expression);
+  if (optionsOf(site.block.module).stateCommands && !instance.deployment?.state) return undefined;
+  const value = evaluateIn(instance, list.unguarded[0] as Expression);
   const evidence = deepMarks(value);
   const texts = itemsOf(value).map((item) => textOf(item));
   if (!('elements' in value) || !texts.every((text) => text !== undefined)) return undefined;
@@ -107,15 +106,13 @@ function keysBehindSwitches(site: Site, list: KeyList, instance: ModuleInstance)
 }
 
 function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | Refusal {
-  const value = instance.evaluate(list.keys);
-  const marks = deepMarks(value);
+  const value = evaluateIn(instance, list.keys);
   const why = gateOf(site.block.module).whySecret(value);
   if (why) return sensitiveKey(site, instance, why);
   const late = lateKeys(site, list, instance);
   if (late) return late;
   // The number of instances is known at plan time, or the count would fail too.
-  if (timingOf(value))
-    return { ...notKnown(site.block.module, instance, subjectOf(list), 'plan', marks), at: site.repeat };
+  if (timingOf(value)) return listNotKnown(site, list, instance, value, 'plan');
   const texts = itemsOf(value).map((item) => textOf(item));
   if (texts.includes(undefined)) return unusableKey(site, instance, texts.indexOf(undefined));
   const expansion = instance.expand(site.block.address);
@@ -129,12 +126,12 @@ function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | 
   // Arithmetic that does not even give the length today, such as a product of two, pairs its positions with no one list.
   const leaf = leafIn(list.layout, instance);
   const whole =
-    leaf && isComputed(leaf) && count > 0 ? itemsOf(instance.evaluate(leaf.list.syntax)).length : texts.length;
+    leaf && isComputed(leaf) && count > 0 ? itemsOf(evaluateIn(instance, leaf.list.expression)).length : texts.length;
   if (site.positional?.value !== 'other' && (count !== texts.length || count !== whole))
-    return countDiffers(site, instance, listName(list), count, whole);
+    return countDiffers(site, instance, describe(list.source), count, whole);
   const pairs = pairsOf(site, instance, texts as string[]);
   if (isRefusal(pairs)) return pairs;
-  const evidence = joinMarks(marks, expansion.marks);
+  const evidence = joinMarks(deepMarks(value), expansion.marks);
   return hiddenDuplicate(site, list, instance) ?? distinct(site, list, instance, { pairs, evidence });
 }
 
@@ -146,7 +143,7 @@ function isComputed(leaf: Leaf): leaf is Extract<Leaf, { origin: unknown }> {
 function leafIn(layout: Layout, instance: ModuleInstance): Leaf | undefined {
   if (layout.kind === 'scaled') return leafIn(layout.part, instance);
   if (layout.kind !== 'choice') return layout;
-  const outcome = textOf(instance.evaluate(layout.condition.syntax));
+  const outcome = textOf(evaluateIn(instance, layout.condition));
   return outcome === undefined ? undefined : leafIn(layout.parts[outcome === 'true' ? 0 : 1], instance);
 }
 
@@ -167,9 +164,9 @@ const PLACEHOLDER = '\0';
 
 function pairsOf(site: Site, instance: ModuleInstance, keys: readonly string[]): Pair[] | Refusal {
   const declared = instance.expand(site.block.address).instances.map(({ key }) => key as InstanceKey);
-  const { key, loop, slots = [] } = site.positional ?? {};
+  const { key, loop, interpolations = [] } = site.positional ?? {};
   const short = (): Refusal => countDiffers(site, instance, 'the list', declared.length, keys.length);
-  if (!key || !loop || slots.length === 0) {
+  if (!key || !loop || interpolations.length === 0) {
     const pairs = declared
       .toSorted((a, b) => Number(a) - Number(b))
       .map((from) => ({ from, to: keys[Number(from)] as string }));
@@ -178,18 +175,16 @@ function pairsOf(site: Site, instance: ModuleInstance, keys: readonly string[]):
   const name = positionName(loop) as string;
   const present = new Set(declared);
   const pairs: Pair[] = [];
-  for (const bindings of bindingsAt(instance, key.syntaxPath)) {
-    const from = textOf(instance.evaluate(key.syntax, bindings));
+  for (const iteration of iterationsAt(key, [instance])) {
+    const from = textOf(iteration.valueOf(key));
     if (from === undefined || !present.has(from)) continue;
-    const position = bindings.get(name);
-    const itemKey = position && keys[Number(textOf(position))];
+    const position = Number(textOf(iteration.valueOf(name)));
+    const itemKey = keys[position];
     if (itemKey === undefined) return short();
+    // The key of a single loop is replaced whole. In a nested loop, the other parts of the key stay.
     const keyWith = (text: string): string =>
-      key.parent === loop
-        ? text
-        : (textOf(instance.evaluate(key.syntax, new Map(bindings).set(name, stringValue(text)))) as string);
-    const texts = keyWith(PLACEHOLDER).split(PLACEHOLDER);
-    pairs.push({ from, to: keyWith(itemKey), slot: { position: Number(textOf(position as Value)), texts } });
+      key.parent === loop ? text : (textOf(iteration.with({ [name]: stringValue(text) }).valueOf(key)) as string);
+    pairs.push({ from, to: keyWith(itemKey), inText: { position, texts: keyWith(PLACEHOLDER).split(PLACEHOLDER) } });
   }
   return pairs;
 }

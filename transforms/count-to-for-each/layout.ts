@@ -1,6 +1,5 @@
 import type { Expression } from 'tf-codemod';
-import { cached } from '#analysis';
-import { type Facts, factsOf } from './conditions.js';
+import { cached, type Outcomes, outcomesOf } from '#analysis';
 import type { List } from './lists.js';
 import { valueId } from './shape.js';
 
@@ -37,30 +36,30 @@ export type Layout =
 
 /** A leaf, with what is known of the conditions that lead to it. */
 export interface Branch {
-  readonly facts: Facts;
+  readonly outcomes: Outcomes;
   readonly leaf: Leaf;
 }
 
 const branches = new WeakMap<Layout, readonly Branch[]>();
 
-export function branchesOf(layout: Layout): readonly Branch[] {
-  const under = (facts: Facts, part: Layout): Branch[] =>
-    branchesOf(part).map((branch) => ({ facts: [...facts, ...branch.facts], leaf: branch.leaf }));
+export function branchesIn(layout: Layout): readonly Branch[] {
+  const under = (outcomes: Outcomes, part: Layout): Branch[] =>
+    branchesIn(part).map((branch) => ({ outcomes: [...outcomes, ...branch.outcomes], leaf: branch.leaf }));
   return cached(branches, layout, () => {
     if (layout.kind === 'choice')
-      return layout.parts.flatMap((part, i) => under(factsOf(layout.condition, i === 0), part));
-    if (layout.kind !== 'scaled') return [{ facts: [], leaf: layout }];
+      return layout.parts.flatMap((part, i) => under(outcomesOf(layout.condition, i === 0), part));
+    if (layout.kind !== 'scaled') return [{ outcomes: [], leaf: layout }];
     const isPositive = `${valueId(layout.count)} > 0`;
     return [...under([[isPositive, true]], layout.part), ...under([[isPositive, false]], { kind: 'empty' })];
   });
 }
 
 export function leavesOf(layout: Layout): Leaf[] {
-  return branchesOf(layout).map(({ leaf }) => leaf);
+  return branchesIn(layout).map(({ leaf }) => leaf);
 }
 
 /** The lists that give the keys, each once. */
-export function sourcesOf(layout: Layout): List[] {
+export function listsOf(layout: Layout): List[] {
   const lists = leavesOf(layout).flatMap((leaf) => ('list' in leaf ? leaf.list : []));
   return lists.filter((list, i) => lists.findIndex(({ id }) => id === list.id) === i);
 }

@@ -1,6 +1,5 @@
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { behindLocals, expressionOf, loopName, withOpenInputs } from '#analysis';
-import { type KeyRule, keyOf } from './key-rules.js';
+import { behindLocals, draftOf, evaluateIn, keyOf, type KeyRule, loopName, withOpenInputs } from '#analysis';
 import type { ItemKeys, Layout } from './layout.js';
 import type { List } from './lists.js';
 
@@ -54,7 +53,7 @@ export function listCode(
 
   const conditional = (condition: Expression, parts: readonly Fragment[]): Fragment => {
     const [whenTrue, whenFalse] = parts.map((code) =>
-      expressionOf(code).kind === 'conditional' ? hcl`(${code})` : code,
+      draftOf(code, condition.module).kind === 'conditional' ? hcl`(${code})` : code,
     );
     return hcl`${carry(condition)} ? ${whenTrue} : ${whenFalse}`;
   };
@@ -96,5 +95,5 @@ export function listCode(
 /** `slice()` fails on a null list even for a count of 0, where the old code did not look at the list. */
 function canSlice({ list, count, origin }: Counted): boolean {
   if (origin === 'max' || origin === 'min' || behindLocals(count).literal !== undefined) return true;
-  return 'elements' in withOpenInputs(count.module).evaluate(list.syntax);
+  return 'elements' in evaluateIn(withOpenInputs(count.module), list.expression);
 }

@@ -1,8 +1,8 @@
-import { type Block, hcl } from 'tf-codemod';
-import { type ast, expressionOf, forEachOf, type ModuleInstance } from '#analysis';
-import { isReference } from '../shared/expressions.js';
+import { type Block, type Expression, hcl } from 'tf-codemod';
+import { codeIdOf, factsOf, forEachOf, KEY, type ModuleInstance } from '#analysis';
+import { indexedLists } from './count-index-uses.js';
 import { ruleFor } from './key-rules.js';
-import { idOf, kindOf, type List, listAt, repeatedTarget } from './lists.js';
+import { kindOf, type List, listAt, listFrom, repeatedTarget } from './lists.js';
 import { type Site, sitesOf } from './sites.js';
 
 /**
@@ -14,17 +14,15 @@ export function inOrderOfPositions(site: Site, list: List, instances: readonly M
   const isIndexable = kind !== 'map' && kind !== 'set';
   if (isIndexable && site.positional?.isRange === false) return list;
 
-  const isReordering = (syntax: ast.Expression): boolean =>
-    syntax.kind === 'call' &&
-    /^(sort|reverse|tolist|keys)$/.test(syntax.name) &&
-    syntax.args.some((argument) => idOf(argument) === list.id || isReordering(argument));
+  const isReordering = (code: Expression): boolean =>
+    factsOf(code).listsAll === true && code.elements().some((each) => codeIdOf(each) === list.id || isReordering(each));
   const siblings = site.uses.flatMap((use) =>
     use.kind === 'sibling' ? (sitesOf(site.block.module).get(use.sibling) ?? []) : [],
   );
   for (const { uses, positional } of [site, ...siblings]) {
-    const indexed = uses.flatMap((use) => (use.kind === 'item' ? use.list : []));
+    const indexed = indexedLists(uses);
     if (isIndexable && (positional?.value === 'item' || indexed.some(({ id }) => id === list.id))) return list;
-    const reordered = indexed.find(({ syntax }) => isReordering(syntax));
+    const reordered = indexed.find(({ expression }) => isReordering(expression));
     // sort() makes strings of numbers, which the set itself still holds.
     const isSetOfStrings = reordered && kind === 'set' && ruleFor([list], [], instances).kind === 'string';
     if (reordered) return isSetOfStrings ? { ...reordered, set: list } : reordered;
@@ -36,21 +34,17 @@ export function inOrderOfPositions(site: Site, list: List, instances: readonly M
   for (const use of site.uses) if (use.kind === 'item' && use.list.id === origin?.id) return use.list;
 
   if (isIndexable) return list;
-  const code = kind === 'map' ? hcl`keys(${list.code})` : hcl`tolist(${list.code})`;
-  const syntax = expressionOf(code);
-  return { id: idOf(syntax), code, syntax, node: list.node, ...(kind === 'set' && { set: list }) };
+  if (kind === 'map') return listFrom({ ...list, items: [KEY] }, hcl`keys(${list.code})`);
+  return { ...listFrom(list, hcl`tolist(${list.code})`), set: list };
 }
 
 /** The list for each of whose items a `for_each` makes one instance. */
 function listBehind(block: Block, seen: ReadonlySet<Block> = new Set()): List | undefined {
   const forEach = forEachOf(block)?.unwrapped;
   if (!forEach || seen.has(block)) return undefined;
-  const { syntax } = forEach;
-  const leader = isReference(forEach) && forEach.rawSteps.length === 0 ? repeatedTarget(forEach) : undefined;
-  if (leader) return listBehind(leader, new Set(seen).add(block));
+  const chained = forEach.kind === 'reference' && forEach.steps.length === 0 ? repeatedTarget(forEach) : undefined;
+  if (chained) return listBehind(chained, new Set(seen).add(block));
+  if (forEach.kind === 'for') return forEach.condition || forEach.groups ? undefined : listAt(forEach.collection);
   const argument = forEach.name === 'toset' ? forEach.elements().first() : undefined;
-  if (argument) return listAt(argument);
-  return syntax.kind === 'for' && !syntax.condition && !syntax.groups
-    ? listAt(forEach.child(syntax.collection))
-    : undefined;
+  return argument && listAt(argument);
 }

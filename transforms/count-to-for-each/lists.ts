@@ -1,23 +1,24 @@
-import type { Block, Expression, Fragment } from 'tf-codemod';
+import type { Block, Expression, Fragment, Name, Reference, Traversal } from 'tf-codemod';
 import {
-  type ast,
-  cached,
-  excerptSpan,
+  behindLocals,
+  codeIdOf,
+  dottedNameOf,
+  draftOf,
+  endOfSplat,
+  evaluateIn,
+  type ListCode,
   type ModuleInstance,
   repetitionOf,
-  type Value,
   withOpenInputs,
 } from '#analysis';
-import { isReference } from '../shared/expressions.js';
 
-/** A list as the code names it. It may be only the start of a traversal, as `var.zones` is of `var.zones[count.index]`. */
-export interface List {
-  /** Equal for lists that are written alike, whatever their spacing and comments. For a plain name, that name. */
+/** A list that gives or may give keys. `node` is the existing code that it is, is the start of, or is made from. */
+export interface List extends ListCode {
+  /** Equal for lists that are written alike. */
   readonly id: string;
   readonly code: Fragment;
-  readonly syntax: ast.Expression;
-  /** The expression that it is, or is the start of. */
-  readonly node: Expression;
+  /** `code` as a node, which is a draft unless it is `node` itself. */
+  readonly expression: Expression;
   /** The existing code that `code` holds, if that is more than `node`. */
   readonly carried?: readonly Expression[];
   /** For the items that pass a filter, the list that has them all. */
@@ -26,50 +27,62 @@ export interface List {
   readonly set?: List;
 }
 
-const ids = new WeakMap<ast.Expression, string>();
-
-export function idOf(syntax: ast.Expression): string {
-  const isName =
-    syntax.kind === 'traversal' &&
-    syntax.source.kind === 'variable' &&
-    syntax.steps.every(({ kind }) => kind === 'attribute-step');
-  if (isName) return [syntax.source, ...syntax.steps].map((part) => (part as ast.AttributeStep).name).join('.');
-  return cached(ids, syntax, () =>
-    JSON.stringify(syntax, (key, value: unknown) => (key === 'start' || key === 'end' ? undefined : value)),
-  );
+export function listAt({ unwrapped: node }: Expression): List {
+  return { id: codeIdOf(node), code: node.toFragment(), expression: node, node };
 }
 
-export function listAt(expression: Expression): List {
-  const node = expression.unwrapped;
-  return { id: idOf(node.syntax), code: node.toFragment(), syntax: node.syntax, node };
+/** A list that is no node of the existing code. */
+export function listFrom(origin: ListCode, code: Fragment): List {
+  const expression = draftOf(code, origin.node.module);
+  return { id: codeIdOf(expression), code, expression, node: origin.node, steps: origin.steps, items: origin.items };
 }
 
-/** The part of a traversal before one of its steps. */
-export function listBefore(node: Expression, traversal: ast.Traversal, step: ast.Step): List {
-  const steps = traversal.steps.slice(0, traversal.steps.indexOf(step));
-  const end = steps.at(-1)?.end;
-  const syntax = end === undefined ? traversal.source : { ...traversal, steps, end };
-  return { id: idOf(syntax), code: excerptSpan(node.place.source, syntax), syntax, node };
+/** The start of a traversal, up to one of its steps. */
+export function listBefore(node: Reference | Name | Traversal, steps: number): List {
+  return listFrom({ node, steps }, node.upTo(steps).toFragment());
 }
 
-/** The resource, data source or module call with `count` or `for_each` that an expression starts with. */
+/** The `x` of a `length(x)` or `range(x)`, which may be behind local values. */
+export function argumentTo(name: 'length' | 'range', expression: Expression | undefined): Expression | undefined {
+  const call = expression && behindLocals(expression);
+  return call?.kind === 'call' && call.name === name && call.args.length === 1 && !call.expands
+    ? call.args[0]
+    : undefined;
+}
+
+/** The lists that a `concat()` joins; none for any other list. */
+export function concatenated({ expression: call }: List): Expression[] {
+  return call.kind === 'call' && call.name === 'concat' && !call.expands ? call.args : [];
+}
+
+/** The block with `count` or `for_each` that an expression starts with. */
 export function repeatedTarget(expression: Expression): Block | undefined {
-  const block = isReference(expression) ? expression.module.block(expression.address) : undefined;
+  const block = expression.kind === 'reference' ? expression.module.block(expression.address) : undefined;
   return block && repetitionOf(block) ? block : undefined;
 }
 
+/** Whether it is `x` or `x[*].id`, and so has an element for each of `x`. */
+export function isWholeOrSplat(expression: Expression): expression is Reference {
+  return expression.kind === 'reference' && endOfSplat(expression.steps) === expression.steps.length;
+}
+
 /** The last name in a list's code, such as `zones`; undefined if it has none. */
-export function nameOf(syntax: ast.Expression): string | undefined {
-  if (syntax.kind === 'call') return syntax.args.map(nameOf).find(Boolean);
-  if (syntax.kind === 'for') return nameOf(syntax.collection);
-  if (syntax.kind !== 'traversal') return undefined;
-  return syntax.steps.findLast((step) => step.kind === 'attribute-step')?.name;
+export function nameOf(list: Expression): string | undefined {
+  if (list.kind === 'call') return list.args.map(nameOf).find(Boolean);
+  if (list.kind === 'for') return nameOf(list.collection);
+  const step = 'steps' in list ? list.steps.findLast(({ kind }) => kind === 'attribute') : undefined;
+  return step?.name ?? (list.kind === 'reference' ? list.address.split('.').at(-1) : undefined);
+}
+
+/** A list's name for a message. Code that is more than a name may hold the values themselves. */
+export function describe(list: List | undefined): string {
+  return (list && dottedNameOf(list.expression)) ?? 'the list';
 }
 
 /** What kind of collection a list is in some instance of its module; undefined if nothing shows. */
-export function kindOf({ syntax, node }: Pick<List, 'syntax' | 'node'>): 'list' | 'set' | 'map' | 'other' | undefined {
+export function kindOf({ expression }: List): 'list' | 'set' | 'map' | 'other' | undefined {
   const kindIn = (instance: ModuleInstance): ReturnType<typeof kindOf> => {
-    const value: Value = instance.evaluate(syntax);
+    const value = evaluateIn(instance, expression);
     const kind = value.kind === 'unknown' || value.kind === 'null' ? value.type.kind : value.kind;
     if (kind === 'any')
       return value.kind === 'unknown' && value.key?.kind === 'unknown' && value.key.type.kind === 'string'
@@ -78,7 +91,7 @@ export function kindOf({ syntax, node }: Pick<List, 'syntax' | 'node'>): 'list' 
     if (kind === 'tuple' || kind === 'list') return 'list';
     return kind === 'set' ? 'set' : kind === 'map' || kind === 'object' ? 'map' : 'other';
   };
-  const { module } = node;
+  const { module } = expression;
   return (
     kindIn(withOpenInputs(module)) ??
     module.instances.map((instance) => kindIn(instance.deployed ?? instance)).find(Boolean)

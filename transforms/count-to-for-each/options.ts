@@ -1,5 +1,5 @@
-import { AddressPattern, cached, listOf, UsageError } from '#analysis';
 import type { Module } from 'tf-codemod';
+import { AddressPattern, cached, listOf, UsageError } from '#analysis';
 import { listsIn } from './shape.js';
 import type { Site } from './sites.js';
 
@@ -10,7 +10,7 @@ export interface Options {
 
 const parsed = new WeakMap<Options, { pattern: AddressPattern; attributes: string[] }[]>();
 
-/** @internal Throws UsageError for a `--key` that is malformed, or names no block. */
+/** Throws UsageError for a `--key` that is malformed, or names no block. */
 export function keyFlags(module: Module, options: Options): { pattern: AddressPattern; attributes: string[] }[] {
   return cached(parsed, options, () =>
     listOf(options.key).map((typed) => {
@@ -24,7 +24,7 @@ export function keyFlags(module: Module, options: Options): { pattern: AddressPa
   );
 }
 
-/** @internal The attributes that `--key` chooses for each site. Its siblings over the same list follow it, to keep the same keys. */
+/** The attributes that `--key` chooses for each site. Its siblings over the same list follow it, to keep the same keys. */
 export function chosenAttributes(sites: readonly Site[], options: Options): Map<Site, readonly string[] | undefined> {
   const own = ({ block: { module, address } }: Site): string[] | undefined =>
     keyFlags(module, options).findLast(({ pattern }) => pattern.matches(module.analysis, module.model, address))

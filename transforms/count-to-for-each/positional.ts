@@ -1,7 +1,7 @@
-import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { addressesIn, type ast, behindLocals, cached, rootOf } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { idOf, kindOf, listAt, listBefore, repeatedTarget } from './lists.js';
+import { type Block, type Expression, type For, type Fragment, hcl, type Name } from 'tf-codemod';
+import { addressesNamedIn, behindLocals, cached } from '#analysis';
+import { argumentTo, kindOf, listAt, listBefore, repeatedTarget } from './lists.js';
+import { valueId } from './shape.js';
 
 /** A `for_each` whose keys are, or hold, positions in a list. */
 export interface Positional {
@@ -10,44 +10,18 @@ export interface Positional {
   readonly isRange: boolean;
   /** What `each.value` is. If it is something else, or there is a filter, the expression stays and only its key changes. */
   readonly value: 'item' | 'position' | 'other';
-  /** The key that the expression computes. Absent where the keys come from `leader`, or from no loop. */
+  /** The key that the expression computes. Absent where the keys come from another block, or from no loop. */
   readonly key?: Expression;
   /** The loop that gives the positions. */
-  readonly loop?: Expression;
+  readonly loop?: For;
   /** The places in `key` that hold the position, if the key has other parts too. */
-  readonly slots: readonly Expression[];
-  /** The block whose instances this one follows, with `for_each = leader`. */
-  readonly leader?: Block;
+  readonly interpolations: readonly Expression[];
+  /** The block whose instances this one follows, with `for_each = R`. */
+  readonly chainedTo?: Block;
   /** The condition around the expression, which leaves it empty unless its outcome is `isOnWhen`. */
   readonly guard?: { readonly condition: Expression; readonly isOnWhen: boolean } | undefined;
   /** Whether the block's own loop has an `if`. */
   readonly isFiltered?: boolean;
-}
-
-/** The parts of a loop that has an `if`. */
-export interface Filter {
-  readonly loop: Expression;
-  /** What stands between `for` and `in`. */
-  readonly variables: Fragment;
-  readonly collection: Expression;
-  readonly condition: Expression;
-}
-
-export function filterOf({ loop }: Positional): Filter | undefined {
-  const syntax = loop?.syntax as ast.For | undefined;
-  if (!loop || !syntax?.condition) return undefined;
-  const names = [syntax.keyVariable?.name, syntax.valueVariable.name].filter((name) => name !== undefined);
-  return {
-    loop,
-    variables: hcl.raw(names.join(', ')),
-    collection: loop.child(syntax.collection),
-    condition: loop.child(syntax.condition),
-  };
-}
-
-/** For a `for_each` whose values are the items of a list, that list. */
-export function itemListOf({ over, isRange }: Positional): Expression | undefined {
-  return isRange ? behindLocals(over).elements().first() : over;
 }
 
 const found = new WeakMap<Block, Positional | undefined>();
@@ -62,141 +36,128 @@ export function positionalOf(block: Block): Positional | undefined {
 
 /** `on ? { for i, x in list : i => x } : {}` keeps its condition, and only gets another key. */
 function behindSwitch(node: Expression): Positional | undefined {
-  const { syntax } = node;
-  if (syntax.kind !== 'conditional') return undefined;
-  const [live, ...others] = [syntax.whenTrue, syntax.whenFalse]
-    .map((branch) => node.child(branch).unwrapped)
-    .filter((branch) => branch.syntax.kind !== 'object' || branch.syntax.properties.length > 0);
-  const loop = others.length === 0 && live?.syntax.kind === 'for' ? live.syntax : undefined;
-  const inner = live && loop?.key && flat(live, loop);
-  const guard = { condition: node.child(syntax.condition), isOnWhen: live === node.child(syntax.whenTrue).unwrapped };
-  return inner && { ...inner, value: 'other', guard };
+  if (node.kind !== 'conditional') return undefined;
+  const branches = [node.whenTrue.unwrapped, node.whenFalse.unwrapped];
+  const [loop, other] = branches.filter((branch) => branch.kind !== 'object' || branch.properties().length > 0);
+  const inner = other ? undefined : keyedByPosition(loop);
+  return inner && { ...inner, value: 'other', guard: { condition: node.condition, isOnWhen: loop === branches[0] } };
 }
 
 /** The block that a `for_each` takes its keys from: it names that block, or loops over it and keeps each key. */
-function leaderOf(forEach: Expression): Block | undefined {
-  const named = (node: Expression): Block | undefined =>
-    isReference(node) && node.rawSteps.length === 0 ? repeatedTarget(node) : undefined;
-  const { syntax, module } = forEach;
-  if (syntax.kind !== 'for') return named(forEach);
-  const leader = named(forEach.child(syntax.collection).unwrapped);
-  if (!leader?.has('for_each') || !syntax.key || syntax.groups) return undefined;
-  const name = syntax.keyVariable?.name;
+function chainedBlock(node: Expression): Block | undefined {
+  if (node.kind !== 'for')
+    return node.kind === 'reference' && node.steps.length === 0 ? repeatedTarget(node) : undefined;
+  const { collection, key, value, condition = value } = node;
+  const block = collection.unwrapped.kind === 'reference' ? chainedBlock(collection.unwrapped) : undefined;
+  if (!block?.has('for_each') || !key || node.groups) return undefined;
   // The expression stays as it is, so nothing else in it may depend on a key.
-  const keyReads = forEach.find('expression', (node) => rootOf(node.syntax) === name && node.rawBinder === syntax);
-  const readsBlocks = [syntax.value, syntax.condition ?? syntax.value]
-    .flatMap((part) => [...addressesIn(part)])
-    .some((address) => !address.startsWith('var.') && module.block(address));
-  const keepsKey = isVariable(forEach.child(syntax.key).unwrapped, forEach, name) && keyReads.length === 1;
-  return keepsKey && !readsBlocks ? leader : undefined;
+  const keepsKey = isVariable(key, node, node.keyName) && node.usesOf('key').length === 1;
+  const readsBlocks = [value, condition]
+    .flatMap(addressesNamedIn)
+    .some((address) => !address.startsWith('var.') && node.module.block(address));
+  return keepsKey && !readsBlocks ? block : undefined;
 }
 
-function recognise(forEach: Expression): Positional | undefined {
-  const leader = leaderOf(forEach.unwrapped);
-  if (leader) {
-    const led = positionalOf(leader);
-    const { syntax } = forEach.unwrapped;
-    const isFiltered = syntax.kind === 'for' && syntax.condition !== undefined;
-    return led?.slots.length === 0
-      ? { over: led.over, isRange: led.isRange, guard: led.guard, value: 'other', slots: [], leader, isFiltered }
+function recognise({ unwrapped: forEach }: Expression): Positional | undefined {
+  const chainedTo = chainedBlock(forEach);
+  if (chainedTo) {
+    const first = positionalOf(chainedTo);
+    const isFiltered = forEach.kind === 'for' && forEach.condition !== undefined;
+    return first?.interpolations.length === 0
+      ? {
+          over: first.over,
+          isRange: first.isRange,
+          guard: first.guard,
+          value: 'other',
+          interpolations: [],
+          chainedTo,
+          isFiltered,
+        }
       : undefined;
   }
   const node = behindLocals(forEach);
-  const [first, second] = Array.from(node.elements(), behindLocals);
-  if (node.name === 'zipmap' && first && second && isRangeOver(first, second)) {
-    return { over: [...node.elements()][1] as Expression, isRange: false, value: 'item', slots: [] };
+  if (node.kind !== 'call') return keyedByPosition(node);
+  const [first, second] = node.args;
+  const counted = node.name === 'zipmap' ? argumentTo('length', argumentTo('range', first)) : undefined;
+  if (counted && second && valueId(counted) === valueId(second))
+    return { over: second, isRange: false, value: 'item', interpolations: [] };
+  const loop = first && behindLocals(first);
+  if (loop?.kind !== 'for') return undefined;
+  if (node.name === 'toset') {
+    const source = !loop.key && !loop.condition && isPosition(loop.value, loop) && positionsOf(loop);
+    return source ? { ...source, value: 'position', interpolations: [] } : undefined;
   }
-  if (node.name === 'toset' && first?.syntax.kind === 'for' && !first.syntax.key && !first.syntax.condition) {
-    const source = isPosition(first.child(first.syntax.value), first) && positionsOf(first);
-    return source ? { ...source, value: 'position', slots: [] } : undefined;
-  }
-  if (node.name === 'tomap' && first?.syntax.kind === 'for' && first.syntax.key && first.parent === node) {
+  if (node.name === 'tomap' && loop === first) {
     // tomap() may convert the items, so it stays.
-    const inner = flat(first, first.syntax);
+    const inner = keyedByPosition(loop);
     return inner && { ...inner, value: 'other' };
   }
-  if (node.name === 'merge' && first?.syntax.kind === 'for' && !second)
-    return nested(first, first.child(first.syntax.value).unwrapped);
-  return node.syntax.kind === 'for' && node.syntax.key ? flat(node, node.syntax) : undefined;
+  // This is `merge([for i in range(n) : { for ... : "${i}/${name}" => ... }]...)`.
+  const inner = loop.value.unwrapped;
+  return node.name === 'merge' && !second && inner.kind === 'for' ? keyedByText(loop, inner.key) : undefined;
 }
 
-function flat(loop: Expression, syntax: ast.For): Positional | undefined {
-  const key = loop.child(syntax.key as ast.Expression);
-  const isBare = isPosition(key, loop);
-  const slots = isBare ? [] : slotsIn(key, loop);
-  const source = !syntax.groups && (isBare || slots.length > 0) && positionsOf(loop);
+/** `{ for i, x in list : i => ... }`, or the same with text around the position. */
+function keyedByPosition(loop: Expression | undefined): Positional | undefined {
+  if (loop?.kind !== 'for' || !loop.key || loop.groups) return undefined;
+  const { key, value, valueName } = loop;
+  if (!isPosition(key, loop)) return keyedByText(loop, key);
+  const source = positionsOf(loop);
   if (!source) return undefined;
-  const value = loop.child(syntax.value).unwrapped;
-  const isItem = source.isRange
-    ? isSubscript(value, loop, source.over)
-    : isVariable(value, loop, syntax.valueVariable.name);
-  const isFiltered = syntax.condition !== undefined;
-  return { ...source, value: isItem && isBare && !isFiltered ? 'item' : 'other', key, loop, slots, isFiltered };
+  const isItem = source.isRange ? isSubscript(value.unwrapped, loop, source.over) : isVariable(value, loop, valueName);
+  const isFiltered = loop.condition !== undefined;
+  return { ...source, value: isItem && !isFiltered ? 'item' : 'other', key, loop, interpolations: [], isFiltered };
 }
 
-/** `merge([for i in range(n) : { for ... : "${i}/${name}" => ... }]...)` */
-function nested(loop: Expression, inner: Expression): Positional | undefined {
-  const key = inner.syntax.kind === 'for' && inner.syntax.key ? inner.child(inner.syntax.key) : undefined;
-  const slots = key ? slotsIn(key, loop) : [];
-  const source = slots.length > 0 && positionsOf(loop);
-  const isFiltered = (loop.syntax as ast.For).condition !== undefined;
-  return source && key ? { ...source, value: 'other', key, loop, slots, isFiltered } : undefined;
-}
-
-function rangeArgument(expression: Expression): Expression | undefined {
-  const call = behindLocals(expression);
-  return call.name === 'range' && call.elements().length === 1 ? call.elements().first() : undefined;
+/** A key that interpolates the position, and uses it in no other way. */
+function keyedByText(loop: For, key: Expression | undefined): Positional | undefined {
+  const interpolations = key?.kind === 'template' ? positionUses(loop).filter((use) => key.contains(use)) : [];
+  const source =
+    interpolations.length > 0 &&
+    interpolations.every((use) => use.parent === key && use.steps.length === 0) &&
+    positionsOf(loop);
+  return key && source
+    ? { ...source, value: 'other', key, loop, interpolations, isFiltered: loop.condition !== undefined }
+    : undefined;
 }
 
 /** The loop variable that counts from 0, if the loop has one. */
-export function positionName(loop: Expression): string | undefined {
-  const { keyVariable, valueVariable, collection } = loop.syntax as ast.For;
-  return keyVariable?.name ?? (rangeArgument(loop.child(collection)) && valueVariable.name);
+export function positionName(loop: For): string | undefined {
+  return loop.keyName ?? (argumentTo('range', loop.collection) && loop.valueName);
 }
 
-function positionsOf(loop: Expression): Pick<Positional, 'over' | 'isRange'> | undefined {
-  const collection = loop.child((loop.syntax as ast.For).collection);
-  const count = rangeArgument(collection);
+export function positionUses(loop: For): Name[] {
+  return loop.usesOf(positionName(loop) === loop.valueName ? 'value' : 'key');
+}
+
+/** What stands between `for` and `in`, without the change's edits. */
+export function variablesOf({ keyName, valueName }: For): Fragment {
+  return hcl.raw(keyName === undefined ? valueName : `${keyName}, ${valueName}`);
+}
+
+function positionsOf({ collection }: For): Pick<Positional, 'over' | 'isRange'> | undefined {
+  const count = argumentTo('range', collection);
   if (count) return { over: count, isRange: true };
   return kindOf(listAt(collection)) === 'list' ? { over: collection, isRange: false } : undefined;
 }
 
-function isVariable(node: Expression, loop: Expression, name: string | undefined): boolean {
-  return node.syntax.kind === 'variable' && node.syntax.name === name && node.rawBinder === loop.syntax;
+function isVariable({ unwrapped: node }: Expression, loop: For, name: string | undefined): boolean {
+  return node.kind === 'name' && node.steps.length === 0 && node.root === name && node.binder === loop;
 }
 
-function isPosition(expression: Expression, loop: Expression): boolean {
-  const node = expression.unwrapped;
-  const inner = node.name === 'tostring' ? node.elements().first()?.unwrapped : node;
-  return inner !== undefined && inner.syntax.kind === 'variable' && isVariable(inner, loop, positionName(loop));
-}
-
-/** The interpolations of the position in a key, if the key uses it in no other way. */
-function slotsIn(key: Expression, loop: Expression): Expression[] {
-  if (key.syntax.kind !== 'template') return [];
-  const name = positionName(loop);
-  const uses = key.find('expression', (node) => rootOf(node.syntax) === name && node.rawBinder === loop.syntax);
-  return uses.some((use) => use.parent !== key || use.syntax.kind !== 'variable') ? [] : [...uses];
-}
-
-/** Whether an expression is `range(length(list))`. */
-function isRangeOver(range: Expression, list: Expression): boolean {
-  return lengthArgumentId(rangeArgument(range)) === idOf(list.syntax);
+function isPosition({ unwrapped: node }: Expression, loop: For): boolean {
+  const inner = node.name === 'tostring' ? node.elements().first() : node;
+  return inner !== undefined && isVariable(inner, loop, positionName(loop));
 }
 
 /** Whether an expression is `list[i]`, in a loop over `range(length(list))`. */
-function isSubscript(value: Expression, loop: Expression, count: Expression): boolean {
-  const { syntax } = value;
-  const step = syntax.kind === 'traversal' ? syntax.steps.at(-1) : undefined;
-  if (syntax.kind !== 'traversal' || step?.kind !== 'index-step' || !isPosition(value.child(step.key), loop))
-    return false;
-  const length = behindLocals(count);
-  const list = length.name === 'length' ? length.elements().first() : undefined;
-  return list !== undefined && listBefore(value, syntax, step).id === listAt(list).id;
-}
-
-function lengthArgumentId(count: Expression | undefined): string | undefined {
-  const call = count && behindLocals(count);
-  const list = call?.name === 'length' ? call.elements().first() : undefined;
-  return list && idOf(behindLocals(list).syntax);
+function isSubscript(value: Expression, loop: For, count: Expression): boolean {
+  const list = argumentTo('length', count);
+  if (!list || !('steps' in value)) return false;
+  const step = value.steps.at(-1);
+  return (
+    step?.kind === 'index' &&
+    isPosition(step.key, loop) &&
+    listBefore(value, value.steps.length - 1).id === listAt(list).id
+  );
 }

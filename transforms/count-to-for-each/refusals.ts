@@ -1,6 +1,15 @@
-import type { Block, Node, Refusal } from 'tf-codemod';
-import { listed, type ModuleInstance, notKnown, quote, whereIs, fileAndLine } from '#analysis';
-import type { NoKey } from './key-rules.js';
+import type { Module, Node, Refusal } from 'tf-codemod';
+import {
+  evaluateIn,
+  listed,
+  type ModuleInstance,
+  type NoKey,
+  notKnown,
+  optionsOf,
+  quote,
+  unseenCallers,
+  whereIs,
+} from '#analysis';
 import type { List } from './lists.js';
 import type { Site } from './sites.js';
 
@@ -13,12 +22,10 @@ export function notAList({ node }: List): Refusal {
   };
 }
 
-export function noKey({ block }: Site, { node, syntax }: List, { cause, reason, nearest }: NoKey): Refusal {
+export function noKey({ block }: Site, { node, expression }: List, { cause, reason, nearest }: NoKey): Refusal {
   // Where the list has no value in reach, that value is what would show its items.
-  for (const instance of cause === 'untyped' && !block.module.analysis.options.undeployed
-    ? block.module.instances
-    : []) {
-    const value = (instance.deployed ?? instance).evaluate(syntax);
+  for (const instance of cause === 'untyped' && !optionsOf(block.module).undeployed ? block.module.instances : []) {
+    const value = evaluateIn(instance.deployed ?? instance, expression);
     if (value.kind === 'unknown')
       return { ...notKnown(block.module, instance, 'the list', value.timing, value.marks), at: node };
   }
@@ -58,7 +65,7 @@ export function duplicateKey(
   };
 }
 
-/** `why` is the gate's answer. */
+/** `why` says what makes the value a secret. */
 export function sensitiveKey({ repeat }: Site, instance: ModuleInstance, why: string): Refusal {
   return {
     code: 'sensitive-keys',
@@ -111,20 +118,7 @@ export function tied(at: Node, others: readonly string[], why: string): Refusal 
   };
 }
 
-export function uneditable(at: Node, why: string): Refusal {
-  return {
-    code: 'uneditable-reference',
-    reason: `${fileAndLine(at)} ${why}.`,
-    hint: 'Change or remove that code, run again, and then put it back with the new keys.',
-    at,
-  };
-}
-
-export function wouldCycle(at: Node, call: Block): Refusal {
-  return {
-    code: 'uneditable-reference',
-    reason: `${fileAndLine(at)} reads an instance of ${call.address} by its position, and a part of that module waits for this value. A computed key waits for the whole module, which would be a cycle, and a literal key fails when its item goes.`,
-    hint: 'Move what needs this value out of the module, or give that instance a module block of its own, and run again.',
-    at,
-  };
+/** With --undeployed no caller needs anything. */
+export function callersOutOfSight(module: Module, harm?: string): Refusal | undefined {
+  return optionsOf(module).undeployed ? undefined : unseenCallers(module, 'moves', undefined, harm);
 }

@@ -1,21 +1,27 @@
-import { type Block, type Change, type Fragment, hcl, type Node } from 'tf-codemod';
-import { addTo, type ast, binderOf, cached, callOn, forEachReference, isRefusal } from '#analysis';
+import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
+import {
+  addTo,
+  cached,
+  isInDataSource,
+  isRefusal,
+  meansTheSameAnywhere,
+  resourcesNamedIn,
+  traversalsIn,
+} from '#analysis';
 import type { Conversion, Verdict, Writer } from './conversion.js';
-import { isInDataSource, resourcesNamedIn } from './dependencies.js';
-import { allInstances } from './instances.js';
+import { asNumber } from './count-index-uses.js';
+import { notesOf, type Replacements, replacementsOf, warningsOf } from './index-replacements.js';
 import { leavesOf } from './layout.js';
+import { lookupOf } from './old-key-lookup.js';
 import { rewriteBlock } from './rewrite-block.js';
-import { notesOf, type Roles, rolesOf, warningsOf } from './roles.js';
-import { isRebuilt } from './sites.js';
+import { getsNewForEach } from './sites.js';
 
-type Converted = Exclude<Verdict, { code: string }>;
-
-const groupings = new WeakMap<ReadonlyMap<Block, Verdict>, Map<Block, Converted[]>>();
+const groupings = new WeakMap<ReadonlyMap<Block, Verdict>, Map<Block, Conversion[]>>();
 
 /** The sites that convert together with one, in source order: those that share a list or refer to one another. */
-export function groupOf(block: Block, plan: ReadonlyMap<Block, Verdict>): readonly Converted[] {
+export function groupOf(block: Block, plan: ReadonlyMap<Block, Verdict>): readonly Conversion[] {
   const groups = cached(groupings, plan, () => {
-    const all = [...plan.values()].filter((verdict): verdict is Converted => !isRefusal(verdict));
+    const all = [...plan.values()].filter((verdict): verdict is Conversion => !isRefusal(verdict));
     const converts = (other: Block): boolean => plan.has(other) && !isRefusal(plan.get(other));
     const links = new Map<unknown, unknown[]>();
     for (const { site, list } of all) {
@@ -26,12 +32,12 @@ export function groupOf(block: Block, plan: ReadonlyMap<Block, Verdict>): readon
         addTo(links, other, site.block);
       }
     }
-    const byBlock = new Map<Block, Converted[]>();
+    const byBlock = new Map<Block, Conversion[]>();
     for (const conversion of all) {
       if (!byBlock.has(conversion.site.block)) {
         const linked = new Set<unknown>([conversion.site.block]);
         for (const each of linked) for (const next of links.get(each) ?? []) linked.add(next);
-        const group: Converted[] = [];
+        const group: Conversion[] = [];
         for (const each of linked) byBlock.set(each as Block, group);
       }
       byBlock.get(conversion.site.block)?.push(conversion);
@@ -41,98 +47,89 @@ export function groupOf(block: Block, plan: ReadonlyMap<Block, Verdict>): readon
   return groups.get(block) ?? [];
 }
 
-export function rewriteGroup(group: readonly Converted[], change: Change): void {
+export function rewriteGroup(group: readonly Conversion[], change: Change): void {
   const converted = new Map(group.map((conversion) => [conversion.site.block, conversion]));
-  const roles = new Map(group.map((conversion) => [conversion, rolesOf(conversion, converted)]));
-  for (const [conversion, role] of roles) {
+  const replacements = new Map(group.map((conversion) => [conversion, replacementsOf(conversion, converted)]));
+  for (const [conversion, replaced] of replacements) {
     const { site, moves, notes, warnings } = conversion;
     change.cover(site.block);
-    for (const warning of warningsOf(conversion, role)) change.warn(warning, site.block);
+    for (const warning of warningsOf(conversion, replaced)) change.warn(warning, site.block);
     if (moves) change.addMoves(moves, site.block);
     for (const note of [...notes, ...notesOf(conversion)]) change.note(note, site.block);
     for (const warning of warnings) change.warn(warning, site.block);
   }
-  editGroup(roles, change);
+  editGroup(replacements, change);
 }
 
-function editGroup(roles: ReadonlyMap<Converted, Roles>, change: Change): void {
-  const group = [...roles.keys()];
-  const sharedKeys = new Set<Node>(
-    [...roles.values()].flatMap(({ key }) => key.map(({ index }) => (callOn(index, 'tonumber') ?? index).wrapped)),
-  );
-  const byList = new Map<string, Converted[]>();
+function editGroup(replacements: ReadonlyMap<Conversion, Replacements>, change: Change): void {
+  const group = [...replacements.keys()];
+  const byList = new Map<string, Conversion[]>();
   for (const conversion of group) addTo(byList, conversion.list.id, conversion);
   const namedLists = new Map<Conversion, Fragment>();
-  const wholes = new Map<Conversion, Fragment>();
   const carried = new Set<Node>();
-  const dropped = new Set<ast.Node>();
-  const droppedReferences = new Set<ast.Node>();
+  const dropped = new Set<Node>();
+  const droppedReferences = new Set<Node>();
 
   const writer: Writer = {
-    isSharedKey: (index) => sharedKeys.has(index),
     carry: (node) => {
       carried.add(node);
       return node;
     },
-    drop: ({ syntax }) => dropped.add(syntax),
-    dropList: ({ node, syntax }) => {
-      // The start of a traversal has no node of its own, so the whole traversal stands for the reference that it begins with.
-      forEachReference(syntax, (reference) => droppedReferences.add(reference === syntax ? node.syntax : reference));
+    drop: (node) => dropped.add(node),
+    dropList: ({ node, steps }) => {
+      const later = 'steps' in node && steps !== undefined ? node.steps.slice(steps) : [];
+      const stays = (inner: Node): boolean => later.some((step) => step.kind === 'index' && step.key.contains(inner));
+      for (const reference of traversalsIn(node)) if (!stays(reference)) droppedReferences.add(reference);
     },
     list: ({ list: { id } }, at) => {
-      const users = byList.get(id) as [Converted, ...Converted[]];
+      const users = byList.get(id) as [Conversion, ...Conversion[]];
       const [first] = users;
       for (const node of first.list.carried) carried.add(node);
-      const isUsedOnce = users.length === 1 && !first.references.some(({ readsList }) => readsList);
-      const isSet = first.list.rule.kind === 'string' && roles.get(first)?.position.length === 0;
-      const isInline = (isShort(first) && meansTheSameAt(first, at)) || (isUsedOnce && isSet && isRebuilt(first.site));
+      const isUsedOnce = users.length === 1 && !first.readers.some(({ needsLookup }) => needsLookup);
+      const isSet = first.list.rule.kind === 'string' && replacements.get(first)?.position.length === 0;
+      const isInline =
+        (isShort(first.list.expression) && meansTheSameAt(first.list.expression, at)) ||
+        (isUsedOnce && isSet && getsNewForEach(first.site));
       return isInline ? first.list.code : cached(namedLists, first, () => nameList(first, change));
     },
-    whole: (conversion) =>
-      cached(wholes, conversion, () => {
-        const { block, positional } = conversion.site;
-        const local = change.declare('local', positional ? [block.name, 'by_position'] : ['ordered', block.name]);
-        block.insertAfter(hcl`locals {
-          ${hcl.raw(local.name)} = ${allInstances(conversion, writer)}
-        }`);
-        return local.ref();
-      }),
   };
 
   const inLists = new Set(group.flatMap(({ list }) => list.carried.map(({ unwrapped }) => unwrapped)));
-  for (const [conversion, role] of roles)
-    rewriteBlock(conversion, role, inLists.has(conversion.site.repeat.value.unwrapped), writer);
+  for (const [conversion, replaced] of replacements)
+    rewriteBlock(conversion, replaced, inLists.has(conversion.site.repeat.value.unwrapped), writer);
 
   // A reference in code that goes is edited only if that code is carried, and an edit may carry more.
+  const isWithin = (nodes: ReadonlySet<Node>, node: Node | undefined): boolean =>
+    node !== undefined && (nodes.has(node) || isWithin(nodes, node.parent));
   const isKept = (node: Node): boolean =>
-    !(droppedReferences.has(node.syntax) || node.syntaxPath.some((syntax) => dropped.has(syntax))) || isCarried(node);
-  const isCarried = (node: Node | undefined): boolean =>
-    node !== undefined && (carried.has(node) || isCarried(node.parent));
-  const pending = new Set(group.flatMap(({ references }) => references));
+    !(droppedReferences.has(node) || isWithin(dropped, node)) || isWithin(carried, node);
+  const newKeys = new Set(
+    [...replacements.values()].flatMap(({ key }) => key.map(({ index }) => asNumber(index).wrapped)),
+  );
+  const pending = new Map(
+    group.flatMap((conversion) => {
+      const lookup = lookupOf(conversion, writer, newKeys, change);
+      return conversion.readers.map((edit) => [edit, lookup] as const);
+    }),
+  );
   for (let left = -1; left !== pending.size; ) {
     left = pending.size;
-    for (const edit of pending) {
+    for (const [edit, lookup] of pending) {
       if (!isKept(edit.at)) continue;
       pending.delete(edit);
-      edit.apply(writer);
+      edit.apply(lookup);
     }
   }
 }
 
 /** A name, or one function of a name, reads as well as a local value would. */
-function isShort({ list: { syntax } }: Conversion): boolean {
-  const inner = syntax.kind === 'call' && syntax.args.length === 1 ? syntax.args[0] : syntax;
-  return inner?.kind === 'traversal' && inner.source.kind === 'variable';
+function isShort(list: Expression): boolean {
+  return (list.kind === 'call' && list.args.length === 1 ? list.args[0] : list)?.kind === 'reference';
 }
 
 /** A loop variable may hide a name in the list's code, and a data source waits for each resource that it names. */
-function meansTheSameAt({ list: { syntax }, site }: Conversion, at: Node | undefined): boolean {
-  if (!at) return true;
-  let isHidden = false;
-  forEachReference(syntax, (_, root) => {
-    isHidden ||= binderOf(root, at.syntaxPath) !== undefined;
-  });
-  return !isHidden && !(isInDataSource(at) && resourcesNamedIn(site.block.module, syntax).length > 0);
+function meansTheSameAt(list: Expression, at: Node | undefined): boolean {
+  return !at || (meansTheSameAnywhere(list, at) && !(isInDataSource(at) && resourcesNamedIn(list).length > 0));
 }
 
 function nameList({ site: { block }, list }: Conversion, change: Change): Fragment {

@@ -1,19 +1,19 @@
-import { contradict, type Facts, factsAt } from './conditions.js';
+import { contradict, type Outcomes, outcomesAt } from '#analysis';
 import type { Conversion } from './conversion.js';
+import type { IndexUse } from './count-index-uses.js';
 import { type KeyList, startsWith } from './key-lists.js';
-import { type Branch, branchesOf, hasOnlyItems, type Leaf } from './layout.js';
+import { type Branch, branchesIn, hasOnlyItems, type Leaf } from './layout.js';
 import { valueId } from './shape.js';
-import type { Use } from './uses.js';
 
 // What holds of two blocks' keys for every input. Each answer comes from their layouts, and never from today's values.
 
-/** The leaves of two lists that some input may choose together, where these facts hold. */
-function leavesTogether(own: KeyList, other: KeyList, known: Facts): [Leaf, Leaf][] {
+/** The leaves of two lists that some input may choose together, where these outcomes hold. */
+function leavesTogether(own: KeyList, other: KeyList, known: Outcomes): [Leaf, Leaf][] {
   const possible = ({ layout }: KeyList): Branch[] =>
-    branchesOf(layout).filter(({ facts }) => !contradict(facts, known));
+    branchesIn(layout).filter(({ outcomes }) => !contradict(outcomes, known));
   const others = possible(other);
-  return possible(own).flatMap(({ facts, leaf }) =>
-    others.filter((each) => !contradict(facts, each.facts)).map((each): [Leaf, Leaf] => [leaf, each.leaf]),
+  return possible(own).flatMap(({ outcomes, leaf }) =>
+    others.filter((each) => !contradict(outcomes, each.outcomes)).map((each): [Leaf, Leaf] => [leaf, each.leaf]),
   );
 }
 
@@ -39,13 +39,14 @@ function areKeyedAlike(own: KeyList, other: KeyList): boolean {
 }
 
 /** Whether a use of the position can pick its sibling's instance by the block's own key. */
-export function sharesKey(use: Use, own: Conversion, sibling: Conversion | undefined): boolean {
-  if (use.kind !== 'sibling' || !sibling || sibling.site.positional?.slots.length) return false;
+export function sharesKey(use: IndexUse, own: Conversion, sibling: Conversion | undefined): boolean {
+  if (use.kind !== 'sibling' || !sibling || sibling.site.positional?.interpolations.length) return false;
   // element() goes round a shorter sibling, but fails on an empty one just as a key does.
   const picksSame = ([mine, theirs]: [Leaf, Leaf]): boolean =>
     agree(mine, theirs) && (!use.wraps || theirs.kind === 'empty' || isNoLonger(mine, theirs));
   return (
-    areKeyedAlike(own.list, sibling.list) && leavesTogether(own.list, sibling.list, factsAt(use.index)).every(picksSame)
+    areKeyedAlike(own.list, sibling.list) &&
+    leavesTogether(own.list, sibling.list, outcomesAt(use.index)).every(picksSame)
   );
 }
 
@@ -58,10 +59,12 @@ export function isPartOf(own: KeyList, other: KeyList): boolean {
 }
 
 /** Whether a use of the position reads the very item that gives the instance its key. */
-export function readsOwnItem(use: Use, { layout, itemRule }: KeyList): boolean {
+export function readsOwnItem(use: IndexUse, { layout, itemRule }: KeyList): boolean {
   if (use.kind !== 'item') return false;
-  const known = factsAt(use.index);
-  const leaves = branchesOf(layout).filter(({ facts, leaf }) => leaf.kind !== 'empty' && !contradict(facts, known));
+  const known = outcomesAt(use.index);
+  const leaves = branchesIn(layout).filter(
+    ({ outcomes, leaf }) => leaf.kind !== 'empty' && !contradict(outcomes, known),
+  );
   return (
     leaves.length > 0 &&
     leaves.every(({ leaf }) => 'list' in leaf && hasOnlyItems(leaf) && startsWith(use.list, leaf.list, itemRule))

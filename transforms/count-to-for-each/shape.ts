@@ -1,6 +1,6 @@
 import type { Expression } from 'tf-codemod';
-import { behindLocals, cached } from '#analysis';
-import { idOf, type List } from './lists.js';
+import { behindLocals, cached, codeIdOf } from '#analysis';
+import type { List } from './lists.js';
 
 /** What a number of instances is made of. `count` is the code for that number. */
 export type Shape =
@@ -39,7 +39,7 @@ export function listsIn(shape: Shape): List[] {
 
 /** Equal for expressions that are written alike, once the locals that they name are followed. */
 export function valueId(expression: Expression): string {
-  return idOf(behindLocals(expression).syntax);
+  return codeIdOf(behindLocals(expression));
 }
 
 const ids = new WeakMap<Shape, string>();

@@ -1,11 +1,10 @@
 import type { Attribute, Block, Module } from 'tf-codemod';
-import { type ast, attributeIn, cached, isSwitch, repeatedBlocks, repetitionOf, topLevelBlocks } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { listAt } from './lists.js';
-import { itemListOf, type Positional, positionalOf } from './positional.js';
+import { blocksWithSeveralInstances, cached, repetitionOf, topLevelBlocks } from '#analysis';
+import { type IndexUse, usesIn } from './count-index-uses.js';
+import { shapeOfBlock } from './find-shape.js';
+import { argumentTo, listAt } from './lists.js';
+import { type Positional, positionalOf } from './positional.js';
 import { listsIn, type Shape } from './shape.js';
-import { shapeOf } from './find-shape.js';
-import { type Use, usesIn } from './uses.js';
 
 /** A block whose instances are told apart by their position in a list. */
 export interface Site {
@@ -15,34 +14,27 @@ export interface Site {
   readonly shape: Shape;
   /** Undefined for `count`. */
   readonly positional: Positional | undefined;
-  readonly uses: readonly Use[];
+  readonly uses: readonly IndexUse[];
 }
 
 const sitesByModule = new WeakMap<Module, ReadonlyMap<Block, Site>>();
 
-function isSwitched(block: ast.Block): boolean {
-  const count = attributeIn(block, 'count');
-  return count !== undefined && isSwitch(count.value);
-}
-
 export function sitesOf(module: Module): ReadonlyMap<Block, Site> {
   return cached(sitesByModule, module, () => {
-    const blocks = [
-      ...repeatedBlocks(module, (syntax) => !isSwitched(syntax)),
-      ...topLevelBlocks(module, 'action').filter(repetitionOf),
-    ];
+    const blocks = [...blocksWithSeveralInstances(module), ...topLevelBlocks(module, 'action').filter(repetitionOf)];
     return new Map(blocks.flatMap((block) => siteAt(block) ?? []).map((site) => [site.block, site]));
   });
 }
 
 function siteAt(block: Block): Site | undefined {
-  const shape = shapeOf(block);
+  const shape = shapeOfBlock(block);
   if (listsIn(shape).length === 0) return undefined;
   const count = block.attribute('count');
   if (count) return { block, repeat: count, shape, positional: undefined, uses: usesIn(block, 'count.index') };
 
   let positional = positionalOf(block) as Positional;
-  const items = positional.value === 'item' ? itemListOf(positional) : undefined;
+  const { value, over, isRange } = positional;
+  const items = value === 'item' && (isRange ? argumentTo('length', over) : over);
   // A loop over the instances of a sibling takes its keys from the sibling's list, whose items are not its values.
   if (items && !(shape.kind === 'list' && shape.list.id === listAt(items).id)) {
     if (!positional.loop) return undefined;
@@ -58,9 +50,9 @@ export function isDeployed({ keyword }: Block): boolean {
 }
 
 /** The blocks, this one among them, whose `for_each` is the local value in which this one's key is edited. */
-export function twinsOf(site: Site): Block[] {
+export function blocksWithSameLoop(site: Site): Block[] {
   const named = site.repeat.value.unwrapped;
-  if (isRebuilt(site) || !site.positional?.key || !isReference(named)) return [site.block];
+  if (getsNewForEach(site) || !site.positional?.key || named.kind !== 'reference') return [site.block];
   const sites = sitesOf(site.block.module);
   return [...site.block.module.references(named.address)].flatMap((reader) =>
     reader.top && sites.get(reader.top)?.repeat.value.unwrapped === reader ? reader.top : [],
@@ -68,6 +60,6 @@ export function twinsOf(site: Site): Block[] {
 }
 
 /** Whether the block's `count` or `for_each` is written anew, rather than only given another key. */
-export function isRebuilt({ positional }: Site): boolean {
+export function getsNewForEach({ positional }: Site): boolean {
   return positional?.value !== 'other';
 }

@@ -1,12 +1,10 @@
-import type { Block, Refusal } from 'tf-codemod';
-import { addTo, callOn, isRefusal } from '#analysis';
-import { isInActionTrigger, referencesToAction } from './actions.js';
-import { argumentOf, type Conversion, type Verdict } from './conversion.js';
-import { tied, uneditable } from './refusals.js';
-import { rolesOf } from './roles.js';
+import type { Block, Node, Refusal } from 'tf-codemod';
+import { addTo, callOn, isRefusal, uneditable } from '#analysis';
+import type { Conversion, Verdict } from './conversion.js';
+import { replacementsOf } from './index-replacements.js';
+import { tied } from './refusals.js';
 import { isPartOf, sharesKey } from './same-keys.js';
-import { isDeployed, isRebuilt, twinsOf } from './sites.js';
-import { staticKindOf } from './static-references.js';
+import { blocksWithSameLoop, getsNewForEach, isDeployed } from './sites.js';
 
 /**
  * Settles which sites convert, now that each has a verdict of its own. One that is tied to a block that keeps its
@@ -16,11 +14,11 @@ export function settleTies(verdicts: Map<Block, Verdict>): void {
   for (let isSettled = false; !isSettled; ) {
     const converted = new Map<Block, Conversion>();
     for (const [block, verdict] of verdicts) if (!isRefusal(verdict)) converted.set(block, verdict);
-    const followers = followersAmong(converted);
+    const along = convertingAlong(converted);
     const before = converted.size;
     for (const own of converted.values()) {
       const { block } = own.site;
-      if (!isDeployed(block) && !followers.has(block)) verdicts.delete(block);
+      if (!isDeployed(block) && !along.has(block)) verdicts.delete(block);
       else {
         const refusal = tieRefusal(own, converted, verdicts);
         if (!refusal) continue;
@@ -38,12 +36,17 @@ function tiesOf(own: Conversion, converted: ReadonlyMap<Block, Conversion>): Con
   const picked = site.uses.flatMap((use) =>
     use.kind === 'sibling' && sharesKey(use, own, converted.get(use.sibling)) ? use.sibling : [],
   );
-  const blocks = [...picked, ...twinsOf(site), site.positional?.leader, rolesOf(own, converted).follows];
+  const blocks = [
+    ...picked,
+    ...blocksWithSameLoop(site),
+    site.positional?.chainedTo,
+    replacementsOf(own, converted).follows,
+  ];
   return blocks.flatMap((block) => (block && block !== site.block && converted.get(block)) || []);
 }
 
 /** The data sources and actions that convert along with a resource or a module call. */
-function followersAmong(converted: ReadonlyMap<Block, Conversion>): Set<Block> {
+function convertingAlong(converted: ReadonlyMap<Block, Conversion>): Set<Block> {
   if ([...converted.keys()].every(isDeployed)) return new Set();
   const neighbours = new Map<Conversion, Conversion[]>();
   for (const own of converted.values()) {
@@ -67,19 +70,20 @@ function followersAmong(converted: ReadonlyMap<Block, Conversion>): Set<Block> {
 function hasEveryKeyOf(own: Conversion, other: Conversion): boolean {
   const { block, positional } = own.site;
   const isChained =
-    other.site.positional?.leader === block || (positional?.leader === other.site.block && !positional.isFiltered);
-  if (isChained || twinsOf(own.site).includes(other.site.block)) return true;
-  // A filter, its own or its leader's, may drop one of two equal items.
-  return !positional?.isFiltered && !positional?.leader && isPartOf(other.list, own.list);
+    other.site.positional?.chainedTo === block ||
+    (positional?.chainedTo === other.site.block && !positional.isFiltered);
+  if (isChained || blocksWithSameLoop(own.site).includes(other.site.block)) return true;
+  // A filter, its own or that of the block that it is chained to, may drop one of two equal items.
+  return !positional?.isFiltered && !positional?.chainedTo && isPartOf(other.list, own.list);
 }
 
 /** Whether the instances for two equal items are alike and are not counted, so that `toset()` may make one of them. */
 function takesDuplicates(own: Conversion, converted: ReadonlyMap<Block, Conversion>): boolean {
   const { block } = own.site;
   return (
-    isRebuilt(own.site) &&
+    getsNewForEach(own.site) &&
     own.list.itemRule.kind === 'string' &&
-    rolesOf(own, converted).position.length === 0 &&
+    replacementsOf(own, converted).position.length === 0 &&
     !block.references().some((reference) => callOn(reference, 'length') !== undefined)
   );
 }
@@ -91,27 +95,32 @@ function tieRefusal(
 ): Refusal | undefined {
   const why = (other: Block): string => (converted.has(other) ? 'would get other keys' : 'keeps its positions');
   const { block, uses, positional, repeat } = own.site;
-  const leader = positional?.leader;
-  if (leader && converted.get(leader)?.list.id !== own.list.id) {
-    const verdict = verdicts.get(leader);
-    return isRefusal(verdict) ? verdict : tied(repeat, [leader.address], why(leader));
+  const chainedTo = positional?.chainedTo;
+  if (chainedTo && converted.get(chainedTo)?.list.id !== own.list.id) {
+    const verdict = verdicts.get(chainedTo);
+    return isRefusal(verdict) ? verdict : tied(repeat, [chainedTo.address], why(chainedTo));
   }
-  const twin = twinsOf(own.site).find((other) => converted.get(other)?.list.id !== own.list.id);
-  if (twin) return tied(repeat, [twin.address], why(twin));
+  const unlike = blocksWithSameLoop(own.site).find((other) => converted.get(other)?.list.id !== own.list.id);
+  if (unlike) return tied(repeat, [unlike.address], why(unlike));
 
   for (const use of uses) {
-    if (argumentOf(use.index)?.name !== 'replace_triggered_by' && !isInActionTrigger(use.index)) continue;
+    if (!isInTrigger(use.index)) continue;
     if (use.kind !== 'sibling') return uneditable(use.index, 'uses the position where only each.key can stand');
     if (!sharesKey(use, own, converted.get(use.sibling)))
       return tied(use.index, [use.sibling.address], why(use.sibling));
   }
-  const triggers = block.keyword === 'action' ? referencesToAction(block) : [...block.references()];
-  const unconverted = triggers.find((reference) => {
-    if (block.keyword !== 'action' && staticKindOf(reference) !== 'trigger') return false;
-    const isByPosition = reference.rawSteps.some((step) => step.kind === 'index-step' && step.key.kind === 'traversal');
+  const unconverted = [...block.references()].find((reference) => {
+    if (block.keyword !== 'action' && reference.role !== 'trigger') return false;
+    const isByPosition = reference.steps.some((step) => step.kind === 'index' && step.key.kind === 'reference');
     // An action is named by the position of the block that triggers it, or else by a key that we cannot keep.
     if (!isByPosition) return block.keyword === 'action';
     return !converted.has(reference.top as Block);
   });
   return unconverted?.top && tied(unconverted, [unconverted.top.address], why(unconverted.top));
+}
+
+/** Whether a node is in `replace_triggered_by`, or in the `actions` of an `action_trigger`. */
+function isInTrigger(node: Node): boolean {
+  const name = node.closest('attribute')?.name;
+  return name === 'replace_triggered_by' || (name === 'actions' && node.closest('block')?.keyword === 'action_trigger');
 }

@@ -1,32 +1,30 @@
 import type { Block, Expression } from 'tf-codemod';
-import { listed, splatEnd } from '#analysis';
-import { isReference } from '../shared/expressions.js';
+import { listed } from '#analysis';
 import type { Conversion } from './conversion.js';
-import { describe } from './key-lists.js';
-import { leavesOf, sourcesOf } from './layout.js';
+import type { IndexUse } from './count-index-uses.js';
+import { leavesOf, listsOf } from './layout.js';
 import { SHARED_KEY } from './list-code.js';
-import { repeatedTarget } from './lists.js';
+import { argumentTo, describe, isWholeOrSplat, repeatedTarget } from './lists.js';
 import { readsOwnItem, sharesKey } from './same-keys.js';
-import { isRebuilt } from './sites.js';
-import type { Use } from './uses.js';
+import { getsNewForEach } from './sites.js';
 
 /** What each use of the position in a block becomes. */
-export interface Roles {
-  readonly item: readonly Use[];
-  readonly key: readonly Use[];
-  readonly position: readonly Use[];
+export interface Replacements {
+  readonly item: readonly IndexUse[];
+  readonly key: readonly IndexUse[];
+  readonly position: readonly IndexUse[];
   /** The converted sibling whose instances the block is counted by, if `for_each` can simply name it. */
   readonly follows: Block | undefined;
 }
 
-export function rolesOf(own: Conversion, converted: ReadonlyMap<Block, Conversion>): Roles {
+export function replacementsOf(own: Conversion, converted: ReadonlyMap<Block, Conversion>): Replacements {
   const { site, list } = own;
   const key = site.uses.filter((use) => use.kind === 'sibling' && sharesKey(use, own, converted.get(use.sibling)));
   const items = site.uses.filter((use) => readsOwnItem(use, list));
   const needsPosition = site.uses.length > key.length + items.length;
   // `each` has room for two things, so where it must hold the position, only an item that is its own key fits beside it.
   const isOwnKey = list.itemRule.kind === 'string';
-  const holdsItem = isOwnKey || (list.holdsItems && !needsPosition && isRebuilt(site));
+  const holdsItem = isOwnKey || (list.holdsItems && !needsPosition && getsNewForEach(site));
   const item = holdsItem ? items : [];
   const position = site.uses.filter((use) => !key.includes(use) && !item.includes(use));
   const sibling = site.positional ? undefined : countedBlock(site.repeat.value.unwrapped);
@@ -37,14 +35,13 @@ export function rolesOf(own: Conversion, converted: ReadonlyMap<Block, Conversio
 
 /** The block whose instances `length(R)` or `length(R[*].id)` counts. */
 function countedBlock(count: Expression): Block | undefined {
-  const counted = count.name === 'length' ? count.elements().first()?.unwrapped : undefined;
-  const isWhole = counted && isReference(counted) && splatEnd(counted.rawSteps) === counted.rawSteps.length;
-  return isWhole ? repeatedTarget(counted) : undefined;
+  const counted = count.kind === 'call' ? argumentTo('length', count)?.unwrapped : undefined;
+  return counted && isWholeOrSplat(counted) ? repeatedTarget(counted) : undefined;
 }
 
 /** What still depends on the order of the list. */
-export function warningsOf({ list }: Conversion, { position }: Roles): string[] {
-  const sources = sourcesOf(list.layout);
+export function warningsOf({ list }: Conversion, { position }: Replacements): string[] {
+  const sources = listsOf(list.layout);
   const others = position.flatMap((use) =>
     use.kind === 'item' && !sources.some(({ id }) => id === use.list.id) ? describe(use.list) : [],
   );

@@ -1,61 +1,52 @@
 // A state script checks, before each move, that the instance holds a value which was made from its item.
-import {
-  attributeOf,
-  type Bindings,
-  comparableArguments,
-  type Gate,
-  gateOf,
-  type InstanceKey,
-  isRecognisable,
-  joinMarks,
-  keySuffix,
-  lineageOfKey,
-  type Marks,
-  type ModuleInstance,
-  stringValue,
-  textOf,
-  UNMARKED,
-  type Value,
-  type Witness,
-} from '#analysis';
-import type { Listed } from './deployed.js';
-import { type Holder, holdersOf, innerAddress, readHolder } from './holders.js';
-import type { Pair } from './keys.js';
-import type { Site } from './sites.js';
+import { comparableArguments } from '../../analysis/agreement.js';
+import type { Bindings } from '../../analysis/evaluator/evaluate.js';
+import type { ModuleInstance } from '../../analysis/module-instance.js';
+import { isRecognisable } from '../../analysis/normalised-attributes.js';
+import { type Gate, gateOf } from '../../analysis/secrets/gate.js';
+import type { Block } from '../../tree/block.js';
+import type { Witness } from '../../tree/state-changes.js';
+import { type InstanceKey, keySuffix } from '../../values/address.js';
+import { stringValue } from '../../values/construct.js';
+import { textOf } from '../../values/convert.js';
+import { lineageOfKey } from '../../values/lineage.js';
+import { joinMarks, UNMARKED } from '../../values/marks.js';
+import { attributeOf } from '../../values/unknowns.js';
+import type { Marks, Value } from '../../values/value.js';
+import { innerAddress, type KeyLocation, storedKeyAt } from './key-in-state.js';
+import type { KeyPair } from './rekeying.js';
 
 /** For each pair, a value in its instance that shows which item that was made from. */
 export function witnessesOf(
-  { site, list }: Listed,
+  block: Block,
   instance: ModuleInstance,
-  pairs: readonly Pair[],
+  pairs: readonly KeyPair[],
+  locations: readonly KeyLocation[],
 ): (Witness | undefined)[] {
-  const { block } = site;
   const gate = gateOf(block.module);
   const repetitions = new Map(instance.expand(block.address).instances.map((each) => [each.key, each]));
-  const holders = holdersOf(site, list);
   return pairs.map(({ from, to }) => {
     const repetition = repetitions.get(from);
     const child = block.keyword === 'module' ? instance.child(block.address, from) : undefined;
     const computed = child
       ? witnessInModule(gate, child, to)
       : repetition && witnessIn(gate, instance, block.address, repetition.bindings, to);
-    return computed ?? holders.map((holder) => witnessInState(site, holder, instance, from, to)).find(Boolean);
+    return computed ?? locations.map((location) => witnessInState(gate, location, instance, from, to)).find(Boolean);
   });
 }
 
 function witnessInState(
-  site: Site,
-  holder: Holder,
+  gate: Gate,
+  location: KeyLocation,
   instance: ModuleInstance,
   from: InstanceKey,
   key: string,
 ): Witness | undefined {
-  const gate = gateOf(site.block.module);
-  const held = readHolder(site, holder, instance, from);
+  const held = storedKeyAt(location, instance, from);
   if (held?.key !== key || held.around.some((text) => gate.hashable(text) === undefined)) return undefined;
   const value = gate.hashable(held.value, UNMARKED, key);
-  const within = innerAddress(holder);
-  return value === undefined ? undefined : { path: holder.path, value, ...(within && { within }) };
+  const within = innerAddress(location);
+  return value === undefined ? undefined : { path: location.path, value, ...(within && { within }) };
 }
 
 function witnessInModule(gate: Gate, child: ModuleInstance, key: string): Witness | undefined {

@@ -1,15 +1,21 @@
-import type { Block, Module, Node, Reference } from 'tf-codemod';
+// A reader that picks a module instance by a computed key waits for the whole module, which may close a cycle.
+import type { ModuleInstance } from '../../analysis/module-instance.js';
+import { callOf } from '../../flow/call-paths.js';
+import { dependenciesOf } from '../../flow/dependencies.js';
+import type { Block } from '../../tree/block.js';
+import { repetitionOf } from '../../tree/blocks.js';
+import type { Module } from '../../tree/module.js';
+import { topLevelBlocks, whyLibrary } from '../../tree/modules.js';
+import type { Node } from '../../tree/node.js';
 import {
-  type ast,
+  configurationIn,
   configurationName,
-  literalKey,
-  type ModuleInstance,
-  repetitionOf,
-  topLevelBlocks,
-  whyLibrary,
-} from '#analysis';
-import { dependenciesOf } from '../shared/expressions.js';
-import { nameOfStep } from '../shared/traversals.js';
+  configurationOf,
+  passedProviders,
+  withoutProviderKey,
+} from '../../tree/providers.js';
+import type { Reference } from '../../tree/reference.js';
+import { argumentAround } from '../expected-updates.js';
 
 /** A module as one chain of calls reaches it, the outermost call first. */
 interface Scope {
@@ -18,10 +24,8 @@ interface Scope {
 }
 
 /** The output of `module.m.id` or `module.m[0].id`. Terraform makes any other reference wait for the whole module. */
-export function onlyOutputOf({ rawSteps: steps }: Reference): string | undefined {
-  const [first, second] = steps;
-  const step = first?.kind === 'index-step' && literalKey(first.key) !== undefined ? second : first;
-  return step?.kind === 'splat-step' ? undefined : nameOfStep(step);
+export function onlyOutputOf({ steps: [first, second] }: Reference): string | undefined {
+  return (first?.kind === 'index' && first.literal !== undefined ? second : first)?.name;
 }
 
 /** Whether a part of a module waits for one of the readers of its call, in any place that the call is reached from. */
@@ -35,11 +39,9 @@ export function waitsForReader(call: Block, reader: Reference): boolean {
   );
 }
 
-function callsTo({ session }: Module, instance: ModuleInstance): Block[] {
-  const calls: Block[] = [];
-  for (let link = instance.link; link; link = link.parent.link)
-    calls.unshift(session.moduleOf(link.parent.module).nodeOf<Block>(link.call));
-  return calls;
+function callsTo(module: Module, instance: ModuleInstance): Block[] {
+  const call = callOf(instance, module);
+  return call && instance.link ? [...callsTo(module, instance.link.parent), call] : [];
 }
 
 function idOf(calls: readonly Block[]): string {
@@ -87,7 +89,7 @@ class Dependents {
     if (!this.#isNew(scope, address)) return;
     if (this.target.every((call, depth) => scope.calls[depth] === call)) this.#isFound = true;
     this.#readers(scope, address, () => true);
-    // A call that is repeated may be converted too, after which each of its readers waits for all of it.
+    // A call that is repeated may get other keys too, after which each of its readers waits for all of it.
     for (const [depth, call] of scope.calls.entries()) {
       const outer = { module: call.module, calls: scope.calls.slice(0, depth) };
       if (this.#leadsToTarget([...outer.calls, call]) || !this.#isNew(outer, `all of ${call.address}`)) continue;
@@ -105,9 +107,7 @@ class Dependents {
   }
 
   #input(scope: Scope, call: Block, node: Node): void {
-    let argument = node;
-    while (argument.parent && argument.parent !== call) argument = argument.parent;
-    const name = argument.syntax.kind === 'attribute' ? argument.syntax.name : '';
+    const name = argumentAround(node);
     const callee = scope.module.callee(call);
     if (!callee || /^(count|for_each|depends_on)$/.test(name)) this.#wholeCall(scope, call);
     else this.#value({ module: callee, calls: [...scope.calls, call] }, `var.${name}`);
@@ -121,7 +121,7 @@ class Dependents {
       this.#readers(outer, call.address, (reader) => (onlyOutputOf(reader) ?? name) === name);
     } else if (whyLibrary(scope.module)) {
       // A caller out of sight may hand the output back as any input.
-      const inputs = [...dependenciesOf(scope.module, (this.target[0] as Block).syntax)];
+      const inputs = [...dependenciesOf(this.target[0] as Block)];
       for (const address of inputs.filter((each) => each.startsWith('var.'))) this.#value(scope, address);
     }
   }
@@ -130,8 +130,7 @@ class Dependents {
     if (!this.#isNew(scope, `provider.${name}`)) return;
     const { module, calls } = scope;
     for (const block of ['resource', 'data', 'ephemeral'].flatMap((keyword) => topLevelBlocks(module, keyword)))
-      if ((providerNamedBy(block.attribute('provider')?.value.syntax) ?? block.type.split('_')[0]) === name)
-        this.#value(scope, block.address);
+      if (withoutProviderKey(configurationOf(block)) === name) this.#value(scope, block.address);
     for (const call of topLevelBlocks(module, 'module')) {
       const callee = module.callee(call);
       const names = namesInCallee(call, name);
@@ -141,22 +140,10 @@ class Dependents {
   }
 }
 
-/** The `aws` or `aws.ops` that an expression spells out. */
-function providerNamedBy(syntax: ast.Node | undefined): string | undefined {
-  if (syntax?.kind === 'variable' || syntax?.kind === 'bare-key') return syntax.name;
-  if (syntax?.kind !== 'traversal' || syntax.source.kind !== 'variable') return undefined;
-  return [
-    syntax.source.name,
-    ...syntax.steps.flatMap((step) => (step.kind === 'attribute-step' ? step.name : [])),
-  ].join('.');
-}
-
 /** The names under which a called module has one of its caller's provider configurations. */
 function namesInCallee(call: Block, name: string): string[] {
-  const passed = call.attribute('providers')?.value.syntax;
-  const inherited = name.includes('.') ? [] : [name];
-  if (passed?.kind !== 'object') return inherited;
-  const pairs = passed.properties.map(({ key, value }) => [key, value].map(providerNamedBy));
-  const given = pairs.flatMap(([inner, outer]) => (outer === name ? (inner ?? []) : []));
-  return pairs.some(([inner]) => inner === name) ? given : [...given, ...inherited];
+  const passed = passedProviders(call);
+  const given = [...passed].filter(([, { value }]) => withoutProviderKey(configurationIn(value)) === name);
+  const isInherited = !name.includes('.') && !passed.has(name);
+  return [...given.map(([inner]) => inner), ...(isInherited ? [name] : [])];
 }

@@ -68,6 +68,45 @@ export { argumentAround, expectUpdateAt } from './refactor/expected-updates.js';
 export { isMovable, moveIntoModule } from './refactor/into-module/move.js';
 export { renameAll } from './refactor/move-block.js';
 export { addOutput, addVariable, existingName } from './refactor/pass-value.js';
+export {
+  copyOfLoop,
+  fitsOneLine,
+  holdsComments,
+  objectInPlaceOf,
+  replaceMergingStrings,
+} from './refactor/keep-layout.js';
+export { listCodeOf } from './refactor/keys/list-code.js';
+export { repeatsIn } from './refactor/keys/repeats.js';
+export {
+  convertReaders,
+  type DeclaredPart,
+  declaredPartOf,
+  mapTypeFor,
+  readersToConvert,
+  whyNotRetyped,
+} from './refactor/list-to-map.js';
+export { namesIn } from './refactor/loop-names.js';
+export { LostDependencies } from './refactor/lost-dependencies.js';
+export { arePositional, isListValue, isMapValue, isSetValue, pairsOf } from './flow/collection-values.js';
+export { confirmationOfIndex } from './flow/confirmed-index.js';
+export { consumerOf, resourcesNamedBy } from './flow/consumers.js';
+export { Fingerprints, isGenerated, underlyingValue } from './flow/fingerprints.js';
+export { keepsElements } from './flow/functions.js';
+export { ignoresKeys } from './flow/ignores-order.js';
+export { blocksWithUncertainKeys } from './flow/keys-known-at-plan.js';
+export { readersOfPart } from './flow/part-readers.js';
+export {
+  currentElementAt,
+  inCallee,
+  inCaller,
+  inLoop,
+  iterationsForAnyInput,
+  mayPass,
+} from './flow/related-iterations.js';
+export { attributeNames, isBareName, Selection, stepsIn, withSteps, writtenPart } from './flow/selection.js';
+export { isEmptyCollection, unfilteredValue } from './flow/unfiltered.js';
+export { isOverridden } from './tree/modules.js';
+export { mayHaveSeveral } from './tree/several-instances.js';
 export { isSameCode } from './tree/same-code.js';
 export { alwaysHasValue, cannotFail, isEquality, isNeverNull, isZeroOrOne, orEmpty } from './flow/any-input.js';
 export { argumentsBehind } from './flow/calls.js';

@@ -37,6 +37,8 @@ export interface FunctionFacts {
    * `pairs`: it pairs them by position with those of another list. `prints`: it writes them into a text.
    */
   readonly order?: 'keeps' | 'ignores' | 'picks' | 'pairs' | 'prints';
+  /** The elements that it leaves out: second copies, or those that a comparison with other sets rules out. */
+  readonly omits?: 'repeats' | 'unmatched';
   /** The result has each element of its one collection under the same key or position. */
   readonly keepsKeys?: boolean;
   /** The arguments, or the elements of its list, that it passes over. */
@@ -82,7 +84,15 @@ const TABLE: [names: string, facts: FunctionFacts][] = [
   ['tomap', { passes: 'first', ...KEEPS_ALL, gives: 'map', nulls: 'keeps' }],
   [
     'toset',
-    { passes: 'elements', order: 'ignores', keepsEmpty: true, gives: 'set', takes: 'any-collection', nulls: 'keeps' },
+    {
+      passes: 'elements',
+      omits: 'repeats',
+      order: 'ignores',
+      keepsEmpty: true,
+      gives: 'set',
+      takes: 'any-collection',
+      nulls: 'keeps',
+    },
   ],
   ['tostring', { passes: 'first', gives: 'string', takes: 'scalars', nulls: 'keeps' }],
   ['tonumber', { gives: 'number', takes: 'scalars', nulls: 'keeps' }],
@@ -95,7 +105,10 @@ const TABLE: [names: string, facts: FunctionFacts][] = [
 
   ['concat', { passes: 'all-elements', skips: 'empty', order: 'keeps', gives: 'list', takes: 'any-collection' }],
   ['list', { passes: 'arguments', gives: 'list' }],
-  ['distinct', { passes: 'elements', order: 'keeps', keepsEmpty: true, gives: 'list', takes: 'any-collection' }],
+  [
+    'distinct',
+    { passes: 'elements', omits: 'repeats', order: 'keeps', keepsEmpty: true, gives: 'list', takes: 'any-collection' },
+  ],
   [
     'compact',
     {
@@ -115,8 +128,8 @@ const TABLE: [names: string, facts: FunctionFacts][] = [
   ['chunklist', { passes: 'chunks', order: 'keeps', gives: 'list', givesElements: 'list' }],
   // Of lists it gives a list in their order. Only if an argument is a set does it give a set.
   ['setproduct', { passes: 'product', order: 'keeps', givesElements: 'list' }],
-  ['setunion', { passes: 'all-elements', skips: 'empty', order: 'ignores', gives: 'set' }],
-  ['setintersection setsubtract', { passes: 'elements', order: 'ignores', gives: 'set' }],
+  ['setunion', { passes: 'all-elements', omits: 'repeats', skips: 'empty', order: 'ignores', gives: 'set' }],
+  ['setintersection setsubtract', { passes: 'elements', omits: 'unmatched', order: 'ignores', gives: 'set' }],
   ['matchkeys', { passes: 'elements', order: 'pairs', gives: 'list' }],
   ['range', { gives: 'list' }],
   ['fileset', { gives: 'set', givesElements: 'string', takes: 'scalars' }],
@@ -167,4 +180,13 @@ const NO_FACTS: FunctionFacts = {};
 /** What is known of the function that a node calls. Of any other node, nothing is. */
 export function factsOf(node: AnyNode | undefined): FunctionFacts {
   return (node?.kind === 'call' && FACTS.get(node.name)) || NO_FACTS;
+}
+
+/** Whether it gives a list or a set that holds every element of its lists, and nothing else. */
+export function keepsElements(node: AnyNode): boolean {
+  const { passes, order, omits, skipsElements, gives } = factsOf(node);
+  const passesElements =
+    passes === 'first' || passes === 'elements' || passes === 'all-elements' || passes === 'flattened';
+  const dropsNone = (order === 'keeps' || order === 'ignores') && omits !== 'unmatched' && skipsElements !== 'blank';
+  return passesElements && dropsNone && (gives === 'list' || gives === 'set');
 }

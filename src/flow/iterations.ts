@@ -7,13 +7,13 @@ import { expressionOf } from '../tree/code.js';
 import { ExpressionNode } from '../tree/expression.js';
 import type { For } from '../tree/for.js';
 import type { Node } from '../tree/node.js';
-import type { TraversalStep } from '../tree/steps.js';
 import { bindingsAt } from '../analysis/scopes.js';
 import type { InstanceKey } from '../values/address.js';
 import { objectValue } from '../values/construct.js';
 import { isCollection } from '../values/contents.js';
 import { isPrimitiveType } from '../values/types.js';
 import type { Value } from '../values/value.js';
+import { Selection, type Step, syntaxOfStep } from './selection.js';
 
 /** The element that one iteration of a loop is for. */
 export interface Element {
@@ -39,17 +39,18 @@ export class Iteration {
 
   /** The value of existing or new code. The change's edits are not applied to it. */
   valueOf(code: Code): Value {
-    return this.instance.evaluate(code instanceof ExpressionNode ? code.syntax : expressionOf(code), this.bindings);
+    const isParsed = code instanceof ExpressionNode || code instanceof Selection;
+    return this.instance.evaluate(isParsed ? code.syntax : expressionOf(code), this.bindings);
   }
 
   /** What some steps pick from a value. */
-  follow(value: Value, steps: readonly TraversalStep[]): Value {
+  follow(value: Value, steps: readonly Step[]): Value {
     if (steps.length === 0) return value;
     const traversal: ast.Traversal = {
       ...OPERAND,
       kind: 'traversal',
       source: OPERAND,
-      steps: steps.map(({ span }) => span),
+      steps: steps.map(syntaxOfStep),
     };
     return this.instance.evaluate(traversal, new Map(this.bindings).set(OPERAND.name, value));
   }

@@ -1,6 +1,6 @@
 import type { Node } from '../tree/node.js';
 import { binderOf } from '../tree/expression.js';
-import { forEachReference } from '../model/references.js';
+import { forEachReference, rootOf } from '../model/references.js';
 import { isIdentifier } from '../syntax/quote.js';
 
 /** Names that Terraform gives a meaning, or that would read as if it did. */
@@ -36,4 +36,14 @@ export function freeName(wanted: string, taken: Pick<ReadonlySet<string>, 'has'>
   let name = stem;
   for (let n = 2; taken.has(name); n++) name = `${stem}${n}`;
   return name;
+}
+
+/** Every name that some code starts a reference with, or declares for a loop. */
+export function namesIn(node: Node): Set<string> {
+  const names = new Set<string>();
+  for (const { syntax } of [node, ...node.find('expression')]) {
+    if (syntax.kind === 'for') names.add(syntax.valueVariable.name).add(syntax.keyVariable?.name ?? '');
+    else names.add(rootOf(syntax) ?? '');
+  }
+  return names;
 }

@@ -32,3 +32,8 @@ export function testRunBlocks(module: Module): Block[] {
 export function optionsOf({ analysis }: Module): Module['analysis']['options'] {
   return analysis.options;
 }
+
+/** Whether more than one file declares an address, as an override file may. */
+export function isOverridden({ model }: Module, address: string): boolean {
+  return model.declarations(address).length > 1;
+}

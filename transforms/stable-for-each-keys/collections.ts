@@ -1,85 +1,64 @@
+// The collections at which a trace ends, since their keys or their length are known while planning.
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, freeName, textOf, type Value } from '#analysis';
-import { listCodeOf } from '../shared/traversals.js';
-import { isReference } from '../shared/expressions.js';
-import { clauseOverMap, comprehension, copy } from './code.js';
-import { identityIn } from './identity.js';
-import type { Clause, Entry, Keyed, Scope } from './keyed.js';
+import { freeName, isSetValue, type Selection, textOf } from '#analysis';
+import { clauseOverMap, comprehension, listByClause } from './clauses.js';
+import { itemKeyOf } from './item-keys.js';
+import { entriesOf, type Keyed, type KeyInLoop, type Scope, valuesIn } from './keyed.js';
 import { namesFor, nounFor } from './names.js';
-import { type Turn, valueIn } from './turns.js';
-import { isSetValue, pairsOf } from './values.js';
 
-/** Code that may be only the start of a traversal, and so has no node. */
-export interface CollectionCode {
-  readonly at: Expression;
-  readonly syntax: ast.Expression;
-  readonly code: Fragment;
-}
-
-export function whole(expression: Expression): CollectionCode {
-  return { at: expression, syntax: expression.syntax, code: copy(expression) };
+/** The key variable of a loop is the new key as it is. */
+export function keyVariable(variable: string): KeyInLoop {
+  return { variable, key: (name) => name };
 }
 
 export function isLiteralList({ unwrapped }: Expression): boolean {
   const literals = [...unwrapped.elements()].map(({ literal }) => literal);
   return (
-    unwrapped.syntax.kind === 'tuple' &&
+    unwrapped.kind === 'tuple' &&
     literals.every((literal) => typeof literal === 'string' || typeof literal === 'number') &&
     new Set(literals).size === literals.length
   );
 }
 
-export function entriesOf(collection: Value, keyOf: (key: Value, element: Value) => Value = (key) => key): Entry[] {
-  return pairsOf(collection).map(({ key, value }) => ({ key: keyOf(key, value), value, oldKey: key, traits: [value] }));
-}
-
-/** A map whose keys are known while planning. */
-export function stableMap({ at, syntax, code }: CollectionCode, { taken }: Scope): Keyed {
-  const clause = (names: ReadonlySet<string>): Clause => clauseOverMap(code, 'key', 'item', names);
+export function stableMap(map: Selection, { taken }: Scope): Keyed {
+  const code = map.toFragment();
   return {
     kind: 'map',
-    names: namesFor(at),
+    names: namesFor(map.node),
     noun: 'key',
-    isReference: isReference(at),
-    map: (prefix) => (prefix ? comprehension(clause(taken), prefix) : code),
-    entries: (turn) =>
-      entriesOf(valueIn(turn, syntax)).map((each) => ({ ...each, traits: [each.key], keepsKey: true })),
-    direct: { variable: 'key', key: (variable) => variable },
+    isReference: map.node.kind === 'reference',
+    map: (prefix) => (prefix ? comprehension(clauseOverMap(code, 'key', 'item', taken), prefix) : code),
+    entries: (iteration) =>
+      entriesOf(iteration.valueOf(map)).map((entry) => ({ ...entry, madeOf: [entry.key], keepsKey: true })),
+    inLoop: keyVariable('key'),
   };
 }
 
-/** A list or a set whose length is known while planning: keyed by its elements if they allow it, else by position. */
-export function plainList(list: CollectionCode, scope: Scope): Keyed {
-  const { at, syntax } = list;
-  const values = scope.turns.map((turn) => valueIn(turn, syntax));
+/** A list or a set, keyed by its items if they allow it, and else by position. `code` may give more lists with it. */
+export function plainList(list: Selection, scope: Scope, code: Selection | Fragment = list): Keyed {
+  const values = valuesIn(scope, code);
   const isSet = values.some(isSetValue);
-  const found = identityIn(listCodeOf(at, syntax), values, scope.isSet);
-  const identity = found?.repeats && !(scope.isSet && found.isElement) ? undefined : found;
-  const isOwnKey = identity?.isElement === true;
-  const dedupes = scope.isSet && isOwnKey && !isSet;
-  const noun = identity ? (identity.noun ?? nounFor(at)) : 'index';
-  if (!identity) scope.tracer.warnOfPositions(at);
-  const collection = dedupes ? hcl`toset(${list.code})` : list.code;
-  const clause = (taken: ReadonlySet<string>): Clause => {
-    if (!identity) return clauseOverMap(collection, 'i', 'id', taken);
-    const name = freeName(isOwnKey ? noun : 'item', taken);
-    const element = hcl.raw(name);
-    return { variables: [name], collection, key: identity.code(element), element };
-  };
-  const entries = (turn: Turn): Entry[] => {
-    const all = entriesOf(valueIn(turn, syntax), (position, element) => identity?.of(turn, element) ?? position);
-    const once = dedupes ? [...new Map(all.map((each) => [textOf(each.key) ?? each, each])).values()] : all;
-    return once.map((each) => ({ ...each, keepsKey: isOwnKey }));
-  };
+  const found = itemKeyOf(list, values, scope.isSet);
+  const key = found?.repeats && !(scope.isSet && found.noun === undefined) ? undefined : found;
+  const isOwnKey = key !== undefined && key.noun === undefined;
+  const dropsRepeats = scope.isSet && isOwnKey && !isSet;
+  const noun = key ? (key.noun ?? nounFor(list.node)) : 'index';
+  const collection = dropsRepeats ? hcl`toset(${code})` : code.toFragment();
+  if (!key) scope.tracer.warnOfPositions(list.node);
   return {
+    ...listByClause(scope, (taken) => {
+      if (!key) return clauseOverMap(collection, 'i', 'id', taken);
+      const name = freeName(isOwnKey ? noun : 'item', taken);
+      return { variables: [name], collection, key: key.code(hcl.raw(name)), element: hcl.raw(name) };
+    }),
     kind: isSet ? 'set' : 'list',
-    names: namesFor(at),
+    names: namesFor(list.node),
     noun,
-    map: (prefix) => comprehension(clause(scope.taken), prefix),
-    entries,
-    clause,
-    direct: identity
-      ? { variable: undefined, key: (_, element) => identity.code(element) }
-      : { variable: 'i', key: (variable) => variable },
+    entries: (iteration) => {
+      const all = entriesOf(iteration.valueOf(code), (position, item) => key?.valueFor(iteration, item) ?? position);
+      const once = dropsRepeats ? [...new Map(all.map((each) => [textOf(each.key) ?? each, each])).values()] : all;
+      return once.map((each) => ({ ...each, keepsKey: isOwnKey }));
+    },
+    inLoop: key ? { key: (_, item) => key.code(item) } : keyVariable('i'),
   };
 }

@@ -1,66 +1,54 @@
-import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { type ast, deepMarks, describeOrigins, isLate, stringValue, textOf, type Value } from '#analysis';
-import { edited, prefixed, swap } from './code.js';
-import { Fingerprints } from './distinct.js';
-import { type Entry, isSequence, type Keyed, type Scope, under } from './keyed.js';
-import { descend } from './named-values.js';
-import { unknownFilter, untraceable } from './refusals.js';
+import { type Conditional, type Expression, hcl } from 'tf-codemod';
+import { copyOf, Fingerprints, isEmptyCollection, type Iteration, stringValue, textOf, writtenPart } from '#analysis';
+import { prefixed } from './clauses.js';
+import { type Entry, isSequence, type Keyed, type MapCode, type Scope, under, valuesIn } from './keyed.js';
+import { type Combine, commonLookup } from './old-key-lookup.js';
+import { requireKnownCondition, untraceable } from './refusals.js';
 import { bySubscript } from './subscripts.js';
-import { type Turn, valueIn } from './turns.js';
-import { isEmpty } from './unfiltered.js';
-import { commonFromValue, oldKeyOf } from './ways-back.js';
 
 /** `c ? A : B`, with a map for the collection at `path` in each result. */
-export function conditional(node: Expression, scope: Scope, path: readonly string[] = []): Keyed {
-  const { condition, whenTrue, whenFalse } = node.syntax as ast.Conditional;
-  const late = scope.turns.map((turn) => valueIn(turn, condition)).find(isLate);
-  if (late) throw unknownFilter(node.child(condition), describeOrigins(deepMarks(late), 'resource', 'data'));
-  const results = [whenTrue, whenFalse].map((syntax, i) => {
-    const branch = node.child(syntax);
-    const isTaken = (verdict: Value): boolean => verdict.kind !== 'bool' || verdict.value === (i === 0);
-    const found = descend(branch, path);
+export function traceConditional(node: Conditional, path: readonly string[], scope: Scope): Keyed {
+  const { condition } = node;
+  requireKnownCondition(condition, valuesIn(scope, condition));
+  const branches = [node.whenTrue, node.whenFalse].map((branch) => {
+    const found = writtenPart(branch, path);
     const isNull = found.value.literal === null;
     const keyed =
-      isNull || isEmpty(found.value.syntax) ? undefined : scope.tracer.trace(found.value, scope, found.path);
-    return { branch, isTaken, keyed, none: isNull ? 'null' : '{}' };
+      isNull || isEmptyCollection(found.value) ? undefined : scope.tracer.trace(found.value, scope, found.path);
+    return { branch, keyed, otherwise: isNull ? 'null' : '{}' };
   });
-  const [ones = [], others = []] = results.map(({ branch, keyed }) =>
+  const [ones = [], others = []] = branches.map(({ branch, keyed }) =>
     keyed ? formsOf(keyed, path.length === 0 ? branch : undefined, scope) : [],
   );
-  const aligned = inStep(node, ones, others, scope);
-  const branches = results.map((result, i) => ({ ...result, keyed: aligned[i] }));
-  const traced = branches.flatMap(({ keyed }) => keyed ?? []);
+  const results = agreeingForms(node, ones, others, scope);
+  const traced = results.filter((keyed) => keyed !== undefined);
   const [first, second] = traced;
   if (!first) throw untraceable(node, 'both results are empty');
-  const code = (mapOf: (keyed: Keyed) => Fragment | undefined): Fragment =>
-    edited(
+  const choose: Combine = (mapOf, prefix) =>
+    copyOf(
       node,
-      branches.map(({ branch, keyed, none }) => swap(branch, (keyed && mapOf(keyed)) ?? none)),
+      branches.map(({ branch, otherwise }, i) => ({
+        node: branch,
+        code: results[i] ? mapOf(results[i])(prefix) : otherwise,
+      })),
     );
-  const ways = traced.map((keyed) => oldKeyOf(keyed, scope.taken));
   return {
-    kind: second && second.kind !== first.kind && first.kind === 'map' ? second.kind : first.kind,
+    kind: second && first.kind === 'map' ? second.kind : first.kind,
     names: first.names,
     noun: second && second.noun !== first.noun ? 'key' : first.noun,
     isComposite: first.isComposite,
     isRepair: traced.every(({ isRepair }) => isRepair),
-    map: (prefix) => code((keyed) => keyed.map(prefix)),
-    entries: (turn) => {
-      const verdict = valueIn(turn, condition);
-      const taken = branches.filter(({ isTaken, keyed }) => keyed && isTaken(verdict));
+    map: (prefix) => choose(({ map }) => map, prefix),
+    entries: (iteration) => {
+      const verdict = iteration.valueOf(condition);
+      const possible = verdict.kind === 'bool' ? [results[verdict.value ? 0 : 1]] : traced;
+      const entries = possible.flatMap((keyed) => keyed?.entries(iteration) ?? []);
       // Two results that may each be taken never meet in one map, and state has the keys of only one.
-      if (taken.length < 2) return taken[0]?.keyed?.entries(turn) ?? [];
-      return taken
-        .flatMap(({ keyed }) => keyed?.entries(turn) ?? [])
-        .map((entry) => ({ ...entry, key: verdict, traits: [{ ...verdict }] }));
+      return possible.length < 2
+        ? entries
+        : entries.map((entry) => ({ ...entry, key: verdict, madeOf: [{ ...verdict }] }));
     },
-    oldKey: {
-      fromValue: commonFromValue(ways),
-      isPortable: ways.every(({ isPortable }) => isPortable),
-      map: ways.every(({ map }) => map)
-        ? (prefix) => code((keyed) => oldKeyOf(keyed, scope.taken).map?.(prefix))
-        : undefined,
-    },
+    oldKey: commonLookup(traced, scope.taken, choose),
   };
 }
 
@@ -74,21 +62,21 @@ function formsOf(keyed: Keyed, branch: Expression | undefined, scope: Scope): Ke
 }
 
 /** An id that both results hold must have one key in both, or flipping the condition would replace its instance. */
-function inStep(at: Expression, ones: readonly Keyed[], others: readonly Keyed[], scope: Scope): (Keyed | undefined)[] {
+function agreeingForms(at: Expression, ones: Keyed[], others: Keyed[], scope: Scope): (Keyed | undefined)[] {
   if (ones.length === 0 || others.length === 0) return [ones[0], others[0]];
-  const turns = scope.turns.filter(({ instance }) => instance.deployment);
+  const deployed = scope.iterations.filter(({ instance }) => instance.deployment);
   for (const one of ones) {
-    const other = others.find((each) => turns.every((turn) => haveSameKeys(one, each, turn)));
+    const other = others.find((each) => deployed.every((iteration) => haveSameKeys(one, each, iteration)));
     if (other) return [one, other];
   }
   throw untraceable(at, 'an id that both results of the condition hold would have another key in each');
 }
 
-function haveSameKeys(one: Keyed, other: Keyed, turn: Turn): boolean {
+function haveSameKeys(one: Keyed, other: Keyed, iteration: Iteration): boolean {
   const prints = new Fingerprints();
   const idOf = (keyed: Keyed, entry: Entry): string => prints.of(isSequence(keyed) ? entry.value : entry.oldKey);
-  const keys = new Map(one.entries(turn).map((entry) => [idOf(one, entry), textOf(entry.key)]));
-  return other.entries(turn).every((entry) => {
+  const keys = new Map(one.entries(iteration).map((entry) => [idOf(one, entry), textOf(entry.key)]));
+  return other.entries(iteration).every((entry) => {
     const [ours, theirs] = [keys.get(idOf(other, entry)), textOf(entry.key)];
     return ours === undefined || theirs === undefined || ours === theirs;
   });
@@ -96,13 +84,17 @@ function haveSameKeys(one: Keyed, other: Keyed, turn: Turn): boolean {
 
 function withPrefix(keyed: Keyed, name: string): Keyed {
   const { fromValue, isPortable, map } = keyed.oldKey ?? {};
+  const named =
+    (code: MapCode): MapCode =>
+    (prefix) =>
+      code(prefixed(prefix, hcl`${name}`));
   return {
     kind: keyed.kind === 'map' ? 'id-map' : keyed.kind,
     names: keyed.names,
     noun: 'key',
     isComposite: true,
-    map: (prefix) => keyed.map(prefixed(prefix, hcl`${name}`)),
-    entries: (turn) => keyed.entries(turn).map((entry) => under(stringValue(name), entry)),
-    oldKey: { fromValue, isPortable, map: map && ((prefix) => map(prefixed(prefix, hcl`${name}`))) },
+    map: named(keyed.map),
+    entries: (iteration) => keyed.entries(iteration).map((entry) => under(stringValue(name), entry)),
+    oldKey: { fromValue, isPortable, map: map && named(map) },
   };
 }

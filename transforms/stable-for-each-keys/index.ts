@@ -7,16 +7,14 @@ import {
   type Fragment,
   hcl,
 } from 'tf-codemod';
-import { EXPRESSION_SYNTAX, expressionOf, forEachOf, isLate, whereIs } from '#analysis';
-import { isSameCode, resourcesNamedBy } from './code.js';
-import { requireUsableKeys } from './distinct.js';
-import { familyOf } from './family.js';
+import { EXPRESSION_SYNTAX, forEachOf, isLate, isSameCode, Iteration, resourcesNamedBy, whereIs } from '#analysis';
+import { requireUsableKeys } from './key-checks.js';
+import { keyGroupOf } from './key-group.js';
 import { moveInstances } from './moves.js';
 import { Readers } from './readers.js';
-import { Refused, refused, untraceable } from './refusals.js';
+import { Refused, refused, requireEditable, untraceable } from './refusals.js';
 import { sitesIn } from './sites.js';
 import { Tracer } from './tracer.js';
-import { turnOf } from './turns.js';
 
 export const stableForEachKeys = defineTransform({
   name: 'stable-for-each-keys',
@@ -39,8 +37,8 @@ export const stableForEachKeys = defineTransform({
 function replaceForEach(forEach: Expression, map: Fragment, change: Change): void {
   const block = forEach.top as Block;
   const { module } = block;
-  const named = block.keyword === 'data' ? resourcesNamedBy(block.syntax, module) : undefined;
-  if (!named || resourcesNamedBy(expressionOf(map), module).every((address) => named.includes(address)))
+  const named = block.keyword === 'data' ? resourcesNamedBy(block, module) : undefined;
+  if (!named || resourcesNamedBy(map, module).every((address) => named.includes(address)))
     return forEach.replaceWith(map);
   const name = hcl.raw(change.freshName('local', [block.name, 'instances'], module));
   block.insertBefore(hcl.body`locals {
@@ -50,13 +48,13 @@ function replaceForEach(forEach: Expression, map: Fragment, change: Change): voi
 }
 
 function rekey(site: Block, change: Change, context: Context<object>): void {
-  const family = familyOf(site);
-  const forEach = forEachOf(family.lead) as Expression;
-  const twins = family.twins.map((twin) => forEachOf(twin) as Expression);
-  const tracer = new Tracer(change, new Set(twins));
-  for (const member of family.members) change.cover(member);
-  for (const member of family.members) {
-    tracer.requireEditable(member);
+  const group = keyGroupOf(site);
+  const forEach = forEachOf(group.origin) as Expression;
+  const copies = group.copies.map((copy) => forEachOf(copy) as Expression);
+  const tracer = new Tracer(change, new Set(copies));
+  for (const member of group.members) change.cover(member);
+  for (const member of group.members) {
+    requireEditable(member);
     if (context.isAllowed(member)) continue;
     throw refused(
       'shares-keys',
@@ -69,17 +67,17 @@ function rekey(site: Block, change: Change, context: Context<object>): void {
   const keyed = tracer.traceNamed(forEach, [], { isCopy: false, flattens: false, isSet: false });
   if (keyed.kind === 'list')
     throw untraceable(forEach, 'the for_each is a list, which Terraform rejects; wrap it in toset()');
-  const turns = site.module.instances.map(turnOf);
-  for (const turn of turns) requireUsableKeys(forEach, keyed.entries(turn), whereIs(turn.instance));
+  const iterations = site.module.instances.map((instance) => new Iteration(instance));
+  for (const each of iterations) requireUsableKeys(forEach, keyed.entries(each), whereIs(each.instance));
   const map = keyed.map();
-  if (!isSameCode(map, forEach)) for (const each of [forEach, ...twins]) replaceForEach(each, map, change);
-  for (const member of [family.lead, ...family.twins]) tracer.lostDependencies.restore(member);
+  if (!isSameCode(map, forEach)) for (const each of [forEach, ...copies]) replaceForEach(each, map, change);
+  for (const member of [group.origin, ...group.copies]) tracer.lostDependencies.restore(member);
   for (const warning of tracer.warnings) change.warn(warning);
 
-  const hadIds = turns.some((turn) => keyed.entries(turn).some(({ oldKey }) => isLate(oldKey)));
+  const hadIds = iterations.flatMap(keyed.entries).some(({ oldKey }) => isLate(oldKey));
   if (keyed.kind === 'map' || (keyed.isRepair && !hadIds)) return;
-  new Readers(family, keyed, change).rewrite();
+  new Readers(group, keyed, change).rewrite();
   // Code that Terraform rejects was never applied.
   if (keyed.isRepair) return;
-  for (const member of family.members) if (member.keyword !== 'data') moveInstances(member, keyed, change);
+  for (const member of group.members) if (member.keyword !== 'data') moveInstances(member, keyed, change);
 }

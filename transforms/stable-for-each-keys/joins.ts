@@ -1,112 +1,145 @@
-import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { isLate, stringValue, tupleValue } from '#analysis';
-import { clauseOver, comprehension, fitsOneLine, head, prefixed } from './code.js';
-import { type Clause, isSequence, type Keyed, type Scope, under } from './keyed.js';
+// Several collections in one: the elements of a list, the arguments of `concat` or `merge`, and `setproduct`.
+import { type Call, type Expression, type Fragment, hcl } from 'tf-codemod';
+import {
+  copyOf,
+  fitsOneLine,
+  isEmptyCollection,
+  isLate,
+  isListValue,
+  Selection,
+  stringValue,
+  tupleValue,
+} from '#analysis';
+import { clauseOver, comprehension, mergedOver, prefixed } from './clauses.js';
+import { isLiteralList, plainList } from './collections.js';
+import { type Clause, isSequence, type Keyed, type Scope, under, valuesIn } from './keyed.js';
+import { writtenList } from './literals.js';
 import { distinctNames, namesFor } from './names.js';
-import { joinKeys } from './values.js';
-import { commonFromValue, oldKeyOf } from './ways-back.js';
+import { type Combine, commonLookup } from './old-key-lookup.js';
 
 /** One of several collections that are joined. */
-export interface Part {
+interface Part {
   readonly keyed: Keyed;
   /** Ids that are written out have their producers' names as keys already. */
   readonly isWritten: boolean;
 }
 
+export function isListLike({ unwrapped }: Expression, scope: Scope): boolean {
+  return unwrapped.kind === 'tuple' || valuesIn(scope, unwrapped).some(isListValue);
+}
+
+/** A list that is written out. Under `flatten()`, some of its elements may be lists. */
+export function traceTuple(list: Expression, scope: Scope): Keyed {
+  const elements = [...list.elements()];
+  const known = knownAmong(elements, scope);
+  const lists = new Set(elements.filter((each) => known.includes(each) || (scope.flattens && isListLike(each, scope))));
+  if (lists.size === 0) return writtenList(list, elements);
+  const singles = elements.filter((element) => !lists.has(element));
+  const rest = singles.length > 0 ? [{ keyed: writtenList(list, singles), isWritten: true }] : [];
+  return joined(list, [...traceParts([...lists], scope), ...rest], scope);
+}
+
+/** The arguments of a call, or the elements of a list, where each is a collection. */
+export function joinedArguments(at: Expression, scope: Scope): Keyed {
+  return joined(at, traceParts([...at.elements()], scope), scope);
+}
+
+/** The parts of a set that are known while planning, if two of them may come to hold the same value. */
+function knownAmong(parts: readonly Expression[], scope: Scope): Expression[] {
+  const known = scope.isSet ? parts.filter((part) => !valuesIn(scope, part).some(isLate)) : [];
+  return known.length > 1 && known.some(({ literal }) => literal === undefined) ? known : [];
+}
+
+/** The known parts of a set count as one, so that a value which two of them hold gets one key. */
+function traceParts(all: readonly Expression[], scope: Scope): Part[] {
+  const parts = all.filter((part) => !isEmptyCollection(part));
+  const known = knownAmong(parts, scope);
+  return parts.flatMap((part): Part | Part[] => {
+    if (!known.includes(part))
+      return { keyed: scope.tracer.trace(part, scope), isWritten: part.unwrapped.kind === 'tuple' && !scope.flattens };
+    if (part !== known[0]) return [];
+    const code = hcl`flatten([${known.map((each) => copyOf(each))}])`;
+    return { keyed: plainList(new Selection(part), scope, code), isWritten: false };
+  });
+}
+
 /** Several producers in one map, where each key starts with the name of its producer. */
-export function joined(at: Expression, parts: readonly Part[], scope: Scope): Keyed {
-  const [first] = parts;
-  if (first && parts.length === 1) return { ...first.keyed, direct: undefined, converted: undefined };
-  const named = parts.filter(({ isWritten }) => !isWritten);
-  const names = new Map(
-    distinctNames(
-      at,
-      named.map(({ keyed }) => keyed.names),
-    ).map((name, i) => [named[i], name]),
+function joined(at: Expression, parts: readonly Part[], scope: Scope): Keyed {
+  const all = parts.map(({ keyed }) => keyed);
+  if (all[0] && all.length === 1) return { ...all[0], inLoop: undefined, converted: undefined };
+  const named = parts.flatMap(({ keyed, isWritten }) => (isWritten ? [] : keyed));
+  const names = distinctNames(
+    at,
+    named.map((keyed) => keyed.names),
   );
-  const merged = (
-    mapOf: (keyed: Keyed, prefix: Fragment | undefined) => Fragment | undefined,
-    prefix?: Fragment,
-  ): Fragment => {
-    const maps = parts.map((part) => {
-      const name = names.get(part);
-      return mapOf(part.keyed, name === undefined ? prefix : prefixed(prefix, hcl`${name}`)) as Fragment;
-    });
+  const nameOf = new Map(named.map((keyed, i) => [keyed, names[i]]));
+  const prefixOf = (part: Keyed, outer?: Fragment): Fragment | undefined =>
+    nameOf.has(part) ? prefixed(outer, hcl`${nameOf.get(part)}`) : outer;
+  const merge: Combine = (mapOf, prefix) => {
+    const maps = all.map((part) => mapOf(part)(prefixOf(part, prefix)));
     if (fitsOneLine(maps)) return hcl`merge(${maps})`;
     return hcl.body`merge(
         ${maps.map((map) => hcl`${map},`)}
       )`;
   };
-  const ways = parts.map(({ keyed }) => oldKeyOf(keyed, scope.taken));
   return {
-    kind: parts.every(({ keyed }) => isSequence(keyed)) ? 'list' : 'id-map',
-    names: [...namesFor(at), parts.map(({ keyed }) => keyed.names[0]).join('_')],
+    kind: all.every(isSequence) ? 'list' : 'id-map',
+    names: [...namesFor(at), all.map((part) => part.names[0]).join('_')],
     noun: 'key',
     isComposite: true,
-    isRepair: parts.some(({ keyed }) => keyed.isRepair),
-    map: (prefix) => merged((keyed, each) => keyed.map(each), prefix),
-    entries: (turn) =>
-      parts.flatMap((part) => {
-        const name = names.get(part);
-        return part.keyed.entries(turn).map((entry) => (name === undefined ? entry : under(stringValue(name), entry)));
+    isRepair: all.some(({ isRepair }) => isRepair),
+    map: (prefix) => merge(({ map }) => map, prefix),
+    entries: (iteration) =>
+      all.flatMap((part) => {
+        const name = nameOf.get(part);
+        return part.entries(iteration).map((entry) => (name === undefined ? entry : under(stringValue(name), entry)));
       }),
-    oldKey: {
-      fromValue: commonFromValue(ways),
-      isPortable: ways.every(({ isPortable }) => isPortable),
-      map: ways.every(({ map }) => map)
-        ? (prefix) => merged((keyed, each) => oldKeyOf(keyed, scope.taken).map?.(each), prefix)
-        : undefined,
-    },
+    oldKey: commonLookup(all, scope.taken, merge),
     keyOf: (element) => {
-      for (const part of parts) {
-        const [key, name] = [part.keyed.keyOf?.(element), names.get(part)];
-        if (key) return prefixed(name === undefined ? undefined : hcl`${name}`, key);
+      for (const part of all) {
+        const key = part.keyOf?.(element);
+        if (key) return prefixed(prefixOf(part), key);
       }
       return undefined;
     },
   };
 }
 
-/** `merge([for ... : MAP]...)`, with the map that each turn gives. */
-export function mergedOver(clause: Clause, map: Fragment): Fragment {
-  return hcl.body`merge([
-      ${head(clause)} : ${map}
-    ]...)`;
-}
-
 /** `setproduct(A, B)`: a key for each combination. */
-export function product(at: Expression, factors: readonly Keyed[], scope: Scope): Keyed {
+export function product(call: Call, scope: Scope): Keyed {
+  const inner = { ...scope, flattens: false, isSet: false };
+  const factors = call.args.map((list) =>
+    isLiteralList(list) ? plainList(new Selection(list), inner) : scope.tracer.trace(list, inner),
+  );
   const map = (prefix: Fragment | undefined): Fragment => {
-    const clauses: Clause[] = [];
     const taken = new Set(scope.taken);
-    for (const factor of factors) {
-      const isIds = scope.turns.some((turn) => factor.entries(turn).some(({ value }) => isLate(value)));
-      const clause = clauseOver(factor, isIds ? 'id' : 'item', taken);
+    const clauses = factors.map((factor) => {
+      const holdsIds = scope.iterations.flatMap(factor.entries).some(({ value }) => isLate(value));
+      const clause = clauseOver(factor, holdsIds ? 'id' : 'item', taken);
       for (const name of clause.variables) taken.add(name);
-      clauses.push(clause);
-    }
-    const last = clauses.at(-1) as Clause;
+      return clause;
+    });
     const outer = clauses.slice(0, -1);
     const start = outer.reduce<Fragment | undefined>((before, { key }) => prefixed(before, key), prefix);
-    const innermost = comprehension(last, start, hcl`[${clauses.map(({ element }) => element)}]`);
-    return outer.reduceRight((inner, clause) => mergedOver(clause, inner), innermost);
+    const innermost = comprehension(clauses.at(-1) as Clause, start, hcl`[${clauses.map(({ element }) => element)}]`);
+    return outer.reduceRight((code, clause) => mergedOver(clause, code), innermost);
   };
   return {
     kind: 'list',
-    names: namesFor(at),
+    names: namesFor(call),
     noun: 'key',
     isComposite: true,
     map,
-    entries: (turn) => {
-      const [first = [], ...rest] = factors.map((factor) => factor.entries(turn));
+    entries: (iteration) => {
+      const [first = [], ...rest] = factors.map((factor) => factor.entries(iteration));
       const rows = rest.reduce(
         (some, entries) => some.flatMap((row) => entries.map((entry) => [...row, entry])),
         first.map((entry) => [entry]),
       );
       return rows.map((row) => {
         const value = tupleValue(row.map((entry) => entry.value));
-        const key = row.map((entry) => entry.key).reduce(joinKeys);
-        return { key, value, oldKey: value, traits: row.flatMap(({ traits }) => traits) };
+        const { key } = row.reduce((before, entry) => under(before.key, entry));
+        return { key, value, oldKey: value, madeOf: row.flatMap(({ madeOf }) => madeOf) };
       });
     },
   };

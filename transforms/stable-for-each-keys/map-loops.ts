@@ -1,101 +1,94 @@
+// `{ for x in C : KEY => VALUE }`, where the key holds an id.
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import {
-  type ast,
-  commentsIn,
-  type Edit,
-  isInside,
+  copyOf,
+  freeName,
+  holdsComments,
+  isBareName,
   isLate,
+  isSameCode,
   joinMarks,
   mentions,
-  rootOf,
+  Selection,
+  stepsIn,
+  type Substitute,
   traversalsIn,
   type Value,
+  withSteps,
 } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { stepsOf } from '../shared/traversals.js';
-import { copy, edited, isSameCode, prefixed, swap, upTo, withSteps } from './code.js';
-import { isSequence, type Keyed, type OldKey } from './keyed.js';
-import { type Loop, type Pass, traitsIn } from './loops.js';
+import { prefixed } from './clauses.js';
+import { type Derive, isSequence, type Keyed, type OldKeyLookup, valuesIn } from './keyed.js';
+import type { Loop, LoopEntry } from './loops.js';
 import { keysCollide } from './refusals.js';
-import { bind, STAND_IN, valueIn } from './turns.js';
 
 /** The values that a template or `format()` joins as they are; for any other key, the key. */
 function operandsOf(key: Expression): Expression[] {
-  const { syntax } = key;
-  if (syntax.kind === 'template' && syntax.parts.every(({ kind }) => kind === 'text' || kind === 'interpolation'))
-    return syntax.parts.flatMap((part) => (part.kind === 'interpolation' ? [key.child(part.expression)] : []));
-  const [spec, ...args] = key.elements();
-  const isPlain = syntax.kind === 'call' && syntax.name === 'format' && !syntax.expands;
-  return isPlain && typeof spec?.literal === 'string' && !/%(?![sv])/.test(spec.literal) ? args : [key];
+  if (key.kind === 'template' && key.parts.every(({ kind }) => kind !== 'directive'))
+    return key.parts.flatMap((part) => (part.kind === 'interpolation' ? part.expression : []));
+  const [spec, ...args] = key.kind === 'call' && key.name === 'format' && !key.expands ? key.args : [];
+  return typeof spec?.literal === 'string' && !/%(?![sv])/.test(spec.literal) ? args : [key];
 }
 
-function withStandIn(key: ast.Expression, operand: ast.Expression): ast.Expression {
-  if (key.kind === 'call') return { ...key, args: key.args.map((arg) => (arg === operand ? STAND_IN : arg)) };
-  if (key.kind !== 'template') return STAND_IN;
-  const parts = key.parts.map((part) =>
-    part.kind === 'interpolation' && part.expression === operand ? { ...part, expression: STAND_IN } : part,
-  );
-  return { ...key, parts };
-}
-
-/** `{ for x in C : KEY => VALUE }`, with the producer's identity in the place that the id has in the key. */
-export function mapLoop(loop: Loop): Keyed {
-  const { node, syntax, source, body } = loop;
-  const written = node.child(syntax.key as ast.Expression);
-  const key = written.unwrapped;
-  const isId = (part: Expression): boolean => loop.inner.turns.some((turn) => isLate(valueIn(turn, part.syntax)));
+/** The producer's identity takes the place that the id has in the key. */
+export function mapLoop(loop: Loop, written: Expression): Keyed {
+  const { node, source } = loop;
+  const [key, body] = [written.unwrapped, node.value];
   const operands = operandsOf(key);
-  const [id, ...moreIds] = operands.filter(isId);
-  if (id && syntax.groups)
+  const [id, ...moreIds] = operands.filter((operand) => valuesIn(loop.inner, operand).some(isLate));
+  if (id && node.groups)
     throw keysCollide(node, 'the loop groups its values by id, so several producers may share a key');
   // Where other parts of the key vary too, the producer's identity already says all that they say.
   const keepsPattern =
     id !== undefined &&
     id !== key &&
     moreIds.length === 0 &&
-    operands.every((each) => each === id || !mentions(each, loop.variables));
-  const oldCode = (): Fragment => edited(written, loop.editsIn(written));
-  const newCode = (): Fragment => {
-    if (!id) return oldCode();
-    return keepsPattern ? edited(key, [swap(id, loop.key)]) : loop.key;
+    operands.every((each) => each === id || !mentions(each, [node.keyName, node.valueName]));
+  const isReplaced = id !== undefined && !keepsPattern;
+  const pattern = (identity: Fragment): Fragment => copyOf(key, [{ node: id ?? key, code: identity }]);
+  const oldCode = (): Fragment => copyOf(written, loop.oldKeysIn(written));
+  const newCode = (prefix?: Fragment): Fragment =>
+    prefixed(prefix, keepsPattern ? pattern(loop.key) : isReplaced ? loop.key : oldCode());
+  const name = freeName('id', loop.inner.taken);
+  const evaluated = pattern(hcl.raw(name));
+  const newKey = ({ iteration, entry }: LoopEntry): Value => {
+    if (!keepsPattern) return isReplaced ? entry.key : iteration.valueOf(key);
+    const value = iteration.with({ [name]: entry.key }).valueOf(evaluated);
+    // It rests on the producer's identity alone, since state vouches for the rest of the old key.
+    const marks = joinMarks(entry.key.marks, { sensitive: value.marks.sensitive });
+    return value.kind === 'unknown' ? value : { ...value, marks };
   };
-  const pattern = id && withStandIn(key.syntax, id.syntax);
-  const newValue = ({ turn, entry }: Pass): Value => {
-    if (!pattern) return valueIn(turn, key.syntax);
-    return keepsPattern ? restingOn(valueIn(bind(turn, [STAND_IN.name, entry.key]), pattern), entry.key) : entry.key;
-  };
-  const code = (prefix: Fragment | undefined, result: readonly Edit[]): Fragment =>
-    loop.code([swap(written, prefixed(prefix, newCode())), ...result]);
+  const code = (prefix: Fragment | undefined, result: readonly Substitute[]): Fragment =>
+    loop.code([{ node: written, code: newCode(prefix) }, ...result]);
+  // The loop would only copy the map of its collection.
   const isSource =
-    id !== undefined &&
-    !keepsPattern &&
-    !syntax.condition &&
-    body.source === syntax.valueVariable.name &&
-    (!source.direct || source.kind === 'map') &&
+    isReplaced &&
+    !node.condition &&
+    isBareName(body, node.valueName) &&
+    (!source.inLoop || source.kind === 'map') &&
     (source.isReference === true || source.isComposite === true);
-  const isElement = isSequence(source) && id?.source === syntax.valueVariable.name && (keepsPattern || id === key);
+  const isElement = isSequence(source) && isBareName(id, node.valueName) && (keepsPattern || id === key);
   return {
     kind: id ? 'id-map' : 'map',
     names: source.names,
-    noun: id && !keepsPattern ? source.noun : 'key',
+    noun: isReplaced ? source.noun : 'key',
     isComposite: source.isComposite,
     isReference: isSource && source.isReference,
-    map: (prefix) => (isSource ? source.map(prefix) : code(prefix, loop.editsIn(body))),
+    map: (prefix) => (isSource ? source.map(prefix) : code(prefix, loop.oldKeysIn(body))),
     entries: (outer) =>
-      loop.passes(outer).map((pass) => ({
-        key: newValue(pass),
-        value: valueIn(pass.turn, body.syntax),
-        oldKey: valueIn(pass.turn, key.syntax),
-        traits: traitsIn(key, pass, loop),
-        keepsKey: !id || (isElement && pass.entry.keepsKey),
+      loop.entries(outer).map((each) => ({
+        key: newKey(each),
+        value: each.iteration.valueOf(body),
+        oldKey: each.iteration.valueOf(key),
+        madeOf: loop.partsOf(key, each),
+        keepsKey: !id || (isElement && each.entry.keepsKey),
       })),
     oldKey: {
       ...fromValue(loop, key),
-      fromKey: id && !keepsPattern && !source.converted ? fromKey(loop, key) : undefined,
+      fromKey: isReplaced && !source.converted ? fromKey(loop, key) : undefined,
       map: (prefix) =>
-        commentsIn(node.file.model.source, syntax.start, syntax.end).length > 0
-          ? loop.another(prefixed(prefix, newCode()), oldCode())
-          : code(prefix, [swap(body, oldCode())]),
+        holdsComments(node)
+          ? loop.another(newCode(prefix), oldCode())
+          : code(prefix, [{ node: body, code: oldCode() }]),
     },
   };
 }
@@ -103,90 +96,76 @@ export function mapLoop(loop: Loop): Keyed {
 /** The outermost parts of a key that have a meaning only inside the loops and the block around it. */
 function boundParts(key: Expression): Expression[] {
   const isBound = (part: Expression): boolean =>
-    isReference(part) ? /^(each|count)\b/.test(part.address) : (part.rawBinder?.start ?? 0) < key.syntax.start;
+    part.kind === 'reference'
+      ? /^(each|count)\b/.test(part.address)
+      : !(part.kind === 'name' && part.binder && key.contains(part.binder));
   const parts = traversalsIn(key).filter((part) => traversalsIn(part).some(isBound));
-  return parts.filter((part) => !parts.some((outer) => outer !== part && isInside(part, outer)));
+  return parts.filter((part) => !parts.some((outer) => outer !== part && outer.contains(part)));
 }
 
-type Way = (start: Fragment) => Fragment;
-
-/** The key with each of its bound parts reached from something else; undefined if one cannot be. */
-function rebuilt(key: Expression, wayTo: (part: Expression) => Way | undefined): Way | undefined {
-  const ways = boundParts(key).map((part) => ({ part, way: wayTo(part) }));
-  if (ways.some(({ way }) => !way)) return undefined;
-  return (start) =>
-    edited(
+/** The key with each of its bound parts derived from something else; undefined if one cannot be. */
+function rebuilt(key: Expression, derivationOf: (part: Expression) => Derive | undefined): Derive | undefined {
+  const parts = boundParts(key).map((node) => ({ node, derive: derivationOf(node) }));
+  if (parts.some(({ derive }) => !derive)) return undefined;
+  return (from) =>
+    copyOf(
       key,
-      ways.map(({ part, way }) => swap(part, (way as Way)(start))),
+      parts.map(({ node, derive }) => ({ node, code: (derive as Derive)(from) })),
     );
 }
 
-function fromValue(loop: Loop, key: Expression): OldKey {
-  const { source, syntax } = loop;
-  const value = loop.body.unwrapped;
-  const holders: [Expression, Way][] = [[value, (start) => start]];
-  for (const property of value.properties()) {
-    if (property.syntax.kind === 'property' && property.syntax.key.kind === 'bare-key')
-      holders.push([property.value.unwrapped, (start) => hcl`${start}.${hcl.raw(property.name)}`]);
-  }
-  const holderOf = (code: Fragment): Way | undefined => holders.find(([held]) => isSameCode(held, code))?.[1];
-  const exact = holderOf(copy(key));
+/** Whether the steps of an expression, from one position on, pick the same wherever they are written. */
+function areFixed(node: Expression, first: number): boolean {
+  return stepsIn(node)
+    .slice(first)
+    .every((step) => step.kind === 'attribute' || (step.kind === 'index' && step.literal !== undefined));
+}
+
+/** The old key is found in the value if that, or a property of it, holds each part of the key. */
+function fromValue({ source, node }: Loop, key: Expression): OldKeyLookup {
+  const value = node.value.unwrapped;
+  const properties = [...value.properties()].filter((property) => !property.key);
+  const inValue = (code: Selection | string): Derive | undefined => {
+    if (isSameCode(value, code)) return (from) => from;
+    const property = properties.find((each) => isSameCode(each.value.unwrapped, code));
+    return property && ((from) => withSteps(from, [property.name]));
+  };
+  const exact = inValue(new Selection(key));
   if (exact) return { fromValue: exact, isPortable: true };
 
   let isPortable = key.find('reference').length === 0;
-  const way = rebuilt(key, (part) => {
-    const steps = stepsOf(part);
-    for (let used = steps.length; used >= 0; used--) {
-      const holder = holderOf(upTo(part, steps[used]));
-      if (holder && steps.slice(used).every((step) => step.kind === 'attribute-step' || isLiteralIndex(step)))
-        return (start) => withSteps(holder(start), part, steps.slice(used));
+  const derive = rebuilt(key, (part) => {
+    const steps = stepsIn(part);
+    for (let kept = steps.length; kept >= 0 && areFixed(part, kept); kept--) {
+      const start = inValue(new Selection(part, kept));
+      if (start) return (from) => withSteps(start(from), steps.slice(kept));
     }
-    const element = holderOf(hcl.raw(syntax.valueVariable.name));
-    const oldKey = source.kind === 'set' ? (start: Fragment): Fragment => start : source.oldKey?.fromValue;
-    if (part.source !== syntax.keyVariable?.name || !element || !oldKey) return undefined;
-    isPortable &&= source.kind === 'set' || source.oldKey?.isPortable === true;
-    return (start) => oldKey(element(start));
+    const element = inValue(node.valueName);
+    if (!isBareName(part, node.keyName) || !element) return undefined;
+    if (source.kind === 'set') return element;
+    const oldKey = source.oldKey?.fromValue;
+    isPortable &&= source.oldKey?.isPortable === true;
+    return oldKey && ((from) => oldKey(element(from)));
   });
-  return { fromValue: way, isPortable };
-}
-
-function isLiteralIndex(step: ast.Step): boolean {
-  if (step.kind !== 'index-step') return false;
-  return (
-    step.key.kind === 'number' || (step.key.kind === 'template' && step.key.parts.every(({ kind }) => kind === 'text'))
-  );
+  return { fromValue: derive, isPortable };
 }
 
 /** Where the new key is that of a named map, the element can be looked up there. */
-function fromKey({ source, syntax, node }: Loop, key: Expression): Way | undefined {
-  const canLookUp = source.isReference && boundParts(node.child(syntax.collection)).length === 0;
-  const { keyVariable, valueVariable } = syntax;
-  const ownKey = source.kind === 'map' ? (start: Fragment): Fragment => start : source.oldKey?.fromKey;
+function fromKey({ source, node }: Loop, key: Expression): Derive | undefined {
+  const canLookUp = source.isReference && boundParts(node.collection).length === 0;
+  const ownKey = source.kind === 'map' ? (from: Fragment): Fragment => from : source.oldKey?.fromKey;
   return rebuilt(key, (part) => {
-    const steps = stepsOf(part);
-    const bound = traversalsIn(part).filter(({ rawBinder: binder }) => binder);
-    if (
-      ownKey &&
-      bound.length > 0 &&
-      bound.every((each) => each.rawBinder === syntax && each.source === keyVariable?.name)
-    )
-      return (start) =>
-        edited(
+    const names = traversalsIn(part).filter((each) => each.kind === 'name');
+    if (ownKey && names.length > 0 && names.every((each) => each.binder === node && isBareName(each, node.keyName)))
+      return (from) =>
+        copyOf(
           part,
-          bound.map((each) => swap(each, ownKey(start))),
+          names.map((each) => ({ node: each, code: ownKey(from) })),
         );
-    if (!canLookUp) return undefined;
-    if (part.rawBinder !== syntax || !steps.every((step) => step.kind === 'attribute-step' || isLiteralIndex(step)))
-      return undefined;
-    const element: Way = (start) => withSteps(hcl`${source.map()}[${start}]`, part, steps);
-    if (rootOf(part.syntax) === valueVariable.name || source.kind === 'set') return element;
-    const { fromValue: oldKey } = source.oldKey ?? {};
-    return oldKey && ((start) => oldKey(element(start)));
+    if (!canLookUp || part.kind !== 'name' || part.binder !== node || !areFixed(part, 0)) return undefined;
+    const element: Derive = (from) => withSteps(hcl`${source.map()}[${from}]`, part.steps);
+    if (part.root === node.valueName || source.kind === 'set') return element;
+    const oldKey = source.oldKey?.fromValue;
+    return oldKey && ((from) => oldKey(element(from)));
   });
-}
-
-/** A new key rests on the producer's identity alone, since state vouches for the rest of the old one. */
-function restingOn(key: Value, identity: Value): Value {
-  if (key.kind === 'unknown') return key;
-  return { ...key, marks: joinMarks(identity.marks, { sensitive: key.marks.sensitive }) };
 }

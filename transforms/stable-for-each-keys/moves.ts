@@ -3,6 +3,7 @@ import {
   gateOf,
   type InstanceMoves,
   isLate,
+  Iteration,
   joinAddress,
   keySuffix,
   type Marks,
@@ -17,10 +18,9 @@ import {
   unseenCallers,
   whereIs,
 } from '#analysis';
-import { sharedIds } from './distinct.js';
 import { type Entry, type Keyed, oldKeyIn } from './keyed.js';
+import { sharedIds } from './refusals.js';
 import { isKeyedByIds } from './sites.js';
-import { turnOf } from './turns.js';
 
 const NO_MOVES: InstanceMoves = { moves: [], evidence: UNMARKED };
 
@@ -50,7 +50,7 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
   };
 
   const fromState = (instance: ModuleInstance, keys: readonly unknown[]): InstanceMoves | Refusal => {
-    const entries = keyed.entries(turnOf(instance));
+    const entries = keyed.entries(new Iteration(instance));
     const byOldKey = new Map<unknown, Entry>();
     for (const entry of entries) {
       const old = textOf(oldKeyIn(keyed, entry));
@@ -85,7 +85,7 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
       const keys = deployment.state.keys(joinAddress(deployed.address, address));
       return module.analysis.options.undeployed ? NO_MOVES : fromState(deployed, keys);
     }
-    const entries = keyed.entries(turnOf(instance));
+    const entries = keyed.entries(new Iteration(instance));
     const isIdKeyed = isKeyedByIds(block, instance) || entries.some((entry) => isLate(oldKeyIn(keyed, entry)));
     if (!isIdKeyed) return movesFor(instance, entries);
     return {

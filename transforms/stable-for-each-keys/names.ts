@@ -1,40 +1,35 @@
+// Names for the new keys, loop variables and declarations.
 import type { Block, Expression, Node, Reference } from 'tf-codemod';
-import { type ast, singular } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { stepsOf } from '../shared/traversals.js';
+import { singular, stepsIn } from '#analysis';
 import type { Keyed } from './keyed.js';
 import { keysCollide } from './refusals.js';
 
-/** The last name in a reference, or in the first one inside an expression. */
-function lastNameIn(expression: Expression): string | undefined {
-  const reference = stepsOf(expression).length > 0 ? expression : expression.find('reference').first();
-  const step = reference && stepsOf(reference).findLast((each) => each.kind === 'attribute-step');
-  return step?.name;
-}
-
 /** `availability_zones` to `zone`. */
-export function nounFor(expression: Expression): string {
-  return singular(lastNameIn(expression)?.split(/[_-]/).at(-1) ?? '') ?? 'key';
+export function nounFor(list: Expression): string {
+  const node = list.kind === 'reference' || stepsIn(list).length > 0 ? list : list.find('reference').first();
+  const attribute = node && stepsIn(node).findLast(({ kind }) => kind === 'attribute');
+  const name = attribute?.name ?? (node?.kind === 'reference' ? node.address : '');
+  return singular(name.split(/[._-]/).at(-1) ?? '') ?? 'key';
 }
 
-/** Names for what a reference refers to, the shortest first. */
+/** The text that a string holds, or a number. */
+export function constantsOf(node: Expression): string[] {
+  if (node.kind === 'template') return node.parts.flatMap((part) => (part.kind === 'text' ? part.text : []));
+  return node.kind === 'literal' && typeof node.literal === 'number' ? [String(node.literal)] : [];
+}
+
+/** Names for what an expression refers to, the shortest first. */
 export function namesFor(expression: Expression): string[] {
-  const reference = isReference(expression) ? expression : expression.find('reference').first();
-  if (!reference) return [expression.syntax.kind === 'variable' ? expression.syntax.name : 'fixed'];
-  return namesOfReference(reference);
+  const reference = expression.kind === 'reference' ? expression : expression.find('reference').first();
+  if (reference) return namesOfReference(reference);
+  return [expression.kind === 'name' && expression.steps.length === 0 ? expression.root : 'fixed'];
 }
 
-function namesOfReference({ address, rawSteps: steps }: Reference): string[] {
+function namesOfReference({ address, steps }: Reference): string[] {
   const [kind = '', name = ''] = address.split('.').slice(-2);
-  const words = (some: readonly ast.Step[]): string[] =>
-    some.flatMap((step) => {
-      if (step.kind !== 'index-step') return step.kind === 'attribute-step' ? [step.name] : [];
-      const { key } = step;
-      if (key.kind === 'number') return [key.text];
-      return key.kind === 'template' ? key.parts.flatMap((part) => (part.kind === 'text' ? [part.value] : [])) : [];
-    });
-  const instance = words(steps.slice(0, steps[0]?.kind === 'index-step' ? 1 : 0));
-  const candidates = [[name], [name, ...instance], [name, ...words(steps)], [kind, name, ...words(steps)]];
+  const words = steps.flatMap((step) => (step.kind === 'index' ? constantsOf(step.key) : (step.name ?? [])));
+  const instance = steps[0]?.kind === 'index' ? constantsOf(steps[0].key) : [];
+  const candidates = [[name], [name, ...instance], [name, ...words], [kind, name, ...words]];
   return candidates.map((parts) => parts.join('_').replaceAll('/', '_'));
 }
 

@@ -1,28 +1,46 @@
-import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { type ast, FLAT, hasLateKeys, isLate, repetitionOf, type ListCode } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { stepsOf } from '../shared/traversals.js';
-import { addressOf, clauseOver, clauseOverMap, comprehension, prefixed, upTo } from './code.js';
-import { entriesOf, plainList, stableMap } from './collections.js';
+// Collections of collections that are joined into one, with keys of the form `OUTER/INNER`.
+import type { Expression, Fragment, Reference } from 'tf-codemod';
+import {
+  ANY,
+  attributeNames,
+  hasLateKeys,
+  inCallee,
+  isLate,
+  isListValue,
+  isMapValue,
+  type Iteration,
+  pairsOf,
+  repetitionOf,
+  Selection,
+  stepsIn,
+  withSteps,
+} from '#analysis';
+import { clauseOver, clauseOverMap, comprehension, mergedOver, prefixed } from './clauses.js';
+import { plainList, stableMap } from './collections.js';
 import { keyedLists } from './elements.js';
-import { distinctIdentityIn } from './identity.js';
-import { mergedOver } from './joins.js';
-import { type Clause, type Entry, isSequence, type Keyed, type Scope, under } from './keyed.js';
-import { attributeNames, withNames } from './named-values.js';
-import { childOf, keyedOutput } from './outputs.js';
+import { distinctItemKeyOf } from './item-keys.js';
+import {
+  type Clause,
+  type Derive,
+  type Entry,
+  entriesOf,
+  isSequence,
+  type Keyed,
+  type Scope,
+  under,
+  valuesIn,
+} from './keyed.js';
+import { portable } from './old-key-lookup.js';
+import { keyedOutput } from './outputs.js';
 import { keyedInstances } from './producers.js';
-import { type Turn, valueIn } from './turns.js';
-import { isList, isMap, pairsOf } from './values.js';
 
-/** The merge of a map for each element of `outer`. */
-function mergedOverEach(
-  outer: Keyed,
-  inner: Pick<Keyed, 'kind' | 'oldKey'>,
-  clauseIn: (element: Fragment, taken: ReadonlySet<string>) => Clause,
-  entriesIn: (turn: Turn, entry: Entry) => Entry[],
-  { taken }: Scope,
-): Keyed {
-  const isPortable = inner.oldKey?.isPortable;
+/** The collection inside each element of another. */
+interface Inner extends Pick<Keyed, 'kind' | 'oldKey'> {
+  clauseIn(element: Fragment, taken: ReadonlySet<string>): Clause;
+  entriesIn(iteration: Iteration, element: Entry): Entry[];
+}
+
+function mergedOverEach(outer: Keyed, { taken }: Scope, inner: Inner): Keyed {
   return {
     kind: isSequence(inner) ? 'list' : 'id-map',
     names: outer.names,
@@ -30,26 +48,24 @@ function mergedOverEach(
     isComposite: true,
     map: (prefix) => {
       const clause = clauseOver(outer, 'item', taken);
-      const within = clauseIn(clause.element, new Set([...taken, ...clause.variables]));
+      const within = inner.clauseIn(clause.element, new Set([...taken, ...clause.variables]));
       return mergedOver(clause, comprehension(within, prefixed(prefix, clause.key)));
     },
-    entries: (turn) =>
-      outer.entries(turn).flatMap((entry) => entriesIn(turn, entry).map((one) => under(entry.key, one))),
-    oldKey: isPortable ? { fromValue: inner.oldKey?.fromValue, isPortable } : {},
+    entries: (iteration) =>
+      outer
+        .entries(iteration)
+        .flatMap((entry) => inner.entriesIn(iteration, entry).map((one) => under(entry.key, one))),
+    oldKey: portable(inner.oldKey),
   };
 }
 
 /** `X[*].a.b` or `values(X)[*].a.b`, as `X` and the names after the splat. */
 function splatOver(splat: Expression): { reference: Reference; names: string[] } | undefined {
-  const { syntax } = splat;
-  const source =
-    syntax.kind === 'traversal' && !isReference(splat) && syntax.source.kind === 'call'
-      ? splat.child(syntax.source)
-      : undefined;
-  const reference = source?.name === 'values' ? source.elements().first() : splat;
-  if (!reference || !isReference(reference) || (source && reference.rawSteps.length > 0)) return undefined;
-  const [first, ...steps]: readonly ast.Step[] = source ? stepsOf(splat) : reference.rawSteps;
-  const names = first?.kind === 'splat-step' ? attributeNames(steps) : undefined;
+  const reference =
+    splat.kind === 'traversal' && splat.operand.name === 'values' ? splat.operand.elements().first() : splat;
+  if (reference?.kind !== 'reference' || (reference !== splat && reference.steps.length > 0)) return undefined;
+  const [first, ...steps] = stepsIn(splat);
+  const names = first?.kind === 'splat' ? attributeNames(steps) : undefined;
   return names && { reference, names };
 }
 
@@ -59,43 +75,34 @@ export function outputsOfAll(splat: Expression, scope: Scope): Keyed | undefined
   if (!reference || name === undefined) return undefined;
   const call = reference.module.block(reference.address);
   if (call?.keyword !== 'module' || !repetitionOf(call)) return undefined;
-  const output = keyedOutput(splat, call, name, path, scope);
+  const { keyed: inner, from, oldKeysFrom } = keyedOutput(splat, call, name, path, scope);
   const outer = keyedInstances(reference, call, scope);
-  const over = (from: (instance: Fragment) => Fragment): Keyed =>
-    mergedOverEach(
-      outer,
-      output.keyed,
-      (instance, taken) => clauseOverMap(from(instance), output.keyed.noun, 'id', taken),
-      (turn, { oldKey }) => childOf(turn, call, oldKey).flatMap(output.keyed.entries),
-      scope,
-    );
-  const keyed = over(output.from);
-  return { ...keyed, oldKey: { ...keyed.oldKey, map: output.oldKeysFrom && over(output.oldKeysFrom).map } };
+  const read = (output: Derive): Keyed =>
+    mergedOverEach(outer, scope, {
+      ...inner,
+      clauseIn: (instance, taken) => clauseOverMap(output(instance), inner.noun, 'id', taken),
+      entriesIn: (iteration, { oldKey }) => inCallee(iteration, call, oldKey).flatMap(inner.entries),
+    });
+  const keyed = read(from);
+  return { ...keyed, oldKey: { ...keyed.oldKey, map: oldKeysFrom && read(oldKeysFrom).map } };
 }
 
 /** The lists of ids in all elements of a local value or an input, each keyed where it is written. */
 function listsInAll(collection: Expression, scope: Scope): Keyed | undefined {
-  const isWhole = isReference(collection) && collection.rawSteps.length === 0;
+  const isWhole = collection.kind === 'reference' && collection.steps.length === 0;
   const { reference, names = [] } = isWhole ? { reference: collection } : (splatOver(collection) ?? {});
-  const areLists = (turn: Turn): boolean =>
-    pairsOf(valueIn(turn, collection.syntax)).some(({ value }) => isList(value) && isLate(value));
-  const lists = reference && scope.turns.some(areLists) ? keyedLists(reference, names, reference, scope) : undefined;
+  const holdsLists = valuesIn(scope, collection)
+    .flatMap(pairsOf)
+    .some(({ value }) => isListValue(value) && isLate(value));
+  const lists = reference && holdsLists ? keyedLists(reference, names, reference, scope) : undefined;
   if (!reference || !lists) return undefined;
-  const start = addressOf(reference);
-  const whole = { at: reference, syntax: start, code: upTo(reference, reference.rawSteps[0]) };
-  const inner = { ...scope, isSet: false };
-  return mergedOverEach(
-    scope.turns.some((turn) => isMap(valueIn(turn, start))) ? stableMap(whole, inner) : plainList(whole, inner),
-    lists.sample,
-    (element, taken) => clauseOverMap(withNames(element, names), 'name', 'id', taken),
-    (turn, { oldKey }) => lists.entries(turn, oldKey),
-    scope,
-  );
-}
-
-/** The elements of all the lists in a collection, as one list. */
-function elementsOfAll(node: Expression): ListCode {
-  return { node, items: [FLAT] };
+  const whole = new Selection(reference, 0);
+  const trace = valuesIn(scope, whole).some(isMapValue) ? stableMap : plainList;
+  return mergedOverEach(trace(whole, { ...scope, isSet: false }), scope, {
+    ...lists.sample,
+    clauseIn: (element, taken) => clauseOverMap(withSteps(element, names), 'name', 'id', taken),
+    entriesIn: (iteration, { oldKey }) => lists.entries(iteration, oldKey),
+  });
 }
 
 /** The lists or maps that are the elements of a collection, joined without a look at how they are made. */
@@ -103,18 +110,18 @@ export function collectionsIn(collection: Expression, scope: Scope): Keyed | und
   const keyed = listsInAll(collection, scope);
   if (keyed) return keyed;
   const outer = scope.tracer.trace(collection, { ...scope, flattens: false, isSet: false });
-  const values = scope.turns.flatMap((turn) => outer.entries(turn).map(({ value }) => value));
+  const values = scope.iterations.flatMap(outer.entries).map(({ value }) => value);
   if (values.some(hasLateKeys)) return undefined;
-  const areMaps = values.some(isMap);
-  const identity = areMaps || values.some(isLate) ? undefined : distinctIdentityIn(elementsOfAll(collection), values);
-  if (!areMaps && !identity) scope.tracer.warnOfPositions(collection);
-  const clauseIn = (element: Fragment, taken: ReadonlySet<string>): Clause => {
-    const clause = clauseOverMap(element, areMaps ? 'key' : 'i', 'id', taken);
-    return identity
-      ? { ...clause, variables: clause.variables.slice(1), key: identity.code(hcl`${clause.element}`) }
-      : clause;
-  };
-  const entriesIn = (turn: Turn, { value }: Entry): Entry[] =>
-    entriesOf(value, (key, element) => identity?.of(turn, element) ?? key);
-  return mergedOverEach(outer, { kind: areMaps ? 'map' : 'list' }, clauseIn, entriesIn, scope);
+  const areMaps = values.some(isMapValue);
+  const key =
+    areMaps || values.some(isLate) ? undefined : distinctItemKeyOf(new Selection(collection, undefined, [ANY]), values);
+  if (!areMaps && !key) scope.tracer.warnOfPositions(collection);
+  return mergedOverEach(outer, scope, {
+    kind: areMaps ? 'map' : 'list',
+    clauseIn: (element, taken) => {
+      const clause = clauseOverMap(element, areMaps ? 'key' : 'i', 'id', taken);
+      return key ? { ...clause, variables: clause.variables.slice(1), key: key.code(clause.element) } : clause;
+    },
+    entriesIn: (iteration, { value }) => entriesOf(value, (place, item) => key?.valueFor(iteration, item) ?? place),
+  });
 }

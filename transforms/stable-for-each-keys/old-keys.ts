@@ -1,31 +1,40 @@
 import { type Block, type Change, type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
-import { addTo, cached, forEachOf, ignores, typeOf } from '#analysis';
-import { clauseOverMap, comprehension, isSameCode, variableNamesIn } from './code.js';
-import { type Family, keySourceOf } from './family.js';
-import { type Keyed, type OldKey, oldKeyIn } from './keyed.js';
+import {
+  addTo,
+  cached,
+  forEachOf,
+  ignores,
+  isSameCode,
+  iterationsForAnyInput,
+  namesIn,
+  typeOf,
+  withSteps,
+} from '#analysis';
+import { clauseOverMap, comprehension } from './clauses.js';
+import { type KeyGroup, keySourceOf } from './key-group.js';
+import { type Derive, type Keyed, type OldKeyLookup, oldKeyIn } from './keyed.js';
 import { instanceWord } from './names.js';
+import { oldKeyOf } from './old-key-lookup.js';
 import { refused } from './refusals.js';
-import { turnsAt } from './turns.js';
-import { oldKeyOf } from './ways-back.js';
 
-/** The code that gives a family's old keys once it has new ones, and the local values which that takes. */
+/** The code that gives the old keys of a group of blocks once it has new ones, and the local values which that takes. */
 export class OldKeys {
   /** Whether some keys are made of numbers or bools, which became strings as keys. */
   readonly wereConverted: boolean;
-  readonly #ways: OldKey;
+  readonly #lookup: OldKeyLookup;
   readonly #locals = new Map<Block, Fragment[]>();
   readonly #byId = new Map<Block, Fragment>();
   #map: Fragment | undefined;
 
   constructor(
-    private readonly family: Family,
+    private readonly group: KeyGroup,
     private readonly keyed: Keyed,
     private readonly change: Change,
   ) {
-    this.#ways = oldKeyOf(keyed, new Set());
-    const entries = turnsAt(forEachOf(family.lead) as Expression).flatMap((turn) => keyed.entries(turn));
+    this.#lookup = oldKeyOf(keyed, new Set());
+    const entries = iterationsForAnyInput(forEachOf(group.origin) as Expression).flatMap(keyed.entries);
     this.wereConverted = entries.some((entry) =>
-      [oldKeyIn(keyed, entry), ...(entry.traits.length === 1 ? entry.traits : [])].some(
+      [oldKeyIn(keyed, entry), ...(entry.madeOf.length === 1 ? entry.madeOf : [])].some(
         (value) => /^(number|bool)$/.test(typeOf(value).kind) && typeOf(oldKeyIn(keyed, entry)).kind !== 'string',
       ),
     );
@@ -33,7 +42,7 @@ export class OldKeys {
 
   /** What `each.key` was in a member. */
   inMember(member: Block, at: Node): Fragment {
-    if (!this.family.chained.includes(member)) return this.of(hcl`each.key`, at, hcl`each.value`);
+    if (!this.group.chained.includes(member)) return this.of(hcl`each.key`, at, hcl`each.value`);
     const source = keySourceOf(member);
     const parent = source?.wrapped === forEachOf(member) ? member.module.block(source?.address ?? '') : undefined;
     return (parent && this.stored(parent)?.(hcl`each.value`)) ?? this.of(hcl`each.key`, at);
@@ -41,7 +50,7 @@ export class OldKeys {
 
   /** Whether an expression in a member is its old key, spelt from `each.value`. */
   isSpeltBy(expression: Expression, member: Block): boolean {
-    const code = this.family.chained.includes(member) ? undefined : this.#ways.fromValue?.(hcl`each.value`);
+    const code = this.group.chained.includes(member) ? undefined : this.#lookup.fromValue?.(hcl`each.value`);
     return code !== undefined && isSameCode(code, expression);
   }
 
@@ -52,7 +61,7 @@ export class OldKeys {
   }
 
   #unconverted(key: Fragment, at: Node, value: Fragment | undefined): Fragment {
-    const { fromValue, fromKey, map } = this.#ways;
+    const { fromValue, fromKey, map } = this.#lookup;
     const { keyed } = this;
     if (fromValue && (value || keyed.isReference)) return fromValue(value ?? hcl`${keyed.map()}[${key}]`);
     if (fromKey) return fromKey(key);
@@ -67,21 +76,22 @@ export class OldKeys {
     if (!this.#map) {
       const clause = clauseOverMap(keyed.map(), keyed.noun, 'value', new Set());
       const code = map?.() ?? comprehension(clause, undefined, fromValue?.(clause.element));
-      this.#map = this.#addLocal(this.family.lead, 'ids', code);
+      this.#map = this.#addLocal(this.group.origin, 'ids', code);
     }
     return hcl`${this.#map}[${key}]`;
   }
 
   /** The old key of an instance, from an argument that holds it. */
-  stored(block: Block): ((instance: Fragment) => Fragment) | undefined {
+  stored(block: Block): Derive | undefined {
     if (block.keyword === 'module') return undefined;
     const holding = (code: string): string | undefined =>
-      [...block.attributes()].find(({ name, value }) => value.unwrapped.source === code && !ignores(block, name))?.name;
+      [...block.attributes()].find(({ name, value }) => isSameCode(value.unwrapped, code) && !ignores(block, name))
+        ?.name;
     const key = holding('each.key');
-    if (key !== undefined) return (instance) => hcl`${instance}.${hcl.raw(key)}`;
-    const { fromValue } = this.#ways;
-    const value = this.family.chained.includes(block) ? undefined : holding('each.value');
-    return fromValue && value !== undefined ? (instance) => fromValue(hcl`${instance}.${hcl.raw(value)}`) : undefined;
+    if (key !== undefined) return (instance) => withSteps(instance, [key]);
+    const { fromValue } = this.#lookup;
+    const value = this.group.chained.includes(block) ? undefined : holding('each.value');
+    return fromValue && value !== undefined ? (instance) => fromValue(withSteps(instance, [value])) : undefined;
   }
 
   /** The instances of a member under their old keys. */
@@ -90,7 +100,7 @@ export class OldKeys {
       member.ref(),
       this.keyed.noun,
       instanceWord(member),
-      variableNamesIn(at.closest('attribute') ?? at),
+      namesIn(at.closest('attribute') ?? at),
     );
     const stored = this.stored(member);
     if (stored) return comprehension({ ...clause, variables: clause.variables.slice(1), key: stored(clause.element) });

@@ -1,31 +1,31 @@
-import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
+// The instances of a block, which make the ids.
+import { type Block, type Expression, type Fragment, hcl, type Reference, type TraversalStep } from 'tf-codemod';
 import {
-  addressesIn,
+  arePositional,
   argumentOf,
-  type ast,
   branchesOf,
-  compareWithState,
+  confirmationOfIndex,
+  copyOf,
   forEachOf,
-  freeName,
   hasLateKeys,
-  isSwitch,
+  isSameCode,
+  type Iteration,
+  iterationsForAnyInput,
   localValue,
-  type ModuleInstance,
-  noAgreement,
-  siteRefusal,
+  mayHaveSeveral,
+  pairsOf,
+  Selection,
   textOf,
+  underlyingValue,
   type Value,
+  withSteps,
 } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { addressOf, clauseOver, clauseOverMap, comprehension, copy, isSameCode, withSteps } from './code.js';
-import { entriesOf, stableMap } from './collections.js';
-import { traitsOf } from './distinct.js';
-import { distinctIdentityIn, type Identity, identityIn } from './identity.js';
-import type { Clause, Entry, Keyed, Scope } from './keyed.js';
+import { clauseOver, clauseOverMap, comprehension, listByClause } from './clauses.js';
+import { keyVariable, stableMap } from './collections.js';
+import { distinctItemKeyOf, type ItemKey, itemKeyOf } from './item-keys.js';
+import { entriesOf, type Keyed, type Scope, valuesIn } from './keyed.js';
 import { instanceWord, namesFor, nounFor } from './names.js';
-import { keysCollide, Refused, refused } from './refusals.js';
-import { follow, type Turn, turnsAt, valueIn } from './turns.js';
-import { isList, isSetValue, pairsOf } from './values.js';
+import { keysCollide, refused, requireEditable } from './refusals.js';
 
 /** The list that a block is counted by. */
 interface CountedList {
@@ -37,8 +37,8 @@ interface CountedList {
 /** The new keys are written from a producer's `count`, so no override may replace that. */
 function countOf(block: Block): Expression | undefined {
   const count = block.attribute('count');
-  const refusal = argumentOf(block, 'count')?.source === count?.source ? undefined : siteRefusal(block);
-  if (refusal) throw new Refused(refusal);
+  const effective = argumentOf(block, 'count');
+  if (effective && !(count && isSameCode(effective, count))) requireEditable(block);
   return count?.value;
 }
 
@@ -55,7 +55,7 @@ function countedListOf(count: Expression | undefined, seen: Set<Expression> = ne
   const local = localValue(inner);
   if (local) return countedListOf(local, seen);
   const list = inner.name === 'length' ? inner.elements().first()?.unwrapped : undefined;
-  const isWhole = list && isReference(list) && (list.rawSteps.length === 0 || list.rawSteps[0]?.kind === 'splat-step');
+  const isWhole = list?.kind === 'reference' && (list.steps[0]?.kind ?? 'splat') === 'splat';
   const sibling = isWhole ? list.module.block(list.address) : undefined;
   const theirs = sibling && countOf(sibling);
   return theirs ? countedListOf(theirs, seen) : list && { list, isSwitched: false };
@@ -63,8 +63,8 @@ function countedListOf(count: Expression | undefined, seen: Set<Expression> = ne
 
 /** The instances of a resource, data source or module call that has `count` or `for_each`. */
 export function keyedInstances(reference: Reference, block: Block, scope: Scope): Keyed {
-  const collection = { at: reference, syntax: addressOf(reference), code: block.ref() };
-  if (scope.turns.some(({ instance }) => hasLateKeys(instance.valueOf(block.address)))) {
+  const instances = new Selection(reference, 0);
+  if (valuesIn(scope, instances).some(hasLateKeys)) {
     throw refused(
       'producer-unstable',
       block,
@@ -73,148 +73,133 @@ export function keyedInstances(reference: Reference, block: Block, scope: Scope)
     );
   }
   const count = countOf(block);
-  const element = instanceWord(block);
+  const keyOf: Keyed['keyOf'] = (element) => {
+    const [step] = element.kind === 'reference' && element.address === block.address ? element.steps : [];
+    return step?.kind === 'index' ? copyOf(step.key) : undefined;
+  };
   if (!count) {
     const forEach = forEachOf(block) as Expression;
-    const noun = isReference(forEach.unwrapped) || forEach.name === 'toset' ? nounFor(forEach) : 'key';
-    const clause = (taken: ReadonlySet<string>): Clause => clauseOverMap(block.ref(), noun, element, taken);
-    return {
-      ...stableMap(collection, scope),
-      noun,
-      clause,
-      direct: { variable: noun, key: (variable) => variable },
-      keyOf: (expression) => indexInto(block, expression),
-    };
+    const noun = forEach.unwrapped.kind === 'reference' || forEach.name === 'toset' ? nounFor(forEach) : 'key';
+    const clause: Keyed['clause'] = (taken) => clauseOverMap(block.ref(), noun, instanceWord(block), taken);
+    return { ...stableMap(instances, scope), noun, clause, inLoop: keyVariable(noun), keyOf };
   }
+
+  const byPosition: Keyed = {
+    ...listByClause(scope, (taken) => clauseOverMap(block.ref(), 'i', instanceWord(block), taken)),
+    names: namesFor(reference),
+    noun: 'index',
+    entries: (iteration) => entriesOf(iteration.valueOf(instances)),
+    inLoop: keyVariable('i'),
+    keyOf,
+  };
   const counted = countedListOf(count);
-  const lists = counted ? turnsAt(count).map((turn) => valueIn(turn, counted.list.syntax)) : [];
-  const isIndexable = lists.some(isList) && !lists.some(isSetValue);
-  const identity = counted && isIndexable ? identityIn({ node: counted.list }, lists) : undefined;
-  if (counted && identity && !identity.repeats) return byList(reference, block, counted, identity, scope);
-  if (counted && identity?.isElement) {
+  if (!counted) return byPosition;
+  const lists = iterationsForAnyInput(count).map((iteration) => iteration.valueOf(counted.list));
+  const key = arePositional(lists) ? itemKeyOf(new Selection(counted.list), lists) : undefined;
+  if (key && !key.repeats) return byCountedList(byPosition, block, counted, key, scope);
+  if (key && key.noun === undefined) {
     throw keysCollide(
       counted.list,
       `${block.address} is counted by a list that holds one element twice`,
       'Give each element of the list a name of its own, or key the for_each by position and move its instances by hand.',
     );
   }
-  if (counted && !isSwitch(count.syntax)) scope.tracer.warnOfPositions(counted.list);
-  const clause = (taken: ReadonlySet<string>): Clause => clauseOverMap(block.ref(), 'i', element, taken);
-  return {
-    kind: 'list',
-    names: namesFor(reference),
-    noun: 'index',
-    map: (prefix) => comprehension(clause(scope.taken), prefix),
-    entries: ({ instance }) => entriesOf(instance.valueOf(block.address)),
-    clause,
-    direct: { variable: 'i', key: (variable) => variable },
-    keyOf: (expression) => indexInto(block, expression),
-  };
+  if (mayHaveSeveral(block)) scope.tracer.warnOfPositions(counted.list);
+  return byPosition;
 }
 
-function byList(reference: Reference, block: Block, counted: CountedList, identity: Identity, scope: Scope): Keyed {
-  const list = copy(counted.list);
-  const keyAt = (index: Fragment): Fragment => identity.code(hcl`${list}[${index}]`);
-  const clause = (taken: ReadonlySet<string>): Clause => {
-    if (counted.isSwitched) {
-      const over = clauseOverMap(block.ref(), 'i', instanceWord(block), taken);
-      return { ...over, key: keyAt(over.key) };
-    }
-    const index = freeName('i', taken);
-    const item = freeName(nounFor(counted.list), new Set([...taken, index]));
-    const element = hcl`${block.ref()}[${hcl.raw(index)}]`;
-    return { variables: [index, item], collection: list, key: identity.code(hcl.raw(item)), element };
-  };
-  const entries = (turn: Turn): Entry[] => {
-    const { instance } = turn;
-    const items = pairsOf(instance.evaluate(counted.list.syntax));
-    return entriesOf(instance.valueOf(block.address), (position) => {
-      const item = items[Number(textOf(position) ?? 0)] ?? items[0];
-      return item ? confirmed(instance, block, position, identity.of(turn, item.value)) : position;
-    });
-  };
+/** Each instance takes the key of the item at its position. */
+function byCountedList(
+  byPosition: Keyed,
+  block: Block,
+  { list, isSwitched }: CountedList,
+  key: ItemKey,
+  scope: Scope,
+): Keyed {
+  const keyAt = (index: Fragment): Fragment => key.code(hcl`${copyOf(list)}[${index}]`);
   return {
-    kind: 'list',
-    names: namesFor(reference),
-    noun: identity.noun ?? nounFor(counted.list),
-    map: (prefix) => comprehension(clause(scope.taken), prefix),
-    entries,
-    clause,
-    direct: { variable: 'i', key: keyAt },
-    keyOf: (expression) => {
-      const index = indexInto(block, expression);
+    ...listByClause(scope, (taken) => {
+      if (isSwitched) {
+        const clause = clauseOver(byPosition, 'item', taken);
+        return { ...clause, key: keyAt(clause.key) };
+      }
+      const clause = clauseOverMap(copyOf(list), 'i', nounFor(list), taken);
+      return { ...clause, key: key.code(clause.element), element: hcl`${block.ref()}[${clause.key}]` };
+    }),
+    names: byPosition.names,
+    noun: key.noun ?? nounFor(list),
+    entries: (iteration) => {
+      const items = pairsOf(iteration.valueOf(list));
+      return byPosition.entries(iteration).map((entry) => {
+        const item = items[Number(textOf(entry.key) ?? 0)] ?? items[0];
+        return item
+          ? { ...entry, key: confirmed(iteration, block, entry.key, key.valueFor(iteration, item.value)) }
+          : entry;
+      });
+    },
+    inLoop: { variable: 'i', key: keyAt },
+    keyOf: (element) => {
+      const index = byPosition.keyOf?.(element);
       return index && keyAt(index);
     },
   };
+}
+
+/** A key that may rest on an overridden default is certain once state shows that the instance was made from it. */
+function confirmed({ instance }: Iteration, block: Block, position: Value, key: Value): Value {
+  const marks = key.kind === 'unknown' ? undefined : confirmationOfIndex(instance, block, Number(textOf(position)));
+  return marks ? { ...key, marks } : key;
 }
 
 /** `range(length(LIST))`, where each position stands for the element that is there. */
 export function positionsIn(range: Expression, scope: Scope): Keyed | undefined {
   const [length, other] = range.name === 'range' ? range.elements() : [];
   const list = other ? undefined : countedListOf(length)?.list;
-  const lists = list ? scope.turns.map((turn) => valueIn(turn, list.syntax)) : [];
-  const identity =
-    list && lists.some(isList) && !lists.some(isSetValue) ? distinctIdentityIn({ node: list }, lists) : undefined;
-  if (!list || !identity) return undefined;
-  const keyAt = (index: Fragment): Fragment => identity.code(hcl`${copy(list)}[${index}]`);
-  const index = freeName('i', scope.taken);
-  const element = hcl.raw(index);
+  const lists = list ? valuesIn(scope, list) : [];
+  const key = list && arePositional(lists) ? distinctItemKeyOf(new Selection(list), lists) : undefined;
+  if (!list || !key) return undefined;
+  const keyAt = (index: Fragment): Fragment => key.code(hcl`${copyOf(list)}[${index}]`);
   return {
     kind: 'list',
     names: namesFor(list),
-    noun: identity.noun ?? nounFor(list),
-    map: (prefix) =>
-      comprehension({ variables: [index], collection: copy(range), key: keyAt(element), element }, prefix),
-    entries: (turn) => {
-      const items = pairsOf(valueIn(turn, list.syntax));
-      return entriesOf(valueIn(turn, range.syntax), (position) => {
+    noun: key.noun ?? nounFor(list),
+    map: (prefix) => {
+      const clause = clauseOverMap(copyOf(range), '_', 'i', scope.taken);
+      return comprehension({ ...clause, variables: clause.variables.slice(1), key: keyAt(clause.element) }, prefix);
+    },
+    entries: (iteration) => {
+      const items = pairsOf(iteration.valueOf(list));
+      return entriesOf(iteration.valueOf(range), (position) => {
         const item = items[Number(textOf(position) ?? 0)];
-        return item ? identity.of(turn, item.value) : position;
+        return item ? key.valueFor(iteration, item.value) : position;
       });
     },
-    direct: { variable: undefined, key: (_, position) => keyAt(position) },
+    inLoop: { key: (_, position) => keyAt(position) },
   };
-}
-
-/** A key that may rest on an overridden default is certain once state shows that the instance was made from it. */
-function confirmed(instance: ModuleInstance, block: Block, position: Value, key: Value): Value {
-  const state = instance.readsState ? instance.deployment?.state : undefined;
-  const repetition = state && instance.expand(block.address).instances[Number(textOf(position))];
-  const declaration = instance.module.block(block.address);
-  if (!state || !repetition || !declaration || key.kind === 'unknown') return key;
-  const agreement = noAgreement();
-  compareWithState(instance, declaration, repetition, agreement, (each) => addressesIn(each).has('count.index'));
-  return agreement.matches > 0 && agreement.mismatches.length === 0 ? { ...key, marks: state.marks } : key;
-}
-
-/** The `k` of `BLOCK[k].id`. */
-function indexInto(block: Block, expression: Expression): Fragment | undefined {
-  const [step] = isReference(expression) && expression.address === block.address ? expression.rawSteps : [];
-  return step?.kind === 'index-step' ? copy(expression.child(step.key)) : undefined;
 }
 
 /** The same keys, with the steps after a splat taken from each element. */
-export function splatOf(source: Keyed, splat: Expression, steps: readonly ast.Step[], scope: Scope): Keyed {
-  const clause = (taken: ReadonlySet<string>): Clause => {
-    const over = clauseOver(source, 'item', taken);
-    return { ...over, element: withSteps(over.element, splat, steps) };
-  };
-  const tail = (owner: Expression, some: readonly ast.Step[]): Fragment => withSteps(hcl`x`, owner, some);
+export function splatOf(source: Keyed, steps: readonly TraversalStep[], scope: Scope): Keyed {
   return {
-    kind: 'list',
+    ...listByClause(scope, (taken) => {
+      const clause = clauseOver(source, 'item', taken);
+      return { ...clause, element: withSteps(clause.element, steps) };
+    }),
     names: source.names,
     noun: source.noun,
     isComposite: source.isComposite,
-    map: (prefix) => comprehension(clause(scope.taken), prefix),
-    entries: (turn) =>
-      source.entries(turn).map(({ key, value, oldKey }) => {
-        const element = follow(turn, value, steps);
-        return { key, oldKey, value: element, traits: traitsOf(turn, value, steps) };
+    entries: (iteration) =>
+      source.entries(iteration).map(({ key, value, oldKey }) => {
+        return {
+          key,
+          oldKey,
+          value: iteration.follow(value, steps),
+          madeOf: [underlyingValue(iteration, value, steps)],
+        };
       }),
-    clause,
-    direct: source.direct?.variable === undefined || source.kind !== 'list' ? undefined : source.direct,
+    inLoop: source.inLoop?.variable && source.kind === 'list' ? source.inLoop : undefined,
     keyOf: (element) =>
-      isReference(element) && isSameCode(tail(element, element.rawSteps.slice(1)), tail(splat, steps))
+      element.kind === 'reference' && isSameCode(withSteps(hcl`x`, element.steps.slice(1)), withSteps(hcl`x`, steps))
         ? source.keyOf?.(element)
         : undefined,
   };

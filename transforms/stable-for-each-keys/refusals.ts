@@ -1,4 +1,5 @@
-import type { Node, Refusal } from 'tf-codemod';
+import type { Block, Node, Refusal } from 'tf-codemod';
+import { deepMarks, describeOrigins, isLate, siteRefusal, type Value } from '#analysis';
 
 /** Carries a refusal out of the depths of a trace. */
 export class Refused extends Error {
@@ -56,4 +57,23 @@ export function positionRead(at: Node): Refused {
     "This loop reads each element's old position or key, which the map that replaces its collection does not hold.",
     'Look the other values up by name instead, or put them beside the ids, and run again.',
   );
+}
+
+export function sharedIds(at: Node, where: string = ''): Refused {
+  return refused(
+    'shared-ids',
+    at,
+    `Several producers${where} may give the same value here. Such values collide into one instance today, and would get one each.`,
+    'Loop over the things that the ids identify, so that each id comes up once, and run again.',
+  );
+}
+
+export function requireEditable(block: Block): void {
+  const refusal = siteRefusal(block);
+  if (refusal) throw new Refused(refusal);
+}
+
+export function requireKnownCondition(condition: Node, values: readonly Value[]): void {
+  const late = values.find(isLate);
+  if (late) throw unknownFilter(condition, describeOrigins(deepMarks(late), 'resource', 'data', 'remote-module'));
 }

@@ -1,23 +1,23 @@
 import type { Block, Expression, Module, Node } from 'tf-codemod';
 import {
-  type ast,
-  attributeIn,
   behindLocals,
+  blocksWithUncertainKeys,
+  branchesOf,
   type Expansion,
+  forEachOf,
+  isEmptyCollection,
+  isGenerated,
+  isSameCode,
+  Iteration,
   keysTimingOf,
   localValue,
-  mentions,
   type ModuleInstance,
   originsOf,
-  repeatedBlocks,
   traversalsIn,
+  unfilteredValue,
+  withOpenInputs,
 } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { stepsOf } from '../shared/traversals.js';
-import { isGenerated } from './distinct.js';
-import { hasEarlyKeys } from './early-keys.js';
-import { isEmpty, unfiltered } from './unfiltered.js';
-import { isFailedMerge } from './values.js';
+import { isFailedMerge } from './expressions.js';
 
 /** What the outputs and attributes that hold ids are called. */
 const IDS = /(^|[._])(ids?|arns?|subnets)$/;
@@ -31,17 +31,14 @@ const KNOWN_EARLY = /^(domain_validation_options|tags_all)$/;
 /** The lists whose elements the code itself shows to be the keys; for producers that we cannot evaluate. */
 function keySources(expression: Expression, seen: Set<Expression> = new Set()): Expression[] {
   const inner = expression.unwrapped;
-  const { syntax } = inner;
   if (seen.has(inner)) return [];
   seen.add(inner);
   if (inner.name === 'toset') return [inner];
-  if (syntax.kind === 'conditional')
-    return [syntax.whenTrue, syntax.whenFalse].flatMap((branch) => keySources(inner.child(branch), seen));
-  if (syntax.kind === 'for' && syntax.key) {
-    const uses = traversalsIn(inner.child(syntax.key)).filter((use) => mentions(use, [syntax.valueVariable.name]));
-    return uses.flatMap((use) =>
-      stepsOf(use).length === 0 ? inner.child(syntax.collection) : namesIds(use) ? use : [],
-    );
+  if (inner.kind === 'conditional')
+    return [inner.whenTrue, inner.whenFalse].flatMap((branch) => keySources(branch, seen));
+  if (inner.kind === 'for' && inner.key) {
+    const uses = inner.usesOf('value').filter((use) => inner.key?.contains(use));
+    return uses.flatMap((use) => (use.steps.length === 0 ? inner.collection : namesIds(use) ? use : []));
   }
   const local = localValue(inner);
   return local ? keySources(local, seen) : [];
@@ -49,8 +46,10 @@ function keySources(expression: Expression, seen: Set<Expression> = new Set()): 
 
 function namesIds(expression: Expression): boolean {
   return traversalsIn(expression).some((each) => {
-    const last = stepsOf(each).at(-1);
-    return last?.kind === 'attribute-step' && IDS.test(last.name);
+    const last = each.steps.at(-1);
+    return last
+      ? last.kind === 'attribute' && IDS.test(last.name)
+      : each.kind === 'reference' && IDS.test(each.address);
   });
 }
 
@@ -73,10 +72,10 @@ function isFaulty({ timing, marks }: Pick<Expansion, 'timing' | 'marks'>, forEac
 
 /** Whether the keys are ids in one instance of the module, or would be with the block switched on. */
 export function isKeyedByIds(block: Block, instance: ModuleInstance): boolean {
-  const forEach = block.attribute('for_each')?.value as Expression;
+  const forEach = forEachOf(block) as Expression;
   const expansion = instance.expand(block.address);
   if (expansion.instances.length > 0) return isFaulty(expansion, forEach);
-  const value = instance.evaluate(unfiltered(behindLocals(forEach).syntax));
+  const value = unfilteredValue(new Iteration(instance), behindLocals(forEach));
   return isFaulty({ timing: keysTimingOf(value), marks: value.marks }, forEach);
 }
 
@@ -85,9 +84,8 @@ function hasAlternatives(forEach: Expression): boolean {
   const values = new Set([forEach]);
   for (const value of values) {
     for (const part of [value, ...value.find('expression')]) {
-      const { syntax } = part;
-      if (syntax.kind === 'conditional' && !isEmpty(syntax.whenTrue) && !isEmpty(syntax.whenFalse)) return true;
-      const declaration = isReference(part) ? part.declaration : undefined;
+      if (branchesOf(part)?.some(isEmptyCollection) === false) return true;
+      const declaration = part.kind === 'reference' ? part.declaration : undefined;
       if (declaration && 'value' in declaration) values.add(declaration.value);
     }
   }
@@ -96,28 +94,23 @@ function hasAlternatives(forEach: Expression): boolean {
 
 function isSite(block: Block): boolean {
   const { module, address } = block;
-  const forEach = block.attribute('for_each')?.value as Expression;
+  const forEach = forEachOf(block) as Expression;
   const { instances } = module;
   if (instances.some((instance) => isKeyedByIds(block, instance))) return true;
   // A producer with no instances today hides the fault, which shows once the inputs are left open.
   const isIdle = instances.every((instance) => instance.expand(address).instances.length === 0);
-  return isIdle && !hasAlternatives(forEach) && isKeyedByIds(block, module.analysis.alone(module.model));
+  return isIdle && !hasAlternatives(forEach) && isKeyedByIds(block, withOpenInputs(module));
 }
 
 /** Those that look up another's instances come first, so that they have their new keys to look them up by. */
 export function sitesIn(module: Module): Block[] {
-  const mayHaveLateKeys = (block: ast.Block): boolean => {
-    const forEach = attributeIn(block, 'for_each');
-    return forEach !== undefined && !hasEarlyKeys(forEach.value, module);
-  };
-  const sites = repeatedBlocks(module, mayHaveLateKeys).filter(isSite);
-  const lookers = new Set<Node | undefined>();
+  const sites = blocksWithUncertainKeys(module).filter(isSite);
+  const lookingUp = new Set<Node | undefined>();
   for (const site of sites) {
-    for (const { top, rawSteps: steps } of site.references()) {
-      const forEach = top?.attribute('for_each');
-      if (steps.length > 0 && forEach && forEach.value.source !== site.attribute('for_each')?.value.source)
-        lookers.add(top);
+    for (const { top, steps } of site.references()) {
+      const forEach = forEachOf(top);
+      if (steps.length > 0 && forEach && !isSameCode(forEach, forEachOf(site) as Expression)) lookingUp.add(top);
     }
   }
-  return [...sites.filter((site) => lookers.has(site)), ...sites.filter((site) => !lookers.has(site))];
+  return [...sites.filter((site) => lookingUp.has(site)), ...sites.filter((site) => !lookingUp.has(site))];
 }

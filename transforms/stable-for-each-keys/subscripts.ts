@@ -1,55 +1,63 @@
-import { type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { type ast, branchesOf, expressionOf, freeName, hasLateKeys, isLate } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { isClosed, stepsOf, listCodeOf } from '../shared/traversals.js';
-import { comprehension, copy, edited, isSameCode, swap, upTo, withSteps } from './code.js';
-import type { Clause, Keyed, Scope } from './keyed.js';
+import { type Expression, type Fragment, hcl, type Reference, type TraversalStep } from 'tf-codemod';
+import {
+  ANY,
+  branchesOf,
+  copyOf,
+  freeName,
+  hasLateKeys,
+  isEmptyCollection,
+  isLate,
+  isListValue,
+  isSameCode,
+  keepsElements,
+  listCodeOf,
+  meansTheSameAnywhere,
+  pairsOf,
+  repeatsIn,
+  Selection,
+  withSteps,
+} from '#analysis';
+import { listByClause } from './clauses.js';
+import { type Clause, type Keyed, type Scope, valuesIn } from './keyed.js';
 import { namesFor } from './names.js';
 import { keyedInstances } from './producers.js';
-import { repeatsIn } from './repeats.js';
-import { bind, valueIn } from './turns.js';
-import { isEmpty } from './unfiltered.js';
-import { isList, pairsOf } from './values.js';
-
-const JOINS_LISTS = /^(concat|flatten|distinct|toset|tolist|sort|setunion)$/;
 
 /** An id that is looked up: `R[key].id`, `var.ids[key]` or `element(R[*].id, i)`. */
 interface Lookup {
   readonly node: Expression;
-  /** The reference, whose `step` picks from the collection. */
   readonly reference: Reference;
-  readonly step: ast.Step;
-  readonly after: readonly ast.Step[];
+  /** The part of the reference that the subscript picks from, and the steps after the subscript. */
+  readonly collection: Selection;
+  readonly after: readonly TraversalStep[];
   readonly subscript: Fragment;
 }
 
 /** The expressions that give a list's elements. */
-function elementsIn(list: Expression): Expression[] {
-  const node = list.unwrapped;
-  const { syntax } = node;
-  if (isEmpty(syntax)) return [];
-  if (syntax.kind === 'for' && !syntax.key) return elementsIn(node.child(syntax.value));
-  const parts = syntax.kind === 'tuple' || JOINS_LISTS.test(node.name ?? '') ? [...node.elements()] : branchesOf(node);
-  return parts?.flatMap(elementsIn) ?? [node];
+function elementsIn({ unwrapped: list }: Expression): Expression[] {
+  if (isEmptyCollection(list)) return [];
+  if (list.kind === 'for' && !list.key) return elementsIn(list.value);
+  const parts = list.kind === 'tuple' || keepsElements(list) ? [...list.elements()] : branchesOf(list);
+  return parts?.flatMap(elementsIn) ?? [list];
 }
 
 function lookupAt(node: Expression): Lookup | undefined {
   const [list, index] = node.name === 'element' ? node.elements() : [];
   const reference = list?.unwrapped ?? node;
-  const steps = stepsOf(reference);
-  const at = steps.findLastIndex(({ kind }) => kind !== 'attribute-step');
+  if (reference.kind !== 'reference' || /^(each|count|self)\b/.test(reference.address)) return undefined;
+  const { steps } = reference;
+  const at = steps.findLastIndex(({ kind }) => kind !== 'attribute');
+  if (steps.slice(0, at).some((each) => each.kind === 'index' && !meansTheSameAnywhere(each.key))) return undefined;
   const step = steps[at];
-  if (!isReference(reference) || !step || !isClosed(reference, collectionOf(reference, step))) return undefined;
-  const found = { node, reference, step, after: steps.slice(at + 1) };
-  if (!index) return step.kind === 'index-step' ? { ...found, subscript: copy(reference.child(step.key)) } : undefined;
+  const found = { node, reference, collection: new Selection(reference, at), after: steps.slice(at + 1) };
+  if (!index) return step?.kind === 'index' ? { ...found, subscript: copyOf(step.key) } : undefined;
   // The index of element() wraps around.
-  const subscript = hcl`${copy(index)} % length(${upTo(reference, step)})`;
-  return step.kind === 'splat-step' ? { ...found, subscript } : undefined;
+  return step?.kind === 'splat'
+    ? { ...found, subscript: hcl`${copyOf(index)} % length(${found.collection})` }
+    : undefined;
 }
 
-function collectionOf({ syntax }: Expression, step: ast.Step): ast.Expression {
-  const traversal = syntax as ast.Traversal;
-  return { ...traversal, steps: traversal.steps.slice(0, traversal.steps.indexOf(step)) };
+function codeOf({ collection, after }: Lookup, subscript: Fragment): Fragment {
+  return withSteps(hcl`${collection}[${subscript}]`, after);
 }
 
 /**
@@ -60,54 +68,30 @@ export function bySubscript(list: Expression, scope: Scope): Keyed | undefined {
   const lookups = elementsIn(list).map(lookupAt);
   const [first] = lookups;
   if (!first || !lookups.every((lookup) => lookup !== undefined)) return undefined;
-  const codeOf = ({ reference, step, after }: Lookup, key: Fragment): Fragment =>
-    withSteps(hcl`${upTo(reference, step)}[${key}]`, reference, after);
   if (!lookups.every((lookup) => isSameCode(codeOf(lookup, hcl`0`), codeOf(first, hcl`0`)))) return undefined;
+  const { reference, collection, after } = first;
+  if (repeatsIn(listCodeOf(new Selection(reference, collection.kept, [ANY, ...after]))).length > 0) return undefined;
+  const subscripts = hcl`distinct(${copyOf(
+    list,
+    lookups.map(({ node, subscript }) => ({ node, code: subscript })),
+  )})`;
+  if (valuesIn(scope, subscripts).some(isLate) || valuesIn(scope, collection).some(hasLateKeys)) return undefined;
 
-  const { reference: node, step, after } = first;
-  const splat: ast.Step = { kind: 'splat-step', legacy: false, start: 0, end: 0 };
-  const all = collectionOf(node, step) as ast.Traversal;
-  if (repeatsIn(listCodeOf(node, { ...all, steps: [...all.steps, splat, ...after] })).length > 0) return undefined;
-  const edits = lookups.map((lookup) => swap(lookup.node, lookup.subscript));
-  const subscripts = hcl`distinct(${edited(list, edits)})`;
-  const subscriptsSyntax = expressionOf(subscripts);
-  if (scope.turns.some((turn) => isLate(valueIn(turn, subscriptsSyntax)) || hasLateKeys(valueIn(turn, all))))
-    return undefined;
-
-  const block = node.rawSteps[0] === step ? node.module.block(node.address) : undefined;
-  const producer = block?.has('count') ? keyedInstances(node, block, scope) : undefined;
+  const block = collection.kept === 0 ? reference.module.block(reference.address) : undefined;
+  const producer = block?.has('count') ? keyedInstances(reference, block, scope) : undefined;
   const clause = (taken: ReadonlySet<string>): Clause => {
     const name = freeName(producer ? 'i' : 'key', taken);
-    const subscript = hcl.raw(name);
-    const element = codeOf(first, subscript);
-    return {
-      variables: [name],
-      collection: subscripts,
-      key: producer?.direct?.key(subscript, element) ?? subscript,
-      element,
-    };
+    const element = codeOf(first, hcl.raw(name));
+    const key = producer?.inLoop?.key(hcl.raw(name), element) ?? hcl.raw(name);
+    return { variables: [name], collection: subscripts, key, element };
   };
   const { variables, key, element } = clause(scope.taken);
-  const [keySyntax, elementSyntax] = [expressionOf(key), expressionOf(element)];
-  if (
-    scope.turns.some((turn) =>
-      pairsOf(valueIn(turn, subscriptsSyntax)).some(({ value }) =>
-        isList(valueIn(bind(turn, [variables[0] as string, value]), elementSyntax)),
-      ),
-    )
-  )
-    return undefined;
-  return {
-    kind: 'list',
-    names: namesFor(node),
-    noun: producer?.noun ?? 'key',
-    map: (prefix) => comprehension(clause(scope.taken), prefix),
-    clause,
-    entries: (outer) =>
-      pairsOf(valueIn(outer, subscriptsSyntax)).map((pair) => {
-        const turn = bind(outer, [variables[0] as string, pair.value]);
-        const value = valueIn(turn, elementSyntax);
-        return { key: valueIn(turn, keySyntax), oldKey: pair.key, value, traits: [value] };
-      }),
-  };
+  const entries: Keyed['entries'] = (outer) =>
+    pairsOf(outer.valueOf(subscripts)).map((pair) => {
+      const iteration = outer.with({ [variables[0] as string]: pair.value });
+      const value = iteration.valueOf(element);
+      return { key: iteration.valueOf(key), oldKey: pair.key, value, madeOf: [value] };
+    });
+  if (scope.iterations.flatMap(entries).some(({ value }) => isListValue(value))) return undefined;
+  return { ...listByClause(scope, clause), names: namesFor(reference), noun: producer?.noun ?? 'key', entries };
 }

@@ -1,4 +1,5 @@
-import type { Path } from '../../flow/paths.js';
+import { ANY, FLAT, type Path, pathStepOf } from '../../flow/paths.js';
+import type { Selection } from '../../flow/selection.js';
 import type { Expression } from '../../tree/expression.js';
 import type { TraversalStep } from '../../tree/steps.js';
 
@@ -15,4 +16,10 @@ export interface ListCode {
 export function stepsAround({ node, steps }: ListCode): [before: TraversalStep[], after: TraversalStep[]] {
   const all = 'steps' in node ? node.steps : [];
   return [all.slice(0, steps), all.slice(steps ?? all.length)];
+}
+
+export function listCodeOf({ node, kept, added, isWhole }: Selection): ListCode {
+  if (added.length === 0) return { node, steps: isWhole ? undefined : kept };
+  const path = added.map((step) => (step === ANY ? FLAT : typeof step === 'string' ? step : pathStepOf(step)));
+  return { node, steps: kept, items: path.includes(FLAT) ? path : [...path, ANY] };
 }

@@ -1,14 +1,12 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
-import { forEachOf, mentions } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { isSameCode } from './code.js';
+import { forEachOf, isBareName, isSameCode, mentions } from '#analysis';
 
 /** Blocks that have the same keys and refer to one another, and so get their new keys together. */
-export interface Family {
+export interface KeyGroup {
   /** The block whose `for_each` is traced. */
-  readonly lead: Block;
+  readonly origin: Block;
   /** The others with that very `for_each`. */
-  readonly twins: readonly Block[];
+  readonly copies: readonly Block[];
   /** Those whose `for_each` takes over the keys of another member. */
   readonly chained: readonly Block[];
   readonly members: ReadonlySet<Block>;
@@ -17,13 +15,13 @@ export interface Family {
 /** The reference whose keys a `for_each` takes over: `R` itself, or the one in `{ for k, v in R : k => ... }`. */
 export function keySourceOf(block: Block): Reference | undefined {
   let source = forEachOf(block)?.unwrapped;
-  if (source?.syntax.kind === 'for') {
-    const { key, keyVariable, valueVariable, condition, collection, groups } = source.syntax;
-    const filters = condition && mentions(source.child(condition), [keyVariable?.name, valueVariable.name]);
-    if (!key || groups || filters || source.child(key).unwrapped.source !== keyVariable?.name) return undefined;
-    source = source.child(collection).unwrapped;
+  if (source?.kind === 'for') {
+    const { key, keyName, valueName, condition, collection, groups } = source;
+    if (groups || !isBareName(key?.unwrapped, keyName) || (condition && mentions(condition, [keyName, valueName])))
+      return undefined;
+    source = collection.unwrapped;
   }
-  return source && isReference(source) && source.rawSteps.length === 0 ? source : undefined;
+  return source?.kind === 'reference' && source.steps.length === 0 ? source : undefined;
 }
 
 function parentOf(block: Block): Block | undefined {
@@ -41,10 +39,10 @@ function originOf(block: Block): Block {
   return block;
 }
 
-export function familyOf(site: Block): Family {
-  const lead = originOf(site);
-  const members = new Set([lead]);
-  const forEach = forEachOf(lead) as Expression;
+export function keyGroupOf(site: Block): KeyGroup {
+  const origin = originOf(site);
+  const members = new Set([origin]);
+  const forEach = forEachOf(origin) as Expression;
   const sharesKeys = (block: Block): boolean => {
     const other = block.has('for_each') && block.keyword !== 'import' ? forEachOf(originOf(block)) : undefined;
     return other !== undefined && isSameCode(other, forEach);
@@ -55,6 +53,6 @@ export function familyOf(site: Block): Family {
     for (const block of new Set([...readers, ...read]))
       if (block && !members.has(block) && sharesKeys(block)) members.add(block);
   }
-  const others = [...members].filter((member) => member !== lead);
-  return { lead, members, twins: others.filter((each) => !parentOf(each)), chained: others.filter(parentOf) };
+  const others = [...members].filter((member) => member !== origin);
+  return { origin, members, copies: others.filter((each) => !parentOf(each)), chained: others.filter(parentOf) };
 }

@@ -1,34 +1,27 @@
 // A set makes one instance of an id that comes up twice. That today's ids differ proves nothing, so this looks at how
 // the code picks them.
-import type { Block, Expression, Reference } from 'tf-codemod';
-import {
-  addressesIn,
-  addTo,
-  ANY,
-  FLAT,
-  argumentOf,
-  type ast,
-  attributeOf,
-  behindLocals,
-  forEachOf,
-  isInside,
-  isLate,
-  isSwitch,
-  repetitionOf,
-  traversalsIn,
-  typeOf,
-  type Value,
-  chooseKey,
-  itemOrigins,
-  type ListCode,
-  type LoopRead,
-  PICKED,
-  type ResourceRead,
-} from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { isSharedAttribute } from './distinct.js';
-import { turnsAt, valueIn } from './turns.js';
-import { isList, isMap, isSetValue, pairsOf } from './values.js';
+import { isListValue, isMapValue, isSetValue, pairsOf } from '../../flow/collection-values.js';
+import { isSharedAttribute } from '../../flow/fingerprints.js';
+import { factsOf } from '../../flow/functions.js';
+import { behindLocals } from '../../flow/locals.js';
+import { ANY, FLAT } from '../../flow/paths.js';
+import { iterationsForAnyInput } from '../../flow/related-iterations.js';
+import { isLate } from '../../flow/values.js';
+import { addTo } from '../../model/groups.js';
+import { addressesIn } from '../../model/references.js';
+import type { Block } from '../../tree/block.js';
+import { argumentOf, forEachOf } from '../../tree/blocks.js';
+import type { Expression } from '../../tree/expression.js';
+import { traversalsIn } from '../../tree/expressions.js';
+import type { For } from '../../tree/for.js';
+import type { Reference } from '../../tree/reference.js';
+import { mayHaveSeveral } from '../../tree/several-instances.js';
+import { typeOf } from '../../values/types.js';
+import { attributeOf } from '../../values/unknowns.js';
+import type { Value } from '../../values/value.js';
+import { chooseKey } from './choose.js';
+import { itemOrigins, type LoopRead, PICKED, type ResourceRead } from './item-origins.js';
+import type { ListCode } from './list-code.js';
 
 /** The places that, for some inputs, put one id into a list more than once. */
 export function repeatsIn(list: ListCode): Expression[] {
@@ -43,7 +36,7 @@ export function repeatsIn(list: ListCode): Expression[] {
     ),
     ...resources.filter(isSharedBySiblings).map(({ reference }) => reference),
     ...echoes
-      .filter(({ value, top }) => top && hasSeveral(top) && !differsByInstance(value, top))
+      .filter(({ value, top }) => top && mayHaveSeveral(top) && !differsByInstance(value, top))
       .map(({ value }) => value),
     ...(list.steps === undefined && !list.items && partsOverlap(list.node.unwrapped) ? [list.node] : []),
   ];
@@ -51,46 +44,48 @@ export function repeatsIn(list: ListCode): Expression[] {
 
 /** Whether two iterations of a loop cannot pick the same id. */
 function variesWithEach(loop: Expression, reads: readonly LoopRead[]): boolean {
-  const collection = loop.child((loop.syntax as ast.For).collection);
-  const values = turnsAt(collection).map((turn) => valueIn(turn, collection.syntax));
+  const collection = (loop as For).collection;
+  const values = iterationsForAnyInput(collection).map((iteration) => iteration.valueOf(collection));
   const elements = values.flatMap(pairsOf).map(({ value }) => value);
   const partAt = (element: Value, path: LoopRead['path']): Value =>
     path.reduce((value, step) => (typeof step === 'string' && attributeOf(value, step)) || value, element);
-  // The elements bring the ids along, and the code that makes those is looked at in its turn.
+  // The elements bring the ids along, and the code that makes those is looked at separately.
   if (reads.some(({ path, isKey }) => !isKey && elements.some((element) => isLate(partAt(element, path))))) return true;
   const own = reads.filter(
     ({ at, path }) => !isFolded(at, collection) && path.every((step) => typeof step === 'string'),
   );
   if (own.some(({ isKey }) => isKey)) return true;
-  if (own.some(({ path }) => path.length === 0)) return !values.some(isMap);
-  if (own.length === 0) return collection.unwrapped.syntax.kind === 'tuple' && collection.elements().length < 2;
+  if (own.some(({ path }) => path.length === 0)) return !values.some(isMapValue);
+  if (own.length === 0) return collection.unwrapped.kind === 'tuple' && collection.elements().length < 2;
   const lists = values.map(
     (value): Value =>
-      isList(value) ? value : { kind: 'tuple', elements: pairsOf(value).map((pair) => pair.value), marks: value.marks },
+      isListValue(value)
+        ? value
+        : { kind: 'tuple', elements: pairsOf(value).map((pair) => pair.value), marks: value.marks },
   );
   const rule = chooseKey([{ node: collection }], lists);
   const read = new Set(own.map(({ path }) => path.join('.')));
-  const isNamed = rule.kind === 'object' && (!values.some(isMap) || rule.attributes[0] === 'name');
+  const isNamed = rule.kind === 'object' && (!values.some(isMapValue) || rule.attributes[0] === 'name');
   return isNamed && rule.attributes.every((name) => read.has(name));
 }
 
 /** Whether several positions may give one subscript: through `%`, `/`, or an `element()` of a list of another length. */
 function isFolded(index: Expression, collection: Expression): boolean {
-  const divides = ({ syntax }: Expression): boolean =>
-    syntax.kind === 'binary' && (syntax.operator === '%' || syntax.operator === '/');
+  const divides = (node: Expression): boolean =>
+    node.kind === 'binary' && (node.operator === '%' || node.operator === '/');
   const call = index.closest('call', { name: 'element' });
   const [list, subscript] = call?.elements() ?? [];
   const wraps =
     list !== undefined &&
     subscript !== undefined &&
-    isInside(index, subscript) &&
+    subscript.contains(index) &&
     !isAsLongAs(list.unwrapped, collection);
   return wraps || index.closest('expression', divides) !== undefined;
 }
 
 /** Whether a loop runs over a list, over its positions, or over what counts its block. */
 function isAsLongAs(list: Expression, collection: Expression): boolean {
-  if (!isReference(list)) return false;
+  if (list.kind !== 'reference') return false;
   const looped = addressesIn(collection.syntax);
   const count = list.module.block(list.address)?.attribute('count')?.value;
   const length = count && behindLocals(count);
@@ -103,14 +98,9 @@ function isAsLongAs(list: Expression, collection: Expression): boolean {
 function isSharedBySiblings({ reference, path: [instance, ...inner] }: ResourceRead): boolean {
   const block = reference.module.block(reference.address);
   const name = inner.find((step) => typeof step === 'string');
-  if (!block || !hasSeveral(block) || typeof instance === 'string' || name === undefined) return false;
+  if (!block || !mayHaveSeveral(block) || typeof instance === 'string' || name === undefined) return false;
   const argument = argumentOf(block, block.type === 'terraform_data' && name === 'output' ? 'input' : name);
   return argument ? !differsByInstance(argument.value, block) : isSharedAttribute(name, block.type);
-}
-
-function hasSeveral(block: Block): boolean {
-  const repetition = repetitionOf(block);
-  return repetition !== undefined && !(repetition.name === 'count' && isSwitch(repetition.value.syntax));
 }
 
 /** Whether an argument reads what tells the instances of its block apart. */
@@ -118,23 +108,23 @@ function differsByInstance(value: Expression, block: Block): boolean {
   const forEach = forEachOf(block);
   const isOwnValue = (use: Reference): boolean =>
     forEach !== undefined &&
-    turnsAt(forEach).some((turn) => {
-      const collection = valueIn(turn, forEach.syntax);
+    iterationsForAnyInput(forEach).some((iteration) => {
+      const collection = iteration.valueOf(forEach);
       return (
         isSetValue(collection) ||
-        use.rawSteps.length > 0 ||
+        use.steps.length > 0 ||
         pairsOf(collection).some((pair) => isLate(pair.value) || typeOf(pair.value).kind === 'object')
       );
     });
   return traversalsIn(value)
-    .filter(isReference)
+    .filter((use) => use.kind === 'reference')
     .some((use) => (use.address === 'each.value' ? isOwnValue(use) : /^(each\.key|count\.index)$/.test(use.address)));
 }
 
 /** Whether two of the lists or ids that an expression joins may take the same attribute of the same instance. */
 function partsOverlap(list: Expression): boolean {
-  const isTuple = list.syntax.kind === 'tuple';
-  if (!isTuple && list.name !== 'concat' && list.name !== 'setunion') return false;
+  const isTuple = list.kind === 'tuple';
+  if (!isTuple && factsOf(list).passes !== 'all-elements') return false;
   const earlier = new Map<string, ResourceRead[]>();
   for (const { unwrapped: node } of list.elements()) {
     // Two calls of one module have instances of their own.

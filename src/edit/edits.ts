@@ -16,6 +16,8 @@ export interface Replacement extends Targeted {
   readonly kind: 'replace' | 'replace-span';
   readonly span: Span;
   readonly code: Fragment;
+  /** The comments in the span are what is being replaced, so none is kept. */
+  readonly replacesComments?: boolean;
 }
 
 export interface Insertion extends Targeted {

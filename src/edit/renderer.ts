@@ -152,6 +152,7 @@ export class Renderer {
       if (openEnd(text)) heredocEnds.add(end);
       (start === targetOf(edit).end ? suffixes : others).push({ source, start, end, text });
 
+      if (edit.replacesComments) continue;
       const item = oneLine ? outer : edit.path[holder];
       const inside = this.#notIn(text, source, commentsIn(source, start, end));
       // Where the attribute is out of reach, the edit that carries this code finds the place.

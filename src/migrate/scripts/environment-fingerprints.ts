@@ -41,9 +41,9 @@ export function fingerprintsOf(environments: readonly Environment[]): Fingerprin
     group.commands.add(JSON.stringify(environment.commands));
     return group;
   });
-  const index = new GroupIndex([...bySignature.values()]);
+  const everyGroup = new GroupSet([...bySignature.values()]);
   const fingerprints = new Map<Group, Fingerprint>();
-  return groups.map((group) => cached(fingerprints, group, () => fingerprintOf(group, index)));
+  return groups.map((group) => cached(fingerprints, group, () => fingerprintOf(group, everyGroup)));
 }
 
 function placeOf(address: string, path: PlainArgument['path']): string {
@@ -79,53 +79,73 @@ function tellsApart(place: string, own: Group, other: Group): boolean {
   return theirs === undefined ? place.startsWith(INSTANCES_OF) : theirs !== own.values.get(place);
 }
 
-class GroupIndex {
-  readonly #byPlace = new Map<string, { known: number; byValue: Map<string, Group[]> }>();
+/** The groups that have a value at one place. */
+interface GroupsAtPlace {
+  count: number;
+  readonly byValue: Map<string, Group[]>;
+}
 
-  constructor(readonly all: readonly Group[]) {
-    for (const group of all) {
-      for (const [place, value] of group.values) {
-        const entry = cached(this.#byPlace, place, () => ({ known: 0, byValue: new Map<string, Group[]>() }));
-        entry.known++;
-        addTo(entry.byValue, value, group);
-      }
-    }
+/** Some groups that the checks so far do not tell apart. Scripts that make the same checks share one such set. */
+class GroupSet {
+  #byPlace: Map<string, GroupsAtPlace> | undefined;
+  #needsSeveralScripts: boolean | undefined;
+  readonly #subsets = new Map<readonly Group[], GroupSet>();
+
+  constructor(readonly all: readonly Group[]) {}
+
+  /** Whether its environments need different commands. */
+  get needsSeveralScripts(): boolean {
+    return (this.#needsSeveralScripts ??= new Set(this.all.flatMap(({ commands }) => [...commands])).size > 1);
   }
 
   /** In how many groups a check of `own` at a place fails. */
   countFailing(place: string, own: Group): number {
-    const known = place.startsWith(INSTANCES_OF) ? this.all.length : (this.#byPlace.get(place)?.known ?? 0);
+    const known = place.startsWith(INSTANCES_OF) ? this.all.length : (this.#at(place)?.count ?? 0);
     return known - this.#withSameValue(place, own).length;
   }
 
   /** The groups in which it passes. */
-  passing(place: string, own: Group): readonly Group[] {
+  passing(place: string, own: Group): GroupSet {
     const same = this.#withSameValue(place, own);
     const isKnownForAll = this.countFailing(place, own) + same.length === this.all.length;
-    return isKnownForAll ? same : this.all.filter((other) => !tellsApart(place, own, other));
+    if (isKnownForAll) return cached(this.#subsets, same, () => new GroupSet(same));
+    return new GroupSet(this.all.filter((other) => !tellsApart(place, own, other)));
   }
 
   #withSameValue(place: string, own: Group): readonly Group[] {
-    return this.#byPlace.get(place)?.byValue.get(own.values.get(place) as string) ?? [];
+    return this.#at(place)?.byValue.get(own.values.get(place) as string) ?? [];
+  }
+
+  #at(place: string): GroupsAtPlace | undefined {
+    return (this.#byPlace ??= indexByPlace(this.all)).get(place);
   }
 }
 
+function indexByPlace(groups: readonly Group[]): Map<string, GroupsAtPlace> {
+  const byPlace = new Map<string, GroupsAtPlace>();
+  for (const group of groups) {
+    for (const [place, value] of group.values) {
+      const entry = cached(byPlace, place, () => ({ count: 0, byValue: new Map<string, Group[]>() }));
+      entry.count++;
+      addTo(entry.byValue, value, group);
+    }
+  }
+  return byPlace;
+}
+
 /** Takes the checks that the moves make, and then, one at a time, the argument that rules out most of the rest. */
-function fingerprintOf(own: Group, index: GroupIndex): Fingerprint {
-  let rivals = index.all;
-  const countFailing = (place: string): number =>
-    rivals === index.all
-      ? index.countFailing(place, own)
-      : rivals.filter((other) => tellsApart(place, own, other)).length;
+function fingerprintOf(own: Group, everyGroup: GroupSet): Fingerprint {
+  let rivals = everyGroup;
   const narrow = (places: readonly string[]): string[] => {
     const taken: string[] = [];
-    let useful = places.filter((place) => index.countFailing(place, own) > 0);
-    while (rivals.length > 1) {
-      const counts = useful.map((place) => ({ place, count: countFailing(place) })).filter(({ count }) => count > 0);
+    let useful = places;
+    while (rivals.all.length > 1) {
+      const counts = useful
+        .map((place) => ({ place, count: rivals.countFailing(place, own) }))
+        .filter(({ count }) => count > 0);
       if (counts.length === 0) break;
       const { place: best } = counts.reduce((a, b) => (b.count > a.count ? b : a));
-      rivals =
-        rivals === index.all ? index.passing(best, own) : rivals.filter((other) => !tellsApart(best, own, other));
+      rivals = rivals.passing(best, own);
       useful = counts.map(({ place }) => place);
       taken.push(best);
     }
@@ -133,7 +153,5 @@ function fingerprintOf(own: Group, index: GroupIndex): Fingerprint {
   };
   narrow(own.checked);
   const expected = narrow([...own.arguments.keys()]).map((place) => own.arguments.get(place) as PlainArgument);
-  const [commands] = own.commands;
-  const isAmbiguous = rivals.some((other) => other.commands.size > 1 || !other.commands.has(commands as string));
-  return { expected, isAmbiguous };
+  return { expected, isAmbiguous: rivals.needsSeveralScripts };
 }

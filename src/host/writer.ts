@@ -163,9 +163,12 @@ function commit(
       requireWritable(entry.path);
     });
     journal.save();
-    forEachFile(stage);
+    // A folder that this write makes would look like one that has appeared, so it is made after the check.
+    const isInNewFolder = ({ path }: JournalEntry): boolean => newFolders.includes(dirname(path));
+    forEachFile((entry, file) => isInNewFolder(entry) || stage(entry, file));
     const why = obstacle?.(keepLock);
     if (why !== undefined) throw new Error(why);
+    forEachFile((entry, file) => isInNewFolder(entry) && stage(entry, file));
     journal.enter('mixed');
     forEachFile((entry) => {
       requireUnchanged(entry);

@@ -1,6 +1,7 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openWorkspace } from 'tf-codemod';
+import { moveToModule } from 'tf-codemod/transforms';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { contentsOf, inFolder, rejection } from '../host/folders.js';
@@ -100,6 +101,13 @@ test('write() writes what files holds, and verify() comes before it', () =>
       migration.files.map(({ text }) => text),
     );
     await assertUsageError(migration.verify(), /verify before you write/);
+  }));
+
+test('the folders that a write makes are not taken for ones that have appeared', () =>
+  inFolder({ 'main.tf': OLD }, async (folder) => {
+    const step = moveToModule({ from: 'terraform_data.old', to: 'module.app' });
+    await (await (await openWorkspace(folder, { root: folder })).migrate([step])).write();
+    assert.is(contentsOf(folder)['modules/app/main.tf'], OLD);
   }));
 
 test('a change to a module that nothing deploys cannot be verified', () =>

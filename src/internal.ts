@@ -25,7 +25,7 @@ export { commentsIn } from './edit/spans.js';
 export { attributeReads } from './flow/attribute-reads.js';
 export { type Element, Iteration, instancesOf, iterationsAt } from './flow/iterations.js';
 export { expressionOf } from './tree/code.js';
-export { copyOf, isInside, type Substitute } from './tree/copy.js';
+export { copyOf, isInside, type Substitute, copyWith } from './tree/copy.js';
 export {
   checkVersions,
   describeOrigins,
@@ -137,7 +137,7 @@ export {
   withinElement,
   withinProperty,
 } from './flow/paths.js';
-export { describeSource, mayBeNull, type Source, sourcesOf } from './flow/sources.js';
+export { describeSource, mayBeNull, type Source, sourcesOf, type ResourceSource } from './flow/sources.js';
 export { attributeBehind, compareValues, sharesSource } from './flow/sameness.js';
 export { areDistinctKeys, evaluateIn, hasLateKeys, isInvalid, isLate, itemsOf, valuesOf } from './flow/values.js';
 export { addToLifecycle, carryIgnoring, ignores, stopIgnoring } from './refactor/ignore-changes.js';
@@ -170,11 +170,12 @@ export {
   whyLibrary,
   withCallers,
   withOpenInputs,
+  moduleOf,
+  withCallees,
 } from './tree/modules.js';
 export {
-  configurationName,
-  isProxy,
   configurationIn,
+  configurationName,
   configurationOf,
   configurationsIn,
   configurationUses,
@@ -211,6 +212,7 @@ export {
   isInDataSource,
   referencesFeeding,
   resourcesNamedIn,
+  mayBePostponed,
 } from './flow/dependencies.js';
 export { factsOf } from './flow/functions.js';
 export { argumentGiving, describeInput, type Input, inputBehind } from './flow/inputs.js';
@@ -218,7 +220,7 @@ export { convertsTo, hasOneElementType, isAlwaysText } from './flow/result-types
 export { callerReferences } from './tree/caller-references.js';
 export { bySourceOrder } from './tree/node.js';
 export { excerptWith } from './tree/part.js';
-export { itemsByName, shapeOf } from './tree/shapes.js';
+export { itemsByName, shapeOf, areWrittenAlike } from './tree/shapes.js';
 export { contradict, isAlwaysEvaluated, type Outcomes, outcomesAt, outcomesOf } from './flow/outcomes.js';
 export { agreementWithState, keysInState } from './migrate/deployed-instances.js';
 export { servesImports } from './refactor/rekey/addresses.js';
@@ -231,3 +233,18 @@ export { codeIdOf, dottedNameOf } from './tree/code-id.js';
 export { draftOf } from './tree/draft.js';
 export { runsAtDestroy } from './tree/provisioners.js';
 export { binderAt } from './tree/traversal.js';
+export {
+  choicesIn,
+  haveSameInstances,
+  instanceCode,
+  instancesIn,
+  isFixedKey,
+  isOwnKey,
+  iterationsPicked,
+  ownKeyOf,
+  type PickedInstance,
+  pickedBy,
+} from './flow/picked-instances.js';
+export { type Configuration, configurationBehind } from './flow/provider-configurations.js';
+export { requireFeature } from './migrate/requested-moves.js';
+export { addDependencies } from './refactor/depends-on.js';

@@ -1,7 +1,9 @@
 import { addressesIn } from '../model/references.js';
 import type { Block } from '../tree/block.js';
-import type { Reference } from '../tree/reference.js';
+import type { Module } from '../tree/module.js';
+import { withCallers } from '../tree/modules.js';
 import type { Node } from '../tree/node.js';
+import type { Reference } from '../tree/reference.js';
 
 /** Every address that some code reads or waits for, directly or through the declarations of its module that `follows` accepts. */
 export function dependenciesOf(
@@ -50,4 +52,18 @@ export function resourcesNamedIn(node: Node): string[] {
 
 export function isInDataSource(node: Node): boolean {
   return node.closest('block', { keyword: 'data' }) !== undefined;
+}
+
+const NO_RESOURCE = /^(var|local|module|data|each|count|path|terraform|tofu)\./;
+
+/**
+ * Whether a data source that holds these nodes may be read only during the apply, though all its arguments are known.
+ * That is so while a resource that it names has a change, or anything that a call of its module has in `depends_on`.
+ */
+export function mayBePostponed(module: Module, nodes: readonly (Node | undefined)[]): boolean {
+  const named = nodes.flatMap((node) => (node ? addressesNamedIn(node) : []));
+  return (
+    named.some((address) => !NO_RESOURCE.test(address)) ||
+    withCallers(module).some((each) => each.callers().some((call) => call.has('depends_on')))
+  );
 }

@@ -54,16 +54,25 @@ function operationOf(value: Value): string {
   return identityIn(value)?.operation ?? value.kind;
 }
 
-/** Whether one input that has no value, or one instance of a block, goes into both values. */
+/** Whether one input that has no value, or one instance of a block, goes into both, and not by two different attributes. */
 export function sharesSource(one: Value, other: Value): boolean {
-  const theirs = new Set(namedValuesIn(other));
-  return namedValuesIn(one).some((each) => theirs.has(each));
+  const theirs = namedValuesIn(other);
+  return namedValuesIn(one).some(([named, step]) =>
+    theirs.some(([each, its]) => each === named && (step === its || step === undefined || its === undefined)),
+  );
 }
 
-function namedValuesIn(value: Value): NamedValue[] {
-  const parts = new Set([value]);
-  for (const part of parts) for (const operand of operandsOf(part)) parts.add(operand);
-  return [...parts].map(identityIn).filter((identity) => identity instanceof NamedValue);
+/** Each comes with the last step, such as `.id`, on its way into the value. */
+function namedValuesIn(value: Value): [NamedValue, string | undefined][] {
+  const found: [NamedValue, string | undefined][] = [];
+  const parts = new Map<Value, string | undefined>([[value, undefined]]);
+  for (const [part, later] of parts) {
+    const identity = identityIn(part);
+    if (identity instanceof NamedValue) found.push([identity, later]);
+    const step = later ?? (identity?.operation.startsWith('.') ? identity.operation : undefined);
+    for (const operand of operandsOf(part)) if (!parts.has(operand)) parts.set(operand, step);
+  }
+  return found;
 }
 
 /** An attribute of a resource or a data source, or an output of a remote module. */

@@ -38,6 +38,8 @@ export type Source = Origin & {
 /** Whether a search ends at an expression that has the wanted value at `path`. */
 export type Stop = (node: Expression, path: Path) => boolean;
 
+export type ResourceSource = Extract<Source, { kind: 'resource' }>;
+
 /** The calls whose outputs were entered on the way, innermost first, with the answers found inside them. */
 class Trail {
   readonly answers = new Map<Node, Map<string, readonly Source[] | 'open'>>();

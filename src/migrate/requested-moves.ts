@@ -36,7 +36,8 @@ export function placeRequestedMoves(change: Change): void {
   }
 }
 
-function requireFeature(change: Change, module: Module, feature: Feature): void {
+/** Refuses the change if the module's code admits no release with a feature, and warns if it admits some without. */
+export function requireFeature(change: Change, module: Module, feature: Feature): void {
   const result = checkVersions(module, module.analysis.reachOf(module.model).roots, feature);
   if (isRefusal(result)) change.refuse(result);
   else for (const warning of result) change.warn(warning);

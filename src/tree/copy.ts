@@ -5,6 +5,7 @@ import { render } from '../edit/resolve.js';
 import { contains } from '../edit/spans.js';
 import type { Span } from '../syntax/ast.js';
 import type { Node } from './node.js';
+import type { Part } from './part.js';
 
 /** Other code for a node, or for a part of it such as the `each.value` of `each.value.id`. */
 export interface Substitute {
@@ -25,6 +26,11 @@ export function copyOf(original: Node, substitutes: readonly Substitute[] = []):
       span ? replaceSpan(source, node.syntaxPath, span, code) : replace(source, node.syntaxPath, code),
     );
   return hcl.raw(render(original, edits));
+}
+
+/** The same with other code for one part, such as a step of a reference in it. */
+export function copyWith(original: Node, { node, span }: Part, code: Code): Fragment {
+  return copyOf(original, [{ node, span, code }]);
 }
 
 export function isInside(node: Node, outer: Node): boolean {

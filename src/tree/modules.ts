@@ -8,6 +8,16 @@ export function withCallers({ analysis, model, session }: Module): Module[] {
   return Array.from(analysis.project.withCallers(model), (each) => session.moduleOf(each));
 }
 
+/** A module and those that it calls, directly or through others. */
+export function withCallees({ analysis, model, session }: Module): Module[] {
+  return Array.from(analysis.project.withCallees(model), (each) => session.moduleOf(each));
+}
+
+/** The module of an instance. `near` is any module of the same run. */
+export function moduleOf(instance: ModuleInstance, near: Module): Module {
+  return near.session.moduleOf(instance.module);
+}
+
 /** Why a module may have callers out of sight, for a sentence; undefined if it cannot. */
 export function whyLibrary({ analysis, model }: Module): string | undefined {
   return analysis.roots.whyLibrary(model);

@@ -1,5 +1,6 @@
 // Whether two pieces of code say the same, however they are laid out.
 import { unwrap } from '../model/body.js';
+import { cached } from '../model/groups.js';
 import type * as ast from '../syntax/ast.js';
 import { compareText } from '../values/construct.js';
 import type { Block } from './block.js';
@@ -50,6 +51,14 @@ export function shapeOf(node: AnyNode, { addressOf, instead = new Map() }: Shape
     }
     return value;
   });
+}
+
+const shapes = new WeakMap<Node, string>();
+
+/** Whether two nodes have the same shape, or are both absent. */
+export function areWrittenAlike(one: AnyNode | undefined, other: AnyNode | undefined): boolean {
+  const [ours, theirs] = [one, other].map((node) => node && cached(shapes, node, () => shapeOf(node)));
+  return ours === theirs;
 }
 
 /** A block's arguments and nested blocks, in the order in which its shape has them. */

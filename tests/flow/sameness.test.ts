@@ -65,7 +65,9 @@ test('a value is the same in the module that it is passed to', () => {
 });
 
 test('two values share a source if one instance goes into both', () => {
-  assert.ok(sharesSource(valueOf('var.on ? aws_vpc.two[0].id : null'), valueOf('aws_vpc.two[0].arn')));
+  assert.ok(sharesSource(valueOf('var.on ? aws_vpc.two[0].id : null'), valueOf('aws_vpc.two[0].id')));
+  assert.ok(sharesSource(valueOf('aws_vpc.many[0].id'), valueOf('aws_vpc.many[*].id')));
+  assert.not.ok(sharesSource(valueOf('module.remote.hub_id'), valueOf('module.remote.spoke_id')));
   assert.not.ok(sharesSource(valueOf('aws_vpc.two[1].id'), valueOf('aws_vpc.two[0].id')));
 });
 

@@ -1,8 +1,18 @@
 import { type Block, type Change, type Fragment, hcl, type Module } from 'tf-codemod';
-import { argumentOf, cached, enabledOf, fileRefusal, guardNewOutput, render, repetitionOf } from '#analysis';
-import { dependenciesOf, isReference } from '../shared/expressions.js';
-import { addDependency, isHeldBy } from './dependencies.js';
-import { codeOf, ownKeyOf } from './picks.js';
+import {
+  addDependencies,
+  argumentOf,
+  cached,
+  enabledOf,
+  feeds,
+  fileRefusal,
+  guardNewOutput,
+  instanceCode,
+  isSameCode,
+  ownKeyOf,
+  referencesFeeding,
+  repetitionOf,
+} from '#analysis';
 
 const AWAITED = 'peering_acceptance';
 
@@ -10,14 +20,14 @@ const AWAITED = 'peering_acceptance';
 export class Acceptance {
   readonly #waiting = new Set<Block>();
   readonly #variables = new Map<Module, string>();
-  readonly #outputs = new Map<string, string>();
+  readonly #outputs: { name: string; value: Fragment }[] = [];
 
   constructor(
     private readonly accepter: Block,
     private readonly change: Change,
   ) {}
 
-  /** What stands for the acceptance in a module: the accepter, or the call that holds it, of these `calls` if any does. */
+  /** The block that a module must depend on to wait for the accepter: that itself, or the call of its module. Among several calls, `calls` decide. */
   seenFrom(module: Module, calls: readonly Block[]): Block | undefined {
     const own = this.accepter.module;
     if (module === own) return this.accepter;
@@ -32,35 +42,37 @@ export class Acceptance {
     const { accepter } = this;
     const id = enabledOf(accepter) ? hcl`one(${accepter.ref()}[*].id)` : accepter.ref('id');
     const output = this.outputOf(id, 'accepted_attachment_id');
-    return codeOf({ address: call.address, key: ownKeyOf(call) }, output);
+    return instanceCode({ address: call.address, key: ownKeyOf(call) }, output);
   }
 
   /** The name of an output of the accepter's module with this value, which is added if the module has none. */
   outputOf(value: Fragment, wanted: string): string {
     const { accepter, change } = this;
     const { module } = accepter;
-    const code = render(value);
-    return cached(this.#outputs, code, () => {
-      const outputs = [...module.find('output')];
-      const existing = outputs.find((output) => argumentOf(output, 'value')?.value.unwrapped.source === code);
-      if (existing) return existing.name;
-      const obstacle = guardNewOutput(change, module);
-      if (obstacle) change.refuse(obstacle);
-      const name = change.freshName('output', wanted, module);
-      const last = outputs.at(-1) ?? [...accepter.file.find('resource')].at(-1) ?? accepter;
-      last.insertAfter(hcl.body`output ${name} {
-          value = ${value}
-        }`);
-      return name;
-    });
+    const outputs = [...module.find('output')];
+    const existing = outputs.map((output) => ({
+      name: output.name,
+      value: argumentOf(output, 'value')?.value.unwrapped,
+    }));
+    const same = [...existing, ...this.#outputs].find((each) => each.value && isSameCode(each.value, value));
+    if (same) return same.name;
+    const obstacle = guardNewOutput(change, module);
+    if (obstacle) change.refuse(obstacle);
+    const name = change.freshName('output', wanted, module);
+    const last = outputs.at(-1) ?? [...accepter.file.find('resource')].at(-1) ?? accepter;
+    last.insertAfter(hcl.body`output ${name} {
+        value = ${value}
+      }`);
+    this.#outputs.push({ name, value });
+    return name;
   }
 
   /** Makes a block wait, and says whether it could. `calls` are those that its id and the accepter's pass through. */
   keepWaiting(block: Block, calls: readonly Block[]): boolean {
     const awaited = this.seenFrom(block.module, calls);
     if (awaited) {
-      if (dependenciesOf(block.module, awaited.syntax).has(block.address)) return false;
-      if (this.#isNew(block)) addDependency(block, awaited.address);
+      if (feeds(block, awaited)) return false;
+      if (this.#isNew(block)) addDependencies(block, [awaited.address]);
       return true;
     }
     const call = calls.find((each) => each.module.callee(each) === block.module);
@@ -71,13 +83,15 @@ export class Acceptance {
     if (!id) return false;
     // A depends_on on the call would postpone every data source in it, and be a cycle where it holds the requester.
     const name = cached(this.#variables, block.module, () => this.#variableFor(block, call));
-    if (this.#isNew(block)) addDependency(block, `var.${name}`);
+    if (this.#isNew(block)) addDependencies(block, [`var.${name}`]);
     if (this.#isNew(call)) call.append(hcl`${hcl.raw(name)} = ${id}`, { apart: true });
     return true;
   }
 
   #isNew(block: Block): boolean {
-    return this.#waiting.size < this.#waiting.add(block).size;
+    if (this.#waiting.has(block)) return false;
+    this.#waiting.add(block);
+    return true;
   }
 
   #idsOf(awaited: Block): Fragment | undefined {
@@ -93,9 +107,11 @@ export class Acceptance {
   /** Another accepter may have added the variable already, for another call. */
   #variableFor(block: Block, call: Block): string {
     const { module } = block;
-    const entries = [...(block.attribute('depends_on')?.value.elements() ?? [])];
-    if (!call.has(AWAITED) && entries.some((entry) => isReference(entry) && entry.address === `var.${AWAITED}`))
-      return AWAITED;
+    const isWaiting = block
+      .attribute('depends_on')
+      ?.find('reference', { address: `var.${AWAITED}` })
+      .first();
+    if (isWaiting && !call.has(AWAITED)) return AWAITED;
     const name = this.change.freshName('var', AWAITED, module);
     const variable = hcl.body`variable ${name} {
         description = "The id of the accepted attachment. Routes over the peering wait for it."
@@ -109,12 +125,10 @@ export class Acceptance {
   }
 }
 
-/** Whether `waiter` depends on a block inside a call. One output of a single call waits only for what it reads. */
-function waitsFor(waiter: Block, call: Block, inside: Block): boolean {
-  const upstream = dependenciesOf(waiter.module, waiter.syntax).add(waiter.address);
-  return call.references().some((reference) => {
-    if (!isHeldBy(reference, upstream)) return false;
+/** Whether `dependent` depends on a block inside a call. One output of a single call waits only for what it reads. */
+function waitsFor(dependent: Block, call: Block, inside: Block): boolean {
+  return referencesFeeding(dependent, call).some((reference) => {
     const output = repetitionOf(call) ? undefined : inside.module.block(`output.${reference.attribute}`);
-    return !output || dependenciesOf(inside.module, output.syntax).has(inside.address);
+    return !output || feeds(inside, output);
   });
 }

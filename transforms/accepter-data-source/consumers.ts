@@ -1,7 +1,15 @@
 import type { Block, Expression, Module } from 'tf-codemod';
-import { addTo, argumentOf, cached, sourcesOf, withCallers } from '#analysis';
-import { callsOn } from './instances.js';
-import { ACCEPTER, ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.js';
+import {
+  addTo,
+  argumentOf,
+  cached,
+  callsOn,
+  type ResourceSource,
+  sourcesOf,
+  withCallees,
+  withCallers,
+} from '#analysis';
+import { ACCEPTER, ATTACHMENT_ID, isIdOf, REQUESTER } from './names.js';
 import type { Request } from './topology.js';
 
 const CONSUMER_TYPES = ['route', 'route_table_association', 'prefix_list_reference', 'policy_table_association'].map(
@@ -18,7 +26,7 @@ export interface Consumer {
 const consumersIn = new WeakMap<Module, readonly Consumer[]>();
 const consumersBelow = new WeakMap<Module, ReadonlyMap<string, readonly Consumer[]>>();
 
-const keyOf = (module: Module, address: string): string => `${module.model.dir}:${address}`;
+const keyOf = (module: Module, address: string): string => `${module.path}:${address}`;
 
 /** The consumers of a requester or an accepter, in any module that is deployed with `accepter`. */
 export function consumersOf(accepter: Block, attachment: Request): Consumer[] {
@@ -37,8 +45,7 @@ function isFromAnotherCall({ source }: Consumer, { through = [] }: Request): boo
 function indexBelow(top: Module): ReadonlyMap<string, readonly Consumer[]> {
   return cached(consumersBelow, top, () => {
     const index = new Map<string, Consumer[]>();
-    for (const model of top.analysis.project.withCallees(top.model)) {
-      const module = top.session.moduleOf(model);
+    for (const module of withCallees(top)) {
       for (const consumer of cached(consumersIn, module, () => declaredIn(module)))
         addTo(index, keyOf(consumer.source.at.module, consumer.source.at.address), consumer);
     }

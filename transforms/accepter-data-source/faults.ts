@@ -1,15 +1,24 @@
 import type { Block, Context, Expression, Module, Refusal } from 'tf-codemod';
-import { argumentOf, cached, repetitionOf, type Source, sourcesOf } from '#analysis';
-import { ATTEMPT_TYPES, failsInSomeState, filterValuesOf, isExact, requesterOf } from './attempts.js';
-import { ATTACHMENT_ID, isIdOf, REQUESTER, type ResourceSource } from './names.js';
-import { type Picked, pickedBy, switchCode } from './picks.js';
-import { providerOf } from './placement.js';
-import { type Request, topologyOf } from './topology.js';
-import { isGuarded, isPostponed } from './postponement.js';
+import {
+  argumentOf,
+  cached,
+  haveSameInstances,
+  mayBePostponed,
+  type PickedInstance,
+  pickedBy,
+  repetitionOf,
+  type ResourceSource,
+  type Source,
+  sourcesOf,
+} from '#analysis';
+import { LOOKUP_TYPES, failsInSomeState, isExact, requesterOf, statesOf } from './existing-lookups.js';
+import { ATTACHMENT_ID, isIdOf, REQUESTER } from './names.js';
+import { isGuarded } from './postponement.js';
+import { isPlacedAlike, type Request, topologyOf } from './topology.js';
 
 /** The accepter is given the requester's id. */
-export interface Direct {
-  readonly kind: 'direct';
+export interface GivenRequesterId {
+  readonly kind: 'requester-id';
   readonly id: Expression;
   readonly requests: readonly Request[];
   /** All that the argument may be: besides requesters, ids that the tree does not explain. */
@@ -17,14 +26,14 @@ export interface Direct {
 }
 
 /** A lookup that fails sooner or later, or that endangers its accepter. */
-export interface Attempt {
-  readonly kind: 'attempt';
+export interface FaultyLookup {
+  readonly kind: 'faulty-lookup';
   readonly lookup: Block;
   /** As the lookup's block names it. */
-  readonly requester: Picked;
+  readonly requester: PickedInstance;
 }
 
-export type Fault = Direct | Attempt | Refusal;
+export type Fault = GivenRequesterId | FaultyLookup | Refusal;
 
 const unreadLookups = new WeakMap<Module, readonly Block[]>();
 
@@ -36,11 +45,11 @@ export function faultOfAccepter(accepter: Block, context: Context<object>): Faul
     const topology = topologyOf(accepter, requests);
     if (topology === 'misplaced') return misplaced(accepter);
     if (topology !== 'one-region' && !(topology === 'unknown' && context.isNamed(accepter))) return undefined;
-    const spare = requests.length === sources.length ? spareAttempt(accepter, id) : undefined;
-    return spare ?? { kind: 'direct', id, requests, sources };
+    const unused = requests.length === sources.length ? unusedLookup(accepter, id) : undefined;
+    return unused ?? { kind: 'requester-id', id, requests, sources };
   }
   for (const source of sources) {
-    if (source.kind !== 'resource' || !ATTEMPT_TYPES.some((type) => source.type === `data.${type}`)) continue;
+    if (source.kind !== 'resource' || !LOOKUP_TYPES.some((type) => source.type === `data.${type}`)) continue;
     const lookup = source.at.module.block(source.at.address);
     const fault = lookup ? faultOfLookup(lookup, accepter, context) : undeclared(source, accepter);
     if (fault) return fault;
@@ -50,7 +59,7 @@ export function faultOfAccepter(accepter: Block, context: Context<object>): Faul
 
 /** A lookup for a pending peering that nothing reads, as in a fragment, is repaired by itself. */
 export function faultOfLoneLookup(lookup: Block, context: Context<object>): Fault | undefined {
-  const isForAccepting = filterValuesOf(lookup, 'state').some(({ source }) => source.includes('pendingAcceptance'));
+  const isForAccepting = statesOf(lookup).flat().includes('pendingAcceptance');
   if (!isForAccepting || lookup.references().length > 0 || !requesterOf(lookup)) return undefined;
   return faultOfLookup(lookup, undefined, context);
 }
@@ -62,7 +71,7 @@ function requestOf({ at, through }: ResourceSource, id: Expression | undefined):
 
 function faultOfLookup(lookup: Block, accepter: Block | undefined, context: Context<object>): Fault | undefined {
   const isBroken = failsInSomeState(lookup);
-  const postpones = lookup.has('depends_on') || isPostponed(lookup.module, [lookup]);
+  const postpones = lookup.has('depends_on') || mayBePostponed(lookup.module, [lookup]);
   const endangers = accepter !== undefined && postpones && !isGuarded(accepter);
   if (!isBroken && !endangers && isExact(lookup)) return undefined;
   const requester = requesterOf(lookup);
@@ -72,34 +81,32 @@ function faultOfLookup(lookup: Block, accepter: Block | undefined, context: Cont
     const topology = topologyOf(lookup, [{ ...requester, module: lookup.module }]);
     if (topology !== 'one-region' && !(topology === 'unknown' && context.isNamed(accepter ?? lookup))) return undefined;
   }
-  return { kind: 'attempt', lookup, requester };
+  return { kind: 'faulty-lookup', lookup, requester };
 }
 
 /** Whether a lookup, or a call of its module, is made to wait. */
 function isOrdered(lookup: Block): boolean {
-  return lookup.has('depends_on') || isPostponed(lookup.module, []);
+  return lookup.has('depends_on') || mayBePostponed(lookup.module, []);
 }
 
 /** A lookup for the same requester that was written and never put to use. */
-function spareAttempt(accepter: Block, id: Expression): Attempt | undefined {
+function unusedLookup(accepter: Block, id: Expression): FaultyLookup | undefined {
   const requester = pickedBy(id, REQUESTER);
   if (!requester || repetitionOf(accepter)) return undefined;
   const { module } = accepter;
   const unread = cached(unreadLookups, module, () =>
-    [...module.find('data', { type: ATTEMPT_TYPES })].filter((each) => each.references().length === 0),
+    [...module.find('data', { type: LOOKUP_TYPES })].filter((each) => each.references().length === 0),
   );
   const lookup = unread.find((each) => {
     const meant = requesterOf(each);
     return (
       meant?.address === requester.address &&
       meant.key === requester.key &&
-      !repetitionOf(each) &&
-      switchCode(each) === switchCode(accepter) &&
-      providerOf(each) === providerOf(accepter) &&
-      each.attribute('region')?.value.source === accepter.attribute('region')?.value.source
+      haveSameInstances(each, accepter) &&
+      isPlacedAlike(each, accepter)
     );
   });
-  return lookup && { kind: 'attempt', lookup, requester };
+  return lookup && { kind: 'faulty-lookup', lookup, requester };
 }
 
 function misplaced(accepter: Block): Refusal {

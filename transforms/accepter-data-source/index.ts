@@ -1,9 +1,8 @@
 import { type Block, type Context, defineTransform } from 'tf-codemod';
-import { EXPRESSION_SYNTAX, isRefusal, siteRefusal } from '#analysis';
+import { EXPRESSION_SYNTAX, isRefusal, pickedBy, siteRefusal } from '#analysis';
 import { type Fault, faultOfAccepter, faultOfLoneLookup } from './faults.js';
 import { insertLookup } from './insert.js';
 import { ACCEPTER, REQUESTER } from './names.js';
-import { pickedBy } from './picks.js';
 import { providerTooOld } from './provider-version.js';
 import { repairLookup } from './repair.js';
 import { rewireConsumers } from './rewiring.js';
@@ -30,10 +29,11 @@ export const accepterDataSource = defineTransform<Block>({
   rewrite(site, change, context) {
     const fault = faultOf(site, context) as Fault;
     if (isRefusal(fault)) return change.refuse(fault);
-    const obstacle = providerTooOld(site.module) ?? (fault.kind === 'attempt' ? siteRefusal(fault.lookup) : undefined);
+    const obstacle =
+      providerTooOld(site.module) ?? (fault.kind === 'faulty-lookup' ? siteRefusal(fault.lookup) : undefined);
     if (obstacle) return change.refuse(obstacle);
 
-    if (fault.kind === 'direct') {
+    if (fault.kind === 'requester-id') {
       const { id, requests } = fault;
       insertLookup(site, fault, change);
       rewireConsumers({ accepter: site, requests, requester: pickedBy(id, REQUESTER), given: id }, change);

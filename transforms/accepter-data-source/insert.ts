@@ -1,55 +1,70 @@
 import { type Block, type Change, type Fragment, hcl } from 'tf-codemod';
-import { copyOf, enabledOf, forEachOf, repetitionOf, describeSource } from '#analysis';
-import type { Direct } from './faults.js';
-import { Handover } from './handover.js';
+import {
+  copyOf,
+  describeSource,
+  enabledOf,
+  forEachOf,
+  instanceCode,
+  isSameCode,
+  mayBePostponed,
+  ownKeyOf,
+  type PickedInstance,
+  pickedBy,
+  repetitionOf,
+  unseenCallers,
+} from '#analysis';
+import type { GivenRequesterId } from './faults.js';
 import { dataBeside, type Gateways, gatewaysOf, lookupBeside } from './lookup.js';
 import { isIdOf, LOOKUP, REQUESTER } from './names.js';
-import { codeOf, ownKeyOf, type Picked, pickedBy } from './picks.js';
+import { PassedGateways } from './passed-gateways.js';
+import { canTrigger, guardWith, guardWithStandIn } from './postponement.js';
 import { isOneAccount } from './topology.js';
-import { canTrigger, guardWith, guardWithBridge, isPostponed } from './postponement.js';
 
 /** Puts a lookup between the requester's id and the accepter. */
-export function insertLookup(accepter: Block, fault: Direct, change: Change): void {
+export function insertLookup(accepter: Block, fault: GivenRequesterId, change: Change): void {
   const { id } = fault;
   const lookup = change.declare(`data.${LOOKUP}`, accepter.name, accepter.module);
   const requester = pickedBy(id, REQUESTER);
   const blocks: Fragment[] = [];
-  const gateways = requester ? gatewaysOf(asNamedIn(accepter, requester)) : fromAfar(accepter, fault, change, blocks);
+  const gateways = requester
+    ? gatewaysOf(asNamedIn(accepter, requester))
+    : gatewaysBehindId(accepter, fault, change, blocks);
   if (!gateways) return;
   blocks.push(lookupBeside(accepter, lookup.name, gateways, requester?.address));
 
   // A caller out of sight may put depends_on on its call, which postpones every lookup inside.
   const { module } = accepter;
-  const mayBePostponed =
-    module.analysis.reachOf(module.model).library !== undefined ||
-    isPostponed(module, [id, repetitionOf(accepter) ?? enabledOf(accepter), accepter.attribute('region')]);
+  const needsGuard =
+    unseenCallers(module, 'new arguments') !== undefined ||
+    mayBePostponed(module, [id, repetitionOf(accepter) ?? enabledOf(accepter), accepter.attribute('region')]);
   if (canTrigger(requester)) guardWith(requester, accepter, change);
-  else if (requester || mayBePostponed) blocks.push(guardWithBridge(id, accepter, change));
+  else if (requester || needsGuard) blocks.push(guardWithStandIn(id, accepter, change));
   else
     change.note(
       'The lookup waits for the id that it is given. Do not add depends_on to it or to a call of this module.',
     );
 
   for (const block of blocks) accepter.insertBefore(block);
-  id.unwrapped.replaceWith(codeOf({ address: lookup.address, key: ownKeyOf(accepter) }, 'id'));
+  id.unwrapped.replaceWith(instanceCode({ address: lookup.address, key: ownKeyOf(accepter) }, 'id'));
   change.expect('creates', accepter);
 }
 
 /** `each.value` is the shorter name where `for_each` is the requester itself. */
-function asNamedIn(accepter: Block, requester: Picked): Picked {
-  const isEach = requester.key === 'each.key' && forEachOf(accepter)?.unwrapped.source === requester.address;
+function asNamedIn(accepter: Block, requester: PickedInstance): PickedInstance {
+  const forEach = forEachOf(accepter)?.unwrapped;
+  const isEach = requester.key === 'each.key' && forEach && isSameCode(forEach, requester.address);
   return isEach ? { address: 'each.value', key: undefined } : requester;
 }
 
 /** The gateways of a requester that the accepter knows only by its id. Blocks that this takes are added to `blocks`. */
-function fromAfar(
+function gatewaysBehindId(
   accepter: Block,
-  { id, requests, sources }: Direct,
+  { id, requests, sources }: GivenRequesterId,
   change: Change,
   blocks: Fragment[],
 ): Gateways | undefined {
   if (!isOneAccount(accepter, requests)) {
-    const object = new Handover(change).gatewaysFor(id);
+    const object = new PassedGateways(change).besideId(id);
     return object && { accepting: hcl`${object}.accepting`, requesting: hcl`${object}.requesting` };
   }
   // This data source calls the accepting gateway its own, whichever end's id it is given. So it also serves callers
@@ -60,5 +75,8 @@ function fromAfar(
   const others = sources.filter((source) => !isIdOf(REQUESTER, source) && source.kind !== 'unseen');
   if (others[0]) change.note(`The id may also come from ${describeSource(others[0])}, and is then looked up likewise.`);
   const picked = { address: request.address, key: ownKeyOf(accepter) };
-  return { accepting: codeOf(picked, 'transit_gateway_id'), requesting: codeOf(picked, 'peer_transit_gateway_id') };
+  return {
+    accepting: instanceCode(picked, 'transit_gateway_id'),
+    requesting: instanceCode(picked, 'peer_transit_gateway_id'),
+  };
 }

@@ -1,7 +1,6 @@
 import { type Block, type Fragment, hcl } from 'tf-codemod';
-import { repetitionOf } from '#analysis';
+import { enabledOf, instanceCode, lifecycleWith, type PickedInstance, repetitionOf } from '#analysis';
 import { LOOKUP } from './names.js';
-import { codeOf, type Picked, switchedWith } from './picks.js';
 
 /** Code for the ids of the two gateways of a peering. */
 export interface Gateways {
@@ -16,10 +15,10 @@ export const WHY_LOOKUP = hcl.raw(
   '# Within one region the peer gateway has an attachment of its own, and only that can be accepted.',
 );
 
-export function gatewaysOf(requester: Picked): Gateways {
+export function gatewaysOf(requester: PickedInstance): Gateways {
   return {
-    accepting: codeOf(requester, 'peer_transit_gateway_id'),
-    requesting: codeOf(requester, 'transit_gateway_id'),
+    accepting: instanceCode(requester, 'peer_transit_gateway_id'),
+    requesting: instanceCode(requester, 'transit_gateway_id'),
   };
 }
 
@@ -40,19 +39,23 @@ export function filterBlock(name: string, values: Fragment): Fragment {
     }`;
 }
 
-/** A data source with the accepter's instances, provider and region. Each part is a paragraph of its body. */
-export function dataBeside(
+/** The body of a block with the accepter's instances, and with these of its arguments. Each part is a paragraph. */
+export function bodyBeside(
   accepter: Block,
-  type: string,
-  name: string,
+  copied: readonly string[],
   parts: readonly (Fragment | undefined)[],
 ): Fragment {
-  const copies = [repetitionOf(accepter), accepter.attribute('provider'), accepter.attribute('region')].flatMap(
-    (argument) => (argument ? hcl`${hcl.raw(argument.name)} = ${argument.value}` : []),
+  const copies = [repetitionOf(accepter), ...copied.map((name) => accepter.attribute(name))].flatMap((argument) =>
+    argument ? hcl`${hcl.raw(argument.name)} = ${argument.value}` : [],
   );
-  const paragraphs = [copies.length > 0 ? hcl.body`${copies}` : undefined, ...parts, switchedWith(accepter)];
+  const enabled = enabledOf(accepter);
+  const lifecycle = lifecycleWith(enabled && hcl`enabled = ${enabled.value}`);
+  return hcl.join([copies.length > 0 ? hcl.body`${copies}` : undefined, ...parts, lifecycle], '\n\n');
+}
+
+export function dataBeside(accepter: Block, type: string, name: string, parts: (Fragment | undefined)[]): Fragment {
   return hcl.body`data ${type} ${name} {
-      ${hcl.join(paragraphs, '\n\n')}
+      ${bodyBeside(accepter, ['provider', 'region'], parts)}
     }`;
 }
 

@@ -1,37 +1,36 @@
-import { type Attribute, type Block, type Change, type Expression, type Fragment, hcl } from 'tf-codemod';
+import type { Attribute, AttributeStep, Block, Change, Expression, Fragment } from 'tf-codemod';
 import {
+  areWrittenAlike,
+  argumentAround,
   argumentOf,
-  type ast,
   behindLocals,
   cached,
+  callsOn,
+  choicesIn,
   copyOf,
+  copyWith,
   expectUpdateAt,
-  forEachOf,
-  isInside,
-  isOutput,
-  otherReaders,
-  repetitionOf,
-  sourcesOf,
+  factsOf,
+  feeds,
   fileAndLine,
+  forEachOf,
+  haveSameInstances,
+  instanceCode,
+  isFixedKey,
+  isOutput,
+  isOwnKey,
+  mentions,
+  otherReaders,
+  ownKeyOf,
+  type PickedInstance,
+  pickedBy,
+  repetitionOf,
+  type ResourceSource,
+  sourcesOf,
 } from '#analysis';
-import { isReference } from '../shared/expressions.js';
-import { stepsAfterAddress } from '../shared/traversals.js';
 import { Acceptance } from './acceptance.js';
 import { type Consumer, consumersOf } from './consumers.js';
-import { feeds } from './dependencies.js';
-import { callsOn, whereFrom } from './instances.js';
-import { ACCEPTER, REQUESTER, type ResourceSource } from './names.js';
-import {
-  choicesIn,
-  codeOf,
-  isFixedKey,
-  isOwnKey,
-  ownKeyOf,
-  type Picked,
-  pickedBy,
-  repetitionCode,
-  switchCode,
-} from './picks.js';
+import { ACCEPTER, REQUESTER } from './names.js';
 import { type Side, sideOf } from './sides.js';
 import type { Request } from './topology.js';
 
@@ -40,13 +39,13 @@ interface Peering {
   readonly accepter: Block;
   readonly requests: readonly Request[];
   /** The requester as the accepter names it, if it can. */
-  readonly requester: Picked | undefined;
+  readonly requester: PickedInstance | undefined;
   /** The requester's id as the accepter was given it. */
   readonly given: Expression | undefined;
 }
 
-/** An expression that is to give the accepter's id, and the consumers that want it to. */
-interface Wish {
+/** The consumers that need an expression to give the accepter's id in place of the requester's. */
+interface Redirection {
   readonly calls: readonly Block[];
   readonly source: ResourceSource;
   readonly blocks: Set<Block>;
@@ -64,7 +63,7 @@ export function rewireConsumers(peering: Peering, change: Change): void {
 }
 
 class Rewiring {
-  readonly #wishes = new Map<Expression, Wish>();
+  readonly #redirections = new Map<Expression, Redirection>();
   readonly #warnings = new Set<string>();
   readonly #acceptance: Acceptance;
 
@@ -84,7 +83,7 @@ class Rewiring {
       const calls = callsFor(consumer, request);
       expectUpdateAt(id, this.change);
       for (const entry of choicesFrom(this.#entryOf(consumer, calls), source))
-        cached(this.#wishes, entry, () => ({ calls, source, blocks: new Set<Block>() })).blocks.add(block);
+        cached(this.#redirections, entry, () => ({ calls, source, blocks: new Set<Block>() })).blocks.add(block);
       return;
     }
     if (side === undefined)
@@ -109,9 +108,9 @@ class Rewiring {
       const key = pickedBy(choice, ACCEPTER);
       let code: Fragment | undefined;
       if (requester && key && (isFixedKey(requester.key) || isOwnKey(requester.key)))
-        code = codeOf(isFixedKey(requester.key) ? requester : { ...requester, key: key.key }, 'id');
+        code = instanceCode(isFixedKey(requester.key) ? requester : { ...requester, key: key.key }, 'id');
       else if (key && given && !repetitionOf(accepter)) code = copyOf(given.unwrapped);
-      else if (requester) code = this.#twinOutput(choice, source, requester.address);
+      else if (requester) code = this.#outputForOtherEnd(choice, source, requester.address);
       if (!code) return this.#refuse(block, 'requester');
       choice.replaceWith(code);
       expectUpdateAt(id, this.change);
@@ -121,65 +120,70 @@ class Rewiring {
 
   finish(): void {
     const edits = new Map<Expression, Fragment>();
-    for (const [entry, wish] of this.#wishes) {
-      const edit = servesOnly(entry, wish.blocks) ? this.#editFor(entry, wish) : undefined;
+    for (const [entry, redirection] of this.#redirections) {
+      const edit = servesOnly(entry, redirection.blocks) ? this.#editFor(entry, redirection) : undefined;
       if (edit) edits.set(...edit);
-      else for (const block of wish.blocks) this.#refuse(block, 'accepter');
+      else for (const block of redirection.blocks) this.#refuse(block, 'accepter');
     }
     for (const [node, code] of edits) node.replaceWith(code);
     for (const warning of this.#warnings) this.change.warn(warning);
   }
 
   /** The edit is at the entry or, if that picks from a collection of ids, where the id goes into the collection. */
-  #editFor(entry: Expression, { calls, source }: Wish): [Expression, Fragment] | undefined {
+  #editFor(entry: Expression, { calls, source }: Redirection): [Expression, Fragment] | undefined {
     const { at, through = [] } = source;
     const { accepter, requester } = this.peering;
     const atSource = (): [Expression, Fragment] | undefined => {
-      const wanting = new Set([...this.#wishes].flatMap(([{ top }, wish]) => (wish.source.at === at ? top : [])));
+      const wanting = new Set(
+        [...this.#redirections].flatMap(([{ top }, redirection]) => (redirection.source.at === at ? top : [])),
+      );
       const isPrivate =
         at.module === entry.module &&
         at.attribute === 'id' &&
         otherReaders(through).every(({ top }) => wanting.has(top));
       if (!isPrivate || feeds(entry, accepter)) return undefined;
-      const isSplat = at.rawSteps.some(({ kind }) => kind === 'splat-step');
+      const isSplat = at.steps.some(({ kind }) => kind === 'splat');
       if (!isSplat) return pair(at, this.#acceptedId(at, calls));
       const isParallel = at.module === accepter.module && isOwnKey(requester?.key) && !requester?.isFiltered;
-      return pair(at, isParallel ? copyOf(at, [{ node: at, span: at.addressSpan, code: accepter.ref() }]) : undefined);
+      return pair(at, isParallel ? copyWith(at, at.upTo(0), accepter.ref()) : undefined);
     };
     // `one` and `join` give nothing where there is no peering, and an index would fail.
-    const mayBeAbsent = /^(one|join)$/.test(entry.name ?? '') && isInside(at, entry);
-    const fromTwin = pair(entry, this.#twinOutput(entry, source, accepter.address));
+    const { passes } = factsOf(entry);
+    const takesAll = passes === 'joined' || (passes === 'one-element' && entry.elements().length === 1);
+    const mayBeAbsent = takesAll && entry.contains(at);
+    const fromOutput = pair(entry, this.#outputForOtherEnd(entry, source, accepter.address));
     return (
-      fromTwin ?? (mayBeAbsent ? atSource() : undefined) ?? pair(entry, this.#acceptedId(entry, calls)) ?? atSource()
+      fromOutput ?? (mayBeAbsent ? atSource() : undefined) ?? pair(entry, this.#acceptedId(entry, calls)) ?? atSource()
     );
   }
 
   /** For an expression that reads one end's id from an output of the accepter's module: the same, for the other end. */
-  #twinOutput(reader: Expression, { at, through = [] }: ResourceSource, end: string): Fragment | undefined {
+  #outputForOtherEnd(reader: Expression, { at, through = [] }: ResourceSource, end: string): Fragment | undefined {
     const { accepter, requester } = this.peering;
     const [output, another] = through.filter(isOutput);
     const value = output && argumentOf(output, 'value')?.value.unwrapped;
-    if (!value || another || output.module !== accepter.module || !isInside(at, value) || !requester) return undefined;
+    if (!value || another || output.module !== accepter.module || !value.contains(at) || !requester) return undefined;
     const isParallel = isOwnKey(requester.key) ? !requester.isFiltered : requester.key === '0' && accepter.has('count');
     const haveSameKeys = repetitionOf(accepter)
       ? isParallel
-      : requester.key === undefined && switchCode(accepter) === switchCode(accepter.module.block(requester.address));
+      : requester.key === undefined && haveSameInstances(accepter, accepter.module.block(requester.address));
     const givesOnlyIds = [value, ...value.find('expression')].every((each) =>
       attributeSteps(each).every(({ name }) => name === 'id'),
     );
     // A local or a loop on the way may have taken the output already, and the name is then that of something else.
-    const start = reader.source.startsWith('each.value') ? forEachOf(reader.top)?.unwrapped : reader;
-    const isCall = start && isReference(start) && start.address.startsWith('module.');
+    const start =
+      reader.kind === 'reference' && reader.address === 'each.value' ? forEachOf(reader.top)?.unwrapped : reader;
+    const isCall = start?.kind === 'reference' && start.address.startsWith('module.');
     const step = isCall ? attributeSteps(reader).findLast(({ name }) => name === output.name) : undefined;
     if (!step || !haveSameKeys || !givesOnlyIds || sourcesOf(reader).length > 1) return undefined;
-    const twin = copyOf(value, [{ node: at, span: at.addressSpan, code: hcl.raw(end) }]);
+    const otherValue = copyWith(value, at.upTo(0), end);
     const wanted = `${end === accepter.address ? 'accepted' : 'requested'}_attachment_id${output.name.endsWith('s') ? 's' : ''}`;
-    return copyOf(reader, [{ node: reader, span: step, code: `.${this.#acceptance.outputOf(twin, wanted)}` }]);
+    return copyWith(reader, step, `.${this.#acceptance.outputOf(otherValue, wanted)}`);
   }
 
   #sideOf({ block }: Consumer, request: Request, through: ResourceSource['through']): Side | undefined {
     const requester = request.module.block(request.address);
-    return requester && sideOf(block, requester, (instance) => whereFrom(through, instance));
+    return requester && sideOf(block, requester, through);
   }
 
   /** The last expression on the id's way to a consumer that stands in the accepter's module or in one that calls it. */
@@ -200,25 +204,24 @@ class Rewiring {
     }
     if (feeds(entry, accepter)) return undefined;
     const picked = pickedBy(entry, REQUESTER);
-    const [own, theirs] = [repetitionCode(accepter), repetitionCode(entry.top)];
-    if (requester && picked && isOwnKey(requester.key) && (!requester.isFiltered || own === theirs))
-      return codeOf({ address: accepter.address, key: picked.key }, 'id');
+    const isParallel = haveSameInstances(entry.top, accepter);
+    if (requester && picked && isOwnKey(requester.key) && (!requester.isFiltered || isParallel))
+      return instanceCode({ address: accepter.address, key: picked.key }, 'id');
     const isSame = requester
       ? requester.key === picked?.key && picked !== undefined
-      : given !== undefined && behindLocals(entry).source === behindLocals(given).source;
+      : given !== undefined && areWrittenAlike(behindLocals(entry), behindLocals(given));
     if (!isSame) return undefined;
-    if (own === undefined) return accepter.ref('id');
-    if (own === theirs) return codeOf({ address: accepter.address, key: ownKeyOf(accepter) }, 'id');
+    if (!repetitionOf(accepter)) return accepter.ref('id');
+    if (isParallel) return instanceCode({ address: accepter.address, key: ownKeyOf(accepter) }, 'id');
     // Accepters that share one id can only be a switch.
-    const isSwitched = accepter.has('count') && !/\bcount\./.test(given?.source ?? '');
-    return isSwitched ? codeOf({ address: accepter.address, key: '0' }, 'id') : undefined;
+    const isSwitched = accepter.has('count') && !(given && mentions(given, ['count']));
+    return isSwitched ? instanceCode({ address: accepter.address, key: '0' }, 'id') : undefined;
   }
 
   #throughCall(call: Block, entry: Expression): Fragment | undefined {
     const { accepter } = this.peering;
     if (repetitionOf(accepter) || feeds(entry, call) || entry.top === call) return undefined;
-    const [own, theirs] = [repetitionCode(call), repetitionCode(entry.top)];
-    return own === undefined || own === theirs ? this.#acceptance.idThrough(call) : undefined;
+    return !repetitionOf(call) || haveSameInstances(entry.top, call) ? this.#acceptance.idThrough(call) : undefined;
   }
 
   #wait(consumer: Consumer, request: Request): void {
@@ -250,8 +253,8 @@ function callsFor({ source }: Consumer, request: Request): Block[] {
 }
 
 /** The attributes that an expression picks, after any address. */
-function attributeSteps(node: Expression): ast.AttributeStep[] {
-  return stepsAfterAddress(node).filter((step) => step.kind === 'attribute-step');
+function attributeSteps(node: Expression): AttributeStep[] {
+  return 'steps' in node ? node.steps.filter((step) => step.kind === 'attribute') : [];
 }
 
 function pair(node: Expression, code: Fragment | undefined): [Expression, Fragment] | undefined {
@@ -271,13 +274,6 @@ function choicesFrom(expression: Expression, source: ResourceSource): Expression
 function servesOnly(entry: Expression, consumers: ReadonlySet<Block>): boolean {
   const { top, module } = entry;
   if (top?.keyword !== 'module') return true;
-  const readers = module.callee(top)?.references(`var.${argumentHolding(entry).name}`);
+  const readers = module.callee(top)?.references(`var.${argumentAround(entry)}`);
   return readers !== undefined && !readers.some((reader) => !consumers.has(reader.top as Block));
-}
-
-function argumentHolding(node: Expression): Attribute {
-  return node.top
-    ?.attributes()
-    .filter((argument: Attribute) => isInside(node, argument))
-    .first() as Attribute;
 }

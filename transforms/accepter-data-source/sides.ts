@@ -1,63 +1,77 @@
-import type { Block, Expression } from 'tf-codemod';
+// Which of a peering's two gateways a route or an association is on.
+import { type Block, type Expression, hcl } from 'tf-codemod';
 import {
+  areWrittenAlike,
   argumentOf,
-  type Bindings,
-  forEachOf,
+  compareValues,
+  haveSameInstances,
+  instanceCode,
+  instancesAtSource,
+  instancesOrOpen,
+  isFixedKey,
+  Iteration,
+  iterationsPicked,
+  mentions,
   type ModuleInstance,
-  originsOf,
+  pickedBy,
+  type ResourceSource,
+  sharesSource,
   type Source,
   sourcesOf,
   type Value,
 } from '#analysis';
-import { filterValuesOf } from './attempts.js';
-import { bindingsOf, instancesToJudge, whereFrom } from './instances.js';
-import { pickedBy } from './picks.js';
+import { filterValuesOf } from './existing-lookups.js';
 
 export type Side = 'accepting' | 'requesting';
 
 const GATEWAY = /^(data\.)?aws_ec2_transit_gateway$/;
 const TABLE = /^(data\.)?aws_ec2_transit_gateway_(route|policy)_table$/;
 
-/** Stands for one gateway: its id, or what makes that id. */
-type Token = string | object;
-
-/** The gateway of a peering whose table a route or an association is in; undefined unless the tree shows it. */
-export function sideOf(
-  consumer: Block,
-  requester: Block,
-  locate: (consumer: ModuleInstance) => ModuleInstance[],
-): Side | undefined {
+/** Undefined unless the code shows it. `through` is the way from the requester to the consumer. */
+export function sideOf(consumer: Block, requester: Block, through: Source['through']): Side | undefined {
   const table =
     argumentOf(consumer, 'transit_gateway_route_table_id') ?? argumentOf(consumer, 'transit_gateway_policy_table_id');
   const sources = table ? sourcesOf(table.value) : [];
+  if (!sources.every((source) => source.kind === 'resource')) return undefined;
   const sides = new Set<Side | undefined>();
-  for (const instance of instancesToJudge(consumer.module)) {
-    const places = locate(instance);
-    if (places.length === 0) continue;
-    const [requesting, accepting] = ['transit_gateway_id', 'peer_transit_gateway_id'].map((name) => {
-      const value = argumentOf(requester, name)?.value;
-      return new Set(places.flatMap((place) => tokensOf(value, place, bindingsOf(requester, place))));
-    }) as [Set<Token>, Set<Token>];
+  for (const { withIdentities: instance } of instancesOrOpen(consumer.module)) {
+    const requests = instancesAtSource(through, instance).flatMap((each) => iterationsPicked(requester, each));
+    if (requests.length === 0) continue;
+    const requesting = valuesIn(requests, argumentOf(requester, 'transit_gateway_id')?.value);
+    const accepting = valuesIn(requests, argumentOf(requester, 'peer_transit_gateway_id')?.value);
     for (const source of sources) {
-      for (const place of whereFrom(source.through, instance)) {
-        const owners = ownersOf(source, place);
-        const isOn = (gateways: Set<Token>): boolean => owners.some((owner) => gateways.has(owner));
-        if (isOn(accepting) !== isOn(requesting)) sides.add(isOn(accepting) ? 'accepting' : 'requesting');
-        else sides.add(sideAsWritten(source, requester));
-      }
+      for (const place of instancesAtSource(source.through, instance))
+        sides.add(sideByValue(ownersOf(source, place), requesting, accepting) ?? sideAsWritten(source, requester));
     }
   }
   return sides.size === 1 ? [...sides][0] : undefined;
 }
 
-/** The gateways that may own a table. */
-function ownersOf(source: Source, instance: ModuleInstance): Token[] {
-  if (source.kind !== 'resource') return [];
-  const { at, type } = source;
+function valuesIn(iterations: readonly Iteration[], code: Expression | undefined): Value[] {
+  return code ? iterations.map((each) => each.valueOf(code)) : [];
+}
+
+/** The table is on one of the two gateways, so it is enough that its owner has to do with just one of them. */
+function sideByValue(owners: Value[], requesting: Value[], accepting: Value[]): Side | undefined {
+  const isSame = (one: Value, other: Value): boolean => compareValues(one, other) === 'same';
+  for (const matches of [isSame, sharesSource]) {
+    const isOn = (gateways: Value[]): boolean => owners.some((owner) => gateways.some((each) => matches(owner, each)));
+    if (isOn(accepting) !== isOn(requesting)) return isOn(accepting) ? 'accepting' : 'requesting';
+    if (isOn(accepting)) return undefined;
+  }
+  return undefined;
+}
+
+/** The ids of the gateways that may own a table. */
+function ownersOf({ at, type }: ResourceSource, instance: ModuleInstance): Value[] {
   const block = at.module.block(at.address);
-  const key = pickedBy(at, type)?.key;
-  if (GATEWAY.test(type)) return idsIn(instance.valueOf(at.address), key).flatMap(tokensIn);
-  return block && TABLE.test(type) ? tokensOf(gatewayOfTable(block), instance, bindingsOf(block, instance, key)) : [];
+  const picked = pickedBy(at, type);
+  if (block && TABLE.test(type)) return valuesIn(iterationsPicked(block, instance, picked?.key), gatewayOfTable(block));
+  if (!GATEWAY.test(type)) return [];
+  const isOne = picked && isFixedKey(picked.key);
+  const ids = isOne ? instanceCode(picked, 'id') : hcl`[for gateway in ${hcl.raw(at.address)} : gateway.id]`;
+  const value = new Iteration(instance).valueOf(ids);
+  return 'elements' in value ? [...value.elements] : [value];
 }
 
 function gatewayOfTable(table: Block): Expression | undefined {
@@ -67,41 +81,17 @@ function gatewayOfTable(table: Block): Expression | undefined {
 }
 
 /** Where values cannot tell, as in a mesh or with no instances, the gateway may be written just as the requester has it. */
-function sideAsWritten(source: Source, requester: Block): Side | undefined {
-  if (source.kind !== 'resource' || source.at.module !== requester.module) return undefined;
-  const block = source.at.module.block(source.at.address);
-  const written = GATEWAY.test(source.type)
-    ? source.at.source.replace(/\w+$/, 'id')
-    : block && TABLE.test(source.type) && gatewayOfTable(block)?.unwrapped.source;
-
-  const holder = GATEWAY.test(source.type) ? source.at.top : block;
-  if (!written || (/\b(each|count)\./.test(written) && forEachOf(holder)?.source !== forEachOf(requester)?.source))
-    return undefined;
-  if (written === requester.attribute('peer_transit_gateway_id')?.value.unwrapped.source) return 'accepting';
-  return written === requester.attribute('transit_gateway_id')?.value.unwrapped.source ? 'requesting' : undefined;
-}
-
-function idsIn(value: Value, key: string | undefined): Value[] {
-  if (value.kind === 'unknown')
-    return [value.attribute?.('id') ?? (value.element ? idsIn(value.element, key) : value)].flat();
-  const entries = 'entries' in value ? [...value.entries] : 'elements' in value ? [...value.elements.entries()] : [];
-  const picked = entries.filter(([each]) => JSON.stringify(each) === key);
-  return (picked.length > 0 ? picked : entries).flatMap(([, each]) => idsIn(each, undefined));
-}
-
-function tokensOf(
-  id: Expression | undefined,
-  instance: ModuleInstance,
-  all: readonly (Bindings | undefined)[],
-): Token[] {
-  return id ? all.flatMap((bindings) => tokensIn(instance.evaluate(id.syntax, bindings))) : [];
-}
-
-/** The evaluator makes one origin for each attribute of each instance, which every reader of that attribute shares. */
-function tokensIn(id: Value): Token[] {
-  if (id.kind === 'string') return [id.value];
-  return originsOf([id.marks]).flatMap((origin): Token[] => {
-    if (origin.kind === 'resource' || origin.kind === 'data') return origin.description.endsWith('.id') ? [origin] : [];
-    return ['unset', 'caller', 'undeclared', 'remote-module'].includes(origin.kind) ? [origin.description] : [];
-  });
+function sideAsWritten({ at, type }: ResourceSource, requester: Block): Side | undefined {
+  const table = TABLE.test(type) ? at.module.block(at.address) : undefined;
+  const written = GATEWAY.test(type) ? at : table && gatewayOfTable(table);
+  if (!written || at.module !== requester.module) return undefined;
+  if (mentions(written, ['each', 'count']) && !haveSameInstances(written.top, requester)) return undefined;
+  const isWrittenIn = (name: string): boolean => {
+    const gateway = requester.attribute(name)?.value;
+    if (table) return areWrittenAlike(written, gateway);
+    const [owner, named] = [pickedBy(written, type), pickedBy(gateway, type)];
+    return owner !== undefined && owner.address === named?.address && owner.key === named.key;
+  };
+  if (isWrittenIn('peer_transit_gateway_id')) return 'accepting';
+  return isWrittenIn('transit_gateway_id') ? 'requesting' : undefined;
 }

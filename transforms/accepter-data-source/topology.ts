@@ -1,7 +1,19 @@
 import type { Block, Module } from 'tf-codemod';
-import { argumentOf, type ModuleInstance, type Source } from '#analysis';
-import { bindingsOf, instancesToJudge, whereFrom } from './instances.js';
-import { configurationOf, providerOf, type Region, regionNamedBy, regionOf, sharesAccount } from './placement.js';
+import {
+  areWrittenAlike,
+  argumentAround,
+  argumentOf,
+  type Configuration,
+  configurationOf,
+  instancesAtSource,
+  instancesOrOpen,
+  itemsByName,
+  iterationsPicked,
+  type ModuleInstance,
+  shapeOf,
+  type Source,
+} from '#analysis';
+import { compareRegions, providerIn, type Region, regionNamedBy, regionOf } from './regions.js';
 
 /** A requester, and the way from it to the module that accepts. */
 export interface Request {
@@ -17,6 +29,7 @@ export interface Request {
  */
 type Topology = 'one-region' | 'misplaced' | 'unknown' | 'across';
 
+const CREDENTIALS = /^(profile|access_key|assume_role\w*|shared_\w+|allowed_account_ids)$/;
 const BY_WEIGHT: readonly Topology[] = ['one-region', 'misplaced', 'unknown', 'across'];
 
 /** `accepter` is the block that acts at the accepting end: the accepter, or a lookup. */
@@ -25,13 +38,18 @@ export function topologyOf(accepter: Block, requests: readonly Request[]): Topol
     endsOf(accepter, requests).flatMap(([request, here, there]) => {
       const requester = request.module.block(request.address);
       const peer = requester && argumentOf(requester, 'peer_region')?.value;
-      const regions = bindingsOf(accepter, here).map((bindings) => regionOf(accepter, accepter.module, here, bindings));
-      const [first] = regions;
-      const accepting = regions.every(({ id }) => id === first?.id) ? first : undefined;
+      const [first, ...others] = iterationsPicked(accepter, here).map((each) =>
+        regionOf(accepter, accepter.module, each),
+      );
+      const accepting = others.every((each) => compareRegions(each, first) === 'same') ? first : undefined;
       const isAlike = here === there && isPlacedAlike(accepter, requester);
-      return bindingsOf(requester, there, request.key).map((bindings) => {
-        const requesting = regionOf(requester, request.module, there, bindings);
-        return judge(requesting, isAlike ? requesting : accepting, peer && regionNamedBy(peer, there, bindings));
+      return iterationsPicked(requester, there, request.key).map((each) => {
+        const requesting = regionOf(requester, request.module, each);
+        return judge(
+          requesting,
+          isAlike ? requesting : accepting,
+          peer && regionNamedBy(each.valueOf(peer), peer.module),
+        );
       });
     }),
   );
@@ -41,31 +59,42 @@ export function topologyOf(accepter: Block, requests: readonly Request[]): Topol
 /** Whether the accepter's credentials are the requester's in every deployment, and so can read its attachment. */
 export function isOneAccount(accepter: Block, requests: readonly Request[]): boolean {
   return endsOf(accepter, requests).every(([{ module, address }, here, there]) =>
-    sharesAccount(
-      configurationOf(providerOf(accepter), accepter.module, here),
-      configurationOf(providerOf(module.block(address)), module, there),
-    ),
+    sharesAccount(providerIn(accepter, accepter.module, here), providerIn(module.block(address), module, there)),
   );
+}
+
+function sharesAccount(one: Configuration, other: Configuration): boolean {
+  if (one === other) return true;
+  if (!one.block || !other.block || one.instance !== other.instance) return false;
+  const credentials = (block: Block): string =>
+    itemsByName(block)
+      .flatMap((item) => (CREDENTIALS.test(argumentAround(item)) ? shapeOf(item) : []))
+      .join();
+  return credentials(one.block) === credentials(other.block);
 }
 
 /** A request, with one instance of the accepter's module and one of the requester's that it reads. */
 type Ends = [request: Request, here: ModuleInstance, there: ModuleInstance];
 
 function endsOf(accepter: Block, requests: readonly Request[]): Ends[] {
-  return instancesToJudge(accepter.module).flatMap((here) =>
-    requests.flatMap((request) => whereFrom(request.through, here).map((there): Ends => [request, here, there])),
+  return instancesOrOpen(accepter.module).flatMap(({ withIdentities: here }) =>
+    requests.flatMap((request) =>
+      instancesAtSource(request.through, here).map((there): Ends => [request, here, there]),
+    ),
   );
 }
 
-function isPlacedAlike(accepter: Block, requester: Block | undefined): boolean {
-  const [one, other] = [accepter, requester].map((block) => block?.attribute('region')?.value.unwrapped.source);
-  return providerOf(accepter) === providerOf(requester) && one === other;
+/** Whether two blocks of a module name the same provider configuration and the same region. */
+export function isPlacedAlike(block: Block, other: Block | undefined): boolean {
+  return (
+    configurationOf(block) === (other ? configurationOf(other) : 'aws') &&
+    areWrittenAlike(block.attribute('region')?.value, other?.attribute('region')?.value)
+  );
 }
 
 function judge(requesting: Region, accepting: Region | undefined, peer: Region | undefined): Topology {
-  const differs = (other: Region | undefined): boolean =>
-    requesting.isNamed && other?.isNamed === true && other.id !== requesting.id;
-  if (accepting?.id === requesting.id) return differs(peer) ? 'misplaced' : 'one-region';
-  if (differs(accepting) || differs(peer)) return 'across';
-  return peer?.id === requesting.id ? 'one-region' : 'unknown';
+  const [byAccepter, byPeer] = [compareRegions(requesting, accepting), compareRegions(requesting, peer)];
+  if (byAccepter === 'same') return byPeer === 'different' ? 'misplaced' : 'one-region';
+  if (byAccepter === 'different' || byPeer === 'different') return 'across';
+  return byPeer === 'same' ? 'one-region' : 'unknown';
 }

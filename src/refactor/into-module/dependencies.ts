@@ -2,6 +2,7 @@ import { addTo } from '../../model/groups.js';
 import type { Block } from '../../tree/block.js';
 import type { Reference } from '../../tree/reference.js';
 import type { Refusal } from '../../tree/refusal.js';
+import { addDependencies } from '../depends-on.js';
 
 export function isManaged({ declaration }: Reference): boolean {
   return declaration?.kind === 'block' && declaration.keyword === 'resource';
@@ -40,12 +41,6 @@ export class Waits {
   }
 
   write(): void {
-    for (const [reader, entries] of this.#entries) {
-      const list = reader.attribute('depends_on')?.value;
-      const last = [...(list?.elements() ?? [])].at(-1);
-      if (last) for (const entry of entries) last.insertAfter(entry);
-      else if (list) list.replaceWith(`[${entries.join(', ')}]`);
-      else reader.append(`depends_on = [${entries.join(', ')}]`, { apart: true });
-    }
+    for (const [reader, entries] of this.#entries) addDependencies(reader, entries);
   }
 }

@@ -4,6 +4,7 @@ import type { Block } from '../../tree/block.js';
 import type { Expression } from '../../tree/expression.js';
 import { propertyOf } from '../../tree/expressions.js';
 import type { Module } from '../../tree/module.js';
+import { withCallees } from '../../tree/modules.js';
 import type { Node } from '../../tree/node.js';
 import {
   configurationIn,
@@ -94,8 +95,7 @@ function configurationsUsedBy(block: Block): string[] {
 
 /** The default configurations that a module inherits and uses. */
 function defaultsUsedIn(module: Module): string[] {
-  const all = [...module.analysis.project.withCallees(module.model)].map((each) => module.session.moduleOf(each));
-  const blocks = all.flatMap((each) => [...each.find('resource'), ...each.find('data')]);
+  const blocks = withCallees(module).flatMap((each) => [...each.find('resource'), ...each.find('data')]);
   const isInherited = (name: string): boolean => !name.includes('.') && !ownConfiguration(module, name);
   return [...new Set(blocks.flatMap(configurationsUsedBy))].filter(isInherited);
 }

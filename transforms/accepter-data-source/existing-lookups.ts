@@ -1,11 +1,21 @@
+// What the lookups that are in the code already search for, and whether they are sound.
 import type { Block, Expression } from 'tf-codemod';
-import { ANY, repetitionOf, sourcesOf } from '#analysis';
-import { isReference } from '../shared/expressions.js';
+import {
+  ANY,
+  areWrittenAlike,
+  haveSameInstances,
+  instancesIn,
+  isFixedKey,
+  ownKeyOf,
+  type PickedInstance,
+  pickedBy,
+  repetitionOf,
+  sourcesOf,
+} from '#analysis';
 import { ACCEPTER, LOOKUP, REQUESTER } from './names.js';
-import { instancesIn, isFixedKey, ownKeyOf, type Picked, pickedBy } from './picks.js';
 
 /** The data sources with which people look for the accepter's attachment. */
-export const ATTEMPT_TYPES: readonly string[] = [REQUESTER, `${REQUESTER}s`, LOOKUP, `${LOOKUP}s`];
+export const LOOKUP_TYPES: readonly string[] = [REQUESTER, `${REQUESTER}s`, LOOKUP, `${LOOKUP}s`];
 
 export function filterName(filter: Block): string | undefined {
   const name = filter.attribute('name')?.value.literal;
@@ -22,10 +32,16 @@ export function filterValuesOf(lookup: Block, name: string): Expression[] {
 export function failsInSomeState(lookup: Block): boolean {
   // What a `_` block holds is no fallback: it is sent along with the rest.
   if (lookup.find('block', { keyword: '_' }).length > 0) return true;
-  return filterValuesOf(lookup, 'state').some((values) => {
-    const states = sourcesOf(values, [ANY]).map((source) => (source.kind === 'text' ? source.text : undefined));
-    return !states.includes(undefined) && !(states.includes('available') && states.includes('pendingAcceptance'));
-  });
+  return statesOf(lookup).some(
+    (states) => !states.includes(undefined) && !(states.includes('available') && states.includes('pendingAcceptance')),
+  );
+}
+
+/** For each filter on the state, its values. One that is no text is undefined. */
+export function statesOf(lookup: Block): (string | undefined)[][] {
+  return filterValuesOf(lookup, 'state').map((values) =>
+    sourcesOf(values, [ANY]).map((source) => (source.kind === 'text' ? source.text : undefined)),
+  );
 }
 
 /** Whether a lookup names both gateways and a state, and so finds one attachment whatever else the hub has or had. */
@@ -35,14 +51,14 @@ export function isExact(lookup: Block): boolean {
 }
 
 /** The requester that a lookup is meant for, as the lookup's own block would name its instance. */
-export function requesterOf(lookup: Block): Picked | undefined {
+export function requesterOf(lookup: Block): PickedInstance | undefined {
   const named = new Set<string>();
   for (const node of lookup.find('expression')) {
     const holder = node.closest('attribute')?.name;
     const picked =
       holder === 'depends_on' || holder === 'for_each' || holder === 'count' ? undefined : pickedBy(node, REQUESTER);
     if (picked) return picked;
-    if (isReference(node) && node.address.startsWith(`${REQUESTER}.`)) named.add(node.address);
+    if (node.kind === 'reference' && node.address.startsWith(`${REQUESTER}.`)) named.add(node.address);
   }
   const candidates = named.size > 0 ? [...named] : byGateway(lookup).map(({ address }) => address);
   const [address, another] = candidates;
@@ -63,26 +79,27 @@ function byGateway(lookup: Block): Block[] {
       .blocks('filter')
       .some((filter) => !/^(state|transit-gateway-id|resource-type)$/.test(filterName(filter) ?? ''));
   const isMeant = (requester: Block): boolean =>
-    requester.attribute('peer_transit_gateway_id')?.value.unwrapped.source === gateway?.unwrapped.source &&
-    !requester.references().some(({ top }) => top !== undefined && [ACCEPTER, ...ATTEMPT_TYPES].includes(top.type));
+    areWrittenAlike(requester.attribute('peer_transit_gateway_id')?.value, gateway) &&
+    !requester.references().some(({ top }) => top !== undefined && [ACCEPTER, ...LOOKUP_TYPES].includes(top.type));
   return gateway && !isNarrowed ? [...module.find('resource', { type: REQUESTER }).filter(isMeant)] : [];
 }
 
 /** The instance of a requester that goes with each instance of a block. */
-function counterpart(block: Block, address: string): Picked | undefined {
+function counterpart(block: Block, address: string): PickedInstance | undefined {
   const requester = block.module.block(address);
   const [theirs, own] = [requester, block].map((each) => each && repetitionOf(each));
   if (!theirs) return { address, key: undefined };
-  const isParallel =
-    own?.name === theirs.name &&
-    (own.value.unwrapped.source === theirs.value.unwrapped.source ||
-      instancesIn(own.value, REQUESTER)?.address === address ||
-      own.value.unwrapped.source === `length(${address})`);
+  const isOverRequester = own?.name === theirs.name && instancesIn(own.value, REQUESTER)?.address === address;
+  const isParallel = isOverRequester || haveSameInstances(block, requester);
   return isParallel ? { address, key: ownKeyOf(block) } : undefined;
 }
 
 /** The requester as the accepter would name it, given the instance of the lookup that the accepter reads. */
-export function requesterThrough(lookup: Block, requester: Picked, read: Picked | undefined): Picked | undefined {
+export function requesterThrough(
+  lookup: Block,
+  requester: PickedInstance,
+  read: PickedInstance | undefined,
+): PickedInstance | undefined {
   if (isFixedKey(requester.key)) return requester;
   return read && requester.key === ownKeyOf(lookup) ? { ...requester, key: read.key } : undefined;
 }

@@ -13,11 +13,9 @@ export { EXPRESSION_SYNTAX } from './analysis/language-features.js';
 export type { ModuleInstance } from './analysis/module-instance.js';
 export { isRecognisable, normalisationOf } from './analysis/normalised-attributes.js';
 export { listOf } from './analysis/options.js';
-export { nestedBodies } from './analysis/resource-values.js';
 export { bindingsAt } from './analysis/scopes.js';
 export { type Gate, gateOf } from './analysis/secrets/gate.js';
 export { namesSecret, takesSecret } from './analysis/secrets/provider-secrets.js';
-export { parseConstraint, supportFor } from './analysis/versions.js';
 export { bodyOf, type Edit, replace, replaceSpan, take } from './edit/edits.js';
 export { excerptSpan } from './edit/fragment.js';
 export { render } from './edit/resolve.js';
@@ -44,11 +42,9 @@ export { guardNewOutput } from './migrate/new-outputs.js';
 export { binderOf } from './tree/expression.js';
 export { fileAndLine, isRefusal, listed } from './tree/refusal.js';
 export { AddressPattern } from './engine/selection.js';
-export { attributeIn, enabledIn, ignoredArguments, iteratorOf, unwrap } from './model/body.js';
+export { attributeIn, ignoredArguments, iteratorOf, unwrap } from './model/body.js';
 export { isImportsFile } from './model/file-names.js';
 export { addTo, cached } from './model/groups.js';
-export { JsonError, JsonView } from './model/json-view.js';
-export { ReadError } from './model/reader.js';
 export { addressesIn, forEachReference, rootOf, splatEnd, targetOf } from './model/references.js';
 export { UsageError } from './model/usage-error.js';
 export type * as ast from './syntax/ast.js';
@@ -111,6 +107,9 @@ export { isSameCode } from './tree/same-code.js';
 export { alwaysHasValue, cannotFail, isEquality, isNeverNull, isZeroOrOne, orEmpty } from './flow/any-input.js';
 export { argumentsBehind } from './flow/calls.js';
 export { type DeclaredType, declaredTypeAt, hasTypedOutputs } from './flow/declared-types.js';
+export { arriving } from './flow/arriving.js';
+export { constraintBelow, rootsBelow } from './tree/provider-releases.js';
+export { expressionsNaming, withNameChanged } from './tree/spelled-names.js';
 export type { KeyOrder } from './flow/order/pins.js';
 export { type OrderRequirement, ordersBehind } from './flow/order/sources.js';
 export { listsInSchema } from './flow/provider-schema.js';
@@ -137,7 +136,14 @@ export {
   withinElement,
   withinProperty,
 } from './flow/paths.js';
-export { describeSource, mayBeNull, type Source, sourcesOf, type ResourceSource } from './flow/sources.js';
+export {
+  describeSource,
+  expressionsBehind,
+  mayBeNull,
+  type Source,
+  sourcesOf,
+  type ResourceSource,
+} from './flow/sources.js';
 export { attributeBehind, compareValues, sharesSource } from './flow/sameness.js';
 export { areDistinctKeys, evaluateIn, hasLateKeys, isInvalid, isLate, itemsOf, valuesOf } from './flow/values.js';
 export { addToLifecycle, carryIgnoring, ignores, stopIgnoring } from './refactor/ignore-changes.js';

@@ -1,18 +1,14 @@
-import type { Attribute, Expression, Refusal } from 'tf-codemod';
+import type { Attribute, Refusal } from 'tf-codemod';
 import {
   addTo,
-  argumentOf,
-  deepMarks,
+  arriving,
+  describeSource,
   libraryRefusal,
   listed,
-  originsOf,
-  partsOf,
   type Path,
   type Source,
   sourcesOf,
-  valuesOf,
   whyLibrary,
-  describeSource,
 } from '#analysis';
 import { type IdKind, kindOf } from './id-kinds.js';
 
@@ -34,44 +30,6 @@ export function rightName(attribute: Attribute, path: Path, filing: Filing): str
   const unknown = sources.filter((source) => filing(source) === undefined);
   const doubt = unknown.find(({ kind }) => kind !== 'unseen') ?? unknown[0];
   return doubt ? unknownKind(attribute, fault, doubt, name) : name;
-}
-
-/**
- * The sources that get to an expression. Code that sorts its input, as `type == "nat" ? id : null` does, is right
- * though every kind flows towards it, so a selected source counts only if some instance has its value.
- */
-export function arriving(expression: Expression, path: Path, sources: readonly Source[]): readonly Source[] {
-  if (!sources.some(({ isSelected }) => isSelected)) return sources;
-  const { texts, origins } = evidenceOf(expression, path);
-  if (origins.some(({ kind }) => kind === 'unsupported' || kind === 'invalid')) return sources;
-  const read = new Set(origins.map(({ description }) => description));
-  const isOpen = origins.some(({ kind }) => kind === 'unset');
-  const arrives = (source: Source): boolean => {
-    if (source.kind === 'text') return isOpen || texts.has(source.text);
-    if (source.kind !== 'resource') return true;
-    const [name = ''] = source.attribute.split('.');
-    if (read.has(source.at.address) || read.has(`${source.at.address}.${name}`)) return true;
-    // An attribute that the resource sets has the value of that argument.
-    const block = source.at.module.block(source.at.address);
-    const argument = block && argumentOf(block, name);
-    const own = argument && evidenceOf(argument.value, []);
-    return (
-      own !== undefined &&
-      ([...own.texts].some((text) => texts.has(text)) || own.origins.some(({ description }) => read.has(description)))
-    );
-  };
-  return sources.filter((source) => !source.isSelected || arrives(source));
-}
-
-/** The strings that an expression gives in any instance, and what its unknown values rest on. */
-function evidenceOf(expression: Expression, path: Path): { texts: Set<string>; origins: ReturnType<typeof originsOf> } {
-  const parts = valuesOf(expression)
-    .flatMap((value) => partsOf(value, path))
-    .filter((part) => typeof part !== 'string');
-  return {
-    texts: new Set(parts.flatMap((part) => (part.kind === 'string' ? part.value : []))),
-    origins: originsOf(parts.filter(({ kind }) => kind === 'unknown').map(deepMarks)),
-  };
 }
 
 function mixedKinds(attribute: Attribute, sources: readonly Source[]): Refusal {

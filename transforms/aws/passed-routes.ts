@@ -1,7 +1,15 @@
 import type { Attribute, Block, Expression } from 'tf-codemod';
-import { argumentOf, isOutput, isRefusal, otherReaders, type Source } from '#analysis';
+import {
+  argumentOf,
+  expressionsNaming,
+  isOutput,
+  isRefusal,
+  isSameCode,
+  otherReaders,
+  type Source,
+  withNameChanged,
+} from '#analysis';
 import { argumentFor, misfiledUnder, neighboursOf, routeTargetName } from './route-targets.js';
-import { stepsOf } from '../shared/traversals.js';
 
 /**
  * A route that hands on each target from a key or variable of the same name is right as it is. The fault is where the
@@ -26,12 +34,12 @@ export function refileAtSource(target: Attribute): (() => void) | undefined {
   };
 }
 
+/** The property or module argument that can be renamed to `name`, so that the id arrives at the route's argument of that name. */
 function keyToRename(target: Attribute, { through = [] }: Source, name: string): Attribute | undefined {
-  const word = new RegExp(`\\b${target.name}\\b`, 'g');
   const twin = neighboursOf(target).find((other) => other.name === name);
-  if (!twin || twin.value.source !== target.value.source.replace(word, name)) return undefined;
+  if (!twin || !isSameCode(twin.value, withNameChanged(target.value, target.name, name))) return undefined;
   const key = through.findLast((holder): holder is Attribute => holder.top !== holder && holder.name === target.name);
-  if (!key || (key.syntax.kind === 'attribute' && key.top?.keyword !== 'module')) return undefined;
+  if (!key || (key.kind === 'attribute' && key.top?.keyword !== 'module')) return undefined;
   const wanted = routeTargetName(key);
   const displaced = neighboursOf(key).find((other) => other.name === name);
   if (isRefusal(wanted) || wanted !== name || (displaced && routeTargetName(displaced) !== name)) return undefined;
@@ -41,24 +49,16 @@ function keyToRename(target: Attribute, { through = [] }: Source, name: string):
   const isOnlyReader =
     !way.some(isOutput) &&
     otherReaders(way).every(({ top }) => top === resource) &&
-    usesOf(resource, [target.name, name]).every((use) =>
-      [target, twin].includes(use.closest('attribute') as Attribute),
-    );
+    [target.name, name]
+      .flatMap((each) => expressionsNaming(resource, each))
+      .every((use) => [target, twin].includes(use.closest('attribute') as Attribute));
   const variables = way.filter((holder): holder is Block => holder.top === holder);
   const fits =
-    key.syntax.kind === 'attribute'
+    key.kind === 'attribute'
       ? mayPassInstead(variables, name, displaced)
       : variables.every((variable) => typeAllows(variable, target.name, name, displaced)) &&
         (displaced !== undefined || mayBeAbsent(target.value, variables));
   return isOnlyReader && fits && way.every((holder) => !rebuildsObjects(holder, key)) ? key : undefined;
-}
-
-/** The expressions of a resource that name one of these keys or variables. */
-function usesOf(resource: Block, names: readonly string[]): Expression[] {
-  const namesOne = (node: Expression): boolean =>
-    names.includes(String(node.literal)) ||
-    stepsOf(node).some((step) => step.kind === 'attribute-step' && names.includes(step.name));
-  return [...resource.find('expression', namesOne)];
 }
 
 /** Whether a call may set the variable `name` in place of the one that it sets, which is then null. */
@@ -81,9 +81,10 @@ function typeAllows(variable: Block, from: string, to: string, displaced: Attrib
   const type = argumentOf(variable, 'type');
   const [old, wanted] = [from, to].map((name) => type?.find('property', { name }).first()?.value);
   if (!old) return true;
-  return old.source === wanted?.source && (displaced !== undefined || old.name === 'optional');
+  return wanted !== undefined && isSameCode(old, wanted) && (displaced !== undefined || old.name === 'optional');
 }
 
+/** Whether a route can read a key that an object lacks. */
 function mayBeAbsent(value: Expression, variables: readonly Block[]): boolean {
   const { name } = value.unwrapped;
   const hasFallback = name === 'try' || (name === 'lookup' && value.elements().length === 3);
@@ -94,7 +95,5 @@ function mayBeAbsent(value: Expression, variables: readonly Block[]): boolean {
 
 /** Whether a local or argument on the way does more with the objects than hand them on. */
 function rebuildsObjects(holder: Attribute | Block, key: Attribute): boolean {
-  if (holder.top === holder || holder === key) return false;
-  const readsKey = (node: Expression): boolean => node.syntax.kind === 'traversal' && node.source.endsWith(key.name);
-  return holder.find('expression').some((node) => node.literal === key.name || readsKey(node));
+  return holder.top !== holder && holder !== key && expressionsNaming(holder, key.name).length > 0;
 }

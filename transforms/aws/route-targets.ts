@@ -1,7 +1,7 @@
 import type { Attribute, Expression, Node, Refusal } from 'tf-codemod';
-import { isBlankLiteral, isRefusal, type Path, type Source, sourcesOf } from '#analysis';
+import { arriving, isBlankLiteral, isRefusal, type Path, type Source, sourcesOf } from '#analysis';
 import { ID_KINDS, type IdKind, kindOf } from './id-kinds.js';
-import { arriving, rightName } from './misfiled.js';
+import { rightName } from './misfiled.js';
 
 /** The argument of a route that takes each kind of id. AWS accepts some under another, and reports them under this. */
 const ARGUMENTS = new Map<IdKind | undefined, string>([
@@ -90,7 +90,7 @@ export function isUnset({ value }: Attribute): boolean {
 /** The other arguments of the same block or object. */
 export function neighboursOf(attribute: Attribute): Attribute[] {
   return (attribute.parent?.children ?? []).filter(
-    (node): node is Attribute => node !== attribute && node.syntax.kind === attribute.syntax.kind,
+    (node): node is Attribute => node !== attribute && node.kind === attribute.kind,
   );
 }
 

@@ -1,6 +1,5 @@
 import type { Attribute, Block, Change, Context, Refusal } from 'tf-codemod';
-import { attributeReads, expectUpdateAt, ignores, isRefusal, fileAndLine } from '#analysis';
-import { nameOfStep } from '../shared/traversals.js';
+import { attributeReads, expectUpdateAt, fileAndLine, ignores, isRefusal } from '#analysis';
 
 type Cure = (change: Change, context: Context<object>) => void;
 
@@ -24,17 +23,17 @@ export function isOwnArgument(attribute: Attribute): boolean {
 }
 
 /**
- * What read an argument got its ids, since each plan set them anew, and now reads them under their new name. `to` is
- * undefined if no argument holds just those ids. What read an ignored argument got what AWS reports, and still does.
+ * Makes the readers of the argument `from` read `to`, which now holds its ids. `to` is undefined if no argument holds
+ * just those ids. The readers of an ignored argument stay: they got what AWS reports there, and still do.
  */
 export function redirectReaders(resource: Block, from: string, to: string | undefined, change: Change): void {
   if (ignores(resource, from)) return;
   for (const reference of [...resource.references(), ...resource.find('reference', { address: 'self' })]) {
     const reader = attributeReads(reference).names.get(from);
     if (!reader) continue;
-    const step = reader === reference ? reference.rawSteps.find((each) => nameOfStep(each) === from) : undefined;
+    const step = reader === reference ? reference.steps.find(({ name }) => name === from) : undefined;
     if (step && to !== undefined) {
-      reference.replacePart(step, `.${to}`);
+      step.replaceWith(`.${to}`);
       expectUpdateAt(reference, change);
     } else {
       change.refuse({

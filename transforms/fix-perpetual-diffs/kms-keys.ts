@@ -1,29 +1,36 @@
-import { type Attribute, type Block, type Expression, hcl, type Reference, type Refusal } from 'tf-codemod';
+import {
+  type Attribute,
+  type Block,
+  type Expression,
+  hcl,
+  type Reference,
+  type Refusal,
+  type TraversalStep,
+} from 'tf-codemod';
 import {
   argumentOf,
-  type ast,
+  arriving,
+  describeSource,
+  excerptWith,
   expectUpdateAt,
+  fileAndLine,
   isBlankLiteral,
   isOutput,
   isRefusal,
+  isSameCode,
   localValue,
   otherReaders,
   type Source,
   sourcesOf,
-  describeSource,
-  fileAndLine,
 } from '#analysis';
 import { type IdKind, kindOf } from '../aws/id-kinds.js';
-import { arriving } from '../aws/misfiled.js';
-import { stepsOf } from '../shared/traversals.js';
 import type { Check } from './finding.js';
 
 type KeySource = Extract<Source, { kind: 'resource' }>;
 
 /** One name in a traversal, and what it becomes. */
 interface Correction {
-  readonly node: Expression;
-  readonly step: ast.AttributeStep;
+  readonly step: TraversalStep;
   readonly name: string;
 }
 
@@ -47,15 +54,17 @@ export function needsKeyArn(...kinds: readonly IdKind[]): Check {
       const corrections = keys.map((key) => correctionFor(key, argument, sources, takesArn));
       const refusal = corrections.find(isRefusal);
       if (!refusal) {
-        const byStep = new Map((corrections as Correction[]).map((each) => [each.step, each]));
-        for (const { node, step, name } of byStep.values()) node.replacePart(step, `.${name}`);
+        const names = new Map((corrections as Correction[]).map(({ step, name }) => [step, name]));
+        for (const [step, name] of names) step.replaceWith(`.${name}`);
         // Other arguments that read the same value have the same fault, and are cured with this one.
         const others = keys.flatMap(({ through = [] }) => otherReaders(through));
         for (const reader of others.filter((each) => takesArn(each) && !testsPresence(each)))
           expectUpdateAt(reader, change);
       } else if (sources.length === 1 && isPlainAlias(argument, keys[0] as KeySource)) {
         const key = keys[0] as KeySource;
-        argument.value.unwrapped.replaceWith(hcl.raw(key.at.source.replace(/\w+$/, arnAttribute(key))));
+        argument.value.unwrapped.replaceWith(
+          hcl`${key.at.upTo(key.at.steps.length - 1)}.${hcl.raw(arnAttribute(key))}`,
+        );
       } else return change.refuse(refusal);
       if (keys.some(({ type }) => type.endsWith('_alias')))
         change.warn(
@@ -75,35 +84,33 @@ function correctionFor(
   const own = lastStep(at, key.attribute);
   if (!own) {
     // The whole key is handed on, as by for_each, and the argument picks the attribute.
-    const node = argument.value.unwrapped;
-    const step = lastStep(node, key.attribute);
+    const step = lastStep(argument.value.unwrapped, key.attribute);
     const areAlike = sources.every((other) => other.kind === 'resource' && other.type === key.type);
-    return step && areAlike ? { node, step, name: arnAttribute(key) } : sharedValue(argument, key, at);
+    return step && areAlike ? { step, name: arnAttribute(key) } : sharedValue(argument, key, at);
   }
   const last = through.findLastIndex(isOutput);
-  // The call follows its output.
+  // After the last output on the way comes its module's call, and then the code that reads it.
   const way = last < 0 ? through : through.slice(last + 2);
   const other = otherReaders(way).find((reader) => !takesArn(reader));
   if (other) return sharedValue(argument, key, other);
-  if (last < 0) return { node: at, step: own, name: arnAttribute(key) };
+  if (last < 0) return { step: own, name: arnAttribute(key) };
   // An output keeps its value, so another must give the ARN.
   const output = through[last] as Block;
   const reader = (way[0] ?? argument).find('reference', (each) => readsOutput(each, output));
   const [node] = reader;
   const step = node && lastStep(node, output.name);
-  const name = arnOutput(output, key)?.name;
-  return reader.length === 1 && node && step && name ? { node, step, name } : sharedValue(argument, key, output);
+  const name = arnOutput(output, key, own)?.name;
+  return reader.length === 1 && step && name ? { step, name } : sharedValue(argument, key, output);
 }
 
-function lastStep(node: Expression, name: string): ast.AttributeStep | undefined {
-  const step = stepsOf(node).findLast((each) => each.kind === 'attribute-step');
+function lastStep(node: Expression, name: string): TraversalStep | undefined {
+  const step = 'steps' in node ? node.steps.findLast(({ kind }) => kind === 'attribute') : undefined;
   return step?.name === name ? step : undefined;
 }
 
 /** Whether a reader only asks if there is a key, as `var.key != null` does. */
 function testsPresence({ wrapped: { parent } }: Reference): boolean {
-  if (parent?.syntax.kind !== 'binary') return false;
-  return (parent.children as Expression[]).some(isBlankLiteral);
+  return parent?.kind === 'binary' && [parent.left, parent.right].some(isBlankLiteral);
 }
 
 function readsOutput(reference: Reference, output: Block): boolean {
@@ -111,19 +118,20 @@ function readsOutput(reference: Reference, output: Block): boolean {
   return reference.attribute === output.name && call !== undefined && call.module.callee(call) === output.module;
 }
 
-/** The output that is written as this one is, but for the key's ARN. */
-function arnOutput(output: Block, key: KeySource): Block | undefined {
-  const written = argumentOf(output, 'value')?.value.unwrapped.source ?? '';
-  const wanted = written.replace(key.at.source, () => key.at.source.replace(/\w+$/, arnAttribute(key)));
-  if (wanted === written) return undefined;
-  return output.module.find('output', (other) => argumentOf(other, 'value')?.value.unwrapped.source === wanted).first();
+/** The output that is written as this one is, but reads the key's ARN at `step`. */
+function arnOutput(output: Block, key: KeySource, step: TraversalStep): Block | undefined {
+  const valueOf = (each: Block): Expression | undefined => argumentOf(each, 'value')?.value.unwrapped;
+  const written = valueOf(output);
+  if (!written?.contains(key.at)) return undefined;
+  const wanted = excerptWith(written, step, `.${arnAttribute(key)}`);
+  return output.module.find('output', (other) => isSameCode(valueOf(other) ?? '', wanted)).first();
 }
 
 /** Whether the argument is only another name for the reference, by way of locals, so that it can read the key itself. */
 function isPlainAlias(argument: Attribute, { at, through = [], attribute }: KeySource): boolean {
   const isBare = ({ unwrapped }: Expression): boolean => unwrapped === at || localValue(unwrapped) !== undefined;
   return (
-    at.source.endsWith(`.${attribute}`) &&
+    at.steps.at(-1)?.name === attribute &&
     isBare(argument.value) &&
     through.every((holder) => holder.top?.keyword === 'locals' && isBare((holder as Attribute).value))
   );

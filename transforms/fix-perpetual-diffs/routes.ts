@@ -1,17 +1,17 @@
 import type { Attribute, Block, Change, Expression, Refusal } from 'tf-codemod';
 import {
-  branchesOf,
   carryIgnoring,
+  describeSource,
   expectUpdateAt,
+  expressionsBehind,
+  factsOf,
   FLAT,
   isRefusal,
   localValue,
   textOf,
   type Value,
   valuesOf,
-  describeSource,
 } from '#analysis';
-import { isReference } from '../shared/expressions.js';
 import { kindOf } from '../aws/id-kinds.js';
 import { refileAtSource } from '../aws/passed-routes.js';
 import {
@@ -27,7 +27,7 @@ import {
 } from '../aws/route-targets.js';
 import { combined, type Finding, isOwnArgument, redirectReaders } from './finding.js';
 
-const KEEPS_OBJECTS = /^(concat|flatten|tolist|toset|distinct)$/;
+export const ROUTE_TABLES: readonly string[] = ['aws_route_table', 'aws_default_route_table'];
 const NOT_IN_DEFAULT_TABLE = ['carrier_gateway_id', 'local_gateway_id'];
 
 /** One target of a route, whether that is an `aws_route`, a block or an object. */
@@ -66,8 +66,9 @@ function rejectedDestination(target: Attribute): Refusal | undefined {
 
 /** The objects of `route = [...]`. */
 export function routeObjects({ value }: Attribute): Finding | undefined {
-  const findings = partsOfList(value).flatMap((part) =>
-    part.syntax.kind === 'object'
+  const parts = expressionsBehind(value, [FLAT], (node) => !passesRoutesOn(node)).map(([part]) => part);
+  const findings = [...new Set(parts)].flatMap((part) =>
+    part.kind === 'object'
       ? [...part.properties()].flatMap((property) => routeTarget(property) ?? [])
       : (builtElsewhere(part) ?? []),
   );
@@ -101,32 +102,18 @@ function freedName(target: Attribute, neighbours: readonly Attribute[]): string 
   return successor ? freedName(successor, neighbours) : target.name;
 }
 
-/** The objects that a list is built of and, where they are out of reach, the expressions that give them. */
-function partsOfList(list: Expression): Expression[] {
-  const parts = new Set([list.unwrapped]);
-  const found: Expression[] = [];
-  for (const part of parts) {
-    const inner = innerParts(part);
-    if (!inner) found.push(part);
-    for (const each of inner ?? []) parts.add(each.unwrapped);
+/** Whether an expression only hands route objects on to route tables, so that their keys can be renamed where they are written. */
+function passesRoutesOn(node: Expression): boolean {
+  if (node.kind === 'tuple' || node.kind === 'conditional') return true;
+  if (node.kind === 'for') return !node.key;
+  if (node.kind !== 'reference') {
+    const { passes, keepsEmpty, order } = factsOf(node);
+    return passes === 'all-elements' || (keepsEmpty === true && order !== undefined);
   }
-  return found;
-}
-
-function innerParts(node: Expression): Iterable<Expression> | undefined {
-  const { syntax } = node;
-  if (syntax.kind === 'tuple' || KEEPS_OBJECTS.test(node.name ?? '')) return node.elements();
-  if (syntax.kind === 'conditional') return branchesOf(node);
-  if (syntax.kind === 'for' && !syntax.key) return [node.child(syntax.value)];
-  const local = localValue(node);
-  if (!local || !isReference(node)) return undefined;
-  const isWholeRouteList = (reader: Expression): boolean =>
-    reader.wrapped.parent === reader.top?.attribute('route') &&
-    /^aws_(default_)?route_table$/.test(reader.top?.type ?? '');
-  const isOnlyForRoutes = !node.module
-    .references(node.address)
-    .some((other) => other !== node && !isWholeRouteList(other));
-  return isOnlyForRoutes ? [local] : undefined;
+  const isRouteList = ({ wrapped, top }: Expression): boolean =>
+    wrapped.parent === top?.attribute('route') && ROUTE_TABLES.includes(top?.type ?? '');
+  const others = localValue(node) && node.module.references(node.address).filter((other) => other !== node);
+  return others !== undefined && [...others].every(isRouteList);
 }
 
 function builtElsewhere(routes: Expression): Refusal | undefined {

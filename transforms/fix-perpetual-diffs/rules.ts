@@ -4,7 +4,7 @@ import { ID_KINDS } from '../aws/id-kinds.js';
 import { TARGET_ARGUMENTS } from '../aws/route-targets.js';
 import type { Check, Finding } from './finding.js';
 import { needsKeyArn } from './kms-keys.js';
-import { routeObjects, routeTarget } from './routes.js';
+import { ROUTE_TABLES, routeObjects, routeTarget } from './routes.js';
 import { groupIdsBelongUnder } from './security-groups.js';
 
 /** Arguments that accept a kind of id which AWS reports back in another form or place. */
@@ -20,7 +20,6 @@ interface Rule {
 
 const { kmsAlias, kmsKeyId } = ID_KINDS;
 const INSTANCES = ['aws_instance', 'aws_spot_instance_request'];
-const ROUTE_TABLES = ['aws_route_table', 'aws_default_route_table'];
 const GROUP_IDS = 'vpc_security_group_ids';
 const TARGETS = [...TARGET_ARGUMENTS];
 

@@ -1,21 +1,20 @@
 import { type Attribute, type Block, type Change, type Expression, hcl } from 'tf-codemod';
 import {
-  argumentOf,
   carryIgnoring,
+  declaredTypeAt,
+  factsOf,
   FLAT,
   ignores,
   isMultiline,
   isRefusal,
+  isSameCode,
   orEmpty,
   type Source,
   stopIgnoring,
 } from '#analysis';
-import { isReference } from '../shared/expressions.js';
 import { ID_KINDS, kindOf } from '../aws/id-kinds.js';
 import { rightName } from '../aws/misfiled.js';
 import { type Check, redirectReaders } from './finding.js';
-
-const GIVES_LIST = /^(concat|compact|flatten|distinct|tolist|split|values|sort|list)$/;
 
 /** For an argument that takes names: moves ids to the argument `name`. */
 export function groupIdsBelongUnder(name: string): Check {
@@ -54,36 +53,42 @@ export function groupIdsBelongUnder(name: string): Check {
 }
 
 function isEmpty({ unwrapped }: Expression): boolean {
-  return unwrapped.literal === null || (unwrapped.syntax.kind === 'tuple' && unwrapped.elements().length === 0);
+  return unwrapped.literal === null || (unwrapped.kind === 'tuple' && unwrapped.elements().length === 0);
 }
 
 /** Whether one list is written with every group of another. */
 function holdsAll({ unwrapped: list }: Expression, { unwrapped: other }: Expression): boolean {
-  if (list.syntax.kind !== 'tuple' || other.syntax.kind !== 'tuple') return list.source === other.source;
-  const present = new Set(Array.from(list.elements(), ({ unwrapped }) => unwrapped.source));
-  return [...other.elements()].every(({ unwrapped }) => present.has(unwrapped.source));
+  if (list.kind !== 'tuple' || other.kind !== 'tuple') return isSameCode(list, other);
+  return missingFrom(list, other).length === 0;
+}
+
+/** The elements of `other` that a list is written without. */
+function missingFrom(list: Expression, other: Expression): Expression[] {
+  return [...other.elements()].filter(
+    (wanted) => !list.elements().some((each) => isSameCode(each.unwrapped, wanted.unwrapped)),
+  );
 }
 
 /** An instance is launched with the groups of both arguments. */
 function merge(groups: Attribute, existing: Attribute, change: Change): void {
   const [from, into] = [groups.value.unwrapped, existing.value.unwrapped];
-  const present = into.syntax.kind === 'tuple' ? [...into.elements()] : undefined;
+  const areWrittenOut = from.kind === 'tuple' && into.kind === 'tuple';
   if (isEmpty(into)) {
     existing.remove({ keepComments: true });
     groups.rename(existing.name);
     return;
   }
   // A list with a line for each group has room for the others, and keeps its comments where they are.
-  if (present && from.syntax.kind === 'tuple' && isMultiline(from) && !isMultiline(into)) {
+  if (areWrittenOut && isMultiline(from) && !isMultiline(into)) {
     groups.rename(existing.name);
     const { comments } = change.take(existing);
     [...from.elements()].at(-1)?.insertAfter(comments);
     gather(into, from, change);
     return;
   }
-  if (present && from.syntax.kind === 'tuple') {
+  if (areWrittenOut) {
     gather(from, into, change);
-  } else if (from.source !== into.source) {
+  } else if (!isSameCode(from, into)) {
     const join = isList(from) && isList(into) ? 'concat' : 'setunion';
     existing.value.replaceWith(hcl`${hcl.raw(join)}(${orEmpty(into)}, ${orEmpty(from)})`);
   }
@@ -93,18 +98,15 @@ function merge(groups: Attribute, existing: Attribute, change: Change): void {
 
 /** Moves the elements of one list to the end of another, but for those that it has. */
 function gather(from: Expression, into: Expression, change: Change): void {
-  const present = [...into.elements()];
-  const known = new Set(present.map(({ unwrapped }) => unwrapped.source));
-  for (const element of from.elements())
-    if (!known.has(element.unwrapped.source)) present.at(-1)?.insertAfter(change.take(element));
+  const last = [...into.elements()].at(-1);
+  for (const element of missingFrom(into, from)) last?.insertAfter(change.take(element));
 }
 
 /** `concat` reads better than `setunion`, but takes no set. */
 function isList(value: Expression): boolean {
-  const { syntax } = value;
-  if (syntax.kind === 'tuple' || syntax.kind === 'for' || GIVES_LIST.test(value.name ?? '')) return true;
-  if (!isReference(value)) return false;
-  if (value.rawSteps.length > 0) return value.rawSteps.some(({ kind }) => kind === 'splat-step');
+  if (value.kind !== 'reference')
+    return value.kind === 'tuple' || value.kind === 'for' || factsOf(value).gives === 'list';
+  if (value.steps.length > 0) return value.steps.some(({ kind }) => kind === 'splat');
   const variable = value.module.block(value.address);
-  return variable !== undefined && argumentOf(variable, 'type')?.value.name === 'list';
+  return variable !== undefined && declaredTypeAt(variable, [])?.kind === 'list';
 }

@@ -205,8 +205,11 @@ export class OrderFlow {
   #inArgument(argument: Attribute, { edges, ends }: Outflow, carried: Carried): void {
     const { name, module, top, parent } = argument;
     if (!top) return this.#use(argument, carried);
-    const block = parent as Block;
-    if (name === 'for_each' && block.keyword === 'dynamic' && carried.path.length === 0) return this.#overList(block);
+    if (name === 'for_each' && parent?.kind === 'block' && carried.path.length === 0) {
+      if (parent.keyword === 'dynamic') return this.#overList(parent);
+      // Only a set gets here, and `for_each` would reject the list that a pin makes of it.
+      if (parent.keyword !== 'locals') return this.#pair(argument);
+    }
     const variable = top.keyword === 'module' ? module.callee(top)?.block(`var.${name}`) : undefined;
     if (variable && carried.kind === 'order' && declaredTypeAt(variable, carried.path)?.kind === 'set') return;
     if (top.keyword === 'output' && name === 'value') {

@@ -85,10 +85,10 @@ export { namesIn } from './refactor/loop-names.js';
 export { LostDependencies } from './refactor/lost-dependencies.js';
 export { arePositional, isListValue, isMapValue, isSetValue, pairsOf } from './flow/collection-values.js';
 export { confirmationOfIndex } from './flow/confirmed-index.js';
-export { consumerOf, resourcesNamedBy } from './flow/consumers.js';
+export { consumerOf } from './flow/consumers.js';
 export { Fingerprints, isGenerated, underlyingValue } from './flow/fingerprints.js';
 export { keepsElements } from './flow/functions.js';
-export { ignoresKeys } from './flow/ignores-order.js';
+export { ignoresKeys } from './flow/order/ignored.js';
 export { blocksWithUncertainKeys } from './flow/keys-known-at-plan.js';
 export { readersOfPart } from './flow/part-readers.js';
 export {
@@ -102,7 +102,7 @@ export {
 export { attributeNames, isBareName, Selection, stepsIn, withSteps, writtenPart } from './flow/selection.js';
 export { isEmptyCollection, unfilteredValue } from './flow/unfiltered.js';
 export { isOverridden } from './tree/modules.js';
-export { mayHaveSeveral } from './tree/several-instances.js';
+export { mayHaveSeveral } from './tree/repeated-blocks.js';
 export { isSameCode } from './tree/same-code.js';
 export { alwaysHasValue, cannotFail, isEquality, isNeverNull, isZeroOrOne, orEmpty } from './flow/any-input.js';
 export { argumentsBehind } from './flow/calls.js';

@@ -29,7 +29,14 @@ export function orInvalid(what: string, place: Place | undefined, compute: () =>
     return compute();
   } catch (error) {
     if (!(error instanceof EvaluationError || error instanceof LimitError || error instanceof RangeError)) throw error;
-    const { marks } = unknownFrom('plan', 'invalid', `${what}, which cannot be evaluated (${error.message})`, place);
+    const description = `${what}, which cannot be evaluated (${error.message})`;
+    const failedFunction = error instanceof EvaluationError ? error.failedFunction : undefined;
+    const marks = marksOf({
+      kind: 'invalid',
+      description,
+      ...(place && { place }),
+      ...(failedFunction && { failedFunction }),
+    });
     return unknownValue('plan', error instanceof EvaluationError ? joinMarks(marks, error.marks) : marks);
   }
 }

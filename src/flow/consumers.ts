@@ -1,9 +1,5 @@
-import type { Code } from '../edit/fragment.js';
-import { addressesIn } from '../model/references.js';
 import type { Block } from '../tree/block.js';
-import { expressionOf } from '../tree/code.js';
-import type { Module } from '../tree/module.js';
-import { Node } from '../tree/node.js';
+import type { Node } from '../tree/node.js';
 import { attributeReads } from './attribute-reads.js';
 
 /** A block that gets the value of an expression, through local values and outputs, and that has objects to lose. */
@@ -27,10 +23,4 @@ export function consumerOf(node: Node, seen: Set<Node> = new Set()): Block | und
     if (consumer) return consumer;
   }
   return undefined;
-}
-
-/** The managed resources that existing or new code names itself. A data source is read only after those. */
-export function resourcesNamedBy(code: Code, module: Module): string[] {
-  const addresses = addressesIn(code instanceof Node ? code.syntax : expressionOf(code));
-  return [...addresses].filter((address) => module.block(address)?.keyword === 'resource');
 }

@@ -2,7 +2,7 @@
 // defaults and its readers. Whoever asks for that chooses the keys, and rewrites the values.
 import type { Fragment } from '../edit/fragment.js';
 import { hcl } from '../edit/hcl.js';
-import { ignoresOrder, takesAnyCollection } from '../flow/ignores-order.js';
+import { ignoresOrder, takesAnyCollection } from '../flow/order/ignored.js';
 import { ANY, type Path } from '../flow/paths.js';
 import { writtenPart } from '../flow/selection.js';
 import { libraryRefusal } from '../migrate/evidence.js';

@@ -26,8 +26,15 @@ export function repeatedWith(module: Module, argument?: string): Block[] {
 
 /** Those that may have several instances: all but the ones whose `count` is written as a switch between 0 and 1. */
 export function blocksWithSeveralInstances(module: Module): Block[] {
-  return repeatedBlocks(module, (syntax) => {
-    const count = attributeIn(syntax, 'count');
-    return !count || !isSwitch(count.value);
-  });
+  return repeatedBlocks(module, isRepeatedFreely);
+}
+
+/** The same question for one block. */
+export function mayHaveSeveral({ syntax }: Block): boolean {
+  return isRepeatedFreely(syntax);
+}
+
+function isRepeatedFreely(syntax: ast.Block): boolean {
+  const count = attributeIn(syntax, 'count');
+  return count ? !isSwitch(count.value) : attributeIn(syntax, 'for_each') !== undefined;
 }

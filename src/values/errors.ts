@@ -6,14 +6,17 @@ export class EvaluationError extends Error {
   override readonly name = 'EvaluationError';
   /** What the failure rests on. It grows as the error leaves the conditions and loops that led to it. */
   marks: Marks;
+  /** The function that rejected its arguments, if one did. */
+  readonly failedFunction: string | undefined;
 
-  constructor(message: string, marks: Marks = UNMARKED) {
+  constructor(message: string, marks: Marks = UNMARKED, failedFunction?: string) {
     // try() drops these by the thousand, and a stack trace is most of an error's cost.
     const { stackTraceLimit } = Error;
     Error.stackTraceLimit = 0;
     super(message);
     Error.stackTraceLimit = stackTraceLimit;
     this.marks = marks;
+    this.failedFunction = failedFunction;
   }
 }
 

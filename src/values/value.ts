@@ -41,6 +41,8 @@ export interface Origin {
   readonly hint?: string | undefined;
   /** For an `invalid` origin that is a file: why it cannot be read, as a sentence. */
   readonly whyUnreadable?: string;
+  /** For an `invalid` origin: the function that rejects its arguments, if that is the error. */
+  readonly failedFunction?: string | undefined;
   /** For a `given` origin: it is a flag or an environment variable, which is how secrets are kept out of files. */
   readonly isInNoFile?: boolean;
 }

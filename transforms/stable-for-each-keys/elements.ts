@@ -3,6 +3,7 @@ import type { Block, Expression, Reference } from 'tf-codemod';
 import {
   ANY,
   attributeNames,
+  behindPrivateLocal,
   convertReaders,
   copyOf,
   currentElementAt,
@@ -16,7 +17,6 @@ import {
   isSameCode,
   Iteration,
   iterationsForAnyInput,
-  localValue,
   mapTypeFor,
   mayPass,
   pairsOf,
@@ -49,9 +49,8 @@ interface KeyedLists {
   entries(iteration: Iteration, key: Value | undefined): Entry[];
 }
 
-function givenBy(call: Block | undefined, { unwrapped }: Expression, path: readonly string[]): Given | undefined {
-  const isOnlyReader = unwrapped.kind === 'reference' && unwrapped.module.references(unwrapped.address).length === 1;
-  const value = (isOnlyReader ? localValue(unwrapped) : undefined) ?? unwrapped;
+function givenBy(call: Block | undefined, written: Expression, path: readonly string[]): Given | undefined {
+  const value = behindPrivateLocal(written).unwrapped;
   let elements: Expression[];
   if (value.kind === 'object') elements = Array.from(value.properties(), (property) => property.value);
   else if (value.kind === 'tuple') elements = [...value.elements()];

@@ -39,7 +39,7 @@ import { outsideTree, type Refused, refused, undeclared, untraceable } from './r
 
 /** Whether a value rests on a call of `merge()` that Terraform rejects. */
 export function isFailedMerge({ marks }: { readonly marks: Marks }): boolean {
-  return originsOf([marks]).some(({ kind, description }) => kind === 'invalid' && description.includes('merge()'));
+  return originsOf([marks]).some(({ failedFunction }) => failedFunction === 'merge');
 }
 
 export function traceSelection(selection: Selection, outer: Scope): Keyed {

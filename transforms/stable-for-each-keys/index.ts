@@ -7,7 +7,16 @@ import {
   type Fragment,
   hcl,
 } from 'tf-codemod';
-import { EXPRESSION_SYNTAX, forEachOf, isLate, isSameCode, Iteration, resourcesNamedBy, whereIs } from '#analysis';
+import {
+  draftOf,
+  EXPRESSION_SYNTAX,
+  forEachOf,
+  isLate,
+  isSameCode,
+  Iteration,
+  resourcesNamedIn,
+  whereIs,
+} from '#analysis';
 import { requireUsableKeys } from './key-checks.js';
 import { keyGroupOf } from './key-group.js';
 import { moveInstances } from './moves.js';
@@ -37,8 +46,8 @@ export const stableForEachKeys = defineTransform({
 function replaceForEach(forEach: Expression, map: Fragment, change: Change): void {
   const block = forEach.top as Block;
   const { module } = block;
-  const named = block.keyword === 'data' ? resourcesNamedBy(block, module) : undefined;
-  if (!named || resourcesNamedBy(map, module).every((address) => named.includes(address)))
+  const named = block.keyword === 'data' ? resourcesNamedIn(block) : undefined;
+  if (!named || resourcesNamedIn(draftOf(map, module)).every((address) => named.includes(address)))
     return forEach.replaceWith(map);
   const name = hcl.raw(change.freshName('local', [block.name, 'instances'], module));
   block.insertBefore(hcl.body`locals {

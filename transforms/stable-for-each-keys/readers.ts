@@ -7,15 +7,14 @@ import {
   forEachOf,
   ignoresKeys,
   instancesOf,
-  isBareName,
-  isDependency,
   isLate,
   isSameCode,
   isSetValue,
   Iteration,
   repeatsIn,
   replaceMergingStrings,
-  resourcesNamedBy,
+  resourcesNamedIn,
+  runsAtDestroy,
   textOf,
   traversalsIn,
   valuesOf,
@@ -26,25 +25,9 @@ import { type Keyed, oldKeyIn } from './keyed.js';
 import { OldKeys } from './old-keys.js';
 import { refused } from './refusals.js';
 
-/** These places take only addresses, with a literal or `each.key` as the key. */
-function isAddressOnly(node: Node): boolean {
-  return (
-    isDependency(node) || (node.top?.keyword === 'import' && node.closest('attribute', { name: 'to' }) !== undefined)
-  );
-}
-
-/** A destroy provisioner, and the connection that it uses, can read only `self` and `each.key`. */
-function runsAtDestroy(node: Node): boolean {
-  const atDestroy = (block: Block): boolean => {
-    const when = block.attribute('when')?.value.unwrapped;
-    return isBareName(when, 'destroy') || when?.literal === 'destroy';
-  };
-  const provisioner = node.closest('block', { keyword: 'provisioner' });
-  if (provisioner) return atDestroy(provisioner);
-  return (
-    node.closest('block', { keyword: 'connection' }) !== undefined &&
-    node.top?.blocks('provisioner').some(atDestroy) === true
-  );
+/** Whether a reference is an address, or the key in one. There only a literal or `each.key` may pick an instance. */
+function isAddressOnly(reference: Reference): boolean {
+  return reference.role !== 'value' || reference.closest('reference', ({ role }) => role !== 'value') !== undefined;
 }
 
 /** Whether a reader takes one instance, and not all of them. */
@@ -115,7 +98,7 @@ export class Readers {
     if (ownKeys) this.change.reliesOn(ownKeys);
     // A data source is read after the resources that it names itself, so it must go on naming them.
     const isData = top?.keyword === 'data';
-    const mayDropIndex = index !== undefined && !(isData && resourcesNamedBy(index, reader.module).length > 0);
+    const mayDropIndex = index !== undefined && !(isData && resourcesNamedIn(index).length > 0);
     const key =
       mayDropIndex && !isMember && this.keyed.kind === 'set' ? this.keyed.keyOf?.(index.unwrapped) : undefined;
     const picksOwn =

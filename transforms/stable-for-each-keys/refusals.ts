@@ -1,7 +1,7 @@
 import type { Block, Node, Refusal } from 'tf-codemod';
 import { deepMarks, describeOrigins, isLate, siteRefusal, type Value } from '#analysis';
 
-/** Carries a refusal out of the depths of a trace. */
+/** Thrown to end a trace with a refusal, from however many expressions down. */
 export class Refused extends Error {
   constructor(readonly refusal: Refusal) {
     super(refusal.reason);

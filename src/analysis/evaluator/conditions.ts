@@ -132,7 +132,7 @@ function evaluateLogical(node: Binary, deciding: boolean, scope: Scope): Value {
   const timing = timingOfAll(values);
   if (timing) return unknownValue(timing, marks, { type: BOOL });
   for (const { result } of operands)
-    if (result instanceof EvaluationError) throw new EvaluationError(result.message, marks);
+    if (result instanceof EvaluationError) throw new EvaluationError(result.message, marks, result.failedFunction);
   const nulls = values.filter((value) => value.kind === 'null').length;
   if (nulls > 0 && scope.context.rejectsNullOperands) throw new EvaluationError('an operand is null', marks);
   if (nulls === 1 && !deciding) return boolValue(false, marks);

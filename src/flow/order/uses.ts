@@ -33,6 +33,8 @@ const MAX_PATH = 12;
 /** Follows the order of some sortings through locals, loops, functions, resources, inputs and outputs. */
 export class OrderFlow {
   readonly uses: OrderUse[] = [];
+  /** The outputs, tests and validations that it reaches. They deploy nothing, but they can see it. */
+  readonly observers: Node[] = [];
   /** Each reference that the order reaches, with the argument, local value or block that gives it. */
   readonly references: (readonly [from: Node, to: Reference])[] = [];
   /** The calls of remote modules and templates that get the order, and may pair it with anything else that they get. */
@@ -45,7 +47,7 @@ export class OrderFlow {
   /** The subscripts of the lists that have the followed order. */
   readonly #subscripts = new Set<Expression>();
 
-  constructor(sortings: Iterable<Sorting>) {
+  constructor(sortings: Iterable<Sorting | { readonly kind: 'list'; readonly node: Expression }>) {
     for (const sorting of sortings) {
       if (sorting.kind === 'dynamic' || sorting.kind === 'for') this.#resultOf(sorting.node);
       else this.#add(sorting.node, sorting.kind === 'template' ? TEXT : ORDER);
@@ -95,10 +97,12 @@ export class OrderFlow {
   #cross(edges: readonly Edge[], { kind, path }: Carried, from?: Node): void {
     for (const edge of edges) {
       const { to } = edge;
-      // Tests and the validation of a variable deploy nothing.
-      if (to.file.model.role === 'test' || to.top?.keyword === 'variable') continue;
       const after = afterEdge(path, edge, kind === 'order');
       if (!after) continue;
+      if (to.file.model.role === 'test' || to.top?.keyword === 'variable') {
+        this.observers.push(to);
+        continue;
+      }
       if (from && to.kind === 'reference') this.references.push([from, to]);
       if ('path' in after) this.#add(to, { kind, path: after.path });
       else if (kind === 'order' && after.by?.kind === 'index') this.#subscript(to, after.by.key);
@@ -213,6 +217,7 @@ export class OrderFlow {
     const variable = top.keyword === 'module' ? module.callee(top)?.block(`var.${name}`) : undefined;
     if (variable && carried.kind === 'order' && declaredTypeAt(variable, carried.path)?.kind === 'set') return;
     if (top.keyword === 'output' && name === 'value') {
+      this.observers.push(top);
       const isRoot = module.analysis.roots.of(module.model).length > 0;
       if (isRoot || module.callers().length === 0 || whyLibrary(module) !== undefined) this.#use(top, carried);
     } else if (ends && !variable) this.#intoBlock(argument, within(name, carried));

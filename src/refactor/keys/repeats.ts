@@ -15,7 +15,7 @@ import type { Expression } from '../../tree/expression.js';
 import { traversalsIn } from '../../tree/expressions.js';
 import type { For } from '../../tree/for.js';
 import type { Reference } from '../../tree/reference.js';
-import { mayHaveSeveral } from '../../tree/several-instances.js';
+import { mayHaveSeveral } from '../../tree/repeated-blocks.js';
 import { typeOf } from '../../values/types.js';
 import { attributeOf } from '../../values/unknowns.js';
 import type { Value } from '../../values/value.js';

@@ -42,7 +42,11 @@ export function callFunction(
 ): Value {
   const result = attempt(() => run?.(args, name));
   if (result instanceof EvaluationError) {
-    throw new EvaluationError(`${name}(): ${result.message}`, joinMarks(result.marks, joinAll(args.map(deepMarks))));
+    throw new EvaluationError(
+      `${name}(): ${result.message}`,
+      joinMarks(result.marks, joinAll(args.map(deepMarks))),
+      name,
+    );
   }
   if (result) return result;
   const unknown = unsupported(`the result of ${name}()`, args);

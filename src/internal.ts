@@ -1,11 +1,5 @@
 // What the built-in transforms use beyond the public API, as `#analysis`. Nothing here is promised to users.
-export {
-  type Agreement,
-  comparableArguments,
-  compareTexts,
-  compareWithState,
-  noAgreement,
-} from './analysis/agreement.js';
+export { comparableArguments, compareTexts } from './analysis/agreement.js';
 export type { Deployment } from './analysis/deployment.js';
 export { type Bindings, loopVariables } from './analysis/evaluator/evaluate.js';
 export { type Expansion, isSwitch } from './analysis/expansion.js';
@@ -13,16 +7,14 @@ export { EXPRESSION_SYNTAX } from './analysis/language-features.js';
 export type { ModuleInstance } from './analysis/module-instance.js';
 export { isRecognisable, normalisationOf } from './analysis/normalised-attributes.js';
 export { listOf } from './analysis/options.js';
-export { bindingsAt } from './analysis/scopes.js';
 export { type Gate, gateOf } from './analysis/secrets/gate.js';
 export { namesSecret, takesSecret } from './analysis/secrets/provider-secrets.js';
-export { bodyOf, type Edit, replace, replaceSpan, take } from './edit/edits.js';
+export { bodyOf, replace, take } from './edit/edits.js';
 export { excerptSpan } from './edit/fragment.js';
 export { render } from './edit/resolve.js';
 export { commentsIn } from './edit/spans.js';
 export { attributeReads } from './flow/attribute-reads.js';
 export { type Element, Iteration, instancesOf, iterationsAt } from './flow/iterations.js';
-export { expressionOf } from './tree/code.js';
 export { copyOf, isInside, type Substitute, copyWith } from './tree/copy.js';
 export {
   checkVersions,
@@ -55,7 +47,7 @@ export { textOf } from './values/convert.js';
 export { identityOf } from './values/equality.js';
 export { Derivation, lineageOfKey } from './values/lineage.js';
 export { deepMarks, joinMarks, mark, originsOf, UNMARKED } from './values/marks.js';
-export { isMappingType, isPrimitiveType, isSequenceType, typeOf } from './values/types.js';
+export { isPrimitiveType, isSequenceType, typeOf } from './values/types.js';
 export { attributeOf, keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
 export type { Marks, Type, Value } from './values/value.js';
 export { declarationsNamed, declarationsOf } from './engine/named-declarations.js';
@@ -191,9 +183,8 @@ export {
   providerOf,
   withoutProviderKey,
 } from './tree/providers.js';
-export { blocksWithSeveralInstances, repeatedBlocks, repeatedWith } from './tree/repeated-blocks.js';
+export { blocksWithSeveralInstances, repeatedWith } from './tree/repeated-blocks.js';
 export { chooseKey, type NoKey } from './refactor/keys/choose.js';
-export { itemOrigins, type LoopRead, PICKED, type ResourceRead } from './refactor/keys/item-origins.js';
 export type { ListCode } from './refactor/keys/list-code.js';
 export { keyOf, type KeyRule } from './refactor/keys/rule.js';
 export { type PassedProvider, passProviders, replaceAliases } from './refactor/providers.js';

@@ -13,7 +13,7 @@ export interface Replacements {
   readonly item: readonly IndexUse[];
   readonly key: readonly IndexUse[];
   readonly position: readonly IndexUse[];
-  /** The converted sibling whose instances the block is counted by, if `for_each` can simply name it. */
+  /** The converted block whose instances this one counts, if `for_each` can simply name it. */
   readonly follows: Block | undefined;
 }
 
@@ -22,7 +22,7 @@ export function replacementsOf(own: Conversion, converted: ReadonlyMap<Block, Co
   const key = site.uses.filter((use) => use.kind === 'sibling' && sharesKey(use, own, converted.get(use.sibling)));
   const items = site.uses.filter((use) => readsOwnItem(use, list));
   const needsPosition = site.uses.length > key.length + items.length;
-  // `each` has room for two things, so where it must hold the position, only an item that is its own key fits beside it.
+  // If `each.value` must hold the position, the item is at hand only where it is a string, and so is `each.key`.
   const isOwnKey = list.itemRule.kind === 'string';
   const holdsItem = isOwnKey || (list.holdsItems && !needsPosition && getsNewForEach(site));
   const item = holdsItem ? items : [];

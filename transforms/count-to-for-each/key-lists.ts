@@ -48,7 +48,7 @@ export interface KeyList {
   readonly itemRule: KeyRule;
   /** Evaluates to the keys. */
   readonly keys: Expression;
-  /** Each evaluates to the keys of one list that it draws on, whatever the switches say. */
+  /** The keys of each list that it draws on, without the conditions around that list. */
   readonly unguarded: readonly Expression[];
   /** The list that it draws on, if there is only one, and no branch numbers its instances instead. */
   readonly source: List | undefined;

@@ -94,7 +94,7 @@ function keysBehindSwitches(site: Site, list: KeyList, instance: ModuleInstance)
   const leaves = leavesOf(list.layout);
   if (!list.source || site.positional || list.layout.kind === 'all') return undefined;
   if (!leaves.every((leaf) => hasOnlyItems(leaf) && !isComputed(leaf))) return undefined;
-  // A command, unlike a block, fails on an absent source.
+  // A `state mv` command, unlike a `moved` block, fails if its source is absent.
   if (optionsOf(site.block.module).stateCommands && !instance.deployment?.state) return undefined;
   const value = evaluateIn(instance, list.unguarded[0] as Expression);
   const evidence = deepMarks(value);
@@ -123,7 +123,7 @@ function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | 
     };
 
   const count = expansion.instances.length;
-  // Arithmetic that does not even give the length today, such as a product of two, pairs its positions with no one list.
+  // If arithmetic does not give the list's length today, as a product of two lengths does not, its positions are not the list's.
   const leaf = leafIn(list.layout, instance);
   const whole =
     leaf && isComputed(leaf) && count > 0 ? itemsOf(evaluateIn(instance, leaf.list.expression)).length : texts.length;

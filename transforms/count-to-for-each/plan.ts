@@ -50,7 +50,7 @@ export function planOf(module: Module, context: Context<Options>): ReadonlyMap<B
 
       const verdicts = new Map<Block, Verdict>();
       for (const [site, list] of lists) {
-        // Through a local value a data source would not wait for the resource, and by naming it, it would begin to.
+        // A data source waits only for the resources that it names itself, so moving such a list changes when it is read.
         const namesResource =
           site.block.keyword === 'data' && !isRefusal(list) && resourcesNamedIn(list.expression).length > 0;
         if (!context.isAllowed(site.block) || namesResource) continue;

@@ -6,7 +6,7 @@ import { argumentTo, listAt } from './lists.js';
 import { type Positional, positionalOf } from './positional.js';
 import { listsIn, type Shape } from './shape.js';
 
-/** A block whose instances are told apart by their position in a list. */
+/** A block whose instances are told apart by their position in a list. Sites that count or index one another are siblings. */
 export interface Site {
   readonly block: Block;
   /** Its `count` or `for_each`. */

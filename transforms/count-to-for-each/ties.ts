@@ -56,7 +56,7 @@ function convertingAlong(converted: ReadonlyMap<Block, Conversion>): Set<Block> 
     }
   }
   const reached = new Set([...converted.values()].filter(({ site }) => isDeployed(site.block)));
-  // Each of these has a duplicate key only where a resource or a module call has one.
+  // A duplicate item breaks none of the covered blocks, unless it breaks a resource or a module call too.
   const covered = new Set(reached);
   for (const own of reached) {
     for (const other of neighbours.get(own) ?? []) {

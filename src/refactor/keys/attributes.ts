@@ -128,7 +128,7 @@ function withRecordType(name: Part, all: readonly Part[]): Part[] {
   return [name, ...all.filter((part) => isRecord && part.name === 'type' && isUsable(part))];
 }
 
-/** The elements of an inner loop's collection say nothing of the outer element that holds them. */
+/** A part's reads of a loop's variables, but for those of a nested collection, whose elements do not identify the outer one. */
 function readsOf(part: Part, loop: For): LoopRead[] {
   return part.origins.loopReads.filter(
     (read) => read.loop === loop && read.path.every((step) => typeof step === 'string'),

@@ -45,7 +45,7 @@ export interface ResourceRead {
 
 /** Where one part of every item comes from. */
 export interface ItemOrigins {
-  /** The expressions that compute it. */
+  /** The expressions that compute it, rather than pass it on. */
   readonly makers: Expression[];
   /** The names that it has on its way, and those of the values that it is computed from. */
   readonly names: string[];

@@ -24,3 +24,5 @@ export type { Part } from './tree/part.js';
 export type { AttributeStep, IndexStep, SplatStep, TraversalStep } from './tree/steps.js';
 export type { Name, Traversal } from './tree/traversal.js';
 export { type Destination, moveBlock } from './refactor/move-block.js';
+export { extractBlocks } from './refactor/extract/extract-blocks.js';
+export type { ExtractedBlock, Extraction } from './refactor/extract/extraction.js';

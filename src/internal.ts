@@ -50,6 +50,9 @@ export { attributeOf, keysTimingOf, timingOf, worstTiming } from './values/unkno
 export type { Marks, Type, Value } from './values/value.js';
 export { declarationsNamed, declarationsOf } from './engine/named-declarations.js';
 export { RESERVED_VARIABLES } from './model/validity.js';
+export type { AnalyzedBlock } from './refactor/extract/analyzed-block.js';
+export type { Words } from './refactor/extract/names.js';
+export { hasNestedBlocks } from './refactor/extract/nested-blocks.js';
 export { argumentAround, expectUpdateAt } from './refactor/expected-updates.js';
 export { isMovable, moveIntoModule } from './refactor/into-module/move.js';
 export { renameAll } from './refactor/move-block.js';
@@ -134,7 +137,7 @@ export {
   sourcesOf,
   type ResourceSource,
 } from './flow/sources.js';
-export { attributeBehind, compareValues, sharesSource } from './flow/sameness.js';
+export { attributeBehind, attributeBeside, compareValues, sharesSource } from './flow/sameness.js';
 export { areDistinctKeys, evaluateIn, hasLateKeys, isInvalid, isLate, itemsOf, valuesOf } from './flow/values.js';
 export { addToLifecycle, carryIgnoring, ignores, stopIgnoring } from './refactor/ignore-changes.js';
 export { appendTo, multilineList, writtenElements } from './refactor/lists.js';

@@ -8,7 +8,7 @@ import { PROJECT, read } from './manual.js';
 
 // Whatever is listed here is promised for good.
 const VALUES = {
-  'tf-codemod': ['defineTransform', 'hcl', 'moveBlock', 'openWorkspace', 'tf'],
+  'tf-codemod': ['defineTransform', 'extractBlocks', 'hcl', 'moveBlock', 'openWorkspace', 'tf'],
   'tf-codemod/testing': ['checkFixture'],
   'tf-codemod/transforms': [
     'accepterDataSource',
@@ -23,9 +23,9 @@ const VALUES = {
   ],
 };
 const TYPES = `AnyNode Attribute AttributeStep Binary Block Call Change Code Collection Conditional Context Declared
-  Destination Evaluation Expression File FileTransform For Fragment IndexStep Literal Migration Module Name Node
-  ObjectExpression Parentheses Part Problem Reference References Refusal Role Site SplatStep Step Template TemplatePart
-  Transform Traversal TraversalStep Tuple Unary Workspace WorkspaceOptions`.split(/\s+/);
+  Destination Evaluation Expression ExtractedBlock Extraction File FileTransform For Fragment IndexStep Literal Migration
+  Module Name Node ObjectExpression Parentheses Part Problem Reference References Refusal Role Site SplatStep Step
+  Template TemplatePart Transform Traversal TraversalStep Tuple Unary Workspace WorkspaceOptions`.split(/\s+/);
 
 const exported = [...read('src/index.ts').matchAll(/export (?:type )?\{([^}]*)\} from '\.\/(.*)\.js'/g)].flatMap(
   ([, names, file]) => names.split(',').map((name) => ({ name: name.replace('type ', '').trim(), file })),

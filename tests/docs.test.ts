@@ -29,10 +29,13 @@ const examples = Object.fromEntries(
 );
 const beside = { ...examples, 'package.json': '{"type": "module"}' };
 
-for (const { name, mark, text, output } of scripts) {
-  if (mark?.startsWith('file: ')) {
-    test(`${name} is the example's file`, () => assert.fixture(text, read(mark.slice('file: '.length))));
-  } else if (mark === 'test') {
+for (const { mark, text } of codeBlocksOf('docs/writing-a-transform.md')) {
+  const path = mark?.match(/^file: (.*)/)?.[1];
+  if (path) test(`the manual shows ${path} as it is`, () => assert.fixture(text, read(path)));
+}
+
+for (const { name, mark, text, output } of scripts.filter((each) => !each.mark?.startsWith('file: '))) {
+  if (mark === 'test') {
     test(`${name} passes under Node's test runner`, () =>
       inFolder({ ...beside, 'own.test.ts': text }, (folder) => {
         const env = { ...process.env, TSX_TSCONFIG_PATH: join(PROJECT, 'tsconfig.json') };

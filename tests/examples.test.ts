@@ -20,7 +20,7 @@ for (const example of readdirSync(fixtures)) {
 
 test('each example is under 40 lines', () => {
   const names = readdirSync(examples).filter((name) => name.endsWith('.ts'));
-  assert.is(names.length, 4);
+  assert.is(names.length, 5);
   for (const name of names) assert.ok(readFileSync(join(examples, name), 'utf8').split('\n').length <= 40, name);
 });
 

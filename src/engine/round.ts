@@ -50,6 +50,7 @@ export class Round {
     for (const site of sites) {
       if (covered.has(site)) continue;
       const change = new Change(site, this.#names);
+      change.isNamed = context.isNamed;
       const candidate = this.#make(change);
       for (const each of change.sites) covered.add(each);
       if (candidate) candidates.push(candidate);

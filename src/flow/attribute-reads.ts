@@ -15,6 +15,8 @@ export interface AttributeReads {
   readonly names: Map<string, Node>;
   /** Whether an instance also goes somewhere whole, so that any attribute may matter. */
   readonly isWhole: boolean;
+  /** The arguments, calls and operators that take one so, as far as they are known. */
+  readonly wholeAt: readonly AnyNode[];
 }
 
 export function attributeReads(reference: Reference): AttributeReads {
@@ -26,7 +28,7 @@ export function attributeReadsAfter(reference: Reference): AttributeReads {
   const { steps, attribute } = reference;
   const at = steps.findIndex(({ name }) => name === attribute);
   if (at >= 0 && !steps.some(({ kind }) => kind === 'splat')) return readsAlong(reference, steps.slice(at + 1), []);
-  return { reads: [], names: new Map(), isWhole: true };
+  return { reads: [], names: new Map(), isWhole: true, wholeAt: [] };
 }
 
 function readsAlong(origin: Reference, steps: readonly TraversalStep[], path: Path): AttributeReads {
@@ -36,11 +38,13 @@ function readsAlong(origin: Reference, steps: readonly TraversalStep[], path: Pa
     const by = use.by as TraversalStep | Expression;
     return [{ name: use.step, node: use.at as Expression, by, mixedAt: mixedAt(use.from, use.at, origin) }];
   });
+  // A place that takes an address reads no attribute but the one that it names.
+  const wholeAt = origin.role === 'value' ? uses.filter(takesWhole).map(({ at }) => at) : [];
   return {
     reads,
     names: new Map(reads.map(({ name, node }) => [name, node])),
-    // A place that takes an address reads no attribute but the one that it names.
-    isWhole: origin.role === 'value' && uses.some(takesWhole),
+    isWhole: wholeAt.length > 0,
+    wholeAt,
   };
 }
 

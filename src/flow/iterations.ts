@@ -60,16 +60,19 @@ export class Iteration {
     return new Iteration(this.instance, new Map([...this.bindings, ...Object.entries(names)]), this.key, this.element);
   }
 
-  /** Each iteration of a `for` expression or a `dynamic` block within this one, whatever its condition says. */
-  through(loop: For | Block, collection?: Value): Iteration[] {
-    const code = loop.kind === 'for' ? loop.collection : loop.attribute('for_each')?.value;
+  /**
+   * Each iteration of a `for` expression or a `dynamic` block within this one, whatever its condition says. Without a
+   * loop, there is one for each element of `collection`, and no name is bound.
+   */
+  through(loop: For | Block | undefined, collection?: Value): Iteration[] {
+    const code = loop?.kind === 'for' ? loop.collection : loop?.attribute('for_each')?.value;
     const walked = collection ?? (code && this.valueOf(code));
     const standsForAll = walked?.kind === 'unknown' && !isPrimitiveType(walked.type);
     if (!walked || !(standsForAll || isCollection(walked))) return [];
     return loopVariables(walked).map(({ key, value }) => {
       const bindings = new Map(this.bindings);
-      if (loop.kind === 'block') bindings.set(loop.iterator ?? '', objectValue(Object.entries({ key, value })));
-      else bindings.set(loop.keyName ?? '', key).set(loop.valueName, value);
+      if (loop?.kind === 'block') bindings.set(loop.iterator ?? '', objectValue(Object.entries({ key, value })));
+      else if (loop) bindings.set(loop.keyName ?? '', key).set(loop.valueName, value);
       return new Iteration(this.instance, bindings, this.key, { key, value, standsForAll });
     });
   }

@@ -1,12 +1,13 @@
 // Whether two values are one, also where we know neither. Evaluate both below `instance.withIdentities`: any other
 // unknown is the same only as that very value.
+import { identifiedStep } from '../analysis/evaluator/identities.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import { NamedValue } from '../analysis/named-values.js';
 import { cached } from '../model/groups.js';
 import { childrenOf, isCollection } from '../values/contents.js';
 import { equals } from '../values/equality.js';
 import { deepMarks, originsOf } from '../values/marks.js';
-import { timingOf } from '../values/unknowns.js';
+import { attributeOf, timingOf } from '../values/unknowns.js';
 import type { Identity, Value } from '../values/value.js';
 
 /**
@@ -81,7 +82,7 @@ export interface ReadAttribute {
   /** The address of the block in that module instance, without a key. */
   readonly address: string;
   readonly attribute: string;
-  /** The block's instance, from which `attributeOf` reads the other attributes. */
+  /** The block's instance, from which `attributeBeside` reads the other attributes. */
   readonly object: Value;
 }
 
@@ -92,4 +93,10 @@ export function attributeBehind(value: Value): ReadAttribute | undefined {
   const owner = object && identityIn(object);
   if (!step || !object || !(owner instanceof NamedValue)) return undefined;
   return { instance: owner.instance, address: owner.operation, attribute: step.operation.slice(1), object };
+}
+
+/** Another attribute of the same instance, as code that names it would get it. */
+export function attributeBeside({ object }: ReadAttribute, name: string): Value | undefined {
+  const value = attributeOf(object, name);
+  return value && identifiedStep(value, object, name);
 }

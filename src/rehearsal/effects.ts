@@ -8,18 +8,20 @@ export interface Extraction {
   readonly into: readonly string[];
   /** For each argument of the new resources that names the parent, the parent's attribute that it holds. */
   readonly parent: Readonly<Record<string, string>>;
+  /** Arguments that every new resource has, and no nested block had. */
+  readonly constants: Readonly<Record<string, string | number | boolean>>;
   /** Arguments that stand for one another, such as a nested block's name for one and the new resource's. */
   readonly synonyms: readonly (readonly string[])[];
-  /** The provider rejects a nested block that sets none of these, and two of a parent that agree on them. */
+  /** The provider rejects two nested blocks of a parent that agree on these. */
   readonly identifiedBy: readonly string[];
-  /** The provider rejects a nested block that does not set exactly one of these. */
-  readonly exactlyOneOf: readonly string[];
+  /** The provider rejects a nested block that does not set exactly one of each of these groups. */
+  readonly exactlyOneOf: readonly (readonly string[])[];
   /** Arguments of the parent that each new resource repeats. */
   readonly inherited: readonly string[];
   /** A nested block that has one of these values gets no resource. */
-  readonly dropped: Readonly<Record<string, string>>;
+  readonly dropped: readonly { readonly name: string; readonly text: string }[];
   /** The types of resource that read the parent, and have no need to wait for what was nested in it. */
-  readonly needOnlyParent: RegExp;
+  readonly needOnlyParent: readonly string[];
 }
 
 interface Arguments {
@@ -119,8 +121,9 @@ export class Effects {
     return this.#formerAddresses.size === 0 ? undefined : this.#formerAddresses.get(keyOfSubject(subject));
   }
 
-  extractionFrom(parent: Subject): Extraction | undefined {
-    return this.of(parent).find((effect) => effect.kind === 'extracts')?.details;
+  /** One for each type of nested block that is extracted. */
+  extractionsFrom(parent: Subject): Extraction[] {
+    return this.of(parent).flatMap((effect) => (effect.kind === 'extracts' ? effect.details : []));
   }
 
   /** For a resource that was made of nested blocks, the address of the block that had them. */

@@ -1,5 +1,5 @@
 import { attributeAt } from '../values/access.js';
-import { nullValue, objectValue } from '../values/construct.js';
+import { nullValue, objectValue, stringValue } from '../values/construct.js';
 import { isMapping, isSequence } from '../values/contents.js';
 import { textOf } from '../values/convert.js';
 import type { Value } from '../values/value.js';
@@ -17,13 +17,25 @@ type Entries = readonly (readonly [name: string, value: Value])[];
  * new resource. Both have the same form, so that they are equal if the resource says what the nested block said.
  */
 export function extractedObjects(trial: Trial, pair: NodePair, instance: Instance, side: Side): PlannedObject[] {
-  const { impact, units } = trial.stage;
+  const { effects } = trial.stage.impact;
   const { node } = instance;
-  const parent = side === 'old' ? node.address : impact.effects.parentOf(node);
-  const extraction =
-    parent === undefined ? undefined : impact.effects.extractionFrom({ dir: node.dir, address: parent });
-  if (!extraction) return [];
+  const parent = side === 'old' ? node.address : effects.parentOf(node);
+  if (parent === undefined) return [];
+  return effects
+    .extractionsFrom({ dir: node.dir, address: parent })
+    .filter(({ into }) => side === 'old' || into.includes(node.address))
+    .flatMap((extraction) => objectsFor(extraction, trial, pair, instance, side));
+}
 
+function objectsFor(
+  extraction: Extraction,
+  trial: Trial,
+  pair: NodePair,
+  instance: Instance,
+  side: Side,
+): PlannedObject[] {
+  const { units } = trial.stage;
+  const { node } = instance;
   const inherited = ['provider', ...extraction.inherited];
   const objectOf = (entries: Entries, isKnown: boolean): PlannedObject => {
     const values = new Map(
@@ -55,9 +67,12 @@ export function extractedObjects(trial: Trial, pair: NodePair, instance: Instanc
   const nested = instance.part(extraction.nested);
   if (nested.kind === 'null') return [];
   if (!isSequence(nested)) return [objectOf([], false)];
-  const link = Object.entries(extraction.parent).map(
-    ([name, attribute]) => [name, attributeAt(instance.value, attribute)] as const,
-  );
+  const added: Entries = [
+    ...Object.entries(extraction.parent).map(
+      ([name, attribute]) => [name, attributeAt(instance.value, attribute)] as const,
+    ),
+    ...Object.entries(extraction.constants).map(([name, value]) => [name, stringValue(String(value))] as const),
+  ];
   // Nested blocks form a set, so two that are alike are one. From a nearby input they are a duplicate item, and rejected.
   const distinct = new Map(nested.elements.map((body) => [fingerprintOf(body, 'converted'), body]));
   const counted = trial.deployed ? [...distinct.values()] : nested.elements;
@@ -68,10 +83,10 @@ export function extractedObjects(trial: Trial, pair: NodePair, instance: Instanc
   );
   if (fault) instance.module.evaluation.fail(node, extraction.nested, fault);
   const isDropped = (body: Entries | undefined): boolean =>
-    body?.some(([name, value]) => name in extraction.dropped && textOf(value) === extraction.dropped[name]) ?? false;
+    extraction.dropped.some(({ name, text }) => body?.some(([own, value]) => own === name && textOf(value) === text));
   return bodies
     .filter((body) => !isDropped(body))
-    .map((body) => objectOf([...link, ...(body ?? [])], body !== undefined));
+    .map((body) => objectOf([...added, ...(body ?? [])], body !== undefined));
 }
 
 /** Why the provider would reject these nested blocks, in which case the old code has no plan to keep. */
@@ -85,10 +100,12 @@ function providerFault(
       body
         .flatMap(([name, value]) => (names.includes(name) ? withoutBlanks(value) : []))
         .filter(({ kind }) => kind !== 'null');
-    const [identity, choice] = [setAmong(identifiedBy), setAmong(exactlyOneOf)];
-    const isAmbiguous = [identity, choice].some((values) => values.filter(({ kind }) => kind !== 'unknown').length > 1);
-    if (identity.length === 0 || choice.length === 0 || isAmbiguous) return `the provider would reject a ${nested}`;
-    const key = identity.map((value) => fingerprintOf(value, 'converted')).join();
+    const isRejected = (values: readonly Value[]): boolean =>
+      values.length === 0 || values.filter(({ kind }) => kind !== 'unknown').length > 1;
+    if (exactlyOneOf.map(setAmong).some(isRejected)) return `the provider would reject a ${nested}`;
+    const key = setAmong(identifiedBy)
+      .map((value) => fingerprintOf(value, 'converted'))
+      .join();
     if (identities.has(key)) return `the provider would reject a repeated ${nested}`;
     identities.add(key);
   }

@@ -1,4 +1,5 @@
 import { cached } from '../model/groups.js';
+import type { Extraction } from './effects.js';
 import { differs, type Finding } from './findings.js';
 import type { GraphNode } from './graph.js';
 import type { Impact, NodePair } from './impact.js';
@@ -12,8 +13,8 @@ export function orderingFindings(impact: Impact, isRoot: boolean): Finding[] {
     const fresh = successorOf(pair);
     if (!old || !fresh) continue;
     const isAwaited = old.keyword === 'output' && !old.path.call && !isRoot;
-    const extraction = impact.effects.extractionFrom(old);
-    if (extraction) findings.push(...ordering.ofDependents(pair, fresh));
+    for (const extraction of impact.effects.extractionsFrom(old))
+      findings.push(...ordering.ofDependents(pair, fresh, extraction));
     const isDeclared = [...pair.edited].some((name) => impact.effects.changes(old, name));
     if (isDeclared || !(/^(resource|data|module)$/.test(old.keyword) || isAwaited)) continue;
     const [lost] = ordering.lostBy(old, fresh);
@@ -84,15 +85,14 @@ class Ordering {
   }
 
   /** A parent was complete only once its nested blocks were, so what waited for it must wait for what they became. */
-  ofDependents(pair: NodePair, parent: GraphNode): Finding[] {
-    const extraction = this.impact.effects.extractionFrom(parent);
-    const extracted = extraction?.into.flatMap((address) => parent.path.node(address) ?? []) ?? [];
+  ofDependents(pair: NodePair, parent: GraphNode, { into, needOnlyParent }: Extraction): Finding[] {
+    const extracted = into.flatMap((address) => parent.path.node(address) ?? []);
     const findings: Finding[] = [];
     const carriers = new Set([pair.node]);
     for (const carrier of carriers) {
       for (const [reader, part] of carrier.readers) {
         if (reader.keyword === 'locals') carriers.add(reader);
-        const usesAll = reader.keyword === 'resource' && !extraction?.needOnlyParent.test(reader.declaration.type);
+        const usesAll = reader.keyword === 'resource' && !needOnlyParent.includes(reader.declaration.type);
         const fresh = part === 'depends_on' || usesAll ? successorOf(this.impact.pairOf(reader)) : undefined;
         const [lost] = fresh ? notAwaited(fresh, extracted) : [];
         if (lost)

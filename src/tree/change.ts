@@ -106,6 +106,8 @@ export class Change {
   readonly site: Node;
   /** @internal */
   refusal: Refusal | undefined;
+  /** @internal Whether the user has named a block with `only`. */
+  isNamed: (block: Block) => boolean = () => false;
   /** @internal The names that it has reserved. */
   readonly declared: Pick<Declared, 'module' | 'address'>[] = [];
   /** @internal By site, once it has been rehearsed. */

@@ -1,0 +1,117 @@
+// A parent was complete only once its nested blocks were, so whatever depended on it now depends on the new resources too.
+import { hcl } from '../../edit/hcl.js';
+import { commentsIn } from '../../edit/spans.js';
+import { attributeReads } from '../../flow/attribute-reads.js';
+import { addTo } from '../../model/groups.js';
+import type { Block } from '../../tree/block.js';
+import { isDependency } from '../../tree/blocks.js';
+import type { Change, Declared } from '../../tree/change.js';
+import type { Expression } from '../../tree/expression.js';
+import { isMultiline } from '../../tree/expressions.js';
+import { fileRefusal } from '../../tree/guards.js';
+import { whyLibrary } from '../../tree/modules.js';
+import type { Reference } from '../../tree/reference.js';
+import { appendTo, multilineList, writtenElements } from '../lists.js';
+import type { Split } from './split.js';
+
+/** The characters of a new `depends_on` that still read well on one line. */
+const SHORT_LIST = 80;
+/** A list that its author put on one line stays there for longer. */
+const LONG_LINE = 160;
+
+/** The resources that one type of nested block became. */
+export interface NewResources {
+  readonly split: Split;
+  readonly resources: readonly Declared[];
+  /** The types of resource that need not wait for them. */
+  readonly needOnlyParent: readonly string[];
+}
+
+/**
+ * Most dependents get a `depends_on`. That would put off the reads of a module call or a data source, so one that had no
+ * such wait reads the parent through a local value that depends on the new resources.
+ */
+export function keepDependentsWaiting(groups: readonly NewResources[]): void {
+  const all = groups.flatMap(({ resources }) => resources);
+  if (!groups[0] || all.length === 0) return;
+  const { change, parent, parentNoun, nouns } = groups[0].split;
+  const { dependents, localSources } = dependentsOf(parent);
+  const throughLocal = new Set<Reference>();
+  for (const [dependent, references] of dependents) {
+    const isExplicit = references.some(({ role }) => role === 'dependency');
+    const awaited = isExplicit ? all : groups.flatMap((group) => (needs(dependent, group) ? group.resources : []));
+    if (awaited.length === 0) continue;
+    if (isExplicit || takesDependsOn(dependent, references, parent)) addDependsOn(dependent, awaited, change);
+    else for (const reference of references) throughLocal.add(reference);
+  }
+
+  for (const { address } of throughLocal)
+    for (const source of localSources.get(address) ?? []) throughLocal.add(source);
+  const readers = [...throughLocal].filter((each) => each.address === parent.address && !isDependency(each));
+  if (readers.length === 0) return;
+  const local = change.declare('local', [parent.name, parentNoun, 'with', nouns], parent.module);
+  parent.insertAfter(hcl.body`locals {
+      ${hcl.raw(`# What reads the ${parentNoun} from here waits for its ${nouns} too.`)}
+      ${hcl.raw(local.name)} = [${[parent, ...all].map((each) => each.ref())}][0]
+    }`);
+  for (const reader of readers) reader.retarget(local.ref());
+}
+
+/**
+ * The blocks that refer to the parent or to a local value that is made from it, each with those references. The same is
+ * given for each of those local values, by its address.
+ */
+function dependentsOf(parent: Block): { dependents: Map<Block, Reference[]>; localSources: Map<string, Reference[]> } {
+  const dependents = new Map<Block, Reference[]>();
+  const localSources = new Map<string, Reference[]>([[parent.address, []]]);
+  for (const address of localSources.keys()) {
+    for (const reference of parent.module.references(address)) {
+      const { top } = reference;
+      if (top?.keyword === 'locals') addTo(localSources, `local.${reference.closest('local')?.name}`, reference);
+      else if (top && top !== parent && /^(resource|data|module|output)$/.test(top.keyword))
+        addTo(dependents, top, reference);
+    }
+  }
+  return { dependents, localSources };
+}
+
+function needs(dependent: Block, { needOnlyParent }: NewResources): boolean {
+  if (dependent.keyword === 'resource') return !needOnlyParent.includes(dependent.type);
+  if (dependent.keyword !== 'output') return true;
+  // Nothing waits for a root's output, or for one that no caller reads.
+  const { module, name } = dependent;
+  const readsIt = (reference: Reference): boolean => {
+    const { names, isWhole } = attributeReads(reference);
+    return isWhole || names.has(name);
+  };
+  return whyLibrary(module) !== undefined || module.callers().some((call) => call.references().some(readsIt));
+}
+
+function takesDependsOn(dependent: Block, references: readonly Reference[], parent: Block): boolean {
+  if (fileRefusal(dependent.file) || dependent.module.model.declarations(dependent.address).length > 1) return false;
+  // For a data source, a direct reference to a resource already counts as a `depends_on`.
+  if (dependent.keyword === 'data') return references.some(({ address }) => address === parent.address);
+  return dependent.keyword !== 'module';
+}
+
+function addDependsOn(dependent: Block, resources: readonly Declared[], change: Change): void {
+  const old = dependent.attribute('depends_on')?.value;
+  const added = resources.map((resource) => resource.ref());
+  const keepsLayout = old && writtenElements(old).length > 0 && (isMultiline(old) || hasComments(old));
+  if (keepsLayout) return appendTo(old, added);
+
+  // Whether the list still fits on one line depends on what other changes add to it.
+  if (old) change.reliesOn(old);
+  const entries = [...(old?.elements() ?? [])];
+  const codes = [...entries.map(({ source }) => source), ...resources.map(({ address }) => address)];
+  const isLong = codes.length > 1 && codes.join(', ').length > (entries.length > 0 ? LONG_LINE : SHORT_LIST);
+  if (old && entries.length > 0 && !isLong) return appendTo(old, added);
+  const all = [...entries, ...added];
+  const list = isLong ? multilineList(all) : hcl`[${all}]`;
+  if (old) old.replaceWith(list);
+  else dependent.append(hcl`depends_on = ${list}`, { apart: true });
+}
+
+function hasComments({ file, syntax }: Expression): boolean {
+  return commentsIn(file.model.source, syntax.start, syntax.end).length > 0;
+}

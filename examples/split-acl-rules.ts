@@ -27,5 +27,21 @@ export default defineTransform({
   afterwards: 'A split ACL no longer deletes the rules that others add to it.',
   select: (module) =>
     module.find('resource', { type: 'aws_network_acl' }).filter((acl) => acl.has('ingress') || acl.has('egress')),
-  rewrite: (acl, change) => extractBlocks(change, acl, { ingress: rules(false), egress: rules(true) }),
+
+  rewrite(acl, change) {
+    const otherProtocols = acl
+      .find('attribute', { name: 'protocol' })
+      .filter((protocol) => protocol.value.evaluate().some(({ value }) => !/^(tcp|udp|6|17)$/i.test(String(value))));
+    // The objects of a list must set every argument, and may be made elsewhere.
+    const at = otherProtocols.first() ?? acl.attribute('ingress') ?? acl.attribute('egress');
+    if (at) {
+      return change.refuse({
+        code: 'unused-arguments',
+        reason: 'A rule may set ports or ICMP codes that AWS does not keep, so its import could plan a replacement.',
+        hint: 'Split this ACL by hand, and leave out the arguments that each protocol does not use.',
+        at,
+      });
+    }
+    extractBlocks(change, acl, { ingress: rules(false), egress: rules(true) });
+  },
 });

@@ -18,10 +18,13 @@ for (const example of readdirSync(fixtures)) {
   }
 }
 
-test('each example is under 40 lines', () => {
+test('each example is under 40 lines, and the worked example under 100', () => {
   const names = readdirSync(examples).filter((name) => name.endsWith('.ts'));
   assert.is(names.length, 5);
-  for (const name of names) assert.ok(readFileSync(join(examples, name), 'utf8').split('\n').length <= 40, name);
+  for (const name of names) {
+    const lines = readFileSync(join(examples, name), 'utf8').split('\n').length;
+    assert.ok(lines <= (name === 'split-acl-rules.ts' ? 100 : 40), name);
+  }
 });
 
 const network = (zones: string) => `provider "aws" {

@@ -42,6 +42,17 @@ test('a block of any provider is named after its key, and keeps an empty text ou
   assert.match(text, 'id = "${cloud_directory.staff.id}/ann"');
 });
 
+test('a list of numbers gives a map, an empty list stays, and what was ignored still is', async () => {
+  const body =
+    '  entry = [for id in var.ids : { name = id, note = null }]\n  alias = []\n\n  lifecycle {\n    ignore_changes = [entry]\n  }';
+  const ids = '\nvariable "ids" {\n  type    = list(number)\n  default = [7, 9]\n}\n';
+  const { site, text } = await run(directory(body, ids), { entry: ENTRY, alias: { ...ENTRY, type: 'cloud_alias' } });
+  assert.is(site.rehearsal, 'same');
+  assert.match(text, 'for_each = { for id in var.ids : id => id }');
+  assert.match(text, 'alias = []');
+  assert.equal(text.match(/ignore_changes = \[\s*(\w+)/g), ['ignore_changes = [\n      note']);
+});
+
 test('each dependent waits for the types that it needs', async () => {
   const alias = { ...ENTRY, type: 'cloud_directory_alias', needOnlyParent: ['cloud_backup'] };
   const reader = (type) => `\nresource "${type}" "a" {\n  id = cloud_directory.staff.id\n}\n`;

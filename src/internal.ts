@@ -1,20 +1,16 @@
 // What the built-in transforms use beyond the public API, as `#analysis`. Nothing here is promised to users.
 export { compareTexts } from './analysis/agreement.js';
 export type { Deployment } from './analysis/deployment.js';
-export { type Bindings, loopVariables } from './analysis/evaluator/evaluate.js';
-export { type Expansion, isSwitch } from './analysis/expansion.js';
+export { type Expansion } from './analysis/expansion.js';
 export { EXPRESSION_SYNTAX } from './analysis/language-features.js';
 export type { ModuleInstance } from './analysis/module-instance.js';
 export { normalisationOf } from './analysis/normalised-attributes.js';
 export { listOf } from './analysis/options.js';
-export { type Gate, gateOf } from './analysis/secrets/gate.js';
-export { bodyOf, replace, take } from './edit/edits.js';
-export { excerptSpan } from './edit/fragment.js';
+export { gateOf } from './analysis/secrets/gate.js';
 export { render } from './edit/resolve.js';
-export { commentsIn } from './edit/spans.js';
 export { attributeReads } from './flow/attribute-reads.js';
 export { type Element, Iteration, instancesOf, iterationsAt } from './flow/iterations.js';
-export { copyOf, isInside, type Substitute, copyWith } from './tree/copy.js';
+export { copyOf, type Substitute, copyWith } from './tree/copy.js';
 export {
   checkVersions,
   describeOrigins,
@@ -33,20 +29,20 @@ export { guardNewOutput } from './migrate/new-outputs.js';
 export { binderOf } from './tree/expression.js';
 export { fileAndLine, isRefusal, listed } from './tree/refusal.js';
 export { AddressPattern } from './engine/selection.js';
-export { attributeIn, iteratorOf, unwrap } from './model/body.js';
+export { attributeIn } from './model/body.js';
 export { addTo, cached } from './model/groups.js';
 export { addressesIn, forEachReference, rootOf, targetOf } from './model/references.js';
 export { UsageError } from './model/usage-error.js';
 export type * as ast from './syntax/ast.js';
 export { isIdentifier, quote } from './syntax/quote.js';
 export { type InstanceKey, joinAddress, keySuffix, literalKey } from './values/address.js';
-export { compareText, nullValue, objectValue, stringValue, tupleValue, unknownValue } from './values/construct.js';
+export { compareText, objectValue, stringValue, tupleValue, unknownValue } from './values/construct.js';
 export { textOf } from './values/convert.js';
 export { identityOf } from './values/equality.js';
 export { Derivation } from './values/lineage.js';
 export { deepMarks, joinMarks, originsOf, UNMARKED } from './values/marks.js';
-export { isPrimitiveType, isSequenceType, typeOf } from './values/types.js';
-export { attributeOf, keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
+export { isPrimitiveType, typeOf } from './values/types.js';
+export { keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
 export type { Marks, Type, Value } from './values/value.js';
 export { declarationsNamed, declarationsOf } from './engine/named-declarations.js';
 export { RESERVED_VARIABLES } from './model/validity.js';
@@ -97,7 +93,7 @@ export { isEmptyCollection, unfilteredValue } from './flow/unfiltered.js';
 export { isOverridden } from './tree/modules.js';
 export { mayHaveSeveral } from './tree/repeated-blocks.js';
 export { isSameCode } from './tree/same-code.js';
-export { alwaysHasValue, cannotFail, isEquality, isNeverNull, isZeroOrOne, orEmpty } from './flow/any-input.js';
+export { isEquality, isZeroOrOne, orEmpty } from './flow/any-input.js';
 export { argumentsBehind } from './flow/calls.js';
 export { declaredTypeAt, hasTypedOutputs } from './flow/declared-types.js';
 export { arriving } from './flow/arriving.js';
@@ -140,7 +136,6 @@ export {
 export { attributeBehind, attributeBeside, compareValues, sharesSource } from './flow/sameness.js';
 export { areDistinctKeys, evaluateIn, hasLateKeys, isInvalid, isLate, itemsOf, valuesOf } from './flow/values.js';
 export { addToLifecycle, carryIgnoring, ignores, stopIgnoring } from './refactor/ignore-changes.js';
-export { appendTo, multilineList, writtenElements } from './refactor/lists.js';
 export { freeName, loopName, singular } from './refactor/loop-names.js';
 export {
   addressPrefixOf,
@@ -159,7 +154,6 @@ export {
   isMultiline,
   meansTheSameAnywhere,
   mentions,
-  propertyOf,
   traversalsIn,
 } from './tree/expressions.js';
 export {

@@ -8,6 +8,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { diffOf } from '../src/engine/diff.js';
 import { readTree } from '../src/testing/trees.js';
+import { cli } from './cli/running.js';
 import { inFolder } from './host/folders.js';
 import { codeBlocksOf, PROJECT, read } from './manual.js';
 
@@ -98,6 +99,14 @@ test("the README's diff is part of what its command prints", async () => {
   assert.ok(shown.length > 0);
   for (const { text } of shown) assert.ok(migration.diff().includes(text.trimEnd()), text);
 });
+
+for (const { text, line } of codeBlocksOf('README.md').filter(({ mark }) => mark === 'output')) {
+  test(`README.md:${line} shows what its command prints`, async () => {
+    const [command, ...shown] = text.split('\n');
+    const { stdout, stderr } = await cli(command.replace('$ tf-codemod ', '').replaceAll("'", ''));
+    assert.fixture(stdout + stderr, shown.join('\n'));
+  });
+}
 
 test('every refusal code is in the manual', () => {
   const manual = ['docs/refusals.md', ...namesIn('docs/transforms', '.md')].map(read).join('\n');

@@ -17,14 +17,18 @@ const TRANSFORMS = [
   'stable-for-each-keys',
   'count-to-for-each',
 ];
+const REFACTORINGS = [
+  'rename --from terraform_data.counted --to renamed',
+  'move-to-module --from terraform_data.renamed --to module.extracted',
+];
 const MODES = [[], ['--state-commands']];
 const CHECKS = ['text', 'json', 'sarif', 'github'].map((format) => ['check', '--format', format]);
 /** Each mode writes with one format of report, and has a dry run with the other. */
 const applying = (mode: string[]) =>
-  TRANSFORMS.flatMap((name) =>
+  [...TRANSFORMS, ...REFACTORINGS].flatMap((words) =>
     (mode.length > 0 ? [['--dry-run', '--json'], []] : [['--dry-run'], ['--json']]).map((flags) => [
       'apply',
-      name,
+      ...words.split(' '),
       ...flags,
     ]),
   );

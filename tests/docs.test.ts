@@ -74,7 +74,7 @@ test("the manual's TypeScript is strictly typed", () => {
   });
 });
 
-for (const transform of readdirSync(join(PROJECT, 'transforms')).filter((name) => !/^(shared|aws)$|\./.test(name))) {
+for (const transform of readdirSync(join(PROJECT, 'transforms')).filter((name) => !/^aws$|\./.test(name))) {
   test(`the page of ${transform} shows the diff of its fixture`, () => {
     const shown = codeBlocksOf(`docs/transforms/${transform}.md`).filter(({ mark }) => mark?.startsWith('fixture: '));
     assert.ok(shown.length > 0, 'The page shows no fixture.');

@@ -29,9 +29,7 @@ export interface Search {
 export function declarationsNamed(modules: readonly Module[], { flag, typed, accepts, isDone }: Search): Named[] {
   const pattern = new AddressPattern(flag, typed);
   const namedIn = (module: Module): Named[] =>
-    declarationsOf(module).filter(
-      (each) => pattern.matches(module.analysis, module.model, each.address) && accepts(each),
-    );
+    declarationsOf(module).filter((each) => pattern.matches(module, each.address) && accepts(each));
   const top = modules.find(({ analysis, model }) => model.dir === analysis.snapshot.folder);
   const isTopMeant = !pattern.hasFolder && top && (namedIn(top).length > 0 || isDone(top, pattern));
   const found = (isTopMeant ? [top] : modules).map(namedIn).filter(({ length }) => length > 0);

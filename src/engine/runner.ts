@@ -74,7 +74,7 @@ function sessionOf(analysis: Analysis): Session {
 
 function contextOf({ name, options }: Step, analysis: Analysis, patterns: readonly AddressPattern[]): Context<object> {
   const isNamed = ({ module, top }: Node): boolean =>
-    patterns.some((pattern) => pattern.matches(analysis, module.model, top?.address ?? ''));
+    patterns.some((pattern) => pattern.matches(module, top?.address ?? ''));
   const isExcluded = ({ file }: Node): boolean =>
     analysis.project.offLimits(file.module.model.dir, file.model.path.slice(file.module.model.dir.length + 1)) !==
     undefined;
@@ -113,7 +113,7 @@ function track(node: Node): Tracked {
 /** Runs a step to its end: changes that meet are made again, one after another, on the result of those that landed. */
 export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: RunOptions = {}): Outcome {
   const patterns = listOf(step.options.only).map((typed) => new AddressPattern('--only', typed));
-  for (const pattern of patterns) pattern.check(start);
+  for (const pattern of patterns) pattern.check({ analysis: start });
   const definition = step.run;
   const modules = sessionOf(start).modules;
   let context = contextOf(step, start, patterns);

@@ -2,6 +2,7 @@ import type { Analysis } from '../analysis/analysis.js';
 import { addressOfBlock, type Module } from '../model/module.js';
 import { isWindowsPath, isWithin } from '../model/paths.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
+import type { Module as TreeModule } from '../tree/module.js';
 import type { Node } from '../tree/node.js';
 
 function wildcards(pattern: string, ignoresCase: boolean = false): RegExp {
@@ -40,7 +41,12 @@ export class AddressPattern {
     return this.#address;
   }
 
-  matches(
+  /** Whether it names an address of a module. */
+  matches({ analysis, model }: TreeModule, address: string): boolean {
+    return this.#names(analysis, model, address);
+  }
+
+  #names(
     analysis: Analysis,
     module: Module,
     address: string,
@@ -51,19 +57,18 @@ export class AddressPattern {
       callsLeft > 0 &&
       analysis.project
         .callersOf(module)
-        .some((call) => this.matches(analysis, call.caller, `${call.address}.${address}`, callsLeft - 1))
+        .some((call) => this.#names(analysis, call.caller, `${call.address}.${address}`, callsLeft - 1))
     );
   }
 
   /** Throws UsageError if it names no block, which is more likely a typing mistake than nothing to do. */
-  check(analysis: Analysis): void {
+  check({ analysis }: { readonly analysis: Analysis }): void {
     const { modules } = analysis.project;
     const addressesOf = (module: Module): string[] =>
       module.files.flatMap(({ source }) =>
         source.file.items.flatMap((item) => (item.kind === 'block' ? addressOfBlock(item) : [])),
       );
-    if (modules.some((module) => addressesOf(module).some((address) => this.matches(analysis, module, address))))
-      return;
+    if (modules.some((module) => addressesOf(module).some((address) => this.#names(analysis, module, address)))) return;
     const near = modules.filter((module) => this.#isIn(analysis, module));
     // What cannot be read is reported as that, and may well hold the block.
     if (near.some(({ unreadable }) => unreadable.length > 0)) return;

@@ -5,7 +5,7 @@ import type { Value } from '../values/value.js';
 import type { TraversalStep } from '../tree/steps.js';
 import type { Iteration } from './iterations.js';
 import type { Step } from './selection.js';
-import { isLate } from './values.js';
+import { isKnownAfterApply } from './values.js';
 
 /** Attributes that the provider makes up for each object. */
 const GENERATED =
@@ -50,7 +50,7 @@ export class Fingerprints {
     if ('entries' in value) return JSON.stringify([...value.entries].map(([name, each]) => [name, this.of(each)]));
     if ('elements' in value) return JSON.stringify(value.elements.map((each) => this.of(each)));
     if (value.kind !== 'unknown') return JSON.stringify(textOf(value) ?? null);
-    if (value.attribute || !isLate(value)) return `#${this.#number(value.attribute ?? value)}`;
+    if (value.attribute || !isKnownAfterApply(value)) return `#${this.#number(value.attribute ?? value)}`;
     const origins = originsOf([deepMarks(value)]).filter(({ kind }) => kind === 'resource' || kind === 'data');
     return origins
       .map((origin) => {

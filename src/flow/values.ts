@@ -11,11 +11,11 @@ export function valuesOf(expression: Expression): Value[] {
 }
 
 /** Whether Terraform may learn any of it only after apply. */
-export function isLate(value: Value): boolean {
+export function isKnownAfterApply(value: Value): boolean {
   return (timingOf(value) ?? 'plan') !== 'plan';
 }
 
-export function hasLateKeys(value: Value): boolean {
+export function hasKeysKnownAfterApply(value: Value): boolean {
   return (keysTimingOf(value) ?? 'plan') !== 'plan';
 }
 

@@ -70,10 +70,10 @@ function narrowed(reader: Reference, outputs: readonly string[]): Fragment {
       }`;
   };
   const repetition = reader.module.model.repetition(reader.address)?.syntax.name;
-  const isSplat = reader.rawSteps.some(({ kind }) => kind === 'splat-step');
+  const isSplat = reader.steps.some(({ kind }) => kind === 'splat');
   if (!isSplat && reader.module.model.enabled(reader.address))
     return hcl`${reader} == null ? null : ${objectOf(reader.toFragment())}`;
-  if (!isSplat && (reader.rawSteps.length > 0 || !repetition)) return objectOf(reader.toFragment());
+  if (!isSplat && (reader.steps.length > 0 || !repetition)) return objectOf(reader.toFragment());
   const each = objectOf(hcl`instance`);
   return repetition === 'for_each'
     ? hcl`{ for key, instance in ${reader} : key => ${each} }`

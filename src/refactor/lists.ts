@@ -13,7 +13,7 @@ export function writtenElements(list: Expression): readonly ast.Expression[] {
 /** Adds elements at the end of a list that is written out. */
 export function appendTo(list: Expression, elements: readonly Fragment[]): void {
   const last = writtenElements(list).at(-1);
-  if (last) for (const element of elements) list.child(last).insertAfter(element);
+  if (last) for (const element of elements) list.descend(last).insertAfter(element);
   else list.replaceWith(hcl`[${elements}]`);
 }
 

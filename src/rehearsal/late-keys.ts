@@ -20,14 +20,14 @@ export function lateKeyFindings(trial: Trial, deployment: Deployment | undefined
         ? modulesAt(call.path).flatMap((each) => each.children(call.address))
         : [new ModuleInstance(project, module, deployment)];
     });
-  const isLate = (node: GraphNode | undefined): boolean =>
+  const isKnownAfterApply = (node: GraphNode | undefined): boolean =>
     node?.declaration.expansion !== undefined &&
     modulesAt(node.path).some((each) => each.expand(node.address).timing === 'apply');
 
   return [...impact.reached].flatMap(([pair, { instances }]) => {
     const repetition = pair.new?.declaration.expansion;
-    if (!instances || !repetition || pair.node.keyword === 'import' || !isLate(pair.new)) return [];
-    if (units.membersOf(pair).some(({ old }) => isLate(old))) return [];
+    if (!instances || !repetition || pair.node.keyword === 'import' || !isKnownAfterApply(pair.new)) return [];
+    if (units.membersOf(pair).some(({ old }) => isKnownAfterApply(old))) return [];
     const what = `the ${repetition.name} of ${pair.node.id}`;
     // Terraform can go through some values that are partly unknown, such as a set of objects, where the evaluator stops.
     const hasIdsAsKeys = trial.instancesOf(pair, 'new').some(({ key }) => holdsStandIn(String(key)));

@@ -2,7 +2,7 @@ import type { ModuleInstance } from '../analysis/module-instance.js';
 import { bindingsAt } from '../analysis/scopes.js';
 import { gateOf } from '../analysis/secrets/gate.js';
 import { unwrap } from '../model/body.js';
-import { namesBound, rootOf } from '../model/references.js';
+import { namesBound } from '../model/references.js';
 import type * as ast from '../syntax/ast.js';
 import { literalKey } from '../values/address.js';
 import { toJson } from '../values/json.js';
@@ -117,17 +117,6 @@ export abstract class ExpressionNode extends Node {
     const { parent } = this;
     const isWrapper = parent instanceof ExpressionNode && unwrap(parent.syntax) === unwrap(this.syntax);
     return isWrapper ? parent.wrapped : (this as Node as Expression);
-  }
-
-  /** @internal The node for one of the expressions in its syntax. */
-  child(syntax: ast.Expression): Expression {
-    return this.descend(syntax);
-  }
-
-  /** @internal For a variable or traversal, the loop or dynamic block that declares its first name. */
-  get rawBinder(): ast.For | ast.ForDirective | ast.Block | undefined {
-    const root = rootOf(this.syntax);
-    return root === undefined ? undefined : binderOf(root, this.syntaxPath);
   }
 }
 

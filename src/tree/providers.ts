@@ -15,7 +15,7 @@ export function configurationName(provider: Block): string {
 }
 
 /** Whether a `provider` block configures nothing, and only says that callers pass this configuration. */
-export function isProxy(provider: Block): boolean {
+function isProxy(provider: Block): boolean {
   return provider.children.length === (provider.has('alias') ? 1 : 0);
 }
 

@@ -107,16 +107,6 @@ export class Reference extends TraversalNode {
     const last = stepsOf(traversal)[used - 1] ?? (traversal.kind === 'traversal' ? traversal.source : traversal);
     return { start, end: last.end };
   }
-
-  /** @internal */
-  get rawSteps(): readonly ast.Step[] {
-    return this.stepSyntax;
-  }
-
-  /** @internal */
-  get addressSpan(): ast.Span {
-    return this.startSpan;
-  }
 }
 
 /** @internal */

@@ -46,7 +46,7 @@ const IMPORTS: Import[] = [
   ['src/values/functions', '../../engine/a.js', false],
   ['src/engine', '../index.js', false],
   ['src', './cli/main.js', false],
-  ...['tf-codemod', '#analysis', '../shared/a.js', './a.js'].map((each): Import => ['transforms/a', each, true]),
+  ...['tf-codemod', '#analysis', '../aws/a.js', './a.js'].map((each): Import => ['transforms/a', each, true]),
   ...['../../src/index.js', 'node:fs', 'magic-string', 'tf-codemod/testing'].map(
     (each): Import => ['transforms/a', each, false],
   ),

@@ -61,7 +61,7 @@ test('references() finds the readers behind loops and splats, in imports of call
   let found;
   const look = on('terraform_data.a', (block) => {
     found = {
-      all: Array.from(block.references(), ({ role }) => role).sort(),
+      all: Array.from(block.references(), ({ role }) => role).sort((a, b) => a.localeCompare(b)),
       ids: Array.from(block.references().to('id'), ({ source }) => source),
     };
   });

@@ -6,7 +6,7 @@ import {
   evaluateIn,
   factsOf,
   isAlwaysEvaluated,
-  isLate,
+  isKnownAfterApply,
   type ModuleInstance,
   textOf,
   withOpenInputs,
@@ -77,7 +77,8 @@ function fitOf(block: Block, list: List): Fit {
     const value = evaluateIn(instance, list.expression);
     const items = 'elements' in value ? value.elements : [(value.kind === 'unknown' && value.element) || value];
     // Ids, and the instances of other blocks, are no identity of their own.
-    if (items.some((item) => item.kind === 'unknown' && isLate(item)) || 'entries' in value) return 'replicas';
+    if (items.some((item) => item.kind === 'unknown' && isKnownAfterApply(item)) || 'entries' in value)
+      return 'replicas';
     if (timing !== undefined || !('elements' in value)) return 'unknown';
     if (items.length !== instances.length) return 'differs';
     const texts = items.map((item, i) => (deepMarks(item).sensitive ? '' : (textOf(item) ?? i)));

@@ -6,7 +6,7 @@ import {
   evaluateIn,
   gateOf,
   type InstanceKey,
-  isLate,
+  isKnownAfterApply,
   isRefusal,
   itemsOf,
   iterationsAt,
@@ -56,7 +56,7 @@ function listNotKnown(
 export function lateKeys(site: Site, list: KeyList, instance: ModuleInstance): Refusal | undefined {
   for (const keys of list.unguarded.map((expression) => evaluateIn(instance, expression))) {
     const parts = keys.kind === 'unknown' && !keys.element ? [keys] : itemsOf(keys);
-    const late = parts.find(isLate);
+    const late = parts.find(isKnownAfterApply);
     if (late) return listNotKnown(site, list, instance, late, timingOf(late) ?? 'apply');
   }
   return undefined;

@@ -18,7 +18,7 @@ export function keyFlags(module: Module, options: Options): { pattern: AddressPa
       if (!address || !attributes)
         throw new UsageError(`--key ${typed}: write it as ADDRESS=ATTRIBUTE, such as aws_subnet.private=name.`);
       const pattern = new AddressPattern('--key', address);
-      pattern.check(module.analysis);
+      pattern.check(module);
       return { pattern, attributes: attributes.split(',').map((name) => name.trim()) };
     }),
   );
@@ -27,8 +27,7 @@ export function keyFlags(module: Module, options: Options): { pattern: AddressPa
 /** The attributes that `--key` chooses for each site. Its siblings over the same list follow it, to keep the same keys. */
 export function chosenAttributes(sites: readonly Site[], options: Options): Map<Site, readonly string[] | undefined> {
   const own = ({ block: { module, address } }: Site): string[] | undefined =>
-    keyFlags(module, options).findLast(({ pattern }) => pattern.matches(module.analysis, module.model, address))
-      ?.attributes;
+    keyFlags(module, options).findLast(({ pattern }) => pattern.matches(module, address))?.attributes;
   const listOfSite = ({ shape }: Site): string | undefined => listsIn(shape)[0]?.id;
   const byList = new Map(sites.filter(own).map((site) => [listOfSite(site), own(site)]));
   return new Map(sites.map((site) => [site, own(site) ?? byList.get(listOfSite(site))]));

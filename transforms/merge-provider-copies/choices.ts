@@ -23,6 +23,7 @@ import {
   type Value,
   whereIs,
   withoutProviderKey,
+  optionsOf,
 } from '#analysis';
 import type { Copy, Group } from './groups.js';
 import { type RootVariable, variableBehind } from './root-variables.js';
@@ -82,7 +83,7 @@ function choiceIn(group: Group, instance: ModuleInstance): Copy | Refusal {
 /** Works out what every call above a group must pass, or why that cannot be told. */
 export function chooserOf(group: Group): { chooser: Chooser; choices: Choices } | Refusal {
   const { module } = group.copies[0].block;
-  const { undeployed } = module.analysis.options;
+  const { undeployed } = optionsOf(module);
   const unseen = undeployed ? undefined : unseenCallers(module, 'new arguments');
   if (unseen) return unseen;
   const choices = new Map<ModuleInstance, Copy>();

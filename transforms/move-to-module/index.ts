@@ -66,8 +66,7 @@ function chosen({ session }: Module, options: MoveToModuleOptions): (Block | Att
             isDone: (module, pattern) => {
               const target = targetOf(module);
               return (
-                target !== undefined &&
-                declarationsOf(target).some(({ address }) => pattern.matches(module.analysis, module.model, address))
+                target !== undefined && declarationsOf(target).some(({ address }) => pattern.matches(module, address))
               );
             },
           },

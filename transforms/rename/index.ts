@@ -52,10 +52,7 @@ function chosen({ session }: Module, options: RenameOptions): (Block | Attribute
         accepts: ({ declaration }) => RENAMABLE.test(declaration.kind === 'block' ? declaration.keyword : 'locals'),
         isDone: (module, pattern) => {
           const own = pattern.address.replace(/^(module\.[^.]+\.)+(?=[^.]+\.)/, '');
-          return (
-            pattern.matches(module.analysis, module.model, own) &&
-            module.declaration(own.replace(/[^.]*$/, name)) !== undefined
-          );
+          return pattern.matches(module, own) && module.declaration(own.replace(/[^.]*$/, name)) !== undefined;
         },
       });
       if (new Set(named.map(({ address }) => address)).size > 1)

@@ -8,7 +8,7 @@ import {
   copyOf,
   currentElementAt,
   declaredPartOf,
-  hasLateKeys,
+  hasKeysKnownAfterApply,
   inCaller,
   inLoop,
   isEmptyCollection,
@@ -147,7 +147,7 @@ export function keyedLists(
   const values = scope.iterations.flatMap((iteration) =>
     iteration.instance.deployment ? iteration.valueOf(whole) : [],
   );
-  if (values.length === 0 || values.some(hasLateKeys)) return undefined;
+  if (values.length === 0 || values.some(hasKeysKnownAfterApply)) return undefined;
   // Any other list gets keys of its own, which rewrites it as a whole.
   if (!values.every(isMapValue) && !(declaration.kind === 'block' && areNamed(whole, values))) return undefined;
   return scope.tracer.once(declaration, ['*', ...path], scope, () => rewriteLists(collection, path, own, scope));

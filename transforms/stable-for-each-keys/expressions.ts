@@ -5,8 +5,8 @@ import {
   deepMarks,
   describeOrigins,
   endOfSplat,
-  hasLateKeys,
-  isLate,
+  hasKeysKnownAfterApply,
+  isKnownAfterApply,
   isListValue,
   isMapValue,
   isOverridden,
@@ -54,10 +54,10 @@ export function traceSelection(selection: Selection, outer: Scope): Keyed {
     return keyedInstances(node, block, scope);
 
   const isValid = !values.some(isFailedMerge);
-  const hasKnownKeys = isValid && !values.some(hasLateKeys);
+  const hasKnownKeys = isValid && !values.some(hasKeysKnownAfterApply);
   if (hasKnownKeys && values.some(isMapValue) && !values.some(isListValue)) return stableMap(selection, scope);
   // A list of literals reads best as a map that is written out.
-  const isKnown = isValid && values.length > 0 && !values.some(isLate) && !(isWhole && isLiteralList(node));
+  const isKnown = isValid && values.length > 0 && !values.some(isKnownAfterApply) && !(isWhole && isLiteralList(node));
   // Objects that bring a name of their own need no change to the input, or to its callers.
   if (!isNested && (isKnown || (block?.keyword === 'variable' && areNamed(selection, values))))
     return plainList(selection, scope);
@@ -68,7 +68,7 @@ export function traceSelection(selection: Selection, outer: Scope): Keyed {
   else if (isWhole && !values.some(isMapValue)) traced ??= listInElement(node, scope);
   if (traced) return traced;
   if (hasKnownKeys && !isNested && values.some(isListValue)) return plainList(selection, scope);
-  throw whyNot(node, values.find(hasLateKeys) ?? values[0]);
+  throw whyNot(node, values.find(hasKeysKnownAfterApply) ?? values[0]);
 }
 
 function byKind(node: Expression, scope: Scope): Keyed | undefined {

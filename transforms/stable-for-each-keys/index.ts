@@ -11,7 +11,7 @@ import {
   draftOf,
   EXPRESSION_SYNTAX,
   forEachOf,
-  isLate,
+  isKnownAfterApply,
   isSameCode,
   Iteration,
   resourcesNamedIn,
@@ -83,7 +83,7 @@ function rekey(site: Block, change: Change, context: Context<object>): void {
   for (const member of [group.origin, ...group.copies]) tracer.lostDependencies.restore(member);
   for (const warning of tracer.warnings) change.warn(warning);
 
-  const hadIds = iterations.flatMap(keyed.entries).some(({ oldKey }) => isLate(oldKey));
+  const hadIds = iterations.flatMap(keyed.entries).some(({ oldKey }) => isKnownAfterApply(oldKey));
   if (keyed.kind === 'map' || (keyed.isRepair && !hadIds)) return;
   new Readers(group, keyed, change).rewrite();
   // Code that Terraform rejects was never applied.

@@ -5,7 +5,7 @@ import {
   keyOf,
   type KeyRule,
   listCodeOf,
-  hasLateKeys,
+  hasKeysKnownAfterApply,
   isListValue,
   isSetValue,
   type Iteration,
@@ -52,6 +52,7 @@ function keyBy(rule: KeyRule, repeats: boolean): ItemKey {
 
 /** Whether these are lists of objects that bring a name of their own. */
 export function areNamed(list: Selection, values: readonly Value[]): boolean {
-  if (!values.every(isListValue) || values.some((value) => hasLateKeys(value) || isSetValue(value))) return false;
+  if (!values.every(isListValue) || values.some((value) => hasKeysKnownAfterApply(value) || isSetValue(value)))
+    return false;
   return values.every((value) => pairsOf(value).length === 0) || distinctItemKeyOf(list, values)?.noun === 'name';
 }

@@ -4,7 +4,7 @@ import {
   copyOf,
   fitsOneLine,
   isEmptyCollection,
-  isLate,
+  isKnownAfterApply,
   isListValue,
   Selection,
   stringValue,
@@ -46,7 +46,7 @@ export function joinedArguments(at: Expression, scope: Scope): Keyed {
 
 /** The parts of a set that are known while planning, if two of them may come to hold the same value. */
 function knownAmong(parts: readonly Expression[], scope: Scope): Expression[] {
-  const known = scope.isSet ? parts.filter((part) => !valuesIn(scope, part).some(isLate)) : [];
+  const known = scope.isSet ? parts.filter((part) => !valuesIn(scope, part).some(isKnownAfterApply)) : [];
   return known.length > 1 && known.some(({ literal }) => literal === undefined) ? known : [];
 }
 
@@ -114,7 +114,7 @@ export function product(call: Call, scope: Scope): Keyed {
   const map = (prefix: Fragment | undefined): Fragment => {
     const taken = new Set(scope.taken);
     const clauses = factors.map((factor) => {
-      const holdsIds = scope.iterations.flatMap(factor.entries).some(({ value }) => isLate(value));
+      const holdsIds = scope.iterations.flatMap(factor.entries).some(({ value }) => isKnownAfterApply(value));
       const clause = clauseOver(factor, holdsIds ? 'id' : 'item', taken);
       for (const name of clause.variables) taken.add(name);
       return clause;

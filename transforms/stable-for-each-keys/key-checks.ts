@@ -1,5 +1,5 @@
 import type { Node } from 'tf-codemod';
-import { areDistinctKeys, Fingerprints, gateOf, isLate, type Iteration, whereIs } from '#analysis';
+import { areDistinctKeys, Fingerprints, gateOf, isKnownAfterApply, type Iteration, whereIs } from '#analysis';
 import type { Entry, Keyed } from './keyed.js';
 import { keysCollide, refused, sharedIds, untraceable } from './refusals.js';
 
@@ -17,7 +17,8 @@ export function requireDistinctIds(at: Node, keyed: Keyed, iterations: readonly 
 /** Refuses new keys that Terraform would reject, or that would merge two instances. */
 export function requireUsableKeys(at: Node, entries: readonly Entry[], where: string): void {
   const keys = entries.map(({ key }) => key);
-  if (keys.some(isLate)) throw untraceable(at, 'the identity of their producer is also known only after apply');
+  if (keys.some(isKnownAfterApply))
+    throw untraceable(at, 'the identity of their producer is also known only after apply');
   const gate = gateOf(at.module);
   const why = keys.map((key) => gate.whySecret(key)).find(Boolean);
   if (why) {

@@ -4,7 +4,7 @@ import {
   copyOf,
   copyOfLoop,
   freeName,
-  hasLateKeys,
+  hasKeysKnownAfterApply,
   inLoop,
   isBareName,
   type Iteration,
@@ -37,7 +37,7 @@ function isNamedList({ unwrapped: list }: Expression, scope: Scope): boolean {
         (list.address.startsWith('module.') && (list.steps[0]?.kind ?? 'splat') !== 'splat')
       : list.kind === 'name';
   const values = isNamed ? valuesIn(scope, list) : [];
-  return arePositional(values) && !values.some(hasLateKeys);
+  return arePositional(values) && !values.some(hasKeysKnownAfterApply);
 }
 
 /** A `for` expression, made to run over its collection's stable keys. */

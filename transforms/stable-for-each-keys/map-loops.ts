@@ -5,7 +5,7 @@ import {
   freeName,
   holdsComments,
   isBareName,
-  isLate,
+  isKnownAfterApply,
   isSameCode,
   joinMarks,
   mentions,
@@ -34,7 +34,7 @@ export function mapLoop(loop: Loop, written: Expression): Keyed {
   const { node, source } = loop;
   const [key, body] = [written.unwrapped, node.value];
   const operands = operandsOf(key);
-  const [id, ...moreIds] = operands.filter((operand) => valuesIn(loop.inner, operand).some(isLate));
+  const [id, ...moreIds] = operands.filter((operand) => valuesIn(loop.inner, operand).some(isKnownAfterApply));
   if (id && node.groups)
     throw keysCollide(node, 'the loop groups its values by id, so several producers may share a key');
   // Where other parts of the key vary too, the producer's identity already says all that they say.

@@ -2,7 +2,7 @@
 import type { Block, Change, Refusal } from 'tf-codemod';
 import {
   gateOf,
-  isLate,
+  isKnownAfterApply,
   isRefusal,
   Iteration,
   joinAddress,
@@ -45,7 +45,7 @@ function keysIn(instance: ModuleInstance, block: Block, keyed: Keyed): KeyPairs 
     return fromState(deployed, block, keyed, deployment.state.keys(joinAddress(deployed.address, block.address)));
   }
   const entries = keyed.entries(new Iteration(instance));
-  if (!isKeyedByIds(block, instance) && !entries.some((entry) => isLate(oldKeyIn(keyed, entry))))
+  if (!isKeyedByIds(block, instance) && !entries.some((entry) => isKnownAfterApply(oldKeyIn(keyed, entry))))
     return paired(instance, block, keyed, entries);
   return {
     code: 'no-value',
@@ -71,7 +71,9 @@ function fromState(instance: ModuleInstance, block: Block, keyed: Keyed, keys: r
   const { state } = instance;
   if (state && unexplained.some((key) => state.mayBeGarbled(String(key))))
     return notKnown(module, instance, `the set of instances of ${address}`, 'plan', state.garbled('a key in state'));
-  const unknown = entries.map((entry) => oldKeyIn(keyed, entry)).find((key) => key.kind === 'unknown' && !isLate(key));
+  const unknown = entries
+    .map((entry) => oldKeyIn(keyed, entry))
+    .find((key) => key.kind === 'unknown' && !isKnownAfterApply(key));
   if (unknown) return notKnown(module, instance, `a key of ${address}`, 'plan', unknown.marks);
   return {
     code: 'state-disagrees',

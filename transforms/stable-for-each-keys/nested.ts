@@ -3,9 +3,9 @@ import type { Expression, Fragment, Reference } from 'tf-codemod';
 import {
   ANY,
   attributeNames,
-  hasLateKeys,
+  hasKeysKnownAfterApply,
   inCallee,
-  isLate,
+  isKnownAfterApply,
   isListValue,
   isMapValue,
   type Iteration,
@@ -93,7 +93,7 @@ function listsInAll(collection: Expression, scope: Scope): Keyed | undefined {
   const { reference, names = [] } = isWhole ? { reference: collection } : (splatOver(collection) ?? {});
   const holdsLists = valuesIn(scope, collection)
     .flatMap(pairsOf)
-    .some(({ value }) => isListValue(value) && isLate(value));
+    .some(({ value }) => isListValue(value) && isKnownAfterApply(value));
   const lists = reference && holdsLists ? keyedLists(reference, names, reference, scope) : undefined;
   if (!reference || !lists) return undefined;
   const whole = new Selection(reference, 0);
@@ -111,10 +111,12 @@ export function collectionsIn(collection: Expression, scope: Scope): Keyed | und
   if (keyed) return keyed;
   const outer = scope.tracer.trace(collection, { ...scope, flattens: false, isSet: false });
   const values = scope.iterations.flatMap(outer.entries).map(({ value }) => value);
-  if (values.some(hasLateKeys)) return undefined;
+  if (values.some(hasKeysKnownAfterApply)) return undefined;
   const areMaps = values.some(isMapValue);
   const key =
-    areMaps || values.some(isLate) ? undefined : distinctItemKeyOf(new Selection(collection, undefined, [ANY]), values);
+    areMaps || values.some(isKnownAfterApply)
+      ? undefined
+      : distinctItemKeyOf(new Selection(collection, undefined, [ANY]), values);
   if (!areMaps && !key) scope.tracer.warnOfPositions(collection);
   return mergedOverEach(outer, scope, {
     kind: areMaps ? 'map' : 'list',

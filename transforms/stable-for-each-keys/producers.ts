@@ -7,7 +7,7 @@ import {
   confirmationOfIndex,
   copyOf,
   forEachOf,
-  hasLateKeys,
+  hasKeysKnownAfterApply,
   isSameCode,
   type Iteration,
   iterationsForAnyInput,
@@ -64,7 +64,7 @@ function countedListOf(count: Expression | undefined, seen: Set<Expression> = ne
 /** The instances of a resource, data source or module call that has `count` or `for_each`. */
 export function keyedInstances(reference: Reference, block: Block, scope: Scope): Keyed {
   const instances = new Selection(reference, 0);
-  if (valuesIn(scope, instances).some(hasLateKeys)) {
+  if (valuesIn(scope, instances).some(hasKeysKnownAfterApply)) {
     throw refused(
       'producer-unstable',
       block,

@@ -7,7 +7,7 @@ import {
   forEachOf,
   ignoresKeys,
   instancesOf,
-  isLate,
+  isKnownAfterApply,
   isSameCode,
   isSetValue,
   Iteration,
@@ -152,7 +152,7 @@ export class Readers {
     const forEach = forEachOf(block) as Expression;
     const readsValue = traversalsIn(index).filter((part) => part.kind === 'reference' && part.address === 'each.value');
     const isOverSet = valuesOf(forEach).every(isSetValue);
-    if (!isOverSet && readsValue.some((part) => !valuesOf(part).every(isLate))) return false;
+    if (!isOverSet && readsValue.some((part) => !valuesOf(part).every(isKnownAfterApply))) return false;
     if (readsValue.length > 0 && repeatsIn({ node: forEach }).length > 0) return false;
     const verdicts = block.module.instances.flatMap((instance) => {
       const prints = new Fingerprints();

@@ -1,5 +1,5 @@
 import type { Block, Node, Refusal } from 'tf-codemod';
-import { deepMarks, describeOrigins, isLate, siteRefusal, type Value } from '#analysis';
+import { deepMarks, describeOrigins, isKnownAfterApply, siteRefusal, type Value } from '#analysis';
 
 /** Thrown to end a trace with a refusal, from however many expressions down. */
 export class Refused extends Error {
@@ -74,6 +74,6 @@ export function requireEditable(block: Block): void {
 }
 
 export function requireKnownCondition(condition: Node, values: readonly Value[]): void {
-  const late = values.find(isLate);
+  const late = values.find(isKnownAfterApply);
   if (late) throw unknownFilter(condition, describeOrigins(deepMarks(late), 'resource', 'data', 'remote-module'));
 }

@@ -4,9 +4,9 @@ import {
   branchesOf,
   copyOf,
   freeName,
-  hasLateKeys,
+  hasKeysKnownAfterApply,
   isEmptyCollection,
-  isLate,
+  isKnownAfterApply,
   isListValue,
   isSameCode,
   keepsElements,
@@ -75,7 +75,8 @@ export function bySubscript(list: Expression, scope: Scope): Keyed | undefined {
     list,
     lookups.map(({ node, subscript }) => ({ node, code: subscript })),
   )})`;
-  if (valuesIn(scope, subscripts).some(isLate) || valuesIn(scope, collection).some(hasLateKeys)) return undefined;
+  if (valuesIn(scope, subscripts).some(isKnownAfterApply) || valuesIn(scope, collection).some(hasKeysKnownAfterApply))
+    return undefined;
 
   const block = collection.kept === 0 ? reference.module.block(reference.address) : undefined;
   const producer = block?.has('count') ? keyedInstances(reference, block, scope) : undefined;

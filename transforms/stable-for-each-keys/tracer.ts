@@ -5,7 +5,7 @@ import {
   factsOf,
   fileAndLine,
   forEachOf,
-  isLate,
+  isKnownAfterApply,
   iterationsForAnyInput,
   LostDependencies,
   mayBeNull,
@@ -58,7 +58,7 @@ export class Tracer {
     this.#underWay.push(expression);
     try {
       const selection = new Selection(expression.unwrapped, undefined, path);
-      const isSetOfIds = scope.isSet && selection.isWhole && valuesIn(scope, selection).some(isLate);
+      const isSetOfIds = scope.isSet && selection.isWhole && valuesIn(scope, selection).some(isKnownAfterApply);
       return isSetOfIds ? this.#traceSet(selection, scope) : traceSelection(selection, scope);
     } finally {
       this.#underWay.pop();

@@ -4,7 +4,7 @@ import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
 import { Iteration } from '../../flow/iterations.js';
 import { behindLocals } from '../../flow/locals.js';
-import { areDistinctKeys, hasLateKeys, isLate } from '../../flow/values.js';
+import { areDistinctKeys, hasKeysKnownAfterApply, isKnownAfterApply } from '../../flow/values.js';
 import { notKnown } from '../../migrate/evidence.js';
 import { copyOf } from '../../tree/copy.js';
 import type { Expression } from '../../tree/expression.js';
@@ -44,7 +44,7 @@ const OWN_KEYS: InstanceKeys = {};
 export function instanceKeysOf(block: AnalyzedBlock, loop: Loop, word: string): InstanceKeys | Refusal {
   const { inParents, written } = block;
   const iterations = inParents.flatMap((each) => each.iterations);
-  const late = iterations.find((iteration) => isLate(block.keyIn(iteration)));
+  const late = iterations.find((iteration) => isKnownAfterApply(block.keyIn(iteration)));
   const gate = gateOf(written.node.module);
   const isUsable = !late && iterations.every((iteration) => gate.whySecret(block.keyIn(iteration)) === undefined);
 
@@ -102,7 +102,8 @@ function byKeyArgument(block: AnalyzedBlock, loop: Loop): InstanceKeys | Refusal
       new Set(elementsOf(iterations).map(identityOf)).size ===
       new Set(iterations.map((iteration) => textOf(block.keyIn(iteration)))).size,
   );
-  const canDropRepeats = loop.keyUses.length === 0 && goesOver(block, 'list', 'tuple') && !elements.some(isLate);
+  const canDropRepeats =
+    loop.keyUses.length === 0 && goesOver(block, 'list', 'tuple') && !elements.some(isKnownAfterApply);
   if (!canDropRepeats || !(strings || repeatsWholeElements)) return duplicateKey(block);
   return { keyIn, collection: hcl`distinct(${loop.collection})`, strings };
 }
@@ -140,7 +141,7 @@ function byOrigin({ inParents }: AnalyzedBlock, { collection, keyUses }: Loop): 
   const values = Array.from(instances, (instance) => new Iteration(instance).valueOf(origin));
   if (values.some(({ marks }) => marks.sensitive)) return undefined;
   const keyedBy = (names: Fragment): InstanceKeys => ({ collection: hcl`zipmap(${names}, ${collection})` });
-  if (values.every((value) => isMappingType(typeOf(value)) && !hasLateKeys(value)))
+  if (values.every((value) => isMappingType(typeOf(value)) && !hasKeysKnownAfterApply(value)))
     return keyedBy(hcl`keys(${copyOf(origin)})`);
   const areLists = values.every((value) => isSequenceType(typeOf(value)));
   if (!areLists || chooseKey([{ node: origin }], values).kind !== 'string') return undefined;

@@ -2,7 +2,7 @@
 import { type Gate, gateOf } from '../../analysis/secrets/gate.js';
 import { namesSecret, takesSecret } from '../../analysis/secrets/provider-secrets.js';
 import { factsOf } from '../../flow/functions.js';
-import { isLate, itemsOf } from '../../flow/values.js';
+import { isKnownAfterApply, itemsOf } from '../../flow/values.js';
 import { cached } from '../../model/groups.js';
 import type { Expression } from '../../tree/expression.js';
 import type { TemplatePart } from '../../tree/literals.js';
@@ -131,7 +131,7 @@ export class Part {
 
   get flaw(): Flaw | undefined {
     if (this.#hasSecretValue()) return 'sensitive';
-    if (this.values.some(isLate)) return 'late';
+    if (this.values.some(isKnownAfterApply)) return 'late';
     if (this.#isSecret()) return 'secret';
     return this.#isDocument() ? 'document' : undefined;
   }

@@ -6,7 +6,7 @@ import { factsOf } from '../../flow/functions.js';
 import { behindLocals } from '../../flow/locals.js';
 import { ANY, FLAT } from '../../flow/paths.js';
 import { iterationsForAnyInput } from '../../flow/related-iterations.js';
-import { isLate } from '../../flow/values.js';
+import { isKnownAfterApply } from '../../flow/values.js';
 import { addTo } from '../../model/groups.js';
 import { addressesIn } from '../../model/references.js';
 import type { Block } from '../../tree/block.js';
@@ -50,7 +50,8 @@ function variesWithEach(loop: Expression, reads: readonly LoopRead[]): boolean {
   const partAt = (element: Value, path: LoopRead['path']): Value =>
     path.reduce((value, step) => (typeof step === 'string' && attributeOf(value, step)) || value, element);
   // The elements bring the ids along, and the code that makes those is looked at separately.
-  if (reads.some(({ path, isKey }) => !isKey && elements.some((element) => isLate(partAt(element, path))))) return true;
+  if (reads.some(({ path, isKey }) => !isKey && elements.some((element) => isKnownAfterApply(partAt(element, path)))))
+    return true;
   const own = reads.filter(
     ({ at, path }) => !isFolded(at, collection) && path.every((step) => typeof step === 'string'),
   );
@@ -113,7 +114,7 @@ function differsByInstance(value: Expression, block: Block): boolean {
       return (
         isSetValue(collection) ||
         use.steps.length > 0 ||
-        pairsOf(collection).some((pair) => isLate(pair.value) || typeOf(pair.value).kind === 'object')
+        pairsOf(collection).some((pair) => isKnownAfterApply(pair.value) || typeOf(pair.value).kind === 'object')
       );
     });
   return traversalsIn(value)

@@ -25,7 +25,7 @@ export function beginningOf(bytes: Uint8Array): string {
   return start < 0 ? '' : new TextDecoder().decode(bytes.subarray(start, start + 256));
 }
 
-/** The lines that start with a text, each without its line break. They share the bytes of the whole. */
+/** @internal The lines that start with a text, each without its line break. They share the bytes of the whole. */
 export function* linesStartingWith(whole: Uint8Array, prefix: string): Generator<Buffer> {
   const bytes = Buffer.from(whole.buffer, whole.byteOffset, whole.length);
   const nextAfter = (position: number): number => {

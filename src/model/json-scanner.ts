@@ -45,6 +45,7 @@ export interface Extent {
 
 /** Finds where the values of a JSON text begin and end, and builds none. Every position is an offset into the bytes. */
 export class JsonScanner {
+  /** @internal The published types name none of Node's. */
   readonly bytes: Buffer;
   /** Where the one value at the top begins. */
   readonly start: number;

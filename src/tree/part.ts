@@ -28,7 +28,7 @@ export class Part {
   }
 }
 
-/** A node's code for use elsewhere, with other code for one piece of it. The change's edits in the rest are applied. */
+/** @internal A node's code for use elsewhere, with other code for one piece of it. The change's edits in the rest are applied. */
 export function excerptWith({ file, syntax }: Node, piece: Node | Part, code: Code): Fragment {
   const { start, end } = piece instanceof Part ? piece.span : piece.syntax;
   if (start === syntax.start && end === syntax.end) return fragmentOf(code);

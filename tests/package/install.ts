@@ -85,7 +85,9 @@ test('a copy of the working tree packs, with no source and no private alias', ()
   const packed = run(scratch, 'tar', ['tzf', tarball()]).trim().split('\n');
   const tops = new Set(packed.map((path) => path.split('/')[1]));
   assert.equal(
-    [...tops].filter((top) => !['LICENSE', 'README.md', 'bin', 'dist', 'docs', 'package.json'].includes(top)),
+    [...tops].filter(
+      (top) => !['CHANGELOG.md', 'LICENSE', 'README.md', 'bin', 'dist', 'docs', 'package.json'].includes(top),
+    ),
     [],
   );
   assert.not.match(

@@ -10,7 +10,7 @@ export interface Options {
 
 const parsed = new WeakMap<Options, { pattern: AddressPattern; attributes: string[] }[]>();
 
-/** Throws UsageError for a `--key` that is malformed, or names no block. */
+/** @internal Throws UsageError for a `--key` that is malformed, or names no block. */
 export function keyFlags(module: Module, options: Options): { pattern: AddressPattern; attributes: string[] }[] {
   return cached(parsed, options, () =>
     listOf(options.key).map((typed) => {
@@ -24,7 +24,7 @@ export function keyFlags(module: Module, options: Options): { pattern: AddressPa
   );
 }
 
-/** The attributes that `--key` chooses for each site. Its siblings over the same list follow it, to keep the same keys. */
+/** @internal The attributes that `--key` chooses for each site. Its siblings over the same list follow it, to keep the same keys. */
 export function chosenAttributes(sites: readonly Site[], options: Options): Map<Site, readonly string[] | undefined> {
   const own = ({ block: { module, address } }: Site): string[] | undefined =>
     keyFlags(module, options).findLast(({ pattern }) => pattern.matches(module, address))?.attributes;

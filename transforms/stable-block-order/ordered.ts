@@ -31,7 +31,7 @@ const ORDERED: ReadonlyMap<string, readonly string[]> = new Map([
 const META_ARGUMENTS = new Set(['count', 'for_each', 'depends_on', 'provider', 'providers', 'source', 'version']);
 const META_BLOCKS = new Set(['lifecycle', 'provisioner', 'connection', 'precondition']);
 
-/** An argument or a dynamic block whose order counts. */
+/** @internal An argument or a dynamic block whose order counts. */
 interface OrderedPlace {
   /** The block's own argument or nested block type that it is, or is in. */
   readonly name: string;
@@ -48,7 +48,7 @@ export function candidatesIn(module: Module, { options }: Context<Options>): Ite
   return blocks.filter({ keyword: ['resource', 'data', 'module', 'output'] });
 }
 
-/** The places in a top-level block where order counts. A schema overrules the table and `--only`. */
+/** @internal The places in a top-level block where order counts. A schema overrules the table and `--only`. */
 export function orderedPlacesOf(block: Block, context: Context<Options>): OrderedPlace[] {
   const { schema } = context.options;
   const fields = schema === undefined ? undefined : listsInSchema(block, schema);

@@ -123,7 +123,10 @@ export {
   replaceMergingStrings,
 } from './refactor/keep-layout.js';
 export { chooseKey, type NoKey } from './refactor/keys/choose.js';
+export { type CountedList, countedListOf } from './refactor/keys/counted-list.js';
+export { areNamed, distinctItemKeyOf, type ItemKey, itemKeyOf } from './refactor/keys/item-keys.js';
 export { type ListCode, listCodeOf } from './refactor/keys/list-code.js';
+export { constantsIn, namesFor, namesForId, nounFor, shortestNames } from './refactor/keys/producer-names.js';
 export { repeatsIn } from './refactor/keys/repeats.js';
 export { keyOf, type KeyRule } from './refactor/keys/rule.js';
 export {

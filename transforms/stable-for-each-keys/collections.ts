@@ -1,10 +1,8 @@
 // The collections at which a trace ends, since their keys or their length are known while planning.
 import { type Expression, type Fragment, hcl } from 'tf-codemod';
-import { freeName, isSetValue, type Selection, textOf } from '#analysis';
+import { freeName, isSetValue, itemKeyOf, namesFor, nounFor, type Selection, textOf } from '#analysis';
 import { clauseOverMap, comprehension, listByClause } from './clauses.js';
-import { itemKeyOf } from './item-keys.js';
 import { entriesOf, type Keyed, type KeyInLoop, type Scope, valuesIn } from './keyed.js';
-import { namesFor, nounFor } from './names.js';
 
 /** The key variable of a loop is the new key as it is. */
 export function keyVariable(variable: string): KeyInLoop {

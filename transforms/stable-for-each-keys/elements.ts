@@ -2,6 +2,7 @@
 import type { Block, Expression, Reference } from 'tf-codemod';
 import {
   ANY,
+  areNamed,
   attributeNames,
   behindPrivateLocal,
   convertReaders,
@@ -28,7 +29,6 @@ import {
   whyNotRetyped,
   writtenPart,
 } from '#analysis';
-import { areNamed } from './item-keys.js';
 import { requireDistinctIds } from './key-checks.js';
 import type { Entry, Keyed, Scope } from './keyed.js';
 import { referenceTo } from './locals.js';

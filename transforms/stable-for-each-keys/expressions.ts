@@ -1,6 +1,7 @@
 // Chooses how a collection is made into a map: by its values if those are known well enough, and else by its code.
 import type { Expression } from 'tf-codemod';
 import {
+  areNamed,
   attributeNames,
   deepMarks,
   describeOrigins,
@@ -25,7 +26,6 @@ import { isLiteralList, plainList, stableMap } from './collections.js';
 import { traceConditional } from './conditionals.js';
 import { listInElement } from './elements.js';
 import { keyedInput } from './inputs.js';
-import { areNamed } from './item-keys.js';
 import { isListLike, traceTuple } from './joins.js';
 import { type Keyed, type Scope, valuesIn } from './keyed.js';
 import { writtenMap } from './literals.js';

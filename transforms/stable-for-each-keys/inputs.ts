@@ -14,6 +14,7 @@ import {
   isSetValue,
   iterationsForAnyInput,
   mapTypeFor,
+  namesFor,
   readersToConvert,
   Selection,
   textOf,
@@ -24,7 +25,7 @@ import {
 import { requireDistinctIds } from './key-checks.js';
 import { entriesOf, type Keyed, type Scope, valuesIn } from './keyed.js';
 import { referenceTo } from './locals.js';
-import { keyedName, namesFor } from './names.js';
+import { keyedName } from './names.js';
 import { commonLookup } from './old-key-lookup.js';
 import { Refused, requireEditable, untraceable } from './refusals.js';
 

@@ -6,6 +6,7 @@ import {
   isEmptyCollection,
   isKnownAfterApply,
   isListValue,
+  namesFor,
   Selection,
   stringValue,
   tupleValue,
@@ -14,7 +15,7 @@ import { clauseOver, comprehension, mergedOver, prefixed } from './clauses.js';
 import { isLiteralList, plainList } from './collections.js';
 import { type Clause, isSequence, type Keyed, type Scope, under, valuesIn } from './keyed.js';
 import { writtenList } from './literals.js';
-import { distinctNames, namesFor } from './names.js';
+import { distinctNames } from './names.js';
 import { type Combine, commonLookup } from './old-key-lookup.js';
 
 /** One of several collections that are joined. */

@@ -1,10 +1,12 @@
 // Ids that are written out one by one. Each gets the name of what makes it as its key.
 import { type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
 import {
+  constantsIn,
   copyOf,
   isIdentifier,
   isSameCode,
   type Iteration,
+  namesForId,
   objectInPlaceOf,
   Selection,
   stepsIn,
@@ -12,7 +14,7 @@ import {
 } from '#analysis';
 import { prefixed } from './clauses.js';
 import type { Keyed } from './keyed.js';
-import { constantsOf, distinctNames, namesFor } from './names.js';
+import { distinctNames } from './names.js';
 
 interface Item {
   /** An element or a property, whose comments go with it. */
@@ -32,18 +34,6 @@ export function writtenMap(object: Expression): Keyed | undefined {
   return items.every((item) => item !== undefined) ? written(object, items, 'id-map') : undefined;
 }
 
-/** The text and the numbers in an expression: what tells `"${a.id}/in"` from `"${a.id}/out"`. */
-function constantsIn({ unwrapped }: Expression): string[] {
-  return [unwrapped, ...unwrapped.find('expression')].flatMap(constantsOf);
-}
-
-function nameCandidates({ id }: Item): string[] {
-  if (id.literal !== undefined && id.literal !== null) return [String(id.literal)];
-  const names = namesFor(id.unwrapped);
-  const words = constantsIn(id).flatMap((text) => text.match(/[\p{L}\p{N}]+/gu) ?? []);
-  return words.length > 0 ? [...names, [names[0], ...words].join('_')] : names;
-}
-
 /** Whether an id is taken from a collection that we do not know, all of whose elements look alike to us. */
 function picksFromUnknown({ unwrapped: id }: Expression, iteration: Iteration): boolean {
   return stepsIn(id).some(
@@ -52,7 +42,10 @@ function picksFromUnknown({ unwrapped: id }: Expression, iteration: Iteration): 
 }
 
 function written(container: Expression, items: readonly Item[], kind: 'list' | 'id-map'): Keyed {
-  const names = distinctNames(container, items.map(nameCandidates));
+  const names = distinctNames(
+    container,
+    items.map(({ id }) => namesForId(id)),
+  );
   const nodes = items.map(({ node }) => node);
   const object = (prefix: Fragment | undefined, part: 'id' | 'value'): Fragment => {
     const keyOf = (name: string): Fragment =>

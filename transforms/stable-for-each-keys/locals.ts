@@ -1,8 +1,8 @@
 import { type Attribute, type Fragment, hcl, type Reference } from 'tf-codemod';
-import { existingName, isSameCode, Iteration, writtenPart } from '#analysis';
+import { existingName, isSameCode, Iteration, namesFor, writtenPart } from '#analysis';
 import { clauseOverMap, comprehension } from './clauses.js';
 import type { Keyed, Scope } from './keyed.js';
-import { keyedName, namesFor } from './names.js';
+import { keyedName } from './names.js';
 import { portable } from './old-key-lookup.js';
 
 /** A reference that gives the map which `keyed` describes. */

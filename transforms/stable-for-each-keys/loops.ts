@@ -9,6 +9,7 @@ import {
   isBareName,
   type Iteration,
   mayPass,
+  namesFor,
   Selection,
   type Substitute,
   traversalsIn,
@@ -19,7 +20,6 @@ import {
 import { head, prefixed } from './clauses.js';
 import { isLiteralList, plainList } from './collections.js';
 import { type Entry, isSequence, type Keyed, type MapCode, oldKeyIn, type Scope, under, valuesIn } from './keyed.js';
-import { namesFor } from './names.js';
 import { positionsIn } from './producers.js';
 import { keysCollide, positionRead, requireKnownCondition } from './refusals.js';
 

@@ -3,6 +3,7 @@ import type { Expression, Fragment, Reference } from 'tf-codemod';
 import {
   ANY,
   attributeNames,
+  distinctItemKeyOf,
   hasKeysKnownAfterApply,
   inCallee,
   isKnownAfterApply,
@@ -18,7 +19,6 @@ import {
 import { clauseOver, clauseOverMap, comprehension, mergedOver, prefixed } from './clauses.js';
 import { plainList, stableMap } from './collections.js';
 import { keyedLists } from './elements.js';
-import { distinctItemKeyOf } from './item-keys.js';
 import {
   type Clause,
   type Derive,

@@ -6,6 +6,7 @@ import {
   inCallee,
   isSameCode,
   type Iteration,
+  namesFor,
   repetitionOf,
   Selection,
   stepsIn,
@@ -15,7 +16,7 @@ import {
 } from '#analysis';
 import type { Derive, Keyed, Scope } from './keyed.js';
 import { referenceTo } from './locals.js';
-import { keyedName, namesFor } from './names.js';
+import { keyedName } from './names.js';
 import { outsideTree, requireEditable, undeclared } from './refusals.js';
 
 /** An output that gives a collection as a map. */

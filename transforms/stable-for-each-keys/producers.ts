@@ -3,16 +3,21 @@ import { type Block, type Expression, type Fragment, hcl, type Reference, type T
 import {
   arePositional,
   argumentOf,
-  branchesOf,
   confirmationOfIndex,
   copyOf,
+  type CountedList,
+  countedListOf,
+  distinctItemKeyOf,
   forEachOf,
   hasKeysKnownAfterApply,
   isSameCode,
+  type ItemKey,
+  itemKeyOf,
   type Iteration,
   iterationsForAnyInput,
-  localValue,
   mayHaveSeveral,
+  namesFor,
+  nounFor,
   pairsOf,
   Selection,
   textOf,
@@ -22,17 +27,9 @@ import {
 } from '#analysis';
 import { clauseOver, clauseOverMap, comprehension, listByClause } from './clauses.js';
 import { keyVariable, stableMap } from './collections.js';
-import { distinctItemKeyOf, type ItemKey, itemKeyOf } from './item-keys.js';
 import { entriesOf, type Keyed, type Scope, valuesIn } from './keyed.js';
-import { instanceWord, namesFor, nounFor } from './names.js';
+import { instanceWord } from './names.js';
 import { keysCollide, refused, requireEditable } from './refusals.js';
-
-/** The list that a block is counted by. */
-interface CountedList {
-  readonly list: Expression;
-  /** A condition may leave the block with no instances, whatever the list holds. */
-  readonly isSwitched: boolean;
-}
 
 /** The new keys are written from a producer's `count`, so no override may replace that. */
 function countOf(block: Block): Expression | undefined {
@@ -40,25 +37,6 @@ function countOf(block: Block): Expression | undefined {
   const effective = argumentOf(block, 'count');
   if (effective && !(count && isSameCode(effective, count))) requireEditable(block);
   return count?.value;
-}
-
-function countedListOf(count: Expression | undefined, seen: Set<Expression> = new Set()): CountedList | undefined {
-  if (!count || seen.has(count)) return undefined;
-  seen.add(count);
-  const inner = count.unwrapped;
-  const branches = branchesOf(inner);
-  if (branches) {
-    const [only, other] = branches.filter(({ literal }) => literal !== 0);
-    const found = other ? undefined : countedListOf(only, seen);
-    return found && { ...found, isSwitched: true };
-  }
-  const local = localValue(inner);
-  if (local) return countedListOf(local, seen);
-  const list = inner.name === 'length' ? inner.elements().first()?.unwrapped : undefined;
-  const isWhole = list?.kind === 'reference' && (list.steps[0]?.kind ?? 'splat') === 'splat';
-  const sibling = isWhole ? list.module.block(list.address) : undefined;
-  const theirs = sibling && countOf(sibling);
-  return theirs ? countedListOf(theirs, seen) : list && { list, isSwitched: false };
 }
 
 /** The instances of a resource, data source or module call that has `count` or `for_each`. */
@@ -92,7 +70,7 @@ export function keyedInstances(reference: Reference, block: Block, scope: Scope)
     inLoop: keyVariable('i'),
     keyOf,
   };
-  const counted = countedListOf(count);
+  const counted = countedListOf(count, countOf);
   if (!counted) return byPosition;
   const lists = iterationsForAnyInput(count).map((iteration) => iteration.valueOf(counted.list));
   const key = arePositional(lists) ? itemKeyOf(new Selection(counted.list), lists) : undefined;
@@ -154,7 +132,7 @@ function confirmed({ instance }: Iteration, block: Block, position: Value, key: 
 /** `range(length(LIST))`, where each position stands for the element that is there. */
 export function positionsIn(range: Expression, scope: Scope): Keyed | undefined {
   const [length, other] = range.name === 'range' ? range.elements() : [];
-  const list = other ? undefined : countedListOf(length)?.list;
+  const list = other ? undefined : countedListOf(length, countOf)?.list;
   const lists = list ? valuesIn(scope, list) : [];
   const key = list && arePositional(lists) ? distinctItemKeyOf(new Selection(list), lists) : undefined;
   if (!list || !key) return undefined;

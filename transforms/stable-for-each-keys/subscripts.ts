@@ -12,6 +12,7 @@ import {
   keepsElements,
   listCodeOf,
   meansTheSameAnywhere,
+  namesFor,
   pairsOf,
   repeatsIn,
   Selection,
@@ -19,7 +20,6 @@ import {
 } from '#analysis';
 import { listByClause } from './clauses.js';
 import { type Clause, type Keyed, type Scope, valuesIn } from './keyed.js';
-import { namesFor } from './names.js';
 import { keyedInstances } from './producers.js';
 
 /** An id that is looked up: `R[key].id`, `var.ids[key]` or `element(R[*].id, i)`. */

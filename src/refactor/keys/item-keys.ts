@@ -1,18 +1,13 @@
 // The keys of a list's items, as the shared chooser gives them.
-import type { Fragment } from 'tf-codemod';
-import {
-  chooseKey,
-  keyOf,
-  type KeyRule,
-  listCodeOf,
-  hasKeysKnownAfterApply,
-  isListValue,
-  isSetValue,
-  type Iteration,
-  pairsOf,
-  type Selection,
-  type Value,
-} from '#analysis';
+import type { Fragment } from '../../edit/fragment.js';
+import { isListValue, isSetValue, pairsOf } from '../../flow/collection-values.js';
+import type { Iteration } from '../../flow/iterations.js';
+import type { Selection } from '../../flow/selection.js';
+import { hasKeysKnownAfterApply } from '../../flow/values.js';
+import type { Value } from '../../values/value.js';
+import { chooseKey } from './choose.js';
+import { listCodeOf } from './list-code.js';
+import { keyOf, type KeyRule } from './rule.js';
 
 export interface ItemKey {
   /** A word for the key; undefined if each item is its own key. */

@@ -7,13 +7,15 @@ import {
   configurationIn,
   describeInput,
   doubtful,
+  Iteration,
   inputBehind,
   instancesOrOpen,
   isRefusal,
-  Iteration,
   joinAddress,
   type ModuleInstance,
   notKnown,
+  objectValue,
+  optionsOf,
   overrideOfConfiguration,
   ownConfiguration,
   passedProviders,
@@ -23,11 +25,10 @@ import {
   type Value,
   whereIs,
   withoutProviderKey,
-  optionsOf,
 } from '#analysis';
 import type { Copy, Group } from './groups.js';
+import { holds, inputsOf, readingOf, type TestedInput } from './input-tests.js';
 import { type RootVariable, variableBehind } from './root-variables.js';
-import { holds, readingOf, type TestedInput } from './switches.js';
 
 /** A module whose input chooses between the copies: the one that holds them, or one that hands the choice on to it. */
 export interface Chooser {
@@ -48,8 +49,8 @@ const WHAT = 'the choice of provider';
 
 function copyFor({ copies, input }: Group, value: Value, instance: ModuleInstance): Copy | Refusal {
   const { module } = copies[0].block;
-  if (value.kind === 'unknown') return notKnown(module, instance, WHAT, value.timing, value.marks);
-  const copy = copies.find((each) => (value.kind === 'string' ? holds(each.switch, value.value) : !each.switch.equal));
+  const copy = copies.find((each) => holds(each.switch, value));
+  if (!copy && value.kind === 'unknown') return notKnown(module, instance, WHAT, value.timing, value.marks);
   return (
     copy ?? {
       code: 'no-copy-chosen',
@@ -146,7 +147,8 @@ function chooserAt(group: Group, own: Omit<Chooser, 'calls' | 'variables'>, choi
     calls.set(call, passed);
     if (typeof passed !== 'string') continue;
     const argument = argumentGiving(call, input);
-    const variable = variableBehind(call, input, argument?.rest.length === 0 ? argument.at : undefined);
+    const isOpen = (value: Value): boolean => group.copies.some((copy) => holds(copy.switch, value) === undefined);
+    const variable = variableBehind(call, input, argument?.rest.length === 0 ? argument.at : undefined, isOpen);
     if (isRefusal(variable)) return variable;
     if (variable) variables.set(call, variable);
   }
@@ -167,7 +169,7 @@ function passedFor(
     return outer === withoutProviderKey(outer) ? outer : undefined;
   });
   const argument = argumentGiving(call, input);
-  const outer = argument && inputBehind(argument.at.value);
+  const outer = argument && !input.among ? inputBehind(argument.at.value) : undefined;
   if (argument && outer && call.module.callers().length > 0 && passed.every((each) => each !== undefined)) {
     const above = {
       module: call.module,
@@ -200,9 +202,12 @@ function passedFor(
 
 /** A call with no instances has nothing to move, but must still pass the provider that it would choose. */
 function choiceOfIdleCall(group: Group, module: Module, input: TestedInput, call: Block): Copy | Refusal {
-  const variable = module.block(`var.${input.variable}`);
-  const given = (call.attribute(input.variable) ?? (variable && argumentOf(variable, 'default')))?.value;
   const caller = new Iteration(instancesOrOpen(call.module)[0] as ModuleInstance);
-  const value = caller.with(given ? { given: caller.valueOf(given) } : {}).valueOf(readingOf(input, 'given'));
+  const given = inputsOf(input).flatMap(({ variable: name }) => {
+    const variable = module.block(`var.${name}`);
+    const argument = call.attribute(name) ?? (variable && argumentOf(variable, 'default'));
+    return argument ? [[name, caller.valueOf(argument.value)] as const] : [];
+  });
+  const value = caller.with({ given: objectValue(given) }).valueOf(readingOf(input, 'given'));
   return copyFor(group, value, caller.instance);
 }

@@ -9,8 +9,8 @@ import {
   factsOf,
   failsWithoutInstance,
   hasOneElementType,
-  isAlwaysText,
   Iteration,
+  isAlwaysText,
   typeOf,
   withOpenInputs,
 } from '#analysis';

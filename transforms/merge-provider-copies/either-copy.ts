@@ -14,7 +14,7 @@ import {
 } from '#analysis';
 import { asConverted } from './conversions.js';
 import type { Copy, Group } from './groups.js';
-import { holds, readingOf, testOf } from './switches.js';
+import { areExclusive, negated, readingOf, testOf } from './input-tests.js';
 
 /** The copy that each reference to one of a group reads. */
 export type Reads = ReadonlyMap<Node, Copy>;
@@ -64,9 +64,8 @@ export function operandsAround(reference: Reference, group: Group, reads: Reads)
   if (!test || readingOf(test.input) !== readingOf(group.input)) return undefined;
   const branches = [byInput.whenTrue, byInput.whenFalse];
   const [whenTrue, whenFalse] = copiesIn(branches) ?? [];
-  const implies = ({ switch: own }: Copy, wanted: boolean): boolean =>
-    own.equal ? holds(test, own.text) === wanted : own.text === test.text && test.equal !== wanted;
-  const takesCopyThatIsOn = whenTrue && whenFalse && implies(whenTrue, true) && implies(whenFalse, false);
+  const takesCopyThatIsOn =
+    whenTrue && whenFalse && areExclusive(whenTrue.switch, negated(test)) && areExclusive(whenFalse.switch, test);
   return takesCopyThatIsOn && branches.every(isReducible) ? branches : undefined;
 }
 

@@ -10,7 +10,8 @@ import {
   shapeOf,
   withoutProviderKey,
 } from '#analysis';
-import { droppedWith, readingOf, type Switch, switchesOf, type TestedInput } from './switches.js';
+import { areExclusive, onSameSide, type TestedInput } from './input-tests.js';
+import { droppedWith, type Switch, switchesOf } from './switches.js';
 
 export interface Copy {
   readonly block: Block;
@@ -31,20 +32,15 @@ export interface Group {
 export const wordsOf = (name: string): string[] => name.split(/[^\p{L}\p{N}]+/u).filter(Boolean);
 
 /** A copy's name without the words for its provider. */
-function stemOf({ block, provider, switch: { text } }: Copy): string {
-  const own = new Set([...wordsOf(provider), ...wordsOf(text)]);
+function stemOf({ block, provider, switch: { constants } }: Copy): string {
+  const own = new Set([provider, ...constants.filter((each) => typeof each === 'string')].flatMap(wordsOf));
   return wordsOf(block.name)
     .filter((word) => !own.has(word))
     .join('_');
 }
 
 function excludes({ switch: a, provider }: Copy, { switch: b, provider: other }: Copy): boolean {
-  if (provider === other || providerOf(provider) !== providerOf(other)) return false;
-  return a.equal && b.equal ? a.text !== b.text : a.equal !== b.equal && a.text === b.text;
-}
-
-export function onSameSide(a: Switch, b: Switch): boolean {
-  return readingOf(a.input) === readingOf(b.input) && a.text === b.text && a.equal === b.equal;
+  return provider !== other && providerOf(provider) === providerOf(other) && areExclusive(a, b);
 }
 
 /** The shape of each of a copy's items, without its provider and its switch. `nameOf` stands in for each address. */

@@ -1,5 +1,6 @@
 import { type Block, defineTransform, type Node, type Refusal } from 'tf-codemod';
 import {
+  dependenciesOf,
   describeInput,
   EXPRESSION_SYNTAX,
   isRefusal,
@@ -10,8 +11,10 @@ import {
   UNMARKED,
 } from '#analysis';
 import { type Copy, groupOf, groupsOf } from './groups.js';
+import { inputsOf } from './input-tests.js';
 import { markCopiesGone, merge, sharedWords } from './merge.js';
 import { Rewiring } from './rewiring.js';
+import { droppedWith } from './switches.js';
 import { isWanted, type Mergeable, verdictOn } from './verdicts.js';
 
 function movesOf({ group, choices }: Mergeable, moveOf: (copy: Copy) => Move): MovePlan | Refusal {
@@ -58,11 +61,12 @@ export const mergeProviderCopies = defineTransform<Block>({
       const { group, chooser } = mergeable;
       const [{ block }] = group.copies;
       for (const copy of group.copies) change.cover(copy.block);
-      change.expect('is-fixed', { module: block.module, address: `var.${group.input.variable}` });
-      const texts = group.copies.map(({ switch: { text, equal } }) => [text, equal]);
+      for (const address of dependenciesOf(group.copies.flatMap((copy) => droppedWith(copy.switch))))
+        if (/^(var|local)\./.test(address)) change.expect('is-fixed', { module: block.module, address });
+      const texts = group.copies.map(({ switch: { constants, equal } }) => [constants, equal]);
       const alias = rewiring.aliasFor(chooser, texts, sharedWords(group), block.file.children[0] as Node);
       const { moveOf, testsInput } = merge(change, mergeable, alias, removals);
-      if (testsInput) tested.add(describeInput(group.input));
+      if (testsInput) for (const input of inputsOf(group.input)) tested.add(describeInput(input));
       change.addMoves(movesOf(mergeable, moveOf), block);
     }
     rewiring.finish(tested);

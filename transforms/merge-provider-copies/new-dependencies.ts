@@ -2,7 +2,8 @@
 import type { Block, Refusal } from 'tf-codemod';
 import { addTo, dependenciesOf, isDependency, ownConfiguration, referencesFeeding } from '#analysis';
 import type { Choices, Chooser } from './choices.js';
-import { type Copy, type Group, onSameSide } from './groups.js';
+import type { Copy, Group } from './groups.js';
+import { onSameSide } from './input-tests.js';
 import { switchesOf } from './switches.js';
 
 /** Why that new dependency would do harm. */

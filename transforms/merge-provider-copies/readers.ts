@@ -13,8 +13,9 @@ import {
 } from '#analysis';
 import type { Choices } from './choices.js';
 import { keepOnly, operandsAround, readsIn } from './either-copy.js';
-import { type Copy, type Group, onSameSide } from './groups.js';
-import { readingOf, switchesOf } from './switches.js';
+import type { Copy, Group } from './groups.js';
+import { conditionOf, onSameSide } from './input-tests.js';
+import { switchesOf } from './switches.js';
 
 /** A reference that stays. With `onlyFor`, it must still give nothing wherever that copy was off. */
 export interface Reader {
@@ -82,8 +83,9 @@ export function retargetReader({ reference, onlyFor }: Reader, address: string, 
 }
 
 /** The merged block's instances where one copy was on, and none elsewhere. */
-function instancesIfOn({ switch: { input, text, equal, argument } }: Copy, address: string, at: Node): Fragment {
-  const test = hcl`${hcl.raw(readingOf(input))} ${hcl.raw(equal ? '==' : '!=')} ${text}`;
+function instancesIfOn({ switch: own }: Copy, address: string, at: Node): Fragment {
+  const { argument } = own;
+  const test = hcl.raw(conditionOf(own));
   if (argument.name === 'enabled') return hcl`(${test} ? ${hcl.raw(address)} : null)`;
   const [key, item] = [hcl.raw(loopName('key', at)), hcl.raw(loopName('item', at))];
   return argument.name === 'count'

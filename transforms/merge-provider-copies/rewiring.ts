@@ -19,6 +19,7 @@ import {
 } from '#analysis';
 import type { Chooser } from './choices.js';
 import { wordsOf } from './groups.js';
+import { inputsOf } from './input-tests.js';
 import { choiceIsInput } from './root-variables.js';
 
 const ABOUT_PROVIDERS = /^(providers?|alias|account|name|choice|use|which|aws)$/;
@@ -138,7 +139,8 @@ export class Rewiring {
       passProviders(call, [...Array.from(defaults, (name) => [name, name] as const), ...passed], gone);
     }
 
-    for (const [name, input] of new Map(choices.map(({ chooser }) => [describeInput(chooser.input), chooser.input]))) {
+    const inputs = choices.flatMap(({ chooser }) => inputsOf(chooser.input));
+    for (const [name, input] of new Map(inputs.map((each) => [describeInput(each), each]))) {
       if (tested.has(name) || isInputRead(module, input, removals))
         change.warn(
           `${name} stays in ${module.path}, since other code reads it. It no longer chooses this block's provider.`,

@@ -1,17 +1,19 @@
 // A call passes a fixed provider, so nothing that varies may be left in the place where the choice was made.
 import type { Attribute, Block, Module, Refusal } from 'tf-codemod';
 import {
+  argumentGiving,
   assignmentsOf,
   deepMarks,
   describeInput,
   describeOrigins,
   type Input,
-  inputBehind,
   Iteration,
+  inputBehind,
   originsOf,
+  type Value,
   withOpenInputs,
 } from '#analysis';
-import { readingOf } from './switches.js';
+import { inputsOf, readingOf, type TestedInput } from './input-tests.js';
 
 /** A root's variable that made the choice, and must go with it. */
 export interface RootVariable {
@@ -21,23 +23,27 @@ export interface RootVariable {
   readonly assignments: readonly Attribute[];
 }
 
-/** Undefined if the call's choice is written in the code. `given` is the part of its argument that is just the input. */
+/**
+ * Undefined if the call's choice is written in the code. `given` is the part of its argument that is just the input, and
+ * `isOpen` tells whether a value leaves the choice undecided.
+ */
 export function variableBehind(
   call: Block,
-  input: Input,
+  input: TestedInput,
   given: Attribute | undefined,
+  isOpen: (value: Value) => boolean,
 ): RootVariable | Refusal | undefined {
-  const argument = call.attribute(input.variable)?.value;
-  if (!argument) return undefined;
+  const written = inputsOf(input).flatMap((each) => argumentGiving(call, each)?.at.value ?? []);
+  if (!inputsOf(input).some(({ variable }) => call.has(variable))) return undefined;
   const { module } = call;
   const open = withOpenInputs(module);
   const choices = open.children(call.address).map((child) => new Iteration(child).valueOf(readingOf(input)));
   // A call that has no instance today still has its argument.
-  if (choices.length === 0) choices.push(new Iteration(open).valueOf(given?.value ?? argument));
-  const varying = choices.filter(({ kind }) => kind === 'unknown');
+  if (choices.length === 0) choices.push(...written.map((value) => new Iteration(open).valueOf(value)));
+  const varying = choices.filter(isOpen);
   if (varying.length === 0) return undefined;
 
-  const own = given && inputBehind(given.value);
+  const own = given && !input.among ? inputBehind(given.value) : undefined;
   const assignments = own?.path.length === 0 ? linesSetting(module, own.variable) : undefined;
   if (own && assignments) return { module, input: own, assignments };
   const origins = varying.map((value) => describeOrigins(deepMarks(value), 'caller', 'workspace', 'data', 'resource'));

@@ -1,32 +1,6 @@
 import type { AnyNode, Attribute, Block, Expression } from 'tf-codemod';
-import {
-  behindLocals,
-  convertsTo,
-  enabledOf,
-  factsOf,
-  type Input,
-  inputBehind,
-  isEquality,
-  isIdentifier,
-  quote,
-  repetitionOf,
-} from '#analysis';
-
-/** An input as a test reads it. */
-export interface TestedInput extends Input {
-  /** What a test takes it to be where the attribute is missing. */
-  readonly fallback?: string;
-  /** The function that a test applies to it first, such as `lower`. */
-  readonly through?: string;
-}
-
-/** A test of an input against one string. */
-interface Test {
-  readonly input: TestedInput;
-  readonly text: string;
-  /** Whether it holds where the two are equal, or where they are not. */
-  readonly equal: boolean;
-}
+import { behindLocals, convertsTo, enabledOf, factsOf, repetitionOf } from '#analysis';
+import { negated, type Test, testOf } from './input-tests.js';
 
 /** What turns a block off unless a test holds. */
 export interface Switch extends Test {
@@ -41,65 +15,6 @@ export interface Switch extends Test {
 }
 
 type Guard = Omit<Switch, 'argument' | 'value'>;
-
-/** The code for what a test compares, starting from the variable or from another name for its value. */
-export function readingOf(
-  { variable, path, fallback, through }: TestedInput,
-  start: string = `var.${variable}`,
-): string {
-  const plain = start + path.map((name) => (isIdentifier(name) ? `.${name}` : `[${quote(name)}]`)).join('');
-  const found = fallback === undefined ? plain : `try(${plain}, ${quote(fallback)})`;
-  return through === undefined ? found : `${through}(${found})`;
-}
-
-export function holds({ text, equal }: Test, value: string): boolean {
-  return (value === text) === equal;
-}
-
-/** The input that a test compares: as it is, or after a function of one text such as `lower()`. */
-function testedInput(side: Expression): TestedInput | undefined {
-  const node = behindLocals(side);
-  const [text, more] = node.elements();
-  const { takes, gives } = factsOf(node);
-  if (!text || more || takes !== 'scalars' || gives !== 'string') return inputOrFallback(node);
-  const inner = inputOrFallback(behindLocals(text));
-  return inner && { ...inner, through: node.name as string };
-}
-
-/** An input that is read as it is, or through `lookup()` or `try()` with a fallback. */
-function inputOrFallback(node: Expression): TestedInput | undefined {
-  if (node.kind !== 'call') return inputBehind(node);
-  const [first, ...rest] = node.args;
-  const texts = rest.map(({ literal }) => literal).filter((literal) => typeof literal === 'string');
-  const input = first && texts.length === rest.length ? inputBehind(first) : undefined;
-  const [one, two] = texts;
-  if (!input || one === undefined) return undefined;
-  if (node.name === 'try') return { ...input, fallback: one };
-  if (node.name !== 'lookup') return undefined;
-  return { ...input, path: [...input.path, one], ...(two !== undefined && { fallback: two }) };
-}
-
-/** The two sides of `==` or `!=`, or of `contains()` with a list of one. */
-function comparedIn(node: Expression): Expression[] {
-  if (node.kind === 'binary') return isEquality(node) ? [node.left, node.right] : [];
-  const [list, value] = node.name === 'contains' ? node.elements() : [];
-  const [only, other] = list?.kind === 'tuple' ? list.elements() : [];
-  return value && only && !other ? [only, value] : [];
-}
-
-/** `negations` are the `!` that led here, since local values may form a cycle. */
-export function testOf(condition: Expression, negations: readonly Expression[] = []): Test | undefined {
-  const node = behindLocals(condition);
-  if (node.kind === 'unary' && node.operator === '!' && !negations.includes(node)) {
-    const inner = testOf(node.operand, [...negations, node]);
-    return inner && { ...inner, equal: !inner.equal };
-  }
-  const sides = comparedIn(node);
-  const [input] = sides.flatMap((side) => testedInput(side) ?? []);
-  const text = sides.map((side) => behindLocals(side).literal).find((literal) => typeof literal === 'string');
-  if (!input || text === undefined) return undefined;
-  return { input, text, equal: node.kind !== 'binary' || node.operator === '==' };
-}
 
 /** The tests that could each be the block's switch. */
 export function switchesOf(block: Block): Switch[] {
@@ -143,7 +58,7 @@ function guardsIn({ unwrapped: node }: Expression): Guard[] {
     return [...guardsInCondition(condition, { guard: node, kept: whenTrue }), ...guardsIn(whenTrue)];
   if (!isNothing(whenTrue)) return [];
   const test = testOf(condition);
-  return [...(test ? [{ ...test, equal: !test.equal, guard: node, kept: whenFalse }] : []), ...guardsIn(whenFalse)];
+  return [...(test ? [{ ...negated(test), guard: node, kept: whenFalse }] : []), ...guardsIn(whenFalse)];
 }
 
 /** `alone` is the guard for a condition that is nothing but a test. */

@@ -38,9 +38,8 @@ export function tryDeployedInputs(stage: Stage, target: Target): { findings: Fin
   const newRoot = rootIn(after, target.root);
   const deployed: Deployed = {
     state: deployment?.state,
-    // Under --all-callers-here a library that nothing calls is dead code, whose calls get no moves.
-    isServed: (node) =>
-      !before.options.undeployed && (stage.isRoot || !before.options.allCallersHere || !node.path.call),
+    // Under --all-callers-here a library that nothing calls is unused, and so has no objects to move.
+    isServed: !before.options.undeployed && (stage.isRoot || !before.options.allCallersHere),
     destinationOf: ({ segments }) =>
       afterCommands(segments, commands) ??
       formatAddress(afterImpliedMove(followMoves(after.project, newRoot, segments), impact.top.new)),
@@ -64,7 +63,7 @@ export function tryDeployedInputs(stage: Stage, target: Target): { findings: Fin
   if (failures.some(isRefutation)) return { findings: failures, trial, inputs };
 
   const unnamed = impact.edited.filter(
-    (pair) => pair.node.isManaged && deployed.isServed(pair.node) && trial.hasUnnamedKeys(pair),
+    (pair) => pair.node.isManaged && deployed.isServed && trial.hasUnnamedKeys(pair),
   );
   const findings = [
     ...differencesBetween(old, fresh, stage),

@@ -96,7 +96,7 @@ export function importFindings(trial: Trial, commands: ReadonlySet<string>): Fin
 
   for (const pair of impact.edited) {
     const node = pair.new;
-    if (!node || !impact.effects.isAdopted(node) || !trial.deployed?.isServed(node) || partlyKnown.has(node)) continue;
+    if (!node || !impact.effects.isAdopted(node) || !trial.deployed?.isServed || partlyKnown.has(node)) continue;
     const missed = trial
       .instancesOf(pair, 'new')
       .find((each) => each.isCertain && !imported.has(withTextKeys(each)) && !commands.has(each.address));

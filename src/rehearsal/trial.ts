@@ -34,8 +34,8 @@ export interface Inputs {
 export interface Deployed {
   /** Without it, all that the old code makes is taken to be live. */
   readonly state: State | undefined;
-  /** Whether the moves are meant to serve a block's instances. */
-  isServed(node: GraphNode): boolean;
+  /** Whether the moves and imports are meant to serve this configuration. */
+  readonly isServed: boolean;
   /** Where the change's moves take an instance of the old code. */
   destinationOf(instance: Instance): string;
 }
@@ -137,7 +137,7 @@ export class Trial {
 
   /** A data source or an output needs no move, so it follows only those of the module calls above it. */
   #followsMoves({ node, old, new: fresh }: NodePair): boolean {
-    if (!this.deployed?.isServed(node)) return false;
+    if (!this.deployed?.isServed) return false;
     return (
       node.isManaged ||
       (old !== undefined && fresh !== undefined && !old.declaration.repetition && !fresh.declaration.repetition)

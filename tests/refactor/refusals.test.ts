@@ -134,4 +134,12 @@ for (const [shape, options, message] of [
   });
 }
 
+test('a block of a module that nothing calls can move too', async () => {
+  const { sites } = await run({ 'main.tf': backend('a'), 'modules/old/main.tf': data('a') }, intoM('terraform_data.a'));
+  assert.equal(
+    sites.map(({ status, rehearsal }) => [status, rehearsal]),
+    [['rewritten', 'same']],
+  );
+});
+
 test.run();

@@ -39,6 +39,8 @@ export interface RewrittenSite extends SiteBase {
   readonly notes: readonly string[];
   /** For a transform with `keepsPlan`: no difference was found, or a note says what could not be compared. */
   readonly rehearsal?: 'same' | 'undecided';
+  /** From `count-to-for-each`: whether removing any one item now touches that item's objects alone. If not, a warning says why. */
+  readonly stable?: boolean;
 }
 
 export interface SkippedSite extends SiteBase {

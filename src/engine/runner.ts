@@ -16,6 +16,7 @@ import { AddressPattern, isIgnored } from './selection.js';
 import { Session } from '../tree/session.js';
 import { attributeReads } from '../flow/attribute-reads.js';
 import { isStore } from './shared-files.js';
+import { withStability } from './stability.js';
 import { type Context, type Definition, type Step, TransformError } from './transform.js';
 
 export interface Outcome {
@@ -161,6 +162,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     for (const each of open.values()) giveUp(step.name, each, TOO_MANY_RETRIES);
     break;
   }
+  if (definition.reportsStability && !checkOnly) addStability(analysis, tracked);
   const reported = tracked.filter(({ report }) => report);
   return {
     analysis,
@@ -168,6 +170,17 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     sites: [...reported.map(({ report }) => report as Site), ...unsearched],
     modules: [...new Set(reported.map(({ node }) => node.module.model.dir))],
   };
+}
+
+/** The verdict waits for the last round, since a site is stable only if the blocks that read it are. */
+function addStability(analysis: Analysis, tracked: readonly Tracked[]): void {
+  const sites = tracked.flatMap((each) => {
+    const { report, node, block } = each;
+    const subject = { dir: block.dir, address: block.address ?? '' };
+    return report?.status === 'rewritten' ? { each, report, node, subject } : [];
+  });
+  const reports = withStability(analysis, sites);
+  for (const [index, { each }] of sites.entries()) each.report = reports[index];
 }
 
 function record(name: string, round: Round, open: ReadonlyMap<Node, Tracked>): void {

@@ -43,6 +43,8 @@ export interface Definition<Site extends Node = Node, Options = object> {
   readonly keepsPlan?: boolean;
   /** @internal `select` never gives what `rewrite` made, so a site that only a rewrite brings to light is cured in the same run. */
   readonly curesAll?: boolean;
+  /** @internal Its sites are blocks that it keys by their items, and each that it rewrites gets `stable` in the report. */
+  readonly reportsStability?: boolean;
   /**
    * @internal Holds it to the version constraints: whatever a change writes must be in a release that they admit.
    * `always`, if given, is what every change needs, and is checked before anything else.

@@ -2,6 +2,7 @@ import { targetOf } from '../model/references.js';
 import type { Deployment } from '../analysis/deployment.js';
 import { type Bindings, type Context, evaluate } from '../analysis/evaluator/evaluate.js';
 import { identified } from '../analysis/evaluator/identities.js';
+import type { Interception } from '../analysis/evaluator/scope.js';
 import { LazyValue } from '../analysis/lazy.js';
 import { moduleFiles } from '../analysis/terragrunt/module-files.js';
 import { declaredType, inputValue, isSensitive } from '../analysis/variables.js';
@@ -40,6 +41,10 @@ export interface Setting {
   changes(node: GraphNode, name: string): boolean;
   /** Whether only the old code declares an address. What neither declares may be in a file that is generated. */
   isRemoved(path: ModulePath, address: string): boolean;
+  /** Sees the value of each variable, and may give another of the same type. */
+  variable?(node: GraphNode, value: Value): Value;
+  /** Evaluates each expression, and may give another value for it. */
+  intercept?(module: EvaluatedModule, interception: Interception): Value;
 }
 
 /** An error that Terraform would report. */
@@ -55,6 +60,8 @@ export class Evaluation {
   readonly failures = new Map<string, Failure>();
   /** How many expressions have been evaluated. */
   work = 0;
+  /** The part that is being computed. */
+  current: { readonly node: GraphNode; readonly part: string } | undefined;
   readonly root: EvaluatedModule;
   readonly files: ReturnType<typeof moduleFiles>;
   readonly #modules = new Map<ModulePath, readonly EvaluatedModule[]>();
@@ -81,12 +88,16 @@ export class Evaluation {
   /** Computes a part. An error is recorded, and stops nothing: try() does not catch it in another block either. */
   compute(node: GraphNode, part: string, compute: () => Value): Value {
     this.work++;
+    const outer = this.current;
+    this.current = { node, part };
     try {
       return compute();
     } catch (error) {
       if (error instanceof EvaluationError) this.fail(node, part, error.message);
       else if (!(error instanceof LimitError)) throw error;
       return NOT_COMPUTED;
+    } finally {
+      this.current = outer;
     }
   }
 
@@ -100,6 +111,7 @@ export class EvaluatedModule implements Context {
   readonly identifiesUnknowns = true;
   readonly rejectsNullOperands = true;
   readonly call = callOnInventions;
+  readonly intercept: Context['intercept'];
   readonly readFile: Required<Context>['readFile'];
   readonly listFiles: Required<Context>['listFiles'];
   /** Such as `module.vpc["blue"]`; empty at the top. */
@@ -116,6 +128,7 @@ export class EvaluatedModule implements Context {
   ) {
     this.segments = caller?.segments ?? [];
     this.address = formatAddress(this.segments);
+    this.intercept = evaluation.setting.intercept?.bind(evaluation.setting, this);
     ({ readFile: this.readFile, listFiles: this.listFiles } = evaluation.files);
   }
 
@@ -186,7 +199,8 @@ export class EvaluatedModule implements Context {
           const value = this.#variable(node);
           const varied = vary(value);
           const result = varied === value ? value : inputValue(declaringModule(node), address, varied, UNMARKED);
-          return identified(result, address, [NOT_COMPUTED]);
+          const known = identified(result, address, [NOT_COMPUTED]);
+          return evaluation.setting.variable?.(node, known) ?? known;
         });
       default:
         return evaluation.compute(node, 'value', () => withCallType(node, this.instancesOf(node).value));

@@ -11,7 +11,7 @@ import { BOOL, NUMBER, nullValue, objectValue, stringValue, tupleValue, unknownV
 import { isCollection, isSequence, lengthOf } from '../values/contents.js';
 import { convertPresent } from '../values/convert.js';
 import { EvaluationError, LimitError } from '../values/errors.js';
-import { UNMARKED } from '../values/marks.js';
+import { originsOnly, UNMARKED } from '../values/marks.js';
 import { timingOf } from '../values/unknowns.js';
 import type { Value } from '../values/value.js';
 import { itemsValue } from './bodies.js';
@@ -31,7 +31,7 @@ export class Instances {
   readonly all: readonly Instance[];
   readonly areKnown: boolean;
   /** The value of its `count`, `for_each` or `enabled`. */
-  readonly #repeated: Value | undefined;
+  readonly repeated: Value | undefined;
   readonly #kind: string | undefined;
   #byKey: Map<string, Instance> | undefined;
 
@@ -46,9 +46,9 @@ export class Instances {
         return value;
       });
       if (repeated.kind === 'unknown') repetitions = [representativeOf(part.name, repeated)];
-      [this.#kind, this.#repeated] = [part.name, repeated];
+      [this.#kind, this.repeated] = [part.name, repeated];
     }
-    this.areKnown = this.#repeated?.kind !== 'unknown';
+    this.areKnown = this.repeated?.kind !== 'unknown';
     this.all = repetitions.map(({ key, bindings }) => new Instance(module, node, key, bindings, this.areKnown));
   }
 
@@ -66,16 +66,18 @@ export class Instances {
     if (!this.areKnown) return this.picked(values[0] as Value, undefined);
     if (this.#kind === undefined) return values[0] as Value;
     if (this.#kind === ENABLED) return values[0] ?? nullValue();
-    if (this.#kind === 'count') return tupleValue(values);
-    return objectValue(this.all.map(({ key }, index) => [String(key), values[index] as Value]));
+    const marks = originsOnly((this.repeated as Value).marks);
+    if (this.#kind === 'count') return tupleValue(values, marks);
+    return objectValue(
+      this.all.map(({ key }, index) => [String(key), values[index] as Value]),
+      marks,
+    );
   }
 
   /** For instances that are not known: what a step picks of all their values, given that of the one that stands for them. */
   picked(value: Value, step: Step | undefined): Value {
     const key = step?.kind === 'index-step' ? keySuffix(literalKey(step.key)) : '';
-    return identified(unknownValue('plan', UNMARKED), `instances${key}`, [
-      tupleValue([this.#repeated as Value, value]),
-    ]);
+    return identified(unknownValue('plan', UNMARKED), `instances${key}`, [tupleValue([this.repeated as Value, value])]);
   }
 }
 

@@ -108,7 +108,7 @@ class Ordering {
 }
 
 /** The resources whose changes put a read off: those that a data source names, and those behind `depends_on`. */
-function postponersOf(node: GraphNode): Set<GraphNode> {
+export function postponersOf(node: GraphNode): Set<GraphNode> {
   const named = node.keyword === 'data' ? node.dependencies.filter(({ keyword }) => keyword === 'resource') : [];
   return new Set([...named, ...nearestResources(node.dependenciesOf('depends_on'))]);
 }

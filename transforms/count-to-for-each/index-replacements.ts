@@ -1,10 +1,9 @@
 import type { Block, Expression } from 'tf-codemod';
-import { listed } from '#analysis';
 import type { Conversion } from './conversion.js';
 import type { IndexUse } from './count-index-uses.js';
-import { leavesOf, listsOf } from './layout.js';
+import { leavesOf } from './layout.js';
 import { SHARED_KEY } from './list-code.js';
-import { argumentTo, describe, isWholeOrSplat, repeatedTarget } from './lists.js';
+import { argumentTo, isWholeOrSplat, repeatedTarget } from './lists.js';
 import { readsOwnItem, sharesKey } from './same-keys.js';
 import { getsNewForEach } from './sites.js';
 
@@ -37,24 +36,6 @@ export function replacementsOf(own: Conversion, converted: ReadonlyMap<Block, Co
 function countedBlock(count: Expression): Block | undefined {
   const counted = count.kind === 'call' ? argumentTo('length', count)?.unwrapped : undefined;
   return counted && isWholeOrSplat(counted) ? repeatedTarget(counted) : undefined;
-}
-
-/** What still depends on the order of the list. */
-export function warningsOf({ list }: Conversion, { position }: Replacements): string[] {
-  const sources = listsOf(list.layout);
-  const others = position.flatMap((use) =>
-    use.kind === 'item' && !sources.some(({ id }) => id === use.list.id) ? describe(use.list) : [],
-  );
-  const siblings = position.flatMap((use) => (use.kind === 'sibling' ? use.sibling.address : []));
-  const computed = position.flatMap(({ kind, index }) =>
-    kind === 'position' ? (index.closest('attribute')?.name ?? []) : [],
-  );
-  return [
-    computed.length > 0 &&
-      `The position in the list still decides ${listed(computed)}, so removing an item still changes the ones after it. To cure that, give each item that value explicitly.`,
-    others.length + siblings.length > 0 &&
-      `Each instance still reads ${listed([...others, ...siblings])} by position, so removing an item changes the ones after it unless the same position goes there too. One list of objects would cure that.`,
-  ].filter((warning) => typeof warning === 'string');
 }
 
 /** The keys that are not those of items. */

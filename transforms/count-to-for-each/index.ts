@@ -16,6 +16,7 @@ export const countToForEach = defineTransform<Block, Options>({
   },
 
   curesAll: true,
+  reportsStability: true,
 
   select(module, context) {
     // A mistyped --key is an error even where there is no site.

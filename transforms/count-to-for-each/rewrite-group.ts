@@ -10,7 +10,7 @@ import {
 } from '#analysis';
 import type { Conversion, Verdict, Writer } from './conversion.js';
 import { asNumber } from './count-index-uses.js';
-import { notesOf, type Replacements, replacementsOf, warningsOf } from './index-replacements.js';
+import { notesOf, type Replacements, replacementsOf } from './index-replacements.js';
 import { leavesOf } from './layout.js';
 import { lookupOf } from './old-key-lookup.js';
 import { rewriteBlock } from './rewrite-block.js';
@@ -50,10 +50,9 @@ export function groupOf(block: Block, plan: ReadonlyMap<Block, Verdict>): readon
 export function rewriteGroup(group: readonly Conversion[], change: Change): void {
   const converted = new Map(group.map((conversion) => [conversion.site.block, conversion]));
   const replacements = new Map(group.map((conversion) => [conversion, replacementsOf(conversion, converted)]));
-  for (const [conversion, replaced] of replacements) {
+  for (const conversion of group) {
     const { site, moves, notes, warnings } = conversion;
     change.cover(site.block);
-    for (const warning of warningsOf(conversion, replaced)) change.warn(warning, site.block);
     if (moves) change.addMoves(moves, site.block);
     for (const note of [...notes, ...notesOf(conversion)]) change.note(note, site.block);
     for (const warning of warnings) change.warn(warning, site.block);

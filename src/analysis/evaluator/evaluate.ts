@@ -62,13 +62,20 @@ class IdentifyingEvaluation extends Evaluation {
     const outer = this.#operands;
     const operands: Value[] = (this.#operands = []);
     try {
-      const value = evaluateNode(node, this);
-      const result = lacksIdentity(value) ? identifiedAt(node, value, operands) : value;
+      const { intercept } = this.context;
+      const result = intercept
+        ? intercept({ node, bindings: this.bindings, operands, evaluate: () => this.#identified(node, operands) })
+        : this.#identified(node, operands);
       outer.push(result);
       return result;
     } finally {
       this.#operands = outer;
     }
+  }
+
+  #identified(node: Expression, operands: readonly Value[]): Value {
+    const value = evaluateNode(node, this);
+    return lacksIdentity(value) ? identifiedAt(node, value, operands) : value;
   }
 
   override identify(result: Value, operation: string, operands: readonly Value[]): Value {

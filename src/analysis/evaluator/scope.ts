@@ -17,6 +17,15 @@ export interface Listing {
   mayLack(sample: string, matches: (path: string) => boolean): boolean;
 }
 
+/** An expression that is about to be evaluated. */
+export interface Interception {
+  readonly node: Expression;
+  readonly bindings: Bindings;
+  /** The values of the expressions in it, once `evaluate` has returned or failed. */
+  readonly operands: readonly Value[];
+  evaluate(): Value;
+}
+
 /** Everything outside the expression. */
 export interface Context {
   /** Resolves a name that no loop binds, and says how many of the leading steps that took. */
@@ -29,6 +38,8 @@ export interface Context {
   call?(name: string, args: readonly Value[]): Value | undefined;
   /** Whether each unknown gets an identity. Those that `reference` gives must then have one already. */
   readonly identifiesUnknowns?: boolean;
+  /** With `identifiesUnknowns`: evaluates each expression, so that it can watch the value or give another. */
+  readonly intercept?: ((interception: Interception) => Value) | undefined;
   /** Whether `true && null` fails, as it does before Terraform 1.12, and is not false. */
   readonly rejectsNullOperands?: boolean;
 }

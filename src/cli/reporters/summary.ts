@@ -37,6 +37,7 @@ export function applySummary(
     sites.length > 0 ? 'Nothing was rewritten.' : `${transform} finds nothing to rewrite in ${folderName(dir)}.`;
   const headline = [
     files.length > 0 ? outcome : nothing,
+    ...(ending === 'stopped' ? [] : stability(migration)),
     ...(skipped > 0 ? [`Skipped ${counted(skipped, 'site')}.`] : []),
     ...unread(migration),
   ];
@@ -54,6 +55,14 @@ export function applySummary(
       ? ['The diff leaves out lines that may hold a secret, so it is for: git apply --unidiff-zero']
       : []),
   ];
+}
+
+function stability({ sites }: Report): string[] {
+  const verdicts = sites.flatMap((site) => (site.status === 'rewritten' ? (site.stable ?? []) : []));
+  const stable = verdicts.filter(Boolean).length;
+  if (verdicts.length === 0) return [];
+  const rest = stable < verdicts.length ? '; the warnings above say what still shifts' : '';
+  return [`${stable} of ${verdicts.length} ${verdicts.length === 1 || stable === 1 ? 'is' : 'are'} stable${rest}.`];
 }
 
 function unread({ problems }: Report): string[] {

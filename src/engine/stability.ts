@@ -1,0 +1,33 @@
+import type { Analysis } from '../analysis/analysis.js';
+import { gateOf } from '../analysis/secrets/gate.js';
+import { keyOfSubject, type Subject } from '../rehearsal/effects.js';
+import { type Stability, stabilityOf } from '../rehearsal/stability/verdicts.js';
+import type { Node } from '../tree/node.js';
+import { listed } from '../tree/refusal.js';
+import type { RewrittenSite } from './report.js';
+import { isStore } from './shared-files.js';
+
+/** A rewritten site, with its block in the old code and its place in the new. */
+export interface Rewritten {
+  readonly report: RewrittenSite;
+  readonly node: Node;
+  readonly subject: Subject;
+}
+
+const NOT_DEPLOYED: Stability = { faults: ['could not be rehearsed, since nothing uses this module'], partners: [] };
+
+/** The same reports with `stable`, and with a warning for each site that is not. `analysis` is the tree after the step. */
+export function withStability(analysis: Analysis, sites: readonly Rewritten[]): RewrittenSite[] {
+  const subjects = sites.map(({ subject }) => subject);
+  const verdicts = stabilityOf(analysis, subjects, (module) => !isStore(analysis, module));
+  return sites.map(({ report, node, subject }) => {
+    const { faults, partners, deployment } = verdicts.get(keyOfSubject(subject)) ?? NOT_DEPLOYED;
+    if (faults.length === 0) {
+      const note = `It is stable if each item is removed together with its partner in ${listed(partners, 6)}.`;
+      return { ...report, stable: true, notes: partners.length > 0 ? [...report.notes, note] : report.notes };
+    }
+    const where = deployment === undefined || deployment === './' ? '' : ` in ${deployment}`;
+    const warning = gateOf(node.module).redact(`It is not stable: removing an item${where} ${listed(faults)}.`);
+    return { ...report, stable: false, warnings: [...report.warnings, warning] };
+  });
+}

@@ -1,0 +1,87 @@
+import { cached } from '../../model/groups.js';
+import type { GraphNode } from '../graph.js';
+import type { Instance } from '../instances.js';
+import { type List, LONG, type Removal } from './lists.js';
+import { type Partner, partnersOf, removalOf } from './partners.js';
+import type { World } from './scenario.js';
+import { describeFailure, type Touched, touchedBy } from './touched.js';
+
+/** The work that the removals of one deployment may take: some for any, and a multiple of what its evaluation took. */
+const BUDGET = { fixed: 2_000_000, factor: 40 };
+
+/** What removing the items of one list does. */
+export interface Outcome {
+  readonly partners: readonly Partner[];
+  /** For each removal, the instances that it destroys. */
+  readonly removals: readonly { readonly destroyed: ReadonlySet<Instance>; readonly isOneItem: boolean }[];
+  /** What some removal does beyond that, by the block that it does it to. */
+  readonly faults: ReadonlyMap<GraphNode, readonly string[]>;
+}
+
+/** Rehearses the removal of the items of each list once, however many blocks it feeds. */
+export class Removals {
+  readonly #outcomes = new Map<List, Outcome | undefined>();
+  #work = 0;
+
+  constructor(readonly world: World) {}
+
+  /** Undefined if that would take too long. */
+  of(list: List): Outcome | undefined {
+    return cached(this.#outcomes, list, () => this.#rehearseAll(list));
+  }
+
+  #rehearseAll(list: List): Outcome | undefined {
+    const { partners, touched: first } = partnersOf(list, this.world, (removal) => this.#rehearse(removal));
+    const removals: Outcome['removals'][number][] = [];
+    const faults = new Map<GraphNode, readonly string[]>();
+    const owned = new Set<Instance>();
+    for (const positions of positionsToRemove(list)) {
+      const isOneItem = positions.length === 1;
+      const touched = isOneItem && positions[0] === 0 ? first : this.#rehearse(removalOf(list, partners, positions));
+      if (!touched) return undefined;
+      const { destroyed, failures, sideEffects } = touched;
+      removals.push({ destroyed, isOneItem });
+      // Code may need one item at least. Its only item then cannot go, and has no neighbour to harm.
+      if (failures.size > 0 && list.size === 1) continue;
+      for (const failure of failures.values()) cached(faults, failure.node, () => [describeFailure(failure)]);
+      for (const [node, effects] of failures.size > 0 ? [] : sideEffects) cached(faults, node, () => effects);
+      for (const instance of isOneItem && failures.size === 0 ? destroyed : []) {
+        const { node } = instance;
+        if (owned.has(instance) && node.isManaged)
+          cached(faults, node, () => [`would destroy an instance of ${node.id} that is not that item's own`]);
+        owned.add(instance);
+      }
+    }
+    return { partners, removals, faults };
+  }
+
+  #rehearse(removal: Removal): Touched | undefined {
+    if (this.#work > BUDGET.fixed + BUDGET.factor * this.world.deployed.work) return undefined;
+    const touched = touchedBy(this.world, removal);
+    this.#work += touched.scenario.work;
+    return touched;
+  }
+}
+
+/**
+ * Each item of a short list goes by itself. Of a long one the first does, which moves every other item, and the last.
+ * Then halves go, which are so chosen that each item goes in one in which any given other item stays.
+ */
+function positionsToRemove({ size = 0, firsts, lasts }: List): number[][] {
+  const all = Array.from({ length: size }, (_, position) => position);
+  if (size <= LONG) return all.map((position) => [position]);
+  const ends = firsts.size > 1 ? [[...firsts], [...lasts]] : [];
+  // No code holds another, since all have as many bits set.
+  let codes: number[] = [];
+  let bits = 0;
+  while (codes.length < size) {
+    bits++;
+    codes = Array.from({ length: 2 ** bits }, (_, code) => code).filter((code) => bitsSetIn(code) === bits >> 1);
+  }
+  const halves = Array.from({ length: bits }, (_, bit) => all.filter((each) => ((codes[each] as number) >> bit) & 1));
+  return [[0], [size - 1], ...ends, ...halves.filter(({ length }) => length > 0)];
+}
+
+function bitsSetIn(code: number): number {
+  return code.toString(2).replaceAll('0', '').length;
+}

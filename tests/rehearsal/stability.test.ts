@@ -1,0 +1,167 @@
+// Whether removing any one item of a rewritten site touches that item's objects alone.
+import { openWorkspace } from 'tf-codemod';
+import { countToForEach } from 'tf-codemod/transforms';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+
+const resource = (name, count, ...lines) =>
+  `resource "terraform_data" "${name}" {\n${[count && `count = ${count}`, ...lines].filter(Boolean).join('\n')}\n}\n`;
+const variable = (name, value) => `variable "${name}" {\n  default = ${JSON.stringify(value)}\n}\n`;
+const over = (list, ...lines) => resource('a', `length(${list})`, `triggers_replace = ${list}[count.index]`, ...lines);
+const BACKEND = 'terraform {\n backend "local" {}\n}\n';
+const NAMES = variable('names', ['x', 'z', 'y']);
+const many = (length, prefix) => Array.from({ length }, (_, i) => `${prefix}${i}`);
+
+async function siteOf(files) {
+  const options = { allCallersHere: true, trustDefaults: true };
+  const workspace = await openWorkspace(typeof files === 'string' ? { 'main.tf': BACKEND + files } : files, options);
+  const { sites } = await workspace.migrate([countToForEach({ pin: false })]);
+  const site = sites.find(({ address }) => address === 'terraform_data.a');
+  assert.is(site.status, 'rewritten', site.reason);
+  return site;
+}
+
+/** Each is tried as it is, and with an argument that the position decides. */
+const ORIGINS = {
+  'a variable': (line) => NAMES + over('var.names', line),
+  'a local': (line) => `locals {\n names = ["x", "z", "y"]\n}\n${over('local.names', line)}`,
+  'a literal': (line) => over('["x", "z", "y"]', line),
+  'an attribute': (line) => variable('all', { on: true, names: ['x', 'y'] }) + over('var.all.names', line),
+  'the keys of a map': (line) => variable('map', { x: 1, y: 2, z: 3 }) + over('keys(var.map)', line),
+  'a text': (line) => variable('text', 'x,z,y') + over('split(",", var.text)', line),
+  'a concat()': (line) => NAMES + over('concat(["w"], var.names)', line),
+  'a product': (line) => NAMES + over('setproduct(var.names, ["p", "q"])', line),
+  'a flatten()': (line) => variable('teams', { a: ['x', 'y'], b: ['z'] }) + over('flatten(values(var.teams))', line),
+  'a long list': (line) => variable('names', many(40, 'n')) + over('var.names', line),
+  'many short lists': (line) =>
+    variable(
+      'teams',
+      many(20, 't').map((team) => many(3, `${team}-`)),
+    ) + over('flatten(var.teams)', line),
+  "a caller's argument": (line) => ({
+    'main.tf': 'module "m" {\n source = "./m"\n names = ["x", "y"]\n}\n',
+    'm/main.tf': `variable "names" {}\n${over('var.names', line)}`,
+  }),
+  'state alone': (line) => ({
+    'main.tf': `variable "names" {\n type = list(string)\n}\n${over('var.names', line)}`,
+    'terraform.tfstate': JSON.stringify({
+      version: 4,
+      resources: [
+        {
+          mode: 'managed',
+          type: 'terraform_data',
+          name: 'a',
+          instances: ['x', 'y'].map((value, index_key) => ({
+            index_key,
+            attributes: { id: value, triggers_replace: { value, type: 'string' } },
+          })),
+        },
+      ],
+    }),
+  }),
+};
+
+for (const [origin, code] of Object.entries(ORIGINS)) {
+  test(`items from ${origin} are stable unless the position decides an argument`, async () => {
+    const plain = await siteOf(code(''));
+    assert.is(plain.stable, true, plain.warnings.join());
+    const shifting = await siteOf(code('input = count.index'));
+    assert.is(shifting.stable, false);
+    assert.match(shifting.warnings.join(), 'would change input of');
+  });
+}
+
+const CIDRS = variable('cidrs', ['1', '2', '3']);
+const PARALLEL = {
+  'a subscript': NAMES + CIDRS + over('var.names', 'input = var.cidrs[count.index]'),
+  'a longer list':
+    NAMES + variable('cidrs', many(5, 'c')) + over('var.names', 'input = element(var.cidrs, count.index)'),
+  'long lists':
+    variable('names', many(40, 'n')) +
+    variable('cidrs', many(40, 'c')) +
+    over('var.names', 'input = var.cidrs[count.index]'),
+  'a list that is not known': `${NAMES}variable "cidrs" {\n type = list(string)\n}\n${over('var.names', 'input = var.cidrs[count.index]')}`,
+  "a sibling's list":
+    NAMES +
+    CIDRS +
+    over('var.names') +
+    resource('b', 'length(var.cidrs)', 'input = [var.cidrs[count.index], terraform_data.a[count.index].id]'),
+  'a number': NAMES + variable('cidrs', 3) + resource('a', 'var.cidrs', 'input = var.names[count.index]'),
+};
+
+for (const [partner, code] of Object.entries(PARALLEL)) {
+  test(`an item goes together with its partner in ${partner}`, async () => {
+    const site = await siteOf(code);
+    assert.is(site.stable, true, site.warnings.join());
+    assert.match(site.notes.join(), 'its partner in var.cidrs.');
+  });
+}
+
+const PLAIN = NAMES + over('var.names');
+const UNSTABLE = {
+  'element() goes round a list': [
+    NAMES + variable('zones', ['p', 'q']) + over('var.names', 'input = element(var.zones, count.index)'),
+    'would change input of terraform_data.a',
+  ],
+  'an argument writes its own list out': [
+    NAMES + over('var.names', 'input = ["p", "q", "r"][count.index]'),
+    'would change input of terraform_data.a',
+  ],
+  'an argument holds the length': [NAMES + over('var.names', 'input = length(var.names)'), 'would change input'],
+  'another block reads the second instance': [
+    PLAIN + resource('b', '', 'input = terraform_data.a[1].id'),
+    'would change input of terraform_data.b',
+  ],
+  'an output reads the last position': [
+    `${PLAIN}output "o" {\n value = terraform_data.a[2].id\n}\n`,
+    'would make output.o fail',
+  ],
+  'a sibling keeps its count': [
+    `${PLAIN}# tf-codemod-ignore: count-to-for-each\n${resource('b', 'length(var.names)')}`,
+    "an instance of terraform_data.b that is not that item's own",
+  ],
+  'one item in the middle of a long list is read by name': [
+    variable('names', many(40, 'n')) +
+      over('var.names', 'input = count.index == 99 || var.names[count.index] != "n7" || contains(var.names, "n23")'),
+    'would change input of terraform_data.a',
+  ],
+  'one instance serves all the items': [
+    NAMES +
+      variable('single', true) +
+      resource('a', 'var.single ? 1 : length(var.names)', 'input = var.names[count.index]'),
+    'belongs to no item',
+  ],
+  'a data source waits for the block': [
+    `${PLAIN}data "x_y" "d" {\n depends_on = [terraform_data.a]\n}\n${resource('b', '', 'input = data.x_y.d.id')}`,
+    'would put off the read of data.x_y.d',
+  ],
+  'a data source looks the position up': [
+    `${NAMES}data "x_y" "d" {\n count = length(var.names)\n n = count.index\n}\n${over('var.names', 'input = data.x_y.d[count.index].id')}`,
+    'change input of terraform_data.a',
+  ],
+};
+
+for (const [cause, [code, warning]] of Object.entries(UNSTABLE)) {
+  test(`a site is not stable if ${cause}`, async () => {
+    const site = await siteOf(code);
+    assert.is(site.stable, false);
+    assert.match(site.warnings.join(), warning);
+  });
+}
+
+test('an argument whose changes are ignored may shift', async () => {
+  const code = NAMES + over('var.names', 'input = count.index', 'lifecycle {\n ignore_changes = [input]\n}');
+  assert.is((await siteOf(code)).stable, true);
+});
+
+test('one deployment that shifts is enough, and is named', async () => {
+  const root = (numbered) => `${BACKEND}module "m" {\n source = "../m"\n numbered = ${numbered}\n}\n`;
+  const site = await siteOf({
+    'dev/main.tf': root(false),
+    'prod/main.tf': root(true),
+    'm/main.tf': `variable "numbered" {}\n${NAMES}${over('var.names', 'input = var.numbered ? count.index : 0')}`,
+  });
+  assert.match(site.warnings.join(), 'removing an item in prod would change input of module.m.terraform_data.a');
+});
+
+test.run();

@@ -150,6 +150,9 @@ export {
   pinRefusal,
   planPins,
 } from './refactor/pin-order/pin-order.js';
+export { holdsCollection } from './refactor/pin-positions/origin.js';
+export type { Pins } from './refactor/pin-positions/pins.js';
+export { PinSupply } from './refactor/pin-positions/supply.js';
 export { type PassedProvider, passProviders, replaceAliases } from './refactor/providers.js';
 export { servesImports } from './refactor/rekey/addresses.js';
 export { type KeyLocation, keyLocationsOf, storedKeyAt } from './refactor/rekey/key-in-state.js';

@@ -58,7 +58,7 @@ function inputsIn(value: Expression, name: string, seen: Set<Expression> = new S
 }
 
 /** The modules whose roots read a variable file or a Terragrunt file. */
-function modulesGiven({ module: { analysis, session }, model }: File): Module[] {
+export function modulesGiven({ module: { analysis, session }, model }: File): Module[] {
   const { project, roots } = analysis;
   const dirs = [...project.inside.modules, ...project.surroundings.modules];
   const deployed = dirs

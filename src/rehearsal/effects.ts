@@ -47,6 +47,8 @@ export interface EffectDetails {
   extracts: Extraction;
   /** A key that is added later goes to the end of its lists, not to its sorted place. */
   reorders: undefined;
+  /** Its items keep the positions that this variable or local value holds. With no pins there, nothing differs. */
+  'pins-positions': { readonly pins: string };
   /** The user chose its keys, so two items that agree on them are the user's mistake. */
   'has-chosen-keys': undefined;
   /** This variable no longer decides what it did, so other values of it are not tried. */

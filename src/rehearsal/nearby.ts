@@ -1,4 +1,5 @@
 import { objectValue } from '../values/construct.js';
+import type { Value } from '../values/value.js';
 import { differencesBetween } from './differences.js';
 import { keyOfSubject } from './effects.js';
 import { failureFindings } from './failures.js';
@@ -68,7 +69,7 @@ export class NearbyTrials {
 
   #trialOf(nearby: NearbyInput, form: 'apply' | 'applyLast'): Trial {
     const variations = Array.from(nearby, ([{ node }, each]) => [node.id, each[form] ?? each.apply] as const);
-    return new Trial(this.#stage, this.inputs, undefined, new Map(variations));
+    return new Trial(this.#stage, this.inputs, undefined, new Map([...variations, ...withoutPins(this.#stage)]));
   }
 
   #try(nearby: NearbyInput): void {
@@ -169,6 +170,17 @@ export class NearbyTrials {
       if (pair.isEdited && this.#lacksInstances(pair) && hasInstance(pair))
         this.memory.withInstances.add(keyOfSubject(pair.node));
   }
+}
+
+/** Pinned positions are meant to differ once a list changes. All else in the new code must agree, so the pins are emptied. */
+function withoutPins({ impact }: Stage): [string, () => Value][] {
+  if (!impact.effects.hasAny('pins-positions')) return [];
+  const holders = impact.edited.flatMap(({ new: node }) =>
+    (node ? impact.effects.of(node) : []).flatMap((effect) =>
+      effect.kind === 'pins-positions' ? (node?.path.node(effect.details.pins) ?? []) : [],
+    ),
+  );
+  return holders.map(({ id }) => [id, () => objectValue([])]);
 }
 
 /** Of blocks that are merged into one, all but one are switched off, so any of their unit will do. */

@@ -1,4 +1,4 @@
-import type { Fragment, Node, Refusal } from 'tf-codemod';
+import type { Block, Fragment, Node, Refusal } from 'tf-codemod';
 import type { ModuleInstance, MovePlan, ReaderEdit } from '#analysis';
 import type { KeyList } from './key-lists.js';
 import type { Pair } from './keys.js';
@@ -22,6 +22,8 @@ export interface Conversion {
 export interface Writer {
   /** The site's list, for use at a place: its code, or the local value that names it. */
   list(conversion: Conversion, at?: Node): Fragment;
+  /** Adds a line to the `locals` block that goes before a block. */
+  addLocal(before: Block, line: Fragment): void;
   /** Says that existing code is written again elsewhere, so that the references in it are still edited. */
   carry<Carried extends Node>(node: Carried): Carried;
   /** Says that existing code goes, so that the references in it are not edited unless it is carried. */

@@ -11,25 +11,27 @@ import { getsNewForEach } from './sites.js';
 export interface Replacements {
   readonly item: readonly IndexUse[];
   readonly key: readonly IndexUse[];
+  /** Those that read the item's place in the list, and those that read its pin. */
   readonly position: readonly IndexUse[];
+  readonly pinned: readonly IndexUse[];
   /** The converted block whose instances this one counts, if `for_each` can simply name it. */
   readonly follows: Block | undefined;
 }
 
-export function replacementsOf(own: Conversion, converted: ReadonlyMap<Block, Conversion>): Replacements {
+export function replacementsOf(own: Conversion, converted: ReadonlyMap<Block, Conversion>, pinned: readonly IndexUse[] = []): Replacements {
   const { site, list } = own;
   const key = site.uses.filter((use) => use.kind === 'sibling' && sharesKey(use, own, converted.get(use.sibling)));
   const items = site.uses.filter((use) => readsOwnItem(use, list));
-  const needsPosition = site.uses.length > key.length + items.length;
+  const needsPosition = site.uses.length > key.length + items.length + pinned.length;
   // If `each.value` must hold the position, the item is at hand only where it is a string, and so is `each.key`.
   const isOwnKey = list.itemRule.kind === 'string';
   const holdsItem = isOwnKey || (list.holdsItems && !needsPosition && getsNewForEach(site));
   const item = holdsItem ? items : [];
-  const position = site.uses.filter((use) => !key.includes(use) && !item.includes(use));
+  const position = site.uses.filter((use) => !key.includes(use) && !item.includes(use) && !pinned.includes(use));
   const sibling = site.positional ? undefined : countedBlock(site.repeat.value.unwrapped);
   const needsOnlyKey = position.length === 0 && (isOwnKey || item.length === 0);
   const canFollow = sibling && converted.get(sibling)?.list.id === list.id && needsOnlyKey;
-  return { item, key, position, follows: canFollow ? sibling : undefined };
+  return { item, key, position, pinned, follows: canFollow ? sibling : undefined };
 }
 
 /** The block whose instances `length(R)` or `length(R[*].id)` counts. */

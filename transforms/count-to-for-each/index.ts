@@ -13,6 +13,7 @@ export const countToForEach = defineTransform<Block, Options>({
   keepsToVersions: { always: { name: 'for_each', since: '0.12.6' } },
   options: {
     key: { type: 'array', description: '[DIR:]ADDR=ATTR: the attribute that keys a list of objects' },
+    pin: { type: 'boolean', default: true, description: 'Keep each deployed item at its position; --no-pin lets positions shift' },
   },
 
   curesAll: true,
@@ -40,6 +41,6 @@ export const countToForEach = defineTransform<Block, Options>({
       context.options,
     );
     for (const [site, attributes] of chosen) if (attributes) change.expect('has-chosen-keys', site.block);
-    rewriteGroup(group, change);
+    rewriteGroup(group, change, context.options.pin !== false);
   },
 });

@@ -6,6 +6,8 @@ import type { Site } from './sites.js';
 export interface Options {
   /** `[DIR:]ADDRESS=ATTRIBUTE[,ATTRIBUTE]`: what keys a block's list of objects. */
   readonly key?: string | readonly string[];
+  /** Whether each deployed item keeps its position where an argument is computed from that. True by default. */
+  readonly pin?: boolean;
 }
 
 const parsed = new WeakMap<Options, { pattern: AddressPattern; attributes: string[] }[]>();

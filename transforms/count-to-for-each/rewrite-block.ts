@@ -5,6 +5,7 @@ import { asNumber, type IndexUse, repetitionReferences } from './count-index-use
 import { lostDependencies, suitDependsOn } from './dependencies.js';
 import type { Replacements } from './index-replacements.js';
 import { loopsOverItems, positionOfKey } from './old-key-lookup.js';
+import { pinnedAt, wrapSubscripts } from './pinned-uses.js';
 import { positionName, positionUses } from './positional.js';
 import { valueId } from './shape.js';
 import { blocksWithSameLoop, getsNewForEach } from './sites.js';
@@ -15,6 +16,7 @@ export function rewriteBlock(
   replacements: Replacements,
   isCountCarried: boolean,
   writer: Writer,
+  pinnedPosition: Fragment | undefined,
 ): void {
   const { site, list } = own;
   const isString = list.itemRule.kind === 'string';
@@ -27,11 +29,13 @@ export function rewriteBlock(
   else if (blocksWithSameLoop(site)[0] === site.block) replaceKey(own, writer);
   for (const { index } of replacements.key) asNumber(index).replaceWith('each.key');
   replaceItems(own, replacements.item, isString ? 'each.key' : 'each.value', writer);
-  for (const use of replacements.position) {
-    const isText =
-      site.positional && use.kind === 'position' && asNumber(use.index) === use.index && !isInText(use.index);
-    asNumber(use.index).replaceWith(isText ? hcl`tostring(${position()})` : position());
-  }
+  const replacePosition = ({ kind, index }: IndexUse, code: Fragment): void => {
+    const isText = site.positional && kind === 'position' && asNumber(index) === index && !isInText(index);
+    asNumber(index).replaceWith(isText ? hcl`tostring(${code})` : code);
+  };
+  for (const use of replacements.position) replacePosition(use, position());
+  for (const use of replacements.pinned) replacePosition(use, pinnedAt(use, pinnedPosition as Fragment));
+  wrapSubscripts(replacements.pinned);
   for (const value of holdsPosition ? values : [])
     value.retarget(isString ? 'each.key' : hcl`${writer.list(own, value)}[each.value]`);
   unshadow(

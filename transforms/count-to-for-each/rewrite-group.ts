@@ -11,10 +11,15 @@ import {
 import type { Conversion, Verdict, Writer } from './conversion.js';
 import { asNumber } from './count-index-uses.js';
 import { notesOf, type Replacements, replacementsOf } from './index-replacements.js';
+import type { KeyList } from './key-lists.js';
 import { leavesOf } from './layout.js';
+import { offsetsIn, sizesOf } from './offsets.js';
 import { lookupOf } from './old-key-lookup.js';
+import { type Pinning, pinningsOf } from './pinning.js';
 import { rewriteBlock } from './rewrite-block.js';
-import { getsNewForEach } from './sites.js';
+import { readsOwnItem } from './same-keys.js';
+import { getsNewForEach, type Site } from './sites.js';
+import { writePins } from './write-pins.js';
 
 const groupings = new WeakMap<ReadonlyMap<Block, Verdict>, Map<Block, Conversion[]>>();
 
@@ -27,7 +32,7 @@ export function groupOf(block: Block, plan: ReadonlyMap<Block, Verdict>): readon
     for (const { site, list } of all) {
       const readers = Array.from(site.block.references(), ({ top }) => top as Block).filter(converts);
       const siblings = site.uses.flatMap((use) => (use.kind === 'sibling' && converts(use.sibling) ? use.sibling : []));
-      for (const other of [list.id, ...readers, ...siblings]) {
+      for (const other of [list.id, ...readers, ...siblings, ...sizesSharedBy(site, list)]) {
         addTo(links, site.block, other);
         addTo(links, other, site.block);
       }
@@ -47,9 +52,18 @@ export function groupOf(block: Block, plan: ReadonlyMap<Block, Verdict>): readon
   return groups.get(block) ?? [];
 }
 
-export function rewriteGroup(group: readonly Conversion[], change: Change): void {
+/** Blocks that compute something from a position share pins with the others over that list, and with those that count it. */
+function sizesSharedBy({ block, uses }: Site, list: KeyList): string[] {
+  if (uses.every((use) => use.kind === 'sibling' || readsOwnItem(use, list))) return [];
+  return [...sizesOf(list), ...offsetsIn(block).flatMap(({ sizes }) => sizes)];
+}
+
+export function rewriteGroup(group: readonly Conversion[], change: Change, mayPin: boolean): void {
   const converted = new Map(group.map((conversion) => [conversion.site.block, conversion]));
-  const replacements = new Map(group.map((conversion) => [conversion, replacementsOf(conversion, converted)]));
+  const { pinnings, unpinned } = pinningsOf(mayPin ? group : []);
+  const pinned = new Map(pinnings.flatMap(({ uses }) => [...uses]));
+  const replacements = new Map(group.map((each) => [each, replacementsOf(each, converted, pinned.get(each))]));
+  for (const [block, why] of unpinned) change.warn(`Positions are not pinned: ${why}.`, block);
   for (const conversion of group) {
     const { site, moves, notes, warnings } = conversion;
     change.cover(site.block);
@@ -57,19 +71,21 @@ export function rewriteGroup(group: readonly Conversion[], change: Change): void
     for (const note of [...notes, ...notesOf(conversion)]) change.note(note, site.block);
     for (const warning of warnings) change.warn(warning, site.block);
   }
-  editGroup(replacements, change);
+  editGroup(replacements, pinnings, change);
 }
 
-function editGroup(replacements: ReadonlyMap<Conversion, Replacements>, change: Change): void {
+function editGroup(replacements: ReadonlyMap<Conversion, Replacements>, pinnings: readonly Pinning[], change: Change): void {
   const group = [...replacements.keys()];
   const byList = new Map<string, Conversion[]>();
   for (const conversion of group) addTo(byList, conversion.list.id, conversion);
   const namedLists = new Map<Conversion, Fragment>();
+  const locals = new Map<Block, Fragment[]>();
   const carried = new Set<Node>();
   const dropped = new Set<Node>();
   const droppedReferences = new Set<Node>();
 
   const writer: Writer = {
+    addLocal: (block, line) => addTo(locals, block, line),
     carry: (node) => {
       carried.add(node);
       return node;
@@ -84,18 +100,20 @@ function editGroup(replacements: ReadonlyMap<Conversion, Replacements>, change: 
       const users = byList.get(id) as [Conversion, ...Conversion[]];
       const [first] = users;
       for (const node of first.list.carried) carried.add(node);
-      const isUsedOnce = users.length === 1 && !first.readers.some(({ needsLookup }) => needsLookup);
+      const isPinned = replacements.get(first)?.pinned.length !== 0;
+      const isUsedOnce = users.length === 1 && !isPinned && !first.readers.some(({ needsLookup }) => needsLookup);
       const isSet = first.list.rule.kind === 'string' && replacements.get(first)?.position.length === 0;
       const isInline =
         (isShort(first.list.expression) && meansTheSameAt(first.list.expression, at)) ||
         (isUsedOnce && isSet && getsNewForEach(first.site));
-      return isInline ? first.list.code : cached(namedLists, first, () => nameList(first, change));
+      return isInline ? first.list.code : cached(namedLists, first, () => nameList(first, writer, change));
     },
   };
 
+  const positions = writePins(pinnings, writer, change);
   const inLists = new Set(group.flatMap(({ list }) => list.carried.map(({ unwrapped }) => unwrapped)));
   for (const [conversion, replaced] of replacements)
-    rewriteBlock(conversion, replaced, inLists.has(conversion.site.repeat.value.unwrapped), writer);
+    rewriteBlock(conversion, replaced, inLists.has(conversion.site.repeat.value.unwrapped), writer, positions.get(conversion));
 
   // A reference in code that goes is edited only if that code is carried, and an edit may carry more.
   const isWithin = (nodes: ReadonlySet<Node>, node: Node | undefined): boolean =>
@@ -119,6 +137,10 @@ function editGroup(replacements: ReadonlyMap<Conversion, Replacements>, change: 
       edit.apply(lookup);
     }
   }
+  for (const [block, lines] of locals)
+    block.insertBefore(hcl.body`locals {
+      ${hcl.join(lines, '\n\n')}
+    }`);
 }
 
 /** A name, or one function of a name, reads as well as a local value would. */
@@ -131,7 +153,7 @@ function meansTheSameAt(list: Expression, at: Node | undefined): boolean {
   return !at || (meansTheSameAnywhere(list, at) && !(isInDataSource(at) && resourcesNamedIn(list).length > 0));
 }
 
-function nameList({ site: { block }, list }: Conversion, change: Change): Fragment {
+function nameList({ site: { block }, list }: Conversion, writer: Writer, change: Change): Fragment {
   const noun =
     block.keyword === 'module' || block.type === 'terraform_data' ? undefined : block.type.replace(/^[^_]*_/, '');
   const stem = [/^(this|main|default)$/.test(block.name) && noun ? undefined : block.name, noun]
@@ -144,8 +166,6 @@ function nameList({ site: { block }, list }: Conversion, change: Change): Fragme
     `${stem}_${isSource && !list.name.includes(block.name) ? list.name : 'keys'}`,
   ];
   const local = change.declare('local', names.find((name) => change.isFree('local', name)) ?? (names.at(-1) as string));
-  block.insertBefore(hcl`locals {
-    ${hcl.raw(local.name)} = ${list.code}
-  }`);
+  writer.addLocal(block, hcl`${hcl.raw(local.name)} = ${list.code}`);
   return local.ref();
 }

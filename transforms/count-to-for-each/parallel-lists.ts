@@ -6,6 +6,7 @@ import {
   dependenciesOf,
   evaluateIn,
   holdsCollection,
+  isZeroOrOne,
   type ModuleInstance,
   repetitionOf,
 } from '#analysis';
@@ -98,6 +99,9 @@ function isWrittenAlongside(site: Site, list: Expression): boolean {
 /** Whether a sibling loses an instance along with the site: its list is the same or a parallel one, or pairs up with it. */
 function keepsStep(site: Site, sibling: Block, wraps: boolean): boolean {
   const { block } = site;
+  const count = sibling.attribute('count');
+  // A block that is only switched on and off leaves nothing to choose, and so nothing to pin.
+  if (count && isZeroOrOne(count.value)) return true;
   const counted = countOf(sibling);
   if (counted.some((each) => readsOwnList(site, each))) return true;
   const inputs = counted.flatMap(inputsOf);
@@ -108,8 +112,8 @@ function keepsStep(site: Site, sibling: Block, wraps: boolean): boolean {
   const pairsUp = (instance: ModuleInstance): boolean => {
     const [mine, theirs] = [instance.expand(block.address), instance.expand(sibling.address)];
     const areKnown = mine.timing === undefined && theirs.timing === undefined;
-    const [count, other] = [mine.instances.length, theirs.instances.length];
-    return !areKnown || count === 0 || other === 0 || count === other;
+    const sizes = [mine.instances.length, theirs.instances.length];
+    return !areKnown || sizes.includes(0) || sizes[0] === sizes[1];
   };
   return !wraps || block.module.instances.every(pairsUp);
 }

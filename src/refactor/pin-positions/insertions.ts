@@ -1,3 +1,4 @@
+import { append } from '../../edit/edits.js';
 import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
 import { render } from '../../edit/resolve.js';
@@ -41,7 +42,7 @@ export class Insertions {
       if (!inputs) {
         const last = file.children.at(-1);
         if (last) overlapAt(last);
-        return file.append(hcl`inputs = ${object}`);
+        return file.record(append(file.model.source, file.syntaxPath, hcl`inputs = ${object}`, { apart: true }));
       }
       const { value } = inputs;
       const merged = value.kind === 'call' && value.name === 'merge' && !value.expands ? value.args : [];

@@ -18,7 +18,11 @@ export interface Replacements {
   readonly follows: Block | undefined;
 }
 
-export function replacementsOf(own: Conversion, converted: ReadonlyMap<Block, Conversion>, pinned: readonly IndexUse[] = []): Replacements {
+export function replacementsOf(
+  own: Conversion,
+  converted: ReadonlyMap<Block, Conversion>,
+  pinned: readonly IndexUse[] = [],
+): Replacements {
   const { site, list } = own;
   const key = site.uses.filter((use) => use.kind === 'sibling' && sharesKey(use, own, converted.get(use.sibling)));
   const items = site.uses.filter((use) => readsOwnItem(use, list));

@@ -13,7 +13,11 @@ export const countToForEach = defineTransform<Block, Options>({
   keepsToVersions: { always: { name: 'for_each', since: '0.12.6' } },
   options: {
     key: { type: 'array', description: '[DIR:]ADDR=ATTR: the attribute that keys a list of objects' },
-    pin: { type: 'boolean', default: true, description: 'Keep each deployed item at its position; --no-pin lets positions shift' },
+    pin: {
+      type: 'boolean',
+      default: true,
+      description: 'Keep each deployed item at its position; --no-pin lets positions shift',
+    },
   },
 
   curesAll: true,

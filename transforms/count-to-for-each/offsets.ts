@@ -60,7 +60,9 @@ export function offsetsIn(block: Block): readonly Offset[] {
       ({ kind, index }) => kind === 'position' && !subscriptAround(index) && !isComparedWithLength(index),
     );
     const operands = new Set(computed.flatMap(({ index }) => operandsOf(arithmeticAround(index))));
-    return Array.from(operands, (operand) => ({ operand, sizes: sizesIn(operand) })).filter(({ sizes }) => sizes.length > 0);
+    return Array.from(operands, (operand) => ({ operand, sizes: sizesIn(operand) })).filter(
+      ({ sizes }) => sizes.length > 0,
+    );
   });
 }
 

@@ -44,7 +44,9 @@ export function pinningsOf(group: readonly Conversion[]): { pinnings: Pinning[];
     const uses = new Map<Conversion, IndexUse[]>();
     for (const own of siblings) {
       const { block, positional } = own.site;
-      const suited = replacementsOf(own, converted).position.filter((use) => !readsOwnItem(use, own.list) && suitsPin(own.site, use));
+      const suited = replacementsOf(own, converted).position.filter(
+        (use) => !readsOwnItem(use, own.list) && suitsPin(own.site, use),
+      );
       if (suited.length === 0) continue;
       if (positional?.isFiltered) unpinned.set(block, 'its positions count the items that a filter drops');
       else uses.set(own, suited);

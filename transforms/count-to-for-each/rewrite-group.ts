@@ -74,7 +74,11 @@ export function rewriteGroup(group: readonly Conversion[], change: Change, mayPi
   editGroup(replacements, pinnings, change);
 }
 
-function editGroup(replacements: ReadonlyMap<Conversion, Replacements>, pinnings: readonly Pinning[], change: Change): void {
+function editGroup(
+  replacements: ReadonlyMap<Conversion, Replacements>,
+  pinnings: readonly Pinning[],
+  change: Change,
+): void {
   const group = [...replacements.keys()];
   const byList = new Map<string, Conversion[]>();
   for (const conversion of group) addTo(byList, conversion.list.id, conversion);
@@ -113,7 +117,13 @@ function editGroup(replacements: ReadonlyMap<Conversion, Replacements>, pinnings
   const positions = writePins(pinnings, writer, change);
   const inLists = new Set(group.flatMap(({ list }) => list.carried.map(({ unwrapped }) => unwrapped)));
   for (const [conversion, replaced] of replacements)
-    rewriteBlock(conversion, replaced, inLists.has(conversion.site.repeat.value.unwrapped), writer, positions.get(conversion));
+    rewriteBlock(
+      conversion,
+      replaced,
+      inLists.has(conversion.site.repeat.value.unwrapped),
+      writer,
+      positions.get(conversion),
+    );
 
   // A reference in code that goes is edited only if that code is carried, and an edit may carry more.
   const isWithin = (nodes: ReadonlySet<Node>, node: Node | undefined): boolean =>

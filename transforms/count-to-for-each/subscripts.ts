@@ -22,7 +22,11 @@ const PICKS = /^(element|lookup|slice)$/;
 
 /** The innermost subscript whose index holds a position. */
 export function subscriptAround(position: Expression): Subscript | undefined {
-  for (let key = position; key.parent && !/^(attribute|property)$/.test(key.parent.kind); key = key.parent as Expression) {
+  for (
+    let key = position;
+    key.parent && !/^(attribute|property)$/.test(key.parent.kind);
+    key = key.parent as Expression
+  ) {
     const node = key.parent as Expression;
     const { unwrapped } = key;
     const isRemainder = unwrapped.kind === 'binary' && unwrapped.operator === '%';

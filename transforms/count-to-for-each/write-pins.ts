@@ -53,7 +53,9 @@ function declarePositions(own: Conversion, pins: Fragment, before: Block, writer
   const item = hcl.raw(loopName(itemName, own.site.repeat));
   const isText = rule.kind !== 'primitive' && (rule.kind !== 'object' || rule.attributes.length > 1);
   const key = isText ? keyOf(rule, item) : hcl`tostring(${keyOf(rule, item)})`;
-  const shared = leavesOf(layout).some(({ kind }) => kind === 'shared') ? hcl`, { ${hcl.raw(SHARED_KEY)} = 0 }` : undefined;
+  const shared = leavesOf(layout).some(({ kind }) => kind === 'shared')
+    ? hcl`, { ${hcl.raw(SHARED_KEY)} = 0 }`
+    : undefined;
   writer.addLocal(
     before,
     hcl.body`# An item keeps its pinned position. Those without a pin follow the highest one.
@@ -66,7 +68,12 @@ function declarePositions(own: Conversion, pins: Fragment, before: Block, writer
 }
 
 /** Positions that start after those of a list must start after its highest pin, and stay there when an item goes. */
-function widenOffsets({ uses, offsets }: Pinning, positions: readonly Fragment[], writer: Writer, change: Change): void {
+function widenOffsets(
+  { uses, offsets }: Pinning,
+  positions: readonly Fragment[],
+  writer: Writer,
+  change: Change,
+): void {
   const [first] = uses.keys();
   if (!first || offsets.length === 0) return;
   const { name } = first.list;

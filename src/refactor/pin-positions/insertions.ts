@@ -33,7 +33,9 @@ export class Insertions {
   /** Sets a variable in a variable file, or in the `inputs` of a Terragrunt file. */
   setIn(file: File, line: Fragment): void {
     this.#add(file, line, (lines) => {
-      const inputs = file.children.find((item): item is Attribute => item.kind === 'attribute' && item.name === 'inputs');
+      const inputs = file.children.find(
+        (item): item is Attribute => item.kind === 'attribute' && item.name === 'inputs',
+      );
       const body = hcl.join(lines, '\n');
       const object = hcl.body`{
           ${body}

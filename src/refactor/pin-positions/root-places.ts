@@ -53,7 +53,8 @@ export function placeInRoot(input: NewInput, wanted: ReadonlyMap<Deployment, Pin
   };
   const choose = (deployment: Deployment, pins: Pins): void => {
     const places = placesOf.get(deployment) ?? [];
-    const written = places.findLast(({ beside }) => beside) ?? (deployment.sets(input.beside?.address ?? '') ? [] : DEFAULT);
+    const written =
+      places.findLast(({ beside }) => beside) ?? (deployment.sets(input.beside?.address ?? '') ? [] : DEFAULT);
     const nearestFirst = [written, places.toReversed()].flat().filter((place) => places.includes(place));
     for (const place of nearestFirst) {
       if (above(place, deployment).some((each) => byPlace.has(each))) continue;
@@ -81,7 +82,8 @@ function placesFor(input: NewInput, deployments: readonly Deployment[]): Map<Dep
   const placeAt = (path: string): Place | undefined =>
     cached(byPath, path, () => {
       const file = files.find(({ model }) => model.source.path === path);
-      if (!file || fileRefusal(file) || modulesGiven(file).some((other) => other.block(`var.${name}`))) return undefined;
+      if (!file || fileRefusal(file) || modulesGiven(file).some((other) => other.block(`var.${name}`)))
+        return undefined;
       const [line, another] = lines.filter(({ attribute }) => attribute.file === file);
       // Of two lines, as in the branches of a conditional, neither is sure to count.
       const isCertain = line && !another && !line.attribute.closest('conditional');

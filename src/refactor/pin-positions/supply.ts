@@ -179,9 +179,10 @@ export class PinSupply {
           block: call,
           list: [argument, repetition].flatMap((each) => each?.value ?? []),
           name: lastNameOf(argument?.value) ?? request.name,
-          wanted: calls.length === 1 || !argument || !mentions(argument, ['var', 'local', 'data', 'module'])
-            ? wanted
-            : new Map([...wanted].filter(([instance]) => instance.module === call.module.model)),
+          wanted:
+            calls.length === 1 || !argument || !mentions(argument, ['var', 'local', 'data', 'module'])
+              ? wanted
+              : new Map([...wanted].filter(([instance]) => instance.module === call.module.model)),
           depth: (request.depth ?? 0) + (byKey ? 1 : 0),
         });
         const key = repetition?.name === 'count' ? hcl`count.index` : hcl`each.key`;

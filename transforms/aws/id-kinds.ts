@@ -7,8 +7,8 @@ export interface IdKind {
   /** What a literal of this kind looks like. */
   readonly literal?: RegExp;
   /**
-   * `TYPE.ATTRIBUTE` for each attribute that holds one, of a resource and of the data source of the same type. `aws_*`
-   * stands for every type, where the provider gives the attribute one meaning throughout.
+   * `TYPE.ATTRIBUTE` for each attribute that holds one, of a resource and of the data source of the same type, or after
+   * `data.` of that alone. `aws_*` stands for every type, where the provider gives the attribute one meaning throughout.
    */
   readonly madeBy: readonly string[];
 }
@@ -110,6 +110,11 @@ export const ID_KINDS = {
     literal: /^(arn:[\w-]+:kms:[^:]*:\d*:)?alias\//,
     madeBy: ['aws_kms_alias.arn', 'aws_kms_alias.id', 'aws_kms_alias.name'],
   },
+  defaultEbsKey: {
+    name: "the account's default key, which may be an alias,",
+    // The resource of this type holds the ARN that it is given.
+    madeBy: ['data.aws_ebs_default_kms_key.key_arn'],
+  },
 } as const satisfies Record<string, IdKind>;
 
 const ALL: readonly IdKind[] = Object.values(ID_KINDS);
@@ -120,6 +125,6 @@ export function kindOf(source: Source): IdKind | undefined {
   if (source.kind === 'text') return ALL.find(({ literal }) => literal?.test(source.text));
   if (source.kind !== 'resource') return undefined;
   const type = source.type.replace(/^data\./, '');
-  const makers = type.startsWith('aws_') ? [type, 'aws_*'] : [];
+  const makers = type.startsWith('aws_') ? [source.type, type, 'aws_*'] : [];
   return makers.map((maker) => BY_MAKER.get(`${maker}.${source.attribute}`)).find(Boolean);
 }

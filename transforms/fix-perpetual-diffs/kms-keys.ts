@@ -24,6 +24,7 @@ import {
   sourcesOf,
 } from '#analysis';
 import { type IdKind, kindOf } from '../aws/id-kinds.js';
+import { DEFAULT_KEY, lookupOfDefaultKey } from './default-key.js';
 import type { Check } from './finding.js';
 
 type KeySource = Extract<Source, { kind: 'resource' }>;
@@ -32,6 +33,8 @@ type KeySource = Extract<Source, { kind: 'resource' }>;
 interface Correction {
   readonly step: TraversalStep;
   readonly name: string;
+  /** The reference to the default key that has the step, and must read a lookup of that key. */
+  readonly defaultKey?: Reference | undefined;
 }
 
 const arnAttribute = ({ type }: KeySource): string => (type.endsWith('_alias') ? 'target_key_arn' : 'arn');
@@ -54,19 +57,24 @@ export function needsKeyArn(...kinds: readonly IdKind[]): Check {
       const corrections = keys.map((key) => correctionFor(key, argument, sources, takesArn));
       const refusal = corrections.find(isRefusal);
       if (!refusal) {
-        const names = new Map((corrections as Correction[]).map(({ step, name }) => [step, name]));
-        for (const [step, name] of names) step.replaceWith(`.${name}`);
+        const byStep = new Map((corrections as Correction[]).map((correction) => [correction.step, correction]));
+        for (const { step, name, defaultKey } of byStep.values()) {
+          step.replaceWith(`.${name}`);
+          defaultKey?.upTo(0).replaceWith(lookupOfDefaultKey(defaultKey, change));
+        }
         // Other arguments that read the same value have the same fault, and are cured with this one.
         const others = keys.flatMap(({ through = [] }) => otherReaders(through));
         for (const reader of others.filter((each) => takesArn(each) && !testsPresence(each)))
           expectUpdateAt(reader, change);
       } else if (sources.length === 1 && isPlainAlias(argument, keys[0] as KeySource)) {
         const key = keys[0] as KeySource;
-        argument.value.unwrapped.replaceWith(
-          hcl`${key.at.upTo(key.at.steps.length - 1)}.${hcl.raw(arnAttribute(key))}`,
-        );
+        const holder =
+          key.type === DEFAULT_KEY
+            ? hcl`${hcl.raw(lookupOfDefaultKey(key.at, change))}${hcl.join(key.at.steps.slice(0, -1), '')}`
+            : key.at.upTo(key.at.steps.length - 1);
+        argument.value.unwrapped.replaceWith(hcl`${holder}.${hcl.raw(arnAttribute(key))}`);
       } else return change.refuse(refusal);
-      if (keys.some(({ type }) => type.endsWith('_alias')))
+      if (keys.some(({ type }) => type.endsWith('_alias') || type === DEFAULT_KEY))
         change.warn(
           'If the alias now points at another key than this resource was made with, the plan still replaces it, as it does today.',
         );
@@ -86,14 +94,16 @@ function correctionFor(
     // The whole key is handed on, as by for_each, and the argument picks the attribute.
     const step = lastStep(argument.value.unwrapped, key.attribute);
     const areAlike = sources.every((other) => other.kind === 'resource' && other.type === key.type);
-    return step && areAlike ? { step, name: arnAttribute(key) } : sharedValue(argument, key, at);
+    return step && areAlike && key.type !== DEFAULT_KEY
+      ? { step, name: arnAttribute(key) }
+      : sharedValue(argument, key, at);
   }
   const last = through.findLastIndex(isOutput);
   // After the last output on the way comes its module's call, and then the code that reads it.
   const way = last < 0 ? through : through.slice(last + 2);
   const other = otherReaders(way).find((reader) => !takesArn(reader));
   if (other) return sharedValue(argument, key, other);
-  if (last < 0) return { step: own, name: arnAttribute(key) };
+  if (last < 0) return { step: own, name: arnAttribute(key), defaultKey: key.type === DEFAULT_KEY ? at : undefined };
   // An output keeps its value, so another must give the ARN.
   const output = through[last] as Block;
   const reader = (way[0] ?? argument).find('reference', (each) => readsOutput(each, output));
@@ -122,7 +132,7 @@ function readsOutput(reference: Reference, output: Block): boolean {
 function arnOutput(output: Block, key: KeySource, step: TraversalStep): Block | undefined {
   const valueOf = (each: Block): Expression | undefined => argumentOf(each, 'value')?.value.unwrapped;
   const written = valueOf(output);
-  if (!written?.contains(key.at)) return undefined;
+  if (!written?.contains(key.at) || key.type === DEFAULT_KEY) return undefined;
   const wanted = excerptWith(written, step, `.${arnAttribute(key)}`);
   return output.module.find('output', (other) => isSameCode(valueOf(other) ?? '', wanted)).first();
 }
@@ -141,7 +151,7 @@ function sharedValue(argument: Attribute, key: KeySource, other: Expression | Bl
   return {
     code: 'shared-value',
     reason: `${argument.name} gets ${kindOf(key)?.name} from ${describeSource(key)} and needs the key's ARN. The same value serves ${fileAndLine(other)}, which may need it as it is.`,
-    hint: `Pass the ${arnAttribute(key)} of ${key.at.address} separately, and read that here.`,
+    hint: `Pass the ${arnAttribute(key)} of ${key.type === DEFAULT_KEY ? 'an aws_kms_key lookup of ' : ''}${key.at.address} separately, and read that here.`,
     at: other,
   };
 }

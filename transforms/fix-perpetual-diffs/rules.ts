@@ -18,7 +18,9 @@ interface Rule {
   readonly check: Check;
 }
 
-const { kmsAlias, kmsKeyId } = ID_KINDS;
+const { defaultEbsKey, kmsAlias, kmsKeyId } = ID_KINDS;
+const NO_ALIAS = needsKeyArn(kmsAlias, defaultEbsKey);
+const ONLY_ARN = needsKeyArn(kmsKeyId, kmsAlias, defaultEbsKey);
 const INSTANCES = ['aws_instance', 'aws_spot_instance_request'];
 const GROUP_IDS = 'vpc_security_group_ids';
 const TARGETS = [...TARGET_ARGUMENTS];
@@ -33,14 +35,34 @@ const RULES: readonly Rule[] = [
     resources: INSTANCES,
     blocks: ['root_block_device', 'ebs_block_device'],
     names: ['kms_key_id'],
-    check: needsKeyArn(kmsKeyId, kmsAlias),
+    check: ONLY_ARN,
   },
-  { resources: ['aws_ebs_volume', 'aws_db_instance'], names: ['kms_key_id'], check: needsKeyArn(kmsAlias) },
+  {
+    resources: [
+      'aws_db_instance',
+      'aws_docdb_cluster',
+      'aws_ebs_snapshot_copy',
+      'aws_ebs_volume',
+      'aws_efs_file_system',
+      'aws_elasticache_replication_group',
+      'aws_rds_cluster',
+      'aws_redshift_cluster',
+    ],
+    names: ['kms_key_id'],
+    check: NO_ALIAS,
+  },
+  {
+    resources: ['aws_db_instance', 'aws_rds_cluster', 'aws_rds_cluster_instance'],
+    names: ['performance_insights_kms_key_id'],
+    check: NO_ALIAS,
+  },
+  { resources: ['aws_neptune_cluster'], names: ['kms_key_arn'], check: NO_ALIAS },
+  { resources: ['aws_dynamodb_table'], blocks: ['server_side_encryption'], names: ['kms_key_arn'], check: NO_ALIAS },
   {
     resources: ['aws_ecr_repository'],
     blocks: ['encryption_configuration'],
     names: ['kms_key'],
-    check: needsKeyArn(kmsKeyId),
+    check: ONLY_ARN,
   },
 ];
 

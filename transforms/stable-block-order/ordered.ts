@@ -1,32 +1,11 @@
 import type { Block, Context, Module } from 'tf-codemod';
 import { contentOf, ignores, listOf, listsInSchema, type OrderRequirement, type Path } from '#analysis';
+import { ORDERED } from './known-lists.js';
 
 export interface Options {
   /** The path of a file with the output of `terraform providers schema -json`. */
   readonly schema?: string;
 }
-
-/**
- * Lists in their providers' schemas where the position means something, such as precedence, or where the plan shows
- * every later item as changed. Lists that a provider compares without regard to order do not belong here.
- */
-const ORDERED: ReadonlyMap<string, readonly string[]> = new Map([
-  ['aviatrix_aws_tgw', ['security_domains', 'security_domains.connected_domains']],
-  ['aviatrix_firewall', ['policy']],
-  ['aws_autoscaling_group', ['mixed_instances_policy.launch_template.override', 'termination_policies']],
-  ['aws_cloudfront_distribution', ['ordered_cache_behavior']],
-  ['aws_codepipeline', ['stage', 'stage.action']],
-  ['aws_ecs_service', ['ordered_placement_strategy']],
-  ['aws_emr_cluster', ['bootstrap_action', 'step']],
-  ['aws_glue_catalog_table', ['partition_keys', 'storage_descriptor.columns']],
-  ['aws_imagebuilder_container_recipe', ['component']],
-  ['aws_imagebuilder_image_recipe', ['component']],
-  ['aws_lambda_function', ['layers']],
-  ['aws_s3_bucket_lifecycle_configuration', ['rule']],
-  ['aws_s3_bucket_website_configuration', ['routing_rule']],
-  ['aws_vpc_dhcp_options', ['domain_name_servers', 'netbios_name_servers', 'ntp_servers']],
-  ['cloudflare_ruleset', ['rules']],
-]);
 
 const META_ARGUMENTS = new Set(['count', 'for_each', 'depends_on', 'provider', 'providers', 'source', 'version']);
 const META_BLOCKS = new Set(['lifecycle', 'provisioner', 'connection', 'precondition']);

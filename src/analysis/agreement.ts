@@ -1,13 +1,16 @@
-import { ignoredArguments } from '../model/body.js';
+import { attributeIn, ignoredArguments } from '../model/body.js';
 import type { Declaration } from '../model/module.js';
 import type { Attribute, Block } from '../syntax/ast.js';
 import { joinAddress, keySuffix } from '../values/address.js';
 import { textOf } from '../values/convert.js';
-import type { Value } from '../values/value.js';
+import { deepMarks } from '../values/marks.js';
+import { fitsOutline, outlinesOf } from '../values/outlines.js';
+import type { Marks, Value } from '../values/value.js';
 import type { Repetition } from './expansion.js';
 import type { ModuleInstance } from './module-instance.js';
 import { normalisationOf } from './normalised-attributes.js';
 import { META_ARGUMENTS } from './resource-values.js';
+import { fieldNamesOf, fieldOf } from './secrets/reached-code.js';
 import type { State } from './state.js';
 
 /** How the arguments that we can compute compare with what state holds. */
@@ -16,6 +19,11 @@ export interface Agreement {
   matches: number;
   /** The addresses of the arguments that differ, and of blocks that have other instances. Never their values. */
   readonly mismatches: string[];
+  /**
+   * If it is there, it gets what each value that differs rests on. That includes nested blocks, which providers change
+   * too freely for a difference there to be a mismatch.
+   */
+  readonly causes?: Map<string, Marks>;
 }
 
 export function noAgreement(): Agreement {
@@ -47,12 +55,24 @@ export function compareWithState(
   const address = joinAddress(instance.address, declaration.address);
   const deployed = state.resource(address).get(repetition.key);
   if (!deployed) return;
-  for (const argument of comparableArguments(declaration.syntax).filter(counts)) {
-    const held = state.asStored(deployed, argument.name);
-    const place = { state, type: declaration.syntax.labels[0]?.value ?? '', attribute: argument.name };
-    const verdict = held && compare(instance.evaluate(argument.value, repetition.bindings), held, place);
+  const { syntax } = declaration;
+  const placeOf = (name: string): string => `${address}${keySuffix(repetition.key)}.${name}`;
+  const verdictOn = (attribute: string, valueOf: () => Value): boolean | undefined => {
+    const held = state.asStored(deployed, attribute);
+    const verdict = held && compare(valueOf(), held, { state, type: syntax.labels[0]?.value ?? '', attribute });
+    if (verdict === false) agreement.causes?.set(placeOf(attribute), deepMarks(valueOf()));
+    return verdict;
+  };
+  for (const { name, value } of comparableArguments(syntax).filter(counts)) {
+    const verdict = verdictOn(name, () => instance.evaluate(value, repetition.bindings));
     if (verdict === true) agreement.matches++;
-    if (verdict === false) agreement.mismatches.push(`${address}${keySuffix(repetition.key)}.${argument.name}`);
+    if (verdict === false) agreement.mismatches.push(placeOf(name));
+  }
+  if (!agreement.causes) return;
+  const ignored = ignoredArguments(syntax);
+  for (const name of ignored.includes('all') ? [] : fieldNamesOf(syntax)) {
+    if (!attributeIn(syntax, name) && !ignored.includes(name))
+      verdictOn(name, () => fieldOf(instance, syntax, name, repetition.bindings));
   }
 }
 
@@ -64,9 +84,13 @@ export function compareModuleWithState(instance: ModuleInstance, agreement: Agre
     const address = joinAddress(instance.address, declaration.address);
     const keys = new Set(state.keys(address));
     if (keys.size === 0) continue;
-    const { instances } = instance.expand(declaration.address);
-    if (instances.length !== keys.size || instances.some(({ key }) => !keys.has(key)))
+    const { instances, kind, marks } = instance.expand(declaration.address);
+    if (instances.length !== keys.size || instances.some(({ key }) => !keys.has(key))) {
       agreement.mismatches.push(address);
+      // Keys of the other type show a conversion that is not applied yet, and nothing about values.
+      const isConverted = [...keys].some((key) => typeof key === (kind === 'count' ? 'string' : 'number'));
+      if (!isConverted) agreement.causes?.set(address, marks);
+    }
     for (const repetition of instances) compareWithState(instance, declaration, repetition, agreement);
   }
 }
@@ -99,7 +123,26 @@ function compare(computed: Value, held: Value, place: StoredAt): boolean | undef
       : false;
   }
   const [ours, theirs] = [textOf(computed), textOf(held)];
-  return ours === undefined || theirs === undefined ? undefined : compareTexts(ours, theirs, place);
+  if (theirs === undefined) return undefined;
+  if (ours !== undefined) return compareTexts(ours, theirs, place);
+  return computed.kind === 'unknown' && !outlinesOf(computed).some((outline) => mayFit(outline, theirs, place))
+    ? false
+    : undefined;
+}
+
+/** Whether a text that is known only in part may be the one that state holds. */
+function mayFit(outline: string, theirs: string, { state, type, attribute }: StoredAt): boolean {
+  return (
+    fitsOutline(theirs, outline) ||
+    fitsOutline(fold(theirs), fold(outline)) ||
+    mayBeNormalised(outline, theirs) ||
+    normalisationOf(type, attribute, theirs) !== undefined ||
+    state.mayBeGarbled(theirs)
+  );
+}
+
+function fold(text: string): string {
+  return text.toLowerCase().trim().replace(/\.$/, '');
 }
 
 /** Whether a text in the code is the one that state holds; undefined if that cannot be told. */
@@ -119,7 +162,6 @@ function combine(verdicts: readonly (boolean | undefined)[]): boolean | undefine
 
 /** Beyond what we know of them, providers fold case, drop a final dot, reformat JSON, and keep only a hash or nothing of some arguments. */
 function mayBeNormalised(ours: string, theirs: string): boolean {
-  const fold = (text: string): string => text.toLowerCase().trim().replace(/\.$/, '');
   const isHash = (text: string): boolean => /^[0-9a-f]{40,}$/.test(text);
   const isJson = (text: string): boolean => /^\s*[{[]/.test(text);
   return (

@@ -3,7 +3,11 @@ import { cached } from '../model/groups.js';
 import { placeOf } from '../model/module.js';
 import { parentOf, relativePath } from '../model/paths.js';
 import type { Project } from '../model/project.js';
-import { marksOf } from '../values/marks.js';
+import { unknownValue } from '../values/construct.js';
+import { equals } from '../values/equality.js';
+import { attempt, EvaluationError } from '../values/errors.js';
+import { deepMarks, marksOf, originsOf, UNMARKED } from '../values/marks.js';
+import { timingOf } from '../values/unknowns.js';
 import type { Origin, Value } from '../values/value.js';
 import { whyDefaultIsDoubtful, whyDefaultsAreDoubtful } from './doubtful-defaults.js';
 import type { Environment } from './environments.js';
@@ -12,7 +16,7 @@ import type { Root } from './roots.js';
 import { State, type StateSource } from './state.js';
 import type { Unit } from './terragrunt/unit.js';
 import { assignment, type Given, layered, type ValueSource, variableFile } from './value-sources.js';
-import { declaredType, inputValue } from './variables.js';
+import { declaredType, inputValue, isSet } from './variables.js';
 
 /** What all the deployments of one root have in common. */
 export interface RootSetting {
@@ -41,6 +45,8 @@ export class Deployment {
     private readonly setting: RootSetting,
     readonly environment: Environment,
     state?: StateSource,
+    /** The variables whose defaults its state shows to be overridden. */
+    private readonly overridden: readonly string[] = [],
   ) {
     this.root = setting.root;
     this.workspace = environment.workspace ?? state?.workspace;
@@ -103,14 +109,14 @@ export class Deployment {
     );
   }
 
-  /** The required variables that have no value. */
+  /** The required variables that nothing in sight sets. */
   get unset(): string[] {
     const { module } = this.root;
     const required = module.blocks('variable').filter(({ address }) => !module.argument(address, 'default'));
     return required.map(({ address }) => address).filter((address) => !this.#isSet(address));
   }
 
-  /** Whether anything but its default gives a variable a value, or may do so. It need not be declared. */
+  /** Whether anything in sight but its default gives a variable a value, or may do so. It need not be declared. */
   sets(address: string): boolean {
     return this.#isSet(address);
   }
@@ -120,8 +126,46 @@ export class Deployment {
     return cached(this.#inputs, address, () => this.#input(address));
   }
 
+  /** The variables that have another value in its plan than anything in sight gives them. */
+  get setOnlyInPlan(): string[] {
+    const declared = this.state?.source.plan ? this.root.module.blocks('variable') : [];
+    return declared.map(({ address }) => address).filter((address) => this.#againstPlan(address) === 'differs');
+  }
+
+  /** The same deployment where a variable has no value, since its state contradicts the default. */
+  withoutDefault(address: string): Deployment {
+    return new Deployment(this.setting, this.environment, this.state?.source, [...this.overridden, address]);
+  }
+
+  /** A plan shows what Terraform was really given. Where the tree agrees, its value is kept, since it tells where that is written. */
   #input(address: string): Value {
+    const comparison = this.#againstPlan(address);
+    if (comparison === 'differs') return this.#fromPlan(address) as Value;
+    const value = this.#fromTree(address);
+    const isDoubtful = (): boolean => originsOf([deepMarks(value)]).some(({ kind }) => kind === 'doubtful-default');
+    return comparison === 'agrees' && isDoubtful() ? (this.#fromPlan(address) as Value) : value;
+  }
+
+  /** Undefined if no plan has the variable. For an ephemeral one, a plan shows the default whatever it was given. */
+  #againstPlan(address: string): 'agrees' | 'differs' | undefined {
+    const isInPlan = this.state?.source.plan?.variables.has(address.slice('var.'.length));
+    if (!isInPlan || isSet(this.root.module, address, 'ephemeral')) return undefined;
+    const [ours, theirs] = [attempt(() => this.#fromTree(address)), attempt(() => this.#fromPlan(address) as Value)];
+    if (ours instanceof EvaluationError || theirs instanceof EvaluationError) return 'differs';
+    return !timingOf(ours) && !timingOf(theirs) && equals(ours, theirs) ? 'agrees' : 'differs';
+  }
+
+  #fromPlan(address: string): Value | undefined {
+    const given = this.state?.variable(address.slice('var.'.length));
+    return given && inputValue(this.root.module, address, given, UNMARKED);
+  }
+
+  #fromTree(address: string): Value {
     const { module } = this.root;
+    if (this.overridden.includes(address)) {
+      const description = `${address}, whose default is not what ${this.state?.source.name} shows`;
+      return inputValue(module, address, unknownValue('plan', marksOf({ kind: 'unset', description })), UNMARKED);
+    }
     const given = this.#given(address);
     const fallback = module.argument(address, 'default');
     const doubt = given || !fallback ? undefined : this.#whyDoubtful(address);

@@ -56,7 +56,7 @@ const IPV6: Normalisation = { effect: 'stores an IPv6 address in its shortest fo
 
 const RDS_LIKE = '(db|rds|docdb|neptune|redshift|elasticache|memorydb|dax|dms)';
 
-/** An attribute is a top-level argument. The first row that fits counts. */
+/** An attribute is an argument of the resource, or of a block in it. The first row that fits counts. */
 const TABLE: readonly (readonly [type: RegExp, attribute: RegExp, Normalisation])[] = [
   [/^aws_route53_(zone|record)$/, /^name$/, DOMAIN],
   [/^aws_route53_resolver_rule$/, /^domain_name$/, DOMAIN],
@@ -75,7 +75,11 @@ const TABLE: readonly (readonly [type: RegExp, attribute: RegExp, Normalisation]
   [new RegExp(`^aws_${RDS_LIKE}_`), /^engine_version$/, VERSION],
   [/^aws_db_instance$/, /^replicate_source_db$/, NAME_OR_ARN],
   [/^aws_a?lb_(listener|target_group)$/, /^protocol(_version)?$/, UPPER_CASE],
-  [/^aws_(security_group_rule|network_acl_rule|vpc_security_group_(in|e)gress_rule)$/, /^(ip_)?protocol$/, PROTOCOL],
+  [
+    /^aws_((default_)?(security_group|network_acl)(_rule)?|vpc_security_group_(in|e)gress_rule)$/,
+    /^(ip_)?protocol$/,
+    PROTOCOL,
+  ],
   [/^aws_network_acl_rule$/, /^rule_action$/, ANY_CASE],
   [/^aws_lambda_(?!function$)/, /^function_name$/, NAME_OR_ARN],
   [

@@ -17,7 +17,7 @@ export interface DeploymentOptions {
   readonly var?: Repeatable | Readonly<Record<string, string>>;
   /** `[ROOT[@WORKSPACE]=]FILE[,FILE]` for each deployed environment. */
   readonly env?: Repeatable;
-  /** `[ROOT[@WORKSPACE]=]FILE`: a state file, or the output of `show -json`. */
+  /** `[ROOT[@WORKSPACE]=]FILE`: a state file, or the `show -json` of a state or a saved plan. */
   readonly state?: Repeatable;
   /** Globs of paths to leave alone. */
   readonly exclude?: Repeatable;

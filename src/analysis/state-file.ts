@@ -1,7 +1,8 @@
-import { beginningOf } from '../model/document.js';
+import { beginningOf, withoutChatter } from '../model/document.js';
 import { heapSize, MORE_MEMORY } from '../model/heap.js';
 import { JsonError, JsonView, MAX_JSON_DEPTH, type Selection } from '../model/json-view.js';
 import { ParseError } from '../syntax/diagnostics.js';
+import { type PlanMembers, SavedPlan } from './saved-plan.js';
 import { shownInstances, storedInstances } from './state-formats.js';
 import type { StateInstance } from './state-instance.js';
 
@@ -20,6 +21,8 @@ export interface StateContents {
   readonly instances: readonly StateInstance[];
   /** The values of the root's outputs that are marked, by name. */
   readonly sensitiveOutputs: ReadonlyMap<string, JsonView>;
+  /** Set if the state is the prior one of a plan. */
+  readonly plan?: SavedPlan | undefined;
 }
 
 interface Output {
@@ -29,22 +32,29 @@ interface Output {
 
 const OUTPUTS: Selection = { '*': { sensitive: 'all', value: 'view' } };
 
-interface Top {
+interface Top extends PlanMembers {
   readonly version?: unknown;
   readonly format_version?: unknown;
   readonly encrypted_data?: unknown;
   readonly planned_values?: unknown;
+  readonly prior_state?: JsonView | null;
+  readonly errored?: unknown;
   readonly backend?: unknown;
   readonly outputs?: JsonView;
   readonly resources?: JsonView;
-  readonly values?: JsonView;
+  readonly values?: JsonView | undefined;
 }
 
 const TOP: Selection = {
   version: {},
-  format_version: 'view',
+  format_version: {},
   encrypted_data: 'view',
   planned_values: 'view',
+  prior_state: 'view',
+  errored: {},
+  variables: 'view',
+  configuration: 'view',
+  resource_changes: 'view',
   backend: 'view',
   outputs: 'view',
   resources: 'view',
@@ -52,6 +62,9 @@ const TOP: Selection = {
 };
 
 const WHAT_TO_GIVE = 'Give the output of `terraform state pull` or of `terraform show -json`.';
+
+const SHOW_PLAN =
+  'Save a plan with `terraform plan -out=tfplan`, and give the output of `terraform show -json tfplan`.';
 
 const FAULTS: Record<JsonError['fault'], string> = {
   syntax: `It is not JSON, or is cut short. ${WHAT_TO_GIVE}`,
@@ -67,14 +80,21 @@ export class StateReader {
   #entries = 0;
 
   /**
-   * Reads a state file or the output of `show -json`. An empty text is an empty state, as Terraform has it. `name` is
-   * what a later message calls it. Throws StateError.
+   * Reads a state file, or the `show -json` of a state or a plan. An empty text is an empty state, as Terraform has it.
+   * `name` is what a later message calls it. Throws StateError.
    */
   read(bytes: Uint8Array, name: string): StateContents {
-    if (beginningOf(bytes) === '') return { instances: [], sensitiveOutputs: new Map() };
+    const beginning = beginningOf(bytes);
+    if (beginning === '') return { instances: [], sensitiveOutputs: new Map() };
+    if (beginning.startsWith('PK\u0003\u0004'))
+      throw new StateError('It is a binary plan file. Give the output of `terraform show -json FILE` for it.');
+    if (/^\{\s*"@level"/.test(beginning))
+      throw new StateError(`It is the event stream of \`plan -json\`, which lacks the values. ${SHOW_PLAN}`);
     try {
-      const top = (JsonView.of(bytes, name).read(TOP) ?? {}) as Top;
-      return { instances: this.#keep(instancesOf(top)), sensitiveOutputs: sensitiveOutputsOf(top) };
+      const top = (JsonView.of(withoutChatter(bytes), name).read(TOP) ?? {}) as Top;
+      const plan = planOf(top);
+      const state = plan ? { format_version: top.format_version, ...priorStateOf(top) } : top;
+      return { instances: this.#keep(instancesOf(state)), sensitiveOutputs: sensitiveOutputsOf(state), plan };
     } catch (error) {
       if (error instanceof JsonError) throw new StateError(FAULTS[error.fault]);
       throw error instanceof ParseError ? new StateError(FAULTS.layout) : error;
@@ -104,10 +124,27 @@ export class StateReader {
 
 export const FEWER_STATES = `${MORE_MEMORY} Or run on fewer roots at a time.`;
 
+/** A partial plan will do: `-target` leaves out changes, and neither variables nor state. */
+function planOf(top: Top): SavedPlan | undefined {
+  if ([top.planned_values, top.prior_state, top.errored].every((member) => member === undefined)) return undefined;
+  if (typeof top.format_version !== 'string') throw new JsonError('layout');
+  if (!/^[01]\./.test(top.format_version))
+    throw new StateError('It is a plan in a newer format than tf-codemod reads. Upgrade tf-codemod.');
+  if (top.errored === true) {
+    throw new StateError(
+      `It is a plan that ended in an error, so its values may not be the deployed ones. Fix the error. ${SHOW_PLAN}`,
+    );
+  }
+  return new SavedPlan(top);
+}
+
+function priorStateOf({ prior_state: state }: Top): Top {
+  return { values: (state?.read({ values: 'view' }) as Top | null | undefined)?.values };
+}
+
 function instancesOf(top: Top): Iterable<StateInstance> {
   if (top.encrypted_data !== undefined)
     throw new EncryptedStateError('It is encrypted. Give the output of `tofu state pull`.');
-  if (top.planned_values !== undefined) throw new StateError(`It is a plan, not a state. ${WHAT_TO_GIVE}`);
   if (top.backend !== undefined) throw new StateError(`It holds a backend's settings, not the state. ${WHAT_TO_GIVE}`);
   if (top.format_version !== undefined) return shownInstances(top.values);
   if (top.version === 4) return storedInstances(top.resources);

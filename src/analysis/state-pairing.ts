@@ -1,9 +1,11 @@
 import { cached } from '../model/groups.js';
 import { compareModuleWithState, noAgreement } from './agreement.js';
+import { withoutContradictedDefaults } from './contradicted-defaults.js';
 import { Deployment, type RootSetting } from './deployment.js';
 import type { Environment } from './environments.js';
 import { ModuleInstance } from './module-instance.js';
 import type { StateSource } from './state.js';
+import { variableFile } from './value-sources.js';
 
 /** Each state goes with the environment of its workspace or, failing that, the one that it agrees with best. */
 export function deploymentsWithStates(
@@ -26,10 +28,10 @@ export function deploymentsWithStates(
     };
     const ranked = fitting(environments, state).map((environment) => ({ environment, rank: rankOf(environment) }));
     const candidates = ranked.sort((a, b) => a.rank - b.rank).map(({ environment }) => environment);
-    const best = bestAgreeing(setting, candidates, state);
+    const best = state.plan ? nearestToPlan(setting, candidates, state) : bestAgreeing(setting, candidates, state);
     // A state is that of only one of the environments in a pool.
     if (!best.environment.pool) unpaired.delete(best.environment);
-    return best;
+    return withoutContradictedDefaults(setting, best);
   });
   return [...paired, ...Array.from(unpaired, withoutState)];
 }
@@ -52,6 +54,23 @@ function bestAgreeing(setting: RootSetting, candidates: readonly Environment[], 
     if (!best || mismatches < best.mismatches) best = { deployment, mismatches };
   }
   return best?.deployment as Deployment;
+}
+
+/**
+ * A plan goes with the environment that gives it the most of its values. One whose files were only found, and set
+ * mostly other values, is another deployment, and still needs its own moves.
+ */
+function nearestToPlan(setting: RootSetting, candidates: readonly Environment[], state: StateSource): Deployment {
+  const alone = new Deployment(setting, { workspace: state.workspace, flags: [] }, state);
+  const ranked = candidates.flatMap((environment) => {
+    const deployment = new Deployment(setting, environment, state);
+    const differing = deployment.setOnlyInPlan;
+    const files = deployment.files.map((file) => variableFile(setting.project.snapshot, file));
+    const own = [...(state.plan?.variables.keys() ?? [])].filter((name) => files.some((file) => file.given(name)));
+    const isOther = 2 * own.filter((name) => differing.includes(`var.${name}`)).length > own.length;
+    return isOther && !environment.isNamed && !environment.pool ? [] : { deployment, distance: differing.length };
+  });
+  return ranked.sort((a, b) => a.distance - b.distance)[0]?.deployment ?? alone;
 }
 
 function countMismatches({ project, root }: RootSetting, deployment: Deployment): number {

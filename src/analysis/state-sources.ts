@@ -12,6 +12,7 @@ import type { Environments } from './environments.js';
 import { followMoves } from './moved-blocks.js';
 import { type DeploymentOptions, listOf } from './options.js';
 import { type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
+import type { SavedPlan } from './saved-plan.js';
 import type { StateSource } from './state.js';
 import {
   EncryptedStateError,
@@ -22,7 +23,7 @@ import {
   StateReader,
 } from './state-file.js';
 
-type StateContents = Pick<StateSource, 'instances' | 'sensitiveOutputs' | 'isUtf16'>;
+type StateContents = Pick<StateSource, 'instances' | 'sensitiveOutputs' | 'isUtf16' | 'plan'>;
 type StatePlace = Omit<StateSource, keyof StateContents>;
 
 /** States that have been read, by path or by the pulled state. A state can be large, so it is read once in a run. */
@@ -42,6 +43,9 @@ export class StateCache {
     });
   }
 }
+
+/** The plans that fitted their roots before any rewrite. */
+const fittingPlans = new WeakSet<SavedPlan>();
 
 export interface UnreadableState extends Unreadable {
   /** The way forward. */
@@ -77,6 +81,11 @@ export class StateSources {
           : 'Name the deployed folder with --root.';
         throw new UsageError(
           `--state ${value}: the tree has ${all.length} roots, so it is not clear whose state this is. ${advice}`,
+        );
+      }
+      if (contents.plan && !this.#wasMadeFor(root, contents.plan)) {
+        throw new UsageError(
+          `--state ${value} is a plan of other code than ${snapshot.display(root.dir)} has. Is it another root's plan?`,
         );
       }
       if (contents.instances.length > 0 && !this.#belongsTo(root, contents.instances)) {
@@ -124,7 +133,12 @@ export class StateSources {
       if (pulledStates.some((pulled) => isSame(pulled.workspace, workspace))) continue;
       add({ name: snapshot.display(path), path, workspace }, path, () => readFile(snapshot.reader, path));
     }
-    return { states: states.filter(({ instances }) => instances.length > 0), unreadable };
+    // A plan reads data sources even where nothing is deployed.
+    const isUseful = ({ instances, plan }: StateSource): boolean =>
+      plan
+        ? this.options.undeployed === true || instances.some(({ resource }) => !resource.name.startsWith('data.'))
+        : instances.length > 0;
+    return { states: states.filter(isUseful), unreadable };
   }
 
   /** A state may be the only record of what is deployed, so no hint is to remove one. */
@@ -141,6 +155,15 @@ export class StateSources {
       };
     const hint = `Pass --pull-state --terraform tofu, so that OpenTofu reads it, or give the output of \`tofu state pull\` with ${flag}.`;
     return { path: place, message: 'It is encrypted.', hint };
+  }
+
+  /** The code may have changed since, so it is enough that the root has more than half of what the plan's had. */
+  #wasMadeFor(root: Root, plan: SavedPlan): boolean {
+    const kept = plan.declared.filter((name) =>
+      root.module.block(followMoves(this.project, root, [{ name }])[0]?.name ?? ''),
+    );
+    if (plan.declared.length === 0 || 2 * kept.length > plan.declared.length) fittingPlans.add(plan);
+    return fittingPlans.has(plan);
   }
 
   #belongsTo(root: Root, instances: readonly StateInstance[]): boolean {

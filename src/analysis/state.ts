@@ -1,6 +1,6 @@
 import type { Project } from '../model/project.js';
 import { formatAddress, type InstanceKey } from '../values/address.js';
-import { STRING, unknownValue } from '../values/construct.js';
+import { nullValue, STRING, unknownValue } from '../values/construct.js';
 import { isCollection, isMapping, isSequence, mapChildren } from '../values/contents.js';
 import { fromJson } from '../values/json.js';
 import { withLineage } from '../values/lineage.js';
@@ -85,6 +85,21 @@ export class State {
     if (!json) return undefined;
     const value = orInvalid(`the output ${name} in ${this.source.name}`, undefined, () => fromJson(parsedValue(json)));
     return mark(withLineage(value, json), this.marks);
+  }
+
+  /** The value that a variable has in the plan, if this is a plan's prior state. */
+  variable(name: string): Value | undefined {
+    const { plan, name: file } = this.source;
+    const json = plan?.variables.get(name);
+    if (json === undefined) return undefined;
+    const description = `var.${name} in ${file}`;
+    const value = json
+      ? withLineage(
+          orInvalid(description, undefined, () => fromJson(parsedValue(json))),
+          json,
+        )
+      : nullValue();
+    return mark(this.#withoutGarbled(value, `var.${name}`), marksOf({ kind: 'given', description, isInNoFile: true }));
   }
 
   /** Whether a text in this state may not be what Terraform wrote: it has lost a character, or went through PowerShell. */

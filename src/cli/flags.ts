@@ -29,7 +29,7 @@ export const WORKSPACE_FLAGS = flagsOf({
   varFile: { type: 'array', description: 'FILE  A variable file, as in Terraform' },
   var: { type: 'array', description: 'NAME=VALUE  A variable, as in Terraform' },
   env: { type: 'array', description: '[ROOT[@WORKSPACE]=]FILE[,FILE]  One deployed environment' },
-  state: { type: 'array', description: "[ROOT[@WORKSPACE]=]FILE  That deployment's state, or its `show -json`" },
+  state: { type: 'array', description: "[ROOT[@WORKSPACE]=]FILE  That deployment's state, or a plan's JSON" },
   pullState: { type: 'boolean', description: "Get each affected root's state with `state pull`" },
   root: { type: 'array', description: 'DIR  This folder is deployed, though nothing in it shows so' },
   allCallersHere: { type: 'boolean', description: 'No code outside this tree calls its modules' },

@@ -50,6 +50,8 @@ export interface SkippedSite extends SiteBase {
   readonly hint: string;
   /** Where the cause is. */
   readonly at: Location;
+  /** @internal As in its refusal. It is gone once the hint has the commands. */
+  readonly needsPlanOf?: string | undefined;
 }
 
 /** One block that has a transform's fault, and what became of it. */
@@ -92,11 +94,23 @@ export function rewrittenSite(transform: string, site: Node, change?: Change): R
 }
 
 /** @internal */
-export function skippedSite(transform: string, site: Node, { code, reason, hint, at, place }: Refusal): SkippedSite {
+export function skippedSite(transform: string, site: Node, refusal: Refusal): SkippedSite {
+  const { code, reason, hint, at, place, needsPlanOf } = refusal;
   const { address, file, line } = rewrittenSite(transform, site);
   const location = locationOf(site.module.analysis, place ?? (at ?? site).place);
   const words = { reason: throughGate(site, reason), hint: throughGate(site, hint) };
-  return { transform, address, file, line, status: 'skipped', code, ...words, at: location, warnings: [] };
+  return {
+    transform,
+    address,
+    file,
+    line,
+    status: 'skipped',
+    code,
+    ...words,
+    at: location,
+    warnings: [],
+    ...(needsPlanOf && { needsPlanOf }),
+  };
 }
 
 function locationOf(analysis: Analysis, { source, start, end }: Place): Location {

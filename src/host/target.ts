@@ -10,6 +10,8 @@ export interface Target {
   readonly workspace?: string;
   /** The `-var` and `-var-file` flags, in their order, and any `-state` of a unit. */
   readonly flags: readonly CommandFlag[];
+  /** The text of a variable file in JSON, which wins over the flags. It may hold secrets. */
+  readonly variables?: string | undefined;
   /** Whether its backend, its encryption or a module's source reads a variable, so that every command needs them. */
   readonly readsVariablesEarly?: boolean;
   /** Stands in for the backend. Terraform cannot plan from `show -json` output, so for that the backend is used. */

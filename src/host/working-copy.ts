@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { flagText } from '../analysis/added-flags.js';
 import { DataFolder } from './data-folder.js';
@@ -26,6 +27,7 @@ export class WorkingCopy {
   readonly #env: NodeJS.ProcessEnv;
   readonly #dir: string;
   readonly #data: DataFolder;
+  readonly #variableFile: string | undefined;
   #hasModules = false;
 
   constructor(
@@ -41,6 +43,10 @@ export class WorkingCopy {
     const { words, tfPath } = launcherOf(command, target.terragrunt, process.env);
     this.#words = words;
     this.#fill(root, changed);
+    if (target.variables !== undefined) {
+      this.#variableFile = join(scratch.folder, 'from-plan.tfvars.json');
+      writeFileSync(this.#variableFile, target.variables, { mode: 0o600 });
+    }
 
     const workspace = target.workspace || process.env.TF_WORKSPACE || this.#data.selectedWorkspace;
     const states = standInStates(target, workspace);
@@ -62,10 +68,11 @@ export class WorkingCopy {
 
   /** A file in the tree is named by its copy, which may yet have to be generated. */
   flags(): string[] {
-    return this.target.flags.map(({ name, value = '' }) => {
+    const typed = this.target.flags.map(({ name, value = '' }) => {
       const isCopied = name !== 'var' && isAbsolute(value) && isWithin(this.target.tree, value);
       return flagText({ name, value: isCopied ? this.scratch.pathOf(value) : value });
     });
+    return this.#variableFile ? [...typed, flagText({ name: 'var-file', value: this.#variableFile })] : typed;
   }
 
   /** The variables for a command other than `plan`. Only a program that reads variables early takes them there. */

@@ -141,6 +141,7 @@ export function notKnown(
         : `${subject} depends on ${missing}, for which no value is in reach.`,
       hint: cause?.hint ?? GIVE_VALUES,
       place: cause?.place,
+      needsPlanOf: instance.deployment?.name,
     };
   }
   const invalid = origins.find(({ kind }) => kind === 'invalid');
@@ -172,6 +173,7 @@ export function doubtful(instance: ModuleInstance, what: string, marks: Marks): 
     code: 'no-value',
     reason: `${what.charAt(0).toUpperCase()}${what.slice(1)}${whereIs(instance)} would rest on ${defaults}.`,
     hint: `${GIVE_VALUES} If nothing overrides the defaults, pass --trust-defaults.`,
+    needsPlanOf: instance.deployment?.name,
   };
 }
 

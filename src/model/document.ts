@@ -39,3 +39,10 @@ export function* linesStartingWith(whole: Uint8Array, prefix: string): Generator
     yield line.at(-1) === '\r'.charCodeAt(0) ? line.subarray(0, -1) : line;
   }
 }
+
+/** @internal Wrappers and Terragrunt's hooks print lines of their own around the one line of a plan's `show -json`. */
+export function withoutChatter(bytes: Uint8Array): Uint8Array {
+  const [document, another] = linesStartingWith(bytes, '{"format_version"');
+  const isWhole = document?.includes('"configuration"') && document.subarray(-64).toString().trimEnd().endsWith('}');
+  return document && isWhole && another === undefined ? document : bytes;
+}

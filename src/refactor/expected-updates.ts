@@ -1,14 +1,6 @@
-import type { Attribute } from '../tree/attribute.js';
-import type { Block } from '../tree/block.js';
+import { argumentAround } from '../tree/blocks.js';
 import type { Change } from '../tree/change.js';
 import type { Node } from '../tree/node.js';
-
-/** The name of the top-level block's own argument, or nested block, that a node is in. */
-export function argumentAround(node: Node): string {
-  let item = node;
-  while (item.parent && item.parent !== node.top) item = item.parent;
-  return item.kind === 'block' ? (item as Block).type : (item as Attribute).name;
-}
 
 /** Declares that the argument, local value or output that a node is in gets another value on purpose. */
 export function expectUpdateAt(node: Node, change: Change): void {

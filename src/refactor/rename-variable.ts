@@ -56,6 +56,13 @@ function setOutOfSight({ module, address }: Block): Refusal | undefined {
       'Otherwise rename it in a new major version.',
     );
   for (const deployment of trustDefaults ? [] : deploymentsOf(analysis, model.dir)) {
+    if (deployment.setOnlyInPlan.includes(address)) {
+      return {
+        code: 'no-value',
+        reason: `The plan of ${deployment.name} shows that something out of sight sets ${address}, by its old name.`,
+        hint: 'Name its variable files with --var-file or --env, so that they are edited too. Or set both names wherever it is set out of sight, and run without that plan.',
+      };
+    }
     if (deployment.sets(address)) continue;
     const doubt = describeOrigins(deepMarks(deployment.input(address)), 'doubtful-default');
     if (!doubt && !deployment.unset.includes(address)) continue;

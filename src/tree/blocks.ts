@@ -49,3 +49,10 @@ export function isDependency(node: Node): boolean {
   const argument = node.closest('attribute', { name: ['depends_on', 'replace_triggered_by'] });
   return argument !== undefined && argument.top?.keyword !== 'locals';
 }
+
+/** The name of the top-level block's own argument, or nested block, that a node is in. */
+export function argumentAround(node: Node): string {
+  let item = node;
+  while (item.parent && item.parent !== node.top) item = item.parent;
+  return item.kind === 'block' ? (item as Block).type : (item as Attribute).name;
+}

@@ -13,6 +13,8 @@ export interface Refusal {
   readonly at?: Node | undefined;
   /** @internal Where the cause is, when no node is there. */
   readonly place?: Place | undefined;
+  /** @internal The name of the deployment whose plan would give what is lacking. */
+  readonly needsPlanOf?: string | undefined;
 }
 
 export function isRefusal(result: unknown): result is Refusal {

@@ -1,4 +1,4 @@
-import { beginningOf, documentOfText, linesStartingWith } from '../model/document.js';
+import { beginningOf, documentOfText, withoutChatter } from '../model/document.js';
 import { heapSize, MORE_MEMORY } from '../model/heap.js';
 import { JsonError, JsonView, MAX_JSON_DEPTH, type Selection } from '../model/json-view.js';
 import { damaged, isObject, type JsonObject, objectOf, objectsIn, PlanError, RECIPE } from './json.js';
@@ -154,13 +154,6 @@ function parsePlan(bytes: Uint8Array): JsonObject {
     throw new PlanError('This plan is in a newer format than tf-codemod reads. Upgrade tf-codemod.');
   }
   return json;
-}
-
-/** Wrappers and Terragrunt's hooks print lines of their own around the one line of `show -json`. */
-function withoutChatter(bytes: Uint8Array): Uint8Array {
-  const [document, another] = linesStartingWith(bytes, '{"format_version"');
-  const isWhole = document?.includes('"configuration"') && document.subarray(-64).toString().trimEnd().endsWith('}');
-  return document && isWhole && another === undefined ? document : bytes;
 }
 
 function resourceChangeOf({

@@ -68,7 +68,7 @@ export class Migration {
     this.#outcomes = outcomes;
     this.#changes = outcomes.flatMap(({ changes }) => changes);
     this.#program = program;
-    this.sites = sitesWithStateHints(start, outcomes);
+    this.sites = sitesWithStateHints(start, outcomes, program);
     this.problems = [...problemsOf(start), ...(start.snapshot.watcher ? interruptedWrites(start.snapshot) : [])];
 
     const end = outcomes.at(-1)?.analysis ?? start;

@@ -12,6 +12,7 @@ import { originsOf } from '../values/marks.js';
 import { timingOf } from '../values/unknowns.js';
 import { freshLabel } from '../migrate/labels.js';
 import { programOf, readsVariablesEarly } from '../analysis/programs.js';
+import { listed } from '../tree/refusal.js';
 import { shellWord } from '../migrate/shell-word.js';
 import { ownRootOf, typedFlags, workspaceOf } from './targets.js';
 
@@ -41,16 +42,43 @@ export function planCommands(
             cached(names, dir, () => new Set()),
           )}.tfplan`
         : 'tfplan';
-    return planCommand(analysis, deployment, programOf(analysis, deployment, typed), planFile, siblings);
+    return planCommand(
+      analysis,
+      deployment,
+      programOf(analysis, deployment, typed),
+      planFile,
+      siblings,
+      '| tf-codemod verify -',
+    );
   });
 }
 
+/** The command that saves a deployment's plan as JSON, and the flag that gives the result. */
+export function commandToSavePlan(
+  analysis: Analysis,
+  deployment: Deployment,
+  typed: string | undefined,
+): PlanCommand & { readonly flag: string } {
+  const { dir, root } = deployment;
+  const siblings = analysis.deploymentsOf(root).filter((each) => each.dir === dir);
+  const planFile = siblings.length > 1 ? `${freshLabel(deployment.label, new Set())}.tfplan` : 'tfplan';
+  const program = programOf(analysis, deployment, typed);
+  const [folder, file] = [dir, pathIn(dir, `${planFile}.json`)].map((path) => analysis.snapshot.display(path));
+  const workspace = deployment.workspace === undefined ? '' : `@${deployment.workspace}`;
+  return {
+    ...planCommand(analysis, deployment, program, planFile, siblings, `> ${planFile}.json`),
+    flag: `--state ${shellWord(`${folder}${workspace}=${file}`)}`,
+  };
+}
+
+/** `output` says where the plan's JSON goes. */
 function planCommand(
   analysis: Analysis,
   deployment: Deployment,
   command: string,
   planFile: string,
   siblings: readonly Deployment[],
+  output: string,
 ): PlanCommand {
   const { project, snapshot, options } = analysis;
   const { root, unit } = deployment;
@@ -78,10 +106,12 @@ function planCommand(
     ...setUp,
     ...(!whyOneOfSeveral && needsInit(analysis, deployment) ? [run('init', ...early)] : []),
     run('plan', ...flags, `-out=${planFile}`),
-    `${run('show', '-json', ...early, planFile)} | tf-codemod verify -`,
+    `${run('show', '-json', ...early, planFile)} ${output}`,
   ].join(' && ');
   const mayBeSetUp = siblings.length === 1 && !needsInit(analysis, deployment) && !deployment.state?.source.isNamed;
+  const { setOnlyInPlan, state } = deployment;
   const notes = [
+    ...(setOnlyInPlan.length > 0 ? [`Give ${listed(setOnlyInPlan)} as for ${state?.source.name}.`] : []),
     ...(whyOneOfSeveral && !unit && !mayBeSetUp
       ? [`First run init for ${deployment.name}, since ${whyOneOfSeveral}.`]
       : []),
@@ -117,8 +147,9 @@ function flagsOf(analysis: Analysis, deployment: Deployment): { flags: string[];
   return { flags, secrets: [...new Set(secrets)] };
 }
 
-/** The gate knows nothing of a flag that a later file overrides, or that cannot be read. */
+/** The gate knows nothing of a flag that a plan or a later file overrides, or that cannot be read. */
 function mayPrint(analysis: Analysis, deployment: Deployment, variable: string): boolean {
+  if (deployment.setOnlyInPlan.includes(`var.${variable}`)) return false;
   const { module } = deployment.root;
   const value = new ModuleInstance(analysis.project, module, deployment).valueOf(`var.${variable}`);
   const isUsed = !timingOf(value) && originsOf([value.marks]).some(({ isInNoFile }) => isInNoFile);

@@ -5,6 +5,10 @@ import type { Deployment } from '../analysis/deployment.js';
 import type { Root } from '../analysis/roots.js';
 import type { Target } from '../host/target.js';
 import { ancestorsOf, isWithin } from '../model/paths.js';
+import { objectValue } from '../values/construct.js';
+import { jsonText } from '../values/json.js';
+import { timingOf } from '../values/unknowns.js';
+import type { Value } from '../values/value.js';
 import { planInputsOf } from './plan-inputs.js';
 import { readsVariablesEarly } from '../analysis/programs.js';
 
@@ -23,12 +27,23 @@ export function targetOf(analysis: Analysis, deployment: Deployment, typed: stri
     workspace: workspaceOf(deployment),
     flags: [...(unit ? onlyForApply((command) => unitFlags(unit, command)) : []), ...typedFlags(deployment)],
     readsVariablesEarly: readsVariablesEarly(analysis, root.module),
-    stateFile: state?.source.isNamed ? state.source.path : undefined,
+    variables: variablesFromPlan(deployment),
+    stateFile: state?.source.isNamed && !state.source.plan ? state.source.path : undefined,
     localState: local?.followsCopy === false ? local : undefined,
     terragrunt: unit !== undefined,
     stackDir: unit?.stackDir,
     usesOwnBinary: typed === undefined && unit?.terraformBinary !== undefined,
   };
+}
+
+/** The values that only a plan has, so that a new plan can be made with them. */
+function variablesFromPlan({ setOnlyInPlan, state }: Deployment): string | undefined {
+  const entries = setOnlyInPlan.flatMap((address): [string, Value][] => {
+    const name = address.slice('var.'.length);
+    const value = state?.variable(name);
+    return value && !timingOf(value) ? [[name, value]] : [];
+  });
+  return entries.length > 0 ? jsonText(objectValue(entries)) : undefined;
 }
 
 /** Undefined where it is whichever is selected. The state file that has no workspace's name is that of the default one. */

@@ -50,7 +50,7 @@ export class Workspace {
     const steps = transforms.map((transform) => stepOf(transform));
     const { start, outcomes } = await this.#run(steps, { ...progress, checkOnly: true });
     return {
-      sites: sitesWithStateHints(start, outcomes),
+      sites: sitesWithStateHints(start, outcomes, this.#options.terraform),
       problems: [...problemsOf(start), ...interruptedWrites(start.snapshot)],
     };
   }

@@ -223,14 +223,14 @@ test('a flag that does not fit the tree is an error that names the way forward',
     'prod/main.tf': PROVIDER + AWS,
     'prod/a.tfvars': '',
     'lib/main.tf': AWS,
-    'plan.json': '{"planned_values": {}}',
+    'plan.json': '{"format_version": "1.2", "errored": true}',
     'other.json': stateOf(data('z', [{}])),
   };
   assert.throws(() => analyse(files, { root: 'prd' }), /Did you mean prod\?/);
   assert.throws(() => analyse(files, { varFile: 'prod/b.tfvars' }), /Did you mean prod\/a\.tfvars\?/);
   assert.throws(() => analyse(files, { env: 'lib=prod/a.tfvars' }), /add --root lib/);
   assert.throws(() => analyse(files, { var: 'x' }), /NAME=VALUE/);
-  assert.throws(() => analyse(files, { state: 'plan.json' }), /a plan, not a state/);
+  assert.throws(() => analyse(files, { state: 'plan.json' }), /a plan that ended in an error/);
   assert.throws(() => analyse(files, { state: 'other.json' }), /another root's state/);
 });
 

@@ -117,6 +117,15 @@ const stateText = (resources: object[], outputs = {}) => JSON.stringify({ versio
 const shownText = (resources: object[], outputs = {}) =>
   JSON.stringify({ format_version: '1.0', values: { outputs, root_module: { resources } } });
 
+const planText = (resources: object[], value: string, sensitive: boolean) =>
+  JSON.stringify({
+    format_version: '1.2',
+    variables: { v: { value } },
+    planned_values: {},
+    prior_state: JSON.parse(shownText(resources)),
+    configuration: { root_module: { variables: { v: { sensitive } } } },
+  });
+
 /** By place, the tree in which `value` comes from there. Without `isMarked`, nothing says that it is a secret. */
 export function treesOf(value: string, isMarked: boolean): Record<string, Tree> {
   const mark = `  sensitive = ${isMarked}\n`;
@@ -161,6 +170,15 @@ export function treesOf(value: string, isMarked: boolean): Record<string, Tree> 
     shown('holder', undefined, { id: 'held', triggers_replace: value }, { triggers_replace: isMarked }),
   ];
   const { 'app/terraform.tfstate': _, ...stateless } = given(HOLDER).files;
+
+  const planned = (code: string, isMarkedInPlan: boolean) => ({
+    files: {
+      ...sites('app', 'var.v'),
+      'app/main.tf': `${PROVIDER}\n${code}`,
+      'plan.json': planText(resources.slice(0, -1), value, isMarkedInPlan),
+    },
+    flags: ['--state', 'app=plan.json'],
+  });
 
   return {
     'a default': root(variable(`  default   = "${value}"\n`)),
@@ -213,6 +231,8 @@ export function treesOf(value: string, isMarked: boolean): Record<string, Tree> 
       files: { ...stateless, 'shown.json': shownText(resources.slice(0, -1), { v: { value, sensitive: isMarked } }) },
       flags: ['--state', 'app=shown.json'],
     },
+    "a plan's variable": planned(variable(), false),
+    'a variable that only a plan marks': planned(PLAIN, isMarked),
     'state alone': root(variable()),
     "another environment's file": root(variable(), {
       'app/dev.tfvars': 'v = "other"\n',

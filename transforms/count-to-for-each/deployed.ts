@@ -14,7 +14,7 @@ import {
 } from '#analysis';
 import { repetitionReferences } from './count-index-uses.js';
 import type { KeyList } from './key-lists.js';
-import { itemReads, keysFromState } from './keys-from-state.js';
+import { checkKeysInState, itemReads, keysFromState } from './keys-from-state.js';
 import { type Keys, keysFromCode, type Pair } from './keys.js';
 import { leavesOf } from './layout.js';
 import { stateMismatch } from './refusals.js';
@@ -87,7 +87,10 @@ export function keysIn(own: KeyedSite, siblings: readonly KeyedSite[], instance:
       : confirmed >= computed.pairs.length;
     if (isConfirmed) return { ...computed, evidence: state.marks };
     // A block that does not hold its item has only its siblings to show whether the list has changed.
-    return mismatches.length === 0 ? computed : stateMismatch(site, instance, otherValues(mismatches));
+    if (mismatches.length > 0) return stateMismatch(site, instance, otherValues(mismatches));
+    const checked = checkKeysInState(own, siblings, deployed, mayBeShared ? [] : computed.pairs);
+    if (checked.mismatch) return stateMismatch(site, instance, otherValues([checked.mismatch]));
+    return checked.isConfirmed ? { ...computed, evidence: state.marks } : computed;
   }
   if (!isRefusal(fromCode)) return stateMismatch(site, instance, difference as string);
   const recovered = getsNewForEach(site) && !mayBeShared ? keysFromState(own, siblings, deployed, present) : undefined;

@@ -2,8 +2,10 @@
 import type { Block, Expression, Refusal, TraversalStep } from 'tf-codemod';
 import {
   cached,
+  compareTexts,
   deepMarks,
   evaluateIn,
+  fitsKeys,
   gateOf,
   type InstanceKey,
   joinMarks,
@@ -12,6 +14,7 @@ import {
   type ModuleInstance,
   normalisationOf,
   notKnown,
+  onlyKeysIn,
   storedKeyAt,
   stringValue,
   textOf,
@@ -21,8 +24,8 @@ import {
 import { repetitionReferences } from './count-index-uses.js';
 import type { KeyedSite } from './deployed.js';
 import { type KeyList, startsWith } from './key-lists.js';
-import { distinct, type Keys } from './keys.js';
-import { leavesOf } from './layout.js';
+import { distinct, type Keys, type Pair } from './keys.js';
+import { hasOnlyItems, leavesOf } from './layout.js';
 import { describe } from './lists.js';
 import { sensitiveKey } from './refusals.js';
 import type { Site } from './sites.js';
@@ -61,6 +64,10 @@ interface StoredKeys {
   readonly respelling: string | undefined;
   /** Undefined unless state shows each of them exactly. */
   readonly keys: readonly string[] | undefined;
+  /** Whether it holds what the code would make of these keys, as far as the text around them is known. */
+  readonly fits: (keys: readonly string[]) => boolean;
+  /** Whether it is in a nested block, and shows other keys than these. */
+  readonly contradicts: (keys: readonly string[]) => boolean;
 }
 
 function storedKeysOf(own: KeyedSite, deployed: ModuleInstance, length: number): StoredKeys[] {
@@ -69,25 +76,65 @@ function storedKeysOf(own: KeyedSite, deployed: ModuleInstance, length: number):
       storedKeyAt(location, deployed, own.site.positional ? String(i) : i),
     );
     if (!stored.every((each) => each !== undefined)) return [];
-    const [{ type, address }, argument] = [location.blocks.at(-1) as Block, String(location.path[0])];
-    const values = stored.map(({ value }) => value);
+    const { type, address } = location.blocks.at(-1) as Block;
+    const { argument, path } = location;
+    const values = stored.flatMap((each) => each.values);
     const garbled = values.find(({ kind }) => kind === 'unknown');
     const respelling = values
       .map((value) => normalisationOf(type, argument, textOf(value) ?? ''))
       .find(Boolean)?.effect;
-    const keys = stored.flatMap(({ key }) => key ?? []);
+    const keys = respelling ? undefined : onlyKeysIn(stored);
+    const { state } = deployed;
+    const differs = (key: string, i: number): boolean =>
+      state !== undefined && compareTexts(key, keys?.[i] ?? key, { state, type, attribute: argument }) === false;
     return {
       name: `the ${argument} of ${address}`,
       isSecret: values.some(({ marks }) => marks.sensitive),
       isItem: !location.around,
       garbled,
       respelling,
-      keys: keys.length === length && !respelling ? keys : undefined,
+      keys,
+      fits: (wanted) => fitsKeys(stored, wanted),
+      contradicts: (wanted) => path[0] !== argument && wanted.some(differs),
     };
   });
 }
 
 const inSiblings = new WeakMap<readonly KeyedSite[], Map<ModuleInstance, Map<number, StoredKeys[]>>>();
+
+/** What a site and its siblings hold for so many instances. */
+function storedFor(
+  own: KeyedSite,
+  siblings: readonly KeyedSite[],
+  deployed: ModuleInstance,
+  length: number,
+): StoredKeys[] {
+  const storedIn = (each: KeyedSite): StoredKeys[] => storedKeysOf(each, deployed, length);
+  const byInstance = cached(inSiblings, siblings, () => new Map<ModuleInstance, Map<number, StoredKeys[]>>());
+  const byLength = cached(byInstance, deployed, () => new Map<number, StoredKeys[]>());
+  return storedIn(own).concat(cached(byLength, length, () => siblings.flatMap(storedIn)));
+}
+
+/**
+ * What state says of the keys from the code, in nested blocks and in names that are known only in part: the argument
+ * that has others, or else whether any has just these.
+ */
+export function checkKeysInState(
+  own: KeyedSite,
+  siblings: readonly KeyedSite[],
+  deployed: ModuleInstance,
+  pairs: readonly Pair[],
+): { mismatch: string | undefined; isConfirmed: boolean } {
+  const areItems =
+    leavesOf(own.list.layout).every(hasOnlyItems) &&
+    pairs.every(({ from, inText }, i) => Number(from) === i && !inText);
+  const keys = pairs.map(({ to }) => to);
+  const stored = areItems ? storedFor(own, siblings, deployed, keys.length) : [];
+  return {
+    mismatch: (areItems ? storedKeysOf(own, deployed, keys.length) : []).find((each) => each.contradicts(keys))?.name,
+    isConfirmed: stored.some((each) => each.fits(keys)),
+  };
+}
 
 /**
  * The keys of a site, from the first argument that holds each exactly, in the site or else in a sibling. If those that
@@ -103,10 +150,7 @@ export function keysFromState(
   const { state } = deployed;
   const positions = present.map(Number).sort((a, b) => a - b);
   if (!state || positions.some((position, i) => position !== i)) return undefined;
-  const storedIn = (each: KeyedSite): StoredKeys[] => storedKeysOf(each, deployed, present.length);
-  const byInstance = cached(inSiblings, siblings, () => new Map<ModuleInstance, Map<number, StoredKeys[]>>());
-  const byLength = cached(byInstance, deployed, () => new Map<number, StoredKeys[]>());
-  const found = storedIn(own).concat(cached(byLength, present.length, () => siblings.flatMap(storedIn)));
+  const found = storedFor(own, siblings, deployed, present.length);
 
   // An item that one argument keeps secret is secret, whatever the others show.
   const secret = found.find(({ isItem, isSecret }) => isItem && isSecret);
@@ -137,6 +181,7 @@ function whyUnusable(
     code: 'no-value',
     reason: `No value of ${describe(list.source)} is in reach${whereIs(deployed)}. State holds each item in ${name}, but the provider ${respelling}, so that does not show how the keys are spelt.`,
     hint: 'Give the deployed values with --var-file, --var or --env.',
+    needsPlanOf: deployed.deployment?.name,
     at: site.repeat,
   };
 }

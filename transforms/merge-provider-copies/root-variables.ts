@@ -66,8 +66,9 @@ function linesSetting(module: Module, name: string): Attribute[] | undefined {
   const assignments = assignmentsOf(module, name).filter(({ attribute }) => files.includes(attribute.file));
   const isSetElsewhere = module.instances.some((instance) =>
     originsOf([instance.valueOf(`var.${name}`).marks]).some(
-      ({ kind }) =>
-        kind !== 'default' && (kind !== 'given' || assignments.length === 0 || instance.deployment?.root.unit),
+      ({ kind, isInNoFile }) =>
+        kind !== 'default' &&
+        (kind !== 'given' || isInNoFile || assignments.length === 0 || instance.deployment?.root.unit),
     ),
   );
   const isShared = assignments.some(({ alsoFor }) => alsoFor.length > 0);

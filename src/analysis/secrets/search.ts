@@ -50,7 +50,10 @@ export class SecretSearch {
     for (const reached of all) this.#searchCode(reached, hasStateMarks);
     const inputs = new Map(Array.from(this.#unknownInputs, ([address, marks]) => [address, joinAll(marks)]));
     for (const [state, instances] of inState) for (const each of instances) this.#searchState(state, each, inputs);
-    for (const top of tops) this.#searchOutputs(top);
+    for (const top of tops) {
+      this.#searchOutputs(top);
+      this.#searchPlan(top);
+    }
   }
 
   /** The paths in a block that its provider or a state marks, by the key of its instance; undefined if there are none. */
@@ -132,6 +135,16 @@ export class SecretSearch {
       const value = inCode && inCode.kind !== 'unknown' ? undefined : top.state?.sensitiveOutput(name);
       const place = { name: `the sensitive ${address} in state`, isMarkedByProvider: false };
       if (value) this.found.add(value, place, inCode?.marks);
+    }
+  }
+
+  /** A variable that was sensitive when a plan was made stays secret, though the code may no longer mark or have it. */
+  #searchPlan(top: ModuleInstance): void {
+    for (const name of top.state?.source.plan?.sensitiveVariables ?? []) {
+      const address = `var.${name}`;
+      if (markedCodeOf(top.module).declarations.includes(address)) continue;
+      const value = top.module.block(address) ? top.valueOf(address) : top.state?.variable(name);
+      if (value) this.found.add(value, { name: `the sensitive ${address} in the plan`, isMarkedByProvider: false });
     }
   }
 

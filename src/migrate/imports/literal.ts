@@ -98,6 +98,7 @@ function partOf(
         code: instance.deployed ? refusal.code : 'no-value',
         reason: `The import id of ${block.address} cannot be worked out from the code${instance.deployed ? ' and state' : ' alone'}.`,
         hint: instance.deployed ? 'Write its parts out, and run again.' : 'Pass --pull-state or --state.',
+        needsPlanOf: instance.deployed ? undefined : instance.deployment?.name,
       };
 }
 

@@ -75,7 +75,7 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], typed:
       }
       if (script.variablesToSupply.length > 0) {
         const names = script.variablesToSupply.map((name) => `TF_VAR_${name}`);
-        cautions.push(`${shown} holds no value of a --var. Set ${names.join(' and ')} before you run it.`);
+        cautions.push(`${shown} holds no value of a --var or a plan. Set ${names.join(' and ')} before you run it.`);
       }
     }
   }
@@ -141,6 +141,8 @@ function importVariablesOf(
     originsOf([top.valueOf(`var.${name}`).marks]).some(({ kind, isInNoFile }) => isInNoFile || kind === 'invalid');
   return {
     variableFiles: files.map((file) => relativePath(dir, file)),
-    variablesToSupply: [...new Set(typed)].filter(isNeeded),
+    variablesToSupply: [
+      ...new Set([...typed, ...deployment.setOnlyInPlan.map((address) => address.slice('var.'.length))]),
+    ].filter(isNeeded),
   };
 }

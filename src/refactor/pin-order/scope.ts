@@ -14,7 +14,7 @@ import type { Call } from '../../tree/operations.js';
 import type { Reference } from '../../tree/reference.js';
 import { fileAndLine, type Refusal } from '../../tree/refusal.js';
 import type { Value } from '../../values/value.js';
-import { argumentAround } from '../expected-updates.js';
+import { argumentAround } from '../../tree/blocks.js';
 import { deployedKeysOf } from './deployed-keys.js';
 import { relatedTo } from './related.js';
 

@@ -15,7 +15,7 @@ import {
   withoutProviderKey,
 } from '../../tree/providers.js';
 import type { Reference } from '../../tree/reference.js';
-import { argumentAround } from '../expected-updates.js';
+import { argumentAround } from '../../tree/blocks.js';
 
 /** A module as one chain of calls reaches it, the outermost call first. */
 interface Scope {

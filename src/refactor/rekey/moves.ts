@@ -6,7 +6,7 @@ import { isRefusal, type Refusal } from '../../tree/refusal.js';
 import type { MovePlan } from '../../tree/state-changes.js';
 import { keySuffix } from '../../values/address.js';
 import type { Marks } from '../../values/value.js';
-import type { KeyLocation } from './key-in-state.js';
+import type { KeyLocation } from './key-locations.js';
 import type { KeyPair } from './rekeying.js';
 import { witnessesOf } from './witnesses.js';
 

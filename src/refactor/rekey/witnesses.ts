@@ -13,7 +13,8 @@ import { lineageOfKey } from '../../values/lineage.js';
 import { joinMarks, UNMARKED } from '../../values/marks.js';
 import { attributeOf } from '../../values/unknowns.js';
 import type { Marks, Value } from '../../values/value.js';
-import { innerAddress, type KeyLocation, storedKeyAt } from './key-in-state.js';
+import { storedKeyAt } from './key-in-state.js';
+import { innerAddress, type KeyLocation } from './key-locations.js';
 import type { KeyPair } from './rekeying.js';
 
 /** For each pair, a value in its instance that shows which item that was made from. */
@@ -43,10 +44,11 @@ function witnessInState(
   key: string,
 ): Witness | undefined {
   const held = storedKeyAt(location, instance, from);
-  if (held?.key !== key || held.around.some((text) => gate.hashable(text) === undefined)) return undefined;
-  const value = gate.hashable(held.value, UNMARKED, key);
+  const reading = held?.readings.find((each) => each.key === key);
+  if (!reading || held?.around.some((text) => gate.hashable(text) === undefined)) return undefined;
+  const value = gate.hashable(reading.value, UNMARKED, key);
   const within = innerAddress(location);
-  return value === undefined ? undefined : { path: location.path, value, ...(within && { within }) };
+  return value === undefined ? undefined : { path: reading.path, value, ...(within && { within }) };
 }
 
 function witnessInModule(gate: Gate, child: ModuleInstance, key: string): Witness | undefined {

@@ -163,8 +163,9 @@ export class Deployment {
   #fromTree(address: string): Value {
     const { module } = this.root;
     if (this.overridden.includes(address)) {
-      const description = `${address}, whose default is not what ${this.state?.source.name} shows`;
-      return inputValue(module, address, unknownValue('plan', marksOf({ kind: 'unset', description })), UNMARKED);
+      const hint = `The default of ${address} is not what ${this.state?.source.name} shows. Give the deployed value with --var-file, --var or --env.`;
+      const unknown = unknownValue('plan', marksOf({ kind: 'unset', description: address, hint }));
+      return inputValue(module, address, unknown, UNMARKED);
     }
     const given = this.#given(address);
     const fallback = module.argument(address, 'default');

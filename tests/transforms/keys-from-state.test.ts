@@ -75,4 +75,10 @@ test('a default that state contradicts gives way to state, and the others stay',
   assert.is(await keysOf(ofTeam, named('my-team-a', 'my-team-b'), ['a', 'b']), 'a,b');
 });
 
+test('positions are pinned for keys that only state shows', async () => {
+  const stored = ['b', 'a'].map((name, priority) => ({ name: `${name}.dev.example`, priority }));
+  for (const hosts of [undefined, ['x']])
+    assert.is(await keysOf(`${STAGED}\n priority = count.index`, stored, hosts), 'b,a');
+});
+
 test.run();

@@ -1,5 +1,4 @@
 // The places where Terraform turns a map or a set into a sequence, which it does in sorted order.
-import { cached } from '../../model/groups.js';
 import type { Block } from '../../tree/block.js';
 import { forEachOf } from '../../tree/blocks.js';
 import type { Expression } from '../../tree/expression.js';
@@ -54,17 +53,12 @@ export function takesLists(call: AnyNode | undefined): boolean {
   return order === 'picks' || order === 'pairs' || passes === 'joined' || (order === 'keeps' && gives === 'list');
 }
 
-/** Many blocks may read one loop, and it takes an evaluation for each of its iterations to find these. */
-const knownKinds = new WeakMap<Expression, ReadonlySet<string>>();
-
 /** The kinds of value that an expression gives, in all deployments. */
-export function kindsOf(node: Expression): ReadonlySet<string> {
+export function kindsOf(node: Expression): Set<string> {
   const kindOf = (value: Value): string => (value.kind === 'unknown' ? value.type : value).kind;
   const isUnknownObject = (value: Value): boolean =>
     value.kind === 'unknown' && value.type.kind === 'any' && value.key !== undefined && kindOf(value.key) === 'string';
-  const find = (): Set<string> =>
-    new Set(valuesOf(node).map((value) => (isUnknownObject(value) ? 'object' : kindOf(value))));
-  return cached(knownKinds, node, find);
+  return new Set(valuesOf(node).map((value) => (isUnknownObject(value) ? 'object' : kindOf(value))));
 }
 
 export function isSet(node: Expression): boolean {

@@ -14,20 +14,20 @@ export interface Rewritten {
   readonly subject: Subject;
 }
 
-const NOT_DEPLOYED: Stability = { faults: ['could not be rehearsed, since nothing uses this module'], partners: [] };
+const NOT_DEPLOYED: Stability = { fault: 'could not be rehearsed, since nothing uses this module', partners: [] };
 
 /** The same reports with `stable`, and with a warning for each site that is not. `analysis` is the tree after the step. */
 export function withStability(analysis: Analysis, sites: readonly Rewritten[]): RewrittenSite[] {
   const subjects = sites.map(({ subject }) => subject);
   const verdicts = stabilityOf(analysis, subjects, (module) => !isStore(analysis, module));
   return sites.map(({ report, node, subject }) => {
-    const { faults, partners, deployment } = verdicts.get(keyOfSubject(subject)) ?? NOT_DEPLOYED;
-    if (faults.length === 0) {
+    const { fault, partners, deployment } = verdicts.get(keyOfSubject(subject)) ?? NOT_DEPLOYED;
+    if (fault === undefined) {
       const note = `It is stable if each item is removed together with its partner in ${listed(partners, 6)}.`;
       return { ...report, stable: true, notes: partners.length > 0 ? [...report.notes, note] : report.notes };
     }
     const where = deployment === undefined || deployment === './' ? '' : ` in ${deployment}`;
-    const warning = gateOf(node.module).redact(`It is not stable: removing an item${where} ${listed(faults)}.`);
+    const warning = gateOf(node.module).redact(`It is not stable: removing an item${where} ${fault}.`);
     return { ...report, stable: false, warnings: [...report.warnings, warning] };
   });
 }

@@ -86,6 +86,8 @@ const PARALLEL = {
     CIDRS +
     over('var.names') +
     resource('b', 'length(var.cidrs)', 'input = [var.cidrs[count.index], terraform_data.a[count.index].id]'),
+  'a number that leaves an item out':
+    NAMES + variable('cidrs', 2) + resource('a', 'var.cidrs', 'input = var.names[count.index]'),
   'a number': NAMES + variable('cidrs', 3) + resource('a', 'var.cidrs', 'input = var.names[count.index]'),
 };
 

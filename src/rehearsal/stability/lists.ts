@@ -47,7 +47,7 @@ export class List {
   }
 }
 
-/** The positions that go from each list. A number is lowered by as many. */
+/** The positions that go from each list. A number is lowered by those that it counts. */
 export type Removal = ReadonlyMap<List, ReadonlySet<number>>;
 
 /** The lists of one deployment, found as it is evaluated. */
@@ -68,8 +68,9 @@ export class Lists {
         return value.type.kind === 'list' ? unknownList(this.#at(home, path, 'sequence'), value, removal) : value;
       if (value.kind === 'number' && !isItem) {
         const list = this.#at(home, path, 'number');
-        list.size = value.value.toNumber();
-        return mark(numberValue(value.value.minus(removal.get(list)?.size ?? 0), value.marks), list.marks);
+        const size = (list.size = value.value.toNumber());
+        const counted = [...(removal.get(list) ?? [])].filter((position) => position < size);
+        return mark(numberValue(value.value.minus(counted.length), value.marks), list.marks);
       }
       if (!isCollection(value)) return value;
       const list = this.#at(home, path, isMapping(value) ? 'mapping' : 'sequence');

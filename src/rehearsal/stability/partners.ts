@@ -1,3 +1,4 @@
+import { cached } from '../../model/groups.js';
 import { deepMarks, joinAll, UNMARKED } from '../../values/marks.js';
 import type { Marks, Value } from '../../values/value.js';
 import type { GraphNode } from '../graph.js';
@@ -43,24 +44,31 @@ export function partnersOf(
   const tried = new Set<string>();
   const isFree = ({ list: other }: Partner): boolean =>
     other.home.isEditable && !other.overlaps(list) && partners.every((partner) => partner.list !== other);
-  let touched = rehearse(removalOf(list, partners, [0]));
-  while (touched) {
-    const proposals = misalignmentsIn(touched, list, world).flatMap((misalignment) => {
-      const idOf = (each: Partner): string =>
-        `${misalignment.id} ${each.list.home.id} ${each.list.path} ${each.offset}`;
-      const partner = misalignment.candidates.find((each) => !tried.has(idOf(each)) && isFree(each));
-      return partner ? [{ misalignment, partner, id: idOf(partner) }] : [];
+  // Many lookups propose the same list, and one trial answers them all.
+  const trials = new Map<string, Touched | undefined>();
+  const trialWith = (all: readonly Partner[]): Touched | undefined =>
+    cached(trials, all.map(idOf).join(), () => rehearse(removalOf(list, all, [0])));
+  const found = new Map<Touched, Misalignment[]>();
+  for (;;) {
+    const touched = trialWith(partners);
+    const misalignments = touched ? cached(found, touched, () => misalignmentsIn(touched, list, world)) : [];
+    const proposals = misalignments.flatMap((misalignment) => {
+      const idWith = (partner: Partner): string => `${misalignment.id} ${idOf(partner)}`;
+      const partner = misalignment.candidates.find((each) => !tried.has(idWith(each)) && isFree(each));
+      return partner ? [{ misalignment, partner, id: idWith(partner) }] : [];
     });
-    if (proposals.length === 0) break;
+    if (proposals.length === 0) return { partners, touched };
     const chosen = proposals.length > MAX_ONE_BY_ONE ? proposals : proposals.slice(0, 1);
     for (const { id } of chosen) tried.add(id);
-    const trial = rehearse(removalOf(list, [...partners, ...chosen.map(({ partner }) => partner)], [0]));
+    const trial = trialWith([...partners, ...chosen.map(({ partner }) => partner)]);
     if (!trial) return { partners, touched: undefined };
     const cures = chosen.filter(({ misalignment, partner }) => misalignment.isCuredIn(trial, partner));
     for (const partner of new Map(cures.map(({ partner }) => [partner.list, partner])).values()) partners.push(partner);
-    if (cures.length > 0) touched = cures.length === chosen.length ? trial : rehearse(removalOf(list, partners, [0]));
   }
-  return { partners, touched };
+}
+
+function idOf({ list, offset }: Partner): string {
+  return `${list.kind} ${list.home.id} ${list.path} ${offset}`;
 }
 
 function misalignmentsIn(touched: Touched, list: List, world: World): Misalignment[] {
@@ -104,7 +112,9 @@ function lookupMisalignment(place: string, touched: Touched, list: List, world: 
   return {
     id: place,
     candidates: offsets.flatMap((offset) =>
-      lists.flatMap((other) => (other.kind === 'sequence' ? { list: other, offset } : [])),
+      lists.flatMap((other) =>
+        other.kind === 'sequence' && (other.size ?? Infinity) > offset ? { list: other, offset } : [],
+      ),
     ),
     isCuredIn(trial, partner) {
       const cured = lookupIn(trial);

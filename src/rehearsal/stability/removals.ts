@@ -7,7 +7,7 @@ import type { World } from './scenario.js';
 import { describeFailure, type Touched, touchedBy } from './touched.js';
 
 /** The work that the removals of one deployment may take: some for any, and a multiple of what its evaluation took. */
-const BUDGET = { fixed: 2_000_000, factor: 40 };
+const BUDGET = { fixed: 500_000, factor: 40 };
 
 /** What removing the items of one list does. */
 export interface Outcome {
@@ -15,7 +15,7 @@ export interface Outcome {
   /** For each removal, the instances that it destroys. */
   readonly removals: readonly { readonly destroyed: ReadonlySet<Instance>; readonly isOneItem: boolean }[];
   /** What some removal does beyond that, by the block that it does it to. */
-  readonly faults: ReadonlyMap<GraphNode, readonly string[]>;
+  readonly faults: ReadonlyMap<GraphNode, string>;
 }
 
 /** Rehearses the removal of the items of each list once, however many blocks it feeds. */
@@ -33,7 +33,7 @@ export class Removals {
   #rehearseAll(list: List): Outcome | undefined {
     const { partners, touched: first } = partnersOf(list, this.world, (removal) => this.#rehearse(removal));
     const removals: Outcome['removals'][number][] = [];
-    const faults = new Map<GraphNode, readonly string[]>();
+    const faults = new Map<GraphNode, string>();
     const owned = new Set<Instance>();
     for (const positions of positionsToRemove(list)) {
       const isOneItem = positions.length === 1;
@@ -43,12 +43,12 @@ export class Removals {
       removals.push({ destroyed, isOneItem });
       // Code may need one item at least. Its only item then cannot go, and has no neighbour to harm.
       if (failures.size > 0 && list.size === 1) continue;
-      for (const failure of failures.values()) cached(faults, failure.node, () => [describeFailure(failure)]);
-      for (const [node, effects] of failures.size > 0 ? [] : sideEffects) cached(faults, node, () => effects);
+      for (const failure of failures.values()) cached(faults, failure.node, () => describeFailure(failure));
+      for (const [node, effect] of failures.size > 0 ? [] : sideEffects) cached(faults, node, () => effect);
       for (const instance of isOneItem && failures.size === 0 ? destroyed : []) {
         const { node } = instance;
         if (owned.has(instance) && node.isManaged)
-          cached(faults, node, () => [`would destroy an instance of ${node.id} that is not that item's own`]);
+          cached(faults, node, () => `would destroy an instance of ${node.id} that is not that item's own`);
         owned.add(instance);
       }
     }

@@ -19,7 +19,7 @@ export interface Touched {
   /** The errors that the deployed inputs do not give, by node and part. */
   readonly failures: ReadonlyMap<string, Failure>;
   /** What it does beyond destroying, in words that follow "removing an item". Those of a block are under its node. */
-  readonly sideEffects: ReadonlyMap<GraphNode, readonly string[]>;
+  readonly sideEffects: ReadonlyMap<GraphNode, string>;
 }
 
 export function touchedBy(world: World, removal: Removal): Touched {
@@ -27,7 +27,7 @@ export function touchedBy(world: World, removal: Removal): Touched {
   const [before, after] = [world.deployed.evaluation, scenario.evaluation];
   const destroyed = new Set<Instance>();
   const rekeyed: GraphNode[] = [];
-  const sideEffects = new Map<GraphNode, string[]>();
+  const sideEffects = new Map<GraphNode, string>();
   const shrunk = new Set<GraphNode>();
   const reached = downstreamOf(
     Array.from(removal.keys(), ({ home }) => home),
@@ -43,7 +43,7 @@ export function touchedBy(world: World, removal: Removal): Touched {
 
     const gone = new Map(before.instancesOf(node).map((instance) => [instance.address, instance]));
     const names = node.callee ? [] : [...parts].filter((name) => isArgument(name) && !isIgnored(node, name));
-    const effects = new Set<string>();
+    const [changed, doubtful] = [new Set<string>(), new Set<string>()];
     let gains = false;
     for (const instance of gone.values()) for (const name of names) instance.part(name);
     for (const instance of after.instancesOf(node)) {
@@ -53,19 +53,21 @@ export function touchedBy(world: World, removal: Removal): Touched {
       for (const name of names) {
         const value = instance.part(name);
         const mismatch = old && compareValues(old.part(name), value, typingOf(node));
-        if (mismatch) effects.add(`${mismatch.aspect === 'undecided' ? 'may' : 'would'} change ${name} of ${node.id}`);
+        if (mismatch) (mismatch.aspect === 'undecided' ? doubtful : changed).add(name);
       }
     }
     for (const instance of gone.values()) destroyed.add(instance);
     if (gone.size > 0) shrunk.add(node);
     if (gains && gone.size > 0) rekeyed.push(node);
-    if (gains) effects.add(`would change the keys of ${node.id}`);
-    if (node.isManaged && effects.size > 0) sideEffects.set(node, [...effects]);
+    if (gains) changed.add('the keys');
+    const [verb, what] = changed.size > 0 ? ['would', changed] : ['may', doubtful];
+    if (node.isManaged && what.size > 0)
+      sideEffects.set(node, `${verb} change ${[...what].join(' and ')} of ${node.id}`);
   }
 
   for (const node of reached.keys()) {
     const reader = isPostponed(node, shrunk) && after.instancesOf(node).length > 0 && managedReaderOf(node, world);
-    if (reader) sideEffects.set(node, [`would put off the read of ${node.id}, and so may change ${reader.id}`]);
+    if (reader) sideEffects.set(node, `would put off the read of ${node.id}, and so may change ${reader.id}`);
   }
   const failures = new Map([...after.failures].filter(([key]) => !before.failures.has(key)));
   return { scenario, destroyed, rekeyed, failures, sideEffects };

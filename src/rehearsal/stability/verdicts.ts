@@ -14,14 +14,14 @@ import { World } from './scenario.js';
 /** Whether removing any one item of a block touches that item's objects alone. */
 export interface Stability {
   /** What else it does or may do, in words that follow "removing an item". The block is stable if there is nothing. */
-  readonly faults: readonly string[];
+  readonly fault?: string | undefined;
   /** The lists and numbers that were edited together with the block's own. */
   readonly partners: readonly string[];
-  /** The deployment that shows the faults. */
+  /** The deployment that shows the fault. */
   readonly deployment?: string | undefined;
 }
 
-const NO_ITEMS: Stability = { faults: [], partners: [] };
+const NO_ITEMS: Stability = { partners: [] };
 
 /** How many partners are named. Thousands of blocks may share a list, each with a partner of its own. */
 const MAX_NAMED = 16;
@@ -52,9 +52,7 @@ export function stabilityOf(
         }),
     );
     for (const deployment of deployments.length > 0 ? deployments : [undefined]) {
-      const open = new Map(
-        nodes.filter(([, key]) => !verdicts.get(key)?.faults.length && (deployment || !deployed.has(key))),
-      );
+      const open = new Map(nodes.filter(([, key]) => !verdicts.get(key)?.fault && (deployment || !deployed.has(key))));
       for (const [node, found] of stabilityIn(new World(top, deployment), [...open.keys()])) {
         const key = open.get(node) as string;
         if (deployment) deployed.add(key);
@@ -73,8 +71,8 @@ function pathsBelow(top: ModulePath, dirs: ReadonlySet<string>): ModulePath[] {
 }
 
 function joined(a: Stability, b: Stability): Stability {
-  if (a.faults.length > 0) return a;
-  return b.faults.length > 0 ? b : { faults: [], partners: [...new Set([...a.partners, ...b.partners])] };
+  if (a.fault) return a;
+  return b.fault ? b : { partners: [...new Set([...a.partners, ...b.partners])] };
 }
 
 function stabilityIn(start: World, nodes: readonly GraphNode[]): Map<GraphNode, Stability> {
@@ -97,12 +95,12 @@ function stabilityIn(start: World, nodes: readonly GraphNode[]): Map<GraphNode, 
 }
 
 function undecided(why: string): Stability {
-  return { faults: [`could not be rehearsed, since ${why}`], partners: [] };
+  return { fault: `could not be rehearsed, since ${why}`, partners: [] };
 }
 
 /**
  * For the instances of a block in one instance of its module. If one list has an item for each instance, that list
- * decides. Otherwise, as with a product, each list whose removals take some instances away does.
+ * decides. Otherwise, as with a concat() or a product, each list whose removals take some instances away does.
  */
 function stabilityOfGroup(node: GraphNode, { all, repeated }: Instances, removals: Removals): Stability {
   if (all.length === 0 || !repeated) return NO_ITEMS;
@@ -114,30 +112,33 @@ function stabilityOfGroup(node: GraphNode, { all, repeated }: Instances, removal
     .sort((a, b) => Number(a.kind === 'mapping') - Number(b.kind === 'mapping') || distance(a) - distance(b));
   const uncovered = new Set(all);
   let verdict = NO_ITEMS;
+  let isProduct = false;
   for (const list of candidates) {
-    if (list.kind === 'mapping' && uncovered.size === 0) break;
+    if (uncovered.size === 0 && (!isProduct || list.kind === 'mapping')) break;
     const outcome = removals.of(list);
     if (!outcome) return undecided('that would take too long');
     const losses = outcome.removals.map(({ destroyed }) => all.filter((instance) => destroyed.has(instance)));
     // A removal that switches the whole block off says nothing of its items.
     const covered = new Set(losses.filter(({ length }) => length === 1 || length < all.length).flat());
-    const isOneToOne =
-      covered.size === all.length &&
-      (list.size ?? 0) >= all.length &&
-      outcome.removals.every(({ isOneItem }, each) => !isOneItem || (losses[each]?.length ?? 0) <= 1);
-    if (isOneToOne) return stabilityBy(outcome, node);
-    if (losses.some(({ length }) => length > 0)) verdict = joined(verdict, stabilityBy(outcome, node));
+    if (covered.size === 0) continue;
+    const takesSeveral = outcome.removals.some(({ isOneItem }, each) => isOneItem && (losses[each]?.length ?? 0) > 1);
+    if (covered.size === all.length && !takesSeveral) return stabilityBy(outcome, node);
+    isProduct ||= takesSeveral;
+    verdict = joined(verdict, stabilityBy(outcome, node));
     for (const instance of covered) uncovered.delete(instance);
   }
   if (uncovered.size === 0) return verdict;
-  return joined(verdict, undecided(`an instance of ${node.id} belongs to no item of a list`));
+  const [nearest] = candidates;
+  const reason = nearest && nearest.kind === 'sequence' && removals.of(nearest);
+  const unowned = undecided(`an instance of ${node.id} belongs to no item of a list`);
+  return [verdict, reason ? stabilityBy(reason, node) : NO_ITEMS, unowned].reduce(joined);
 }
 
-/** The block's own faults come first. */
+/** The block's own fault comes first. */
 function stabilityBy({ faults, partners }: Outcome, node: GraphNode): Stability {
-  const [first = []] = faults.values();
+  const [first] = faults.values();
   return {
-    faults: faults.get(node) ?? first,
+    fault: faults.get(node) ?? first,
     partners: partners.slice(0, MAX_NAMED).map(({ list }) => list.home.name),
   };
 }

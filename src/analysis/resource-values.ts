@@ -6,6 +6,7 @@ import type { Block } from '../syntax/ast.js';
 import { joinAddress, keySuffix } from '../values/address.js';
 import { NUMBER, nullValue, objectValue, STRING, tupleValue, unknownValue } from '../values/construct.js';
 import { deepMarks, joinMarks, mark, marksOf, SENSITIVE, UNMARKED } from '../values/marks.js';
+import { setOf, typeOf } from '../values/types.js';
 import { chosenAt, either, timingOf, worstTiming } from '../values/unknowns.js';
 import type { Timing, Value } from '../values/value.js';
 import { type Bindings, loopVariables } from './evaluator/evaluate.js';
@@ -68,6 +69,7 @@ export function resourceObject(
     const value =
       deployedAttribute(instance, address, repetition, name) ??
       argumentValue(instance, declaration, repetition, name) ??
+      validationOptions(declaration, name, attribute) ??
       // Knowing that an id is no list keeps the length of `flatten([id])` known.
       unknownValue(
         timing(),
@@ -113,6 +115,25 @@ function argumentValue(
   if (!mayDiffer && !mayBeSet) return value;
   const { marks } = unknownFrom('plan', 'data', `${address}.${name}, as the provider holds it`, placeOf(argument));
   return unknownValue(timingOf(value) ?? 'plan', joinMarks(marks, deepMarks(value)));
+}
+
+/** The AWS provider plans a validation option for each name of a certificate, of which it knows only that name. */
+function validationOptions(
+  declaration: Declaration<Block>,
+  name: string,
+  attribute: (name: string) => Value,
+): Value | undefined {
+  const { address, syntax } = declaration;
+  if (name !== 'domain_validation_options' || !address.startsWith('aws_acm_certificate.')) return undefined;
+  const names = ['domain_name', 'subject_alternative_names'].filter((each) => attributeIn(syntax, each));
+  if (names.some((each) => (timingOf(attribute(each)) ?? 'plan') !== 'plan')) return undefined;
+  const marks = marksOf({ kind: 'resource', description: `${address}.${name}`, place: placeOf(declaration) });
+  const text = (timing: Timing): Value => unknownValue(timing, marks, { type: STRING });
+  const element = objectValue([
+    ['domain_name', text('plan')],
+    ...['name', 'type', 'value'].map((part): [string, Value] => [`resource_record_${part}`, text('apply')]),
+  ]);
+  return unknownValue('plan', marks, { type: setOf(typeOf(element)), element });
 }
 
 /** Whether we can tell that the provider stores a text in another spelling, which is then what a reference reads. */

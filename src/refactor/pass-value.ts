@@ -12,6 +12,8 @@ import { isSameCode } from '../tree/same-code.js';
 
 export interface NewVariable {
   readonly name: WantedName;
+  /** New code uses the name already, so it is taken even if a change that overlaps this one has reserved it. */
+  readonly isExact?: boolean;
   readonly description: string;
   readonly type: Fragment;
   readonly default?: Fragment | undefined;
@@ -24,7 +26,7 @@ export interface NewVariable {
  * sight get no argument, so refuse first where those may exist.
  */
 export function addVariable(change: Change, beside: Block, variable: NewVariable): string {
-  const name = change.freshName('var', variable.name, beside.module);
+  const name = reserveName(change, 'var', variable, beside.module);
   beside.insertAfter(hcl.body`variable ${name} {
       description = ${variable.description}
       type = ${variable.type}
@@ -40,8 +42,16 @@ export function addVariable(change: Change, beside: Block, variable: NewVariable
   return name;
 }
 
+function reserveName(change: Change, kind: string, { name, isExact }: NewVariable | NewOutput, module: Module): string {
+  if (!isExact) return change.freshName(kind, name, module);
+  change.reserve(module, `${kind}.${identifierOf(name)}`);
+  return identifierOf(name);
+}
+
 export interface NewOutput {
   readonly name: WantedName;
+  /** As for a variable. */
+  readonly isExact?: boolean;
   readonly description?: string | undefined;
   readonly value: Fragment;
   /** What it waits for, beyond the `depends_on` of the output beside it. */
@@ -59,7 +69,7 @@ export function addOutput(change: Change, beside: Block, output: NewOutput): str
   const refusal = guardNewOutput(change, beside.module);
   if (refusal) change.refuse(refusal);
 
-  const name = change.freshName('output', output.name, beside.module);
+  const name = reserveName(change, 'output', output, beside.module);
   const [sensitive, waits] = [beside.attribute('sensitive'), beside.attribute('depends_on')];
   const awaited = [...Array.from(waits?.value.elements() ?? [], (entry) => copyOf(entry)), ...dependsOn];
   // This edit changes nothing, but another change that needs the same output overlaps it. That one is then made anew

@@ -51,7 +51,7 @@ export interface EffectDetails {
   'pins-positions': { readonly pins: string };
   /** The user chose its keys, so two items that agree on them are the user's mistake. */
   'has-chosen-keys': undefined;
-  /** This variable no longer decides what it did, so other values of it are not tried. */
+  /** This variable no longer decides by itself what it did, so other values of it are not tried. */
   'is-fixed': undefined;
 }
 

@@ -13,7 +13,7 @@ import type { Expression, Step } from '../syntax/ast.js';
 import { formatAddress, literalKey, type Segment } from '../values/address.js';
 import { ANY, nullValue, objectValue, stringValue } from '../values/construct.js';
 import { convert } from '../values/convert.js';
-import { EvaluationError, LimitError } from '../values/errors.js';
+import { EvaluationError, LimitError, NullKeyError } from '../values/errors.js';
 import { mark, SENSITIVE, UNMARKED } from '../values/marks.js';
 import { hasAny, listOf, mapOf } from '../values/types.js';
 import type { Value } from '../values/value.js';
@@ -52,6 +52,7 @@ export interface Failure {
   readonly node: GraphNode;
   readonly part: string;
   readonly message: string;
+  readonly hasNullKey: boolean;
 }
 
 /** The old or the new code of a configuration, with one set of inputs. Values are computed when they are asked for. */
@@ -93,7 +94,7 @@ export class Evaluation {
     try {
       return compute();
     } catch (error) {
-      if (error instanceof EvaluationError) this.fail(node, part, error.message);
+      if (error instanceof EvaluationError) this.fail(node, part, error.message, error instanceof NullKeyError);
       else if (!(error instanceof LimitError)) throw error;
       return NOT_COMPUTED;
     } finally {
@@ -101,8 +102,8 @@ export class Evaluation {
     }
   }
 
-  fail(node: GraphNode, part: string, message: string): void {
-    cached(this.failures, `${node.id} ${part}`, () => ({ node, part, message }));
+  fail(node: GraphNode, part: string, message: string, hasNullKey: boolean = false): void {
+    cached(this.failures, `${node.id} ${part}`, () => ({ node, part, message, hasNullKey }));
   }
 }
 

@@ -10,7 +10,7 @@ import { type InstanceKey, joinAddress, keySuffix, literalKey, type Segment } fr
 import { BOOL, NUMBER, nullValue, objectValue, stringValue, tupleValue, unknownValue } from '../values/construct.js';
 import { isCollection, isSequence, lengthOf } from '../values/contents.js';
 import { convertPresent } from '../values/convert.js';
-import { EvaluationError, LimitError } from '../values/errors.js';
+import { EvaluationError, LimitError, NullKeyError } from '../values/errors.js';
 import { originsOnly, UNMARKED } from '../values/marks.js';
 import { timingOf } from '../values/unknowns.js';
 import type { Value } from '../values/value.js';
@@ -87,6 +87,8 @@ function repetitionsOf(kind: string, value: Value): readonly Repetition[] {
     return expandEnabled('', convertPresent(value, BOOL, 'enabled')).instances;
   }
   if (kind === 'for_each' && value.marks.sensitive) throw new EvaluationError('its keys are sensitive');
+  if (value.kind === 'set' && value.elements.some((key) => key.kind === 'null'))
+    throw new NullKeyError('a key is null');
   const size = kind === 'count' ? convertPresent(value, NUMBER, 'the count') : value;
   const length = size.kind === 'number' ? size.value.toNumber() : isCollection(size) ? lengthOf(size) : 0;
   if (length > MAX_INSTANCES) throw new LimitError('too many instances');

@@ -1,14 +1,16 @@
 import { objectValue } from '../values/construct.js';
+import { isCollection } from '../values/contents.js';
 import type { Value } from '../values/value.js';
 import { differencesBetween } from './differences.js';
 import { keyOfSubject } from './effects.js';
+import type { Failure } from './evaluation.js';
 import { failureFindings } from './failures.js';
 import { differs, type Finding, isRefutation, undecided } from './findings.js';
 import { cached } from '../model/groups.js';
 import { Slices } from './slices.js';
 import type { Memory, Outcome } from './memory.js';
 import { fingerprintOf } from './fingerprints.js';
-import { GIVEN } from './graph.js';
+import { GIVEN, type GraphNode } from './graph.js';
 import { type NodePair, SIDES, type Side } from './impact.js';
 import { type NearbyInput, NearbyInputs } from './nearby-inputs.js';
 import { evaluateParts, objectsOf, type PlannedObject } from './objects.js';
@@ -98,7 +100,7 @@ export class NearbyTrials {
       for (const instance of trial.instancesOf(pair, 'old')) evaluateParts(instance, pair.old?.partNames ?? []);
     this.#workLeft -= trial.work;
     if (rejecting) outcomes.set(this.#slices.of(rejecting), 'rejected');
-    if (this.#failsAnew(trial)) return;
+    if (this.#failsAnew(trial) || this.#makesItemNull(trial, nearby)) return;
 
     for (const pair of findings.length === 0 ? pairs : [])
       outcomes.set(this.#slices.of(pair), hasInstances(trial, pair) ? 'same' : 'same without instances');
@@ -159,6 +161,18 @@ export class NearbyTrials {
       for (const instance of this.#base.old.instancesOf(node)) evaluateParts(instance, [part]);
       return !this.#base.old.failures.has(key);
     });
+  }
+
+  /** Whether a single value is an item of a list that was counted, and is null. No `for_each` takes such an item. */
+  #makesItemNull(trial: Trial, nearby: NearbyInput): boolean {
+    const isSingleValue = ({ path, address }: GraphNode): boolean =>
+      this.#base.old.modulesAt(path).every((module) => !isCollection(module.valueOf(address)));
+    const wasCounted = ({ node, part }: Failure): boolean =>
+      part === 'for_each' && this.#stage.impact.pairOf(node).old?.part('count') !== undefined;
+    return (
+      [...trial.new.failures.values()].some((failure) => failure.hasNullKey && wasCounted(failure)) &&
+      [...nearby.keys()].every(({ old }) => old && isSingleValue(old))
+    );
   }
 
   #lacksInstances({ node }: NodePair): boolean {

@@ -20,6 +20,9 @@ export class EvaluationError extends Error {
   }
 }
 
+/** A key of a new map, or of an instance, is null. */
+export class NullKeyError extends EvaluationError {}
+
 /** A value is too large, or too costly to compute. Terraform might succeed, so try() and can() do not catch this. */
 export class LimitError extends Error {
   override readonly name = 'LimitError';

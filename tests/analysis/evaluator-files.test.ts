@@ -21,6 +21,8 @@ for (const [expression, expected] of [
   ['yamldecode(file("d/a.yaml"))[*].name', ['a', 'b']],
   ['fileset("d", "*.yaml")', ['.b.yaml', 'a.yaml']],
   ['fileset("d", "**/*.yaml")', ['.b.yaml', 'a.yaml', 'sub/c.yaml']],
+  ['fileset("d", "./sub//*.yaml")', ['sub/c.yaml']],
+  ['fileset("d/sub", "../**/?.yaml")', ['../a.yaml', 'c.yaml']],
   ['fileset("d", "{a,x}.y?ml")', ['a.yaml']],
   ['[fileexists("d/a.yaml"), fileexists("d/z")]', [true, false]],
   ['templatefile("d/list.tpl", { names = ["a", 1] })', 'a,\n1,\nend'],

@@ -25,8 +25,9 @@ export function asNumber(index: Expression): Expression {
   return callOn(index, 'tonumber') ?? index;
 }
 
-function useOf(index: Reference): IndexUse {
-  const outer = asNumber(index).wrapped;
+/** What is done with a position, or with a `number` that is computed from it. */
+export function useOf(index: Reference, number: Expression = asNumber(index)): IndexUse {
+  const outer = number.wrapped;
   const node = outer.parent as Expression;
   const at = 'steps' in node ? node.steps.findIndex((step) => step.kind === 'index' && step.key === outer) : -1;
   if ('steps' in node && at >= 0) {
@@ -71,5 +72,5 @@ export function repetitionReferences(block: Block, ...addresses: readonly string
 }
 
 export function usesIn(block: Block, ...addresses: readonly string[]): IndexUse[] {
-  return repetitionReferences(block, ...addresses).map(useOf);
+  return repetitionReferences(block, ...addresses).map((index) => useOf(index));
 }

@@ -1,21 +1,24 @@
-import type { Block } from 'tf-codemod';
+import type { Block, Expression } from 'tf-codemod';
 import { dependenciesOf, resourcesNamedIn } from '#analysis';
 import type { Conversion } from './conversion.js';
 
 const isLocal = (address: string): boolean => address.startsWith('local.');
 const isCall = (address: string): boolean => address.startsWith('module.');
 
-/** What the old `count` made the block wait for, and neither its key list nor its body does. */
-export function lostDependencies({ site: { block, repeat, uses }, list }: Conversion): string[] {
+/** What the old `count` made the block wait for, and neither its key list nor its body does. The new `for_each` also `holds` some code. */
+export function lostDependencies(
+  { site: { block, repeat, uses }, list }: Conversion,
+  holds: readonly Expression[] = [],
+): string[] {
   // An argument of a module call holds up only what reads that input.
   const dependsOn = block.attribute('depends_on');
   const body = block.children.filter((item) => (block.keyword === 'module' ? item === dependsOn : item !== repeat));
   if (block.keyword === 'data') {
-    const named = body.flatMap(resourcesNamedIn);
+    const named = [...body, ...holds].flatMap(resourcesNamedIn);
     const unnamed = resourcesNamedIn(repeat).filter((address) => !named.includes(address));
     if (unnamed.length > 0) return unnamed;
   }
-  const byList = dependenciesOf(list.expression, isLocal);
+  const byList = dependenciesOf([list.expression, ...holds], isLocal);
   const needed = [...dependenciesOf(repeat, isLocal)].filter((address) => !isLocal(address) && !byList.has(address));
   if (needed.length === 0) return [];
   // Reading one output of a module waits for less than counting its instances does. Picking one by position does not.

@@ -4,7 +4,7 @@ import {
   cached,
   deepMarks,
   describeOrigins,
-  evaluateIn,
+  evaluateNewCode,
   isRefusal,
   keysInState,
   keySuffix,
@@ -64,7 +64,7 @@ export function keysIn(own: KeyedSite, siblings: readonly KeyedSite[], instance:
   if (!state || !deployed || !isDeployed(site.block)) return fromCode;
   if (isRefusal(fromCode) && fromCode.code !== 'no-value' && fromCode.code !== 'not-evaluated') return fromCode;
   // One workspace's state says nothing of the others.
-  if (isRefusal(fromCode) && describeOrigins(evaluateIn(instance, list.keys).marks, 'workspace')) return fromCode;
+  if (isRefusal(fromCode) && describeOrigins(evaluateNewCode(instance, list.keys).marks, 'workspace')) return fromCode;
   const present = keysInState(site.block, instance);
   if (present.some((key) => state.mayBeGarbled(String(key)))) return fromCode;
   if (present.length === 0)
@@ -96,7 +96,7 @@ export function keysIn(own: KeyedSite, siblings: readonly KeyedSite[], instance:
   const recovered = getsNewForEach(site) && !mayBeShared ? keysFromState(own, siblings, deployed, present) : undefined;
   if (recovered) return recovered;
   if (difference !== undefined) return stateMismatch(site, instance, difference);
-  if (isRefusal(found) && originsOf([deepMarks(evaluateIn(deployed, list.keys))]).some(({ hint }) => hint))
+  if (isRefusal(found) && originsOf([deepMarks(evaluateNewCode(deployed, list.keys))]).some(({ hint }) => hint))
     return found;
   return {
     ...fromCode,

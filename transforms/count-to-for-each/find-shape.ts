@@ -3,18 +3,11 @@ import { addressesNamedIn, behindLocals, cached, isZeroOrOne } from '#analysis';
 import { indexedLists, usesIn } from './count-index-uses.js';
 import { withIndexedList } from './indexed-list.js';
 import { ruleFor } from './key-rules.js';
-import {
-  argumentTo,
-  concatenated,
-  isWholeOrSplat,
-  kindOf,
-  type List,
-  listAt,
-  listFrom,
-  repeatedTarget,
-} from './lists.js';
+import { argumentTo, isWholeOrSplat, kindOf, type List, listAt, listFrom, repeatedTarget } from './lists.js';
 import { type Positional, positionalOf, positionName, variablesOf } from './positional.js';
+import { shapeOfProduct } from './products.js';
 import { listsIn, NONE, type Shape } from './shape.js';
+import { listOfSum } from './sums.js';
 
 /** Counts that are made of more parts than this are taken for plain numbers. It also ends cycles. */
 const MAX_PARTS = 200;
@@ -30,7 +23,7 @@ export function shapeOfBlock(block: Block): Shape {
       const positional = positionalOf(block);
       return positional ? switched(positional, shapeOfPositions(positional)) : NONE;
     }
-    const shape = isZeroOrOne(count) ? NONE : (shapeOfSum(block, count) ?? shapeOfNumber(count));
+    const shape = isZeroOrOne(count) ? NONE : withArithmeticSolved(shapeOfNumber(count), block);
     const named = shape.kind === 'list' ? namedObjects(block, count, shape.list) : undefined;
     if (named) return { kind: 'list', list: named };
     return listsIn(shape).length > 0 ? shape : withIndexedList(block, shape, shapeOfBlock);
@@ -82,24 +75,22 @@ function namedObjects(block: Block, count: Expression, origin: List): List | und
   return rule.kind === 'object' && rule.attributes[0] === 'name' ? list : undefined;
 }
 
-/** `length(a) + length(b)` is the length of the `concat(a, b)` that the block indexes. */
-function shapeOfSum(block: Block, count: Expression): Shape | undefined {
-  const termsOf = ({ unwrapped: node }: Expression): (Expression | undefined)[] =>
-    node.kind === 'binary' && node.operator === '+'
-      ? [node.left, node.right].flatMap(termsOf)
-      : [argumentTo('length', node)];
-  const terms = termsOf(behindLocals(count));
-  if (terms.length < 2 || !terms.every((term) => term !== undefined)) return undefined;
-  const idsOf = (lists: readonly Expression[]): string =>
-    lists
-      .map((list) => listAt(list).id)
-      .sort()
-      .join();
-  const list = indexedLists(usesIn(block, 'count.index')).find((each) => idsOf(concatenated(each)) === idsOf(terms));
-  return list && { kind: 'list', list };
+/** A sum or a product of lengths is the length of one list, if the way that the position is used shows which. */
+function withArithmeticSolved(shape: Shape, block: Block): Shape {
+  const solved = (part: Shape): Shape => withArithmeticSolved(part, block);
+  if (shape.kind === 'choice') return { ...shape, parts: [solved(shape.parts[0]), solved(shape.parts[1])] };
+  if (shape.kind === 'scaled') return { ...shape, part: solved(shape.part) };
+  if (shape.kind !== 'computed') return shape;
+  // A block that only picks its sibling's instances has the same list as the sibling.
+  const blocks = new Set([block]);
+  for (const each of blocks)
+    for (const use of usesIn(each, 'count.index')) if (use.kind === 'sibling') blocks.add(use.sibling);
+  const uses = [...blocks].flatMap((each) => usesIn(each, 'count.index'));
+  const list = listOfSum(shape.count, indexedLists(uses));
+  return list ? { kind: 'list', list } : (shapeOfProduct(shape, uses) ?? shape);
 }
 
-function shapeOfNumber(count: Expression, budget: { left: number } = { left: MAX_PARTS }): Shape {
+export function shapeOfNumber(count: Expression, budget: { left: number } = { left: MAX_PARTS }): Shape {
   const node = behindLocals(count);
   const partOf = (operand: Expression): Shape => shapeOfNumber(operand, budget);
   if (node.literal === 0 || node.literal === '0') return NONE;

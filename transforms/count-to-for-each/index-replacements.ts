@@ -4,6 +4,7 @@ import type { IndexUse } from './count-index-uses.js';
 import { leavesOf } from './layout.js';
 import { SHARED_KEY } from './list-code.js';
 import { argumentTo, isWholeOrSplat, repeatedTarget } from './lists.js';
+import { type PairedReads, pairedReadsOf } from './paired-reads.js';
 import { readsOwnItem, sharesKey } from './same-keys.js';
 import { getsNewForEach } from './sites.js';
 
@@ -14,6 +15,7 @@ export interface Replacements {
   /** Those that read the item's place in the list, and those that read its pin. */
   readonly position: readonly IndexUse[];
   readonly pinned: readonly IndexUse[];
+  readonly paired: PairedReads | undefined;
   /** The converted block whose instances this one counts, if `for_each` can simply name it. */
   readonly follows: Block | undefined;
 }
@@ -31,11 +33,13 @@ export function replacementsOf(
   const isOwnKey = list.itemRule.kind === 'string';
   const holdsItem = isOwnKey || (list.holdsItems && !needsPosition && getsNewForEach(site));
   const item = holdsItem ? items : [];
-  const position = site.uses.filter((use) => !key.includes(use) && !item.includes(use) && !pinned.includes(use));
+  const open = site.uses.filter((use) => !key.includes(use) && !item.includes(use) && !pinned.includes(use));
+  const paired = pairedReadsOf(own, open, converted);
+  const position = open.filter((use) => !paired?.uses.includes(use));
   const sibling = site.positional ? undefined : countedBlock(site.repeat.value.unwrapped);
-  const needsOnlyKey = position.length === 0 && (isOwnKey || item.length === 0);
+  const needsOnlyKey = position.length === 0 && !paired?.readsValue && (isOwnKey || item.length === 0);
   const canFollow = sibling && converted.get(sibling)?.list.id === list.id && needsOnlyKey;
-  return { item, key, position, pinned, follows: canFollow ? sibling : undefined };
+  return { item, key, position, pinned, paired, follows: canFollow ? sibling : undefined };
 }
 
 /** The block whose instances `length(R)` or `length(R[*].id)` counts. */

@@ -8,6 +8,7 @@ import {
   deepMarks,
   draftOf,
   evaluateIn,
+  evaluateNewCode,
   isPrimitiveType,
   itemsOf,
   type KeyRule,
@@ -21,14 +22,15 @@ import {
   withOpenInputs,
 } from '#analysis';
 import { layoutOf } from './choose-layout.js';
-import type { IndexUse } from './count-index-uses.js';
+import { indexedLists, type IndexUse } from './count-index-uses.js';
 import { keysExpression, ruleFor } from './key-rules.js';
-import { hasOnlyItems, type Layout, leavesOf, listsOf } from './layout.js';
+import { hasOnlyItems, type Layout, leavesOf, listsOf, withLists } from './layout.js';
 import { type Form, listCode } from './list-code.js';
 import { concatenated, kindOf, type List, nameOf } from './lists.js';
 import { callersOutOfSight, noKey, notAList } from './refusals.js';
 import { listsIn } from './shape.js';
 import { isDeployed, type Site, sitesOf } from './sites.js';
+import { keyed, type KeyedList, keysOf, standInFor } from './stand-in-keys.js';
 
 /** A list with one entry for each position that a block has, whatever the inputs are. */
 export interface KeyList {
@@ -60,7 +62,8 @@ export interface KeyList {
   readonly itemName: string;
 }
 
-export function keyListOf(site: Site, attributes: readonly string[] | undefined): KeyList | Refusal {
+/** Undefined for a list of the ids of replicas, which have no other key than their position. */
+export function keyListOf(site: Site, attributes: readonly string[] | undefined): KeyList | Refusal | undefined {
   const { module } = site.block;
   const unseen = inputOfUnseenCallers(site);
   if (unseen) return unseen;
@@ -72,10 +75,39 @@ export function keyListOf(site: Site, attributes: readonly string[] | undefined)
   const lists = listsOf(layout);
   const other = lists.find((list) => kindOf(list) === 'other');
   if (other) return notAList(other);
+  const ruleOf = (list: List): KeyRule | NoKey => {
+    const own = sharedRule(module, [list.unfiltered ?? list], instances);
+    return attributes && own.kind !== 'string' && own.kind !== 'primitive' ? { kind: 'object', attributes } : own;
+  };
+  const around = { instances, ruleOf, readsOf: ({ id }: List) => indexedLists(usesByList(module).get(id) ?? []) };
+  const hasStandIn = lists.some((list) => (!attributes || list.factors) && standInFor(list, around));
+  const standIns = hasStandIn ? lists.map((list) => keyed(list, around)) : [undefined];
+  if (standIns.every((each) => each !== undefined)) return buildWithStandIns(site, layout, standIns, instances);
+  const unkeyed = lists.flatMap(({ factors = [] }) => factors).find(({ list }) => !keyed(list, around))?.list;
+  if (unkeyed) return callersOutOfSight(module) ?? noKey(site, unkeyed, ruleOf(unkeyed) as NoKey);
+
   const wholeLists = lists.map((list) => list.unfiltered ?? list);
   const rule = attributes ? { kind: 'object' as const, attributes } : sharedRule(module, wholeLists, instances);
   if (rule.kind === 'none') return callersOutOfSight(module) ?? noKey(site, lists[0] as List, rule);
   return build(site, layout, rule, instances);
+}
+
+/** `standIns` are in the order of the layout's lists. Lists whose items give keys in different ways give only the keys. */
+function buildWithStandIns(
+  site: Site,
+  layout: Layout,
+  standIns: readonly KeyedList[],
+  instances: readonly ModuleInstance[],
+): KeyList | undefined {
+  if (standIns.every(({ list }) => list.trace?.arePositions)) return undefined;
+  const [{ rule }] = standIns as [KeyedList];
+  const areAlike = standIns.every((each) => JSON.stringify(each.rule) === JSON.stringify(rule));
+  const byId = new Map(listsOf(layout).map(({ id }, i) => [id, standIns[i] as KeyedList]));
+  const replaced = withLists(layout, ({ id }) => {
+    const standIn = byId.get(id) as KeyedList;
+    return areAlike ? standIn.list : keysOf(standIn);
+  });
+  return build(site, replaced, areAlike ? rule : { kind: 'primitive' }, instances);
 }
 
 /** No choice of keys helps a library whose list is an input, and finding one would evaluate every caller in sight. */
@@ -98,24 +130,28 @@ function inputOfUnseenCallers({ block, shape }: Site): Refusal | undefined {
   return areInputs && timing === 'plan' && isInput(marks) ? unseen : undefined;
 }
 
-const rules = new WeakMap<
-  Module,
-  { readonly uses: Map<string, IndexUse[]>; readonly chosen: Map<string, KeyRule | NoKey> }
->();
+const itemUses = new WeakMap<Module, Map<string, IndexUse[]>>();
 
-/** Every site over the same lists gets the same rule, so that siblings have the same keys. */
-function sharedRule(module: Module, lists: readonly List[], instances: readonly ModuleInstance[]): KeyRule | NoKey {
-  const { uses, chosen } = cached(rules, module, () => {
+/** The reads of an item in all the sites of a module, by the id of its list. */
+function usesByList(module: Module): ReadonlyMap<string, readonly IndexUse[]> {
+  return cached(itemUses, module, () => {
     const byList = new Map<string, IndexUse[]>();
     for (const site of sitesOf(module).values())
       for (const use of site.uses) if (use.kind === 'item') addTo(byList, use.list.id, use);
-    return { uses: byList, chosen: new Map() };
+    return byList;
   });
+}
+
+const rules = new WeakMap<Module, Map<string, KeyRule | NoKey>>();
+
+/** Every site over the same lists gets the same rule, so that siblings have the same keys. */
+function sharedRule(module: Module, lists: readonly List[], instances: readonly ModuleInstance[]): KeyRule | NoKey {
+  const chosen = cached(rules, module, () => new Map<string, KeyRule | NoKey>());
   const ids = lists.map(({ id }) => id);
   return cached(chosen, ids.join(), () =>
     ruleFor(
       lists,
-      ids.flatMap((id) => uses.get(id) ?? []),
+      ids.flatMap((id) => usesByList(module).get(id) ?? []),
       instances,
     ),
   );
@@ -125,9 +161,11 @@ function build(site: Site, layout: Layout, itemRule: KeyRule, instances: readonl
   const lists = listsOf(layout);
   const [first] = lists as [List];
   const leaves = leavesOf(layout);
-  const name = nameOf(first.expression) ?? `${site.block.name}_items`;
+  const own = first.factors ? 'pairs' : first.keysFor ? 'keys' : undefined;
+  const name = (own ? undefined : nameOf(first.expression)) ?? `${site.block.name}_${own ?? 'items'}`;
   const itemName =
-    singular(name.length > 12 ? name.replace(/^.*_/, '') : name) ?? (itemRule.kind === 'string' ? 'key' : 'item');
+    singular(own || name.length > 12 ? name.replace(/^.*_/, '') : name) ??
+    (itemRule.kind === 'string' ? 'key' : 'item');
   const unguarded = lists.map((list) => keysExpression(list, itemRule));
   const hasNumberKeys =
     leaves.some(({ kind }) => kind === 'padded') &&
@@ -167,7 +205,8 @@ function formOf(layout: Layout, rule: KeyRule): Form {
 }
 
 /** Whether all the items of a list have one type, whatever the module's inputs are. */
-function hasOneItemType({ node, expression, unfiltered }: List): boolean {
+export function hasOneItemType({ node, expression, unfiltered, factors }: List): boolean {
+  if (factors) return true;
   const value = evaluateIn(withOpenInputs(node.module), expression);
   if (value.kind === 'tuple') return value.elements.every(({ kind }) => kind === 'number');
   if (value.kind !== 'unknown') return value.kind === 'list';
@@ -178,7 +217,7 @@ function hasOneItemType({ node, expression, unfiltered }: List): boolean {
 }
 
 function holdsNumber(instance: ModuleInstance, keys: Expression): boolean {
-  return itemsOf(evaluateIn(instance, keys)).some((key) =>
+  return itemsOf(evaluateNewCode(instance, keys)).some((key) =>
     key.kind === 'unknown' ? key.type.kind === 'number' : /^\d+$/.test(textOf(key) ?? ''),
   );
 }

@@ -4,7 +4,7 @@ import {
   cached,
   compareTexts,
   deepMarks,
-  evaluateIn,
+  evaluateNewCode,
   fitsKeys,
   gateOf,
   type InstanceKey,
@@ -160,7 +160,7 @@ export function keysFromState(
     const unusable = found.find((each) => each.garbled ?? each.respelling ?? each.keys);
     return unusable && whyUnusable(own, deployed, unusable);
   }
-  const marks = joinMarks(deepMarks(evaluateIn(deployed, list.keys)), state.marks);
+  const marks = joinMarks(deepMarks(evaluateNewCode(deployed, list.keys)), state.marks);
   const why = keys.map((key) => gateOf(site.block.module).whySecret(stringValue(key, marks))).find(Boolean);
   if (why) return sensitiveKey(site, deployed, why);
   const pairs = keys.map((to, position) => ({

@@ -4,6 +4,7 @@ import {
   describeOrigins,
   dottedNameOf,
   evaluateIn,
+  evaluateNewCode,
   gateOf,
   type InstanceKey,
   isKnownAfterApply,
@@ -24,7 +25,7 @@ import {
 } from '#analysis';
 import type { KeyList } from './key-lists.js';
 import { hasOnlyItems, type Layout, type Leaf, leavesOf } from './layout.js';
-import { describe } from './lists.js';
+import { describe, tracedListsIn } from './lists.js';
 import { positionName } from './positional.js';
 import { countDiffers, duplicateKey, sensitiveKey, unusableKey } from './refusals.js';
 import type { Site } from './sites.js';
@@ -54,7 +55,7 @@ function listNotKnown(
 
 /** Refuses keys that a new deployment would not know in time, also where a switch hides them today. */
 export function lateKeys(site: Site, list: KeyList, instance: ModuleInstance): Refusal | undefined {
-  for (const keys of list.unguarded.map((expression) => evaluateIn(instance, expression))) {
+  for (const keys of list.unguarded.map((expression) => evaluateNewCode(instance, expression))) {
     const parts = keys.kind === 'unknown' && !keys.element ? [keys] : itemsOf(keys);
     const late = parts.find(isKnownAfterApply);
     if (late) return listNotKnown(site, list, instance, late, timingOf(late) ?? 'apply');
@@ -67,7 +68,7 @@ function hiddenDuplicate(site: Site, list: KeyList, instance: ModuleInstance): R
   const { positional, uses, block } = site;
   // Items that a filter drops get no key, unless something needs the position of those that it keeps.
   if (positional?.isFiltered && uses.length + block.references().length === 0) return undefined;
-  for (const value of list.unguarded.map((keys) => evaluateIn(instance, keys))) {
+  for (const value of list.unguarded.map((keys) => evaluateNewCode(instance, keys))) {
     const evidence = deepMarks(value);
     const pairs = itemsOf(value)
       .flatMap((item) => textOf(item) ?? [])
@@ -96,7 +97,7 @@ function keysBehindSwitches(site: Site, list: KeyList, instance: ModuleInstance)
   if (!leaves.every((leaf) => hasOnlyItems(leaf) && !isComputed(leaf))) return undefined;
   // A `state mv` command, unlike a `moved` block, fails if its source is absent.
   if (optionsOf(site.block.module).stateCommands && !instance.deployment?.state) return undefined;
-  const value = evaluateIn(instance, list.unguarded[0] as Expression);
+  const value = evaluateNewCode(instance, list.unguarded[0] as Expression);
   const evidence = deepMarks(value);
   const texts = itemsOf(value).map((item) => textOf(item));
   if (!('elements' in value) || !texts.every((text) => text !== undefined)) return undefined;
@@ -106,7 +107,7 @@ function keysBehindSwitches(site: Site, list: KeyList, instance: ModuleInstance)
 }
 
 function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | Refusal {
-  const value = evaluateIn(instance, list.keys);
+  const value = evaluateNewCode(instance, list.keys);
   const why = gateOf(site.block.module).whySecret(value);
   if (why) return sensitiveKey(site, instance, why);
   const late = lateKeys(site, list, instance);
@@ -116,6 +117,14 @@ function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | 
   const texts = itemsOf(value).map((item) => textOf(item));
   if (texts.includes(undefined)) return unusableKey(site, instance, texts.indexOf(undefined));
   const expansion = instance.expand(site.block.address);
+  // A list of ids may have no length before the apply, as behind compact(), where its keys have one.
+  const hasTracedKeys = leavesOf(list.layout).every(
+    (leaf) => leaf.kind === 'empty' || ('list' in leaf && tracedListsIn(leaf.list).length > 0),
+  );
+  if (expansion.timing === 'apply' && hasTracedKeys && !site.positional) {
+    const pairs = (texts as string[]).map((to, from) => ({ from, to }));
+    return distinct(site, list, instance, { pairs, evidence: deepMarks(value) });
+  }
   if (expansion.timing)
     return {
       ...notKnown(site.block.module, instance, `the ${site.repeat.name}`, 'plan', expansion.marks),
@@ -126,7 +135,9 @@ function exactKeys(site: Site, list: KeyList, instance: ModuleInstance): Keys | 
   // If arithmetic does not give the list's length today, as a product of two lengths does not, its positions are not the list's.
   const leaf = leafIn(list.layout, instance);
   const whole =
-    leaf && isComputed(leaf) && count > 0 ? itemsOf(evaluateIn(instance, leaf.list.expression)).length : texts.length;
+    leaf && isComputed(leaf) && count > 0
+      ? itemsOf(evaluateNewCode(instance, leaf.list.expression)).length
+      : texts.length;
   if (site.positional?.value !== 'other' && (count !== texts.length || count !== whole))
     return countDiffers(site, instance, describe(list.source), count, whole);
   const pairs = pairsOf(site, instance, texts as string[]);

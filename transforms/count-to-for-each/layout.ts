@@ -64,6 +64,14 @@ export function listsOf(layout: Layout): List[] {
   return lists.filter((list, i) => lists.findIndex(({ id }) => id === list.id) === i);
 }
 
+/** The same layout over other lists of the same lengths. */
+export function withLists(layout: Layout, replace: (list: List) => List): Layout {
+  if (layout.kind === 'scaled') return { ...layout, part: withLists(layout.part, replace) };
+  if (layout.kind === 'choice')
+    return { ...layout, parts: [withLists(layout.parts[0], replace), withLists(layout.parts[1], replace)] };
+  return 'list' in layout ? { ...layout, list: replace(layout.list) } : layout;
+}
+
 /** Whether each of its keys is that of an item. */
 export function hasOnlyItems(leaf: Leaf): boolean {
   return leaf.kind === 'empty' || leaf.kind === 'all' || leaf.kind === 'first';

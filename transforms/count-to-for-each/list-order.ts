@@ -1,8 +1,9 @@
 import { type Block, type Expression, hcl } from 'tf-codemod';
-import { codeIdOf, factsOf, forEachOf, KEY, type ModuleInstance } from '#analysis';
+import { behindLocals, codeIdOf, factsOf, forEachOf, KEY, type ModuleInstance } from '#analysis';
 import { indexedLists } from './count-index-uses.js';
 import { ruleFor } from './key-rules.js';
 import { kindOf, type List, listAt, listFrom, repeatedTarget } from './lists.js';
+import { factorIndexOf, productOf } from './products.js';
 import { type Site, sitesOf } from './sites.js';
 
 /**
@@ -10,12 +11,27 @@ import { type Site, sitesOf } from './sites.js';
  * `sort(x)` or `keys(x)` where it counts `x` and indexes that.
  */
 export function inOrderOfPositions(site: Site, list: List, instances: readonly ModuleInstance[]): List {
+  const { factors } = list;
+  if (factors) {
+    const indexes = site.uses.flatMap((use) => factorIndexOf(use, factors) ?? []);
+    return productOf(
+      factors.map((factor, i) => {
+        const uses = indexes.filter(({ position }) => position === i).map(({ use }) => use);
+        return { ...factor, list: inOrderOfPositions({ ...site, uses }, factor.list, instances) };
+      }),
+    );
+  }
   const kind = kindOf(list);
   const isIndexable = kind !== 'map' && kind !== 'set';
   if (isIndexable && site.positional?.isRange === false) return list;
 
-  const isReordering = (code: Expression): boolean =>
-    factsOf(code).listsAll === true && code.elements().some((each) => codeIdOf(each) === list.id || isReordering(each));
+  const isReordering = (code: Expression): boolean => {
+    const call = behindLocals(code);
+    return (
+      factsOf(call).listsAll === true &&
+      call.elements().some((each) => codeIdOf(each) === list.id || isReordering(each))
+    );
+  };
   const siblings = site.uses.flatMap((use) =>
     use.kind === 'sibling' ? (sitesOf(site.block.module).get(use.sibling) ?? []) : [],
   );

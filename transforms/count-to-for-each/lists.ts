@@ -8,9 +8,11 @@ import {
   evaluateIn,
   type ListCode,
   type ModuleInstance,
+  type PositionKeys,
   repetitionOf,
   withOpenInputs,
 } from '#analysis';
+import type { Factor } from './products.js';
 
 /** A list that gives or may give keys. `node` is the existing code that it is, is the start of, or is made from. */
 export interface List extends ListCode {
@@ -25,6 +27,12 @@ export interface List extends ListCode {
   readonly unfiltered?: List;
   /** For the elements of a set in order, that set. */
   readonly set?: List;
+  /** For the combinations of several lists, those lists. */
+  readonly factors?: readonly Factor[];
+  /** For a list of keys, the list whose items they stand for. */
+  readonly keysFor?: List;
+  /** For keys that name what makes those items, how they were found. */
+  readonly trace?: PositionKeys;
 }
 
 export function listAt({ unwrapped: node }: Expression): List {
@@ -40,6 +48,12 @@ export function listFrom(origin: ListCode, code: Fragment): List {
 /** The start of a traversal, up to one of its steps. */
 export function listBefore(node: Reference | Name | Traversal, steps: number): List {
   return listFrom({ node, steps }, node.upTo(steps).toFragment());
+}
+
+/** The list, or those of its factors, whose keys were traced. */
+export function tracedListsIn(list: List): (List & { readonly trace: PositionKeys })[] {
+  const lists = list.factors?.flatMap(({ keys }) => keys ?? []) ?? [list];
+  return lists.flatMap(({ trace, ...rest }) => (trace ? { ...rest, trace } : []));
 }
 
 /** The `x` of a `length(x)` or `range(x)`, which may be behind local values. */

@@ -138,7 +138,8 @@ export function positionOfKey(own: Conversion, writer: Writer): Fragment {
 
 /** Whether the loop of a `for_each` goes over the very list that gives the keys, so that its variable holds the item. */
 export function loopsOverItems({ site: { positional }, list }: Conversion): boolean {
-  return positional?.isRange === false && list.holdsItems && list.source?.node === positional.over.unwrapped;
+  const { holdsItems, source } = list;
+  return positional?.isRange === false && holdsItems && source?.node === positional.over.unwrapped && !source.keysFor;
 }
 
 /**

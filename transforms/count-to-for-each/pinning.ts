@@ -19,6 +19,7 @@ import { leavesOf } from './layout.js';
 import { SHARED_KEY } from './list-code.js';
 import { argumentTo, repeatedTarget } from './lists.js';
 import { offsetsBy } from './offsets.js';
+import { followsKey } from './paired-reads.js';
 import { suitsPin } from './pinned-uses.js';
 import { readsOwnItem } from './same-keys.js';
 
@@ -45,7 +46,7 @@ export function pinningsOf(group: readonly Conversion[]): { pinnings: Pinning[];
     for (const own of siblings) {
       const { block, positional } = own.site;
       const suited = replacementsOf(own, converted).position.filter(
-        (use) => !readsOwnItem(use, own.list) && suitsPin(own.site, use),
+        (use) => !readsOwnItem(use, own.list) && !followsKey(use, own) && suitsPin(own.site, use),
       );
       if (suited.length === 0) continue;
       if (positional?.isFiltered) unpinned.set(block, 'its positions count the items that a filter drops');

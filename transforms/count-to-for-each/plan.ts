@@ -23,7 +23,7 @@ import {
 import type { Verdict } from './conversion.js';
 import { repetitionReferences } from './count-index-uses.js';
 import { type KeyedSite, keysIn } from './deployed.js';
-import { keyListOf } from './key-lists.js';
+import { type KeyList, keyListOf } from './key-lists.js';
 import { locationsOf } from './keys-from-state.js';
 import { type Keys, lateKeys } from './keys.js';
 import { describe } from './lists.js';
@@ -43,7 +43,11 @@ export function planOf(module: Module, context: Context<Options>): ReadonlyMap<B
     () => {
       const sites = [...sitesOf(module).values()];
       const attributes = chosenAttributes(sites, context.options);
-      const lists = new Map(sites.map((site) => [site, keyListOf(site, attributes.get(site))]));
+      const lists = new Map<Site, KeyList | Refusal>();
+      for (const site of sites) {
+        const list = keyListOf(site, attributes.get(site));
+        if (list) lists.set(site, list);
+      }
       const siblings = new Map<string, KeyedSite[]>();
       for (const [site, list] of lists)
         if (!isRefusal(list) && site.block.keyword !== 'action') addTo(siblings, list.sourceId, { site, list });

@@ -29,6 +29,7 @@ export function rewriteBlock(
   else if (blocksWithSameLoop(site)[0] === site.block) replaceKey(own, writer);
   for (const { index } of replacements.key) asNumber(index).replaceWith('each.key');
   replaceItems(own, replacements.item, isString ? 'each.key' : 'each.value', writer);
+  replacements.paired?.edit(writer);
   const replacePosition = ({ kind, index }: IndexUse, code: Fragment): void => {
     const isText = site.positional && kind === 'position' && asNumber(index) === index && !isInText(index);
     asNumber(index).replaceWith(isText ? hcl`tostring(${code})` : code);
@@ -36,8 +37,11 @@ export function rewriteBlock(
   for (const use of replacements.position) replacePosition(use, position());
   for (const use of replacements.pinned) replacePosition(use, pinnedAt(use, pinnedPosition as Fragment));
   wrapSubscripts(replacements.pinned);
-  for (const value of holdsPosition ? values : [])
-    value.retarget(isString ? 'each.key' : hcl`${writer.list(own, value)}[each.value]`);
+  const items = list.source?.keysFor;
+  for (const value of holdsPosition ? values : []) {
+    if (items) value.retarget(hcl`${writer.carry(items.node)}[each.value]`);
+    else value.retarget(isString ? 'each.key' : hcl`${writer.list(own, value)}[each.value]`);
+  }
   unshadow(
     'each',
     site.uses.map(({ index }) => index),
@@ -47,7 +51,8 @@ export function rewriteBlock(
 function replaceRepeat(own: Conversion, replacements: Replacements, isCountCarried: boolean, writer: Writer): void {
   const { block, repeat, positional } = own.site;
   writer.drop(repeat);
-  const lost = replacements.follows ? [] : lostDependencies(own);
+  const paired = replacements.paired?.forEach;
+  const lost = replacements.follows ? [] : lostDependencies(own, paired?.holds);
   const keepsCount = lost.length > 0 && !suitDependsOn(block, lost);
   if (lost.length > 0 && !keepsCount) addDependencies(block, lost);
   const oldCount = (): Fragment => {
@@ -59,9 +64,13 @@ function replaceRepeat(own: Conversion, replacements: Replacements, isCountCarri
   const { layout } = own.list;
   const set = layout.kind === 'all' && !keepsCount ? layout.list.set : undefined;
   const isSet = own.list.rule.kind === 'string' && replacements.position.length === 0;
-  if (set && isSet) writer.carry(set.node);
-  const forEach =
-    replacements.follows?.ref() ?? (isSet ? hcl`toset(${set?.code ?? items()})` : mapOf(own, replacements, items()));
+  const loopsOverSet = set !== undefined && replacements.position.length === 0;
+  if (loopsOverSet) for (const node of set.carried ?? [set.node]) writer.carry(node);
+  const overKeyList = (): Fragment => {
+    const collection = loopsOverSet ? set.code : items();
+    return isSet ? hcl`toset(${collection})` : mapOf(own, replacements, collection);
+  };
+  const forEach = replacements.follows?.ref() ?? paired?.code(writer, keepsCount ? items : undefined) ?? overKeyList();
 
   if (isCountCarried || keepsCount) return repeat.replaceWith(hcl`for_each = ${forEach}`);
   if (repeat.name === 'count') repeat.rename('for_each');

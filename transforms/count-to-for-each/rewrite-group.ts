@@ -2,6 +2,7 @@ import { type Block, type Change, type Expression, type Fragment, hcl, type Node
 import {
   addTo,
   cached,
+  declarePlannedValues,
   isInDataSource,
   isRefusal,
   meansTheSameAnywhere,
@@ -12,7 +13,8 @@ import type { Conversion, Verdict, Writer } from './conversion.js';
 import { asNumber } from './count-index-uses.js';
 import { notesOf, type Replacements, replacementsOf } from './index-replacements.js';
 import type { KeyList } from './key-lists.js';
-import { leavesOf } from './layout.js';
+import { leavesOf, listsOf } from './layout.js';
+import { tracedListsIn } from './lists.js';
 import { offsetsIn, sizesOf } from './offsets.js';
 import { lookupOf } from './old-key-lookup.js';
 import { type Pinning, pinningsOf } from './pinning.js';
@@ -71,7 +73,21 @@ export function rewriteGroup(group: readonly Conversion[], change: Change, mayPi
     for (const note of [...notes, ...notesOf(conversion)]) change.note(note, site.block);
     for (const warning of warnings) change.warn(warning, site.block);
   }
+  declareKeys(group, change);
   editGroup(replacements, pinnings, change);
+}
+
+/** Adds the local values, variables and outputs that bring traced keys to the blocks. */
+function declareKeys(group: readonly Conversion[], change: Change): void {
+  const lists = group.flatMap(({ list }) => listsOf(list.layout)).flatMap(tracedListsIn);
+  for (const { premises, written } of new Set(lists.map(({ trace }) => trace))) {
+    for (const node of premises) change.reliesOn(node);
+    for (const list of written) change.expect('is-fixed', list);
+  }
+  declarePlannedValues(
+    change,
+    lists.map(({ expression }) => expression),
+  );
 }
 
 function editGroup(
@@ -104,9 +120,10 @@ function editGroup(
       const users = byList.get(id) as [Conversion, ...Conversion[]];
       const [first] = users;
       for (const node of first.list.carried) carried.add(node);
-      const isPinned = replacements.get(first)?.pinned.length !== 0;
-      const isUsedOnce = users.length === 1 && !isPinned && !first.readers.some(({ needsLookup }) => needsLookup);
-      const isSet = first.list.rule.kind === 'string' && replacements.get(first)?.position.length === 0;
+      const { position, pinned, paired } = replacements.get(first) as Replacements;
+      const isUsedOnce =
+        users.length === 1 && pinned.length === 0 && !first.readers.some(({ needsLookup }) => needsLookup);
+      const isSet = first.list.rule.kind === 'string' && position.length === 0 && !paired?.forEach;
       const isInline =
         (isShort(first.list.expression) && meansTheSameAt(first.list.expression, at)) ||
         (isUsedOnce && isSet && getsNewForEach(first.site));
@@ -131,7 +148,10 @@ function editGroup(
   const isKept = (node: Node): boolean =>
     !(droppedReferences.has(node) || isWithin(dropped, node)) || isWithin(carried, node);
   const newKeys = new Set(
-    [...replacements.values()].flatMap(({ key }) => key.map(({ index }) => asNumber(index).wrapped)),
+    [...replacements.values()].flatMap(({ key, paired }) => [
+      ...key.map(({ index }) => asNumber(index).wrapped),
+      ...(paired?.newKeys ?? []),
+    ]),
   );
   const pending = new Map(
     group.flatMap((conversion) => {

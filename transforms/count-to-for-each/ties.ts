@@ -84,6 +84,7 @@ function takesDuplicates(own: Conversion, converted: ReadonlyMap<Block, Conversi
     getsNewForEach(own.site) &&
     own.list.itemRule.kind === 'string' &&
     replacementsOf(own, converted).position.length === 0 &&
+    !own.list.source?.keysFor &&
     !block.references().some((reference) => callOn(reference, 'length') !== undefined)
   );
 }

@@ -15,7 +15,7 @@ export function writePins(pinnings: readonly Pinning[], writer: Writer, change: 
     const { wanted, hasConstantKeys } = pinning;
     const readers = [...pinning.uses.keys()];
     const [{ site, list }] = readers as [Conversion];
-    const lists = listsOf(list.layout).map(({ expression }) => expression);
+    const lists = listsOf(list.layout).map((each) => (each.keysFor ?? each).expression);
     const pins = supply.supply({ block: site.block, list: lists, name: list.name, wanted, hasConstantKeys });
     if (pins.local) writer.addLocal(site.block, pins.local);
 

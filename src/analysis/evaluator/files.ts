@@ -85,9 +85,16 @@ function ignoredFiles(what: string, type: Type): Value {
   return unknownValue('plan', marksOf({ kind: 'unset', description, hint }), { type });
 }
 
-function fileSet(dir: string, pattern: string, context: Context): Value | undefined {
+/** Terraform joins the pattern to the folder as a path, and gives each match from that folder. */
+function fileSet(base: string, written: string, context: Context): Value | undefined {
+  const [, up = '', pattern = ''] = /^((?:\.\.\/)*)(.*?)\/?$/s.exec(posix.normalize(`./${written}`)) ?? [];
+  const dir = up === '' ? base : posix.join(base, up);
+  // Paths are compared as they are written, so any root that is deep enough will do.
+  const root = '/\0'.repeat(`${base}/${up}`.split('/').length);
+  const fromBase = (file: string): string =>
+    up === '' ? file : posix.relative(posix.join(root, base), posix.join(root, dir, file));
   // Terraform's matcher and ours read these differently.
-  if (/^$|[()|\\"]|\[[!^:]|\.\.|(^|\/)\.?\/|[^/]\*\*|\*\*[^/]|\{[^,]*\}/.test(pattern)) return undefined;
+  if (/^$|[()|\\"]|\[[!^:]|\.\.|[^/]\*\*|\*\*[^/]|\{[^,]*\}/.test(pattern)) return undefined;
   const options = { dot: true, nonegate: true, noextglob: true, literalBrackets: false, strictSlashes: true };
   const matcher = (require('picomatch') as typeof picomatch).makeRe(pattern, options);
   const listing = context.listFiles?.(dir, matcher);
@@ -95,7 +102,7 @@ function fileSet(dir: string, pattern: string, context: Context): Value | undefi
   const matches = (file: string): boolean => matcher.test(file);
   if (listing.mayLack(sampleOfGlob(pattern), matches)) return ignoredFiles('fileset() of files', setOf(STRING));
   return setValue(
-    listing.files.filter(matches).map((file) => stringValue(file)),
+    listing.files.filter(matches).map((file) => stringValue(fromBase(file))),
     STRING,
     UNMARKED,
   );

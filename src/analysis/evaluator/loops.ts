@@ -3,7 +3,7 @@ import type { For, ForDirective } from '../../syntax/ast.js';
 import { BOOL, boolValue, inKeyOrder, numberValue, STRING, stringValue, tupleValue } from '../../values/construct.js';
 import { isMapping, isSequence } from '../../values/contents.js';
 import { convertPresent, textOf } from '../../values/convert.js';
-import { attempt, EvaluationError } from '../../values/errors.js';
+import { attempt, EvaluationError, NullKeyError } from '../../values/errors.js';
 import { checkSize, sizeOf, spend } from '../../values/limits.js';
 import { keepingKeys, lineageOfKey } from '../../values/lineage.js';
 import { joinAll, mark, UNMARKED } from '../../values/marks.js';
@@ -80,7 +80,7 @@ export function evaluateFor(node: For, scope: Scope): Value {
   let size = 0;
 
   const add = (): void => {
-    const key = node.key && convertPresent(scope.evaluate(node.key), STRING, 'a key');
+    const key = node.key && asKey(scope.evaluate(node.key));
     const value = scope.evaluate(node.value);
     size += sizeOf(value) + (key ? sizeOf(key) - 1 : 0);
     checkSize(size);
@@ -116,7 +116,7 @@ export function objectFrom(
   duplicates: 'replace' | 'reject' | 'group',
   timing?: Timing,
 ): Value {
-  const keys = givenKeys.map((key) => convertPresent(key, STRING, 'a key'));
+  const keys = givenKeys.map(asKey);
   const marks = joinAll(keys.map((key) => key.marks));
   const keysTiming = worstTiming(timing, outerTiming(keys));
   if (keysTiming) {
@@ -135,4 +135,9 @@ export function objectFrom(
   });
   groups.forEach((group, name) => entries.set(name, tupleValue(group)));
   return keepingKeys({ kind: 'object', entries: inKeyOrder(entries), marks }, keys);
+}
+
+function asKey(key: Value): Value {
+  if (key.kind === 'null') throw new NullKeyError('a key is null', key.marks);
+  return convertPresent(key, STRING, 'a key');
 }

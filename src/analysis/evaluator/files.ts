@@ -88,7 +88,7 @@ function ignoredFiles(what: string, type: Type): Value {
 /** Terraform joins the pattern to the folder as a path, and gives each match from that folder. */
 function fileSet(base: string, written: string, context: Context): Value | undefined {
   const [, up = '', pattern = ''] = /^((?:\.\.\/)*)(.*?)\/?$/s.exec(posix.normalize(`./${written}`)) ?? [];
-  const dir = up === '' ? base : posix.join(base, up);
+  const dir = up === '' ? base : posix.join(base, up, '.');
   // Paths are compared as they are written, so any root that is deep enough will do.
   const root = '/\0'.repeat(`${base}/${up}`.split('/').length);
   const fromBase = (file: string): string =>

@@ -30,6 +30,7 @@ const ORIGINS = {
   'the keys of a map': (line) => variable('map', { x: 1, y: 2, z: 3 }) + over('keys(var.map)', line),
   'a text': (line) => variable('text', 'x,z,y') + over('split(",", var.text)', line),
   'a concat()': (line) => NAMES + over('concat(["w"], var.names)', line),
+  'lists that share an item': (line) => NAMES + over('distinct(concat(["w", "z"], var.names))', line),
   'a product': (line) => NAMES + over('setproduct(var.names, ["p", "q"])', line),
   'a flatten()': (line) => variable('teams', { a: ['x', 'y'], b: ['z'] }) + over('flatten(values(var.teams))', line),
   'a long list': (line) => variable('names', many(40, 'n')) + over('var.names', line),

@@ -1,6 +1,6 @@
 import { cached } from '../../model/groups.js';
 import { ANY, numberValue, unknownValue } from '../../values/construct.js';
-import { type Collection, isCollection, isMapping, lengthOf } from '../../values/contents.js';
+import { childrenOf, type Collection, isCollection, isMapping, lengthOf } from '../../values/contents.js';
 import { mark, marksOf, originsOf } from '../../values/marks.js';
 import type { Marks, Origin, Unknown, Value } from '../../values/value.js';
 import type { GraphNode } from '../graph.js';
@@ -30,6 +30,8 @@ export class List {
   /** Where each of the collections that it is made of starts and ends. */
   readonly firsts = new Set<number>();
   readonly lasts = new Set<number>();
+  /** The items, with every one in place. */
+  readonly items: Value[] = [];
   /** Every value whose length, order or keys rest on it has these. */
   readonly marks: Marks;
 
@@ -76,7 +78,7 @@ export class Lists {
       const list = this.#at(home, path, isMapping(value) ? 'mapping' : 'sequence');
       const [start, length] = [seen.get(list) ?? 0, lengthOf(value)];
       seen.set(list, start + length);
-      if (removal.size === 0) measure(list, start, length);
+      if (removal.size === 0) measure(list, start, childrenOf(value));
       const editPart = (part: Value, step: string | number): Value =>
         isWritten(part)
           ? edit(
@@ -103,7 +105,9 @@ export class Lists {
   }
 }
 
-function measure(list: List, start: number, length: number): void {
+function measure(list: List, start: number, items: readonly Value[]): void {
+  const { length } = items;
+  for (const [position, item] of items.entries()) list.items[start + position] = item;
   list.size = Math.max(list.size ?? 0, start + length);
   if (length === 0) return;
   list.firsts.add(start);

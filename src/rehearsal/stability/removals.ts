@@ -1,4 +1,5 @@
 import { cached } from '../../model/groups.js';
+import { fingerprintOf } from '../fingerprints.js';
 import type { GraphNode } from '../graph.js';
 import type { Instance } from '../instances.js';
 import { type List, LONG, type Removal } from './lists.js';
@@ -18,6 +19,12 @@ export interface Outcome {
   readonly faults: ReadonlyMap<GraphNode, string>;
 }
 
+interface Trial {
+  readonly isOneItem: boolean;
+  readonly mayFail: boolean;
+  readonly rehearse: () => Touched | undefined;
+}
+
 /** Rehearses the removal of the items of each list once, however many blocks it feeds. */
 export class Removals {
   readonly #outcomes = new Map<List, Outcome | undefined>();
@@ -30,22 +37,49 @@ export class Removals {
     return cached(this.#outcomes, list, () => this.#rehearseAll(list));
   }
 
+  /** For the items that several lists hold, as under `distinct()`: each goes from all of them at once. */
+  ofRepeatedItems(lists: readonly List[]): Outcome | undefined {
+    const places = new Map<string, Map<List, Set<number>>>();
+    for (const list of lists) {
+      for (const [position, item] of list.items.entries()) {
+        const removal = cached(places, fingerprintOf(item, 'converted'), () => new Map<List, Set<number>>());
+        cached(removal, list, () => new Set()).add(position);
+      }
+    }
+    const repeated = [...places.values()].filter(
+      (removal) => [...removal.values()].flatMap((each) => [...each]).length > 1,
+    );
+    return this.#outcomeOf(
+      [],
+      repeated.map((removal) => ({ isOneItem: true, mayFail: false, rehearse: () => this.#rehearse(removal) })),
+    );
+  }
+
   #rehearseAll(list: List): Outcome | undefined {
     const { partners, touched: first } = partnersOf(list, this.world, (removal) => this.#rehearse(removal));
+    const trials = positionsToRemove(list).map((positions, each) => ({
+      isOneItem: positions.length === 1,
+      // Code may need one item at least. Its only item then cannot go, and has no neighbour to harm.
+      mayFail: list.size === 1,
+      rehearse: () => (each === 0 ? first : this.#rehearse(removalOf(list, partners, positions))),
+    }));
+    return this.#outcomeOf(partners, trials);
+  }
+
+  #outcomeOf(partners: readonly Partner[], trials: readonly Trial[]): Outcome | undefined {
     const removals: Outcome['removals'][number][] = [];
     const faults = new Map<GraphNode, string>();
     const owned = new Set<Instance>();
-    for (const positions of positionsToRemove(list)) {
-      const isOneItem = positions.length === 1;
-      const touched = isOneItem && positions[0] === 0 ? first : this.#rehearse(removalOf(list, partners, positions));
+    for (const { isOneItem, mayFail, rehearse } of trials) {
+      const touched = rehearse();
       if (!touched) return undefined;
       const { destroyed, failures, sideEffects } = touched;
       removals.push({ destroyed, isOneItem });
-      // Code may need one item at least. Its only item then cannot go, and has no neighbour to harm.
-      if (failures.size > 0 && list.size === 1) continue;
-      for (const failure of failures.values()) cached(faults, failure.node, () => describeFailure(failure));
-      for (const [node, effect] of failures.size > 0 ? [] : sideEffects) cached(faults, node, () => effect);
-      for (const instance of isOneItem && failures.size === 0 ? destroyed : []) {
+      for (const failure of mayFail ? [] : failures.values())
+        cached(faults, failure.node, () => describeFailure(failure));
+      if (failures.size > 0) continue;
+      for (const [node, effect] of sideEffects) cached(faults, node, () => effect);
+      for (const instance of isOneItem ? destroyed : []) {
         const { node } = instance;
         if (owned.has(instance) && node.isManaged)
           cached(faults, node, () => `would destroy an instance of ${node.id} that is not that item's own`);

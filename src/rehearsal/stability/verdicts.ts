@@ -100,7 +100,8 @@ function undecided(why: string): Stability {
 
 /**
  * For the instances of a block in one instance of its module. If one list has an item for each instance, that list
- * decides. Otherwise, as with a concat() or a product, each list whose removals take some instances away does.
+ * decides. Otherwise, as with a concat() or a product, each list whose removals take some instances away does. An item that
+ * several lists hold comes last.
  */
 function stabilityOfGroup(node: GraphNode, { all, repeated }: Instances, removals: Removals): Stability {
   if (all.length === 0 || !repeated) return NO_ITEMS;
@@ -113,9 +114,10 @@ function stabilityOfGroup(node: GraphNode, { all, repeated }: Instances, removal
   const uncovered = new Set(all);
   let verdict = NO_ITEMS;
   let isProduct = false;
-  for (const list of candidates) {
-    if (uncovered.size === 0 && (!isProduct || list.kind === 'mapping')) break;
-    const outcome = removals.of(list);
+  const sequences = candidates.filter(({ kind }) => kind === 'sequence');
+  for (const list of [...candidates, undefined]) {
+    if (uncovered.size === 0 && !(isProduct && list?.kind === 'sequence')) break;
+    const outcome = list ? removals.of(list) : removals.ofRepeatedItems(sequences);
     if (!outcome) return undecided('that would take too long');
     const losses = outcome.removals.map(({ destroyed }) => all.filter((instance) => destroyed.has(instance)));
     // A removal that switches the whole block off says nothing of its items.
@@ -128,8 +130,8 @@ function stabilityOfGroup(node: GraphNode, { all, repeated }: Instances, removal
     for (const instance of covered) uncovered.delete(instance);
   }
   if (uncovered.size === 0) return verdict;
-  const [nearest] = candidates;
-  const reason = nearest && nearest.kind === 'sequence' && removals.of(nearest);
+  const [nearest] = sequences;
+  const reason = nearest && removals.of(nearest);
   const unowned = undecided(`an instance of ${node.id} belongs to no item of a list`);
   return [verdict, reason ? stabilityBy(reason, node) : NO_ITEMS, unowned].reduce(joined);
 }

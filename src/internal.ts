@@ -2,6 +2,7 @@
 export { compareTexts } from './analysis/agreement.js';
 export type { Deployment } from './analysis/deployment.js';
 export type { Expansion } from './analysis/expansion.js';
+export type { ListOutput } from './analysis/known-modules.js';
 export { EXPRESSION_SYNTAX } from './analysis/language-features.js';
 export type { ModuleInstance } from './analysis/module-instance.js';
 export { normalisationOf } from './analysis/normalised-attributes.js';
@@ -39,9 +40,10 @@ export {
 export { Fingerprints, isGenerated, underlyingValue } from './flow/fingerprints.js';
 export { factsOf, keepsElements } from './flow/functions.js';
 export { argumentGiving, describeInput, type Input, inputBehind } from './flow/inputs.js';
-export { instancesOf, Iteration, iterationsAt } from './flow/iterations.js';
+export { Iteration, instancesOf, iterationsAt } from './flow/iterations.js';
 export { blocksWithUncertainKeys } from './flow/keys-known-at-plan.js';
-export { behindLocals, localValue } from './flow/locals.js';
+export { listOutputOf } from './flow/list-outputs.js';
+export { behindLocals, localOf, localValue } from './flow/locals.js';
 export { ignoresKeys } from './flow/order/ignored.js';
 export type { KeyOrder } from './flow/order/pins.js';
 export { type OrderRequirement, ordersBehind } from './flow/order/sources.js';
@@ -58,8 +60,8 @@ export {
   isOwnKey,
   iterationsPicked,
   ownKeyOf,
-  pickedBy,
   type PickedInstance,
+  pickedBy,
 } from './flow/picked-instances.js';
 export { type Configuration, configurationBehind } from './flow/provider-configurations.js';
 export { listsInSchema } from './flow/provider-schema.js';
@@ -129,7 +131,7 @@ export { areNamed, distinctItemKeyOf, type ItemKey, itemKeyOf } from './refactor
 export { type ListCode, listCodeOf } from './refactor/keys/list-code.js';
 export { constantsIn, namesFor, namesForId, nounFor, shortestNames } from './refactor/keys/producer-names.js';
 export { repeatsIn } from './refactor/keys/repeats.js';
-export { keyOf, type KeyRule } from './refactor/keys/rule.js';
+export { type KeyRule, keyOf } from './refactor/keys/rule.js';
 export {
   convertReaders,
   type DeclaredPart,
@@ -146,8 +148,8 @@ export type { Confirmed } from './refactor/pin-order/deployed-keys.js';
 export {
   collectionId,
   needsPin,
-  pinOrder,
   type PinPlan,
+  pinOrder,
   pinRefusal,
   planPins,
 } from './refactor/pin-order/pin-order.js';
@@ -230,6 +232,7 @@ export { objectValue, stringValue, tupleValue, unknownValue } from './values/con
 export { textOf } from './values/convert.js';
 export { Derivation } from './values/lineage.js';
 export { deepMarks, joinMarks, originsOf, UNMARKED } from './values/marks.js';
+export { outlinesOf, outlinesOfJoined } from './values/outlines.js';
 export { isPrimitiveType, typeOf } from './values/types.js';
 export { keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
 export type { Marks, Value } from './values/value.js';

@@ -11,6 +11,7 @@ import type { Marks, Value } from '../values/value.js';
 import type { Deployment } from './deployment.js';
 import { type Bindings, type Context, evaluate } from './evaluator/evaluate.js';
 import { type Expansion, expandBy, isSwitch, type Repetition, SINGLE, withKeys } from './expansion.js';
+import { knownOutput } from './known-outputs.js';
 import { isComputing, LazyValue, orInvalid, unknownFrom } from './lazy.js';
 import { MAX_MODULE_DEPTH } from './limits.js';
 import { named } from './named-values.js';
@@ -268,11 +269,13 @@ export class ModuleInstance implements Context {
     const place = placeOf(call);
     if (!this.project.calleeOf(this.module, call.address)) {
       const pending = PendingChanges.of(this, call, repetition);
-      const attribute = (name: string): Value =>
-        mark(
-          unknownFrom('unsure', 'remote-module', `${call.address}.${name}`, place),
-          pending?.ofAttribute(name) ?? UNMARKED,
-        );
+      const outputs = new Map<string, Value>();
+      const attribute = (name: string): Value => {
+        const unknown = unknownFrom('unsure', 'remote-module', `${call.address}.${name}`, place);
+        const known = outputs.get(name) ?? knownOutput(this, call.address, repetition, name, unknown.marks);
+        if (known) outputs.set(name, known);
+        return mark(known ?? unknown, pending?.ofAttribute(name) ?? UNMARKED);
+      };
       return unknownValue('plan', UNMARKED, { attribute, wholeTiming: 'unsure' });
     }
     let child: ModuleInstance | undefined;

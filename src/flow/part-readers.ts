@@ -27,6 +27,8 @@ export function readersOfPart(
     if (step) return step.name !== undefined && (step.name !== next || collect(node, later, inner));
     if ('steps' in node && node.steps.some(({ kind }) => kind === 'splat')) return false;
     if (factsOf(node.wrapped.parent).readsNoElement) return true;
+    const loop = node.wrapped.parent;
+    if (loop?.kind === 'for' && loop.value === node.wrapped && !loop.groups) return collect(loop, [], [ANY, ...rest]);
     return (
       next === ANY && isLoopedOver(node) && outflowOf(node).edges.every((edge) => collect(edge.to, edge.steps, inner))
     );

@@ -78,7 +78,7 @@ export function negated(test: Test): Test {
 }
 
 function testFor(input: TestedInput, constants: readonly Constant[], equal: boolean): Test {
-  return { input, constants: [...new Set(constants)].sort(), equal };
+  return { input, constants: [...new Set(constants)].sort((a, b) => (codeOf(a) < codeOf(b) ? -1 : 1)), equal };
 }
 
 /** The test that holds where two tests of one input do. */

@@ -1,14 +1,16 @@
 // Collections that a function makes of others.
 import { type Call, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { copyOf, factsOf, freeName, isSameCode, keepsElements, pairsOf, KEY, repeatsIn } from '#analysis';
-import { clauseOver, clauseOverMap, comprehension, listByClause } from './clauses.js';
+import { copyOf, factsOf, freeName, KEY, keepsElements, repeatsIn } from '#analysis';
+import { clauseOver, comprehension, listByClause } from './clauses.js';
 import { isListLike, joinedArguments, product } from './joins.js';
 import { requireDistinctIds } from './key-checks.js';
 import type { Keyed, Scope } from './keyed.js';
 import { Loop, nestedLoop } from './loops.js';
+import { zipmapOverSet } from './named-objects.js';
 import { collectionsIn, outputsOfAll } from './nested.js';
 import { oldKeyOf } from './old-key-lookup.js';
 import { sharedIds, unknownFilter } from './refusals.js';
+import { zipmapOfIds } from './zipmaps.js';
 
 export function traceCall(call: Call, scope: Scope): Keyed | undefined {
   const { passes, omits, skipsElements, gives } = factsOf(call);
@@ -17,12 +19,12 @@ export function traceCall(call: Call, scope: Scope): Keyed | undefined {
   if (call.name === 'merge') return merge(call, first, scope);
   if (call.expands) return call.name === 'concat' ? spread(first, scope) : undefined;
   if (omits === 'unmatched') throw unknownFilter(call, 'which ids are equal');
-  if (skipsElements === 'blank' && !readsOnlyResources(first)) throw unknownFilter(call, 'whether each id is empty');
   if (keepsElements(call) || skipsElements === 'blank' || (call.name === 'try' && isSafeSplat(first.unwrapped)))
     return sameElements(call, first, scope);
   if (passes === 'product') return product(call, scope);
   if (passes === 'keys') return keys(first, scope);
-  if (passes === 'entries') return second && zipmap(call, first, second, scope);
+  if (passes === 'entries')
+    return second && (zipmapOverSet(call, first, second, scope) ?? zipmap(call, first, second, scope));
   if (passes === 'first' && gives === 'map') return tomap(first, scope);
   if (call.name === 'values') return values(first, scope);
   return call.name === 'formatlist' ? formatlist(call, scope) : undefined;
@@ -35,23 +37,19 @@ function reordered(keyed: Keyed, kind: Keyed['kind']): Keyed {
 
 /** The result has the elements of its arguments, which keep their keys. */
 function sameElements(call: Call, first: Expression, scope: Scope): Keyed {
-  const { passes, omits, gives } = factsOf(call);
+  const { passes, omits, skipsElements, gives } = factsOf(call);
   const dropsRepeats = omits === 'repeats';
-  const inner = { ...scope, isSet: scope.isSet || dropsRepeats, flattens: scope.flattens || passes === 'flattened' };
+  const inner = {
+    ...scope,
+    isSet: scope.isSet || dropsRepeats,
+    flattens: scope.flattens || passes === 'flattened',
+    dropsBlanks: scope.dropsBlanks || skipsElements === 'blank',
+  };
   const keyed = passes === 'all-elements' ? joinedArguments(call, inner) : scope.tracer.trace(first, inner);
   if (dropsRepeats) requireDistinctIds(call, keyed, scope.iterations);
   if (gives !== 'set') return reordered(keyed, 'list');
   const { inLoop } = keyed;
   return { ...reordered(keyed, 'set'), converted: inLoop?.variable ? { list: copyOf(first), inLoop } : undefined };
-}
-
-/** An attribute of a resource is never empty, so `compact()` drops nothing from such a list. */
-function readsOnlyResources(list: Expression): boolean {
-  return [list, ...list.find('expression')].every(({ unwrapped: part }) =>
-    part.kind === 'reference'
-      ? part.module.block(part.address)?.keyword === 'resource'
-      : part.kind === 'tuple' || keepsElements(part),
-  );
 }
 
 /** A splat over a declared block cannot fail, and `try()` would hide its length until the apply. */
@@ -110,29 +108,8 @@ function values(map: Expression, scope: Scope): Keyed | undefined {
 }
 
 function zipmap(call: Call, ids: Expression, others: Expression, scope: Scope): Keyed | undefined {
-  const source = scope.tracer.trace(ids, scope);
-  const { inLoop } = source;
-  const isSame = isSameCode(ids, others);
-  if (!isSame && !inLoop?.variable) return undefined;
-  const byPosition = (prefix?: Fragment): Fragment => {
-    const clause = clauseOverMap(copyOf(ids), 'i', 'id', scope.taken);
-    const key = inLoop?.key(clause.key, clause.element) as Fragment;
-    return comprehension({ ...clause, key }, prefix, hcl`${copyOf(others)}[${clause.key}]`);
-  };
-  const keyed: Keyed = {
-    kind: 'id-map',
-    names: source.names,
-    noun: source.noun,
-    map: isSame ? source.map : byPosition,
-    entries: (iteration) => {
-      const pairs = pairsOf(iteration.valueOf(others));
-      return source
-        .entries(iteration)
-        .map((entry, i) => ({ ...entry, oldKey: entry.value, value: (pairs[i] ?? pairs[0] ?? entry).value }));
-    },
-    oldKey: isSame ? oldKeyOf(source, scope.taken) : { map: source.map },
-  };
-  return requireDistinctKeys(call, keyed, repeatsIn({ node: ids }), scope);
+  const keyed = zipmapOfIds(ids, others, scope);
+  return keyed && requireDistinctKeys(call, keyed, repeatsIn({ node: ids }), scope);
 }
 
 /** `formatlist()` over one list, as a `format()` of each element. */

@@ -1,6 +1,6 @@
 // The code of the new `for` expressions.
 import { type Fragment, hcl } from 'tf-codemod';
-import { freeName } from '#analysis';
+import { fitsOneLine, freeName } from '#analysis';
 import type { Clause, Keyed, Scope } from './keyed.js';
 
 export function prefixed(prefix: Fragment | undefined, key: Fragment): Fragment {
@@ -20,6 +20,15 @@ export function mergedOver(clause: Clause, map: Fragment): Fragment {
   return hcl.body`merge([
       ${head(clause)} : ${map}
     ]...)`;
+}
+
+/** One map with the entries of all these. */
+export function mergeOf(maps: readonly Fragment[]): Fragment {
+  if (maps[0] && maps.length === 1) return maps[0];
+  if (fitsOneLine(maps)) return hcl`merge(${maps})`;
+  return hcl.body`merge(
+      ${maps.map((map) => hcl`${map},`)}
+    )`;
 }
 
 /** A loop over a map, with fresh names. */

@@ -3,6 +3,7 @@ import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { freeName, isSetValue, itemKeyOf, namesFor, nounFor, type Selection, textOf } from '#analysis';
 import { clauseOverMap, comprehension, listByClause } from './clauses.js';
 import { entriesOf, type Keyed, type KeyInLoop, type Scope, valuesIn } from './keyed.js';
+import { requirePositionsAsKeys } from './positions.js';
 
 /** The key variable of a loop is the new key as it is. */
 export function keyVariable(variable: string): KeyInLoop {
@@ -18,22 +19,28 @@ export function isLiteralList({ unwrapped }: Expression): boolean {
   );
 }
 
-export function stableMap(map: Selection, { taken }: Scope): Keyed {
+/** A map whose keys stay. */
+export function stableCode(map: Selection | Fragment, names: readonly string[], { taken }: Scope): Keyed {
   const code = map.toFragment();
   return {
     kind: 'map',
-    names: namesFor(map.node),
+    names,
     noun: 'key',
-    isReference: map.node.kind === 'reference',
     map: (prefix) => (prefix ? comprehension(clauseOverMap(code, 'key', 'item', taken), prefix) : code),
     entries: (iteration) =>
       entriesOf(iteration.valueOf(map)).map((entry) => ({ ...entry, madeOf: [entry.key], keepsKey: true })),
-    inLoop: keyVariable('key'),
   };
 }
 
-/** A list or a set, keyed by its items if they allow it, and else by position. `code` may give more lists with it. */
-export function plainList(list: Selection, scope: Scope, code: Selection | Fragment = list): Keyed {
+/** The same for a map that stays as it is written. */
+export function stableMap(map: Selection, scope: Scope): Keyed {
+  const isReference = map.node.kind === 'reference';
+  return { ...stableCode(map, namesFor(map.node), scope), isReference, inLoop: keyVariable('key') };
+}
+
+/** A list or a set, keyed by its items if they allow it. `whole` may give more lists with it. */
+export function plainList(list: Selection, scope: Scope, whole: Selection | Fragment = list): Keyed {
+  const code = scope.dropsBlanks ? hcl`compact(${whole})` : whole;
   const values = valuesIn(scope, code);
   const isSet = values.some(isSetValue);
   const found = itemKeyOf(list, values, scope.isSet);
@@ -42,7 +49,7 @@ export function plainList(list: Selection, scope: Scope, code: Selection | Fragm
   const dropsRepeats = scope.isSet && isOwnKey && !isSet;
   const noun = key ? (key.noun ?? nounFor(list.node)) : 'index';
   const collection = dropsRepeats ? hcl`toset(${code})` : code.toFragment();
-  if (!key) scope.tracer.warnOfPositions(list.node);
+  if (!key) requirePositionsAsKeys(list.node, scope);
   return {
     ...listByClause(scope, (taken) => {
       if (!key) return clauseOverMap(collection, 'i', 'id', taken);

@@ -1,5 +1,14 @@
 import { type Conditional, type Expression, hcl } from 'tf-codemod';
-import { copyOf, Fingerprints, isEmptyCollection, type Iteration, stringValue, textOf, writtenPart } from '#analysis';
+import {
+  copyOf,
+  Fingerprints,
+  type Iteration,
+  isEmptyCollection,
+  outlinesOf,
+  stringValue,
+  textOf,
+  writtenPart,
+} from '#analysis';
 import { prefixed } from './clauses.js';
 import { type Entry, isSequence, type Keyed, type MapCode, type Scope, under, valuesIn } from './keyed.js';
 import { type Combine, commonLookup } from './old-key-lookup.js';
@@ -65,8 +74,9 @@ function formsOf(keyed: Keyed, branch: Expression | undefined, scope: Scope): Ke
 function agreeingForms(at: Expression, ones: Keyed[], others: Keyed[], scope: Scope): (Keyed | undefined)[] {
   if (ones.length === 0 || others.length === 0) return [ones[0], others[0]];
   const deployed = scope.iterations.filter(({ instance }) => instance.deployment);
+  const iterations = deployed.length > 0 ? deployed : scope.iterations;
   for (const one of ones) {
-    const other = others.find((each) => deployed.every((iteration) => haveSameKeys(one, each, iteration)));
+    const other = others.find((each) => iterations.every((iteration) => haveSameKeys(one, each, iteration)));
     if (other) return [one, other];
   }
   throw untraceable(at, 'an id that both results of the condition hold would have another key in each');
@@ -75,10 +85,14 @@ function agreeingForms(at: Expression, ones: Keyed[], others: Keyed[], scope: Sc
 function haveSameKeys(one: Keyed, other: Keyed, iteration: Iteration): boolean {
   const prints = new Fingerprints();
   const idOf = (keyed: Keyed, entry: Entry): string => prints.of(isSequence(keyed) ? entry.value : entry.oldKey);
-  const keys = new Map(one.entries(iteration).map((entry) => [idOf(one, entry), textOf(entry.key)]));
+  const keys = new Map(one.entries(iteration).map((entry) => [idOf(one, entry), entry.key]));
   return other.entries(iteration).every((entry) => {
-    const [ours, theirs] = [keys.get(idOf(other, entry)), textOf(entry.key)];
-    return ours === undefined || theirs === undefined || ours === theirs;
+    const [ours, theirs] = [keys.get(idOf(other, entry)), entry.key];
+    if (!ours || (ours.kind === 'unknown') !== (theirs.kind === 'unknown')) return true;
+    // Of two keys that we do not know, we still see the prefixes.
+    return ours.kind === 'unknown'
+      ? outlinesOf(ours).join() === outlinesOf(theirs).join()
+      : textOf(ours) === textOf(theirs);
   });
 }
 

@@ -1,5 +1,5 @@
 // A list of ids in each element of a local value or an input. Each becomes a map where it is written.
-import type { Block, Expression, Reference } from 'tf-codemod';
+import { type Block, type Expression, hcl, type Reference } from 'tf-codemod';
 import {
   ANY,
   areNamed,
@@ -10,13 +10,13 @@ import {
   currentElementAt,
   declaredPartOf,
   hasKeysKnownAfterApply,
+  Iteration,
   inCaller,
   inLoop,
   isEmptyCollection,
   isMapValue,
   isOverridden,
   isSameCode,
-  Iteration,
   iterationsForAnyInput,
   mapTypeFor,
   mayPass,
@@ -27,6 +27,7 @@ import {
   textOf,
   type Value,
   whyNotRetyped,
+  withSteps,
   writtenPart,
 } from '#analysis';
 import { requireDistinctIds } from './key-checks.js';
@@ -39,7 +40,8 @@ interface Given {
   /** For an input, the call that gives it. */
   readonly call: Block | undefined;
   readonly value: Expression;
-  readonly lists: readonly Expression[];
+  /** Undefined for an element that has no such attribute. */
+  readonly lists: readonly (Expression | undefined)[];
 }
 
 /** The lists once they are maps. */
@@ -57,12 +59,23 @@ function givenBy(call: Block | undefined, written: Expression, path: readonly st
   else if (value.kind === 'for' && !value.groups) elements = [value.value];
   else return undefined;
   const found = elements.map((element) => writtenPart(element, path));
-  const isWritten = found.every((each) => each.path.length === 0 && each.value.literal !== null);
-  return isWritten ? { call, value, lists: found.map((each) => each.value) } : undefined;
+  const isWritten = found.every(({ value: part, path: rest }) =>
+    rest.length === 0
+      ? part.literal !== null
+      : part.unwrapped.kind === 'object' &&
+        [...part.properties()].every(({ key }) => !key || key.literal !== undefined),
+  );
+  return isWritten
+    ? { call, value, lists: found.map((each) => (each.path.length === 0 ? each.value : undefined)) }
+    : undefined;
 }
 
 /** The list in the element under a key, and the iteration that makes that element. */
-function listUnder({ value, lists }: Given, outer: Iteration, key: string): [Expression?, Iteration?] {
+function listUnder(
+  { value, lists }: Given,
+  outer: Iteration,
+  key: string,
+): [(Expression | undefined)?, (Iteration | undefined)?] {
   if (value.kind === 'tuple') return [lists[Number(key)], outer];
   if (value.kind !== 'for') {
     const keys = Array.from(value.properties(), (each) => (each.key ? textOf(outer.valueOf(each.key)) : each.name));
@@ -106,11 +119,13 @@ function rewriteLists(
           return argument ? givenBy(call, argument.value, path) : [];
         })
       : [givenBy(undefined, declaration.value, path)];
-  if (!given.every((each) => each !== undefined) || given.every(({ lists }) => lists.length === 0)) return undefined;
+  if (!given.every((each) => each !== undefined)) return undefined;
+  const written = given.flatMap(({ lists }) => lists.filter((list) => list !== undefined));
+  if (written.length === 0) return undefined;
 
   const traced = new Map<Expression | undefined, Keyed>();
   for (const block of [variable, ...given.map(({ call }) => call)]) if (block) requireEditable(block);
-  for (const list of given.flatMap(({ lists }) => lists)) {
+  for (const list of written) {
     const keyed = tracer.traceNamed(list, [], { isCopy: false, flattens: false, isSet: isSet || scope.isSet });
     if (isSet) requireDistinctIds(list, keyed, iterationsForAnyInput(list));
     const map = keyed.map();
@@ -153,11 +168,29 @@ export function keyedLists(
   return scope.tracer.once(declaration, ['*', ...path], scope, () => rewriteLists(collection, path, own, scope));
 }
 
+/** `try(vpc.table_ids, [])` or `lookup(vpc, "table_ids", [])`, as the code that reads the element and the path in it. */
+function optionalRead(node: Expression): { read: Expression; path: string[] | undefined } | undefined {
+  const [first, ...rest] = node.elements();
+  const fallback = rest.pop();
+  if (!first || !fallback || !isEmptyCollection(fallback)) return undefined;
+  const [read, name] = [first.unwrapped, rest[0]?.literal];
+  if (node.name === 'try' && rest.length === 0) return { read, path: attributeNames(stepsIn(read)) };
+  const isLookup = node.name === 'lookup' && typeof name === 'string' && stepsIn(read).length === 0;
+  return isLookup ? { read, path: attributeNames([name]) } : undefined;
+}
+
 /** The `vpc.table_ids` of a loop over such a collection. */
 export function listInElement(node: Expression, scope: Scope): Keyed | undefined {
-  const path = attributeNames(stepsIn(node));
-  const element = currentElementAt(node);
+  const optional = optionalRead(node);
+  const { read, path } = optional ?? { read: node, path: attributeNames(stepsIn(node)) };
+  const element = currentElementAt(read);
   if (!path || element?.collection.kind !== 'reference' || element.collection.steps.length > 0) return undefined;
-  const lists = keyedLists(element.collection, path, node, scope);
-  return lists && referenceTo(copyOf(node), lists.sample, (each) => lists.entries(each, element.placeIn(each)), scope);
+  if (optional && path.length !== 1) return undefined;
+  const lists = keyedLists(element.collection, path, read, scope);
+  if (!lists) return undefined;
+  // try() would hide the keys of a map that holds an unknown id.
+  const whole = new Selection(read, 0).toFragment();
+  const code = optional ? hcl`contains(keys(${whole}), ${path[0]}) ? ${withSteps(whole, path)} : {}` : copyOf(node);
+  const keyed = referenceTo(code, lists.sample, (each) => lists.entries(each, element.placeIn(each)), scope);
+  return { ...keyed, isReference: !optional };
 }

@@ -11,7 +11,9 @@ import {
   isListValue,
   isMapValue,
   isOverridden,
+  keepsElements,
   type Marks,
+  mayBePostponed,
   originsOf,
   pairsOf,
   repetitionOf,
@@ -21,6 +23,7 @@ import {
   type Value,
   writtenPart,
 } from '#analysis';
+import { unknownBlanks } from './blanks.js';
 import { traceCall } from './calls.js';
 import { isLiteralList, plainList, stableMap } from './collections.js';
 import { traceConditional } from './conditionals.js';
@@ -30,10 +33,12 @@ import { isListLike, traceTuple } from './joins.js';
 import { type Keyed, type Scope, valuesIn } from './keyed.js';
 import { writtenMap } from './literals.js';
 import { keyedLocal } from './locals.js';
-import { listLoop, Loop, nestedLoop } from './loops.js';
+import { Loop, listLoop, nestedLoop } from './loops.js';
 import { mapLoop } from './map-loops.js';
+import { loopOverSet } from './named-objects.js';
 import { collectionsIn, outputsOfAll } from './nested.js';
 import { moduleOutput } from './outputs.js';
+import { byProducerAtPosition } from './positions.js';
 import { keyedInstances, splatOf } from './producers.js';
 import { outsideTree, type Refused, refused, undeclared, untraceable } from './refusals.js';
 
@@ -62,13 +67,26 @@ export function traceSelection(selection: Selection, outer: Scope): Keyed {
   if (!isNested && (isKnown || (block?.keyword === 'variable' && areNamed(selection, values))))
     return plainList(selection, scope);
   if (node.kind === 'conditional') return traceConditional(node, attributeNames(selection.added) ?? [], scope);
+  if (scope.dropsBlanks) return withoutBlanks(selection, scope);
 
   let traced = isWhole ? byKind(node, scope) : byName(selection, scope);
   if (isWhole && isNested) traced ??= collectionsIn(node, scope);
   else if (isWhole && !values.some(isMapValue)) traced ??= listInElement(node, scope);
   if (traced) return traced;
-  if (hasKnownKeys && !isNested && values.some(isListValue)) return plainList(selection, scope);
+  if (hasKnownKeys && !isNested && values.some(isListValue))
+    return (isWhole ? byProducerAtPosition(node, scope) : undefined) ?? plainList(selection, scope);
   throw whyNot(node, values.find(hasKeysKnownAfterApply) ?? values[0]);
+}
+
+/** Only code that passes whole lists on is followed to where the blanks arise. */
+function withoutBlanks(selection: Selection, scope: Scope): Keyed {
+  const { node, isWhole } = selection;
+  const joinsLists =
+    node.kind === 'tuple' ||
+    (node.kind === 'call' && !node.expands && (keepsElements(node) || node.name === 'compact'));
+  const traced = isWhole && joinsLists ? byKind(node, scope) : byName(selection, scope);
+  if (!traced) throw unknownBlanks(node);
+  return traced;
 }
 
 function byKind(node: Expression, scope: Scope): Keyed | undefined {
@@ -80,6 +98,8 @@ function byKind(node: Expression, scope: Scope): Keyed | undefined {
     case 'call':
       return traceCall(node, scope);
     case 'for': {
+      const named = node.key && loopOverSet(node, scope);
+      if (named) return named;
       const loop = new Loop(node, scope);
       if (node.key) return mapLoop(loop, node.key);
       return scope.flattens && isListLike(node.value, loop.inner) ? nestedLoop(loop, true) : listLoop(loop);
@@ -152,7 +172,9 @@ function whyNot(expression: Expression, value: Value | undefined): Refused {
       'unknown-until-apply',
       expression,
       `The keys come from ${on('resource', 'data')}, of which even the length is known only after apply.`,
-      'Loop over the resources or the names that the collection is made from, and take the ids as values.',
+      keyword === 'data' && mayBePostponed(expression.module, [])
+        ? 'A depends_on on a call of this module puts the lookup off until the apply. Pass the ids that the module must wait for in its place, or look the collection up in the caller.'
+        : 'Loop over the resources or the names that the collection is made from, and take the ids as values.',
     );
   }
   return untraceable(

@@ -8,6 +8,7 @@ import {
   declaredPartOf,
   ignoresKeys,
   inCaller,
+  isBlankLiteral,
   isEmptyCollection,
   isMapValue,
   isSameCode,
@@ -99,7 +100,7 @@ function rewriteInput(input: Input, reference: Reference, scope: Scope): { keyed
   for (const { value, map } of args) if (!isSameCode(value, map)) value.replaceWith(map);
   if (!wasMap && !keyed.isRepair) {
     type?.replaceWith(mapTypeFor(type));
-    for (const value of input.defaults) value.replaceWith(defaultAsMap(value));
+    for (const value of input.defaults) value.replaceWith(defaultAsMap(value, scope));
     convertReaders(readers ?? [], type?.name === 'set');
   }
   return { keyed, code: withSteps(variable.ref(), path) };
@@ -108,6 +109,8 @@ function rewriteInput(input: Input, reference: Reference, scope: Scope): { keyed
 /** The other readers that must be given the values of the map; undefined if one of them would change even so. */
 function otherReaders({ variable, path, type, wasMap }: Input, own: Reference, scope: Scope): Expression[] | undefined {
   const all = scope.tracer.otherReaders(own, path, own, scope);
+  // The map will not hold the blanks that these see.
+  if (scope.dropsBlanks && all?.length !== 0) return undefined;
   if (wasMap) return all?.every(ignoresKeys) ? [] : undefined;
   const readers = all && readersToConvert(all, type?.name === 'set');
   const mayBeNull = variable.attribute('default')?.value.literal === null;
@@ -141,10 +144,10 @@ function fromAnyCaller(
 }
 
 /** Known ids are their own keys, so the instances that a default makes stay where they are. */
-function defaultAsMap(value: Expression): Fragment {
+function defaultAsMap(value: Expression, { dropsBlanks }: Scope): Fragment {
   const { kind } = value.unwrapped;
   if (kind === 'object') return copyOf(value);
-  const ids = [...value.elements()].map(({ literal }) => literal);
+  const ids = [...value.elements()].filter((id) => !(dropsBlanks && isBlankLiteral(id))).map(({ literal }) => literal);
   if (kind !== 'tuple' || ids.some((id) => typeof id !== 'string'))
     throw untraceable(value, 'the default of their variable is not a list of strings');
   const properties = [...new Set(ids)].map((id) => hcl`${id} = ${id}`);
@@ -164,7 +167,7 @@ function addInput(
     name,
     description: `The same as ${[variable.name, ...path].join('.')}, under keys that are known while planning`,
     type: mapTypeFor(type),
-    default: defaults[0] ? defaultAsMap(defaults[0]) : mayBeLeftOut ? hcl`{}` : undefined,
+    default: defaults[0] ? defaultAsMap(defaults[0], scope) : mayBeLeftOut ? hcl`{}` : undefined,
     argumentIn: (call) => args.find((each) => each.call === call)?.map,
   });
 }

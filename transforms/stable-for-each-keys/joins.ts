@@ -2,18 +2,23 @@
 import { type Call, type Expression, type Fragment, hcl } from 'tf-codemod';
 import {
   copyOf,
-  fitsOneLine,
+  inputBehind,
+  isBlankLiteral,
   isEmptyCollection,
   isKnownAfterApply,
   isListValue,
+  isPrimitiveType,
   namesFor,
   Selection,
   stringValue,
+  textOf,
   tupleValue,
+  typeOf,
 } from '#analysis';
-import { clauseOver, comprehension, mergedOver, prefixed } from './clauses.js';
+import { mayBeBlank } from './blanks.js';
+import { clauseOver, comprehension, mergedOver, mergeOf, prefixed } from './clauses.js';
 import { isLiteralList, plainList } from './collections.js';
-import { type Clause, isSequence, type Keyed, type Scope, under, valuesIn } from './keyed.js';
+import { type Clause, type Entry, isSequence, type Keyed, type Scope, under, valuesIn } from './keyed.js';
 import { writtenList } from './literals.js';
 import { distinctNames } from './names.js';
 import { type Combine, commonLookup } from './old-key-lookup.js';
@@ -21,8 +26,8 @@ import { type Combine, commonLookup } from './old-key-lookup.js';
 /** One of several collections that are joined. */
 interface Part {
   readonly keyed: Keyed;
-  /** Ids that are written out have their producers' names as keys already. */
-  readonly isWritten: boolean;
+  /** Ids that are written out have their producers' names as keys already, and need no prefix. */
+  readonly isNamed: boolean;
 }
 
 export function isListLike({ unwrapped }: Expression, scope: Scope): boolean {
@@ -31,36 +36,56 @@ export function isListLike({ unwrapped }: Expression, scope: Scope): boolean {
 
 /** A list that is written out. Under `flatten()`, some of its elements may be lists. */
 export function traceTuple(list: Expression, scope: Scope): Keyed {
-  const elements = [...list.elements()];
-  const known = knownAmong(elements, scope);
+  const elements = [...list.elements()].filter((element) => !(scope.dropsBlanks && isBlankLiteral(element)));
+  const known = knownAmong(elements, scope, (element) => scope.dropsBlanks === true && mayBeBlank(element));
   const lists = new Set(elements.filter((each) => known.includes(each) || (scope.flattens && isListLike(each, scope))));
-  if (lists.size === 0) return writtenList(list, elements);
+  if (lists.size === 0) return writtenList(list, elements, scope);
   const singles = elements.filter((element) => !lists.has(element));
-  const rest = singles.length > 0 ? [{ keyed: writtenList(list, singles), isWritten: true }] : [];
-  return joined(list, [...traceParts([...lists], scope), ...rest], scope);
+  const rest = singles.length > 0 ? [{ keyed: writtenList(list, singles, scope), isNamed: true }] : [];
+  return joined(list, [...traceParts([...lists], known, scope), ...rest], scope);
 }
 
 /** The arguments of a call, or the elements of a list, where each is a collection. */
 export function joinedArguments(at: Expression, scope: Scope): Keyed {
-  return joined(at, traceParts([...at.elements()], scope), scope);
+  const parts = [...at.elements()].filter((part) => !isEmptyCollection(part));
+  return joined(at, traceParts(parts, knownAmong(parts, scope), scope), scope);
 }
 
-/** The parts of a set that are known while planning, if two of them may come to hold the same value. */
-function knownAmong(parts: readonly Expression[], scope: Scope): Expression[] {
-  const known = scope.isSet ? parts.filter((part) => !valuesIn(scope, part).some(isKnownAfterApply)) : [];
-  return known.length > 1 && known.some(({ literal }) => literal === undefined) ? known : [];
+/** The parts that are known while planning, if two of them may come to hold one value of a set, or one needs a filter. */
+function knownAmong(
+  parts: readonly Expression[],
+  scope: Scope,
+  needsFilter: (part: Expression) => boolean = () => false,
+): Expression[] {
+  const known = parts.filter((part) => !isEmptyCollection(part) && !valuesIn(scope, part).some(isKnownAfterApply));
+  const mayOverlap = scope.isSet && known.length > 1 && known.some(({ literal }) => literal === undefined);
+  return mayOverlap || known.some(needsFilter) ? known : [];
 }
 
-/** The known parts of a set count as one, so that a value which two of them hold gets one key. */
-function traceParts(all: readonly Expression[], scope: Scope): Part[] {
+/** An ARN, a path or the likes of `sg-0a1b2c3d`, which no producer has as its name. */
+const WRITTEN_ID = /[:/]|-[0-9a-f]{8,}$/;
+
+/** An input whose only neighbours are such ids needs no prefix. An id that a caller writes out too then has one key. */
+function isInputBesideIds(part: Expression, parts: readonly Expression[], { isSet }: Scope): boolean {
+  const holdsIds = (list: Expression): boolean =>
+    isLiteralList(list) && [...list.elements()].every(({ literal }) => WRITTEN_ID.test(String(literal)));
+  return isSet && inputBehind(part) !== undefined && parts.every((each) => each === part || holdsIds(each));
+}
+
+/** The `known` parts count as one, so that a value which two of them hold gets one key. */
+function traceParts(all: readonly Expression[], known: readonly Expression[], scope: Scope): Part[] {
   const parts = all.filter((part) => !isEmptyCollection(part));
-  const known = knownAmong(parts, scope);
   return parts.flatMap((part): Part | Part[] => {
-    if (!known.includes(part))
-      return { keyed: scope.tracer.trace(part, scope), isWritten: part.unwrapped.kind === 'tuple' && !scope.flattens };
+    if (!known.includes(part)) {
+      const isNamed = (part.unwrapped.kind === 'tuple' && !scope.flattens) || isInputBesideIds(part, parts, scope);
+      return { keyed: scope.tracer.trace(part, scope), isNamed };
+    }
     if (part !== known[0]) return [];
-    const code = hcl`flatten([${known.map((each) => copyOf(each))}])`;
-    return { keyed: plainList(new Selection(part), scope, code), isWritten: false };
+    const list = hcl`[${known.map((each) => copyOf(each))}]`;
+    const code = known.every((each) => valuesIn(scope, each).every((value) => isPrimitiveType(typeOf(value))))
+      ? list
+      : hcl`flatten(${list})`;
+    return { keyed: plainList(new Selection(part), scope, code), isNamed: false };
   });
 }
 
@@ -68,7 +93,7 @@ function traceParts(all: readonly Expression[], scope: Scope): Part[] {
 function joined(at: Expression, parts: readonly Part[], scope: Scope): Keyed {
   const all = parts.map(({ keyed }) => keyed);
   if (all[0] && all.length === 1) return { ...all[0], inLoop: undefined, converted: undefined };
-  const named = parts.flatMap(({ keyed, isWritten }) => (isWritten ? [] : keyed));
+  const named = parts.flatMap(({ keyed, isNamed }) => (isNamed ? [] : keyed));
   const names = distinctNames(
     at,
     named.map((keyed) => keyed.names),
@@ -76,13 +101,7 @@ function joined(at: Expression, parts: readonly Part[], scope: Scope): Keyed {
   const nameOf = new Map(named.map((keyed, i) => [keyed, names[i]]));
   const prefixOf = (part: Keyed, outer?: Fragment): Fragment | undefined =>
     nameOf.has(part) ? prefixed(outer, hcl`${nameOf.get(part)}`) : outer;
-  const merge: Combine = (mapOf, prefix) => {
-    const maps = all.map((part) => mapOf(part)(prefixOf(part, prefix)));
-    if (fitsOneLine(maps)) return hcl`merge(${maps})`;
-    return hcl.body`merge(
-        ${maps.map((map) => hcl`${map},`)}
-      )`;
-  };
+  const merge: Combine = (mapOf, prefix) => mergeOf(all.map((part) => mapOf(part)(prefixOf(part, prefix))));
   return {
     kind: all.every(isSequence) ? 'list' : 'id-map',
     names: [...namesFor(at), all.map((part) => part.names[0]).join('_')],
@@ -91,10 +110,12 @@ function joined(at: Expression, parts: readonly Part[], scope: Scope): Keyed {
     isRepair: all.some(({ isRepair }) => isRepair),
     map: (prefix) => merge(({ map }) => map, prefix),
     entries: (iteration) =>
-      all.flatMap((part) => {
-        const name = nameOf.get(part);
-        return part.entries(iteration).map((entry) => (name === undefined ? entry : under(stringValue(name), entry)));
-      }),
+      withoutRepeatedIds(
+        all.flatMap((part) => {
+          const name = nameOf.get(part);
+          return part.entries(iteration).map((entry) => (name === undefined ? entry : under(stringValue(name), entry)));
+        }),
+      ),
     oldKey: commonLookup(all, scope.taken, merge),
     keyOf: (element) => {
       for (const part of all) {
@@ -104,6 +125,13 @@ function joined(at: Expression, parts: readonly Part[], scope: Scope): Keyed {
       return undefined;
     },
   };
+}
+
+/** An id that is its own key in two parts comes out of `merge()` once. */
+function withoutRepeatedIds(entries: readonly Entry[]): Entry[] {
+  const ownKey = ({ key, value }: Entry): string | undefined =>
+    textOf(key) === textOf(value) ? textOf(key) : undefined;
+  return [...new Map(entries.map((entry) => [ownKey(entry) ?? entry, entry])).values()];
 }
 
 /** `setproduct(A, B)`: a key for each combination. */

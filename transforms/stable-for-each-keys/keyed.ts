@@ -4,6 +4,7 @@ import {
   Derivation,
   type Iteration,
   joinMarks,
+  outlinesOfJoined,
   pairsOf,
   stringValue,
   textOf,
@@ -91,6 +92,8 @@ export interface Usage {
   readonly flattens: boolean;
   /** Equal elements count once. */
   readonly isSet: boolean;
+  /** Elements that are null or "" are left out, and there may be such. */
+  readonly dropsBlanks?: boolean | undefined;
 }
 
 /** Where an expression stands. */
@@ -125,6 +128,8 @@ export function under(prefix: Value, entry: Entry): Entry {
   const key =
     left !== undefined && right !== undefined
       ? stringValue(`${left}/${right}`, marks, new Derivation('joined', [prefix, entry.key]))
-      : unknownValue(worstTiming(timingOf(prefix) ?? 'plan', timingOf(entry.key)), marks);
+      : unknownValue(worstTiming(timingOf(prefix) ?? 'plan', timingOf(entry.key)), marks, {
+          outlines: outlinesOfJoined([prefix, '/', entry.key]),
+        });
   return { ...entry, key, keepsKey: false };
 }

@@ -3,17 +3,21 @@ import { type Expression, type Fragment, hcl, type Node } from 'tf-codemod';
 import {
   constantsIn,
   copyOf,
+  dependenciesOf,
+  holdsComments,
+  type Iteration,
   isIdentifier,
   isSameCode,
-  type Iteration,
   namesForId,
   objectInPlaceOf,
   Selection,
   stepsIn,
   stringValue,
+  textOf,
 } from '#analysis';
-import { prefixed } from './clauses.js';
-import type { Keyed } from './keyed.js';
+import { mayBeBlank, optionalId } from './blanks.js';
+import { mergeOf, prefixed } from './clauses.js';
+import type { Keyed, Scope } from './keyed.js';
 import { distinctNames } from './names.js';
 
 interface Item {
@@ -21,10 +25,16 @@ interface Item {
   readonly node: Node;
   readonly id: Expression;
   readonly value: Expression;
+  /** For an id that may be blank, the condition that it is not. */
+  readonly isThere?: Fragment;
 }
 
-export function writtenList(list: Expression, elements: readonly Expression[]): Keyed {
-  const items = elements.map((element) => ({ node: element, id: element, value: element }));
+export function writtenList(list: Expression, elements: readonly Expression[], scope: Scope): Keyed {
+  const items = elements.map((node): Item => {
+    if (!scope.dropsBlanks || !mayBeBlank(node)) return { node, id: node, value: node };
+    const { id, isThere } = optionalId(node, scope);
+    return { node, id, value: id, isThere };
+  });
   return written(list, items, 'list');
 }
 
@@ -41,17 +51,38 @@ function picksFromUnknown({ unwrapped: id }: Expression, iteration: Iteration): 
   );
 }
 
+/** In `"arn:${data.x.y.partition}:policy/Reader"`, a lookup gives only the setting, and the text at the end is the name. */
+function ownNameOf({ unwrapped: id }: Expression): string[] {
+  const last = id.kind === 'template' ? id.parts.at(-1) : undefined;
+  const name = last?.kind === 'text' ? /[:/]([\w.-]+)$/.exec(last.text)?.[1] : undefined;
+  if (name === undefined) return [];
+  const keywords = Array.from(dependenciesOf(id), (address) => id.module.block(address)?.keyword);
+  return keywords.includes('data') && !keywords.includes('resource') && !keywords.includes('module') ? [name] : [];
+}
+
 function written(container: Expression, items: readonly Item[], kind: 'list' | 'id-map'): Keyed {
   const names = distinctNames(
     container,
-    items.map(({ id }) => namesForId(id)),
+    items.map(({ id }) => [...ownNameOf(id), ...namesForId(id)]),
   );
-  const nodes = items.map(({ node }) => node);
+  const always = items.filter(({ isThere }) => !isThere);
   const object = (prefix: Fragment | undefined, part: 'id' | 'value'): Fragment => {
     const keyOf = (name: string): Fragment =>
       !prefix && isIdentifier(name) && name !== 'for' ? hcl.raw(name) : prefixed(prefix, hcl`${name}`);
-    const properties = items.map((item, i) => hcl`${keyOf(names[i] as string)} = ${copyOf(item[part])}`);
-    return objectInPlaceOf(container, nodes, properties);
+    const properties = new Map(
+      items.map((item, i) => [item, hcl`${keyOf(names[i] as string)} = ${copyOf(item[part])}`]),
+    );
+    const fixed = objectInPlaceOf(
+      container,
+      always.map(({ node }) => node),
+      always.map((item) => properties.get(item) as Fragment),
+    );
+    const optional = items.flatMap((item) =>
+      item.isThere ? hcl`${item.isThere} ? { ${properties.get(item)} } : {}` : [],
+    );
+    return mergeOf(
+      always.length > 0 || optional.length === 0 || holdsComments(container) ? [fixed, ...optional] : optional,
+    );
   };
   const areIds = items.every(({ id, value }) => isSameCode(id.unwrapped, value.unwrapped));
   return {
@@ -60,7 +91,8 @@ function written(container: Expression, items: readonly Item[], kind: 'list' | '
     noun: 'name',
     map: (prefix) => object(prefix, 'value'),
     entries: (iteration) =>
-      items.map(({ id, value }, i) => {
+      items.flatMap(({ id, value, isThere }, i) => {
+        if (isThere && textOf(iteration.valueOf(isThere)) === 'false') return [];
         const oldKey = iteration.valueOf(id);
         const key = stringValue(names[i] as string);
         // The marks of an unknown template do not show the text around the ids in it.

@@ -5,9 +5,9 @@ import {
   copyOfLoop,
   freeName,
   hasKeysKnownAfterApply,
+  type Iteration,
   inLoop,
   isBareName,
-  type Iteration,
   mayPass,
   namesFor,
   Selection,
@@ -20,6 +20,7 @@ import {
 import { head, prefixed } from './clauses.js';
 import { isLiteralList, plainList } from './collections.js';
 import { type Entry, isSequence, type Keyed, type MapCode, oldKeyIn, type Scope, under, valuesIn } from './keyed.js';
+import { byProducerAtPosition } from './positions.js';
 import { positionsIn } from './producers.js';
 import { keysCollide, positionRead, requireKnownCondition } from './refusals.js';
 
@@ -60,7 +61,7 @@ export class Loop {
     const over = { ...scope, flattens: false, isSet: false };
     const source =
       isLiteralList(collection) || (keyUses.length > 0 && isNamedList(collection, scope))
-        ? plainList(new Selection(collection), over)
+        ? (byProducerAtPosition(collection, over) ?? plainList(new Selection(collection), over))
         : (positionsIn(collection.unwrapped, over) ?? scope.tracer.trace(collection, over));
     const keyInLoop = source.inLoop ?? source.converted?.inLoop;
     const keepsVariable = source.inLoop !== undefined || source.kind === 'map';

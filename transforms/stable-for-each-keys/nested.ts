@@ -1,15 +1,17 @@
 // Collections of collections that are joined into one, with keys of the form `OUTER/INNER`.
-import type { Expression, Fragment, Reference } from 'tf-codemod';
+import { type Block, type Expression, type Fragment, hcl, type Reference } from 'tf-codemod';
 import {
   ANY,
   attributeNames,
   distinctItemKeyOf,
+  enabledOf,
+  freeName,
   hasKeysKnownAfterApply,
+  type Iteration,
   inCallee,
   isKnownAfterApply,
   isListValue,
   isMapValue,
-  type Iteration,
   pairsOf,
   repetitionOf,
   Selection,
@@ -30,9 +32,12 @@ import {
   under,
   valuesIn,
 } from './keyed.js';
+import { referenceTo } from './locals.js';
 import { portable } from './old-key-lookup.js';
 import { keyedOutput } from './outputs.js';
+import { requirePositionsAsKeys } from './positions.js';
 import { keyedInstances } from './producers.js';
+import { registryList } from './registry.js';
 
 /** The collection inside each element of another. */
 interface Inner extends Pick<Keyed, 'kind' | 'oldKey'> {
@@ -69,12 +74,30 @@ function splatOver(splat: Expression): { reference: Reference; names: string[] }
   return names && { reference, names };
 }
 
+/** `module.m[*].ids` of a call that OpenTofu may switch off. It has one instance at most, so the keys need no prefix. */
+function outputIfEnabled(splat: Expression, call: Block, name: string, path: readonly string[], scope: Scope): Keyed {
+  const { keyed, from } = keyedOutput(splat, call, name, path, scope);
+  const entries: Keyed['entries'] = (iteration) => inCallee(iteration, call, undefined).flatMap(keyed.entries);
+  const instance = hcl.raw(freeName('instance', scope.taken));
+  const code = hcl`merge([for ${instance} in ${call.ref()}[*] : ${from(instance)}]...)`;
+  return { ...referenceTo(code, keyed, entries, scope), isReference: false };
+}
+
 /** `module.m[*].ids` or `values(module.m)[*].ids`, where the collections of all instances are joined. */
 export function outputsOfAll(splat: Expression, scope: Scope): Keyed | undefined {
   const { reference, names: [name, ...path] = [] } = splatOver(splat) ?? {};
   if (!reference || name === undefined) return undefined;
   const call = reference.module.block(reference.address);
-  if (call?.keyword !== 'module' || !repetitionOf(call)) return undefined;
+  if (call?.keyword !== 'module') return undefined;
+  if (!repetitionOf(call)) return enabledOf(call) && outputIfEnabled(splat, call, name, path, scope);
+  const list = path.length === 0 ? registryList(call, name) : undefined;
+  if (list) {
+    return mergedOverEach(keyedInstances(reference, call, scope), scope, {
+      kind: 'list',
+      clauseIn: (instance, taken) => list.clause(instance, taken),
+      entriesIn: (iteration, { value }) => list.entries(iteration, value),
+    });
+  }
   const { keyed: inner, from, oldKeysFrom } = keyedOutput(splat, call, name, path, scope);
   const outer = keyedInstances(reference, call, scope);
   const read = (output: Derive): Keyed =>
@@ -117,7 +140,7 @@ export function collectionsIn(collection: Expression, scope: Scope): Keyed | und
     areMaps || values.some(isKnownAfterApply)
       ? undefined
       : distinctItemKeyOf(new Selection(collection, undefined, [ANY]), values);
-  if (!areMaps && !key) scope.tracer.warnOfPositions(collection);
+  if (!areMaps && !key) requirePositionsAsKeys(collection, scope, [ANY, ANY]);
   return mergedOverEach(outer, scope, {
     kind: areMaps ? 'map' : 'list',
     clauseIn: (element, taken) => {

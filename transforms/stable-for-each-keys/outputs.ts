@@ -3,9 +3,9 @@ import {
   addOutput,
   attributeNames,
   currentElementAt,
+  type Iteration,
   inCallee,
   isSameCode,
-  type Iteration,
   namesFor,
   repetitionOf,
   Selection,
@@ -18,6 +18,7 @@ import type { Derive, Keyed, Scope } from './keyed.js';
 import { referenceTo } from './locals.js';
 import { keyedName } from './names.js';
 import { outsideTree, requireEditable, undeclared } from './refusals.js';
+import { registryList } from './registry.js';
 
 /** An output that gives a collection as a map. */
 interface KeyedOutput {
@@ -102,6 +103,8 @@ export function moduleOutput({ node, steps }: Selection, scope: Scope): Keyed | 
   const instance = instanceAt(node);
   const [name, ...path] = attributeNames(steps.slice(instance?.steps)) ?? [];
   if (!instance || name === undefined) return undefined;
+  const list = path.length === 0 ? registryList(instance.call, name) : undefined;
+  if (list) return list.of(node, new Selection(node, instance.steps).toFragment(), scope);
   const { keyed, from, oldKeysFrom } = keyedOutput(node, instance.call, name, path, scope);
   const entries: Keyed['entries'] = (iteration) =>
     inCallee(iteration, instance.call, instance.placeIn(iteration)).flatMap(keyed.entries);

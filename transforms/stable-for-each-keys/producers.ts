@@ -3,17 +3,17 @@ import { type Block, type Expression, type Fragment, hcl, type Reference, type T
 import {
   arePositional,
   argumentOf,
+  type CountedList,
   confirmationOfIndex,
   copyOf,
-  type CountedList,
   countedListOf,
   distinctItemKeyOf,
   forEachOf,
   hasKeysKnownAfterApply,
-  isSameCode,
   type ItemKey,
-  itemKeyOf,
   type Iteration,
+  isSameCode,
+  itemKeyOf,
   iterationsForAnyInput,
   mayHaveSeveral,
   namesFor,
@@ -29,7 +29,7 @@ import { clauseOver, clauseOverMap, comprehension, listByClause } from './clause
 import { keyVariable, stableMap } from './collections.js';
 import { entriesOf, type Keyed, type Scope, valuesIn } from './keyed.js';
 import { instanceWord } from './names.js';
-import { keysCollide, refused, requireEditable } from './refusals.js';
+import { keysCollide, noKey, refused, requireEditable } from './refusals.js';
 
 /** The new keys are written from a producer's `count`, so no override may replace that. */
 function countOf(block: Block): Expression | undefined {
@@ -82,7 +82,7 @@ export function keyedInstances(reference: Reference, block: Block, scope: Scope)
       'Give each element of the list a name of its own, or key the for_each by position and move its instances by hand.',
     );
   }
-  if (mayHaveSeveral(block)) scope.tracer.warnOfPositions(counted.list);
+  if (mayHaveSeveral(block)) throw noKey(counted.list);
   return byPosition;
 }
 

@@ -32,6 +32,15 @@ export function keysCollide(at: Node, why: string, hint: string = NAME_EACH): Re
   return refused('keys-collide', at, `The new keys could collide: ${why}.`, hint);
 }
 
+export function noKey(list: Node): Refused {
+  return refused(
+    'no-key',
+    list,
+    'Nothing but its position tells an element of this list from the others. As a key, that would shift whenever an element before it is removed, and replace objects that stay today.',
+    'Give each element a name, as a map or in a `name` attribute, and run again.',
+  );
+}
+
 export function undeclared(at: Node, addresses: string): Refused {
   return refused(
     'undeclared',

@@ -5,10 +5,10 @@ import {
   branchesOf,
   type Expansion,
   forEachOf,
+  Iteration,
   isEmptyCollection,
   isGenerated,
   isSameCode,
-  Iteration,
   keysTimingOf,
   localValue,
   type ModuleInstance,
@@ -66,7 +66,8 @@ function isFaulty({ timing, marks }: Pick<Expansion, 'timing' | 'marks'>, forEac
   if (timing === 'apply' && of('resource').length > 0) return attributes('resource').some(holdsIds);
   const missing = of('undeclared').filter((address) => !/^(var|local|data)\./.test(address));
   if (missing.length > 0) return keySources(forEach).some(namesIds);
-  if (timing === 'apply') return attributes('data').some((attribute) => IDS.test(attribute));
+  // A first apply puts the lookup off, so whatever it gives is as late as an id.
+  if (timing === 'apply') return of('data').length > 0;
   return of('remote-module').some((output) => MADE_IDS.test(output)) && keySources(forEach).length > 0;
 }
 

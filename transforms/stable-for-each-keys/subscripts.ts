@@ -67,7 +67,7 @@ function codeOf({ collection, after }: Lookup, subscript: Fragment): Fragment {
 export function bySubscript(list: Expression, scope: Scope): Keyed | undefined {
   const lookups = elementsIn(list).map(lookupAt);
   const [first] = lookups;
-  if (!first || !lookups.every((lookup) => lookup !== undefined)) return undefined;
+  if (!first || scope.dropsBlanks || !lookups.every((lookup) => lookup !== undefined)) return undefined;
   if (!lookups.every((lookup) => isSameCode(codeOf(lookup, hcl`0`), codeOf(first, hcl`0`)))) return undefined;
   const { reference, collection, after } = first;
   if (repeatsIn(listCodeOf(new Selection(reference, collection.kept, [ANY, ...after]))).length > 0) return undefined;

@@ -15,6 +15,7 @@ import {
   repeatsIn,
   Selection,
 } from '#analysis';
+import { mayBeBlank } from './blanks.js';
 import { traceSelection } from './expressions.js';
 import { type Keyed, type Scope, type Usage, valuesIn } from './keyed.js';
 import { sharedIds, untraceable } from './refusals.js';
@@ -52,7 +53,8 @@ export class Tracer {
     };
   }
 
-  trace(expression: Expression, scope: Scope, path: readonly string[] = []): Keyed {
+  trace(expression: Expression, outer: Scope, path: readonly string[] = []): Keyed {
+    const scope = { ...outer, dropsBlanks: outer.dropsBlanks && mayBeBlank(expression, path) };
     if (this.#underWay.length > MAX_DEPTH)
       throw untraceable(expression, `they pass through more than ${MAX_DEPTH} expressions`);
     this.#underWay.push(expression);
@@ -77,9 +79,14 @@ export class Tracer {
   }
 
   /** A named value that is reached twice gets one map. */
-  once<Result>(node: Node, path: readonly string[], { flattens }: Scope, make: () => Result): Result {
+  once<Result>(
+    node: Node,
+    path: readonly string[],
+    { flattens, dropsBlanks = false }: Scope,
+    make: () => Result,
+  ): Result {
     const done = cached(this.#done, node, () => new Map<string, unknown>());
-    return cached(done, [flattens, ...path].join('.'), make) as Result;
+    return cached(done, [flattens, dropsBlanks, ...path].join('.'), make) as Result;
   }
 
   /** The code that will still read the part at `path` of a variable or a local value, once `own` reads a map there. */

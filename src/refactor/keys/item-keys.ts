@@ -7,7 +7,7 @@ import { hasKeysKnownAfterApply } from '../../flow/values.js';
 import type { Value } from '../../values/value.js';
 import { chooseKey } from './choose.js';
 import { listCodeOf } from './list-code.js';
-import { keyOf, type KeyRule } from './rule.js';
+import { type KeyRule, keyOf } from './rule.js';
 
 export interface ItemKey {
   /** A word for the key; undefined if each item is its own key. */
@@ -22,8 +22,9 @@ export interface ItemKey {
 export function itemKeyOf(list: Selection, values: readonly Value[], isSet: boolean = false): ItemKey | undefined {
   const choice = chooseKey([listCodeOf(list)], values);
   if (choice.kind !== 'none') return keyBy(choice, false);
-  // What goes into one set with ids is a string too.
-  if (isSet && choice.cause === 'untyped' && !choice.nearest) return keyBy({ kind: 'primitive' }, false);
+  // What goes into one set with ids is a string too, and no null.
+  if (isSet && (choice.cause === 'untyped' || choice.cause === 'nullable') && !choice.nearest)
+    return keyBy({ kind: 'primitive' }, false);
   return choice.cause === 'repeated' && choice.nearest ? keyBy(choice.nearest, true) : undefined;
 }
 

@@ -21,10 +21,13 @@ export function withStability(analysis: Analysis, sites: readonly Rewritten[]): 
   const subjects = sites.map(({ subject }) => subject);
   const verdicts = stabilityOf(analysis, subjects, (module) => !isStore(analysis, module));
   return sites.map(({ report, node, subject }) => {
-    const { fault, partners, deployment } = verdicts.get(keyOfSubject(subject)) ?? NOT_DEPLOYED;
+    const { fault, partners, listings = [], deployment } = verdicts.get(keyOfSubject(subject)) ?? NOT_DEPLOYED;
     if (fault === undefined) {
-      const note = `It is stable if each item is removed together with its partner in ${listed(partners, 6)}.`;
-      return { ...report, stable: true, notes: partners.length > 0 ? [...report.notes, note] : report.notes };
+      const notes = [...report.notes];
+      if (partners.length > 0)
+        notes.push(`It is stable if each item is removed together with its partner in ${listed(partners, 6)}.`);
+      if (listings.length > 0) notes.push(`An item that is removed is also taken out of ${listed(listings, 6)}.`);
+      return { ...report, stable: true, notes };
     }
     const where = deployment === undefined || deployment === './' ? '' : ` in ${deployment}`;
     const warning = gateOf(node.module).redact(`It is not stable: removing an item${where} ${fault}.`);

@@ -115,6 +115,14 @@ const UNSTABLE = {
     PLAIN + resource('b', '', 'input = terraform_data.a[1].id'),
     'would change input of terraform_data.b',
   ],
+  'another block takes the first two instances': [
+    PLAIN + resource('b', '', 'input = slice(terraform_data.a[*].id, 0, 2)'),
+    'would change input of terraform_data.b',
+  ],
+  'each instance lists the items before it': [
+    NAMES + over('var.names', 'input = slice(var.names, 0, count.index)'),
+    'would change input of terraform_data.a',
+  ],
   'an output reads the last position': [
     `${PLAIN}output "o" {\n value = terraform_data.a[2].id\n}\n`,
     'would make output.o fail',
@@ -149,6 +157,18 @@ for (const [cause, [code, warning]] of Object.entries(UNSTABLE)) {
     const site = await siteOf(code);
     assert.is(site.stable, false);
     assert.match(site.warnings.join(), warning);
+  });
+}
+
+for (const listing of [
+  'terraform_data.a[*].id',
+  'join(",", var.names)',
+  'jsonencode({ ids = terraform_data.a[*].id })',
+]) {
+  test(`a block that lists the items as ${listing} is named, and leaves the site stable`, async () => {
+    const site = await siteOf(PLAIN + resource('b', '', `input = ${listing}`));
+    assert.is(site.stable, true, site.warnings.join());
+    assert.match(site.notes.join(), 'also taken out of input of terraform_data.b');
   });
 }
 

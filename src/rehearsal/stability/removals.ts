@@ -17,6 +17,8 @@ export interface Outcome {
   readonly removals: readonly { readonly destroyed: ReadonlySet<Instance>; readonly isOneItem: boolean }[];
   /** What some removal does beyond that, by the block that it does it to. */
   readonly faults: ReadonlyMap<GraphNode, string>;
+  /** The arguments that list the items. */
+  readonly listings: ReadonlySet<string>;
 }
 
 interface Trial {
@@ -69,6 +71,7 @@ export class Removals {
   #outcomeOf(partners: readonly Partner[], trials: readonly Trial[]): Outcome | undefined {
     const removals: Outcome['removals'][number][] = [];
     const faults = new Map<GraphNode, string>();
+    const listings = new Set<string>();
     const owned = new Set<Instance>();
     for (const { isOneItem, mayFail, rehearse } of trials) {
       const touched = rehearse();
@@ -78,6 +81,7 @@ export class Removals {
       for (const failure of mayFail ? [] : failures.values())
         cached(faults, failure.node, () => describeFailure(failure));
       if (failures.size > 0) continue;
+      for (const listing of touched.listings) listings.add(listing);
       for (const [node, effect] of sideEffects) cached(faults, node, () => effect);
       for (const instance of isOneItem ? destroyed : []) {
         const { node } = instance;
@@ -86,7 +90,7 @@ export class Removals {
         owned.add(instance);
       }
     }
-    return { partners, removals, faults };
+    return { partners, removals, faults, listings };
   }
 
   #rehearse(removal: Removal): Touched | undefined {

@@ -6,6 +6,7 @@ import type { Instance } from '../instances.js';
 import { postponersOf } from '../ordering.js';
 import { typingOf } from '../trial.js';
 import { downstreamOf, holdsValue, isArgument } from './downstream.js';
+import { onlyLosesElements } from './listings.js';
 import type { Removal } from './lists.js';
 import type { Scenario, World } from './scenario.js';
 
@@ -20,6 +21,8 @@ export interface Touched {
   readonly failures: ReadonlyMap<string, Failure>;
   /** What it does beyond destroying, in words that follow "removing an item". Those of a block are under its node. */
   readonly sideEffects: ReadonlyMap<GraphNode, string>;
+  /** The arguments that list the items, and so lose the removed ones. That is no side effect. */
+  readonly listings: ReadonlySet<string>;
 }
 
 export function touchedBy(world: World, removal: Removal): Touched {
@@ -28,6 +31,7 @@ export function touchedBy(world: World, removal: Removal): Touched {
   const destroyed = new Set<Instance>();
   const rekeyed: GraphNode[] = [];
   const sideEffects = new Map<GraphNode, string>();
+  const listings = new Set<string>();
   const shrunk = new Set<GraphNode>();
   const reached = downstreamOf(
     Array.from(removal.keys(), ({ home }) => home),
@@ -53,7 +57,10 @@ export function touchedBy(world: World, removal: Removal): Touched {
       for (const name of names) {
         const value = instance.part(name);
         const mismatch = old && compareValues(old.part(name), value, typingOf(node));
-        if (mismatch) (mismatch.aspect === 'undecided' ? doubtful : changed).add(name);
+        if (!mismatch) continue;
+        if (mismatch.aspect === 'undecided') doubtful.add(name);
+        else if (node.part(name)?.readsInstanceKey || !onlyLosesElements(old.part(name), value)) changed.add(name);
+        else if (node.isManaged) listings.add(`${name} of ${node.id}`);
       }
     }
     for (const instance of gone.values()) destroyed.add(instance);
@@ -70,7 +77,7 @@ export function touchedBy(world: World, removal: Removal): Touched {
     if (reader) sideEffects.set(node, `would put off the read of ${node.id}, and so may change ${reader.id}`);
   }
   const failures = new Map([...after.failures].filter(([key]) => !before.failures.has(key)));
-  return { scenario, destroyed, rekeyed, failures, sideEffects };
+  return { scenario, destroyed, rekeyed, failures, sideEffects, listings };
 }
 
 export function describeFailure({ node, part }: Failure): string {

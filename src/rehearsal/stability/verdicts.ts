@@ -17,6 +17,8 @@ export interface Stability {
   readonly fault?: string | undefined;
   /** The lists and numbers that were edited together with the block's own. */
   readonly partners: readonly string[];
+  /** The arguments of other blocks that list the items, and so lose the one that is removed. */
+  readonly listings?: readonly string[];
   /** The deployment that shows the fault. */
   readonly deployment?: string | undefined;
 }
@@ -72,7 +74,11 @@ function pathsBelow(top: ModulePath, dirs: ReadonlySet<string>): ModulePath[] {
 
 function joined(a: Stability, b: Stability): Stability {
   if (a.fault) return a;
-  return b.fault ? b : { partners: [...new Set([...a.partners, ...b.partners])] };
+  if (b.fault) return b;
+  return {
+    partners: [...new Set([...a.partners, ...b.partners])],
+    listings: [...new Set([...(a.listings ?? []), ...(b.listings ?? [])])],
+  };
 }
 
 function stabilityIn(start: World, nodes: readonly GraphNode[]): Map<GraphNode, Stability> {
@@ -137,10 +143,11 @@ function stabilityOfGroup(node: GraphNode, { all, repeated }: Instances, removal
 }
 
 /** The block's own fault comes first. */
-function stabilityBy({ faults, partners }: Outcome, node: GraphNode): Stability {
+function stabilityBy({ faults, partners, listings }: Outcome, node: GraphNode): Stability {
   const [first] = faults.values();
   return {
     fault: faults.get(node) ?? first,
     partners: partners.slice(0, MAX_NAMED).map(({ list }) => list.home.name),
+    listings: [...listings].slice(0, MAX_NAMED),
   };
 }

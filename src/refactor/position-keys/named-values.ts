@@ -1,6 +1,8 @@
 // A list that has a name: its keys go the same way, in a local value, a variable or an output beside it.
+import type { ListOutput } from '../../analysis/known-modules.js';
 import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
+import { listOutputOf } from '../../flow/list-outputs.js';
 import { localOf } from '../../flow/locals.js';
 import { attributeNames, isBareName, Selection, withSteps, writtenPart } from '../../flow/selection.js';
 import { mayBeNull } from '../../flow/sources.js';
@@ -15,9 +17,9 @@ import type { Reference } from '../../tree/reference.js';
 import { isSameCode } from '../../tree/same-code.js';
 import { namesFor } from '../keys/producer-names.js';
 import { declaredPartOf, whyNotRetyped } from '../list-to-map.js';
-import { singular } from '../loop-names.js';
+import { freeName, singular } from '../loop-names.js';
 import { planLocal, planOutput, planVariable } from '../planned-values.js';
-import { type Keys, listOf, NO_KEYS, type Scope } from './keys.js';
+import { type Keys, listOf, NO_KEYS, prefixed, type Scope } from './keys.js';
 
 /** The keys of a named list, and the code that reads them. */
 interface Found {
@@ -84,15 +86,28 @@ function ofLocal(local: Attribute, path: readonly string[], scope: Scope): Found
 function ofOutput(reference: Reference, selection: Selection, call: Block, scope: Scope): Found | undefined {
   const picks = repetitionOf(call) ? 1 : 0;
   const [name, ...path] = attributeNames(selection.steps.slice(picks)) ?? [];
-  const output = name === undefined ? undefined : call.module.callee(call)?.block(`output.${name}`);
+  if (name === undefined || (picks > 0 && reference.steps[0]?.kind !== 'index')) return undefined;
+  const instance = new Selection(reference, picks).toFragment();
+  const known = path.length === 0 && !scope.flattens ? listOutputOf(call, name) : undefined;
+  if (known) return ofKnownOutput(instance, name, known, scope);
+  const output = call.module.callee(call)?.block(`output.${name}`);
   const value = output?.attribute('value')?.value;
   if (!output || !value || output.has('sensitive') || siteRefusal(output) || fileRefusal(output.file)) return undefined;
-  if (picks > 0 && reference.steps[0]?.kind !== 'index') return undefined;
   const found = ofValue(value, path, { ...scope, taken: new Set() });
   if (!found) return undefined;
   const description = output.has('description') ? describe(output.name, path) : undefined;
   const added = planOutput(output, nameForKeys(output.name, path), description, found.code);
-  return { ...found, code: hcl`${new Selection(reference, picks).toFragment()}.${hcl.raw(added)}` };
+  return { ...found, code: withSteps(instance, [added]) };
+}
+
+/** A module outside the tree gets no new output, but its other outputs may name the item at each position. */
+function ofKnownOutput(instance: Fragment, name: string, { namedBy }: ListOutput, { taken }: Scope): Found {
+  const lists = namedBy.map((each) => withSteps(instance, [each]));
+  if (lists[0] && lists.length === 1) return { code: lists[0], arePositions: false };
+  const position = hcl.raw(freeName('i', taken));
+  const [first = hcl`tostring(${position})`, ...rest] = lists.map((list) => hcl`${list}[${position}]`);
+  const code = hcl`[for ${position} in range(length(${withSteps(instance, [name])})) : ${rest.reduce(prefixed, first)}]`;
+  return { code, arePositions: lists.length === 0 };
 }
 
 function ofVariable(variable: Block, path: readonly string[], scope: Scope): Found | undefined {

@@ -3,6 +3,7 @@
 import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
 import { isListValue, isMapValue, isSetValue, pairsOf } from '../../flow/collection-values.js';
+import { iterationsAt } from '../../flow/iterations.js';
 import { behindLocals } from '../../flow/locals.js';
 import { endOfSplat } from '../../flow/paths.js';
 import { iterationsForAnyInput } from '../../flow/related-iterations.js';
@@ -116,7 +117,10 @@ function keysOfMap(map: Selection, scope: Scope): Keys {
 
 /** Undefined unless the items are keys, or hold theirs. */
 function keysOfItems(selection: Selection, scope: Scope): Keys | undefined {
-  const values = valuesAt(selection);
+  // Of a list that a data source gives, only state may show what the items are.
+  const deployed = selection.node.module.instances.flatMap((instance) => instance.deployed ?? []);
+  const inState = iterationsAt(selection.node, deployed).map((iteration) => iteration.valueOf(selection));
+  const values = [...valuesAt(selection), ...inState];
   const key = distinctItemKeyOf(selection, values);
   if (!key) return undefined;
   const areStrings = iterationsForAnyInput(selection.node).every((iteration) =>

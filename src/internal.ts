@@ -40,7 +40,7 @@ export {
 export { Fingerprints, isGenerated, underlyingValue } from './flow/fingerprints.js';
 export { factsOf, keepsElements } from './flow/functions.js';
 export { argumentGiving, describeInput, type Input, inputBehind } from './flow/inputs.js';
-export { Iteration, instancesOf, iterationsAt } from './flow/iterations.js';
+export { instancesOf, Iteration, iterationsAt } from './flow/iterations.js';
 export { blocksWithUncertainKeys } from './flow/keys-known-at-plan.js';
 export { listOutputOf } from './flow/list-outputs.js';
 export { behindLocals, localOf, localValue } from './flow/locals.js';
@@ -60,8 +60,8 @@ export {
   isOwnKey,
   iterationsPicked,
   ownKeyOf,
-  type PickedInstance,
   pickedBy,
+  type PickedInstance,
 } from './flow/picked-instances.js';
 export { type Configuration, configurationBehind } from './flow/provider-configurations.js';
 export { listsInSchema } from './flow/provider-schema.js';
@@ -112,7 +112,6 @@ export { UsageError } from './model/usage-error.js';
 export { RESERVED_VARIABLES } from './model/validity.js';
 export { addDependencies } from './refactor/depends-on.js';
 export { expectUpdateAt } from './refactor/expected-updates.js';
-export { argumentAround } from './tree/blocks.js';
 export type { AnalyzedBlock } from './refactor/extract/analyzed-block.js';
 export type { Words } from './refactor/extract/names.js';
 export { hasNestedBlocks } from './refactor/extract/nested-blocks.js';
@@ -125,13 +124,14 @@ export {
   objectInPlaceOf,
   replaceMergingStrings,
 } from './refactor/keep-layout.js';
+export { mayBeBlank, type OptionalId, optionalIdOf } from './refactor/keys/blanks.js';
 export { chooseKey, type NoKey } from './refactor/keys/choose.js';
 export { type CountedList, countedListOf } from './refactor/keys/counted-list.js';
 export { areNamed, distinctItemKeyOf, type ItemKey, itemKeyOf } from './refactor/keys/item-keys.js';
 export { type ListCode, listCodeOf } from './refactor/keys/list-code.js';
 export { constantsIn, namesFor, namesForId, nounFor, shortestNames } from './refactor/keys/producer-names.js';
 export { repeatsIn } from './refactor/keys/repeats.js';
-export { type KeyRule, keyOf } from './refactor/keys/rule.js';
+export { keyOf, type KeyRule } from './refactor/keys/rule.js';
 export {
   convertReaders,
   type DeclaredPart,
@@ -148,8 +148,8 @@ export type { Confirmed } from './refactor/pin-order/deployed-keys.js';
 export {
   collectionId,
   needsPin,
-  type PinPlan,
   pinOrder,
+  type PinPlan,
   pinRefusal,
   planPins,
 } from './refactor/pin-order/pin-order.js';
@@ -172,6 +172,7 @@ export { unshadow } from './refactor/unshadow.js';
 export { isIdentifier, quote } from './syntax/quote.js';
 export {
   addressPrefixOf,
+  argumentAround,
   argumentOf,
   contentOf,
   enabledOf,

@@ -8,6 +8,7 @@ import {
   isKnownAfterApply,
   isListValue,
   isPrimitiveType,
+  mayBeBlank,
   namesFor,
   Selection,
   stringValue,
@@ -15,7 +16,6 @@ import {
   tupleValue,
   typeOf,
 } from '#analysis';
-import { mayBeBlank } from './blanks.js';
 import { clauseOver, comprehension, mergedOver, mergeOf, prefixed } from './clauses.js';
 import { isLiteralList, plainList } from './collections.js';
 import { type Clause, type Entry, isSequence, type Keyed, type Scope, under, valuesIn } from './keyed.js';

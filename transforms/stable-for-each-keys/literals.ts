@@ -5,9 +5,10 @@ import {
   copyOf,
   dependenciesOf,
   holdsComments,
-  type Iteration,
   isIdentifier,
   isSameCode,
+  type Iteration,
+  mayBeBlank,
   namesForId,
   objectInPlaceOf,
   Selection,
@@ -15,7 +16,7 @@ import {
   stringValue,
   textOf,
 } from '#analysis';
-import { mayBeBlank, optionalId } from './blanks.js';
+import { optionalId } from './blanks.js';
 import { mergeOf, prefixed } from './clauses.js';
 import type { Keyed, Scope } from './keyed.js';
 import { distinctNames } from './names.js';

@@ -8,6 +8,7 @@ import {
   isKnownAfterApply,
   iterationsForAnyInput,
   LostDependencies,
+  mayBeBlank,
   mayBeNull,
   namesIn,
   type Path,
@@ -15,7 +16,6 @@ import {
   repeatsIn,
   Selection,
 } from '#analysis';
-import { mayBeBlank } from './blanks.js';
 import { traceSelection } from './expressions.js';
 import { type Keyed, type Scope, type Usage, valuesIn } from './keyed.js';
 import { sharedIds, untraceable } from './refusals.js';

@@ -1,16 +1,17 @@
 // The items that loops make are keyed by the loop variables that made each.
 import { hcl } from '../../edit/hcl.js';
 import type { For } from '../../tree/for.js';
+import { mayBeBlank } from '../keys/blanks.js';
 import { namesFor } from '../keys/producer-names.js';
 import { freeName, namesIn } from '../loop-names.js';
 import { type Keys, plain, prefixed, type Scope } from './keys.js';
-import { isNeverBlank, listOrItem } from './tuples.js';
+import { listOrItem } from './tuples.js';
 
 export function keysOfLoop(loop: For, scope: Scope): Keys | undefined {
   const { trace, taken } = scope;
   const { collection, value, condition, valueName } = loop;
   const body = scope.flattens ? listOrItem(value) : 'item';
-  if (loop.key || !body || (body === 'item' && scope.dropsBlanks && !isNeverBlank(value))) return undefined;
+  if (loop.key || !body || (body === 'item' && scope.dropsBlanks && mayBeBlank(value))) return undefined;
   const source = trace.keysOf(collection, plain(scope));
   if (!source) return undefined;
   const names = body === 'item' && value.unwrapped.kind === 'reference' ? namesFor(value.unwrapped) : source.names;

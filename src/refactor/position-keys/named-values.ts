@@ -95,6 +95,7 @@ function ofOutput(reference: Reference, selection: Selection, call: Block, scope
   if (!output || !value || output.has('sensitive') || siteRefusal(output) || fileRefusal(output.file)) return undefined;
   const found = ofValue(value, path, { ...scope, taken: new Set() });
   if (!found) return undefined;
+  if (isWrittenOut(value)) scope.trace.written.push(output);
   const description = output.has('description') ? describe(output.name, path) : undefined;
   const added = planOutput(output, nameForKeys(output.name, path), description, found.code);
   return { ...found, code: withSteps(instance, [added]) };

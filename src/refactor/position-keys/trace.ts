@@ -15,6 +15,7 @@ import type { Located } from '../../tree/change.js';
 import type { Expression } from '../../tree/expression.js';
 import type { Call } from '../../tree/operations.js';
 import { typeOf } from '../../values/types.js';
+import { mayBeBlank } from '../keys/blanks.js';
 import { chooseKey } from '../keys/choose.js';
 import { distinctItemKeyOf } from '../keys/item-keys.js';
 import type { ListCode } from '../keys/list-code.js';
@@ -24,7 +25,7 @@ import { keysOfInstances, keysOfRange } from './instances.js';
 import { either, joined, type Keys, listOf, NO_KEYS, plain, prefixed, type Scope, valuesAt } from './keys.js';
 import { keysOfLoop } from './loops.js';
 import { keysOfNamedValue } from './named-values.js';
-import { isNeverBlank, keysOfTuple } from './tuples.js';
+import { keysOfTuple } from './tuples.js';
 
 export interface PositionKeys {
   /** A list of strings that is as long as the traced one for every input. It may name planned values. */
@@ -33,7 +34,7 @@ export interface PositionKeys {
   readonly carried: readonly Expression[];
   /** The code that it was worked out from. */
   readonly premises: readonly Expression[];
-  /** The variables and local values whose items are written out, and now each need a key written beside them. */
+  /** The variables, local values and outputs whose items are written out, and now each need a key written beside them. */
   readonly written: readonly Located[];
   /** Whether the items are those of replicas, which have nothing but a position. */
   readonly arePositions: boolean;
@@ -169,7 +170,7 @@ function keysOfSplat(node: Expression, at: number, scope: Scope): Keys | undefin
   const list = at === 0 && node.kind === 'traversal' ? new Selection(node.operand.unwrapped) : new Selection(node, at);
   // A splat makes a list of one out of anything that is no list.
   if (scope.flattens || endOfSplat(steps, at) < steps.length || !valuesAt(list).some(isListValue)) return undefined;
-  const keys = scope.dropsBlanks && !isNeverBlank(node) ? undefined : scope.trace.keysOf(list, plain(scope));
+  const keys = scope.dropsBlanks && mayBeBlank(node) ? undefined : scope.trace.keysOf(list, plain(scope));
   return keys && { ...keys, inLoop: undefined };
 }
 

@@ -3,7 +3,6 @@ import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
 import { isZeroOrOne } from '../../flow/any-input.js';
 import { isListValue } from '../../flow/collection-values.js';
-import { behindLocals } from '../../flow/locals.js';
 import { Selection, stepsIn } from '../../flow/selection.js';
 import { isKnownAfterApply } from '../../flow/values.js';
 import type { Block } from '../../tree/block.js';
@@ -11,6 +10,7 @@ import { repetitionOf } from '../../tree/blocks.js';
 import type { Expression } from '../../tree/expression.js';
 import { isBlankLiteral } from '../../tree/expressions.js';
 import { fitsOneLine } from '../keep-layout.js';
+import { mayBeBlank, optionalIdOf } from '../keys/blanks.js';
 import { namesForId, shortestNames } from '../keys/producer-names.js';
 import { keysOfInstances } from './instances.js';
 import { joined, type Keys, NO_KEYS, plain, prefixed, type Scope, valuesAt } from './keys.js';
@@ -32,16 +32,6 @@ function blockOf(node: Expression): Block | undefined {
   return node.kind === 'reference' ? node.module.block(node.address) : undefined;
 }
 
-/** Whether it is the id of a resource, or a splat of such ids, of which `compact()` drops none. */
-export function isNeverBlank(expression: Expression): boolean {
-  const node = behindLocals(expression);
-  const [block, steps] = [blockOf(node), stepsIn(node)];
-  const name = steps.length === (block && repetitionOf(block) ? 2 : 1) ? (steps.at(-1)?.name ?? '') : '';
-  if (block?.keyword !== 'module') return block?.keyword === 'resource' && /^(id|arn|self_link)$/.test(name);
-  const output = block.module.callee(block)?.block(`output.${name}`)?.attribute('value')?.value;
-  return output !== undefined && isNeverBlank(output);
-}
-
 /** An item, and under `compact()` the condition on which it stays. */
 interface Item {
   readonly id: Expression;
@@ -49,23 +39,13 @@ interface Item {
 }
 
 /** Undefined if only the apply will show whether `compact()` keeps it. */
-function unlessBlank({ unwrapped: element }: Expression, { trace }: Scope): Item | undefined {
-  if (element.literal !== undefined || isNeverBlank(element)) return { id: element };
-  if (!valuesAt(new Selection(element)).some(isKnownAfterApply))
-    return { id: element, condition: hcl`length(compact([${trace.carry(element)}])) > 0` };
-  const node = behindLocals(element);
-  if (node.kind === 'conditional') {
-    const { condition, whenTrue, whenFalse } = node;
-    if (isBlankLiteral(whenFalse) && isNeverBlank(whenTrue)) return { id: whenTrue, condition: trace.carry(condition) };
-    if (isBlankLiteral(whenTrue) && isNeverBlank(whenFalse))
-      return { id: whenFalse, condition: hcl`!${trace.carry(condition)}` };
-  }
-  // `one(R[*].id)`, `join("", R[*].id)` and `try(R[0].id, "")` all give the id of a block that may have no instance.
-  const [id, other] = node.elements().filter((argument) => !isBlankLiteral(argument));
-  const block = id && !other && /^(one|join|try)$/.test(node.name ?? '') ? blockOf(id.unwrapped) : undefined;
-  return id && block && isOptional(block) && isNeverBlank(id)
-    ? { id, condition: hcl`length(${block.ref()}) > 0` }
-    : undefined;
+function unlessBlank(element: Expression, { trace }: Scope): Item | undefined {
+  if (!mayBeBlank(element)) return { id: element };
+  const found = optionalIdOf(element, {
+    valuesOf: (node) => valuesAt(new Selection(node.unwrapped)),
+    codeOf: (node) => trace.carry(node),
+  });
+  return found && { id: found.id, condition: found.isThere };
 }
 
 function isOptional(block: Block): boolean {

@@ -73,17 +73,23 @@ export function rewriteGroup(group: readonly Conversion[], change: Change, mayPi
     for (const note of [...notes, ...notesOf(conversion)]) change.note(note, site.block);
     for (const warning of warnings) change.warn(warning, site.block);
   }
-  declareKeys(group, change);
+  declareKeys(replacements, change);
   editGroup(replacements, pinnings, change);
 }
 
 /** Adds the local values, variables and outputs that bring traced keys to the blocks. */
-function declareKeys(group: readonly Conversion[], change: Change): void {
+function declareKeys(replacements: ReadonlyMap<Conversion, Replacements>, change: Change): void {
+  const group = [...replacements.keys()];
   const lists = group.flatMap(({ list }) => listsOf(list.layout)).flatMap(tracedListsIn);
   for (const { premises, written } of new Set(lists.map(({ trace }) => trace))) {
     for (const node of premises) change.reliesOn(node);
     for (const list of written) change.expect('is-fixed', list);
   }
+  const dropped = [...replacements].flatMap(([{ site }, { paired }]) =>
+    getsNewForEach(site) && !paired?.forEach ? site.repeat : [],
+  );
+  for (const [node, code] of new Map(lists.flatMap(({ trace }) => [...trace.edits])))
+    if (!dropped.some((repeat) => repeat.contains(node))) node.replaceWith(code);
   declarePlannedValues(
     change,
     lists.map(({ expression }) => expression),

@@ -66,7 +66,7 @@ function withNames(parts: readonly Keys[]): Keys[] | undefined {
   });
 }
 
-function concatenated(lists: readonly Fragment[]): Fragment {
+export function concatenated(lists: readonly Fragment[]): Fragment {
   if (fitsOneLine(lists)) return hcl`concat(${lists})`;
   return hcl.body`concat(
       ${lists.map((list) => hcl`${list},`)}

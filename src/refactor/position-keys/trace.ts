@@ -1,5 +1,5 @@
 // Keys for a list whose items cannot be their own, such as ids: at each position, the name of what makes the item there.
-// The list itself stays as it is, and so does all code that relies on its order.
+// The list itself keeps its value, so no code that relies on its order has to change.
 import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
 import { isListValue, isMapValue, isSetValue, pairsOf } from '../../flow/collection-values.js';
@@ -15,12 +15,14 @@ import type { Located } from '../../tree/change.js';
 import type { Expression } from '../../tree/expression.js';
 import type { Call } from '../../tree/operations.js';
 import { typeOf } from '../../values/types.js';
+import { holdsComments } from '../keep-layout.js';
 import { mayBeBlank } from '../keys/blanks.js';
 import { chooseKey } from '../keys/choose.js';
 import { distinctItemKeyOf } from '../keys/item-keys.js';
 import type { ListCode } from '../keys/list-code.js';
 import { namesFor, nounFor } from '../keys/producer-names.js';
 import { freeName } from '../loop-names.js';
+import { withoutBlanks } from './compact.js';
 import { keysOfInstances, keysOfRange } from './instances.js';
 import { either, joined, type Keys, listOf, NO_KEYS, plain, prefixed, type Scope, valuesAt } from './keys.js';
 import { keysOfLoop } from './loops.js';
@@ -36,6 +38,8 @@ export interface PositionKeys {
   readonly premises: readonly Expression[];
   /** The variables, local values and outputs whose items are written out, and now each need a key written beside them. */
   readonly written: readonly Located[];
+  /** Code on the list's way, and code with the same value that a plan knows more of. */
+  readonly edits: ReadonlyMap<Expression, Fragment>;
   /** Whether the items are those of replicas, which have nothing but a position. */
   readonly arePositions: boolean;
 }
@@ -54,15 +58,15 @@ export function positionKeysOf(list: Expression, reads: readonly ListCode[]): Po
   if (isSecret && behindLocals(list).name !== 'values') return undefined;
   const trace = new Trace();
   const keys = trace.named(new Selection(list), { trace, taken: new Set(), hidesItems: causes[0] === 'document' });
-  return (
-    keys && { ...keys, code: keys.list(), carried: trace.carried, premises: trace.premises, written: trace.written }
-  );
+  const { carried, premises, written, edits } = trace;
+  return keys && { code: keys.list(), arePositions: keys.arePositions, carried, premises, written, edits };
 }
 
 export class Trace {
   readonly carried: Expression[] = [];
   readonly premises: Expression[] = [];
   readonly written: Located[] = [];
+  readonly edits = new Map<Expression, Fragment>();
   #listsLeft = MAX_LISTS;
 
   /** Existing code, to be written into the new code with the edits that the change makes in it. */
@@ -174,14 +178,20 @@ function keysOfSplat(node: Expression, at: number, scope: Scope): Keys | undefin
   return keys && { ...keys, inLoop: undefined };
 }
 
-function keysOfCall({ name, args, expands }: Call, scope: Scope): Keys | undefined {
+function keysOfCall(call: Call, scope: Scope): Keys | undefined {
+  const { name, args, expands } = call;
   const { trace } = scope;
   const [first, ...others] = args;
   if (!first || expands) return undefined;
   if (name === 'concat') return joined(args.map((list) => trace.keysOf(list, scope)));
   if (name === 'tolist') return joined([trace.keysOf(first, scope)]);
   if (name === 'flatten') return joined([trace.keysOf(first, { ...scope, flattens: true })]);
-  if (name === 'compact') return joined([trace.keysOf(first, { ...scope, dropsBlanks: true })]);
+  if (name === 'compact') {
+    const isLate = valuesAt(new Selection(call)).some(hasKeysKnownAfterApply);
+    const code = isLate && !holdsComments(call) ? withoutBlanks(first) : undefined;
+    if (code) trace.edits.set(call, code);
+    return joined([trace.keysOf(first, { ...scope, dropsBlanks: true })]);
+  }
   // These take items by position, and so take the same keys, unless positions are added or dropped afterwards.
   const takesPositions = (name === 'slice' || name === 'reverse') && !scope.flattens && !scope.dropsBlanks;
   const all = takesPositions ? trace.keysOf(first, scope) : undefined;

@@ -12,10 +12,10 @@ const BACKEND = 'terraform {\n backend "local" {}\n}\n';
 const NAMES = variable('names', ['x', 'z', 'y']);
 const many = (length, prefix) => Array.from({ length }, (_, i) => `${prefix}${i}`);
 
-async function siteOf(files) {
+async function siteOf(files, pin = false) {
   const options = { allCallersHere: true, trustDefaults: true };
   const workspace = await openWorkspace(typeof files === 'string' ? { 'main.tf': BACKEND + files } : files, options);
-  const { sites } = await workspace.migrate([countToForEach({ pin: false })]);
+  const { sites } = await workspace.migrate([countToForEach({ pin })]);
   const site = sites.find(({ address }) => address === 'terraform_data.a');
   assert.is(site.status, 'rewritten', site.reason);
   return site;
@@ -69,6 +69,11 @@ for (const [origin, code] of Object.entries(ORIGINS)) {
     const shifting = await siteOf(code('input = count.index'));
     assert.is(shifting.stable, false);
     assert.match(shifting.warnings.join(), 'would change input of');
+  });
+
+  test(`items from ${origin} are stable with their positions pinned`, async () => {
+    const pinned = await siteOf(code('input = count.index'), true);
+    assert.is(pinned.stable, true, pinned.warnings.join());
   });
 }
 

@@ -58,7 +58,7 @@ export class PinSupply {
   supply(request: PinRequest): SuppliedPins {
     const origin = originOf(request.block.module, request.list);
     const written = writtenPins(request, origin);
-    if (written) return this.#once(origin.local, request, () => this.#asLocal(request, origin, written));
+    if (written) return this.#once(origin.local, request, () => this.#asLocal(request, origin, pinsCode(written)));
     return this.#once(origin.variable, request, () => this.#asInput(request, origin));
   }
 
@@ -80,9 +80,9 @@ export class PinSupply {
     return pins;
   }
 
-  #asLocal(request: PinRequest, { local }: Origin, pins: Pins): SuppliedPins {
+  #asLocal(request: PinRequest, { local }: Origin, value: Fragment): SuppliedPins {
     const { name, address } = this.change.declare('local', nameFor(request), request.block.module);
-    const line = hcl`${hcl.raw(name)} = ${pinsCode(pins)}`;
+    const line = hcl`${hcl.raw(name)} = ${value}`;
     if (local) this.#insertions.after(local, line);
     return { address, code: hcl.raw(address), gaps: [], ...(!local && { local: line }) };
   }
@@ -102,10 +102,8 @@ export class PinSupply {
     const placed = placeInRoot({ module, name, beside: variable, mayUseDefault }, isSet ? new Map() : inRoots);
     const needsWorkspace = origin.readsWorkspace || placed.unserved.length > 0;
     const byWorkspace = needsWorkspace && !isCalled && !isShared(block.file) ? pinsByWorkspace(inRoots) : undefined;
-    if (byWorkspace) {
-      const held = this.#asLocal(request, origin, byWorkspace);
-      return { ...held, code: hcl`lookup(${held.code}, terraform.workspace, {})` };
-    }
+    if (byWorkspace)
+      return this.#asLocal(request, origin, hcl`lookup(${pinsCode(byWorkspace)}, terraform.workspace, {})`);
 
     const { address } = this.change.declare('var', name, module);
     const description = `The position that each item of ${request.name} keeps${depth > 0 ? ', for each module instance' : ''}. Items without one follow the highest.`;

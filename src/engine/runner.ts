@@ -175,9 +175,9 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
 /** The verdict waits for the last round, since a site is stable only if the blocks that read it are. */
 function addStability(analysis: Analysis, tracked: readonly Tracked[]): void {
   const sites = tracked.flatMap((each) => {
-    const { report, node, block } = each;
+    const { report, block } = each;
     const subject = { dir: block.dir, address: block.address ?? '' };
-    return report?.status === 'rewritten' ? { each, report, node, subject } : [];
+    return report?.status === 'rewritten' ? { each, report, subject } : [];
   });
   const reports = withStability(analysis, sites);
   for (const [index, { each }] of sites.entries()) each.report = reports[index];

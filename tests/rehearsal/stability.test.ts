@@ -177,6 +177,20 @@ for (const listing of [
   });
 }
 
+for (const length of [2, 3, 40]) {
+  const list = variable('names', many(length, 'n'));
+
+  test(`a block that reads the first of ${length} items is named, and leaves the site stable`, async () => {
+    const site = await siteOf(list + over('var.names') + resource('b', '', 'input = terraform_data.a[0].id'));
+    assert.is(site.stable, true, site.warnings.join());
+    assert.match(site.notes.join(), 'The first item is also read by input of terraform_data.b');
+  });
+
+  test(`a site is not stable if each of its ${length} instances reads the first item`, async () => {
+    assert.is((await siteOf(list + over('var.names', 'input = var.names[0]'))).stable, false);
+  });
+}
+
 test('an argument whose changes are ignored may shift', async () => {
   const code = NAMES + over('var.names', 'input = count.index', 'lifecycle {\n ignore_changes = [input]\n}');
   assert.is((await siteOf(code)).stable, true);

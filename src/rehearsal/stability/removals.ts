@@ -17,12 +17,15 @@ export interface Outcome {
   readonly removals: readonly { readonly destroyed: ReadonlySet<Instance>; readonly isOneItem: boolean }[];
   /** What some removal does beyond that, by the block that it does it to. */
   readonly faults: ReadonlyMap<GraphNode, string>;
+  /** The arguments that change with the first item alone, in objects that no other item has. */
+  readonly readersOfFirst: ReadonlySet<string>;
   /** The arguments that list the items. */
   readonly listings: ReadonlySet<string>;
 }
 
 interface Trial {
   readonly isOneItem: boolean;
+  readonly takesFirst: boolean;
   readonly mayFail: boolean;
   readonly rehearse: () => Touched | undefined;
 }
@@ -53,7 +56,12 @@ export class Removals {
     );
     return this.#outcomeOf(
       [],
-      repeated.map((removal) => ({ isOneItem: true, mayFail: false, rehearse: () => this.#rehearse(removal) })),
+      repeated.map((removal) => ({
+        isOneItem: true,
+        takesFirst: false,
+        mayFail: false,
+        rehearse: () => this.#rehearse(removal),
+      })),
     );
   }
 
@@ -61,6 +69,7 @@ export class Removals {
     const { partners, touched: first } = partnersOf(list, this.world, (removal) => this.#rehearse(removal));
     const trials = positionsToRemove(list).map((positions, each) => ({
       isOneItem: positions.length === 1,
+      takesFirst: positions.includes(0),
       // Code may need one item at least. Its only item then cannot go, and has no neighbour to harm.
       mayFail: list.size === 1,
       rehearse: () => (each === 0 ? first : this.#rehearse(removalOf(list, partners, positions))),
@@ -73,7 +82,8 @@ export class Removals {
     const faults = new Map<GraphNode, string>();
     const listings = new Set<string>();
     const owned = new Set<Instance>();
-    for (const { isOneItem, mayFail, rehearse } of trials) {
+    const changedWithFirst = new Map<Instance, string>();
+    for (const { isOneItem, takesFirst, mayFail, rehearse } of trials) {
       const touched = rehearse();
       if (!touched) return undefined;
       const { destroyed, failures, sideEffects } = touched;
@@ -82,6 +92,12 @@ export class Removals {
         cached(faults, failure.node, () => describeFailure(failure));
       if (failures.size > 0) continue;
       for (const listing of touched.listings) listings.add(listing);
+      for (const [instance, names] of touched.changed) {
+        const what = `${names.join(' and ')} of ${instance.node.id}`;
+        const isWithFirst = takesFirst && (isOneItem || changedWithFirst.has(instance));
+        if (isWithFirst) changedWithFirst.set(instance, what);
+        else cached(faults, instance.node, () => `would change ${what}`);
+      }
       for (const [node, effect] of sideEffects) cached(faults, node, () => effect);
       for (const instance of isOneItem ? destroyed : []) {
         const { node } = instance;
@@ -90,7 +106,10 @@ export class Removals {
         owned.add(instance);
       }
     }
-    return { partners, removals, faults, listings };
+    // A gateway in the first subnet is that item's object. An instance that another item's removal destroys is not.
+    for (const [instance, what] of changedWithFirst)
+      if (removals.some(({ destroyed }) => destroyed.has(instance))) faults.set(instance.node, `would change ${what}`);
+    return { partners, removals, faults, listings, readersOfFirst: new Set(changedWithFirst.values()) };
   }
 
   #rehearse(removal: Removal): Touched | undefined {

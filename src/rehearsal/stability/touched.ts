@@ -1,4 +1,4 @@
-import { cached } from '../../model/groups.js';
+import { addTo, cached } from '../../model/groups.js';
 import { compareValues } from '../compare.js';
 import type { Failure } from '../evaluation.js';
 import { GIVEN, type GraphNode } from '../graph.js';
@@ -15,11 +15,13 @@ export interface Touched {
   readonly scenario: Scenario;
   /** Instances of the deployed scenario. */
   readonly destroyed: ReadonlySet<Instance>;
+  /** Those that stay, with the arguments that get another value. */
+  readonly changed: ReadonlyMap<Instance, readonly string[]>;
   /** The blocks that lose some instances and gain others. */
   readonly rekeyed: readonly GraphNode[];
   /** The errors that the deployed inputs do not give, by node and part. */
   readonly failures: ReadonlyMap<string, Failure>;
-  /** What it does beyond destroying, in words that follow "removing an item". Those of a block are under its node. */
+  /** What else it does, in words that follow "removing an item". Those of a block are under its node. */
   readonly sideEffects: ReadonlyMap<GraphNode, string>;
   /** The arguments that list the items, and so lose the removed ones. That is no side effect. */
   readonly listings: ReadonlySet<string>;
@@ -31,6 +33,7 @@ export function touchedBy(world: World, removal: Removal): Touched {
   const destroyed = new Set<Instance>();
   const rekeyed: GraphNode[] = [];
   const sideEffects = new Map<GraphNode, string>();
+  const changed = new Map<Instance, string[]>();
   const listings = new Set<string>();
   const shrunk = new Set<GraphNode>();
   const reached = downstreamOf(
@@ -47,7 +50,7 @@ export function touchedBy(world: World, removal: Removal): Touched {
 
     const gone = new Map(before.instancesOf(node).map((instance) => [instance.address, instance]));
     const names = node.callee ? [] : [...parts].filter((name) => isArgument(name) && !isIgnored(node, name));
-    const [changed, doubtful] = [new Set<string>(), new Set<string>()];
+    const doubtful = new Set<string>();
     let gains = false;
     for (const instance of gone.values()) for (const name of names) instance.part(name);
     for (const instance of after.instancesOf(node)) {
@@ -57,19 +60,18 @@ export function touchedBy(world: World, removal: Removal): Touched {
       for (const name of names) {
         const value = instance.part(name);
         const mismatch = old && compareValues(old.part(name), value, typingOf(node));
-        if (!mismatch) continue;
+        if (!mismatch || !node.isManaged) continue;
+        const isListing = !node.part(name)?.readsInstanceKey && onlyLosesElements(old.part(name), value);
         if (mismatch.aspect === 'undecided') doubtful.add(name);
-        else if (node.part(name)?.readsInstanceKey || !onlyLosesElements(old.part(name), value)) changed.add(name);
-        else if (node.isManaged) listings.add(`${name} of ${node.id}`);
+        else if (isListing) listings.add(`${name} of ${node.id}`);
+        else addTo(changed, old, name);
       }
     }
     for (const instance of gone.values()) destroyed.add(instance);
     if (gone.size > 0) shrunk.add(node);
     if (gains && gone.size > 0) rekeyed.push(node);
-    if (gains) changed.add('the keys');
-    const [verb, what] = changed.size > 0 ? ['would', changed] : ['may', doubtful];
-    if (node.isManaged && what.size > 0)
-      sideEffects.set(node, `${verb} change ${[...what].join(' and ')} of ${node.id}`);
+    if (gains && node.isManaged) sideEffects.set(node, `would change the keys of ${node.id}`);
+    else if (doubtful.size > 0) sideEffects.set(node, `may change ${[...doubtful].join(' and ')} of ${node.id}`);
   }
 
   for (const node of reached.keys()) {
@@ -77,7 +79,7 @@ export function touchedBy(world: World, removal: Removal): Touched {
     if (reader) sideEffects.set(node, `would put off the read of ${node.id}, and so may change ${reader.id}`);
   }
   const failures = new Map([...after.failures].filter(([key]) => !before.failures.has(key)));
-  return { scenario, destroyed, rekeyed, failures, sideEffects, listings };
+  return { scenario, destroyed, changed, rekeyed, failures, sideEffects, listings };
 }
 
 export function describeFailure({ node, part }: Failure): string {

@@ -19,6 +19,8 @@ export interface Stability {
   readonly partners: readonly string[];
   /** The arguments of other blocks that list the items, and so lose the one that is removed. */
   readonly listings?: readonly string[];
+  /** The arguments of other blocks that read the first item, and so change when that one is removed. */
+  readonly readersOfFirst?: readonly string[];
   /** The deployment that shows the fault. */
   readonly deployment?: string | undefined;
 }
@@ -75,9 +77,13 @@ function pathsBelow(top: ModulePath, dirs: ReadonlySet<string>): ModulePath[] {
 function joined(a: Stability, b: Stability): Stability {
   if (a.fault) return a;
   if (b.fault) return b;
+  const union = (one: readonly string[] = [], other: readonly string[] = []): string[] => [
+    ...new Set([...one, ...other]),
+  ];
   return {
-    partners: [...new Set([...a.partners, ...b.partners])],
-    listings: [...new Set([...(a.listings ?? []), ...(b.listings ?? [])])],
+    partners: union(a.partners, b.partners),
+    listings: union(a.listings, b.listings),
+    readersOfFirst: union(a.readersOfFirst, b.readersOfFirst),
   };
 }
 
@@ -143,11 +149,12 @@ function stabilityOfGroup(node: GraphNode, { all, repeated }: Instances, removal
 }
 
 /** The block's own fault comes first. */
-function stabilityBy({ faults, partners, listings }: Outcome, node: GraphNode): Stability {
+function stabilityBy({ faults, partners, listings, readersOfFirst }: Outcome, node: GraphNode): Stability {
   const [first] = faults.values();
   return {
     fault: faults.get(node) ?? first,
     partners: partners.slice(0, MAX_NAMED).map(({ list }) => list.home.name),
     listings: [...listings].slice(0, MAX_NAMED),
+    readersOfFirst: [...readersOfFirst].slice(0, MAX_NAMED),
   };
 }

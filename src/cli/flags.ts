@@ -19,6 +19,11 @@ export function optionName(flag: string): string {
   return flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 }
 
+export const DRY_RUN_FLAG: Flag = {
+  type: 'boolean',
+  description: 'Write nothing; print a diff that `git apply` takes',
+};
+
 export const JSON_FLAG: Flag = { type: 'boolean', description: 'Print only a JSON report' };
 
 export const ONLY_FLAG: Flag = { type: 'array', description: '[DIR:]ADDR  Limit to these addresses; * is any text' };

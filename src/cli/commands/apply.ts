@@ -1,24 +1,17 @@
 import { UsageError } from '../../model/usage-error.js';
-import type { Migration } from '../../workspace/migration.js';
-import { DEFAULT_PROGRAM } from '../../analysis/programs.js';
 import { parse, rejectExtraWords, rejectUndeclared, scan } from '../arguments.js';
 import { builtIn } from '../built-ins.js';
 import { type Chosen, chosenOf, stepFrom } from '../chosen-transform.js';
-import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
-import { type Flags, flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
+import type { Command } from '../command.js';
+import { deliver } from '../delivery.js';
+import { DRY_RUN_FLAG, type Flags, flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
 import { open } from '../open.js';
-import { patchBaseOf } from '../patch-base.js';
-import { diffLines } from '../reporters/diff.js';
-import { jsonReport } from '../reporters/json.js';
-import { verificationLines } from '../reporters/plans.js';
 import { searchProgress } from '../reporters/progress.js';
-import { reportLines } from '../reporters/sites.js';
-import { applySummary, type Ending, nextSteps } from '../reporters/summary.js';
-import type { Output } from '../terminal.js';
+import { folderName } from '../reporters/words.js';
 
 const FLAGS: Flags = new Map([
   ...flagsOf({
-    dryRun: { type: 'boolean', description: 'Write nothing; print a diff that `git apply` takes' },
+    dryRun: DRY_RUN_FLAG,
     json: JSON_FLAG,
     verify: { type: 'boolean', description: 'Plan first, and write only if the plan is as promised' },
     only: ONLY_FLAG,
@@ -37,47 +30,19 @@ export const apply: Command = {
 
   async run(args, terminal, written) {
     written.expect();
-    const { stdout, stderr, progress } = terminal;
     const chosen = await chooseFrom(args);
     const flags = flagsWith(chosen);
     const given = parse(args, flags);
     if (chosen.options) rejectUndeclared(given, flags, `apply ${chosen.name}`);
     rejectExtraWords(given, apply.usage);
-    const isSet = (flag: string): boolean => given.values.get(flag) === true;
     const step = stepFrom(chosen, given);
     const [, dir = '.'] = given.words;
-    const dryRun = isSet('dry-run');
+    const dryRun = given.values.get('dry-run') === true;
 
     const workspace = await open({ dir, args, given, dryRun }, terminal);
-    const migration = await workspace.migrate([step], searchProgress(progress));
-    const isPlanned = isSet('verify') && migration.files.length > 0;
-    if (isPlanned) progress.show('Planning each affected deployment, before and after');
-    const verification = isPlanned ? await migration.verify() : undefined;
-    progress.clear();
-    const ending: Ending = verification?.ok === false ? 'stopped' : dryRun ? 'shown' : 'written';
-    if (ending === 'written') await migration.writeAndTell(() => written.record(migration.files.length));
-
-    const { sites, problems } = migration;
-    if (isSet('json')) {
-      const files = ending === 'stopped' && !dryRun ? [] : migration.files;
-      stdout.write(
-        jsonReport({ sites, files, problems, verification, next: files.length > 0 ? migration.next : undefined }),
-      );
-    } else {
-      const applying = dryRun ? printDiff(migration, dir, stdout) : {};
-      const output = dryRun ? stderr : stdout;
-      const { colors } = output;
-      const program = (given.values.get('terraform') as string | undefined) ?? DEFAULT_PROGRAM;
-      output.print([
-        ...(dryRun && stdout.isTerminal && migration.files.length > 0 ? [''] : []),
-        ...reportLines(migration, ending, colors),
-        ...(verification ? verificationLines(verification, colors) : []),
-        ...applySummary(migration, { transform: chosen.name, dir, ending, ...applying }, colors),
-        ...nextSteps(migration, ending, program, colors),
-      ]);
-    }
-    const isUnfinished = problems.length > 0 || sites.some(({ status }) => status === 'skipped');
-    return isUnfinished || ending === 'stopped' ? NEEDS_A_PERSON : DONE;
+    const migration = await workspace.migrate([step], searchProgress(terminal.progress));
+    const wording = { nothing: `${chosen.name} finds nothing to rewrite in ${folderName(dir)}.` };
+    return deliver(migration, { dir, given, wording }, terminal, written);
   },
 };
 
@@ -106,18 +71,4 @@ function flagsWith({ name, options }: Chosen): Flags {
   const taken = [...own.keys()].find((flag) => FLAGS.has(flag) || flag === 'help');
   if (taken) throw new UsageError(`${name} declares --${taken}, which is a flag of tf-codemod. Rename that option.`);
   return new Map([...own, ...FLAGS]);
-}
-
-/** Gives what the summary must say about applying the diff. */
-function printDiff(
-  migration: Migration,
-  dir: string,
-  stdout: Output,
-): { applyIn: string | undefined; hidesContext: boolean } {
-  const { from, applyIn } = patchBaseOf(dir);
-  const { text: diff, hidesContext } = migration.patch(from);
-  // A program reads what is piped, so that is exact even where colour is forced.
-  if (stdout.isTerminal) stdout.print(diffLines(diff, stdout.colors));
-  else stdout.write(diff);
-  return { applyIn, hidesContext };
 }

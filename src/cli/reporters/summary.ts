@@ -10,9 +10,14 @@ import { counted, folderName } from './words.js';
 /** What became of a migration: it was `shown` by a dry run, or `stopped` by its plans. */
 export type Ending = 'written' | 'shown' | 'stopped';
 
+/** What the summary says that depends on the command. */
+export interface Wording {
+  /** The sentence for a run that finds no site. */
+  readonly nothing: string;
+}
+
 interface Run {
-  readonly transform: string;
-  readonly dir: string;
+  readonly wording: Wording;
   readonly ending: Ending;
   /** Where `git apply` takes the diff, if not in the working directory. */
   readonly applyIn?: string | undefined;
@@ -20,9 +25,9 @@ interface Run {
   readonly hidesContext?: boolean;
 }
 
-export function applySummary(
+export function migrationSummary(
   migration: Migration,
-  { transform, dir, ending, applyIn, hidesContext }: Run,
+  { wording, ending, applyIn, hidesContext }: Run,
   colors: Colors,
 ): string[] {
   const { sites, files } = migration;
@@ -33,8 +38,7 @@ export function applySummary(
     shown: `Would rewrite ${rewritten}.`,
     stopped: 'Nothing was written: the plan is not as promised.',
   }[ending];
-  const nothing =
-    sites.length > 0 ? 'Nothing was rewritten.' : `${transform} finds nothing to rewrite in ${folderName(dir)}.`;
+  const nothing = sites.length > 0 ? 'Nothing was rewritten.' : wording.nothing;
   const headline = [
     files.length > 0 ? outcome : nothing,
     ...(ending === 'stopped' ? [] : stability(migration)),

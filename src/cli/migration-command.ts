@@ -1,0 +1,44 @@
+import { UsageError } from '../model/usage-error.js';
+import type { Migration } from '../workspace/migration.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { type Arguments, parseStrictly } from './arguments.js';
+import type { Command } from './command.js';
+import { deliver } from './delivery.js';
+import { DRY_RUN_FLAG, type Flags, flagsOf, JSON_FLAG, WORKSPACE_FLAGS } from './flags.js';
+import { open } from './open.js';
+import type { Wording } from './reporters/summary.js';
+
+interface Definition extends Pick<Command, 'usage' | 'summary'> {
+  /** Besides --dry-run, --json and the flags of the workspace. */
+  readonly flags?: Flags;
+  /** For a command that needs a word before the folder: what that word is, such as "the commit of a migration". */
+  readonly needs?: string;
+  wording(dir: string): Wording;
+  migrate(workspace: Workspace, given: Arguments): Promise<Migration>;
+}
+
+/** A command that opens a folder, makes a migration of it, and shows or writes that as `apply` does. */
+export function migrationCommand({
+  usage,
+  summary,
+  needs,
+  wording,
+  migrate,
+  flags: own = new Map(),
+}: Definition): Command {
+  const flags: Flags = new Map([...flagsOf({ dryRun: DRY_RUN_FLAG, json: JSON_FLAG }), ...own, ...WORKSPACE_FLAGS]);
+  return {
+    usage,
+    summary,
+    flags: () => flags,
+
+    async run(args, terminal, written) {
+      written.expect();
+      const given = parseStrictly(args, flags, usage);
+      if (needs && given.words.length === 0) throw new UsageError(`Name ${needs}. Usage: tf-codemod ${usage}`);
+      const dir = given.words[needs ? 1 : 0] ?? '.';
+      const workspace = await open({ dir, args, given, dryRun: given.values.get('dry-run') === true }, terminal);
+      return deliver(await migrate(workspace, given), { dir, given, wording: wording(dir) }, terminal, written);
+    },
+  };
+}

@@ -10,7 +10,8 @@ import { MAX_INSTANCES, MAX_MODULE_DEPTH } from './limits.js';
 import { ModuleInstance } from './module-instance.js';
 import { type DeploymentOptions, listOf } from './options.js';
 import { otherEnvironmentsOf } from './other-environments.js';
-import { type Root, Roots, unitByUnit } from './roots.js';
+import { RemoteModules } from './remote/remote-modules.js';
+import { keyOfRoot, type Root, Roots, unitByUnit } from './roots.js';
 import { deploymentsWithStates } from './state-pairing.js';
 import { StateCache, StateSources, type UnreadableState } from './state-sources.js';
 import { TerragruntUnits } from './terragrunt/units.js';
@@ -32,6 +33,7 @@ export class CallGraphError extends Error {}
 export class Analysis {
   readonly project: Project;
   readonly roots: Roots;
+  readonly remote: RemoteModules;
   readonly #environments: Environments;
   readonly #states: StateSources;
   readonly #stateCache: StateCache;
@@ -57,9 +59,10 @@ export class Analysis {
       isCopiedModule: (dir) => terragrunt.isCopiedModule(dir),
       filesAddedTo: (dir) => terragrunt.filesAddedTo(dir),
     };
-    this.project = new Project(snapshot, listOf(options.exclude), settled, copies, earlier?.project);
+    this.remote = new RemoteModules(snapshot, options, this, earlier?.remote);
+    this.project = new Project(snapshot, listOf(options.exclude), settled, copies, this.remote, earlier?.project);
     const terragrunt: TerragruntUnits = new TerragruntUnits(this.project, options);
-    this.roots = new Roots(this.project, options, sources, terragrunt);
+    this.roots = new Roots(this.project, options, sources, terragrunt, (dir) => this.remote.rootAt(dir));
     this.#environments = new Environments(this.project, this.roots, options);
     this.#stateCache = earlier ? earlier.#stateCache : new StateCache();
     this.#states = new StateSources(this.project, this.roots, this.#environments, options, this.#stateCache);
@@ -84,7 +87,7 @@ export class Analysis {
   }
 
   deploymentsOf(root: Root): readonly Deployment[] {
-    return cached(this.#deployments, root.dir, () =>
+    return cached(this.#deployments, keyOfRoot(root), () =>
       unitByUnit(root).flatMap((alone) => {
         const { plain, others } = this.#environments.of(alone);
         const values = this.#environments.valuesWithoutFlags(alone);
@@ -114,7 +117,7 @@ export class Analysis {
           .toReversed()
           .map((each) => [each.name, each]),
       );
-    return cached(this.#deploymentsByName, root.dir, byName).get(name);
+    return cached(this.#deploymentsByName, keyOfRoot(root), byName).get(name);
   }
 
   /** Whether `--env` says which environments of a root are deployed, so that there are no others. It has at most one unit. */
@@ -140,7 +143,9 @@ export class Analysis {
   /** The version constraints of a root, or of a module with those that it calls, for each program that may run it. */
   constraintsOf(subject: Root | Module): readonly (readonly Constraint[])[] {
     const root = 'module' in subject ? subject : { dir: subject.dir, module: subject };
-    return cached(this.#constraints, `${root.dir} ${'module' in subject}`, () => admittedReleases(this.project, root));
+    return cached(this.#constraints, `${keyOfRoot(root)} ${'module' in subject}`, () =>
+      admittedReleases(this.project, root),
+    );
   }
 
   /** A module with its inputs unknown: what holds for it holds for every caller. */

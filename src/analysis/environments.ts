@@ -6,7 +6,7 @@ import { suggestion, UsageError } from '../model/usage-error.js';
 import type { FilePool } from './file-pool.js';
 import { type DeploymentOptions, listOf, type VariableFlag, variableFlagsOf } from './options.js';
 import { valuesWithoutFlags } from './root-values.js';
-import { type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
+import { keyOfRoot, type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
 import type { ValueSource } from './value-sources.js';
 import { VariableFiles } from './variable-files.js';
 
@@ -87,7 +87,7 @@ export class Environments {
   }
 
   valuesWithoutFlags(root: Root): ValueSource {
-    return cached(this.#values, runFolderOf(root), () =>
+    return cached(this.#values, keyOfRoot(root, runFolderOf(root)), () =>
       valuesWithoutFlags(this.project.snapshot, root, this.options.environment ?? {}),
     );
   }

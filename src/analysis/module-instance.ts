@@ -1,21 +1,24 @@
+import { CallPath } from '../model/call-path.js';
 import { cached } from '../model/groups.js';
 import { type Declaration, type Module, placeOf } from '../model/module.js';
 import { relativePath } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import { targetOf } from '../model/references.js';
+import type { ModuleRequest } from '../model/remote-code.js';
 import type { Block, Expression, Step } from '../syntax/ast.js';
 import { type InstanceKey, joinAddress, keySuffix } from '../values/address.js';
 import { nullValue, STRING, stringValue, unknownValue } from '../values/construct.js';
+import { textOf } from '../values/convert.js';
 import { joinMarks, mark, marksOf, originsOf, SENSITIVE, UNMARKED } from '../values/marks.js';
 import type { Marks, Value } from '../values/value.js';
 import type { Deployment } from './deployment.js';
 import { type Bindings, type Context, evaluate } from './evaluator/evaluate.js';
 import { type Expansion, expandBy, isSwitch, type Repetition, SINGLE, withKeys } from './expansion.js';
-import { knownOutput } from './known-outputs.js';
 import { isComputing, LazyValue, orInvalid, unknownFrom } from './lazy.js';
 import { MAX_MODULE_DEPTH } from './limits.js';
 import { named } from './named-values.js';
-import { PendingChanges } from './pending-changes.js';
+import { isPinned } from './remote/source-address.js';
+import { unreadModuleObject, versionMarks } from './remote/unread-modules.js';
 import { collect, resourceObject } from './resource-values.js';
 import type { State } from './state.js';
 import { moduleFiles } from './terragrunt/module-files.js';
@@ -47,6 +50,8 @@ export class ModuleInstance implements Context {
   readonly #values = new Map<string | Expression, LazyValue>();
   readonly #expansions = new Map<string, Expansion>();
   readonly #children = new Map<string, Map<InstanceKey | undefined, ModuleInstance>>();
+  readonly #remoteCallees = new Map<string, Module | undefined>();
+  #callPath: CallPath | undefined;
   #results: Map<Expression, Value> | undefined;
   #deployed: ModuleInstance | undefined;
   #withIdentities: ModuleInstance | undefined;
@@ -111,6 +116,40 @@ export class ModuleInstance implements Context {
     return new ModuleInstance(this.project, this.module, undefined);
   }
 
+  /** Its call path, which shows the remote modules that its deployment has installed. */
+  get callPath(): CallPath {
+    if (this.#callPath) return this.#callPath;
+    const { project, module, deployment, link } = this;
+    const call = link?.call.address ?? '';
+    const above = link?.parent.callPath.child(call, link.parent.requestOf(call));
+    return (this.#callPath =
+      above ??
+      (deployment && !link ? CallPath.top(project, module, [deployment.dir]) : CallPath.anywhere(project, module)));
+  }
+
+  /** The `source` and `version` of a call, if they are known. */
+  requestOf(address: string): ModuleRequest | undefined {
+    const [source, version] = ['source', 'version'].map((name) => {
+      const argument = this.module.argument(address, name);
+      return argument && this.evaluate(argument.syntax.value);
+    });
+    const constraint = version?.kind === 'null' ? undefined : version;
+    const [sourceText, versionText] = [source && textOf(source), constraint && textOf(constraint)];
+    if (sourceText === undefined || (constraint && versionText === undefined)) return undefined;
+    return { source: sourceText, version: versionText };
+  }
+
+  /** The module of a call: a local one, or a remote one whose code is at hand. */
+  calleeOf(address: string): Module | undefined {
+    return (
+      this.project.calleeOf(this.module, address) ??
+      cached(this.#remoteCallees, address, () => {
+        const request = this.requestOf(address);
+        return request && this.callPath.child(address, request)?.module;
+      })
+    );
+  }
+
   /** Never throws: what Terraform would reject is an unknown value with an `invalid` origin. */
   evaluate(expression: Expression, bindings?: Bindings): Value {
     const compute = (): Value => orInvalid('an expression', undefined, () => evaluate(expression, this, bindings));
@@ -147,7 +186,7 @@ export class ModuleInstance implements Context {
     });
   }
 
-  /** The instances of a call of a local module. State supplies the keys that the code does not. */
+  /** The instances of a call whose module is read. State supplies the keys that the code does not. */
   children(address: string): ModuleInstance[] {
     return [...this.#childrenByKey(address).values()];
   }
@@ -164,7 +203,7 @@ export class ModuleInstance implements Context {
   #childrenByKey(address: string): Map<InstanceKey | undefined, ModuleInstance> {
     return cached(this.#children, address, () => {
       const call = this.module.block(address);
-      if (!call || !this.project.calleeOf(this.module, address)) return new Map();
+      if (!call || !this.calleeOf(address)) return new Map();
       let expansion = this.#withDeployedKeys(address, this.expand(address));
       const count = this.module.argument(address, 'count')?.syntax.value;
       const isDoubtful = originsOf([expansion.marks]).some(({ kind }) => kind === 'doubtful-default');
@@ -188,7 +227,7 @@ export class ModuleInstance implements Context {
     const link = { key, bindings, parent: this, call, keyIsKnown: timing === undefined, mayNotExist, marks };
     return new ModuleInstance(
       this.project,
-      this.project.calleeOf(this.module, call.address) as Module,
+      this.calleeOf(call.address) as Module,
       this.deployment,
       link,
       this.readsState,
@@ -248,7 +287,7 @@ export class ModuleInstance implements Context {
 
   /** To OpenTofu, a switched call of such a module is null even where it is on. */
   #hasNoOutputs(call: string): boolean {
-    const callee = this.project.calleeOf(this.module, call);
+    const callee = this.calleeOf(call);
     return callee?.blocks('output').length === 0 && callee.unreadable.length === 0;
   }
 
@@ -267,17 +306,8 @@ export class ModuleInstance implements Context {
 
   #moduleObject(call: Declaration<Block>, repetition: Repetition): Value {
     const place = placeOf(call);
-    if (!this.project.calleeOf(this.module, call.address)) {
-      const pending = PendingChanges.of(this, call, repetition);
-      const outputs = new Map<string, Value>();
-      const attribute = (name: string): Value => {
-        const unknown = unknownFrom('unsure', 'remote-module', `${call.address}.${name}`, place);
-        const known = outputs.get(name) ?? knownOutput(this, call.address, repetition, name, unknown.marks);
-        if (known) outputs.set(name, known);
-        return mark(known ?? unknown, pending?.ofAttribute(name) ?? UNMARKED);
-      };
-      return unknownValue('plan', UNMARKED, { attribute, wholeTiming: 'unsure' });
-    }
+    if (!this.calleeOf(call.address)) return unreadModuleObject(this, call, repetition);
+    const marks = this.#dependsOnInstall(call.address) ? versionMarks(call.address) : UNMARKED;
     let child: ModuleInstance | undefined;
     const attribute = (name: string): Value | undefined => {
       if (this.#depth >= MAX_MODULE_DEPTH)
@@ -289,12 +319,19 @@ export class ModuleInstance implements Context {
         );
       child ??=
         this.child(call.address, repetition.key) ?? this.#call(call, this.expand(call.address), repetition, false);
-      if (child.module.block(`output.${name}`)) return child.valueOf(`output.${name}`);
+      if (child.module.block(`output.${name}`)) return mark(child.valueOf(`output.${name}`), marks);
       return child.module.unreadable.length > 0
         ? unknownFrom('unsure', 'invalid', `${call.address}, which cannot be read`, place)
         : undefined;
     };
     return unknownValue('plan', UNMARKED, { attribute, wholeTiming: 'apply' });
+  }
+
+  /** Whether a caller out of sight may have other code for a call than the copy that is read. */
+  #dependsOnInstall(address: string): boolean {
+    const request =
+      this.deployment || this.project.calleeOf(this.module, address) ? undefined : this.requestOf(address);
+    return request !== undefined && !isPinned(request);
   }
 
   #builtIn(address: string): Value {

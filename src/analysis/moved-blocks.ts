@@ -1,9 +1,10 @@
+import { CallPath } from '../model/call-path.js';
 import { cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
 import type { Project } from '../model/project.js';
 import { formatAddress, type Segment } from '../values/address.js';
 import { statementsOf } from './history.js';
-import type { Root } from './roots.js';
+import { type Root, runFoldersOf } from './roots.js';
 
 export interface MovedBlock {
   readonly from: readonly Segment[];
@@ -27,11 +28,26 @@ export function topModulesOf(project: Project, root: Root): Module[] {
   return overlay ? [root.module, overlay] : [root.module];
 }
 
-/** Where the tree's `moved` blocks take an address that is in state. */
+/** Where the `moved` blocks of a configuration, its remote modules included, take an address that is in state. */
 export function followMoves(project: Project, root: Root, address: readonly Segment[]): readonly Segment[] {
+  return follow(project, root, address, CallPath.top(project, root.module, runFoldersOf(root)));
+}
+
+/** The block of the root that such an address ends up in. No remote module is read for it. */
+export function topBlockAfterMoves(project: Project, root: Root, address: readonly Segment[]): string {
+  return follow(project, root, address, undefined)[0]?.name ?? '';
+}
+
+function follow(
+  project: Project,
+  root: Root,
+  address: readonly Segment[],
+  top: CallPath | undefined,
+): readonly Segment[] {
   const used = new Set<MovedBlock>();
   const step = (segments: readonly Segment[]): readonly Segment[] | undefined => {
     let modules = topModulesOf(project, root);
+    let path = top;
     for (let start = 0; start < segments.length && modules.length > 0; start++) {
       for (const byFrom of modules.map(movedBlocksOf).filter((blocks) => blocks.size > 0)) {
         for (let end = segments.length; end > start; end--) {
@@ -46,7 +62,9 @@ export function followMoves(project: Project, root: Root, address: readonly Segm
           return [...segments.slice(0, start), ...moved, ...segments.slice(end)];
         }
       }
-      modules = modules.flatMap((module) => project.calleeOf(module, (segments[start] as Segment).name) ?? []);
+      const { name } = segments[start] as Segment;
+      path = start < segments.length - 1 ? path?.child(name) : undefined;
+      modules = path ? [path.module] : modules.flatMap((module) => project.calleeOf(module, name) ?? []);
     }
     return undefined;
   };

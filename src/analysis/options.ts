@@ -19,6 +19,8 @@ export interface DeploymentOptions {
   readonly env?: Repeatable;
   /** `[ROOT[@WORKSPACE]=]FILE`: a state file, or the `show -json` of a state or a saved plan. */
   readonly state?: Repeatable;
+  /** `SOURCE=DIR`: the code of a remote module, where no `init` has installed it. */
+  readonly module?: Repeatable;
   /** Globs of paths to leave alone. */
   readonly exclude?: Repeatable;
   /** Write a script of `state mv` and `import` commands for each environment, in place of blocks. */

@@ -40,6 +40,15 @@ export function runFolderOf(root: Root): string {
   return root.unit?.dir ?? root.dir;
 }
 
+export function runFoldersOf(root: Root): string[] {
+  return root.units?.map(({ dir }) => dir) ?? [root.dir];
+}
+
+/** The files of a unit with a remote source may also pass for a root by themselves, so a folder does not name a root. */
+export function keyOfRoot(root: Root, dir: string = root.dir): string {
+  return `${dir}\0${root.module.dir}`;
+}
+
 const NEEDS_NO_CONFIGURING = /^(terraform|random|null|local|time|tls|external|http|archive|cloudinit|template)(_|$)/;
 
 /** Which modules are roots and which are libraries. */
@@ -56,6 +65,8 @@ export class Roots {
     private readonly options: DeploymentOptions,
     private readonly sources: ComputedSources,
     readonly terragrunt: TerragruntUnits,
+    /** The root of a unit with a remote source, if the code of that is at hand. */
+    private readonly remoteRootAt: (dir: string) => Root | undefined,
   ) {
     this.#named = new Set(listOf(options.root).flatMap((dir) => this.#namedModule(dir)));
   }
@@ -63,6 +74,7 @@ export class Roots {
   /** The roots that deploy a module as their top module. */
   of(module: Module): readonly Root[] {
     return cached(this.#roots, module, () => {
+      if (this.project.remote.holds(module.dir)) return [];
       const units = this.terragrunt.of(module).map((group) => {
         const unit = group[0] as Unit;
         return { dir: unit.filesDir, module, unit, units: group };
@@ -78,6 +90,8 @@ export class Roots {
   /** The root in a folder anywhere in the work tree, even a presumed one. The folder of a stack's unit has the root of that unit alone. */
   at(dir: string): Root | undefined {
     const unit = this.terragrunt.at(dir);
+    const remote = unit ? undefined : this.remoteRootAt(dir);
+    if (remote) return remote.dir === dir ? remote : unitByUnit(remote).find((root) => root.unit?.dir === dir);
     if (unit && unit.filesDir !== dir)
       return unitByUnit(this.at(unit.filesDir) as Root).find((root) => root.unit === unit);
     const module = unit?.module ?? this.project.moduleAt(dir);
@@ -104,7 +118,8 @@ export class Roots {
    * right in both cases. One under modules/ that is no example is taken to be dead, since blocks meant for a root would break it.
    */
   presumed(module: Module): Root | undefined {
-    if (!this.options.allCallersHere || this.possibleCallerOf(module)) return undefined;
+    if (!this.options.allCallersHere || this.project.remote.holds(module.dir) || this.possibleCallerOf(module))
+      return undefined;
     const isUncalled = this.of(module).length === 0 && this.project.callersOf(module).length === 0;
     const isSample = /(^|\/)(examples?|tests?)(\/|$)/.test(module.dir.replace(/^.*\/modules\//, ''));
     return isUncalled && (isSample || !this.#isUnderModules(module)) ? { dir: module.dir, module } : undefined;

@@ -9,9 +9,9 @@ import type { Snapshot } from '../model/snapshot.js';
 import { UsageError } from '../model/usage-error.js';
 import { backendOf, type LocalState } from './backend.js';
 import type { Environments } from './environments.js';
-import { followMoves } from './moved-blocks.js';
+import { topBlockAfterMoves } from './moved-blocks.js';
 import { type DeploymentOptions, listOf } from './options.js';
-import { type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
+import { keyOfRoot, type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
 import type { SavedPlan } from './saved-plan.js';
 import type { StateSource } from './state.js';
 import {
@@ -105,7 +105,7 @@ export class StateSources {
 
   /** An empty state is left out: it is more often the wrong workspace than proof that nothing is deployed. */
   of(root: Root): { states: StateSource[]; unreadable: UnreadableState[] } {
-    return cached(this.#found, runFolderOf(root), () => this.#find(root));
+    return cached(this.#found, keyOfRoot(root, runFolderOf(root)), () => this.#find(root));
   }
 
   #find(root: Root): { states: StateSource[]; unreadable: UnreadableState[] } {
@@ -159,17 +159,13 @@ export class StateSources {
 
   /** The code may have changed since, so it is enough that the root has more than half of what the plan's had. */
   #wasMadeFor(root: Root, plan: SavedPlan): boolean {
-    const kept = plan.declared.filter((name) =>
-      root.module.block(followMoves(this.project, root, [{ name }])[0]?.name ?? ''),
-    );
+    const kept = plan.declared.filter((name) => root.module.block(topBlockAfterMoves(this.project, root, [{ name }])));
     if (plan.declared.length === 0 || 2 * kept.length > plan.declared.length) fittingPlans.add(plan);
     return fittingPlans.has(plan);
   }
 
   #belongsTo(root: Root, instances: readonly StateInstance[]): boolean {
-    return instances.some(({ segments }) =>
-      root.module.block(followMoves(this.project, root, segments)[0]?.name ?? ''),
-    );
+    return instances.some(({ segments }) => root.module.block(topBlockAfterMoves(this.project, root, segments)));
   }
 }
 

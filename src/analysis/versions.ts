@@ -21,6 +21,8 @@ export type Support =
 
 const BASE = 10_000;
 
+const RELEASE = /^v?(\d+(?:\.\d+)*)(-[^+]+)?(?:\+.*)?$/;
+
 function ordinal(parts: readonly number[]): number {
   return ((parts[0] ?? 0) * BASE + (parts[1] ?? 0)) * BASE + (parts[2] ?? 0);
 }
@@ -47,6 +49,23 @@ export function parseConstraint(text: string, description: string): Constraint {
     limit: Math.min(...ranges.map(({ limit }) => limit)),
     description,
   };
+}
+
+/** Whether a module's release is one that its `version` admits. A prerelease meets only a constraint that names it. */
+export function meetsConstraint(version: string, constraint: string | undefined): boolean {
+  const [, numbers, prerelease = ''] = RELEASE.exec(version) ?? [];
+  if (constraint === undefined || numbers === undefined) return constraint === undefined;
+  const release = ordinal(numbers.split('.').map(Number));
+  return constraint.split(',').every((term) => {
+    const [, operator = '=', rest = ''] = /^\s*(~>|[<>]=?|!?=)?\s*(.*?)\s*$/s.exec(term) as string[];
+    const [, named, namedPrerelease = ''] = RELEASE.exec(rest) ?? [];
+    if (named === undefined) return false;
+    const isNamed = compareReleases(named, numbers) === 0 && namedPrerelease === prerelease;
+    if (operator === '=' || operator === '!=') return isNamed === (operator === '=');
+    if (prerelease !== '') return isNamed && operator !== '<' && operator !== '>';
+    const { lowest, limit } = rangeOfTerm(term);
+    return lowest <= release && release < limit;
+  });
 }
 
 /** Whether some release meets all the constraints. */

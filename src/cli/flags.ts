@@ -36,6 +36,7 @@ export const WORKSPACE_FLAGS = flagsOf({
   env: { type: 'array', description: '[ROOT[@WORKSPACE]=]FILE[,FILE]  One deployed environment' },
   state: { type: 'array', description: "[ROOT[@WORKSPACE]=]FILE  That deployment's state, or a plan's JSON" },
   pullState: { type: 'boolean', description: "Get each affected root's state with `state pull`" },
+  module: { type: 'array', description: 'SOURCE=DIR  The code of a remote module that is not installed' },
   root: { type: 'array', description: 'DIR  This folder is deployed, though nothing in it shows so' },
   allCallersHere: { type: 'boolean', description: 'No code outside this tree calls its modules' },
   trustDefaults: { type: 'boolean', description: "Nothing out of sight overrides a root's defaults" },

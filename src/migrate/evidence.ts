@@ -23,6 +23,11 @@ export function describeOrigins(marks: Marks, ...kinds: readonly OriginKind[]): 
   return describe(originsOf([marks]), kinds);
 }
 
+/** Why a remote module that a value rests on is not read, and how it can be, as sentences. */
+export function wayToRead(marks: Marks): string | undefined {
+  return originsOf([marks]).find(({ kind, hint }) => kind === 'remote-module' && hint !== undefined)?.hint;
+}
+
 function describe(origins: readonly Origin[], kinds: readonly OriginKind[]): string {
   const found = origins.filter(({ kind }) => kinds.includes(kind));
   return found.length === 0 ? '' : listed(found.map(({ description }) => description));
@@ -94,15 +99,18 @@ export function notKnown(
       hint: 'Add the missing declaration, or run on the whole module.',
     };
   }
+  const unread = wayToRead(marks);
   if (timing === 'apply' || (timing === 'unsure' && on('remote-module'))) {
     const when =
       timing === 'apply'
         ? 'is known only after apply'
-        : 'comes from a module outside the tree, and may be known only after apply';
+        : 'comes from a remote module that is not read, and may be known only after apply';
     return {
       code: 'unknown-until-apply',
       reason: `${subject} depends on ${(timing === 'apply' && on('resource')) || on('remote-module') || on('data') || 'a value'}, which ${when}. A new deployment could not plan with it.`,
-      hint: 'Build it from values that are written in the configuration, such as names, and run again.',
+      hint:
+        (timing === 'unsure' && unread) ||
+        'Build it from values that are written in the configuration, such as names, and run again.',
     };
   }
   if (on('caller')) {
@@ -133,13 +141,13 @@ export function notKnown(
   }
   const missing = on('unset', 'data', 'remote-module', 'resource');
   if (missing) {
-    const cause = origins.find(({ hint }) => hint !== undefined);
+    const cause = origins.find(({ kind, hint }) => hint !== undefined && kind !== 'remote-module');
     return {
       code: 'no-value',
       reason: what.endsWith(missing)
         ? `${subject} has no value in reach.`
         : `${subject} depends on ${missing}, for which no value is in reach.`,
-      hint: cause?.hint ?? GIVE_VALUES,
+      hint: cause?.hint ?? (unread ? `${GIVE_VALUES} The code may show them too, but ${unread}` : GIVE_VALUES),
       place: cause?.place,
       needsPlanOf: instance.deployment?.name,
     };

@@ -4,8 +4,10 @@ import {
   isSkippedFolder,
   isTerragruntFile,
   isVariableFile,
+  SOURCE_VERSION_FILE,
   STACK_FILE,
 } from './file-names.js';
+import { MODULE_MANIFEST, parseManifest } from './module-manifest.js';
 import { ancestorsOf, pathIn } from './paths.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -32,7 +34,7 @@ export function discover(snapshot: Snapshot, top: string, except?: string): Disc
   snapshot.watcher?.folders.lookedForInputsBelow(top);
   const pending = [top];
   for (let dir = pending.pop(); dir !== undefined; dir = pending.pop()) {
-    if (dir === except || (dir !== top && isOtherBranch(snapshot, dir))) continue;
+    if (dir === except || (dir !== top && (isOtherBranch(snapshot, dir) || holdsDownloads(snapshot, dir)))) continue;
     if (snapshot.listingError(dir)) found.unlistable.push(dir);
     const below: string[] = [];
     let isModule = false;
@@ -49,6 +51,13 @@ export function discover(snapshot: Snapshot, top: string, except?: string): Disc
     for (const child of below.reverse()) pending.push(child);
   }
   return found;
+}
+
+/** `TF_DATA_DIR` and Terragrunt's `download_dir` may put fetched code in a folder of any name. */
+function holdsDownloads(snapshot: Snapshot, dir: string): boolean {
+  if (snapshot.has(dir, SOURCE_VERSION_FILE)) return true;
+  if (!dir.endsWith('/modules') || !snapshot.has(dir, MODULE_MANIFEST)) return false;
+  return parseManifest(snapshot.skim(pathIn(dir, MODULE_MANIFEST))) !== undefined;
 }
 
 /** Whether `git worktree add` has made a folder inside a checkout. A submodule's `.git` leads to `modules` instead. */

@@ -82,6 +82,9 @@ export const STACK_FOLDER = '.terragrunt-stack';
 export const VALUES_FILE = 'terragrunt.values.hcl';
 export const AUTO_INCLUDE_FILE = 'terragrunt.autoinclude.hcl';
 
+/** Terragrunt writes this at the top of each source that it has fetched. */
+export const SOURCE_VERSION_FILE = '.terragrunt-source-version';
+
 /** The files in which a Terraform Stack declares its components. */
 export function isComponentFile(name: string): boolean {
   return /\.tf(component|stack)\.(hcl|json)$/.test(name);

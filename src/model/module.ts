@@ -100,8 +100,10 @@ export class Module {
   constructor(
     snapshot: Snapshot,
     readonly dir: string,
+    /** Which of the names in the folder are read, if not all are. */
+    isRead?: (name: string) => boolean,
   ) {
-    const entries = snapshot.list(dir);
+    const entries = isRead ? snapshot.list(dir).filter(({ name }) => isRead(name)) : snapshot.list(dir);
     for (const entry of entries) {
       if (isTest(entry.name)) this.#add(snapshot, dir, entry, 'test');
       else if (isConfiguration(entry.name))

@@ -4,7 +4,7 @@ import { ancestorsOf, fromWindows, isWindowsPath, isWithin, relativePath } from 
 import type { Snapshot } from './snapshot.js';
 
 /** Why a path is read but never rewritten. */
-export type OffLimits = 'outside' | 'excluded' | 'ignored' | 'generated';
+export type OffLimits = 'outside' | 'excluded' | 'ignored' | 'generated' | 'remote';
 
 /** A glob is tried from the given folder and from the working directory; one without a slash, at any depth. */
 export function excluder(snapshot: Snapshot, globs: readonly string[]): (path: string) => boolean {

@@ -7,6 +7,7 @@ import { addTo, cached } from './groups.js';
 import { Module, type ModuleFile } from './module.js';
 import { excluder, type OffLimits } from './off-limits.js';
 import { isWithin, parentOf, pathIn } from './paths.js';
+import type { RemoteCode } from './remote-code.js';
 import type { Snapshot } from './snapshot.js';
 import { type Surroundings, survey } from './surroundings.js';
 
@@ -46,6 +47,7 @@ export class Project {
     /** The text of a source that is an expression, where it can be told. */
     private readonly computedSource: (caller: Module, address: string) => string | undefined,
     readonly terragrunt: TerragruntCopies,
+    readonly remote: RemoteCode,
     /** The project before the last rewrite, which cannot have changed anything outside. */
     earlier?: Project,
   ) {
@@ -56,22 +58,26 @@ export class Project {
     if (earlier) this.#surroundings = earlier.#surroundings;
   }
 
-  /** Every module in the given folder, off limits or not. A stack's copy of one is not another. */
+  /** Every module in the given folder, off limits or not. A stack's copy of one is not another, nor is a remote one. */
   get modules(): readonly Module[] {
     return (this.#all ??= this.inside.modules.flatMap((dir) =>
-      this.terragrunt.isCopiedModule(dir) ? [] : (this.moduleAt(dir) ?? []),
+      this.terragrunt.isCopiedModule(dir) || this.remote.holds(dir) ? [] : (this.moduleAt(dir) ?? []),
     ));
   }
 
   moduleAt(dir: string): Module | undefined {
     return cached(this.#modules, dir, () => {
       const isModule = this.snapshot.list(dir).some(({ name, kind }) => kind !== 'directory' && isConfiguration(name));
-      return isModule ? new Module(this.snapshot, dir) : undefined;
+      if (!isModule) return undefined;
+      // No caller runs the tests of a remote module.
+      const isCode = (name: string): boolean => isConfiguration(name) && !this.remote.isAdded(pathIn(dir, name));
+      return new Module(this.snapshot, dir, this.remote.holds(dir) ? isCode : undefined);
     });
   }
 
   /** Only folders count as ignored: Terraform reads a git-ignored file in a module like any other. */
   offLimits(dir: string, name?: string): OffLimits | undefined {
+    if (this.remote.holds(dir)) return 'remote';
     if (!isWithin(this.snapshot.folder, dir)) return 'outside';
     if (this.#isExcluded(name === undefined ? dir : pathIn(dir, name))) return 'excluded';
     if (this.terragrunt.isCopiedModule(dir)) return 'generated';

@@ -1,9 +1,11 @@
 import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
 import { topModulesOf } from '../analysis/moved-blocks.js';
-import type { Root } from '../analysis/roots.js';
+import { type Root, runFoldersOf } from '../analysis/roots.js';
+import { CallPath } from '../model/call-path.js';
 import type { Module } from '../model/module.js';
 import { parentOf } from '../model/paths.js';
+import type { EffectKind, Effects } from './effects.js';
 import { ModulePath } from './graph.js';
 
 /** A tree of modules that a change reaches, from a root or from a library. */
@@ -59,6 +61,35 @@ export function rootIn({ project }: Analysis, root: Root): Root {
   return { ...root, module: project.moduleAt(root.module.dir) ?? root.module };
 }
 
-export function topOf(analysis: Analysis, root: Root): ModulePath {
-  return new ModulePath(analysis.project, topModulesOf(analysis.project, rootIn(analysis, root)));
+export function topOf(analysis: Analysis, root: Root, readsRemote: boolean = true): ModulePath {
+  const { project } = analysis;
+  const own = rootIn(analysis, root);
+  const callPath = readsRemote ? CallPath.top(project, own.module, runFoldersOf(own)) : undefined;
+  return new ModulePath(project, topModulesOf(project, own), callPath);
+}
+
+/** These are declared of a call as a whole, or of its arguments, and say nothing of the blocks in its module. */
+const EFFECTS_ON_CALLS: readonly EffectKind[] = ['updates', 'settles', 'creates', 'imports', 'forgets'];
+
+/**
+ * Whether the old and the new code can both be read into their remote modules. A call that is new, or has another name
+ * or source, is not installed yet. Remote calls are then compared by their arguments, on both sides.
+ */
+export function keepsItsCalls(before: Analysis, after: Analysis, dirs: Iterable<string>, effects: Effects): boolean {
+  const callsIn = ({ project }: Analysis, dir: string): string[] => {
+    const module = project.moduleAt(dir);
+    if (!module) return [];
+    const path = CallPath.anywhere(project, module);
+    return module.blocks('module').map(({ address }) => JSON.stringify([address, path.requestOf(address)]));
+  };
+  const differsOnPurpose = (module: Module): boolean =>
+    module
+      .blocks('module')
+      .filter(({ address }) => !after.project.calleeOf(module, address))
+      .some(({ address }) => EFFECTS_ON_CALLS.some((kind) => effects.has({ dir: module.dir, address }, kind)));
+  return [...dirs].every((dir) => {
+    const module = after.project.moduleAt(dir);
+    const isSame = callsIn(before, dir).sort().join() === callsIn(after, dir).sort().join();
+    return isSame && !(module && differsOnPurpose(module));
+  });
 }

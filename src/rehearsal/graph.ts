@@ -1,4 +1,5 @@
 import { MAX_MODULE_DEPTH } from '../analysis/limits.js';
+import type { CallPath } from '../model/call-path.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
 import type { Project } from '../model/project.js';
@@ -57,6 +58,8 @@ export class ModulePath {
     readonly project: Project,
     /** The module, and for a Terragrunt unit the files that it copies over that. */
     readonly modules: readonly Module[],
+    /** Undefined if no remote module is read. */
+    private readonly callPath: CallPath | undefined,
     readonly call?: GraphNode,
   ) {
     this.id = call?.id ?? '';
@@ -80,12 +83,14 @@ export class ModulePath {
     return wanted.map(({ address }) => this.node(address) as GraphNode);
   }
 
-  /** The module that a call leads to. Undefined if that is remote, or is one that the call is already inside. */
+  /** The module that a call leads to. Undefined if that is not read, or is one that the call is already inside. */
   child(address: string): ModulePath | undefined {
     return cached(this.#children, address, () => {
-      const callee = this.modules.map((module) => this.project.calleeOf(module, address)).find(Boolean);
+      const below = this.callPath?.child(address);
+      const callee =
+        below?.module ?? this.modules.map((module) => this.project.calleeOf(module, address)).find(Boolean);
       const isEndless = callee !== undefined && (this.#depth >= MAX_MODULE_DEPTH || this.#isInside(callee));
-      return callee && !isEndless ? new ModulePath(this.project, [callee], this.node(address)) : undefined;
+      return callee && !isEndless ? new ModulePath(this.project, [callee], below, this.node(address)) : undefined;
     });
   }
 
@@ -111,7 +116,7 @@ export class GraphNode implements Subject {
   constructor(
     readonly path: ModulePath,
     readonly declaration: Declaration,
-    /** A call of a local module has two nodes: its instances are settled first, and it ends when all in it has. */
+    /** A call of a module that is read has two nodes: its instances are settled first, and it ends when all in it has. */
     readonly isEnd: boolean = false,
   ) {
     this.id = joinAddress(path.id, declaration.address) + (isEnd ? ' as a whole' : '');
@@ -129,7 +134,7 @@ export class GraphNode implements Subject {
     return this.declaration.keyword;
   }
 
-  /** For a call of a local module, that module. */
+  /** For a call of a module that is read, that module. */
   get callee(): ModulePath | undefined {
     return this.keyword === 'module' ? this.path.child(this.address) : undefined;
   }

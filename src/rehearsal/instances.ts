@@ -139,7 +139,7 @@ export class Instance {
     return (this.#label ??= this.module.evaluation.setting.labelOf(this));
   }
 
-  /** For the call of a local module, that module's instance. */
+  /** For the call of a module that is read, that module's instance. */
   get callee(): EvaluatedModule {
     const { evaluation } = this.module;
     return (this.#callee ??= new EvaluatedModule(evaluation, this.node.callee as EvaluatedModule['path'], this));

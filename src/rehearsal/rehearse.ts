@@ -1,7 +1,7 @@
 import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
 import type { Place } from '../syntax/source.js';
-import { type Configuration, topOf } from './configurations.js';
+import { type Configuration, keepsItsCalls, topOf } from './configurations.js';
 import { cycleFindings } from './cycles.js';
 import { type Commands, tryDeployedInputs } from './deployed.js';
 import type { Effects, Subject } from './effects.js';
@@ -38,7 +38,9 @@ export interface Result {
 /** Compares the old and the new code of one configuration. No result means that all was compared, and found the same. */
 export function rehearse(rehearsal: Rehearsal, { root, deployments, changedBelow }: Configuration): Result[] {
   const { before, after, effects } = rehearsal;
-  const impact = new Impact({ old: topOf(before, root), new: topOf(after, root) }, changedBelow, effects);
+  const readsRemote = keepsItsCalls(before, after, changedBelow, effects);
+  const top = { old: topOf(before, root, readsRemote), new: topOf(after, root, readsRemote) };
+  const impact = new Impact(top, changedBelow, effects);
   const isRoot = deployments.length > 0;
   const results: Result[] = [];
   const addAll = (findings: readonly Finding[], inputs: (finding: Finding) => string): boolean => {

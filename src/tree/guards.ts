@@ -100,6 +100,13 @@ export function offLimitsRefusal(analysis: Analysis, dir: string, name?: string)
   const why = project.offLimits(dir, name);
   if (why === undefined) return undefined;
   const needs = `The rewrite needs a change in ${snapshot.display(name === undefined ? dir : pathIn(dir, name))}`;
+  if (why === 'remote') {
+    return {
+      code: 'remote-module',
+      reason: `${needs}, which is part of a remote module.`,
+      hint: "Make the change in that module's own repository, or call a copy of it by a local path, and run again.",
+    };
+  }
   if (why === 'outside') {
     const common = ancestorsOf(snapshot.folder).find((each) => isWithin(each, dir)) ?? dir;
     return {
@@ -153,6 +160,7 @@ export function appendRefusal(session: Session, path: string): Refusal | undefin
 function whyUneditable(file: File): Refusal | undefined {
   const { analysis, model } = file.module;
   const { path, source } = file.model;
+  if (analysis.remote.holds(model.dir)) return offLimitsRefusal(analysis, parentOf(path), posix.basename(path));
   if (source.isJson) {
     return {
       code: 'json-file',

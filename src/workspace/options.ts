@@ -38,6 +38,7 @@ const SHAPES: Record<keyof WorkspaceOptions, Shape | undefined> = {
   var: ASSIGNMENTS,
   env: TEXTS,
   state: TEXTS,
+  module: TEXTS,
   exclude: TEXTS,
   stateCommands: SWITCH,
   pullState: SWITCH,

@@ -61,7 +61,8 @@ class Inputs {
     const { project, snapshot } = this.analysis;
     const instances = [new ModuleInstance(project, top, deployment)];
     for (const instance of instances) {
-      for (const { address } of instance.module.blocks('module')) instances.push(...instance.children(address));
+      for (const { address } of instance.module.blocks('module'))
+        if (project.calleeOf(instance.module, address)) instances.push(...instance.children(address));
       if (instances.length > MAX_INSTANCES) break;
     }
     const bases = deployment ? this.bases : [top.dir];

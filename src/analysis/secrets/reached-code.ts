@@ -40,7 +40,7 @@ export function instancesFrom(
   const reached: ReachedInstance[] = matters(top.module) ? [{ instance: top, path: '', depth: 0 }] : [];
   for (const { instance, path, depth } of reached) {
     for (const call of instance.module.blocks('module')) {
-      const callee = project.calleeOf(instance.module, call.address);
+      const callee = instance.calleeOf(call.address);
       if (!callee || !matters(callee) || depth >= MAX_MODULE_DEPTH || isInside(instance, callee)) continue;
       for (const child of childrenOf(project, instance, call, callee))
         reached.push({ instance: child, path: joinAddress(path, call.address), depth: depth + 1 });

@@ -69,7 +69,13 @@ export class SecretSearch {
     return cached(
       cached(modulesWithMarks, this.project, () => new Map()),
       module,
-      () => [...this.project.withCallees(module)].some((each) => !markedCodeOf(each).isEmpty),
+      () =>
+        [...this.project.withCallees(module)].some(
+          // Each deployment may have other code for a remote call.
+          (each) =>
+            !markedCodeOf(each).isEmpty ||
+            each.blocks('module').some(({ address }) => !this.project.calleeOf(each, address)),
+        ),
     );
   }
 

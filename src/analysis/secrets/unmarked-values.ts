@@ -30,7 +30,7 @@ export class UnmarkedValues {
 
   /** Throws TooManyInstances. */
   constructor(
-    private readonly project: Project,
+    project: Project,
     tops: readonly ModuleInstance[],
     private readonly search: SecretSearch,
   ) {
@@ -54,8 +54,8 @@ export class UnmarkedValues {
   #readBlocks(reached: ReachedInstance): void {
     const { instance } = reached;
     for (const block of configuredBlocks(instance.module)) {
-      const isLocalCall = block.syntax.type === 'module' && this.project.calleeOf(instance.module, block.address);
-      const names = isLocalCall ? [] : fieldNamesOf(block.syntax);
+      const isReadCall = block.syntax.type === 'module' && instance.calleeOf(block.address);
+      const names = isReadCall ? [] : fieldNamesOf(block.syntax);
       const pathsOf = this.search.markedPathsOf(reached, block);
       for (const { key, bindings } of repetitionsOf(instance, block.address)) {
         const ownKey = eachKeyOf(bindings);

@@ -1,3 +1,4 @@
+import { isLocalSource } from '../../model/calls.js';
 import { IMPORTS_STEM } from '../../model/file-names.js';
 import { cached } from '../../model/groups.js';
 import type { Module, Unreadable } from '../../model/module.js';
@@ -7,7 +8,7 @@ import { Source } from '../../syntax/source.js';
 import { isSequence } from '../../values/contents.js';
 import { textOf } from '../../values/convert.js';
 import { originsOf } from '../../values/marks.js';
-import { isExactOutline } from '../../values/outlines.js';
+import { ANY_TEXT, isExactOutline } from '../../values/outlines.js';
 import type { Value } from '../../values/value.js';
 import type { PossibleCaller } from '../possible-callers.js';
 import { AddedCode, type Redeclaration } from './added-code.js';
@@ -19,7 +20,7 @@ import { entryOf } from './inputs.js';
 import { extraArgumentsIn, Settings, variantsOf } from './settings.js';
 import { mappedSources, overriddenSources, type Targets, targetsOf } from './sources.js';
 import type { Generated } from './stacks.js';
-import { WorkingFolder } from './working-folder.js';
+import { type Download, WorkingFolder } from './working-folder.js';
 
 /** One of the ways in which a unit may be put together. There is only one, unless an `include` is not known. */
 export interface Variant {
@@ -54,6 +55,8 @@ export class Unit {
     /** Where Terragrunt is run. For a unit of a stack, that folder exists only once the stack is generated. */
     readonly dir: string,
     private readonly origin?: Generated,
+    /** Where the code of its remote source lies. */
+    fetched?: Download,
   ) {
     const { project, options } = disk;
     this.snapshot = project.snapshot;
@@ -75,8 +78,28 @@ export class Unit {
       .flatMap(({ variable, outlines }) => outlines.map((outline) => ({ variable, outline })))
       .filter(({ outline }) => this.#targetsOf([outline]).folders.length > 0);
     this.#redirectedBy = local[0]?.variable;
-    this.#targets = this.#targetsOf([...written, ...local.map(({ outline }) => outline)]);
+    this.#targets = fetched
+      ? { only: fetched.dir, copiedFrom: fetched.top, folders: [fetched.dir], remote: [] }
+      : this.#targetsOf([...written, ...local.map(({ outline }) => outline)]);
     this.module = this.#targets.only === undefined ? undefined : project.moduleAt(this.#targets.only);
+  }
+
+  /** The same unit, with the module that its remote source leads to. */
+  withSourceAt(fetched: Download): Unit {
+    return new Unit(this.disk, this.dir, this.origin, fetched);
+  }
+
+  /** The outline of its source, if that surely leads out of the tree. */
+  get remoteSource(): string | undefined {
+    const { folders, remote } = this.#targets;
+    const isPath = (outline: string): boolean => isLocalSource(outline) || isAbsolute(outline, this.dir);
+    if (folders.length > 0 || remote.every(isPath)) return undefined;
+    return agreed(remote) ?? ANY_TEXT;
+  }
+
+  /** Where `download_dir` puts its cache. */
+  get downloadDir(): string | undefined {
+    return this.#text('download_dir');
   }
 
   /** For reports. */

@@ -37,8 +37,10 @@ export function plainArgumentsOf(analysis: Analysis, deployment: Deployment): Pl
       for (const repetition of timing || marks.sensitive ? [] : repetitions)
         if (hasPlainKey(gate, repetition)) found.push(...argumentsOf(gate, instance, block, repetition));
     }
+    // What is installed may be newer than what is deployed, so remote modules are left out.
     for (const { address } of instance.module.blocks('module'))
-      for (const child of instance.children(address)) instances.push(child);
+      if (analysis.project.calleeOf(instance.module, address))
+        for (const child of instance.children(address)) instances.push(child);
   }
   return found;
 }

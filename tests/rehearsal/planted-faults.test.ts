@@ -91,7 +91,7 @@ const FAULTS = [
     [
       [
         'a lost dependency',
-        writes(/\n *depends_on = .*|slice\((var.users), .*\)(?=\))/, '$1'),
+        writes('for_each = terraform_data.user', 'for_each = toset(var.users)'),
         /terraform_data.key would no longer wait for terraform_data.user/,
       ],
     ],

@@ -2,7 +2,6 @@
 export { compareTexts } from './analysis/agreement.js';
 export type { Deployment } from './analysis/deployment.js';
 export type { Expansion } from './analysis/expansion.js';
-export type { ListOutput } from './analysis/known-modules.js';
 export { EXPRESSION_SYNTAX } from './analysis/language-features.js';
 export type { ModuleInstance } from './analysis/module-instance.js';
 export { normalisationOf } from './analysis/normalised-attributes.js';
@@ -42,7 +41,7 @@ export { factsOf, keepsElements } from './flow/functions.js';
 export { argumentGiving, describeInput, type Input, inputBehind } from './flow/inputs.js';
 export { instancesOf, Iteration, iterationsAt } from './flow/iterations.js';
 export { blocksWithUncertainKeys } from './flow/keys-known-at-plan.js';
-export { listOutputOf } from './flow/list-outputs.js';
+export { listOutputOf, type NamedList } from './flow/list-outputs.js';
 export { behindLocals, localOf, localValue } from './flow/locals.js';
 export { ignoresKeys } from './flow/order/ignored.js';
 export type { KeyOrder } from './flow/order/pins.js';
@@ -102,6 +101,7 @@ export {
   notKnown,
   secretAddress,
   unseenCallers,
+  wayToRead,
   whereIs,
 } from './migrate/evidence.js';
 export { planMoves } from './migrate/moves.js';

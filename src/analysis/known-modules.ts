@@ -1,4 +1,5 @@
-// The lists that some widely used registry modules return. Each fact was read from the source of the releases named.
+// The lists that some widely used registry modules return, for where their code is not installed or does not show it.
+// Each fact was read from the source of the releases named.
 
 /** An output that holds one attribute of each instance of a resource, in the order of the instances. */
 export interface ListOutput {

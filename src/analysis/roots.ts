@@ -138,6 +138,8 @@ export class Roots {
 
   /** Why a module may have callers that we cannot see, as the end of a sentence about it. */
   whyLibrary(module: Module): string | undefined {
+    // A remote module is read only for the calls that lead to it.
+    if (this.project.remote.holds(module.dir)) return undefined;
     const possible = this.possibleCallerOf(module);
     if (possible || this.#named.has(module)) return possible?.why;
     const calls = this.project.callersOf(module);

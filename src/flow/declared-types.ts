@@ -45,7 +45,7 @@ function partOf(type: Expression, step: Path[number]): Expression | undefined {
 
 /** If every output declares its type, Terraform gives a call's instances as a list or a map, and not as a tuple or an object. */
 export function hasTypedOutputs(block: Block): boolean {
-  const callee = block.keyword === 'module' ? block.module.callee(block) : undefined;
+  const callee = block.keyword === 'module' ? block.module.calleeToRead(block) : undefined;
   const outputs = callee ? topLevelBlocks(callee, 'output') : [];
   return outputs.length > 0 && outputs.every((output) => isExactType(output.attribute('type')?.value));
 }

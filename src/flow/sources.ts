@@ -50,6 +50,7 @@ class Trail {
     readonly outer?: Trail,
     /** Set in a search for expressions. That goes on where the source of a value is in doubt, so that it misses none. */
     readonly stopsAt: Stop | undefined = outer?.stopsAt,
+    readonly entersRemote: boolean = outer?.entersRemote ?? true,
   ) {}
 
   into(call: Block): Trail {
@@ -76,20 +77,22 @@ export function sourcesOf(expression: Expression, path: Path = []): Source[] {
 
 /**
  * The expressions on the way to those sources at which `stopsAt` ends the search, each with the path that is left. With
- * `steps`, a traversal is taken with only so many of its steps.
+ * `steps`, a traversal is taken with only so many of its steps. Most who ask mean to edit them, so remote modules are
+ * entered only on request.
  */
 export function expressionsBehind(
   expression: Expression,
   path: Path,
   stopsAt: Stop,
-  steps?: number,
+  { steps, entersRemote = false }: { steps?: number | undefined; entersRemote?: boolean } = {},
 ): [Expression, Path][] {
   const found: [Expression, Path][] = [];
-  const trail = new Trail(undefined, undefined, (node, rest) => {
+  const record: Stop = (node, rest) => {
     const stops = stopsAt(node, rest);
     if (stops) found.push([node, rest]);
     return stops;
-  });
+  };
+  const trail = new Trail(undefined, undefined, record, entersRemote);
   if (steps !== undefined && 'steps' in expression)
     traceStart(expression, pathThrough(expression.steps.slice(0, steps), path), trail);
   else trace(expression, path, trail);
@@ -266,7 +269,8 @@ function traceReference(reference: Reference, path: Path, trail: Trail): readonl
   const within = isCounted ? named.slice(1) : named;
   if (root === 'module') {
     const [name, rest] = withinProperty(within);
-    const output = block && typeof name === 'string' ? module.callee(block)?.block(`output.${name}`) : undefined;
+    const callee = block && (trail.entersRemote ? module.calleeToRead(block) : module.callee(block));
+    const output = typeof name === 'string' ? callee?.block(`output.${name}`) : undefined;
     const value = output && argumentOf(output, 'value')?.value;
     return block && value ? via(block, via(output, trace(value, rest, trail.into(block)))) : unknown(reference);
   }

@@ -47,6 +47,11 @@ export interface RemoteCode {
 
 export const GIVE_MODULE = 'give its code with --module SOURCE=DIR';
 
+/** The cause and the way forward, as sentences. */
+export function describeAbsence(call: string, { why, hint }: AbsentCopy): string {
+  return `${call} ${why}. ${hint}`;
+}
+
 export function unusableCopy(why: string, hint: string): AbsentCopy {
   return { status: 'unusable', why, hint };
 }

@@ -1,9 +1,11 @@
 import type { Analysis } from '../analysis/analysis.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Root } from '../analysis/roots.js';
+import { CallPath } from '../model/call-path.js';
 import { isVariableFile } from '../model/file-names.js';
 import { readSource } from '../model/module.js';
 import { pathIn } from '../model/paths.js';
+import { describeAbsence } from '../model/remote-code.js';
 import { Source } from '../syntax/source.js';
 import { cached } from '../model/groups.js';
 import type * as model from '../model/module.js';
@@ -27,12 +29,16 @@ export class Module {
   /** @internal */
   readonly model: model.Module;
   readonly #files = new Map<model.ModuleFile | Source, File>();
+  /** For a remote module: the call that leads to it, and the call path that shows what is installed below it. */
+  readonly #entered: { readonly call: Block; readonly path: CallPath } | undefined;
+  readonly #remoteCallees = new Map<string, Module | undefined>();
   #instances: readonly ModuleInstance[] | undefined;
   #readers: readonly Reader[] | undefined;
   #references: ReferenceIndex | undefined;
 
   /** @internal */
-  constructor(session: Session, module: model.Module) {
+  constructor(session: Session, module: model.Module, entered?: { call: Block; path: CallPath }) {
+    this.#entered = entered;
     this.session = session;
     this.model = module;
   }
@@ -129,6 +135,7 @@ export class Module {
 
   /** The `module` blocks that call it, anywhere in the git work tree. */
   callers(): Collection<Block> {
+    if (this.#entered) return new Collection([this.#entered.call], this);
     const calls = this.analysis.project.callersOf(this.model);
     return new Collection(
       calls.flatMap(({ caller, address }) => this.session.moduleOf(caller).block(address ?? '') ?? []),
@@ -139,7 +146,33 @@ export class Module {
   /** The module that one of its `module` blocks calls, if that is local. */
   callee(call: Block): Module | undefined {
     const callee = this.analysis.project.calleeOf(this.model, call.address);
-    return callee && this.session.moduleOf(callee);
+    return callee && (this.#entered ? this.#remoteCallee(call) : this.session.moduleOf(callee));
+  }
+
+  /** @internal The same, or else a remote module whose code is the same for all that use it. That takes no edits. */
+  calleeToRead(call: Block): Module | undefined {
+    return this.callee(call) ?? this.#remoteCallee(call);
+  }
+
+  /** @internal Why the code of a remote call is not read, and how it can be, as sentences. */
+  whyUnread({ address }: Block): string | undefined {
+    const absent = this.#callPath().whyUnread(address);
+    return absent && describeAbsence(address, absent);
+  }
+
+  #remoteCallee(call: Block): Module | undefined {
+    return cached(this.#remoteCallees, call.address, () => {
+      const path = this.#callPath().child(call.address);
+      return path && !this.#isInside(path.module) ? new Module(this.session, path.module, { call, path }) : undefined;
+    });
+  }
+
+  #isInside(module: model.Module): boolean {
+    return this.model === module || (this.#entered !== undefined && this.#entered.call.module.#isInside(module));
+  }
+
+  #callPath(): CallPath {
+    return this.#entered?.path ?? CallPath.anywhere(this.analysis.project, this.model);
   }
 
   /** The block at an address. */
@@ -161,7 +194,10 @@ export class Module {
 
   /** @internal In every deployment, and below every library on the way. */
   get instances(): readonly ModuleInstance[] {
-    return (this.#instances ??= this.analysis.instancesOf(this.model));
+    const call = this.#entered?.call;
+    return (this.#instances ??= call
+      ? call.module.instances.flatMap((instance) => instance.children(call.address))
+      : this.analysis.instancesOf(this.model));
   }
 
   /** @internal The node for some syntax in one of its files. */

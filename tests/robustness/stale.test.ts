@@ -6,6 +6,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { within } from '../cli/running.js';
 import { contentsOf, rejection } from '../host/folders.js';
+import { counting, installed, naming, SOURCE } from '../analysis/remote-trees.js';
 import { BACKEND, counted, listed, stateOf } from './reports.js';
 
 const NAMES = 'concat(var.names, jsondecode(file("names.json")), sort(fileset(".", "keys/*.pub")))';
@@ -83,6 +84,23 @@ for (const [said, meanwhile] of Object.entries(STOPPING)) {
       assert.match(message, 'No file was changed');
       assert.equal(contentsOf(folder), before);
     }));
+}
+
+for (const [name, text] of [
+  ['naming/main.tf', naming('z')],
+  ['naming/override.tf', ''],
+  ['modules.json', '{"Modules":[]}'],
+]) {
+  test(`a write stops if an init has since replaced ${name}, which the change rests on`, () =>
+    within(
+      { 'main.tf': BACKEND + counting(), ...installed('', { naming: { source: SOURCE, code: naming('a') } }) },
+      async (folder) => {
+        const migration = await (await openWorkspace(folder)).migrate([countToForEach]);
+        put(`${folder}/.terraform/modules/${name}`, text)();
+        assert.match((await rejection(migration.write())).message, name);
+        assert.not.match(readFileSync(`${folder}/main.tf`, 'utf8'), 'for_each');
+      },
+    ));
 }
 
 test('what the change cannot rest on stops nothing, and neither does a run on an unrelated folder', () =>

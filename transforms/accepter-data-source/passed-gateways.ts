@@ -68,7 +68,7 @@ export class PassedGateways {
   }
 
   #besideOutput(reference: Reference, call: Block): Fragment | undefined {
-    const output = call.module.callee(call)?.block(`output.${reference.attribute}`);
+    const output = call.module.calleeToRead(call)?.block(`output.${reference.attribute}`);
     const value = output && argumentOf(output, 'value')?.value;
     const last = reference.steps.at(-1);
     if (!value || last?.kind !== 'attribute' || last.name !== output.name) return this.#refuse(reference);

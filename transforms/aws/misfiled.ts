@@ -1,4 +1,4 @@
-import type { Attribute, Refusal } from 'tf-codemod';
+import type { Attribute, Reference, Refusal } from 'tf-codemod';
 import {
   addTo,
   arriving,
@@ -50,10 +50,12 @@ function unknownKind(attribute: Attribute, fault: Source, doubt: Source, name: s
   if (doubt.kind !== 'unseen') {
     const place = describeSource({ ...doubt, caller: undefined });
     const isUnset = doubt.at.top === doubt.at && doubt.at.top.keyword === 'variable';
+    const call = doubt.at.kind === 'reference' ? doubt.at.module.block((doubt.at as Reference).address) : undefined;
+    const wayToKnow = isUnset ? 'Give its value with --var-file or --env.' : call?.module.whyUnread(call);
     return {
       code: 'unknown-kind',
       reason: `${known}, and also a value from ${place}, whose kind nothing shows.`,
-      hint: isUnset ? `Give its value with --var-file or --env. ${byHand}` : byHand,
+      hint: wayToKnow === undefined ? byHand : `${wayToKnow} ${byHand}`,
       at: doubt.at,
     };
   }

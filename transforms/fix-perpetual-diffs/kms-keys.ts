@@ -125,7 +125,7 @@ function testsPresence({ wrapped: { parent } }: Reference): boolean {
 
 function readsOutput(reference: Reference, output: Block): boolean {
   const call = reference.module.block(reference.address);
-  return reference.attribute === output.name && call !== undefined && call.module.callee(call) === output.module;
+  return reference.attribute === output.name && call !== undefined && call.module.calleeToRead(call) === output.module;
 }
 
 /** The output that is written as this one is, but reads the key's ARN at `step`. */

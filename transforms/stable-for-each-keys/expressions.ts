@@ -22,6 +22,7 @@ import {
   unfilteredValue,
   type Value,
   writtenPart,
+  wayToRead,
 } from '#analysis';
 import { unknownBlanks } from './blanks.js';
 import { traceCall } from './calls.js';
@@ -40,7 +41,7 @@ import { collectionsIn, outputsOfAll } from './nested.js';
 import { moduleOutput } from './outputs.js';
 import { byProducerAtPosition } from './positions.js';
 import { keyedInstances, splatOf } from './producers.js';
-import { outsideTree, type Refused, refused, undeclared, untraceable } from './refusals.js';
+import { type Refused, refused, undeclared, unreadProducer, untraceable } from './refusals.js';
 
 /** Whether a value rests on a call of `merge()` that Terraform rejects. */
 export function isFailedMerge({ marks }: { readonly marks: Marks }): boolean {
@@ -165,7 +166,7 @@ function whyNot(expression: Expression, value: Value | undefined): Refused {
   const on = (...kinds: Parameters<typeof describeOrigins>[1][]): string =>
     value ? describeOrigins(deepMarks(value), ...kinds) : '';
   if (on('undeclared')) return undeclared(expression, on('undeclared'));
-  if (on('remote-module')) return outsideTree(expression, on('remote-module'));
+  if (value && on('remote-module')) return unreadProducer(expression, on('remote-module'), wayToRead(deepMarks(value)));
   const keyword = expression.kind === 'reference' ? expression.module.block(expression.address)?.keyword : undefined;
   if (keyword === 'resource' || keyword === 'data') {
     return refused(

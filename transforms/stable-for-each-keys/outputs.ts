@@ -1,5 +1,6 @@
 import type { Block, Expression, Fragment } from 'tf-codemod';
 import {
+  ANY,
   addOutput,
   attributeNames,
   currentElementAt,
@@ -17,7 +18,8 @@ import {
 import type { Derive, Keyed, Scope } from './keyed.js';
 import { referenceTo } from './locals.js';
 import { keyedName } from './names.js';
-import { outsideTree, requireEditable, undeclared } from './refusals.js';
+import { isCountedByNumber } from './positions.js';
+import { remoteProducer, requireEditable, undeclared } from './refusals.js';
 import { registryList } from './registry.js';
 
 /** An output that gives a collection as a map. */
@@ -39,7 +41,7 @@ export function keyedOutput(
 ): KeyedOutput {
   const { tracer } = scope;
   const callee = call.module.callee(call);
-  if (!callee) throw outsideTree(at, call.address);
+  if (!callee) throw remoteProducer(at, call);
   const output = callee.block(`output.${name}`);
   const value = output?.attribute('value')?.value;
   if (!output || !value) throw undeclared(at, `the output ${name} of ${call.address}`);
@@ -105,6 +107,8 @@ export function moduleOutput({ node, steps }: Selection, scope: Scope): Keyed | 
   if (!instance || name === undefined) return undefined;
   const list = path.length === 0 ? registryList(instance.call, name) : undefined;
   if (list) return list.of(node, new Selection(node, instance.steps).toFragment(), scope);
+  // The positions in a remote module's list will do as keys where its resource has nothing else.
+  if (!node.module.callee(instance.call) && isCountedByNumber(node, [ANY])) return undefined;
   const { keyed, from, oldKeysFrom } = keyedOutput(node, instance.call, name, path, scope);
   const entries: Keyed['entries'] = (iteration) =>
     inCallee(iteration, instance.call, instance.placeIn(iteration)).flatMap(keyed.entries);

@@ -84,7 +84,7 @@ function hasPlainCount(block: Block): boolean {
 }
 
 /** Whether each caller's ids are those of one block, whose instances have no names: a plain number counts them, or there is one. */
-function isCountedByNumber(list: Expression, path: Path): boolean {
+export function isCountedByNumber(list: Expression, path: Path): boolean {
   const sources = sourcesOf(list, path);
   const isSuch = sources.every((source) => {
     const block = source.kind === 'resource' ? source.at.module.block(source.at.address) : undefined;

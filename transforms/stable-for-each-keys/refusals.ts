@@ -50,12 +50,27 @@ export function undeclared(at: Node, addresses: string): Refused {
   );
 }
 
-export function outsideTree(at: Node, call: string): Refused {
+const PAIR_BY_HAND =
+  'Pair the ids with the names that you give that module, as in zipmap(var.zones, IDS), and move the instances.';
+
+/** `wayToRead` says why its code is not read, and how it can be. */
+export function unreadProducer(at: Node, call: string, wayToRead: string | undefined): Refused {
   return refused(
     'remote-producer',
     at,
-    `The ids come from ${call}, whose code is not in the tree, so what identifies them is not known.`,
-    'Pair the ids with the names that you give that module, as in zipmap(var.zones, IDS), and move the instances.',
+    `The ids come from ${call}, whose code is not read, so what identifies them is not known.`,
+    wayToRead === undefined ? PAIR_BY_HAND : `${wayToRead} ${PAIR_BY_HAND.replace('Pair', 'Or pair')}`,
+  );
+}
+
+export function remoteProducer(at: Node, call: Block): Refused {
+  const { module, address } = call;
+  if (!module.calleeToRead(call)) return unreadProducer(at, address, module.whyUnread(call));
+  return refused(
+    'remote-producer',
+    at,
+    `The ids come from ${address}, and no output of it is found to name them. It is a remote module, so none can be added.`,
+    `${PAIR_BY_HAND} Or give that module an output that maps names to ids, in its own repository.`,
   );
 }
 

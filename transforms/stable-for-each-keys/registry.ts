@@ -1,10 +1,10 @@
-// The lists of ids that a known registry module returns. Its other outputs give the name at each position.
+// The lists of ids that a remote module returns. Its other outputs give the name at each position.
 import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
 import {
   hasKeysKnownAfterApply,
   Iteration,
-  type ListOutput,
   listOutputOf,
+  type NamedList,
   namesFor,
   pairsOf,
   repetitionOf,
@@ -18,11 +18,11 @@ import type { Clause, Entry, Keyed, Scope } from './keyed.js';
 class RegistryList {
   constructor(
     private readonly name: string,
-    private readonly facts: ListOutput,
+    private readonly facts: NamedList,
   ) {}
 
   keyAt(instance: Fragment, index: Fragment): Fragment {
-    const [first = index, ...rest] = this.facts.namedBy.map((names) => hcl`${withSteps(instance, [names])}[${index}]`);
+    const [first = index, ...rest] = this.facts.namesIn(instance).map((names) => hcl`${names}[${index}]`);
     return rest.reduce(prefixed, first);
   }
 

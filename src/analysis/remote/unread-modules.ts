@@ -1,4 +1,5 @@
 import { type Declaration, placeOf } from '../../model/module.js';
+import { describeAbsence } from '../../model/remote-code.js';
 import type { Block } from '../../syntax/ast.js';
 import { unknownValue } from '../../values/construct.js';
 import { mark, marksOf, UNMARKED } from '../../values/marks.js';
@@ -18,7 +19,7 @@ export function unreadModuleObject(instance: ModuleInstance, call: Declaration<B
   const { address } = call;
   const request = instance.requestOf(address);
   const absent = request && instance.callPath.whyUnread(address, request);
-  const hint = absent && `${address} ${absent.why}. ${absent.hint}`;
+  const hint = absent && describeAbsence(address, absent);
   const pending = PendingChanges.of(instance, call, repetition);
   const outputs = new Map<string, Value>();
   const attribute = (name: string): Value => {

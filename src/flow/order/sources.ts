@@ -69,7 +69,7 @@ function behind(requirement: OrderRequirement, steps?: number): OrderRequirement
   const stopsAt: Stop = (node, path) =>
     node !== start && (path.length === 0 || path[0] === KEY || isGroupAt(node, path));
   return (
-    expressionsBehind(start, startPath, stopsAt, steps)
+    expressionsBehind(start, startPath, stopsAt, { steps })
       // A key has no order, and a variable's default cannot read a pinned one.
       .filter(([node, path]) => path[0] !== KEY && node.top?.keyword !== 'variable')
       .map(([node, path]) => ({ ...requirement, node, path }))

@@ -31,7 +31,8 @@ function isNeverBlank({ kind, at }: Source): boolean {
 /** Whether the value at `path`, or an element of it, is null or "" for some input. */
 export function mayBeBlank(node: Expression, path: readonly string[] = []): boolean {
   const within = [...path, FLAT] as const;
-  return expressionsBehind(node, within, mayGiveBlank).length > 0 || !sourcesOf(node, within).every(isNeverBlank);
+  const blanks = expressionsBehind(node, within, mayGiveBlank, { entersRemote: true });
+  return blanks.length > 0 || !sourcesOf(node, within).every(isNeverBlank);
 }
 
 /** An id that is there only for some inputs. */

@@ -224,7 +224,7 @@ class Walk {
     else if (block?.keyword === 'module') {
       const [name, rest] = withinProperty(module.model.repetition(address) ? path.slice(1) : path);
       if (module.model.repetition(address) && takesEach(path[0])) this.#iteratedCalls.add(block);
-      const output = typeof name === 'string' ? module.callee(block)?.block(`output.${name}`) : undefined;
+      const output = typeof name === 'string' ? module.calleeToRead(block)?.block(`output.${name}`) : undefined;
       this.add(output && argumentOf(output, 'value')?.value, rest, role);
     } else if (role !== 'derived' && path.every((step) => step !== KEY)) {
       this.#found.makers.push(reference);

@@ -1,8 +1,7 @@
 // A list that has a name: its keys go the same way, in a local value, a variable or an output beside it.
-import type { ListOutput } from '../../analysis/known-modules.js';
 import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
-import { listOutputOf } from '../../flow/list-outputs.js';
+import { listOutputOf, type NamedList } from '../../flow/list-outputs.js';
 import { localOf } from '../../flow/locals.js';
 import { attributeNames, isBareName, Selection, withSteps, writtenPart } from '../../flow/selection.js';
 import { mayBeNull } from '../../flow/sources.js';
@@ -101,12 +100,12 @@ function ofOutput(reference: Reference, selection: Selection, call: Block, scope
   return { ...found, code: withSteps(instance, [added]) };
 }
 
-/** A module outside the tree gets no new output, but its other outputs may name the item at each position. */
-function ofKnownOutput(instance: Fragment, name: string, { namedBy }: ListOutput, { taken }: Scope): Found {
-  const lists = namedBy.map((each) => withSteps(instance, [each]));
+/** A remote module gets no new output, but its other outputs may name the item at each position. */
+function ofKnownOutput(instance: Fragment, name: string, list: NamedList, { taken }: Scope): Found {
+  const lists = list.namesIn(instance);
   if (lists[0] && lists.length === 1) return { code: lists[0], arePositions: false };
   const position = hcl.raw(freeName('i', taken));
-  const [first = hcl`tostring(${position})`, ...rest] = lists.map((list) => hcl`${list}[${position}]`);
+  const [first = hcl`tostring(${position})`, ...rest] = lists.map((names) => hcl`${names}[${position}]`);
   const code = hcl`[for ${position} in range(length(${withSteps(instance, [name])})) : ${rest.reduce(prefixed, first)}]`;
   return { code, arePositions: lists.length === 0 };
 }

@@ -28,9 +28,14 @@ export function topModulesOf(project: Project, root: Root): Module[] {
   return overlay ? [root.module, overlay] : [root.module];
 }
 
-/** Where the `moved` blocks of a configuration, its remote modules included, take an address that is in state. */
-export function followMoves(project: Project, root: Root, address: readonly Segment[]): readonly Segment[] {
-  return follow(project, root, address, CallPath.top(project, root.module, runFoldersOf(root)));
+/** Where the `moved` blocks of a configuration, its remote modules included, take an address that is in state. `used` collects those that do. */
+export function followMoves(
+  project: Project,
+  root: Root,
+  address: readonly Segment[],
+  used?: Set<MovedBlock>,
+): readonly Segment[] {
+  return follow(project, root, address, CallPath.top(project, root.module, runFoldersOf(root)), used);
 }
 
 /** The block of the root that such an address ends up in. No remote module is read for it. */
@@ -43,8 +48,8 @@ function follow(
   root: Root,
   address: readonly Segment[],
   top: CallPath | undefined,
+  used: Set<MovedBlock> = new Set(),
 ): readonly Segment[] {
-  const used = new Set<MovedBlock>();
   const step = (segments: readonly Segment[]): readonly Segment[] | undefined => {
     let modules = topModulesOf(project, root);
     let path = top;

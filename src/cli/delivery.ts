@@ -46,7 +46,7 @@ export async function deliver(
     const program = (given.values.get('terraform') as string | undefined) ?? DEFAULT_PROGRAM;
     output.print([
       ...(dryRun && stdout.isTerminal && migration.files.length > 0 ? [''] : []),
-      ...reportLines(migration, ending, colors),
+      ...reportLines(migration, ending, colors, wording.verb),
       ...(verification ? verificationLines(verification, colors) : []),
       ...migrationSummary(migration, { wording, ending, ...applying }, colors),
       ...nextSteps(migration, ending, program, colors),

@@ -4,6 +4,7 @@ import { BUILT_INS } from './built-ins.js';
 import { type Command, DONE, type ExitStatus, FAILED } from './command.js';
 import { apply } from './commands/apply.js';
 import { check } from './commands/check.js';
+import { clean } from './commands/clean.js';
 import { candidatesFor, completion } from './commands/completion.js';
 import { list } from './commands/list.js';
 import { verify } from './commands/verify.js';
@@ -13,7 +14,7 @@ import { failureLines } from './reporters/failure.js';
 import { type Streams, type Terminal, terminalOf } from './terminal.js';
 import { WrittenFiles } from './written-files.js';
 
-const COMMANDS = new Map<string, Command>(Object.entries({ apply, check, verify, list, completion }));
+const COMMANDS = new Map<string, Command>(Object.entries({ apply, check, verify, clean, list, completion }));
 
 /** Runs one command line, and gives its exit status. */
 export async function main(

@@ -14,22 +14,27 @@ function pathLine(prefix: string, path: string): string {
 }
 
 /**
- * One file's part of a diff that `git apply` takes. `before` is undefined for a new file. The context of a change ends
+ * One file's part of a diff that `git apply` takes. `before` is undefined for a new file, and `after` for a deleted one. The context of a change ends
  * at a line of `before`, counted from 1, that `isHidden`.
  */
 export function diffOf(
   path: string,
   before: string | undefined,
-  after: string,
+  after: string | undefined,
   isExecutable: boolean = false,
   isHidden: (line: number) => boolean = () => false,
 ): string {
   const [from, to] = [pathLine('a', path), pathLine('b', path)];
   const end = path.includes(' ') ? '\t' : '';
   const lines = [`diff --git ${from} ${to}`];
-  if (before === undefined) lines.push(`new file mode ${isExecutable ? 100755 : 100644}`);
-  lines.push(`--- ${before === undefined ? '/dev/null' : from + end}`, `+++ ${to}${end}`);
-  return `${lines.join('\n')}\n${hunksOf(diffLines(before ?? '', after), isHidden)}`;
+  const mode = isExecutable ? 100755 : 100644;
+  if (before === undefined) lines.push(`new file mode ${mode}`);
+  if (after === undefined) lines.push(`deleted file mode ${mode}`);
+  lines.push(
+    `--- ${before === undefined ? '/dev/null' : from + end}`,
+    `+++ ${after === undefined ? '/dev/null' : to + end}`,
+  );
+  return `${lines.join('\n')}\n${hunksOf(diffLines(before ?? '', after ?? ''), isHidden)}`;
 }
 
 /** Each run of changed lines with its context. Runs whose contexts would touch share a hunk. */

@@ -2,6 +2,7 @@ import type { Analysis } from '../analysis/analysis.js';
 import { retiredSyntaxIn } from '../analysis/retired-syntax.js';
 import { gateOf } from '../analysis/secrets/gate.js';
 import { isSecretLine } from '../analysis/secrets/secret-lines.js';
+import type { Verdict } from '../migrate/one-time-files.js';
 import { isLocalSource, localFolder } from '../model/calls.js';
 import { isConfiguration, isMock, isTest } from '../model/file-names.js';
 import { readSource, type Unreadable } from '../model/module.js';
@@ -110,6 +111,23 @@ export function skippedSite(transform: string, site: Node, refusal: Refusal): Sk
     at: location,
     warnings: [],
     ...(needsPlanOf && { needsPlanOf }),
+  };
+}
+
+/** @internal The site of a command that edits no code, but only one-time files. */
+export function siteOfVerdict(analysis: Analysis, command: string, verdict: Verdict): Site {
+  const { address, path, line = 1, refusal, notes = [], warnings = [] } = verdict;
+  const file = analysis.snapshot.display(path);
+  const site = { transform: command, address, file, line, warnings };
+  if (!refusal) return { ...site, status: 'rewritten', notes };
+  const { code, reason, hint, place } = refusal;
+  return {
+    ...site,
+    status: 'skipped',
+    code,
+    reason,
+    hint,
+    at: place ? locationOf(analysis, place) : { file, line, column: 1 },
   };
 }
 

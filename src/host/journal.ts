@@ -20,14 +20,17 @@ export type Phase = 'old' | 'mixed' | 'new';
 
 const JOURNAL_NAME = /^\.tf-codemod-([0-9a-f]{12})\.journal-(old|mixed|new)$/;
 
-/** A file to write, with the digests of its two texts. One that is to be created has no `before`. */
+/** The journals of release 0.1.0 have no version, and are version 1. They delete nothing. */
+const VERSION = 2;
+
+/** A file to write, with the digests of its two texts. One that is to be created has no `before`, and one to delete no `after`. */
 interface Intent {
   readonly path: string;
   readonly before: string | undefined;
-  readonly after: string;
+  readonly after: string | undefined;
 }
 
-/** Both texts wait beside the file, so that going either way takes one rename and no free space. */
+/** Both texts wait beside the file, so that going either way takes one rename and no free space. A deleted file becomes its old copy. */
 export interface JournalEntry extends Intent {
   readonly oldCopy: string;
   readonly newCopy: string;
@@ -89,11 +92,19 @@ export class Journal {
       return target;
     };
     try {
-      const { files, folders } = JSON.parse(text) as { files: Intent[]; folders: string[] };
+      const {
+        version = 1,
+        files,
+        folders,
+      } = JSON.parse(text) as { version?: number; files: Intent[]; folders: string[] };
+      if (version > VERSION || (version === 1 && files.some(({ after }) => after === undefined)))
+        throw new RangeError(path);
       const intents = files.map((file) => ({ path: inside(file.path), before: file.before, after: file.after }));
       return new Journal(folder, id, phase, intents, folders.map(inside));
     } catch {
-      throw new Error(`${path} is damaged or names a file outside its folder; check your files, then delete it`);
+      throw new Error(
+        `${path} is damaged or names a file outside its folder, or a newer release wrote it; check your files, then delete it`,
+      );
     }
   }
 
@@ -104,7 +115,7 @@ export class Journal {
   save(): void {
     const files = this.entries.map(({ path, before, after }) => ({ path: relative(this.folder, path), before, after }));
     const folders = this.newFolders.map((path) => relative(this.folder, path));
-    writeFileSync(this.path, `${JSON.stringify({ files, folders })}\n`, { flag: 'wx', flush: true });
+    writeFileSync(this.path, `${JSON.stringify({ version: VERSION, files, folders })}\n`, { flag: 'wx', flush: true });
   }
 
   enter(phase: Phase): void {
@@ -132,7 +143,7 @@ export class Journal {
           `Take what you need from the .tf-codemod-${this.id}-* files beside them, then delete those and ${this.path}`,
       );
     }
-    for (const { newCopy, path } of waiting) renameSync(newCopy, path);
+    for (const entry of waiting) carryOut(entry);
     this.enter('new');
   }
 
@@ -152,6 +163,12 @@ export class Journal {
   private pathIn(phase: Phase): string {
     return join(this.folder, `.tf-codemod-${this.id}.journal-${phase}`);
   }
+}
+
+/** The one step that makes a file new. */
+export function carryOut({ path, after, oldCopy, newCopy }: JournalEntry): void {
+  if (after === undefined) renameSync(path, oldCopy);
+  else renameSync(newCopy, path);
 }
 
 function isReplaced({ before, oldCopy, newCopy }: JournalEntry): boolean {

@@ -2,7 +2,7 @@ import type { Block, Item } from '../syntax/ast.js';
 import { Source } from '../syntax/source.js';
 import { isObject } from '../verify/json.js';
 import { type Reading, reread } from './hcl2json.js';
-import type { FileWrite } from '../model/file-write.js';
+import { type FileWrite, hasNewText, type NewText } from '../model/file-write.js';
 
 export interface Disagreement {
   readonly path: string;
@@ -23,8 +23,9 @@ const PIECE_LENGTH = 32_000;
 /** Has HashiCorp's parser reread each changed file, and returns those that it does not read as ours does. */
 export async function crossCheck(files: readonly FileWrite[]): Promise<Disagreement[]> {
   const disagreements: Disagreement[] = [];
-  const whole: FileWrite[] = [];
-  for (const file of files) if (NATIVE_SYNTAX.test(file.path) && !(await agreesInPieces(file))) whole.push(file);
+  const whole: NewText[] = [];
+  for (const file of files.filter(hasNewText))
+    if (NATIVE_SYNTAX.test(file.path) && !(await agreesInPieces(file))) whole.push(file);
   for (let start = 0; start < whole.length; start += BATCH) {
     const batch = whole.slice(start, start + BATCH);
     const readings = await reread(batch.map(({ after }) => after));
@@ -40,7 +41,7 @@ export async function crossCheck(files: readonly FileWrite[]): Promise<Disagreem
  * Texts that are each whole lines of whole blocks mean the same when joined. A cut in the wrong place leaves a piece
  * that hcl2json rejects, so this does not rest on our parser. False only means that the file must be read whole.
  */
-async function agreesInPieces({ path, after }: FileWrite): Promise<boolean> {
+async function agreesInPieces({ path, after }: NewText): Promise<boolean> {
   if (after.length <= PIECE_LENGTH) return false;
   const source = new Source(path, after);
   // An attribute that is set twice is an error, which no piece would show.
@@ -66,7 +67,7 @@ function* piecesOf({ text, file }: Source): Generator<{ text: string; items: Ite
   yield { text: text.slice(start), items };
 }
 
-async function disagreementOn({ path, before, after }: FileWrite, reading: Reading): Promise<string | undefined> {
+async function disagreementOn({ path, before, after }: NewText, reading: Reading): Promise<string | undefined> {
   if ('error' in reading && !CONVERSION_FAILURE.test(reading.error)) {
     const [original] = before === undefined ? [] : await reread([before]);
     if (original && 'error' in original && !CONVERSION_FAILURE.test(original.error)) return undefined;

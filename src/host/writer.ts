@@ -5,13 +5,12 @@ import {
   constants,
   existsSync,
   mkdirSync,
-  renameSync,
   type Stats,
   statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { digestAt, digestOf, isJournal, Journal, type JournalEntry, type Phase } from './journal.js';
+import { carryOut, digestAt, digestOf, isJournal, Journal, type JournalEntry, type Phase } from './journal.js';
 import { journalsAffecting, leftoversAround, leftoversIn } from './leftovers.js';
 import { Lock } from './lock.js';
 import { foldersAbove, isWithin, resolveLinks } from './paths.js';
@@ -136,7 +135,7 @@ function commit(
   const intents = files.map(({ path, before, after }) => ({
     path,
     before: before === undefined ? undefined : digestOf(before),
-    after: digestOf(after),
+    after: after === undefined ? undefined : digestOf(after),
   }));
   const journal = Journal.plan(top, intents, newFolders);
   let current = top;
@@ -172,7 +171,7 @@ function commit(
     journal.enter('mixed');
     forEachFile((entry) => {
       requireUnchanged(entry);
-      renameSync(entry.newCopy, entry.path);
+      carryOut(entry);
     });
     journal.enter('new');
   } catch (error) {
@@ -217,6 +216,7 @@ function requireWritable(path: string): void {
 }
 
 function stage(entry: JournalEntry, { path, before, after, executable }: FileWrite): void {
+  if (after === undefined) return;
   if (before === undefined) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(entry.newCopy, after, { flag: 'wx', flush: true, mode: executable ? 0o777 : 0o666 });

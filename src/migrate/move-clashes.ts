@@ -14,12 +14,12 @@ export interface ScopedMoves {
   readonly moves: readonly { readonly from: string; readonly to: string }[];
 }
 
-interface Ends {
+export interface Ends {
   readonly from: readonly Segment[];
   readonly to: readonly Segment[];
 }
 
-type Earlier = Pick<Mention, 'statement' | 'from' | 'to'>;
+export type Earlier = Pick<Mention, 'statement' | 'from' | 'to'>;
 
 /**
  * Why Terraform would reject the rewritten code because of a block that is there already. `writesBlocks` says whether
@@ -70,7 +70,10 @@ function countedBlocks(module: ModelModule): string[] {
 }
 
 /** The statements of the modules that an address leads into, as the module that it starts in sees them. */
-function statementsInCallees({ analysis, model }: Module, address: readonly Segment[]): Earlier[] {
+export function statementsInCallees(
+  { analysis, model }: Pick<Module, 'analysis' | 'model'>,
+  address: readonly Segment[],
+): Earlier[] {
   const found: Earlier[] = [];
   let callee: ModelModule | undefined = model;
   for (let depth = 1; callee && depth < address.length; depth++) {
@@ -83,7 +86,7 @@ function statementsInCallees({ analysis, model }: Module, address: readonly Segm
 }
 
 /** With a key on neither side, a statement is about a whole resource or call, and otherwise about one instance. */
-function isWhole({ from, to }: Pick<Statement, 'from' | 'to'>): boolean {
+export function isWhole({ from, to }: Pick<Statement, 'from' | 'to'>): boolean {
   return from.at(-1)?.key === undefined && to?.at(-1)?.key === undefined;
 }
 

@@ -11,7 +11,7 @@ import { UNMARKED } from '../values/marks.js';
 import { checkVersions } from './evidence.js';
 import { planMoves } from './moves.js';
 
-const REMOVED: Feature = { name: 'removed blocks', since: '1.7' };
+export const REMOVED: Feature = { name: 'removed blocks', since: '1.7' };
 
 export function placeRequestedMoves(change: Change): void {
   for (const { from, to } of change.moveRequests) {
@@ -31,9 +31,12 @@ export function placeRequestedMoves(change: Change): void {
     const blocked = offLimitsRefusal(module.analysis, module.model.dir);
     if (blocked) return change.refuse(blocked);
     requireFeature(change, module, REMOVED);
-    const code = `removed {\n  from = ${formatAddress(segments)}\n\n  lifecycle {\n    destroy = false\n  }\n}`;
-    change.additions.push({ file: 'moves', holder: module.model, code });
+    change.additions.push({ file: 'moves', holder: module.model, code: removedBlock(formatAddress(segments)) });
   }
+}
+
+export function removedBlock(address: string): string {
+  return `removed {\n  from = ${address}\n\n  lifecycle {\n    destroy = false\n  }\n}`;
 }
 
 /** Refuses the change if the module's code admits no release with a feature, and warns if it admits some without. */

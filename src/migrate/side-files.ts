@@ -9,11 +9,9 @@ import { cached } from '../model/groups.js';
 import { parentOf, pathIn } from '../model/paths.js';
 import { Source } from '../syntax/source.js';
 import type { Addition } from '../tree/change.js';
+import { IMPORTS_HEADER } from './one-time-files.js';
 
 const STEMS = { moves: 'moved', imports: IMPORTS_STEM };
-
-const IMPORTS_HEADER =
-  '# Adopts objects that already exist. Apply it once in each of these deployments, then delete this file:';
 
 interface Pending {
   readonly blocks: string[];

@@ -70,6 +70,22 @@ export function isImportsFile(path: string): boolean {
   return IMPORTS_FILE.test(path);
 }
 
+/** Whether a path is that of a file to which we add moves. */
+export function isMovesFile(path: string): boolean {
+  return /(^|\/)moved(-\d+)?\.tf$/.test(path);
+}
+
+export const UNDO_STEM = 'tf-codemod-undo';
+
+/** Whether a path is that of a file which `undo` wrote. */
+export function isUndoFile(path: string): boolean {
+  return /(^|\/)tf-codemod-undo(-unit)?\.tf$/.test(path);
+}
+
+export function isStateScript(path: string): boolean {
+  return /(^|\/)tf-codemod-state-[^/]+\.sh$/.test(path);
+}
+
 export function isTerragruntFile(name: string): boolean {
   return name === 'terragrunt.hcl' || name === 'terragrunt.hcl.json';
 }

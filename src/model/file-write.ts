@@ -1,9 +1,16 @@
-/** The new text of one file. */
+/** The new text of one file, or its deletion. */
 export interface FileWrite {
   readonly path: string;
   /** The text that was read; undefined for a file to create. */
   readonly before: string | undefined;
-  readonly after: string;
-  /** For a created file. One that exists keeps its mode. */
+  /** Undefined for a file to delete. */
+  readonly after: string | undefined;
+  /** For a file that is created or deleted. One that is changed keeps its mode. */
   readonly executable?: boolean;
+}
+
+export type NewText = FileWrite & { readonly after: string };
+
+export function hasNewText(file: FileWrite): file is NewText {
+  return file.after !== undefined;
 }

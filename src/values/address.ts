@@ -35,8 +35,11 @@ export function literalKey(expression: Expression): InstanceKey | undefined {
   return text;
 }
 
-/** The segments of a static address, as `moved` takes; undefined for any other expression. */
-export function segmentsOf(expression: Expression): Segment[] | undefined {
+/** The segments of a static address, as `moved` takes; undefined for any other expression. `keyOf` may admit computed keys. */
+export function segmentsOf(
+  expression: Expression,
+  keyOf: (key: Expression) => InstanceKey | undefined = literalKey,
+): Segment[] | undefined {
   if (expression.kind !== 'traversal' || expression.source.kind !== 'variable') return undefined;
   const segments: Segment[] = [];
   let words = [expression.source.name];
@@ -48,7 +51,7 @@ export function segmentsOf(expression: Expression): Segment[] | undefined {
       words = [];
       continue;
     }
-    const key = step.kind === 'index-step' ? literalKey(step.key) : undefined;
+    const key = step.kind === 'index-step' ? keyOf(step.key) : undefined;
     const last = segments.pop();
     if (key === undefined || !last || words.length > 0) return undefined;
     segments.push({ name: last.name, key });

@@ -3,12 +3,12 @@ import type { Analysis } from '../analysis/analysis.js';
 import type { Change } from '../tree/change.js';
 import { isSecretLine } from '../analysis/secrets/secret-lines.js';
 import { diffOf } from '../engine/diff.js';
-import { type Problem, problemsOf, type Site } from '../engine/report.js';
+import { type Problem, problemsOf, type Site, siteOfVerdict } from '../engine/report.js';
 import type { Outcome } from '../engine/runner.js';
 import { type Step, TransformError } from '../engine/transform.js';
 import { requireValidResult } from '../engine/validation.js';
 import { crossCheck } from '../host/second-parser.js';
-import type { FileWrite } from '../model/file-write.js';
+import { type FileWrite, hasNewText } from '../model/file-write.js';
 import { writeFiles } from '../host/writer.js';
 import { isImportsFile } from '../model/file-names.js';
 import { relativePath } from '../model/paths.js';
@@ -16,6 +16,7 @@ import { UsageError } from '../model/usage-error.js';
 import type { WatchingReader } from '../model/watching-reader.js';
 import { Source } from '../syntax/source.js';
 import { effectsOf, reachOf } from '../migrate/effects.js';
+import type { OneTimeResult } from '../migrate/one-time-files.js';
 import { interruptedWrites } from './interrupted-writes.js';
 import { type PlanCommand, planCommands } from './plan-commands.js';
 import { sitesWithStateHints } from './state-hints.js';
@@ -23,20 +24,24 @@ import { type StateScripts, stateScripts } from '../migrate/scripts/state-script
 import { testsRunning } from './stopped-tests.js';
 import { type Verification, verifyChanges } from './verification.js';
 
-/** A file that a migration writes. */
+/** A file that a migration writes or deletes. */
 export interface ChangedFile {
   /** From the working directory. */
   readonly path: string;
-  /** Whether the file was there before. */
-  readonly status: 'changed' | 'created';
-  /** All of its new text. */
+  /** What becomes of it. */
+  readonly status: 'changed' | 'created' | 'deleted';
+  /** All of its new text; empty if it is deleted. */
   readonly text: string;
 }
 
 /** @internal What is left to do once the files are written. Paths are from the working directory. */
 export interface NextSteps {
+  /** Absent for a rewrite of the code. */
+  readonly command: OneTimeResult['command'] | undefined;
   /** Whether there are new `moved` blocks. */
   readonly hasMoves: boolean;
+  /** Whether there are new `removed` blocks that take imports back. */
+  readonly forgets: boolean;
   readonly importFiles: string[];
   readonly scripts: string[];
   /** One for each deployment that the rewrites reach. */
@@ -46,7 +51,7 @@ export interface NextSteps {
   readonly afterwards: string[];
 }
 
-/** The result of some transforms. It exists only in memory until `write()`. */
+/** The result of some transforms, or of a command such as `clean`. It exists only in memory until `write()`. */
 export class Migration {
   /** Each block that has a transform's fault, and what became of it, step by step. */
   readonly sites: readonly Site[];
@@ -60,15 +65,25 @@ export class Migration {
   readonly #program: string | undefined;
   readonly #rewrites: readonly FileWrite[];
   readonly #scripts: StateScripts;
+  readonly #oneTime: OneTimeResult | undefined;
 
-  /** @internal */
-  constructor(start: Analysis, steps: readonly Step[], outcomes: readonly Outcome[], program: string | undefined) {
+  /** @internal `oneTime` takes the place of steps, for a command that edits no code. */
+  constructor(
+    start: Analysis,
+    steps: readonly Step[],
+    outcomes: readonly Outcome[],
+    program: string | undefined,
+    oneTime?: OneTimeResult,
+  ) {
+    this.#oneTime = oneTime;
     this.#start = start;
     this.#steps = steps;
     this.#outcomes = outcomes;
     this.#changes = outcomes.flatMap(({ changes }) => changes);
     this.#program = program;
-    this.sites = sitesWithStateHints(start, outcomes, program);
+    this.sites =
+      oneTime?.verdicts.map((verdict) => siteOfVerdict(start, oneTime.command, verdict)) ??
+      sitesWithStateHints(start, outcomes, program);
     this.problems = [...problemsOf(start), ...(start.snapshot.watcher ? interruptedWrites(start.snapshot) : [])];
 
     const end = outcomes.at(-1)?.analysis ?? start;
@@ -84,18 +99,20 @@ export class Migration {
       const original = snapshot.original(path);
       return { path, before: original instanceof Source ? original.text : undefined, after: text };
     });
-    this.#scripts = stateScripts(start, start.options.stateCommands ? effectsOf(this.#changes) : [], program);
-    this.#rewrites = [...edited.filter(({ before, after }) => before !== after), ...this.#scripts.files].sort((a, b) =>
-      a.path < b.path ? -1 : 1,
-    );
+    this.#scripts =
+      oneTime?.scripts ?? stateScripts(start, start.options.stateCommands ? effectsOf(this.#changes) : [], program);
+    this.#rewrites = [
+      ...(oneTime?.files ?? edited).filter(({ before, after }) => before !== after),
+      ...this.#scripts.files,
+    ].sort((a, b) => (a.path < b.path ? -1 : 1));
   }
 
-  /** The files that `write()` would change or create, sorted by path. */
+  /** The files that `write()` would change, create or delete, sorted by path. */
   get files(): ChangedFile[] {
     return this.#rewrites.map(({ path, before, after }) => ({
       path: this.#start.snapshot.display(path),
-      status: before === undefined ? 'created' : 'changed',
-      text: after,
+      status: before === undefined ? 'created' : after === undefined ? 'deleted' : 'changed',
+      text: after ?? '',
     }));
   }
 
@@ -125,6 +142,10 @@ export class Migration {
    * changed since it was read.
    */
   async verify(): Promise<Verification> {
+    if (this.#oneTime)
+      throw new UsageError(
+        `The result of ${this.#oneTime.command}() cannot be verified. Write it, and check each plan with \`tf-codemod verify\`.`,
+      );
     const watcher = this.#requireDisk('planned');
     const requireFresh = (): void => {
       const stale = this.#staleness(watcher);
@@ -132,7 +153,7 @@ export class Migration {
         throw new UsageError(`${stale}, so the old code cannot be planned. Run again, and verify before you write.`);
     };
     requireFresh();
-    const changed = this.#rewrites.filter(({ executable }) => !executable);
+    const changed = this.#rewrites.filter(hasNewText).filter(({ executable }) => !executable);
     const verification = await verifyChanges(this.#start, this.#program, this.#changes, changed);
     // Each plan copied the files as they were at its own start.
     requireFresh();
@@ -170,7 +191,9 @@ export class Migration {
     const advice = this.#steps.flatMap(({ run }, index) =>
       typeof run !== 'function' && this.#outcomes[index]?.changes.length ? (run.afterwards ?? []) : [],
     );
-    const importFiles = this.files.map(({ path }) => path).filter(isImportsFile);
+    const oneTime = this.#oneTime;
+    const importFiles = oneTime ? [] : this.files.map(({ path }) => path).filter(isImportsFile);
+    const forgets = oneTime?.forgets ?? false;
     const importers = new Set(
       additions.flatMap(({ file, holder }) => (file === 'imports' && 'module' in holder ? holder.dir : [])),
     );
@@ -180,10 +203,17 @@ export class Migration {
       return tests.length > 0 ? { imports, tests } : [];
     });
     return {
-      hasMoves: additions.some(({ file }) => file === 'moves'),
+      command: oneTime?.command,
+      hasMoves: oneTime?.hasMoves ?? additions.some(({ file }) => file === 'moves'),
+      forgets,
       importFiles,
       scripts: this.#scripts.files.map(({ path }) => snapshot.display(path)),
-      plans: planCommands(this.#start, reachOf(this.#changes).deployments, this.#program),
+      plans: planCommands(
+        this.#start,
+        oneTime?.deployments ?? reachOf(this.#changes).deployments,
+        this.#program,
+        forgets,
+      ),
       stoppedTests,
       afterwards: [...new Set([...this.#scripts.cautions, ...advice])],
     };

@@ -28,6 +28,7 @@ export function planCommands(
   analysis: Analysis,
   deployments: readonly Deployment[],
   typed: string | undefined,
+  allowsForget: boolean = false,
 ): PlanCommand[] {
   const names = new Map<string, Set<string>>();
   const byFolder = new Map<string, Deployment[]>();
@@ -48,7 +49,7 @@ export function planCommands(
       programOf(analysis, deployment, typed),
       planFile,
       siblings,
-      '| tf-codemod verify -',
+      `| tf-codemod verify -${allowsForget ? ' --allow-forget' : ''}`,
     );
   });
 }

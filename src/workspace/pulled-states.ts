@@ -13,11 +13,11 @@ import { ownRootOf, targetOf } from './targets.js';
  * Runs the steps, pulls the state of each root that reaches a site, and runs them again. A step that lands only with
  * state may give the next one new sites, so this goes on until no root is left. `typed` is --terraform.
  */
-export async function withPulledStates(
+export async function withPulledStates<Result extends Pick<Outcome, 'modules'>>(
   first: Analysis,
   typed: string | undefined,
-  run: (start: Analysis) => Outcome[],
-): Promise<{ start: Analysis; outcomes: Outcome[] }> {
+  run: (start: Analysis) => Result[],
+): Promise<{ start: Analysis; outcomes: Result[] }> {
   const pulled = new Map<string, PulledState[]>();
   for (let start = first; ; ) {
     const outcomes = run(start);

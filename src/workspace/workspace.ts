@@ -2,6 +2,8 @@ import { Analysis } from '../analysis/analysis.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import { type Outcome, type RunOptions, runStep } from '../engine/runner.js';
 import type { Step } from '../engine/transform.js';
+import { cleanUp } from '../migrate/clean/clean.js';
+import type { OneTimeResult } from '../migrate/one-time-files.js';
 import { UsageError } from '../model/usage-error.js';
 import { interruptedWrites } from './interrupted-writes.js';
 import { Migration } from './migration.js';
@@ -42,6 +44,14 @@ export class Workspace {
     return new Migration(start, steps, outcomes, this.#options.terraform);
   }
 
+  /**
+   * Deletes the one-time files and blocks that state shows every deployment has applied. A skipped site names the
+   * deployments that it waits for.
+   */
+  clean(): Promise<Migration> {
+    return this.#withoutEdits(cleanUp);
+  }
+
   /** @internal What each step would find by itself, and whether it could rewrite that. */
   async check(
     transforms: readonly Runnable[],
@@ -58,6 +68,15 @@ export class Workspace {
   /** @internal Whether the tree holds any Terraform code. */
   get hasModules(): boolean {
     return this.#analysis.project.inside.modules.length > 0;
+  }
+
+  async #withoutEdits(work: (start: Analysis) => OneTimeResult): Promise<Migration> {
+    const { pullState, terraform } = this.#options;
+    const run = (start: Analysis): OneTimeResult[] => [work(start)];
+    const { start, outcomes } = pullState
+      ? await withPulledStates(this.#analysis, terraform, run)
+      : { start: this.#analysis, outcomes: run(this.#analysis) };
+    return new Migration(start, [], [], terraform, outcomes[0]);
   }
 
   async #run(

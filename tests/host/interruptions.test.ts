@@ -7,6 +7,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { buildSync } from 'esbuild';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { digestOf } from '../../src/host/journal.js';
 import { recover, writeFiles } from '../../src/host/writer.js';
 import { contentsOf, inFolder, rejection } from './folders.js';
 import { beforeEachStep, NEW, OLD, writesIn } from './write-steps.js';
@@ -30,7 +31,7 @@ test.after(() => rmSync(join(script, '..'), { recursive: true }));
 
 const run = (...args) => once(spawn(process.execPath, [script, ...args.map(String)], { stdio: 'inherit' }), 'exit');
 
-/** Leaves a.tf and fresh/moved.tf new, and sub/b.tf old. */
+/** Leaves a.tf and fresh/moved.tf new, gone.tf deleted, and sub/b.tf old. */
 const killMidway = (folder) =>
   run(
     'signal',
@@ -45,7 +46,7 @@ test('after SIGKILL at any step no file is cut short, and the next run makes the
     await inFolder(OLD, async (folder) => {
       assert.equal(await run('signal', folder, 'SIGKILL', step), [null, 'SIGKILL']);
       const killed = contentsOf(folder);
-      for (const name of Object.keys(NEW))
+      for (const name of Object.keys({ ...OLD, ...NEW }))
         assert.ok([OLD[name], NEW[name]].includes(killed[name]), `${name} at ${step}`);
       const pending = await recover(folder, { dryRun: true });
       assert.equal(contentsOf(folder), killed);
@@ -68,13 +69,16 @@ test('SIGINT lets the write finish, and then ends the process', () =>
   }));
 
 test('a run on a folder above undoes the write, and one below names the folder to run on', () =>
-  inFolder({ 'in/a.tf': OLD['a.tf'], 'in/sub/b.tf': OLD['sub/b.tf'], 'in/other/c.tf': '' }, async (folder) => {
-    await killMidway(`${folder}/in`);
-    assert.match((await rejection(recover(`${folder}/in/sub`))).message, `A write in ${folder}/in was interrupted`);
-    assert.is(await recover(`${folder}/in/other`), undefined);
-    assert.match(await recover(folder), 'undone');
-    assert.equal(contentsOf(`${folder}/in`), { ...OLD, 'other/c.tf': '' });
-  }));
+  inFolder(
+    { 'in/a.tf': OLD['a.tf'], 'in/gone.tf': OLD['gone.tf'], 'in/sub/b.tf': OLD['sub/b.tf'], 'in/other/c.tf': '' },
+    async (folder) => {
+      await killMidway(`${folder}/in`);
+      assert.match((await rejection(recover(`${folder}/in/sub`))).message, `A write in ${folder}/in was interrupted`);
+      assert.is(await recover(`${folder}/in/other`), undefined);
+      assert.match(await recover(folder), 'undone');
+      assert.equal(contentsOf(`${folder}/in`), { ...OLD, 'other/c.tf': '' });
+    },
+  ));
 
 test('nothing is written on top of half a write', () =>
   inFolder(OLD, async (folder) => {
@@ -102,6 +106,33 @@ test('edits made since the interruption are never lost', async () => {
     for (const name of Object.keys(OLD)) writeFileSync(`${folder}/${name}`, 'mine');
     assert.match((await rejection(recover(folder))).message, /a\.tf was edited after .*b\.tf before/);
     for (const name of Object.keys(OLD)) assert.is(readFileSync(`${folder}/${name}`, 'utf8'), 'mine');
+  });
+});
+
+test('a deletion that was still to come is finished with the rest', () =>
+  inFolder(OLD, async (folder) => {
+    const deletion = steps.findIndex((step) => /^renameSync .*\.old$/.test(step));
+    await run('signal', folder, 'SIGKILL', deletion);
+    writeFileSync(`${folder}/a.tf`, 'mine');
+    assert.match(await recover(folder), 'finished');
+    assert.equal(contentsOf(folder), { ...NEW, 'a.tf': 'mine' });
+  }));
+
+test('a journal without a version is settled, and a newer one is left', async () => {
+  const stem = '.tf-codemod-0123456789ab';
+  const files = [{ path: 'a.tf', before: digestOf('old'), after: digestOf('new') }];
+  const tree = (version) => ({
+    'a.tf': 'new',
+    [`${stem}-0.old`]: 'old',
+    [`${stem}.journal-mixed`]: `${JSON.stringify({ version, files, folders: [] })}\n`,
+  });
+  await inFolder(tree(undefined), async (folder) => {
+    await recover(folder);
+    assert.equal(contentsOf(folder), { 'a.tf': 'old' });
+  });
+  await inFolder(tree(3), async (folder) => {
+    assert.match((await rejection(recover(folder))).message, 'a newer release');
+    assert.equal(contentsOf(folder), tree(3));
   });
 });
 

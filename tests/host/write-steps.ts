@@ -3,11 +3,13 @@ import { syncBuiltinESMExports } from 'node:module';
 
 const STEPS = ['accessSync', 'writeFileSync', 'renameSync', 'chmodSync', 'mkdirSync', 'rmSync', 'rmdirSync'];
 
-export const OLD = { 'a.tf': 'old a\n', 'sub/b.tf': '\uFEFFold é\r\n' };
+export const OLD = { 'a.tf': 'old a\n', 'gone.tf': 'gone\n', 'sub/b.tf': '\uFEFFold é\r\n' };
 export const NEW = { 'a.tf': 'new a\n', 'fresh/moved.tf': 'moved\n', 'sub/b.tf': '\uFEFFnew é\r\n' };
 
 export function writesIn(folder: string) {
-  return Object.entries(NEW).map(([name, after]) => ({ path: `${folder}/${name}`, before: OLD[name], after }));
+  return Object.keys({ ...OLD, ...NEW })
+    .sort()
+    .map((name) => ({ path: `${folder}/${name}`, before: OLD[name], after: NEW[name] }));
 }
 
 /** Calls `hook` before each call of `work` that changes the disk. `tear` makes a write of half the text. */

@@ -14,7 +14,10 @@ import { printableJson } from '../printable.js';
 import { planLines } from '../reporters/plans.js';
 import type { Terminal } from '../terminal.js';
 
-const FLAGS = flagsOf({ json: JSON_FLAG });
+const FLAGS = flagsOf({
+  json: JSON_FLAG,
+  allowForget: { type: 'boolean', description: 'The plan may also forget objects, as after undo' },
+});
 
 const NO_PLAN =
   'verify needs the output of `terraform show -json tfplan`: name a file that holds it, or pipe it to `tf-codemod verify -`.';
@@ -29,9 +32,18 @@ export const verify: Command = {
     const [path] = given.words;
     if (path === undefined) throw new UsageError(NO_PLAN);
     const plan = readPlan(asUtf8(path === '-' ? await piped(terminal) : saved(path)));
-    const surprises = surprisesIn(plan);
+    const allowsForget = given.values.get('allow-forget') === true;
+    const all = surprisesIn(plan);
+    const surprises = all.filter(({ action }) => !allowsForget || action !== 'forget');
+    const forgets = allowsForget ? all.length - surprises.length : undefined;
     const { partial } = plan;
-    const report = { ok: surprises.length === 0 && !partial, ...countMovesAndImports(plan), surprises, partial };
+    const report = {
+      ok: surprises.length === 0 && !partial,
+      ...countMovesAndImports(plan),
+      forgets,
+      surprises,
+      partial,
+    };
     const { stdout } = terminal;
     if (given.values.get('json')) stdout.write(printableJson(report));
     else stdout.print(planLines(report, stdout.colors));

@@ -1,3 +1,4 @@
+import { listed } from '../../tree/refusal.js';
 import { describeOmissions, type Omissions } from '../../verify/omissions.js';
 import type { Surprise } from '../../verify/surprises.js';
 import type { Verification } from '../../workspace/verification.js';
@@ -8,6 +9,8 @@ import { counted } from './words.js';
 interface PlanReport {
   readonly moves: number;
   readonly imports: number;
+  /** Absent unless the plan may forget objects. */
+  readonly forgets?: number | undefined;
   readonly surprises: readonly Surprise[];
   readonly partial: Omissions | undefined;
 }
@@ -22,8 +25,12 @@ export function planLines(report: PlanReport, colors: Colors): string[] {
   ];
 }
 
-function changeLines({ moves, imports, surprises }: PlanReport, colors: Colors): string[] {
-  const harmless = `${counted(moves, 'move')} and ${counted(imports, 'import')}`;
+function changeLines({ moves, imports, forgets, surprises }: PlanReport, colors: Colors): string[] {
+  const harmless = listed([
+    counted(moves, 'move'),
+    counted(imports, 'import'),
+    ...(forgets === undefined ? [] : [`${counted(forgets, 'object')} to forget`]),
+  ]);
   if (surprises.length === 0) return [colors.green(`The plan has ${harmless}, and changes nothing else.`)];
   const width = Math.max(...new Set(surprises.map(({ action }) => action.length)));
   return [

@@ -4,20 +4,28 @@ import type { Colors } from '../terminal.js';
 import { codeFrame } from './code-frame.js';
 import type { Report } from './findings.js';
 import type { Ending } from './summary.js';
+import { REWRITE, type Verb } from './words.js';
 
 type Occasion = Ending | 'check';
 
-const REWRITTEN: Record<Occasion, string> = {
-  written: 'rewritten',
-  shown: 'would be rewritten',
-  stopped: 'not written',
-  check: 'can be rewritten',
-};
+function success(occasion: Occasion, { participle }: Verb): string {
+  return {
+    written: participle,
+    shown: `would be ${participle}`,
+    stopped: 'not written',
+    check: `can be ${participle}`,
+  }[occasion];
+}
 
 /** Each site and problem. What needs a person comes last, nearest to the summary. */
-export function reportLines({ sites, problems }: Report, occasion: Occasion, colors: Colors): string[] {
+export function reportLines(
+  { sites, problems }: Report,
+  occasion: Occasion,
+  colors: Colors,
+  verb: Verb = REWRITE,
+): string[] {
   const linesOf = (status: Site['status']): string[][] =>
-    sites.filter((site) => site.status === status).map((site) => siteLines(site, occasion, colors));
+    sites.filter((site) => site.status === status).map((site) => siteLines(site, occasion, colors, verb));
   return [
     linesOf('rewritten').flat(),
     ...linesOf('skipped'),
@@ -25,10 +33,10 @@ export function reportLines({ sites, problems }: Report, occasion: Occasion, col
   ].flatMap((paragraph) => (paragraph.length > 0 ? [...paragraph, ''] : []));
 }
 
-function siteLines(site: Site, occasion: Occasion, colors: Colors): string[] {
+function siteLines(site: Site, occasion: Occasion, colors: Colors, verb: Verb): string[] {
   const verdict =
     site.status === 'rewritten'
-      ? colors.green(REWRITTEN[occasion])
+      ? colors.green(success(occasion, verb))
       : colors.yellow(`${occasion === 'check' ? 'cannot be rewritten yet' : 'skipped'} (${printable(site.code)})`);
   const heading = [
     `${printable(site.file)}:${site.line}:`,

@@ -5,7 +5,7 @@ import { shellWord } from '../../migrate/shell-word.js';
 import { printable } from '../printable.js';
 import type { Colors } from '../terminal.js';
 import type { Report } from './findings.js';
-import { counted, folderName } from './words.js';
+import { counted, folderName, REWRITE, type Verb } from './words.js';
 
 /** What became of a migration: it was `shown` by a dry run, or `stopped` by its plans. */
 export type Ending = 'written' | 'shown' | 'stopped';
@@ -14,6 +14,8 @@ export type Ending = 'written' | 'shown' | 'stopped';
 export interface Wording {
   /** The sentence for a run that finds no site. */
   readonly nothing: string;
+  /** What it does to a site, if not to rewrite it. */
+  readonly verb?: Verb;
 }
 
 interface Run {
@@ -31,14 +33,15 @@ export function migrationSummary(
   colors: Colors,
 ): string[] {
   const { sites, files } = migration;
+  const { verb = REWRITE } = wording;
   const skipped = sites.filter(({ status }) => status === 'skipped').length;
   const rewritten = `${counted(sites.length - skipped, 'site')} in ${counted(files.length, 'file')}`;
   const outcome = {
-    written: `Rewrote ${rewritten}.`,
-    shown: `Would rewrite ${rewritten}.`,
+    written: `${verb.headline} ${rewritten}.`,
+    shown: `Would ${verb.infinitive} ${rewritten}.`,
     stopped: 'Nothing was written: the plan is not as promised.',
   }[ending];
-  const nothing = sites.length > 0 ? 'Nothing was rewritten.' : wording.nothing;
+  const nothing = sites.length > 0 ? `Nothing was ${verb.participle}.` : wording.nothing;
   const headline = [
     files.length > 0 ? outcome : nothing,
     ...(ending === 'stopped' ? [] : stability(migration)),
@@ -80,26 +83,33 @@ function unread({ problems }: Report): string[] {
 /** How to roll the rewrite out. */
 export function nextSteps({ files, next }: Migration, ending: Ending, program: string, colors: Colors): string[] {
   if (files.length === 0 || ending === 'stopped') return [];
-  const { hasMoves, importFiles, scripts, plans, stoppedTests, afterwards } = next;
-  const changesState = hasMoves || importFiles.length + scripts.length > 0;
-  const kinds = [hasMoves && 'moves', importFiles.length > 0 && 'imports'].filter(Boolean).join(' and ');
+  if (next.command === 'clean') return [];
+  const { hasMoves, forgets, importFiles, scripts, plans, stoppedTests, afterwards } = next;
+  const changesState = hasMoves || forgets || importFiles.length + scripts.length > 0;
+  const kinds = [
+    hasMoves && 'moves',
+    importFiles.length > 0 && 'imports',
+    forgets && 'objects that are no longer managed',
+  ]
+    .filter(Boolean)
+    .join(' and ');
   const expected = scripts.length === 0 && kinds ? ` Expect ${kinds}.` : '';
   const steps: (string[] | false)[] = [
     ending === 'shown' && ['Run again without --dry-run to write this.'],
-    scripts.length > 0 && ['Run each script once, against its own environment, and then delete it:', ...scripts],
+    scripts.length > 0 && ['Run each script once, against its own environment:', ...scripts],
     plans.length > 0
       ? [`Plan each deployment, and check its plan.${expected}`, ...plans.flatMap(planLines)]
       : [
           `Plan wherever this code is deployed, and check each plan.${expected}`,
-          `${program} plan -out=tfplan && ${program} show -json tfplan | tf-codemod verify -`,
+          `${program} plan -out=tfplan && ${program} show -json tfplan | tf-codemod verify -${forgets ? ' --allow-forget' : ''}`,
         ],
     ['Once a plan passes, apply it.'],
-    importFiles.length > 0 && [
-      'Delete each imports file once the deployments in its header have applied it:',
+    changesState && [
+      'Once every deployment has applied it, run `tf-codemod clean` with their state, to delete the one-time files.',
       ...importFiles,
     ],
   ];
-  const warning = `After the ${scripts.length > 0 ? 'scripts have run' : 'apply'}, a plain revert is destructive: Terraform would destroy what was moved or imported.`;
+  const warning = `After the ${scripts.length > 0 ? 'scripts have run' : 'apply'}, a plain revert is destructive: Terraform would destroy what was moved or imported. To go back, revert and run \`tf-codemod undo COMMIT\`${scripts.length > 0 ? ', which needs the scripts in that commit' : ''}.`;
   return [
     '',
     colors.bold('Next:'),
@@ -114,7 +124,7 @@ export function nextSteps({ files, next }: Migration, ending: Ending, program: s
       ({ imports, tests }) =>
         `${colors.yellow('warning:')} ${printable(`Until ${imports} is deleted, its imports make \`terraform test\` and \`tofu test\` fail in ${listed(tests)}.`)}`,
     ),
-    ...(changesState ? [`${colors.yellow('warning:')} ${warning}`] : []),
+    ...(changesState && next.command !== 'undo' ? [`${colors.yellow('warning:')} ${warning}`] : []),
   ];
 }
 

@@ -5,3 +5,13 @@ export function counted(count: number, noun: string): string {
 export function folderName(dir: string): string {
   return dir === '.' ? 'this folder' : dir;
 }
+
+/** What a command does to a site. */
+export interface Verb {
+  readonly infinitive: string;
+  /** The past tense, as it starts a sentence. */
+  readonly headline: string;
+  readonly participle: string;
+}
+
+export const REWRITE: Verb = { infinitive: 'rewrite', headline: 'Rewrote', participle: 'rewritten' };

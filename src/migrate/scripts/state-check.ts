@@ -116,7 +116,8 @@ const byAddress = new Map(instances.map((instance) => [instance.address, instanc
 const partOf = (part) => typeof part === "string" ? part :
   read(byAddress.get(canonical(part.address)), [part.attribute]) ?? stop("The state lacks " + part.address + "." + part.attribute + ".");
 const work = steps.map(({ kind, to, detail, done }) =>
-  kind === "move" && !done ? "move" : kind === "adopt" && !byAddress.has(to) ? detail.map(partOf).join("") : "");
+  kind === "move" && !done || kind === "forget" && under(to).size > 0 ? kind :
+  kind === "adopt" && !byAddress.has(to) ? detail.map(partOf).join("") : "");
 const assign = (name, text) => name + "=\x27" + text.replace(/\x27/g, "\x27\\\x27\x27") + "\x27";
 console.log([
   assign("doubt", doubt.replace(/\p{Cc}/gu, "?")),

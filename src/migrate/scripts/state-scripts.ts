@@ -19,15 +19,37 @@ export interface StateScripts {
   readonly cautions: readonly string[];
 }
 
-/** A script beside its root for each deployment that has moves or imports to run as commands. */
-export function stateScripts(start: Analysis, effects: readonly Effect[], typed: string | undefined): StateScripts {
+/** What one deployment's script has to do. */
+export interface ScriptRequest {
+  readonly deployment: Deployment;
+  readonly commands: Effect['commands'] & Pick<StateScript, 'forgets'>;
+  /** Its workspace, where only an earlier script tells it. */
+  readonly workspace?: string | undefined;
+  /** Where state has an instance of the code at the start, if that is elsewhere. */
+  readonly addressInState?: (address: string) => string;
+}
+
+function hasCommands({ commands: { moves, imports, forgets = [] } }: ScriptRequest): boolean {
+  return moves.length + imports.length + forgets.length > 0;
+}
+
+function workspaceOf({ deployment, workspace }: ScriptRequest): string | undefined {
+  return deployment.workspace ?? workspace;
+}
+
+/** A script beside its root for each deployment that has moves or imports to run as commands. It may take the name of one in `replaced`. */
+export function stateScripts(
+  start: Analysis,
+  effects: readonly ScriptRequest[],
+  typed: string | undefined,
+  replaced: ReadonlySet<string> = new Set(),
+): StateScripts {
   const { snapshot } = start;
   const files: FileWrite[] = [];
   const cautions: string[] = [];
-  const byRoot = new Map<string, Effect[]>();
+  const byRoot = new Map<string, ScriptRequest[]>();
   for (const effect of effects) addTo(byRoot, effect.deployment.root.dir, effect);
-  const hasCommands = effects.some(({ commands }) => commands.moves.length + commands.imports.length > 0);
-  const fingerprints = fingerprintsByEffect(start, hasCommands ? effects : []);
+  const fingerprints = fingerprintsByEffect(start, effects.some(hasCommands) ? effects : []);
 
   for (const [dir, ofRoot] of byRoot) {
     const labels = new Set<string>();
@@ -35,7 +57,7 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], typed:
       const { deployment, commands } = effect;
       const label = freshLabel(deployment.label, labels);
       const stem = `${SCRIPT_PREFIX}${label}`;
-      if (commands.moves.length + commands.imports.length === 0) continue;
+      if (!hasCommands(effect)) continue;
 
       const fingerprint = fingerprints.get(effect);
       const script: Omit<StateScript, 'earlier'> = {
@@ -44,7 +66,7 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], typed:
         program: scriptProgram(deployment, programOf(start, deployment, typed)),
         isUnit: deployment.root.unit !== undefined,
         stack: stackOf(deployment),
-        workspace: deployment.workspace,
+        workspace: workspaceOf(effect),
         fingerprint,
         likelyWorkspace: deployment.label,
         aroundLabel: aroundLabel(deployment),
@@ -61,10 +83,12 @@ export function stateScripts(start: Analysis, effects: readonly Effect[], typed:
         const existing = snapshot.original(pathIn(dir, nextName()));
         return existing instanceof Source && existing.text === stateScriptText({ ...script, earlier });
       };
-      while (snapshot.has(dir, nextName()) && !isWritten()) earlier.push(nextName());
+      const isTaken = (): boolean => snapshot.has(dir, nextName()) && !replaced.has(pathIn(dir, nextName()));
+      while (isTaken() && !isWritten()) earlier.push(nextName());
       if (isWritten()) continue;
       const path = pathIn(dir, nextName());
-      files.push({ path, before: undefined, after: stateScriptText({ ...script, earlier }), executable: true });
+      const before = replaced.has(path) ? (snapshot.original(path) as Source).text : undefined;
+      files.push({ path, before, after: stateScriptText({ ...script, earlier }), executable: true });
 
       const shown = snapshot.display(path);
       if (earlier.length > 0) cautions.push(`Run ${earlier.join(', then ')} before ${shown}, unless that is done.`);
@@ -95,24 +119,23 @@ function scriptProgram({ root }: Deployment, program: string): string {
 }
 
 /** The fingerprints of the deployments that share their folder with another. */
-function fingerprintsByEffect(start: Analysis, effects: readonly Effect[]): Map<Effect, Fingerprint> {
-  const byFolder = new Map<string, Effect[]>();
+function fingerprintsByEffect(start: Analysis, effects: readonly ScriptRequest[]): Map<ScriptRequest, Fingerprint> {
+  const byFolder = new Map<string, ScriptRequest[]>();
   for (const effect of effects) addTo(byFolder, effect.deployment.dir, effect);
   // State has the addresses of the code before the first step.
-  const argumentsOf = ({ root: { dir }, name }: Deployment): PlainArgument[] => {
-    const root = start.roots.inside.get(dir);
-    const atStart = root && start.deploymentNamed(root, name);
-    return atStart ? plainArgumentsOf(start, atStart) : [];
+  const argumentsOf = ({ deployment, addressInState = (address) => address }: ScriptRequest): PlainArgument[] => {
+    const root = start.roots.inside.get(deployment.root.dir);
+    const atStart = root && start.deploymentNamed(root, deployment.name);
+    const found = atStart ? plainArgumentsOf(start, atStart) : [];
+    return found.map((argument) => ({ ...argument, address: addressInState(argument.address) }));
   };
-  const found = new Map<Effect, Fingerprint>();
+  const found = new Map<ScriptRequest, Fingerprint>();
   for (const sharing of byFolder.values()) {
     // A script that knows its workspace checks that instead.
-    if (sharing.length < 2 || sharing.every(({ deployment }) => deployment.workspace !== undefined)) continue;
-    const all = fingerprintsOf(
-      sharing.map(({ commands, deployment }) => ({ commands, arguments: argumentsOf(deployment) })),
-    );
+    if (sharing.length < 2 || sharing.every((each) => workspaceOf(each) !== undefined)) continue;
+    const all = fingerprintsOf(sharing.map((each) => ({ commands: each.commands, arguments: argumentsOf(each) })));
     for (const [i, effect] of sharing.entries())
-      if (effect.deployment.workspace === undefined) found.set(effect, all[i] as Fingerprint);
+      if (workspaceOf(effect) === undefined) found.set(effect, all[i] as Fingerprint);
   }
   return found;
 }

@@ -8,7 +8,10 @@ import { STATE_CHECK } from './state-check.js';
 export const SCRIPT_PREFIX = 'tf-codemod-state-';
 
 /** The second line of each script. The scripts of release 0.1.0 have none, and are format 1. */
-const FORMAT = 'tf-codemod state script, format 2';
+export const FORMAT_NUMBER = 2;
+const FORMAT = `tf-codemod state script, format ${FORMAT_NUMBER}`;
+
+export const LAST_LINE = "echo 'The state now fits the new code.'";
 
 /** All that one environment's script needs to know. */
 export interface StateScript {
@@ -31,6 +34,8 @@ export interface StateScript {
   readonly aroundLabel: readonly [string, string] | undefined;
   readonly moves: readonly Move[];
   readonly imports: readonly ImportCommand[];
+  /** Resources to take out of state, at the addresses that the moves lead to. */
+  readonly forgets?: readonly string[] | undefined;
   /** For `import`, with paths from the deployment's folder. */
   readonly variableFiles: readonly string[];
   /** The variables that `import` needs, and that no file gives. */
@@ -65,12 +70,13 @@ function hashed(salt: string, { path, value, within }: Witness): string {
 }
 
 /** The body of the script's `steps` function. */
-function stepLines({ fingerprint, moves, imports }: StateScript, salt: string): string[] {
+function stepLines({ fingerprint, moves, imports, forgets = [] }: StateScript, salt: string): string[] {
   const line = (...words: string[]): string => `  ${words.map(shellWord).join(' ')}`;
   return [
     ...(fingerprint?.expected ?? []).map((argument) => line('expect', argument.address, hashed(salt, argument))),
     ...moves.map(({ from, to, witness }) => line('move', from, to, ...(witness ? [hashed(salt, witness)] : []))),
     ...imports.map(({ to, id }) => `${line('adopt', to, json(id))} "$@"`),
+    ...forgets.map((address) => line('forget', address)),
   ];
 }
 
@@ -141,6 +147,7 @@ set -eu
 # expect ADDRESS HASH: the state of this environment has a value with this salted hash.
 # move FROM TO [HASH]: state mv, of an instance that must have such a value.
 # adopt TO ID: import. Parts of the id may be read from state.
+# forget ADDRESS: state rm, which destroys nothing.
 steps() {
 ${stepLines(script, salt).join('\n')}
 }
@@ -167,6 +174,7 @@ pending=$(
   expect() { printf 'expect\t%s\t\t%s\n' "$1" "$2"; }
   move() { printf 'move\t%s\t%s\t%s\n' "$1" "$2" "${'$'}{3-}"; }
   adopt() { printf 'adopt\t%s\t\t%s\n' "$1" "$2"; }
+  forget() { printf 'forget\t%s\t\t\n' "$1"; }
   { steps && printf '\n%s\n' "$state"; } | node -e "$check" "$salt"
 ) || stop 'Is this the right backend and workspace, and has the old code been applied there?'
 eval "$pending"
@@ -207,7 +215,12 @@ adopt() {
   printf 'Importing %s\n' "$to"
   "$tf" import ${['-input=false', ...variableFiles.map(flagOf)].join(' ')} "$@" "$to" "$id" >/dev/null || fail
 }
+forget() {
+  is_pending || return 0
+  printf 'Forgetting %s\n' "$1"
+  "$tf" state rm "$1" >/dev/null || fail
+}
 steps "$@"
-echo 'The state now fits the new code.'
+${LAST_LINE}
 `;
 }

@@ -62,7 +62,7 @@ export class Analysis {
     this.remote = new RemoteModules(snapshot, options, this, earlier?.remote);
     this.project = new Project(snapshot, listOf(options.exclude), settled, copies, this.remote, earlier?.project);
     const terragrunt: TerragruntUnits = new TerragruntUnits(this.project, options);
-    this.roots = new Roots(this.project, options, sources, terragrunt, (dir) => this.remote.rootAt(dir));
+    this.roots = new Roots(this.project, options, sources, terragrunt, this.remote);
     this.#environments = new Environments(this.project, this.roots, options);
     this.#stateCache = earlier ? earlier.#stateCache : new StateCache();
     this.#states = new StateSources(this.project, this.roots, this.#environments, options, this.#stateCache);

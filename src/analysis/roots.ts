@@ -30,6 +30,13 @@ export interface Root {
   readonly units?: readonly Unit[];
 }
 
+/** The roots of the Terragrunt units with a remote source, as far as the code of that is at hand. */
+export interface RemoteRoots {
+  /** That of the units that are run in a folder, or have their files there. */
+  rootAt(dir: string): Root | undefined;
+  rootsOf(module: Module): Root[];
+}
+
 /** A root as each of its units has it. They share their moves and imports, but not their values or their state. */
 export function unitByUnit(root: Root): Root[] {
   return root.units && root.units.length > 1 ? root.units.map((unit) => ({ ...root, unit, units: [unit] })) : [root];
@@ -65,8 +72,7 @@ export class Roots {
     private readonly options: DeploymentOptions,
     private readonly sources: ComputedSources,
     readonly terragrunt: TerragruntUnits,
-    /** The root of a unit with a remote source, if the code of that is at hand. */
-    private readonly remoteRootAt: (dir: string) => Root | undefined,
+    private readonly remote: RemoteRoots,
   ) {
     this.#named = new Set(listOf(options.root).flatMap((dir) => this.#namedModule(dir)));
   }
@@ -74,7 +80,7 @@ export class Roots {
   /** The roots that deploy a module as their top module. */
   of(module: Module): readonly Root[] {
     return cached(this.#roots, module, () => {
-      if (this.project.remote.holds(module.dir)) return [];
+      if (this.project.remote.holds(module.dir)) return this.remote.rootsOf(module);
       const units = this.terragrunt.of(module).map((group) => {
         const unit = group[0] as Unit;
         return { dir: unit.filesDir, module, unit, units: group };
@@ -90,7 +96,7 @@ export class Roots {
   /** The root in a folder anywhere in the work tree, even a presumed one. The folder of a stack's unit has the root of that unit alone. */
   at(dir: string): Root | undefined {
     const unit = this.terragrunt.at(dir);
-    const remote = unit ? undefined : this.remoteRootAt(dir);
+    const remote = unit ? undefined : this.remote.rootAt(dir);
     if (remote) return remote.dir === dir ? remote : unitByUnit(remote).find((root) => root.unit?.dir === dir);
     if (unit && unit.filesDir !== dir)
       return unitByUnit(this.at(unit.filesDir) as Root).find((root) => root.unit === unit);

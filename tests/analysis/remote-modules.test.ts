@@ -2,6 +2,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { remoteUsesOf } from '../../src/analysis/remote/remote-uses.js';
 import { isSameSource, parseSourceAddress } from '../../src/analysis/remote/source-address.js';
+import { gateOf } from '../../src/analysis/secrets/gate.js';
 import { meetsConstraint } from '../../src/analysis/versions.js';
 import { Analysis } from '../../src/analysis/analysis.js';
 import { memoryReader } from '../../src/model/memory-reader.js';
@@ -192,6 +193,14 @@ test("a unit's copy of another ref is stale, and files that came from the unit a
     root?.module.files.map(({ path }) => path.replace(/.*\//, '')),
     ['main.tf'],
   );
+});
+
+test("what a unit's remote module marks as sensitive is secret", () => {
+  const code = `${naming()}output "secret" {\n  value = var.prefix\n  sensitive = true\n}\n`;
+  const analysis = analysisOf({ ...UNIT, ...fetched('live', URL, 'ref=v2', { 'app/main.tf': code }) });
+  const [instance] = remoteUsesOf(analysis, () => true)[0].instances;
+  const gate = gateOf({ analysis, model: instance.module });
+  assert.match(gate.whySecret(instance.valueOf('var.prefix')) ?? '', 'output.secret');
 });
 
 test('no installed module is read until it is needed', () => {

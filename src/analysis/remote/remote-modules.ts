@@ -14,7 +14,7 @@ import type { Snapshot } from '../../model/snapshot.js';
 import { isExactOutline } from '../../values/outlines.js';
 import { dataFolderOf } from '../backend.js';
 import { type DeploymentOptions, listOf } from '../options.js';
-import { type Root, type Roots, runFoldersOf } from '../roots.js';
+import { type RemoteRoots, type Root, type Roots, runFoldersOf } from '../roots.js';
 import type { Unit } from '../terragrunt/unit.js';
 import type { EnvironmentVariables } from '../value-sources.js';
 import { GivenModules } from './given-modules.js';
@@ -31,7 +31,7 @@ export interface RemoteUnits {
 }
 
 /** Finds the code of remote modules. Nothing is looked for until a call is asked about. */
-export class RemoteModules implements RemoteCode {
+export class RemoteModules implements RemoteCode, RemoteRoots {
   readonly #given: GivenModules;
   readonly #environment: EnvironmentVariables;
   /** The folders in which remote code has been found. */
@@ -67,7 +67,7 @@ export class RemoteModules implements RemoteCode {
   runFoldersOf(module: Module): string[] {
     const { roots } = this.tree;
     const deployed = roots.of(module).flatMap(runFoldersOf);
-    const isTop = this.holds(module.dir) || roots.whyLibrary(module) !== undefined;
+    const isTop = this.holds(module.dir) ? deployed.length === 0 : roots.whyLibrary(module) !== undefined;
     return isTop ? [...deployed, module.dir] : deployed;
   }
 
@@ -95,7 +95,10 @@ export class RemoteModules implements RemoteCode {
     return [...this.#indexed().remoteByFolder.keys()].flatMap((dir) => this.#unitsIn(dir) ?? []);
   }
 
-  /** The root of the units with a remote source that are run in a folder or have their files there, if its code is at hand. */
+  rootsOf(module: Module): Root[] {
+    return this.units.flatMap(({ dir, copy }) => (copy.dir === module.dir ? (this.rootAt(dir) ?? []) : []));
+  }
+
   rootAt(dir: string): Root | undefined {
     const found = this.#unitsIn(this.#indexed().byDir.get(dir)?.filesDir ?? dir);
     const moduleDir = found?.copy.dir;

@@ -105,6 +105,7 @@ export {
   whereIs,
 } from './migrate/evidence.js';
 export { planMoves } from './migrate/moves.js';
+export { type KeysCode, unservedCallers } from './migrate/publishing/publish.js';
 export { guardNewOutput } from './migrate/new-outputs.js';
 export { requireFeature } from './migrate/requested-moves.js';
 export { addTo, cached } from './model/groups.js';

@@ -7,6 +7,8 @@ export interface DeploymentOptions {
   readonly root?: Repeatable;
   /** No code outside this tree calls its modules. */
   readonly allCallersHere?: boolean;
+  /** Rewrite libraries too, and record what their callers elsewhere must do. */
+  readonly publish?: boolean;
   /** Nothing out of sight overrides a root's defaults. */
   readonly trustDefaults?: boolean;
   /** No state exists yet, so nothing needs a move or an import. */

@@ -156,17 +156,24 @@ export class Roots {
     if (this.options.allCallersHere) return undefined;
     if (this.#isNamedRemotely(module) || this.terragrunt.isUsedRemotely(module))
       return 'is named by a remote source, so it has callers elsewhere';
-    const isSample = (dir: string): boolean => {
-      const { folder } = this.project.snapshot;
-      const below = isWithin(folder, dir)
-        ? ancestorsOf(dir).filter((each) => each !== folder && isWithin(folder, each))
-        : [];
-      // A sample's own modules are no library: only a call that leaves the samples' folder counts.
-      return below.some((each) => /^(examples?|tests?)$/.test(posix.basename(each)) && !isWithin(each, module.dir));
-    };
-    return callers.every(isSample)
-      ? 'is called only by examples or tests, so its real callers are elsewhere'
-      : undefined;
+    if (callers.every((dir) => this.#isSampleOf(module, dir)))
+      return 'is called only by examples or tests, so its real callers are elsewhere';
+    const isDeployedHere = this.of(module).some(({ dir }) => dir === module.dir);
+    return this.options.publish && !isDeployedHere ? 'is published, so it has callers elsewhere' : undefined;
+  }
+
+  /** Whether a module is an example or a test of one that it calls. */
+  isSample(module: Module): boolean {
+    return this.project.callsOf(module).some(({ callee }) => this.#isSampleOf(callee, module.dir));
+  }
+
+  /** A sample's own modules are no library: only a call that leaves the samples' folder counts. */
+  #isSampleOf(module: Module, dir: string): boolean {
+    const { folder } = this.project.snapshot;
+    const below = isWithin(folder, dir)
+      ? ancestorsOf(dir).filter((each) => each !== folder && isWithin(folder, each))
+      : [];
+    return below.some((each) => /^(examples?|tests?)$/.test(posix.basename(each)) && !isWithin(each, module.dir));
   }
 
   #showsDeployment(module: Module): boolean {
@@ -179,6 +186,9 @@ export class Roots {
       const isLoaded = automaticVariableFiles(files).length > 0 && !this.#isUnderModules(module);
       return traces.some(isStateName) || isLoaded || (files.length > 0 && configuresProvider(module));
     }
+    // Running `init` or the tests in what is published, or in one of its examples, deploys nothing.
+    if (this.options.publish && (module.dir === this.project.snapshot.folder || this.isSample(module)))
+      return traces.some((name) => isStateName(name) || isVariableFile(name));
     if (traces.length > 0) return true;
     if (this.#isUnderModules(module)) return false;
     return (

@@ -36,9 +36,8 @@ export async function deliver(
   const { sites, problems } = migration;
   if (isSet('json')) {
     const files = ending === 'stopped' && !dryRun ? [] : migration.files;
-    stdout.write(
-      jsonReport({ sites, files, problems, verification, next: files.length > 0 ? migration.next : undefined }),
-    );
+    const { next, releaseNotes } = files.length > 0 ? migration : {};
+    stdout.write(jsonReport({ sites, files, problems, verification, next, releaseNotes }));
   } else {
     const applying = dryRun ? printDiff(migration, dir, stdout) : {};
     const output = dryRun ? stderr : stdout;

@@ -19,6 +19,7 @@ export async function open({ dir, args, given, dryRun, checkOnly }: Request, { s
   const options = Object.fromEntries(flags.map(([name, value]) => [optionName(name), value]));
   const workspace = await openWorkspace(dir, {
     ...options,
+    publish: given.values.get('publish') === true,
     variableFlags: variableFlagsIn(args, given),
     dryRun,
     checkOnly,

@@ -12,6 +12,7 @@ import { Change } from '../tree/change.js';
 import { appendRefusal, callGraphRefusal, fileRefusal, siteRefusal } from '../tree/guards.js';
 import { placeRequestedMoves } from '../migrate/requested-moves.js';
 import { placeImports } from '../migrate/imports/place.js';
+import { newEntries } from '../migrate/publishing/entries.js';
 import { Names } from '../tree/names.js';
 import { newFeatureRefusal, tooOldFor, twinRefusal } from './new-code.js';
 import type { File } from '../tree/file.js';
@@ -70,7 +71,7 @@ export class Round {
       const after = new Analysis(before.snapshot.with(this.#apply().values()), before.options, before);
       const groups = this.#landing.map((group) => changesOf.get(group) as Change[]);
       const { refused, postponed } = rehearsal?.of(groups, after) ?? NO_OBJECTIONS;
-      if (refused.size + postponed.size === 0) return after;
+      if (refused.size + postponed.size === 0) return this.#withRecords(groups.flat(), after);
       for (const change of [...postponed].flat()) this.verdicts.set(change, 'waiting');
       for (const [group, result] of refused) {
         for (const change of group) {
@@ -83,6 +84,17 @@ export class Round {
       this.#landing = this.#landing.filter(([first]) => first && this.verdicts.get(first.change) === 'lands');
     }
     return undefined;
+  }
+
+  /** An entry is made of all the changes in its module, so it is written once those are settled. */
+  #withRecords(changes: readonly Change[], after: Analysis): Analysis {
+    const additions = newEntries(this.definition.name, changes, after);
+    if (additions.length === 0) return after;
+    const sideFiles = new SideFiles(after);
+    for (const addition of additions) sideFiles.add(addition, addition.code as string);
+    const sources = new Map<string, Source>();
+    sideFiles.write(sources);
+    return new Analysis(after.snapshot.with(sources.values()), after.options, after);
   }
 
   /** The files with the landing changes applied, by real path. */

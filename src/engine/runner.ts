@@ -1,4 +1,5 @@
 import { type Analysis, CallGraphError } from '../analysis/analysis.js';
+import type { Deployment } from '../analysis/deployment.js';
 import { listOf } from '../analysis/options.js';
 import { addTo, cached } from '../model/groups.js';
 import { addressOfBlock, type Module as ModelModule } from '../model/module.js';
@@ -27,6 +28,8 @@ export interface Outcome {
   readonly changes: readonly Change[];
   /** The folders of the modules that have a site. */
   readonly modules: readonly string[];
+  /** Further deployments whose state bears on it. */
+  readonly deployments?: readonly Deployment[];
 }
 
 export interface RunOptions {
@@ -69,7 +72,7 @@ const BLOCK_IS_GONE: Refusal = {
 
 const sessions = new WeakMap<Analysis, Session>();
 
-function sessionOf(analysis: Analysis): Session {
+export function sessionOf(analysis: Analysis): Session {
   return cached(sessions, analysis, () => new Session(analysis, (reference) => attributeReads(reference).reads));
 }
 

@@ -44,6 +44,14 @@ export function reachOf(changes: readonly Change[]): { deployments: Deployment[]
       if (reaching.length === 0) unreached.push(module);
       for (const deployment of reaching) cached(deployments, deployment.name, () => deployment);
     }
+    // A Terragrunt unit with a remote source reaches no module of the tree.
+    const served = [
+      ...change.movePlans.flatMap(({ byDeployment }) => [...byDeployment.keys()]),
+      ...change.importCommands.keys(),
+      ...change.additions.flatMap((addition) => addition.deployments ?? []),
+    ];
+    for (const deployment of served)
+      if (analysis.remote.holds(deployment.root.module.dir)) cached(deployments, deployment.name, () => deployment);
   }
   return { deployments: [...deployments.values()], unreached };
 }

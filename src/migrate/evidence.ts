@@ -33,7 +33,7 @@ function describe(origins: readonly Origin[], kinds: readonly OriginKind[]): str
   return found.length === 0 ? '' : listed(found.map(({ description }) => description));
 }
 
-const IF_UNDEPLOYED = 'If nothing is deployed yet, pass --undeployed.';
+export const IF_UNDEPLOYED = 'If nothing is deployed yet, pass --undeployed.';
 
 /**
  * Why callers of a module would be left without the moves or imports that they need; undefined if all are in sight.
@@ -71,7 +71,8 @@ export function libraryRefusal(
   const possible = roots.possibleCallerOf(library);
   if (possible) return { code: 'unseen-callers', reason, hint: possible.hint, place: possible.place };
   const name = snapshot.display(library.dir);
-  const canVouch = !options.allCallersHere && project.callersOf(model).length + roots.of(model).length > 0;
+  const canVouch =
+    !options.allCallersHere && !options.publish && project.callersOf(model).length + roots.of(model).length > 0;
   const isUncalled = project.callersOf(library).length === 0;
   const ways = [
     ...(canVouch ? ['If no code outside this tree calls it, pass --all-callers-here.'] : []),
@@ -210,19 +211,19 @@ export function secretAddress(instance: ModuleInstance, what: string): Refusal {
 
 const unreadables = new WeakMap<Module, Unreadable | UnreadableState | undefined>();
 
-/** Why the variable files or the state of a root that deploys the module cannot be trusted; undefined if they can. */
-export function unreadableInputs(module: Module): Refusal | undefined {
+/** Why the variable files or the state of a root that deploys the module, or of one of `roots`, cannot be trusted; undefined if they can. */
+export function unreadableInputs(module: Module, roots?: readonly Root[]): Refusal | undefined {
   const { analysis } = module;
-  const file = cached(
-    unreadables,
-    module,
-    () => analysis.reachOf(module.model).roots.flatMap((root) => analysis.unreadableOf(root))[0],
-  );
+  const firstIn = (some: readonly Root[]): Unreadable | UnreadableState | undefined =>
+    some.flatMap((root) => analysis.unreadableOf(root))[0];
+  const file = roots
+    ? firstIn(roots)
+    : cached(unreadables, module, () => firstIn(analysis.reachOf(module.model).roots));
   return (
     file && {
       code: 'unreadable-file',
       reason: `${analysis.snapshot.display(file.path)} says what is deployed, and cannot be read. ${file.message}`,
-      hint: 'hint' in file ? file.hint : 'Repair or remove that file, and run again.',
+      hint: 'hint' in file ? (file as UnreadableState).hint : 'Repair or remove that file, and run again.',
     }
   );
 }

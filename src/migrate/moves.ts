@@ -19,7 +19,9 @@ import {
 import { offLimitsRefusal } from '../tree/guards.js';
 import { clashWithHistory } from './move-clashes.js';
 import type { Module } from '../tree/module.js';
-import type { Move, MovePlan } from '../tree/state-changes.js';
+import { isPublished, unservedCallers } from './publishing/publish.js';
+import { knownAtPlan } from './publishing/release-notes.js';
+import type { Move, MovePlan, Publication } from '../tree/state-changes.js';
 import { isRefusal, type Refusal } from '../tree/refusal.js';
 
 /** The moves that one module instance needs, with addresses as its own code has them. */
@@ -40,22 +42,27 @@ const MOVED = {
 
 /**
  * Works out where the moves of a rewrite go, or why they cannot be written; it changes nothing. `movesOf` is asked
- * about the module with its inputs unknown, and then about each of its instances.
+ * about the module with its inputs unknown, and then about each of its instances. With `publish`, moves that depend on
+ * the inputs can be recorded for callers out of sight.
  */
 export function planMoves(
   module: Module,
   movesOf: (instance: ModuleInstance) => InstanceMoves | Refusal,
+  publish?: () => Publication | Refusal,
 ): MovePlan | Refusal {
   const { analysis } = module;
   const { undeployed, stateCommands } = analysis.options;
-  const { roots, library, dead } = analysis.reachOf(module.model);
+  const { library, dead } = analysis.reachOf(module.model);
   const isFault = (result: InstanceMoves | Refusal): result is Refusal =>
     isRefusal(result) && !ABOUT_DEPLOYMENTS.has(result.code);
   const alone = movesOf(analysis.alone(module.model));
   const common = isRefusal(alone) || describeOrigins(alone.evidence, 'caller') ? undefined : alone.moves;
+  const unserved = (): Refusal | undefined => (publish ? unservedCallers : unseenCallers)(module, 'moves');
   // No caller in sight can make up for those that are not.
-  const unseen = common || undeployed || isFault(alone) ? undefined : unseenCallers(module, 'moves');
+  const unseen = common || undeployed || isFault(alone) ? undefined : unserved();
   if (unseen) return unseen;
+  const isRecorded = !common && isPublished(module);
+  if (isRecorded && isRefusal(alone) && alone.code !== 'no-value' && alone.code !== 'unseen-callers') return alone;
 
   const results = module.instances.map((instance) => ({ instance, result: movesOf(instance) }));
   const fault = results.map(({ result }) => result).find(isFault);
@@ -64,7 +71,7 @@ export function planMoves(
   const isSecret = ({ from, to }: Move): boolean => gate.hasSecretKey(from) || gate.hasSecretKey(to);
   const exposed = results.find(({ result }) => !undeployed && !isRefusal(result) && result.moves.some(isSecret));
   if (exposed) return secretAddress(exposed.instance, 'the moves');
-  const asCommands = stateCommands === true && !library;
+  const asCommands = stateCommands === true && (!library || isRecorded);
   const scopes = common
     ? [{ instance: undefined, moves: common }]
     : results.map(({ instance, result }) => ({ instance, moves: isRefusal(result) ? [] : result.moves }));
@@ -73,8 +80,10 @@ export function planMoves(
   if (undeployed) return { blocks: new Map(), byDeployment: new Map(), asCommands: false, warnings: [] };
 
   const isInside = common !== undefined && !asCommands;
-  const blocked = isInside ? undefined : (unseenCallers(module, 'moves') ?? unreadableInputs(module));
+  const blocked = isInside ? undefined : (unserved() ?? unreadableInputs(module));
   if (blocked) return blocked;
+  const publication = isRecorded ? publish?.() : undefined;
+  if (isRefusal(publication)) return publication;
 
   const byDeployment = new Map<Deployment, Move[]>();
   for (const { instance, result } of results) {
@@ -101,13 +110,31 @@ export function planMoves(
     ({ dir }) =>
       `${analysis.snapshot.display(dir)} calls this module and gets no moves, since nothing calls or deploys it.`,
   );
+  if (publication?.itemInputs.length) warnings.push(`${knownAtPlan(publication.itemInputs)}, for every caller.`);
+  const plan = placeMoves(module, byDeployment, asCommands, isInside ? common : undefined);
+  return isRefusal(plan) ? plan : { ...plan, publication, warnings: [...warnings, ...plan.warnings] };
+}
+
+/**
+ * The commands or the `moved` blocks for the moves of each deployment, or why there can be none. The blocks go in the
+ * roots, unless there are `common` moves that the module can hold for every caller.
+ */
+export function placeMoves(
+  module: Module,
+  byDeployment: ReadonlyMap<Deployment, readonly Move[]>,
+  asCommands: boolean,
+  common?: readonly Move[],
+): MovePlan | Refusal {
+  const { analysis } = module;
+  const { roots } = analysis.reachOf(module.model);
+  const warnings: string[] = [];
   if (asCommands) {
     const [refusal] = [...byDeployment].flatMap(
       ([{ root }, moves]) => offLimitsRefusal(analysis, root.dir) ?? reusedAddress(moves) ?? [],
     );
     return refusal ?? { blocks: new Map(), byDeployment, asCommands, warnings };
   }
-  const blocks = isInside
+  const blocks = common
     ? new Map([[module.model, common.filter(({ from, to }) => from !== to)]])
     : (clashWithCallers(module, byDeployment) ?? sharedByRoot(byDeployment));
   if (isRefusal(blocks)) return blocks;

@@ -15,6 +15,7 @@ const STEMS = { moves: 'moved', imports: IMPORTS_STEM };
 
 interface Pending {
   readonly blocks: string[];
+  readonly header: string | undefined;
   readonly deployments: Set<Deployment>;
   /** A file beside it, whose line endings a new file takes. */
   readonly model: Source | undefined;
@@ -27,7 +28,7 @@ export class SideFiles {
 
   constructor(private readonly analysis: Analysis) {}
 
-  add({ file, holder, path: given, deployments = [] }: Addition, text: string): void {
+  add({ file, holder, path: given, header, deployments = [] }: Addition, text: string): void {
     const module = 'module' in holder ? holder.module : holder;
     const path =
       file === 'code'
@@ -35,6 +36,7 @@ export class SideFiles {
         : cached(this.#paths, `${file} ${holder.dir}`, () => this.#choosePath(STEMS[file], holder));
     const pending = cached(this.#pending, path, () => ({
       blocks: [],
+      header,
       deployments: new Set<Deployment>(),
       model: module.files[0]?.source,
     }));
@@ -44,9 +46,10 @@ export class SideFiles {
 
   /** Appends to the files in `sources`, by real path, or else to those in the snapshot. */
   write(sources: Map<string, Source>): void {
-    for (const [path, { blocks, deployments, model }] of this.#pending) {
+    for (const [path, { blocks, header, deployments, model }] of this.#pending) {
       const existing = sources.get(path) ?? this.analysis.snapshot.source(path);
-      const code = format(`${[...new Set(blocks)].join('\n\n')}\n`);
+      const start = existing instanceof Source || header === undefined ? [] : [header];
+      const code = format(`${[...start, ...new Set(blocks)].join('\n\n')}\n`);
       const eol = (existing instanceof Source ? existing : model)?.text.includes('\r\n') ? '\r\n' : '\n';
       const text =
         existing instanceof Source

@@ -70,6 +70,9 @@ export function isImportsFile(path: string): boolean {
   return IMPORTS_FILE.test(path);
 }
 
+/** Where a published module gives its callers the ids of what they must import. It stays, unlike a file of imports. */
+export const IMPORT_IDS_FILE = 'tf-codemod-import-ids.tf';
+
 /** Whether a path is that of a file to which we add moves. */
 export function isMovesFile(path: string): boolean {
   return /(^|\/)moved(-\d+)?\.tf$/.test(path);

@@ -102,7 +102,13 @@ export class Module {
     readonly dir: string,
     /** Which of the names in the folder are read, if not all are. */
     isRead?: (name: string) => boolean,
+    /** Declarations that stand in for those of the folder's files, as a record keeps them from an earlier release. */
+    recorded?: { readonly source: Source; readonly items: readonly Item[] },
   ) {
+    if (recorded) {
+      this.#outline({ path: recorded.source.path, source: recorded.source, role: 'primary' }, recorded.items);
+      return;
+    }
     const entries = isRead ? snapshot.list(dir).filter(({ name }) => isRead(name)) : snapshot.list(dir);
     for (const entry of entries) {
       if (isTest(entry.name)) this.#add(snapshot, dir, entry, 'test');
@@ -200,8 +206,8 @@ export class Module {
     return last && (last.labels[0]?.value ?? 'cloud');
   }
 
-  #outline(file: ModuleFile): void {
-    for (const syntax of file.source.file.items) {
+  #outline(file: ModuleFile, items: readonly Item[] = file.source.file.items): void {
+    for (const syntax of items) {
       if (syntax.kind !== 'block') continue;
       const declaration = { address: addressOfBlock(syntax), syntax, file };
       addTo(this.#blocks, syntax.type, declaration);

@@ -38,8 +38,9 @@ export function tryDeployedInputs(stage: Stage, target: Target): { findings: Fin
   const newRoot = rootIn(after, target.root);
   const deployed: Deployed = {
     state: deployment?.state,
-    // Under --all-callers-here a library that nothing calls is unused, and so has no objects to move.
-    isServed: !before.options.undeployed && (stage.isRoot || !before.options.allCallersHere),
+    // Under --all-callers-here a library that nothing calls is unused, and under --publish its callers move their own objects.
+    isServed:
+      !before.options.undeployed && (stage.isRoot || !(before.options.allCallersHere || before.options.publish)),
     destinationOf: ({ segments }) =>
       afterCommands(segments, commands) ??
       formatAddress(afterImpliedMove(followMoves(after.project, newRoot, segments), impact.top.new)),

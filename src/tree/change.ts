@@ -9,7 +9,7 @@ import { pathIn } from '../model/paths.js';
 import { addTo } from '../model/groups.js';
 import type { Module as ModelModule } from '../model/module.js';
 import type { Effect, EffectDetails, EffectKind } from '../rehearsal/effects.js';
-import type { ImportCommand, ImportOptions, ImportRequest, MovePlan } from './state-changes.js';
+import type { ImportCommand, ImportOptions, ImportRequest, MovePlan, Publication } from './state-changes.js';
 import type * as ast from '../syntax/ast.js';
 import { identifierOf, type Names } from './names.js';
 import type { Block } from './block.js';
@@ -60,6 +60,8 @@ export interface Addition {
   readonly file: 'moves' | 'imports' | 'code';
   /** For `code`, which goes in a file that the change chooses. */
   readonly path?: string;
+  /** For `code`: what the file starts with if it is new. */
+  readonly header?: string;
   readonly holder: Root | ModelModule;
   readonly code: Code;
   /** For imports: those that must apply it. */
@@ -92,6 +94,8 @@ export class Change {
   readonly imports: ImportRequest[] = [];
   /** @internal What it imports under --state-commands. */
   readonly importCommands = new Map<Deployment, ImportCommand[]>();
+  /** @internal What it records for callers out of sight. */
+  readonly publications: Publication[] = [];
   /** @internal */
   readonly additions: Addition[] = [];
   /** @internal */
@@ -239,11 +243,18 @@ export class Change {
   addMoves(plan: MovePlan | Refusal, site: Node = this.site): void {
     if (isRefusal(plan)) return this.refuse(plan);
     this.movePlans.push(plan);
+    if (plan.publication) this.publish(plan.publication);
     for (const warning of plan.warnings) this.warn(warning, site);
     for (const [holder, moves] of plan.blocks) {
       const code = moves.map(({ from, to }) => `moved {\n  from = ${from}\n  to   = ${to}\n}`).join('\n\n');
       this.additions.push({ file: 'moves', holder, code });
     }
+  }
+
+  /** @internal */
+  publish(publication: Publication | Refusal): void {
+    if (isRefusal(publication)) this.refuse(publication);
+    else this.publications.push(publication);
   }
 
   /** @internal Adds a plain fact to a site's report, such as where a value came from. */

@@ -5,6 +5,7 @@ import type { Hashable } from '../analysis/secrets/gate.js';
 import type { Code, Fragment } from '../edit/fragment.js';
 import type { Module as ModelModule } from '../model/module.js';
 import type { Declared } from './change.js';
+import type { Module } from './module.js';
 
 /** A value that the instance at `from` must hold in state, which shows that it is the one that the move is meant for. */
 export interface Witness {
@@ -30,6 +31,22 @@ export interface MovePlan {
   /** Under --state-commands: `byDeployment` is to be run as commands. */
   readonly asCommands: boolean;
   readonly warnings: readonly string[];
+  /** @internal Under --publish: how the callers out of sight work out their own moves. */
+  readonly publication?: Publication | undefined;
+}
+
+/** @internal One block for the next entry of a published module's record. */
+export interface Publication {
+  readonly module: Module;
+  readonly kind: 'rekey' | 'adopt' | 'pins';
+  /** The address of a block, or the name of the variable for pins. */
+  readonly label: string;
+  /** Its arguments, as code in that module. */
+  readonly expressions: Readonly<Record<string, Code | undefined>>;
+  /** Whether they read the module as the change leaves it, and not as it was. */
+  readonly readsNewCode?: boolean;
+  /** The variables whose items must from now on be known at plan time. */
+  readonly itemInputs: readonly string[];
 }
 
 /** How the target of an import is repeated. */

@@ -17,6 +17,7 @@ import type { WatchingReader } from '../model/watching-reader.js';
 import { Source } from '../syntax/source.js';
 import { effectsOf, reachOf } from '../migrate/effects.js';
 import type { OneTimeResult } from '../migrate/one-time-files.js';
+import { releaseNotesOf } from '../migrate/publishing/release-notes.js';
 import { interruptedWrites } from './interrupted-writes.js';
 import { type PlanCommand, planCommands } from './plan-commands.js';
 import { sitesWithStateHints } from './state-hints.js';
@@ -114,6 +115,11 @@ export class Migration {
       status: before === undefined ? 'created' : after === undefined ? 'deleted' : 'changed',
       text: after ?? '',
     }));
+  }
+
+  /** Under `publish`: a paragraph for the module's release notes, if its callers must do anything. */
+  get releaseNotes(): string | undefined {
+    return releaseNotesOf(this.#changes);
   }
 
   /** A unified diff that `git apply` takes, with paths from the folder `from`, by default the working directory. */

@@ -32,6 +32,7 @@ const ASSIGNMENTS: Shape = {
 const SHAPES: Record<keyof WorkspaceOptions, Shape | undefined> = {
   root: TEXTS,
   allCallersHere: SWITCH,
+  publish: SWITCH,
   trustDefaults: SWITCH,
   undeployed: SWITCH,
   varFile: TEXTS,
@@ -64,5 +65,9 @@ export function checkOptions(options: WorkspaceOptions): void {
     if (value !== undefined && shape && !shape.fits(value)) {
       throw new UsageError(`The option "${name}" takes ${shape.description}.`);
     }
+  }
+  if (options.publish && (options.allCallersHere || options.undeployed)) {
+    const other = options.undeployed ? '--undeployed' : '--all-callers-here';
+    throw new UsageError(`--publish serves deployed callers elsewhere, and ${other} says that there are none.`);
   }
 }

@@ -13,7 +13,7 @@ import { ownRootOf, targetOf } from './targets.js';
  * Runs the steps, pulls the state of each root that reaches a site, and runs them again. A step that lands only with
  * state may give the next one new sites, so this goes on until no root is left. `typed` is --terraform.
  */
-export async function withPulledStates<Result extends Pick<Outcome, 'modules'>>(
+export async function withPulledStates<Result extends Pick<Outcome, 'modules' | 'deployments'>>(
   first: Analysis,
   typed: string | undefined,
   run: (start: Analysis) => Result[],
@@ -22,14 +22,15 @@ export async function withPulledStates<Result extends Pick<Outcome, 'modules'>>(
   for (let start = first; ; ) {
     const outcomes = run(start);
     const known = pulled.size;
-    for (const dir of new Set(outcomes.flatMap(({ modules }) => modules))) {
-      for (const deployment of deploymentsReaching(first, first.project.moduleAt(dir) as Module)) {
-        const { workspace, state } = deployment;
-        const root = ownRootOf(deployment);
-        const key = `${deployment.dir}\0${first.hasNamedEnvironments(root) ? workspace : ''}`;
-        if ((!state || first.hasUnreadableState(root)) && !pulled.has(key))
-          pulled.set(key, await pull(first, deployment, typed));
-      }
+    const reaching = [...new Set(outcomes.flatMap(({ modules }) => modules))].flatMap((dir) =>
+      deploymentsReaching(first, first.project.moduleAt(dir) as Module),
+    );
+    for (const deployment of [...reaching, ...outcomes.flatMap(({ deployments = [] }) => deployments)]) {
+      const { workspace, state } = deployment;
+      const root = ownRootOf(deployment);
+      const key = `${deployment.dir}\0${first.hasNamedEnvironments(root) ? workspace : ''}`;
+      if ((!state || first.hasUnreadableState(root)) && !pulled.has(key))
+        pulled.set(key, await pull(first, deployment, typed));
     }
     if (pulled.size === known) return { start, outcomes };
     start = new Analysis(first.snapshot, { ...first.options, pulledStates: [...pulled.values()].flat() }, first);

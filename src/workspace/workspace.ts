@@ -2,6 +2,7 @@ import { Analysis } from '../analysis/analysis.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import { type Outcome, type RunOptions, runStep } from '../engine/runner.js';
 import type { Step } from '../engine/transform.js';
+import { runUpgrade, UPGRADE } from '../engine/upgrade.js';
 import { cleanUp } from '../migrate/clean/clean.js';
 import type { OneTimeResult } from '../migrate/one-time-files.js';
 import { UsageError } from '../model/usage-error.js';
@@ -42,6 +43,14 @@ export class Workspace {
     const steps = transforms.map((transform) => stepOf(transform));
     const { start, outcomes } = await this.#run(steps, progress);
     return new Migration(start, steps, outcomes, this.#options.terraform);
+  }
+
+  /**
+   * Writes each deployment's own moves and imports for what the records of its installed modules ask. It rejects if a
+   * record is damaged, or has a newer format.
+   */
+  upgrade(): Promise<Migration> {
+    return this.migrate([UPGRADE]);
   }
 
   /**
@@ -88,7 +97,8 @@ export class Workspace {
       for (const [index, step] of steps.entries()) {
         const input = checkOnly ? start : (outcomes.at(-1)?.analysis ?? start);
         const report = (done: number, total: number): void => onProgress?.(index * total + done, steps.length * total);
-        outcomes.push(runStep(input, step, { checkOnly, onProgress: report }));
+        const options = { checkOnly, onProgress: report };
+        outcomes.push(step === UPGRADE ? runUpgrade(input, options) : runStep(input, step, options));
       }
       return outcomes;
     };

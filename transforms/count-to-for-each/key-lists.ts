@@ -19,6 +19,7 @@ import {
   singular,
   textOf,
   timingOf,
+  unservedCallers,
   withOpenInputs,
 } from '#analysis';
 import { layoutOf } from './choose-layout.js';
@@ -27,7 +28,7 @@ import { keysExpression, ruleFor } from './key-rules.js';
 import { hasOnlyItems, type Layout, leavesOf, listsOf, withLists } from './layout.js';
 import { type Form, listCode } from './list-code.js';
 import { concatenated, kindOf, type List, nameOf } from './lists.js';
-import { callersOutOfSight, noKey, notAList } from './refusals.js';
+import { noKey, notAList } from './refusals.js';
 import { listsIn } from './shape.js';
 import { isDeployed, type Site, sitesOf } from './sites.js';
 import { keyed, type KeyedList, keysOf, standInFor } from './stand-in-keys.js';
@@ -84,11 +85,11 @@ export function keyListOf(site: Site, attributes: readonly string[] | undefined)
   const standIns = hasStandIn ? lists.map((list) => keyed(list, around)) : [undefined];
   if (standIns.every((each) => each !== undefined)) return buildWithStandIns(site, layout, standIns, instances);
   const unkeyed = lists.flatMap(({ factors = [] }) => factors).find(({ list }) => !keyed(list, around))?.list;
-  if (unkeyed) return callersOutOfSight(module) ?? noKey(site, unkeyed, ruleOf(unkeyed) as NoKey);
+  if (unkeyed) return unservedCallers(module, 'moves') ?? noKey(site, unkeyed, ruleOf(unkeyed) as NoKey);
 
   const wholeLists = lists.map((list) => list.unfiltered ?? list);
   const rule = attributes ? { kind: 'object' as const, attributes } : sharedRule(module, wholeLists, instances);
-  if (rule.kind === 'none') return callersOutOfSight(module) ?? noKey(site, lists[0] as List, rule);
+  if (rule.kind === 'none') return unservedCallers(module, 'moves') ?? noKey(site, lists[0] as List, rule);
   return build(site, layout, rule, instances);
 }
 
@@ -113,7 +114,7 @@ function buildWithStandIns(
 /** No choice of keys helps a library whose list is an input, and finding one would evaluate every caller in sight. */
 function inputOfUnseenCallers({ block, shape }: Site): Refusal | undefined {
   const { module } = block;
-  const unseen = isDeployed(block) && callersOutOfSight(module);
+  const unseen = isDeployed(block) && unservedCallers(module, 'moves');
   if (!unseen) return undefined;
   const alone = withOpenInputs(module);
   const isInput = (marks: Marks): boolean => {

@@ -1,4 +1,4 @@
-import type { Expression, Refusal } from 'tf-codemod';
+import { type Expression, hcl, type Refusal } from 'tf-codemod';
 import {
   deepMarks,
   describeOrigins,
@@ -14,6 +14,7 @@ import {
   joinMarks,
   type KeyPair,
   type KeyPairs,
+  type KeysCode,
   type ModuleInstance,
   notKnown,
   optionsOf,
@@ -26,7 +27,7 @@ import {
 import type { KeyList } from './key-lists.js';
 import { hasOnlyItems, type Layout, type Leaf, leavesOf } from './layout.js';
 import { describe, tracedListsIn } from './lists.js';
-import { positionName } from './positional.js';
+import { positionName, variablesOf } from './positional.js';
 import { countDiffers, duplicateKey, sensitiveKey, unusableKey } from './refusals.js';
 import type { Site } from './sites.js';
 
@@ -168,6 +169,16 @@ export function distinct(site: Site, list: KeyList, instance: ModuleInstance, ke
     seen.add(to);
   }
   return keys;
+}
+
+/** What `pairsOf` works out, as code. Undefined for keys that hold the position of an outer loop. */
+export function keysCode({ positional }: Site, { keys }: KeyList): KeysCode | undefined {
+  const { key, loop, interpolations = [] } = positional ?? {};
+  if (!key || !loop || interpolations.length === 0) return { keys };
+  if (key.parent !== loop) return undefined;
+  const newKey = hcl`${keys}[${hcl.raw(positionName(loop) as string)}]`;
+  const filter = loop.condition && hcl` if ${loop.condition}`;
+  return { oldKeys: hcl`{ for ${variablesOf(loop)} in ${loop.collection} : ${newKey} => ${key}${filter} }` };
 }
 
 /** Stands for the position while a key is evaluated, to find the texts around it. */

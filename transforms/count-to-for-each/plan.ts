@@ -18,6 +18,7 @@ import {
   servesImports,
   siteRefusal,
   uneditable,
+  unseenCallers,
   withOpenInputs,
 } from '#analysis';
 import type { Verdict } from './conversion.js';
@@ -25,11 +26,11 @@ import { repetitionReferences } from './count-index-uses.js';
 import { type KeyedSite, keysIn } from './deployed.js';
 import { type KeyList, keyListOf } from './key-lists.js';
 import { locationsOf } from './keys-from-state.js';
-import { type Keys, lateKeys } from './keys.js';
+import { type Keys, keysCode, lateKeys } from './keys.js';
 import { describe } from './lists.js';
 import { readersOf } from './old-key-lookup.js';
 import { chosenAttributes, type Options } from './options.js';
-import { callersOutOfSight, destroyProvisioner } from './refusals.js';
+import { destroyProvisioner } from './refusals.js';
 import { blocksWithSameLoop, getsNewForEach, isDeployed, type Site, sitesOf } from './sites.js';
 import { settleTies } from './ties.js';
 
@@ -104,7 +105,7 @@ function verdictOf(own: KeyedSite, siblings: readonly KeyedSite[]): Verdict {
   const keysOf = (instance: ModuleInstance): Keys | Refusal =>
     cached(known, instance, () => keysIn(own, siblings, instance));
   const moves = isDeployed(block)
-    ? planKeyMoves(block, keysOf, () => locationsOf(own))
+    ? planKeyMoves(block, keysOf, { locations: () => locationsOf(own), code: keysCode(site, list) })
     : dataRefusal(module, module.instances.map(keysOf));
   if (isRefusal(moves)) return moves;
   const late = lateKeys(site, list, withOpenInputs(module));
@@ -146,5 +147,6 @@ function dataRefusal(module: Module, found: readonly (Keys | Refusal)[]): Refusa
   const refusals = found.filter(isRefusal);
   const fault = refusals.find(({ code }) => !/^(no-value|not-evaluated|unseen-callers)$/.test(code));
   if (fault || !refusals.some(({ code }) => code === 'unseen-callers')) return fault;
-  return callersOutOfSight(module, 'A caller may pass items that are known only after apply, which cannot be keys.');
+  const harm = 'A caller may pass items that are known only after apply, which cannot be keys.';
+  return optionsOf(module).undeployed ? undefined : unseenCallers(module, 'moves', undefined, harm);
 }

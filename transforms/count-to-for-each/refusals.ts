@@ -1,15 +1,5 @@
-import type { Module, Node, Refusal } from 'tf-codemod';
-import {
-  evaluateIn,
-  listed,
-  type ModuleInstance,
-  type NoKey,
-  notKnown,
-  optionsOf,
-  quote,
-  unseenCallers,
-  whereIs,
-} from '#analysis';
+import type { Node, Refusal } from 'tf-codemod';
+import { evaluateIn, listed, type ModuleInstance, type NoKey, notKnown, optionsOf, quote, whereIs } from '#analysis';
 import type { List } from './lists.js';
 import type { Site } from './sites.js';
 
@@ -116,9 +106,4 @@ export function tied(at: Node, others: readonly string[], why: string): Refusal 
     hint: 'replace_triggered_by, action_trigger and a chained for_each take no computed key. Convert the blocks in one run and from one list, or untie them.',
     at,
   };
-}
-
-/** With --undeployed no caller needs anything. */
-export function callersOutOfSight(module: Module, harm?: string): Refusal | undefined {
-  return optionsOf(module).undeployed ? undefined : unseenCallers(module, 'moves', undefined, harm);
 }

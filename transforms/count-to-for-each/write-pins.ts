@@ -16,7 +16,8 @@ export function writePins(pinnings: readonly Pinning[], writer: Writer, change: 
     const readers = [...pinning.uses.keys()];
     const [{ site, list }] = readers as [Conversion];
     const lists = listsOf(list.layout).map((each) => (each.keysFor ?? each).expression);
-    const pins = supply.supply({ block: site.block, list: lists, name: list.name, wanted, hasConstantKeys });
+    const keys = list.source ? list.unguarded[0] : list.keys;
+    const pins = supply.supply({ block: site.block, list: lists, name: list.name, wanted, hasConstantKeys, keys });
     if (pins.local) writer.addLocal(site.block, pins.local);
 
     const byList = new Map<string, Fragment>();

@@ -1,5 +1,5 @@
 // Pairs the keys in state with the new ones.
-import type { Block, Change, Refusal } from 'tf-codemod';
+import { type Block, type Change, type Fragment, hcl, type Refusal } from 'tf-codemod';
 import {
   gateOf,
   isKnownAfterApply,
@@ -27,7 +27,9 @@ const GIVE_STATE =
   'Pass --pull-state or --state, so that the moves can be written. If nothing is deployed yet, pass --undeployed.';
 
 export function moveInstances(block: Block, keyed: Keyed, change: Change): void {
-  const plan = planKeyMoves(block, (instance) => keysIn(instance, block, keyed));
+  const oldKeys = optionsOf(block.module).publish ? oldKeysCode(keyed) : undefined;
+  const code = oldKeys && { oldKeys, readsNewCode: true };
+  const plan = planKeyMoves(block, (instance) => keysIn(instance, block, keyed), { code });
   const library = isRefusal(plan) && plan.code === 'unseen-callers' ? unseenCallers(block.module, 'moves') : undefined;
   if (!library) return change.addMoves(plan, block);
   change.refuse({
@@ -35,6 +37,13 @@ export function moveInstances(block: Block, keyed: Keyed, change: Change): void 
     reason: `The old keys are ids that only state holds. ${library.reason}`,
     hint: `${library.hint} Where it is deployed, add --state.`,
   });
+}
+
+/** A map from the new keys to the old ones, if code can give that. */
+function oldKeysCode({ kind, map, oldKey }: Keyed): Fragment | undefined {
+  if (kind === 'set') return map();
+  const old = oldKey?.fromValue?.(hcl`element`) ?? oldKey?.fromKey?.(hcl`key`);
+  return old ? hcl`{ for key, element in ${map()} : key => ${old} }` : oldKey?.map?.();
 }
 
 function keysIn(instance: ModuleInstance, block: Block, keyed: Keyed): KeyPairs | Refusal {

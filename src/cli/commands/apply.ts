@@ -14,6 +14,7 @@ const FLAGS: Flags = new Map([
     dryRun: DRY_RUN_FLAG,
     json: JSON_FLAG,
     verify: { type: 'boolean', description: 'Plan first, and write only if the plan is as promised' },
+    publish: { type: 'boolean', description: 'Rewrite libraries too, and record what their callers must do' },
     only: ONLY_FLAG,
   }),
   ...WORKSPACE_FLAGS,

@@ -1,3 +1,4 @@
+import { UPGRADE } from '../../engine/upgrade.js';
 import { UsageError } from '../../model/usage-error.js';
 import { parseStrictly } from '../arguments.js';
 import { CHECKED } from '../built-ins.js';
@@ -43,6 +44,7 @@ export const check: Command = {
 
     const [dir = '.'] = given.words;
     const steps = TRANSFORMS.map((transform) => stepFrom(transform, given));
+    if (!given.values.has('only')) steps.push(UPGRADE);
     const workspace = await open({ dir, args, given, dryRun: true, checkOnly: true }, terminal);
     const report = await workspace.check(steps, searchProgress(progress));
     progress.clear();

@@ -1,6 +1,7 @@
 import { relative, resolve, sep } from 'node:path';
 import type { Problem, Site } from '../../engine/report.js';
 import type { Definition } from '../../engine/transform.js';
+import { UPGRADE_RULE } from '../../engine/upgrade.js';
 
 export interface Report {
   readonly sites: readonly Site[];
@@ -33,10 +34,15 @@ const INTERRUPTED = {
 };
 
 /** The rules that belong to no transform. */
-export const PROBLEM_RULES = [UNREADABLE, INTERRUPTED];
+export const PROBLEM_RULES = [UNREADABLE, INTERRUPTED, UPGRADE_RULE];
+
+/** The command that rewrites the sites of a transform, or serves an upgrade. */
+export function commandFor(transform: string): string {
+  return transform === UPGRADE_RULE.name ? 'tf-codemod upgrade' : `tf-codemod apply ${transform}`;
+}
 
 export function findingsOf({ sites, problems }: Report, definitions: readonly Definition[], top: string): Finding[] {
-  const summaries = new Map(definitions.map(({ name, summary }) => [name, summary]));
+  const summaries = new Map([...definitions, UPGRADE_RULE].map(({ name, summary }) => [name, summary]));
   const placeOf = ({ file, line, column }: Place): Place => ({
     file: relative(top, resolve(file)).replaceAll(sep, '/'),
     line,
@@ -67,6 +73,6 @@ export function findingsOf({ sites, problems }: Report, definitions: readonly De
 }
 
 function verdictOn(site: Site): string[] {
-  if (site.status === 'rewritten') return [`\`tf-codemod apply ${site.transform}\` can rewrite it.`];
+  if (site.status === 'rewritten') return [`\`${commandFor(site.transform)}\` can rewrite it.`];
   return [`It cannot be rewritten yet (${site.code}). ${site.reason}`, site.hint];
 }

@@ -7,14 +7,16 @@ interface JsonReport extends Report {
   readonly files: readonly ChangedFile[];
   readonly verification?: Verification;
   readonly next?: NextSteps | undefined;
+  readonly releaseNotes?: string | undefined;
 }
 
-export function jsonReport({ sites, files, problems, verification, next }: JsonReport): string {
+export function jsonReport({ sites, files, problems, verification, next, releaseNotes }: JsonReport): string {
   return printableJson({
     sites,
     files: files.map(({ path, status }) => ({ path, status })),
     problems,
     verification,
+    releaseNotes,
     next: next && { plans: next.plans, stoppedTests: next.stoppedTests },
   });
 }

@@ -4,7 +4,7 @@ import type { PlanCommand } from '../../workspace/plan-commands.js';
 import { shellWord } from '../../migrate/shell-word.js';
 import { printable } from '../printable.js';
 import type { Colors } from '../terminal.js';
-import type { Report } from './findings.js';
+import { commandFor, type Report } from './findings.js';
 import { counted, folderName, REWRITE, type Verb } from './words.js';
 
 /** What became of a migration: it was `shown` by a dry run, or `stopped` by its plans. */
@@ -81,7 +81,8 @@ function unread({ problems }: Report): string[] {
 }
 
 /** How to roll the rewrite out. */
-export function nextSteps({ files, next }: Migration, ending: Ending, program: string, colors: Colors): string[] {
+export function nextSteps(migration: Migration, ending: Ending, program: string, colors: Colors): string[] {
+  const { files, next, releaseNotes } = migration;
   if (files.length === 0 || ending === 'stopped') return [];
   if (next.command === 'clean') return [];
   const { hasMoves, forgets, importFiles, scripts, plans, stoppedTests, afterwards } = next;
@@ -99,14 +100,19 @@ export function nextSteps({ files, next }: Migration, ending: Ending, program: s
     scripts.length > 0 && ['Run each script once, against its own environment:', ...scripts],
     plans.length > 0
       ? [`Plan each deployment, and check its plan.${expected}`, ...plans.flatMap(planLines)]
-      : [
+      : releaseNotes === undefined && [
           `Plan wherever this code is deployed, and check each plan.${expected}`,
           `${program} plan -out=tfplan && ${program} show -json tfplan | tf-codemod verify -${forgets ? ' --allow-forget' : ''}`,
         ],
-    ['Once a plan passes, apply it.'],
-    changesState && [
-      'Once every deployment has applied it, run `tf-codemod clean` with their state, to delete the one-time files.',
-      ...importFiles,
+    (plans.length > 0 || releaseNotes === undefined) && ['Once a plan passes, apply it.'],
+    changesState &&
+      (plans.length > 0 || releaseNotes === undefined) && [
+        'Once every deployment has applied it, run `tf-codemod clean` with their state, to delete the one-time files.',
+        ...importFiles,
+      ],
+    releaseNotes !== undefined && [
+      'Commit the new files with the code, and release it as a major version, with this in its notes:',
+      releaseNotes,
     ],
   ];
   const warning = `After the ${scripts.length > 0 ? 'scripts have run' : 'apply'}, a plain revert is destructive: Terraform would destroy what was moved or imported. To go back, revert and run \`tf-codemod undo COMMIT\`${scripts.length > 0 ? ', which needs the scripts in that commit' : ''}.`;
@@ -145,6 +151,6 @@ export function checkSummary(report: Report, dir: string, colors: Colors): strin
   return [
     colors.bold(printable([found, ...unread(report)].join(' '))),
     ...(transforms.length > 0 ? ['To see each diff, with the same flags:'] : []),
-    ...transforms.map((transform) => `  ${colors.cyan(`tf-codemod apply ${transform}${folder} --dry-run`)}`),
+    ...transforms.map((transform) => `  ${colors.cyan(`${commandFor(transform)}${folder} --dry-run`)}`),
   ];
 }

@@ -22,7 +22,7 @@ export function generalBlock(target: ImportTarget, { instances, mayLack }: Place
   const [{ address = '', link }] = instances;
   const to = hcl.raw(joinAddress(address, target.block.address));
   const positions = (count: Fragment | undefined): Fragment => hcl`{ for index in range(${count}) : index => index }`;
-  if (!link) {
+  if (!link && !target.recorded) {
     if (target.kind === 'single')
       return importBlock(to, target.idWith(), target.repeat && hcl`toset(${target.repeat} ? ["enabled"] : [])`);
     if (target.kind === 'for_each') return importBlock(hcl`${to}[each.key]`, target.idWith(), target.repeat);
@@ -47,7 +47,7 @@ export function keyedBlocks(
   const all = instances.map((each) => literalInstances(target, each));
   const repetitions = agreed(all, mayLack, ({ key }) => key);
   if (!repetitions || repetitions.length === 0) return repetitions && [];
-  const ids = instance.link && outputs.readBy(instances, false).code;
+  const ids = (instance.link || target.recorded) && outputs.readBy(instances, false).code;
   const isSet = target.isSet(instance.deployed ?? instance);
   const idOf = ({ key }: Repetition): Fragment => {
     if (ids) return hcl`${ids}${hcl.raw(keySuffix(key))}`;

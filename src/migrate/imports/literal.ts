@@ -36,7 +36,10 @@ export function literalInstances(target: ImportTarget, instance: ModuleInstance)
 }
 
 export function addressOf(target: ImportTarget, instance: ModuleInstance, { key }: Repetition): string {
-  return joinAddress(instance.address ?? '', target.block.address + keySuffix(key));
+  return (
+    target.recorded?.addressOf?.(instance, key) ??
+    joinAddress(instance.address ?? '', target.block.address + keySuffix(key))
+  );
 }
 
 /** The import of each instance, with as much of its id written out as the code and state give. */

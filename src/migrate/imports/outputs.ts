@@ -37,7 +37,13 @@ export class IdOutputs {
   constructor(
     private readonly change: Change,
     private readonly target: ImportTarget,
-  ) {}
+    /** The output that a published module has for these ids. */
+    published?: string,
+  ) {
+    if (published === undefined) return;
+    const words = [target.block.name];
+    this.#own = { name: published, words, isListed: target.isSwitched, deployments: [], above: new Map() };
+  }
 
   /** What the root reads for these instances, which have one address. `mayLack`: some of its deployments have none. */
   readBy(instances: readonly ModuleInstance[], mayLack: boolean): Ids {
@@ -47,7 +53,9 @@ export class IdOutputs {
       code: this.target.allIds(),
       isListed: this.target.isSwitched,
     }));
-    for (let link = instances[0]?.link as Link; ; link = link.parent.link) {
+    // A published module that is the root itself has the ids in a local value of the same name.
+    if (!instances[0]?.link) return { code: hcl.raw(`local.${output.name}`), isListed: output.isListed };
+    for (let link = instances[0].link as Link; ; link = link.parent.link) {
       for (const deployment of deployments) output.deployments.push(deployment);
       if (!link.parent.link) return this.#read(link, output, mayLack);
       const [below, { call, key }] = [output, link];

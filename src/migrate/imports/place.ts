@@ -6,11 +6,13 @@ import type { Fragment } from '../../edit/fragment.js';
 import type { ImportRequest } from '../../tree/state-changes.js';
 import { addTo, cached } from '../../model/groups.js';
 import type { Change } from '../../tree/change.js';
-import { checkVersions, unaddressable, unreadableInputs, unseenCallers } from '../evidence.js';
+import { checkVersions, unaddressable, unreadableInputs, whereIs } from '../evidence.js';
+import { isPublished, unservedCallers } from '../publishing/publish.js';
 import { offLimitsRefusal } from '../../tree/guards.js';
 import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './blocks.js';
 import { literalImports, literalInstances } from './literal.js';
 import { IdOutputs } from './outputs.js';
+import { publishImport } from './published.js';
 import { shownInPlan } from './sensitive-id.js';
 import { restsOnTainted } from './tainted.js';
 import { ImportTarget } from './target.js';
@@ -36,27 +38,44 @@ export function placeImports(change: Change): void {
     if (change.refusal) return;
     change.expect('imports', request.target);
   }
-  const warnings = new Set<string>();
-  for (const [root, feature] of needed) {
-    const versions = checkVersions(change.site.module, [root], feature);
-    for (const warning of isRefusal(versions) ? [] : versions) warnings.add(warning);
-  }
+  warnOfVersions(change, needed);
   for (const { analysis, model } of new Set(change.imports.map(({ target }) => target.module))) {
     for (const { dir } of analysis.reachOf(model).dead) {
       const name = analysis.snapshot.display(dir);
-      warnings.add(`${name} calls this module and gets no imports, since nothing calls or deploys it.`);
+      change.warn(`${name} calls this module and gets no imports, since nothing calls or deploys it.`);
     }
   }
-  for (const warning of warnings) change.warn(warning);
+}
+
+/** Warns of each root that still admits releases without the feature that its blocks need. */
+export function warnOfVersions(change: Change, needed: ReadonlyMap<Root, Feature>): void {
+  for (const [root, feature] of needed) {
+    const versions = checkVersions(change.site.module, [root], feature);
+    for (const warning of isRefusal(versions) ? [] : versions) change.warn(warning);
+  }
 }
 
 /** `needed` collects the newest feature that the blocks of each root use. */
 function place(change: Change, request: ImportRequest, needed: Map<Root, Feature>): Refusal | undefined {
   const { module } = request.target;
-  const { analysis } = module;
-  const blocked = unseenCallers(module, 'imports') ?? unreadableInputs(module);
+  const blocked = unservedCallers(module, 'imports') ?? unreadableInputs(module);
   if (blocked) return blocked;
+  const target = new ImportTarget(change, request);
+  const outputs = new IdOutputs(change, target, isPublished(module) ? publishImport(change, target) : undefined);
   const instances = module.instances.filter(({ deployment }) => deployment);
+  return placeIn(change, target, instances, outputs, needed);
+}
+
+/** Adds the imports of one target for some instances of its module. */
+export function placeIn(
+  change: Change,
+  target: ImportTarget,
+  instances: readonly ModuleInstance[],
+  outputs: IdOutputs,
+  needed: Map<Root, Feature>,
+): Refusal | undefined {
+  const { module } = target.block;
+  const { analysis } = module;
   const byRoot = placementsOf(module, instances);
   for (const root of byRoot.keys()) {
     const versions = analysis.options.stateCommands ? [] : checkVersions(module, [root], BLOCKS);
@@ -68,7 +87,6 @@ function place(change: Change, request: ImportRequest, needed: Map<Root, Feature
     if (unknown) return unknown;
   }
 
-  const target = new ImportTarget(change, request);
   for (const instance of instances) {
     const tainted = restsOnTainted(target, instance);
     if (tainted) return tainted;
@@ -76,7 +94,6 @@ function place(change: Change, request: ImportRequest, needed: Map<Root, Feature
   if (analysis.options.stateCommands) return addCommands(change, target, instances);
   const shown = target.isSensitive ? shownInPlan(target, instances) : undefined;
   if (shown) return shown;
-  const outputs = new IdOutputs(change, target);
   for (const [root, placements] of byRoot) {
     for (const placement of placements) {
       const written = blocksFor(target, root, placement, outputs);
@@ -127,6 +144,7 @@ function blocksFor(
   // With nothing to adopt, a block would only fail the plan that enables the target, whose id is not known then.
   if (target.followsSwitch && placement.instances.every((each) => hasNoInstances(target, each)))
     return { blocks: [], feature: BLOCKS };
+  if (target.recorded && target.recorded.form !== 'any') return writtenOut(target, root, placement, outputs);
   const feature = target.repeat !== undefined || placement.mayLack ? FOR_EACH : EXPRESSIONS;
   const tooOld = checkVersions(module, [root], feature);
   if (!isRefusal(tooOld)) return { blocks: [generalBlock(target, placement, outputs)], feature };
@@ -137,6 +155,39 @@ function blocksFor(
   }
   const blocks = keyedBlocks(target, placement, outputs);
   return blocks ? { blocks, feature: EXPRESSIONS } : tooOld;
+}
+
+/** A block for each instance of a recorded target that a general block cannot serve. */
+function writtenOut(
+  target: ImportTarget,
+  root: Root,
+  placement: Placement,
+  outputs: IdOutputs,
+): { blocks: Fragment[]; feature: Feature } | Refusal {
+  const { module, address } = target.block;
+  const mayReadIds =
+    target.recorded?.form === 'keyed' &&
+    placement.instances.length === 1 &&
+    !isRefusal(checkVersions(module, [root], EXPRESSIONS));
+  const keyed = mayReadIds ? keyedBlocks(target, placement, outputs) : undefined;
+  if (keyed) return { blocks: keyed, feature: EXPRESSIONS };
+  const blocks = literalBlocks(target, placement);
+  if (blocks) return { blocks, feature: BLOCKS };
+  const stateless = placement.instances.find(({ state }) => !state);
+  if (stateless) {
+    return {
+      code: 'no-value',
+      reason: `The imports of ${address}${whereIs(stateless)} must be written out, and no state is at hand to give their ids.`,
+      hint: 'Pass --pull-state or --state, or --state-commands for a script that reads them when it runs.',
+    };
+  }
+  return (
+    placement.instances.map((instance) => literalImports(target, instance)).find(isRefusal) ?? {
+      code: 'environments-disagree',
+      reason: `The imports of ${address} must be written out, and the environments of ${module.analysis.snapshot.display(root.dir)} need different ones.`,
+      hint: 'Pass --state-commands for a script of `import` commands for each environment.',
+    }
+  );
 }
 
 function hasNoInstances(target: ImportTarget, instance: ModuleInstance): boolean {

@@ -7,6 +7,7 @@ import { addressesIn, forEachReference, stepsOf } from '../../model/references.j
 import type { Expression, Node } from '../../syntax/ast.js';
 import { parseExpression } from '../../syntax/parser.js';
 import { childrenOf } from '../../syntax/walk.js';
+import type { InstanceKey } from '../../values/address.js';
 import { deepMarks } from '../../values/marks.js';
 import type { Value } from '../../values/value.js';
 import type { Change, Declared } from '../../tree/change.js';
@@ -21,6 +22,16 @@ interface Parsed {
 /** The code that stands for `each.key`, `each.value` or `count.index`, by the name after the dot. */
 type Meanings = Readonly<Partial<Record<string, string>>>;
 
+/** A target that a record describes, for a caller of its module. Its `module` is then the caller's. */
+export interface RecordedTarget {
+  /** They evaluate the recorded code. */
+  readonly instances: readonly ModuleInstance[];
+  /** What the imports must write out: each key if a later release changed those, and each id too if no output gives it. */
+  readonly form: 'any' | 'keyed' | 'literal';
+  /** The absolute address that one of its instances has in the installed release. */
+  readonly addressOf?: (instance: ModuleInstance, key: InstanceKey | undefined) => string;
+}
+
 /** What one request imports, in the terms of its target's module. */
 export class ImportTarget {
   readonly block: Declared;
@@ -34,7 +45,11 @@ export class ImportTarget {
   readonly #sibling: string | undefined;
   readonly #idMarks: readonly boolean[];
 
-  constructor(change: Change, { target, id, forEach, count, enabled, forEachValue }: ImportRequest) {
+  constructor(
+    change: Change,
+    { target, id, forEach, count, enabled, forEachValue }: ImportRequest,
+    readonly recorded?: RecordedTarget,
+  ) {
     if (forEach !== undefined && count !== undefined) throw new TypeError('import() takes forEach or count, not both.');
     const parse = (code: Code): Parsed => {
       const text = render(code, change.edits);
@@ -46,13 +61,13 @@ export class ImportTarget {
     this.id = parse(id);
     this.#repeatValue = repeat === undefined ? undefined : parse(forEachValue ?? repeat);
     this.#sibling = [...addressesIn(this.id.syntax)].find((address) => {
-      const block = target.module.block(address);
+      const block = recorded ? undefined : target.module.block(address);
       const holder = this.kind === 'single' ? block?.blocks('lifecycle').first() : block;
       const value = holder?.attribute(this.#argument)?.value;
       return value !== undefined && [value.source, value.unwrapped.source].includes(this.#repeatValue?.text ?? '');
     });
 
-    const { instances } = target.module;
+    const { instances } = recorded ?? target.module;
     const isMarked = (value: Value): boolean => deepMarks(value).sensitive;
     this.#idMarks = instances.flatMap((instance) =>
       this.expand(instance).instances.map(({ bindings }) => isMarked(instance.evaluate(this.id.syntax, bindings))),
@@ -66,6 +81,11 @@ export class ImportTarget {
     if (!this.#repeatValue) return SINGLE;
     if (this.#sibling !== undefined) return instance.expand(this.#sibling);
     return expandBy(this.#argument, this.block.address, instance.evaluate(this.#repeatValue.syntax));
+  }
+
+  /** The arguments from which a record gives its instances and their ids. */
+  get recordArguments(): Record<string, string | undefined> {
+    return { [this.#argument]: this.#repeatValue?.text, id: this.id.text };
   }
 
   get #argument(): string {

@@ -1,4 +1,4 @@
-import { unseenCallers } from '../../migrate/evidence.js';
+import { unservedCallers } from '../../migrate/publishing/publish.js';
 import type { Block } from '../../tree/block.js';
 import type { Change, Declared } from '../../tree/change.js';
 import { fileRefusal } from '../../tree/guards.js';
@@ -71,7 +71,7 @@ function analyze(split: Split): AnalyzedBlock[] | Refusal {
   const { module } = parent;
   const written =
     fileRefusal(parent.file) ??
-    (module.analysis.options.undeployed ? undefined : unseenCallers(module, 'imports')) ??
+    unservedCallers(module, 'imports') ??
     oldAttributeIsRead(split) ??
     keptOnDestroy(split) ??
     nestedBlocksOf(split);

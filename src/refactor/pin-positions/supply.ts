@@ -6,6 +6,7 @@ import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
 import { assignmentsOf } from '../../flow/assignments.js';
 import { callOf } from '../../flow/call-paths.js';
+import { isPublished, publishPins } from '../../migrate/publishing/publish.js';
 import { addTo, cached } from '../../model/groups.js';
 import type { Attribute } from '../../tree/attribute.js';
 import type { Block } from '../../tree/block.js';
@@ -15,6 +16,7 @@ import type { Expression } from '../../tree/expression.js';
 import { mentions } from '../../tree/expressions.js';
 import { fileRefusal, siteRefusal } from '../../tree/guards.js';
 import { identifierOf } from '../../tree/names.js';
+import type { Node } from '../../tree/node.js';
 import { fileAndLine } from '../../tree/refusal.js';
 import { singular } from '../loop-names.js';
 import { Insertions } from './insertions.js';
@@ -34,6 +36,8 @@ export interface PinRequest {
   readonly hasConstantKeys?: boolean;
   /** How many repeated calls the pins are nested by. */
   readonly depth?: number;
+  /** The key at each position, from which the callers of a published module work out their own pins. */
+  readonly keys?: Expression | undefined;
 }
 
 export interface SuppliedPins {
@@ -59,7 +63,27 @@ export class PinSupply {
     const origin = originOf(request.block.module, request.list);
     const written = writtenPins(request, origin);
     if (written) return this.#once(origin.local, request, () => this.#asLocal(request, origin, pinsCode(written)));
-    return this.#once(origin.variable, request, () => this.#asInput(request, origin));
+    const pins = this.#once(origin.variable, request, () => this.#asInput(request, origin));
+    const { block, keys } = request;
+    const [kind, name = ''] = pins.address.split('.');
+    const hasEntry = this.change.publications.some(({ module }) => module === block.module);
+    if (keys && kind === 'var' && hasEntry) publishPins(this.change, block.module, name, keys, origin.variable?.name);
+    return pins;
+  }
+
+  /**
+   * Sets the variable `name` of a module that has it already, at its call or in the file of its Terragrunt unit.
+   * `beside` is the variable that has the list. It gives the gaps.
+   */
+  giveTo(site: Node, name: string, beside: string | undefined, wanted: PinRequest['wanted']): string[] {
+    if (site !== site.file) {
+      const block = site as Block;
+      return this.#passInCalls({ block, list: [], name: beside ?? block.name, wanted }, name, beside, [block]);
+    }
+    const pins = fileRefusal(site.file) ? undefined : commonPins(wanted.values());
+    if (!pins) return [`${site.file.path} cannot set var.${name} for each of its deployments`];
+    this.#insertions.setIn(site.file, hcl`${hcl.raw(name)} = ${pinsCode(pins)}`);
+    return [];
   }
 
   write(): void {
@@ -117,7 +141,7 @@ export class PinSupply {
     this.#setInRoots(name, variable, placed);
     const gaps = [
       ...placed.unserved.map((each) => `${each.name} has no file of its own in which ${address} can be set`),
-      ...this.#passInCalls(request, name, variable),
+      ...this.#passInCalls(request, name, variable?.name, module.callers()),
     ];
     return { address, code: hcl.raw(address), gaps };
   }
@@ -150,21 +174,21 @@ export class PinSupply {
   }
 
   /** Gives the gaps. */
-  #passInCalls(request: PinRequest, name: string, variable: Block | undefined): string[] {
+  #passInCalls(request: PinRequest, name: string, variable: string | undefined, callers: Iterable<Block>): string[] {
     const { module } = request.block;
     const instancesByCall = new Map<Block | undefined, [ModuleInstance, Pins][]>();
     for (const entry of request.wanted) if (entry[1].size > 0) addTo(instancesByCall, callOf(entry[0], module), entry);
     // The callers that share a file through a symlink must all get the same argument.
     const sharing = new Map<Block['syntax'], Block[]>();
-    for (const call of module.callers()) addTo(sharing, call.syntax, call);
+    for (const call of callers) addTo(sharing, call.syntax, call);
 
     return [...sharing.values()].flatMap((calls) => {
       const [first] = calls as [Block];
       const instances = calls.flatMap((call) => instancesByCall.get(call) ?? []);
-      if (instances.length === 0) return [];
+      if (instances.length === 0 && !passesInputOn(first, variable)) return [];
       const where = `${first.address} (${fileAndLine(first)})`;
       if (calls.some((call) => fileRefusal(call.file) ?? siteRefusal(call))) return `${where} cannot be edited`;
-      const argumentOf = (call: Block): Attribute | undefined => variable && call.attribute(variable.name);
+      const argumentOf = (call: Block): Attribute | undefined => call.attribute(variable ?? '');
       const byKey = dependsOnKey(first, argumentOf(first), instances);
       const wanted = pinsOfCallers(instances, byKey);
       const isSecret = ([{ address }]: [ModuleInstance, Pins]): boolean => gateOf(module).hasSecretKey(address ?? '');
@@ -206,6 +230,14 @@ export class PinSupply {
       );
     return supplied;
   }
+}
+
+/** Whether a published module hands one of its own inputs to a call as the list, so that its callers hold the pins. */
+function passesInputOn(call: Block, variable: string | undefined): boolean {
+  const { module } = call;
+  const list = call.attribute(variable ?? '')?.value;
+  if (!list || !isPublished(module) || module.analysis.roots.isSample(module.model)) return false;
+  return !mentions(list, ['each', 'count']) && originOf(module, [list]).variable !== undefined;
 }
 
 function nameFor({ name }: PinRequest): string {

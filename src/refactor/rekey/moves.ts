@@ -1,5 +1,6 @@
 import type { ModuleInstance } from '../../analysis/module-instance.js';
-import { planMoves } from '../../migrate/moves.js';
+import { type InstanceMoves, planMoves } from '../../migrate/moves.js';
+import { type KeysCode, rekeyPublication } from '../../migrate/publishing/publish.js';
 import type { Block } from '../../tree/block.js';
 import { optionsOf } from '../../tree/modules.js';
 import { isRefusal, type Refusal } from '../../tree/refusal.js';
@@ -17,17 +18,21 @@ export interface KeyPairs {
   readonly evidence: Marks;
 }
 
-/**
- * The moves from a block's old keys to its new ones, for `change.addMoves`, or why they cannot be written. `locations`
- * tells where state holds the new keys, for a state script to check where the code gives no value.
- */
+export interface KeyMoveOptions {
+  /** Where state holds the new keys, for a state script to check where the code gives no value. */
+  readonly locations?: () => readonly KeyLocation[];
+  /** The keys for any caller, which --publish records. Without it, a library whose inputs decide them is refused. */
+  readonly code?: KeysCode | undefined;
+}
+
+/** The moves from a block's old keys to its new ones, for `change.addMoves`, or why they cannot be written. */
 export function planKeyMoves(
   block: Block,
   keysIn: (instance: ModuleInstance) => KeyPairs | Refusal,
-  locations: () => readonly KeyLocation[] = () => [],
+  { locations = () => [], code }: KeyMoveOptions = {},
 ): MovePlan | Refusal {
   const { module, address } = block;
-  return planMoves(module, (instance) => {
+  const movesOf = (instance: ModuleInstance): InstanceMoves | Refusal => {
     const keys = keysIn(instance);
     if (isRefusal(keys)) return keys;
     const witnesses = optionsOf(module).stateCommands ? witnessesOf(block, instance, keys.pairs, locations()) : [];
@@ -37,5 +42,6 @@ export function planKeyMoves(
       witness: witnesses[i],
     }));
     return { moves, evidence: keys.evidence };
-  });
+  };
+  return planMoves(module, movesOf, code && (() => rekeyPublication(block, code)));
 }

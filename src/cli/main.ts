@@ -7,6 +7,7 @@ import { check } from './commands/check.js';
 import { clean } from './commands/clean.js';
 import { candidatesFor, completion } from './commands/completion.js';
 import { list } from './commands/list.js';
+import { undo } from './commands/undo.js';
 import { upgrade } from './commands/upgrade.js';
 import { verify } from './commands/verify.js';
 import { commandHelp, overview } from './help.js';
@@ -15,7 +16,9 @@ import { failureLines } from './reporters/failure.js';
 import { type Streams, type Terminal, terminalOf } from './terminal.js';
 import { WrittenFiles } from './written-files.js';
 
-const COMMANDS = new Map<string, Command>(Object.entries({ apply, check, verify, upgrade, clean, list, completion }));
+const COMMANDS = new Map<string, Command>(
+  Object.entries({ apply, check, verify, upgrade, clean, undo, list, completion }),
+);
 
 /** Runs one command line, and gives its exit status. */
 export async function main(

@@ -230,7 +230,7 @@ export function unreadableInputs(module: Module, roots?: readonly Root[]): Refus
 
 /** Refuses if the constraints of one of these roots, or of the module, admit no release with a feature; else warnings. */
 export function checkVersions(
-  module: Module,
+  module: Pick<Module, 'analysis' | 'model'>,
   roots: readonly Root[],
   { name, since, otherwise }: Feature,
 ): Refusal | string[] {

@@ -1,5 +1,8 @@
 // A holder is a folder that has blocks or scripts for state: a module's, or a Terragrunt unit's.
 import type { Analysis } from '../analysis/analysis.js';
+import type { Deployment } from '../analysis/deployment.js';
+import { OtherEnvironments } from '../analysis/other-environments.js';
+import type { RemoteUnits } from '../analysis/remote/remote-modules.js';
 import type { Root } from '../analysis/roots.js';
 import type { Module } from '../model/module.js';
 import type { Refusal } from '../tree/refusal.js';
@@ -8,6 +11,12 @@ import type { Refusal } from '../tree/refusal.js';
 export function overlaidRoot({ roots }: Analysis, dir: string): Root | undefined {
   const root = roots.terragrunt.holdsUnit(dir) ? roots.at(dir) : undefined;
   return root?.module.dir === dir ? undefined : root;
+}
+
+/** The units in a folder, if their module is remote and its code is not at hand. */
+export function unreadUnits({ roots, remote }: Analysis, dir: string): RemoteUnits | undefined {
+  const isUnread = roots.terragrunt.holdsUnit(dir) && !remote.rootAt(dir);
+  return isUnread ? remote.units.find((each) => each.dir === dir) : undefined;
 }
 
 /** The module whose addresses the blocks in a folder name. */
@@ -22,6 +31,13 @@ export function rootsOfHolder(analysis: Analysis, dir: string): readonly Root[] 
   if (root || !module) return root ? [root] : [];
   const presumed = analysis.roots.presumed(module);
   return presumed ? [presumed] : analysis.reachOf(module).roots;
+}
+
+/** The deployments of those roots for which a command can be run. */
+export function deploymentsOfHolder(analysis: Analysis, dir: string): Deployment[] {
+  return rootsOfHolder(analysis, dir)
+    .flatMap((root) => analysis.deploymentsOf(root))
+    .filter((each) => !(each instanceof OtherEnvironments));
 }
 
 /** Why a file that cannot be read keeps us from knowing what the blocks of a folder do. */

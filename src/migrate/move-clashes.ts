@@ -2,6 +2,7 @@
 import { isSwitch } from '../analysis/expansion.js';
 import { concerns, historyOf, type Mention, type Statement, startsWith, statementsOf } from '../analysis/history.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
+import { isUndoFile } from '../model/file-names.js';
 import { type Module as ModelModule, placeOf } from '../model/module.js';
 import { parseExpression } from '../syntax/parser.js';
 import { formatAddress, type Segment, segmentsOf } from '../values/address.js';
@@ -147,7 +148,9 @@ function existing({ from, declaration }: Statement, cause: string): Refusal {
   return {
     code: 'existing-move',
     reason: `${cause}, and Terraform rejects that while a ${type} block has \`from = ${formatAddress(from)}\`.`,
-    hint: `Delete that ${type} block once every environment has applied it, and run again.`,
+    hint: isUndoFile(declaration.file.path)
+      ? 'Run `tf-codemod clean` once every environment has applied that way back, and run again.'
+      : `Delete that ${type} block once every environment has applied it, and run again.`,
     place: placeOf(declaration),
   };
 }

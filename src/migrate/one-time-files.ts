@@ -43,8 +43,8 @@ export interface OneTimeResult {
   /** All but the new scripts. */
   readonly files: readonly FileWrite[];
   readonly scripts?: StateScripts;
-  /** The folders of the modules whose deployments' states matter. */
-  readonly modules: readonly string[];
+  /** The folders whose deployments' states matter. */
+  readonly holders: readonly string[];
   /** The deployments that have something to apply. */
   readonly deployments?: readonly Deployment[];
   /** Whether the files get `moved` blocks, and `removed` blocks. */

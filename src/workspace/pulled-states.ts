@@ -13,19 +13,17 @@ import { ownRootOf, targetOf } from './targets.js';
  * Runs the steps, pulls the state of each root that reaches a site, and runs them again. A step that lands only with
  * state may give the next one new sites, so this goes on until no root is left. `typed` is --terraform.
  */
-export async function withPulledStates<Result extends Pick<Outcome, 'modules' | 'deployments'>>(
+export async function withPulledStates<Result>(
   first: Analysis,
   typed: string | undefined,
   run: (start: Analysis) => Result[],
+  deploymentsOf: (results: readonly Result[]) => Deployment[],
 ): Promise<{ start: Analysis; outcomes: Result[] }> {
   const pulled = new Map<string, PulledState[]>();
   for (let start = first; ; ) {
     const outcomes = run(start);
     const known = pulled.size;
-    const reaching = [...new Set(outcomes.flatMap(({ modules }) => modules))].flatMap((dir) =>
-      deploymentsReaching(first, first.project.moduleAt(dir) as Module),
-    );
-    for (const deployment of [...reaching, ...outcomes.flatMap(({ deployments = [] }) => deployments)]) {
+    for (const deployment of deploymentsOf(outcomes)) {
       const { workspace, state } = deployment;
       const root = ownRootOf(deployment);
       const key = `${deployment.dir}\0${first.hasNamedEnvironments(root) ? workspace : ''}`;
@@ -35,6 +33,13 @@ export async function withPulledStates<Result extends Pick<Outcome, 'modules' | 
     if (pulled.size === known) return { start, outcomes };
     start = new Analysis(first.snapshot, { ...first.options, pulledStates: [...pulled.values()].flat() }, first);
   }
+}
+
+/** The deployments that reach a site of some steps. */
+export function deploymentsWithSites(analysis: Analysis, outcomes: readonly Outcome[]): Deployment[] {
+  const dirs = new Set(outcomes.flatMap(({ modules }) => modules));
+  const reaching = [...dirs].flatMap((dir) => deploymentsReaching(analysis, analysis.project.moduleAt(dir) as Module));
+  return [...reaching, ...outcomes.flatMap(({ deployments = [] }) => deployments)];
 }
 
 /** Each workspace is a deployment, so all are pulled unless --env says which are deployed. */

@@ -1,15 +1,19 @@
 import { Analysis } from '../analysis/analysis.js';
+import type { Deployment } from '../analysis/deployment.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
 import { type Outcome, type RunOptions, runStep } from '../engine/runner.js';
 import type { Step } from '../engine/transform.js';
 import { runUpgrade, UPGRADE } from '../engine/upgrade.js';
 import { cleanUp } from '../migrate/clean/clean.js';
+import { deploymentsOfHolder } from '../migrate/holders.js';
 import type { OneTimeResult } from '../migrate/one-time-files.js';
+import { undoCommit } from '../migrate/undo/undo.js';
 import { UsageError } from '../model/usage-error.js';
 import { interruptedWrites } from './interrupted-writes.js';
 import { Migration } from './migration.js';
 import { checkOptions, type WorkspaceOptions } from './options.js';
-import { withPulledStates } from './pulled-states.js';
+import { deploymentsWithSites, withPulledStates } from './pulled-states.js';
+import { revisionsAround } from './revisions.js';
 import { openFolder, snapshotOfTexts } from './snapshots.js';
 import { sitesWithStateHints } from './state-hints.js';
 import { type Runnable, stepOf } from './steps.js';
@@ -61,6 +65,14 @@ export class Workspace {
     return this.#withoutEdits(cleanUp);
   }
 
+  /**
+   * The way back for state from a migration whose commit has been reverted. `commit` is any name that git has for it.
+   * It rejects if the folder's repository has no such commit.
+   */
+  undo(commit: string): Promise<Migration> {
+    return this.#withoutEdits((start) => undoCommit(start, revisionsAround(start, commit), this.#options.terraform));
+  }
+
   /** @internal What each step would find by itself, and whether it could rewrite that. */
   async check(
     transforms: readonly Runnable[],
@@ -82,8 +94,12 @@ export class Workspace {
   async #withoutEdits(work: (start: Analysis) => OneTimeResult): Promise<Migration> {
     const { pullState, terraform } = this.#options;
     const run = (start: Analysis): OneTimeResult[] => [work(start)];
+    const deploymentsOf = (results: readonly OneTimeResult[]): Deployment[] =>
+      results
+        .flatMap(({ holders }) => holders.flatMap((dir) => deploymentsOfHolder(this.#analysis, dir)))
+        .filter(({ root }) => this.#analysis.project.offLimits(root.dir) !== 'excluded');
     const { start, outcomes } = pullState
-      ? await withPulledStates(this.#analysis, terraform, run)
+      ? await withPulledStates(this.#analysis, terraform, run, deploymentsOf)
       : { start: this.#analysis, outcomes: run(this.#analysis) };
     return new Migration(start, [], [], terraform, outcomes[0]);
   }
@@ -102,7 +118,10 @@ export class Workspace {
       }
       return outcomes;
     };
-    if (this.#options.pullState) return withPulledStates(this.#analysis, this.#options.terraform, run);
+    if (this.#options.pullState)
+      return withPulledStates(this.#analysis, this.#options.terraform, run, (outcomes) =>
+        deploymentsWithSites(this.#analysis, outcomes),
+      );
     return { start: this.#analysis, outcomes: run(this.#analysis) };
   }
 }

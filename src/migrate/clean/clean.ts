@@ -12,7 +12,7 @@ import { idOutputsIn, type Leftover, leftoversIn, scriptsIn } from './leftovers.
 
 /** Deletes the one-time blocks and scripts that state shows every deployment has applied. */
 export function cleanUp(analysis: Analysis): OneTimeResult {
-  const { project, roots } = analysis;
+  const { project, roots, remote } = analysis;
   const holders = new Map<string, Holder>();
   const holderAt = (dir: string): Holder => cached(holders, dir, () => new Holder(analysis, dir));
   const verdicts: Verdict[] = [];
@@ -60,7 +60,8 @@ export function cleanUp(analysis: Analysis): OneTimeResult {
   }
 
   const scripts: FileWrite[] = [];
-  for (const dir of new Set([...project.modules.map(({ dir }) => dir), ...roots.inside.keys()])) {
+  const folders = [...project.modules, ...roots.inside.values(), ...remote.units].map(({ dir }) => dir);
+  for (const dir of new Set(folders)) {
     for (const source of scriptsIn(analysis, dir)) {
       const refusal = holderAt(dir).whyScriptStays(source);
       verdicts.push({ address: '', path: source.path, refusal });
@@ -72,7 +73,7 @@ export function cleanUp(analysis: Analysis): OneTimeResult {
     command: 'clean',
     verdicts,
     files: [...withoutBlocks(gone), ...scripts],
-    modules: [...holders.values()].flatMap((holder) => holder.roots.map(({ module }) => module.dir)),
+    holders: [...holders.keys()],
   };
 }
 

@@ -1,12 +1,11 @@
 import type { Analysis } from '../../analysis/analysis.js';
 import type { Deployment } from '../../analysis/deployment.js';
-import type { Root } from '../../analysis/roots.js';
 import { cached } from '../../model/groups.js';
 import type { Module } from '../../model/module.js';
 import type { Source } from '../../syntax/source.js';
 import { isRefusal, listed, type Refusal } from '../../tree/refusal.js';
 import type { Segment } from '../../values/address.js';
-import { moduleOfHolder, overlaidRoot, rootsOfHolder, unreadableAround } from '../holders.js';
+import { moduleOfHolder, overlaidRoot, rootsOfHolder, unreadableAround, unreadUnits } from '../holders.js';
 import { deploymentsNamed } from '../named-deployments.js';
 import { namesInHeader } from '../one-time-files.js';
 import { readScript, type StoredScript } from '../scripts/stored-script.js';
@@ -18,15 +17,13 @@ const waitingScripts = new WeakMap<Deployment, boolean>();
 
 /** A folder with one-time files, and what its deployments still need of them. Each answer is why something must stay. */
 export class Holder {
-  readonly roots: readonly Root[];
   readonly #deployments: readonly Deployment[];
 
   constructor(
     private readonly analysis: Analysis,
     private readonly dir: string,
   ) {
-    this.roots = rootsOfHolder(analysis, dir);
-    this.#deployments = this.roots.flatMap((root) => analysis.deploymentsOf(root));
+    this.#deployments = rootsOfHolder(analysis, dir).flatMap((root) => analysis.deploymentsOf(root));
   }
 
   /** The blocks are of one file. Without any, it only asks whether every deployment is in sight and has state. */
@@ -38,13 +35,20 @@ export class Holder {
         if (block.kind === 'import') return state.hasImported(block.declaration);
         return this.#callsFrom(root.module).every((calls) => state.hasForgotten([...calls, ...block.from]));
       });
-    return this.#unseenCallers() ?? this.#unknown(names) ?? this.#waitingFor(this.#deployments, isApplied);
+    return (
+      this.#unreadModule() ??
+      this.#unseenCallers() ??
+      this.#unknown(names) ??
+      this.#waitingFor(this.#deployments, isApplied)
+    );
   }
 
   whyScriptStays(source: Source): Refusal | undefined {
     const script = readScript(source.text);
     if (isRefusal(script)) return script;
-    return this.#unknown([script.name]) ?? this.#waitingFor(this.#whoMayNeed(script), () => true);
+    return (
+      this.#unreadModule() ?? this.#unknown([script.name]) ?? this.#waitingFor(this.#whoMayNeed(script), () => true)
+    );
   }
 
   /** Where no workspace tells environments apart, the state at hand may be a neighbour's, so the neighbours need theirs too. */
@@ -52,6 +56,16 @@ export class Holder {
     const named = deploymentsNamed(name, this.dir, this.#deployments);
     const folders = new Set(named.flatMap(({ workspace, dir }) => (workspace === undefined ? dir : [])));
     return this.#deployments.filter((each) => named.includes(each) || (folders.has(each.dir) && !each.state));
+  }
+
+  #unreadModule(): Refusal | undefined {
+    const copy = unreadUnits(this.analysis, this.dir)?.copy;
+    if (!copy || copy.dir !== undefined) return undefined;
+    return {
+      code: 'no-value',
+      reason: `The module of this unit ${copy.why}, so its state cannot be judged.`,
+      hint: copy.hint,
+    };
   }
 
   #unseenCallers(): Refusal | undefined {

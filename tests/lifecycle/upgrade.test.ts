@@ -105,6 +105,19 @@ test('state decides: a new caller has nothing due, and edited inputs are refused
   }
 });
 
+test('state is checked under the name that a later release gives the block', async () => {
+  const released = await publish(ZONES, countToForEach());
+  const renamed = {
+    ...released,
+    'main.tf': released['main.tf'].replace('"terraform_data" "x"', '"terraform_data" "y"'),
+    'moved.tf': 'moved {\n  from = terraform_data.x\n  to = terraform_data.y\n}\n',
+  };
+  const { files, sites } = await upgrade({ ...caller(renamed, ['b', 'a']), ...counted('b', 'a') });
+  assert.equal([moves(files['moved.tf']), sites[0].warnings], [B_THEN_A, []]);
+  assert.equal((await upgrade(files)).outcomes, []);
+  assert.equal((await upgrade({ ...caller(renamed, ['a', 'b']), ...counted('b', 'a') })).outcomes, ['state-mismatch']);
+});
+
 test('without state, moves are written once, with a warning, and never from a list that is edited later', async () => {
   const released = await publish(ZONES, countToForEach());
   const { files, sites } = await upgrade(caller(released, ['b', 'a']));

@@ -14,7 +14,10 @@ export function notAList({ node }: List): Refusal {
 
 export function noKey({ block }: Site, { node, expression }: List, { cause, reason, nearest }: NoKey): Refusal {
   // Where the list has no value in reach, that value is what would show its items.
-  for (const instance of cause === 'untyped' && !optionsOf(block.module).undeployed ? block.module.instances : []) {
+  const { undeployed, publish } = optionsOf(block.module);
+  // The callers of a published module never come into reach, so only a type or --key can help it.
+  for (const instance of cause === 'untyped' && !undeployed ? block.module.instances : []) {
+    if (publish && !instance.deployment) continue;
     const value = evaluateIn(instance.deployed ?? instance, expression);
     if (value.kind === 'unknown')
       return { ...notKnown(block.module, instance, 'the list', value.timing, value.marks), at: node };

@@ -35,7 +35,7 @@ export function addDueImports(change: Change, instances: readonly RecordedInstan
     for (const adoption of instance.entry.adoptions) {
       if (!isDue(change, instance, adoption)) continue;
       // Roots that share a call may have installed different releases.
-      addTo(byTarget, `${adoption.address} ${currentName(instance, adoption)}`, { instance, adoption });
+      addTo(byTarget, `${adoption.address} ${instance.currentName(adoption.address)}`, { instance, adoption });
     }
   }
   const needed = new Map<Root, Feature>();
@@ -59,16 +59,8 @@ export function addDueImports(change: Change, instances: readonly RecordedInstan
   return imported;
 }
 
-/** The address that the installed module has for the resource; undefined if a later release has moved it to another module. */
-function currentName(instance: RecordedInstance, { address }: Adoption): string | undefined {
-  if (instance.address === undefined) return address;
-  const current = instance.currentAddress(address);
-  const name = current.split('.').slice(-2).join('.');
-  return current === joinAddress(instance.address, name) ? name : undefined;
-}
-
 function isDue(change: Change, instance: RecordedInstance, adoption: Adoption): boolean {
-  const name = currentName(instance, adoption);
+  const name = instance.currentName(adoption.address);
   if (name !== undefined && !instance.installed.module.block(name)) return false;
   const { state, link, address } = instance;
   if (state && address !== undefined) {
@@ -125,7 +117,7 @@ function laterKeysOf(module: Module, instance: RecordedInstance, adoption: Adopt
 
 /** Whether the installed resource is in the same module, and has the same kind of keys as then. */
 function isRepeatedAlike(instance: RecordedInstance, adoption: Adoption): boolean {
-  const name = currentName(instance, adoption);
+  const name = instance.currentName(adoption.address);
   const recorded = adoption.count ? 'count' : adoption.forEach && 'for_each';
   return name !== undefined && instance.installed.module.repetition(name)?.syntax.name === recorded;
 }
@@ -139,7 +131,7 @@ function givesIds({ analysis }: Module, { installed }: RecordedInstance, { outpu
 
 function targetOf(change: Change, adoption: Adoption, recorded: RecordedTarget): ImportTarget {
   const instance = recorded.instances[0] as RecordedInstance;
-  const address = currentName(instance, adoption) ?? adoption.address;
+  const address = instance.currentName(adoption.address) ?? adoption.address;
   const name = address.slice(address.indexOf('.') + 1);
   const codeOf = (expression: Expression): Fragment => excerpt(instance.entry.source, expression);
   const [forEach, count, enabled] = [adoption.forEach, adoption.count, adoption.enabled].map(

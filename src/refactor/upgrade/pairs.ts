@@ -107,12 +107,13 @@ function againstState(
 function agreementsOf(deployed: RecordedInstance, address: string): Agreement[] {
   const block = deployed.module.block(address);
   if (block?.syntax.type !== 'resource') return [];
+  const inState = { ...block, address: deployed.currentName(address) ?? address };
   return comparableArguments(block.syntax)
     .filter(({ value }) => [...addressesIn(value)].some((each) => /^(count|each)\./.test(each)))
     .map((argument) => {
       const agreement = noAgreement();
       for (const repetition of deployed.expand(address).instances)
-        compareWithState(deployed, block, repetition, agreement, (each) => each === argument);
+        compareWithState(deployed, inState, repetition, agreement, (each) => each === argument);
       return agreement;
     });
 }

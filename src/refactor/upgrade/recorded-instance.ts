@@ -3,7 +3,7 @@ import { ModuleInstance } from '../../analysis/module-instance.js';
 import { followMoves } from '../../analysis/moved-blocks.js';
 import type { Entry } from '../../migrate/publishing/record.js';
 import type { Project } from '../../model/project.js';
-import { formatAddress, type InstanceKey, type Segment } from '../../values/address.js';
+import { formatAddress, type InstanceKey, joinAddress, type Segment } from '../../values/address.js';
 import { unknownValue } from '../../values/construct.js';
 import { marksOf } from '../../values/marks.js';
 import type { Value } from '../../values/value.js';
@@ -52,6 +52,14 @@ export class RecordedInstance extends ModuleInstance {
     for (let { link } = this.installed; link; link = link.parent.link)
       calls.unshift({ name: link.call.address, key: link.key });
     return formatAddress(followMoves(this.#project, this.deployment.root, [...calls, { name, key }]));
+  }
+
+  /** The address that the installed module has for a block; undefined if a later release has moved it to another module. */
+  currentName(name: string): string | undefined {
+    if (this.address === undefined) return name;
+    const current = this.currentAddress(name);
+    const own = current.split('.').slice(-2).join('.');
+    return current === joinAddress(this.address, own) ? own : undefined;
   }
 
   /** The keys that a block of the entry has in state; undefined if there is no state for this instance. */

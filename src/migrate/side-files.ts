@@ -66,14 +66,18 @@ export class SideFiles {
     const module = 'module' in holder ? holder.module : holder;
     const units = roots.of(module).filter(({ dir }) => holder.dir === module.dir || dir === holder.dir);
     const peers = [module, ...units].map(({ dir }) => dir).filter((dir) => dir !== holder.dir);
-    for (let n = 1; ; n++) {
+    const isOwnFileOf = (dir: string, name: string): boolean =>
+      snapshot.has(dir, name) && !project.remote.isAdded(pathIn(dir, name));
+    // A later release of a remote module may bring a moved.tf, whose moves the unit's would hide.
+    const first = stem === STEMS.moves && project.remote.holds(module.dir) ? 2 : 1;
+    for (let n = first; ; n++) {
       const name = n === 1 ? `${stem}.tf` : `${stem}-${n}.tf`;
       const path = pathIn(holder.dir, name);
       const entry = snapshot.list(holder.dir).find((each) => each.name === name);
       const isShared =
         entry !== undefined && (entry.isLink || entry.kind !== 'file' || project.sharersOf(path).length > 1);
       const isReplaced =
-        peers.some((dir) => snapshot.has(dir, name) || this.#pending.has(pathIn(dir, name))) ||
+        peers.some((dir) => isOwnFileOf(dir, name) || this.#pending.has(pathIn(dir, name))) ||
         units.some((root) => root.units?.some((unit) => unit.generates(name))) ||
         snapshot.has(holder.dir, name.replace(/\.tf$/, '.tofu'));
       const existing = entry && snapshot.source(path);

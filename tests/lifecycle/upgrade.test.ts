@@ -2,7 +2,7 @@ import { openWorkspace } from 'tf-codemod';
 import { countToForEach, splitInlineRoutes, stableForEachKeys } from 'tf-codemod/transforms';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { installed } from '../analysis/remote-trees.js';
+import { cacheOf, fetched, installed } from '../analysis/remote-trees.js';
 import { cli, within } from '../cli/running.js';
 
 const RECORD = 'tf-codemod-upgrades.hcl';
@@ -252,6 +252,21 @@ test('check reports what is due, and a stale copy or a bad record stops the upgr
       assert.match(stderr, message);
     });
   }
+});
+
+test("a unit's moves never take the name of the moved.tf that its remote module may bring", async () => {
+  const code = await publish(ZONES, countToForEach);
+  const unit = `terraform {\n  source = "${SOURCE}"\n}\n\ninputs = {\n  zones = ["a"]\n}\n`;
+  // Terragrunt's cache still holds what an earlier attempt had put in the unit.
+  const cache = { ...code, 'moved-2.tf': '' };
+  const url = SOURCE.split('?')[0];
+  const files = {
+    'live/terragrunt.hcl': unit,
+    ...fetched('live', url, 'ref=v2', cache),
+    [`${cacheOf('live', url)}.terragrunt-module-manifest`]: `${cacheOf('live', url)}moved-2.tf\0`,
+  };
+  const result = after({}, await (await openWorkspace(files)).upgrade());
+  assert.equal(moves(result['live/moved-2.tf']), ['terraform_data.x[0] terraform_data.x["a"]']);
 });
 
 test.run();

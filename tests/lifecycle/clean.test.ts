@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { openWorkspace } from 'tf-codemod';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { RECORD } from '../../src/migrate/publishing/record.js';
 import { COUNTED, cli, PROVIDER, TABLE, within } from '../cli/running.js';
 import { contentsOf } from '../host/folders.js';
 import { BACKEND, call, codes, commit, counted, git, moved, put, report, stateOf, written } from './trees.js';
@@ -41,6 +42,11 @@ test("a person's blocks, comments and line endings stay, and so do a called modu
     assert.equal(written(await report('clean --all-callers-here', 0)), ['changed moved.tf']);
     assert.is(read('moved.tf'), crlf(mine));
   });
+});
+
+test('a published module keeps its moves, even where it is tried out in its own folder', async () => {
+  const files = { 'main.tf': KEYED, 'moved.tf': MOVE, 'terraform.tfstate': NEW, [RECORD.name]: 'format = 1\n' };
+  assert.equal((await (await openWorkspace(files)).clean()).files, []);
 });
 
 test('a plan is no evidence, and a damaged state is none', () => {

@@ -7,7 +7,7 @@ import { BACKEND, call, codes, commit, counted, git, moved, put, report, stateOf
 
 const UNDO = 'tf-codemod-undo.tf';
 const read = (path) => readFileSync(path, 'utf8');
-const short = (text) => text.replaceAll('terraform_data.', '');
+const short = (text: string) => text.replaceAll('terraform_data.', '');
 const movesIn = (path) =>
   Array.from(read(path).matchAll(/from = (.*)\s+to += (.*)/g), ([, from, to]) => short(`${from} > ${to}`));
 const stepsIn = (path) => short(read(path).replaceAll("'", '')).match(/(?<=^ {2})(move|forget) .*/gm);
@@ -189,6 +189,19 @@ test('in a remote module, the source shows the revert', async () => {
       assert.equal(movesIn(file), [`${prefix}x["a"] > ${prefix}x[0]`]);
     });
   }
+});
+
+test('an upgrade that is undone is no longer listed as done', () => {
+  const list = 'format = 1\n\ndone "first" {}\n';
+  const code = (ref) => BACKEND + call(`git::https://example.invalid/m.git?ref=${ref}`);
+  return within({ 'main.tf': code('v1'), 'tf-codemod-upgraded.hcl': list }, async () => {
+    commit();
+    const move = moved('module.m.terraform_data.x[0]', 'module.m.terraform_data.x["a"]');
+    commit({ 'main.tf': code('v2'), 'moved.tf': move, 'tf-codemod-upgraded.hcl': `${list}\ndone "second" {}\n` });
+    put({ 'main.tf': code('v1') });
+    await report('undo HEAD', 0);
+    assert.equal([read('tf-codemod-upgraded.hcl'), existsSync('moved.tf')], [list, false]);
+  });
 });
 
 test('what cannot be reversed is refused with its cause', async () => {

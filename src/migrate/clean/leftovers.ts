@@ -9,6 +9,7 @@ import type { Block } from '../../syntax/ast.js';
 import { Source } from '../../syntax/source.js';
 import { formatAddress, type Segment } from '../../values/address.js';
 import { blockAddress, hasComments, importedResource } from '../one-time-files.js';
+import { RECORD } from '../publishing/record.js';
 
 export type Leftover = { readonly declaration: Declaration<Block>; readonly address: string } & (
   | { readonly kind: 'moved'; readonly move: MovedBlock }
@@ -20,7 +21,9 @@ export type Leftover = { readonly declaration: Declaration<Block>; readonly addr
 export function leftoversIn(analysis: Analysis, module: Module): Leftover[] {
   const { project, roots } = analysis;
   const isUncalled = project.callersOf(module).length === 0 && roots.of(module).every(({ dir }) => dir === module.dir);
-  const isRoot = isUncalled && (roots.terragrunt.holdsUnit(module.dir) || roots.whyLibrary(module) === undefined);
+  const isPublished = analysis.snapshot.has(module.dir, RECORD.name);
+  const isRoot =
+    isUncalled && !isPublished && (roots.terragrunt.holdsUnit(module.dir) || roots.whyLibrary(module) === undefined);
   const statements = statementsOf(module).flatMap(({ from, to, declaration }): Leftover[] => {
     const { path } = declaration.file;
     const common = { declaration, address: blockAddress(to ?? from) };

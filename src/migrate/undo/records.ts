@@ -2,16 +2,18 @@
 import { posix } from 'node:path';
 import type { Analysis } from '../../analysis/analysis.js';
 import { statementsOf } from '../../analysis/history.js';
+import { blocksIn } from '../../model/body.js';
 import { isConfiguration, isImportsFile, isStateScript } from '../../model/file-names.js';
 import { cached } from '../../model/groups.js';
-import type { Declaration, Module } from '../../model/module.js';
+import { type Declaration, type Module, readSource } from '../../model/module.js';
 import { parentOf } from '../../model/paths.js';
 import type { Block } from '../../syntax/ast.js';
 import { Source } from '../../syntax/source.js';
 import { isRefusal, type Refusal } from '../../tree/refusal.js';
-import { formatAddress, type Segment } from '../../values/address.js';
+import { formatAddress, literalKey, type Segment } from '../../values/address.js';
 import type { Ends } from '../move-clashes.js';
 import { importedResource, type Verdict, withoutLastKey } from '../one-time-files.js';
+import { DONE_UPGRADES } from '../publishing/done-upgrades.js';
 import { readScript } from '../scripts/stored-script.js';
 
 export interface Revisions {
@@ -73,7 +75,31 @@ export function recordsOf(revisions: Revisions, now: Analysis): Records {
   }
   found.records.push(...byFolder.values());
   addScripts(found, revisions, now);
+  found.leftBlocks.push(...upgradesListedAsDone(revisions, now));
   return found;
+}
+
+/** An upgrade that stayed on a root's list would pass for done when the module's version is raised again. */
+function upgradesListedAsDone({ before, after, changed }: Revisions, now: Analysis): Declaration<Block>[] {
+  const entriesIn = ({ snapshot }: Analysis, path: string): Map<string, Declaration<Block>> => {
+    const source = readSource(snapshot, path, false);
+    if (!(source instanceof Source)) return new Map();
+    const file = { path, source, role: 'primary' } as const;
+    const identityOf = ({ labels, items }: Block): string =>
+      JSON.stringify([
+        labels[0]?.value,
+        items.map((item) => item.kind === 'attribute' && [item.name, literalKey(item.value)]),
+      ]);
+    return new Map(blocksIn(source.file, 'done').map((syntax) => [identityOf(syntax), { address: '', syntax, file }]));
+  };
+  return changed
+    .filter((path) => posix.basename(path) === DONE_UPGRADES.name)
+    .flatMap((path) => {
+      const [earlier, committed] = [entriesIn(before, path), entriesIn(after, path)];
+      return [...entriesIn(now, path)].flatMap(([identity, entry]) =>
+        committed.has(identity) && !earlier.has(identity) ? entry : [],
+      );
+    });
 }
 
 function unreadableInCommit(message: string): Refusal {

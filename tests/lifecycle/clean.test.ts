@@ -130,7 +130,7 @@ echo 'The state now fits the new code.'
 `;
   return within({ 'main.tf': KEYED, 'tf-codemod-state-default.sh': script, 'terraform.tfstate': OLD }, async () => {
     assert.equal(codes(await report('clean', 1)), ['not-applied']);
-    put({ 'terraform.tfstate': NEW });
+    put({ 'terraform.tfstate': NEW, 'tf-codemod-state-default.sh': script.replaceAll('\n', ' \r\n') });
     assert.equal(written(await report('clean', 0)), ['deleted tf-codemod-state-default.sh']);
   });
 });

@@ -15,7 +15,10 @@ export interface StoredScript {
 }
 
 export function readScript(text: string): StoredScript | Refusal {
-  const lines = text.trimEnd().split(/\r?\n/);
+  const lines = text
+    .trimEnd()
+    .split('\n')
+    .map((line) => line.trimEnd());
   const format = Number(/^# tf-codemod state script, format (\d+)$/.exec(lines[1] ?? '')?.[1] ?? 1);
   if (format > FORMAT_NUMBER) {
     return {
@@ -24,7 +27,7 @@ export function readScript(text: string): StoredScript | Refusal {
       hint: 'Upgrade tf-codemod.',
     };
   }
-  const name = /^# Moves and imports in the state of (.*)\.\r?$/m.exec(text)?.[1];
+  const name = /^# Moves and imports in the state of (.*)\.$/m.exec(lines.join('\n'))?.[1];
   const start = lines.indexOf('steps() {');
   const end = lines.indexOf('}', start);
   if (name === undefined || start < 0 || end < 0 || lines.at(-1) !== LAST_LINE) return EDITED;

@@ -1,5 +1,6 @@
 import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
+import { unitsReading } from '../analysis/file-readers.js';
 import { addTo, cached } from '../model/groups.js';
 import { type Configuration, changedFolders, configurationsWith } from '../rehearsal/configurations.js';
 import { addressOf } from '../rehearsal/declarations.js';
@@ -79,6 +80,8 @@ export class RoundRehearsal {
     });
     for (const result of settingsResults(before, after, dirs))
       blamed.push({ result, suspects: owners.of(result.causes) ?? groups });
+    for (const group of groups)
+      for (const result of unseenUnits(before, group)) blamed.push({ result, suspects: [group] });
     return blamed.filter(
       ({ result: { withoutInstances } }) =>
         !withoutInstances || !memory.withInstances.has(keyOfSubject(withoutInstances)),
@@ -90,6 +93,21 @@ export class RoundRehearsal {
 interface Blamed {
   readonly result: Result;
   readonly suspects: readonly Group[];
+}
+
+/** A unit whose module is not in the tree has no configuration to compare. */
+function unseenUnits(before: Analysis, group: Group): Result[] {
+  const files = group.flatMap((change) => [...change.files]).filter(({ model }) => model.role === 'terragrunt');
+  const units = new Set(files.flatMap(({ model }) => unitsReading(before, model.source.path)));
+  return [...units]
+    .filter((unit) => !unit.module)
+    .map((unit) => ({
+      verdict: 'undecided',
+      text: `the module that ${unit.name} deploys`,
+      causes: [],
+      place: undefined,
+      withoutInstances: undefined,
+    }));
 }
 
 /** A doubt goes to the sites among its causes, or else to all the sites of its groups. */

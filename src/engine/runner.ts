@@ -1,8 +1,10 @@
+import { posix } from 'node:path';
 import { type Analysis, CallGraphError } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
 import { listOf } from '../analysis/options.js';
 import { addTo, cached } from '../model/groups.js';
-import { addressOfBlock, type Module as ModelModule } from '../model/module.js';
+import { addressOfBlock, isModuleCode, type Module as ModelModule } from '../model/module.js';
+import { parentOf } from '../model/paths.js';
 import { UsageError } from '../model/usage-error.js';
 import type { Change, Located } from '../tree/change.js';
 import { runFileTransform } from './file-transform.js';
@@ -42,6 +44,8 @@ export interface RunOptions {
 interface BlockPlace {
   readonly dir: string;
   readonly address: string | undefined;
+  /** For a file that is not the module's code, where an address does not tell one block from another. */
+  readonly file?: string | undefined;
 }
 
 /** A site as first found, followed through the rounds by its module and address. */
@@ -79,9 +83,11 @@ export function sessionOf(analysis: Analysis): Session {
 function contextOf({ name, options }: Step, analysis: Analysis, patterns: readonly AddressPattern[]): Context<object> {
   const isNamed = ({ module, top }: Node): boolean =>
     patterns.some((pattern) => pattern.matches(module, top?.address ?? ''));
-  const isExcluded = ({ file }: Node): boolean =>
-    analysis.project.offLimits(file.module.model.dir, file.model.path.slice(file.module.model.dir.length + 1)) !==
-    undefined;
+  const isExcluded = ({ file: { model } }: Node): boolean => {
+    const why = analysis.project.offLimits(parentOf(model.path), posix.basename(model.path));
+    // A site in a file that is included from above the folder is refused, since nobody asked to leave it alone.
+    return why !== undefined && (why !== 'outside' || isModuleCode(model));
+  };
   return {
     options,
     isNamed,
@@ -97,17 +103,33 @@ function select(definition: Definition, module: Module, context: Context<object>
     return allowed.length > 0 && isStore(module.analysis, module.model) ? [] : allowed;
   } catch (error) {
     if (error instanceof UsageError) throw error;
+    // A transform that never asks for a unit's files may take it for granted that a module has code.
+    if (module.isWithoutCode && !module.hasNodes) return [];
     if (error instanceof CallGraphError) return callGraphRefusal(error);
     throw new TransformError(definition.name, `the module in ${module.path}`, error);
   }
 }
 
-function placeOf({ module, top }: Node): BlockPlace {
-  return { dir: module.model.dir, address: top?.address };
+/**
+ * A filter that passes a site in a Terragrunt, variable or test file only for the first module that selects it. A file
+ * that modules have through a symlink is left to `groupBySharedFiles`, which needs the verdict of each.
+ */
+function onceEach({ project }: Analysis): (site: Node) => boolean {
+  const seen = new Set<unknown>();
+  return ({ file: { model }, syntax }) => {
+    if (isModuleCode(model) || project.sharersOf(model.source.path).length > 1) return true;
+    if (seen.has(syntax)) return false;
+    seen.add(syntax);
+    return true;
+  };
 }
 
-function keyOf({ dir, address }: BlockPlace): string {
-  return `${dir}\0${address}`;
+function placeOf({ module, top, file: { model } }: Node): BlockPlace {
+  return { dir: module.model.dir, address: top?.address, file: isModuleCode(model) ? undefined : model.path };
+}
+
+function keyOf({ dir, address, file = '' }: BlockPlace): string {
+  return `${dir}\0${address}\0${file}`;
 }
 
 function track(node: Node): Tracked {
@@ -119,17 +141,19 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   const patterns = listOf(step.options.only).map((typed) => new AddressPattern('--only', typed));
   for (const pattern of patterns) pattern.check({ analysis: start });
   const definition = step.run;
-  const modules = sessionOf(start).modules;
   let context = contextOf(step, start, patterns);
-  if (typeof definition === 'function') return runFileTransform(start, step.name, definition, modules, context);
+  if (typeof definition === 'function')
+    return runFileTransform(start, step.name, definition, sessionOf(start).modules, context);
 
+  const modules = sessionOf(start).modulesAndUnits;
+  const isFirst = onceEach(start);
   const unsearched: Site[] = [];
   const tracked: Tracked[] = [];
   modules.forEach((module, done) => {
     onProgress?.(done, modules.length);
     const sites = select(definition, module, context);
     if (isRefusal(sites)) unsearched.push(skippedSite(step.name, module.files().first() as Node, sites));
-    else for (const site of sites) tracked.push(track(site));
+    else for (const site of sites.filter(isFirst)) tracked.push(track(site));
   });
   const changes: Change[] = [];
   let analysis = start;
@@ -222,9 +246,9 @@ function followBlocks(tracked: readonly Tracked[], landed: readonly Change[]): v
   if (moved.size > 0) for (const each of tracked) each.block = moved.get(keyOf(each.block)) ?? each.block;
 }
 
-function isGone({ project }: Analysis, { dir, address }: BlockPlace): boolean {
+function isGone({ project }: Analysis, { dir, address, file }: BlockPlace): boolean {
   const module = project.moduleAt(dir);
-  if (address === undefined || module?.block(address)) return false;
+  if (address === undefined || file !== undefined || module?.block(address)) return false;
   // Blocks without a name, such as `locals`, are no declarations.
   const items = module?.files.flatMap(({ source }) => source.file.items) ?? [];
   return !items.some((item) => item.kind === 'block' && addressOfBlock(item) === address);
@@ -258,10 +282,10 @@ function selectAgain(
   dirs: readonly string[],
 ): Map<string, Node[]> {
   const found = new Map<string, Node[]>();
+  const isFirst = onceEach(analysis);
   for (const dir of new Set(dirs)) {
-    const module = sessionOf(analysis).moduleOf(analysis.project.moduleAt(dir) as ModelModule);
-    const sites = select(definition, module, context);
-    for (const site of isRefusal(sites) ? [] : sites) addTo(found, keyOf(placeOf(site)), site);
+    const sites = select(definition, sessionOf(analysis).folderAt(dir), context);
+    for (const site of isRefusal(sites) ? [] : sites.filter(isFirst)) addTo(found, keyOf(placeOf(site)), site);
   }
   return found;
 }

@@ -1,7 +1,9 @@
 import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
+import { deploymentsReading, unitsReading } from '../analysis/file-readers.js';
 import { OtherEnvironments } from '../analysis/other-environments.js';
 import type { Change } from '../tree/change.js';
+import type { File } from '../tree/file.js';
 import type { ImportCommand, Move } from '../tree/state-changes.js';
 import { cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
@@ -25,24 +27,60 @@ export function deploymentsReaching(analysis: Analysis, module: Module): Deploym
   return roots.flatMap((root) => analysis.deploymentsOf(root)).filter((each) => !(each instanceof OtherEnvironments));
 }
 
-/** The deployments that use the rewritten modules, and the rewritten modules that none uses. */
-export function reachOf(changes: readonly Change[]): { deployments: Deployment[]; unreached: Module[] } {
+/** Something that a rewrite changes, and for which no deployment can be planned. */
+export interface Unreached {
+  readonly path: string;
+  /** A module that nothing deploys, a file that nothing is known to read, or a unit whose module is not at hand. */
+  readonly kind: 'module' | 'file' | 'unit';
+}
+
+interface Reach {
+  readonly deployments: Deployment[];
+  readonly unreached: Unreached[];
+}
+
+/** A variable file or a Terragrunt file reaches those who read it, whichever module it was found through. */
+function reachOfFile({ module: { analysis }, model: { source } }: File): Reach {
+  const { project, roots } = analysis;
+  const deployments = [...deploymentsReading(analysis, source.path)];
+  const units = unitsReading(analysis, source.path);
+  const unreached: Unreached[] = deployments.length + units.length === 0 ? [{ path: source.path, kind: 'file' }] : [];
+  for (const { dir, filesDir } of units.filter((unit) => project.offLimits(unit.filesDir) !== 'excluded')) {
+    const root = roots.at(filesDir);
+    const ofUnit = root ? analysis.deploymentsOf(root).filter(({ unit }) => unit?.dir === dir) : [];
+    if (ofUnit.length === 0) unreached.push({ path: dir, kind: 'unit' });
+    deployments.push(...ofUnit);
+  }
+  const isPlanned = (each: Deployment): boolean =>
+    !(each instanceof OtherEnvironments) && project.offLimits(each.root.dir) !== 'excluded';
+  return { deployments: deployments.filter(isPlanned), unreached };
+}
+
+/** The deployments that use what the changes rewrite, and what none of them uses. */
+export function reachOf(changes: readonly Change[]): Reach {
   // Each round has an analysis of its own, in which only its name shows a deployment to be the same.
   const deployments = new Map<string, Deployment>();
-  const unreached: Module[] = [];
+  const unreached = new Map<string, Unreached>();
   const seen = new Set<string>();
   for (const change of changes) {
     const { analysis } = change.site.module;
-    const modules = [change.site.file, ...change.files].flatMap(({ module, model }) => [
-      module.model,
-      ...analysis.project.sharersOf(model.source.path),
-    ]);
+    const files = [...new Set([change.site.file, ...change.files])];
+    const holdsValues = ({ model: { role } }: File): boolean => role === 'variables' || role === 'terragrunt';
+    const modules = files
+      .filter((file) => !holdsValues(file))
+      .flatMap(({ module, model }) => [module.model, ...analysis.project.sharersOf(model.source.path)]);
     for (const module of modules) {
       if (seen.has(module.dir)) continue;
       seen.add(module.dir);
       const reaching = deploymentsReaching(analysis, module);
-      if (reaching.length === 0) unreached.push(module);
+      if (reaching.length === 0) unreached.set(module.dir, { path: module.dir, kind: 'module' });
       for (const deployment of reaching) cached(deployments, deployment.name, () => deployment);
+    }
+    for (const reach of files.filter(holdsValues).map(reachOfFile)) {
+      for (const deployment of reach.deployments) cached(deployments, deployment.name, () => deployment);
+      // A sample file that only follows an edit of its module needs no plan of its own.
+      for (const each of reach.unreached)
+        if (each.kind === 'unit' || modules.length === 0) unreached.set(each.path, each);
     }
     // A Terragrunt unit with a remote source reaches no module of the tree.
     const served = [
@@ -53,7 +91,7 @@ export function reachOf(changes: readonly Change[]): { deployments: Deployment[]
     for (const deployment of served)
       if (analysis.remote.holds(deployment.root.module.dir)) cached(deployments, deployment.name, () => deployment);
   }
-  return { deployments: [...deployments.values()], unreached };
+  return { deployments: [...deployments.values()], unreached: [...unreached.values()] };
 }
 
 /** One for each deployment that the changes reach. `changes` are in the order in which they landed. */

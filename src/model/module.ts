@@ -23,6 +23,11 @@ export interface ModuleFile {
   readonly loadedBy?: readonly ModuleFile[];
 }
 
+/** Whether a file declares the module's blocks, unlike a test, a variable file or a Terragrunt file. */
+export function isModuleCode({ role }: ModuleFile): boolean {
+  return role === 'primary' || role === 'override';
+}
+
 /** A top-level block, or one of the attributes of a `locals` block. */
 export interface Declaration<Syntax extends Block | Attribute = Block | Attribute> {
   readonly address: string;

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Analysis, CallGraphError } from '../analysis/analysis.js';
 import type { Redeclaration } from '../analysis/terragrunt/added-code.js';
 import { cached } from '../model/groups.js';
-import { type Module, placeOf, type Unreadable } from '../model/module.js';
+import { isModuleCode, type Module, placeOf, type Unreadable } from '../model/module.js';
 import { ancestorsOf, isWithin, parentOf, pathIn } from '../model/paths.js';
 import { REPLACEMENT } from '../syntax/source.js';
 import type { File } from './file.js';
@@ -74,6 +74,7 @@ function redeclaredRefusal(analysis: Analysis, module: Module, address: string |
 export function siteRefusal(site: Node): Refusal | undefined {
   const { analysis, model } = site.module;
   const unreadable = unreadableRefusal(analysis, model);
+  if (!isModuleCode(site.file.model)) return unreadable;
   const { top } = site;
   const other = top && model.declarations(top.address).find(({ syntax }) => syntax !== top.syntax);
   if (unreadable || !other) return unreadable ?? redeclaredRefusal(analysis, model, top?.address);

@@ -2,7 +2,7 @@ import type { Analysis } from '../analysis/analysis.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Root } from '../analysis/roots.js';
 import { CallPath } from '../model/call-path.js';
-import { isVariableFile } from '../model/file-names.js';
+import { isVariableFile, STACK_FILE } from '../model/file-names.js';
 import { readSource } from '../model/module.js';
 import { pathIn } from '../model/paths.js';
 import { describeAbsence } from '../model/remote-code.js';
@@ -77,10 +77,25 @@ export class Module {
     );
   }
 
-  /** The files of the Terragrunt units that deploy it, with those that they include. */
+  /** The files of the Terragrunt units that deploy it, and of a unit or a stack in its folder, with those that they include. */
   terragruntFiles(): Collection<File> {
-    const configs = this.#roots().flatMap(({ units = [] }) => units.flatMap((unit) => unit.configs));
-    return new Collection([...new Set(configs.map(({ source }) => this.otherFile(source, 'terragrunt')))], this);
+    const { snapshot, roots } = this.analysis;
+    const { dir } = this.model;
+    const units = [...this.#roots().flatMap((root) => root.units ?? []), ...roots.terragrunt.withFilesIn(dir)];
+    const stack = snapshot.has(dir, STACK_FILE) ? readSource(snapshot, pathIn(dir, STACK_FILE)) : undefined;
+    const sources = units.flatMap((unit) => unit.configs).map(({ source }) => source);
+    if (stack instanceof Source) sources.push(stack);
+    return new Collection([...new Set(sources.map((source) => this.otherFile(source, 'terragrunt')))], this);
+  }
+
+  /** @internal Whether it stands for a folder that has no Terraform code. */
+  get isWithoutCode(): boolean {
+    return this.analysis.project.moduleAt(this.model.dir) === undefined;
+  }
+
+  /** @internal Whether a node has been made for any file. */
+  get hasNodes(): boolean {
+    return this.#files.size > 0;
   }
 
   /** Its test files, and the mock files that they load. */
@@ -212,7 +227,7 @@ export class Module {
   }
 
   /** @internal The node for a file that is not the module's own code. */
-  otherFile(source: Source, role: 'variables' | 'terragrunt'): File {
+  otherFile(source: Source, role: 'variables' | 'terragrunt' | 'test'): File {
     return cached(this.#files, source, () => new File(this, { path: source.path, source, role }));
   }
 

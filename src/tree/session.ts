@@ -1,6 +1,7 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { cached } from '../model/groups.js';
-import type * as model from '../model/module.js';
+import * as model from '../model/module.js';
+import { parentOf } from '../model/paths.js';
 import { holdsKeywords, namesBound, providerKeysIn, rootOf } from '../model/references.js';
 import { addressInQuotes, isDependsOn } from '../model/quoted-dependencies.js';
 import type * as ast from '../syntax/ast.js';
@@ -20,6 +21,7 @@ import { Name, Traversal } from './traversal.js';
 /** The nodes of one snapshot, and the change in which their edits are recorded. */
 export class Session {
   readonly #modules = new Map<model.Module, Module>();
+  readonly #folders = new Map<string, model.Module>();
   #editable: readonly Module[] | undefined;
   #change: Change | undefined;
 
@@ -45,6 +47,29 @@ export class Session {
       .filter((dir) => !project.offLimits(dir))
       .flatMap((dir) => project.moduleAt(dir) ?? [])
       .map((module) => this.moduleOf(module)));
+  }
+
+  /**
+   * The modules that may be rewritten, and then the folders of the stacks, and of the Terragrunt units that deploy none
+   * of those modules, as a unit with a remote source does.
+   */
+  get modulesAndUnits(): readonly Module[] {
+    const { project, roots } = this.analysis;
+    const { terragruntFiles, stackFiles } = project.inside;
+    if (terragruntFiles.length + stackFiles.length === 0) return this.modules;
+    const served = new Set(this.modules.flatMap((module) => roots.terragrunt.of(module.model).flat()));
+    const units = roots.terragrunt.all.filter((unit) => !served.has(unit));
+    const stacks = stackFiles.filter((path) => !roots.terragrunt.isCopiedFile(path));
+    const dirs = [...units.map(({ filesDir }) => filesDir), ...stacks.map(parentOf)];
+    const folders = dirs.filter((dir) => !project.offLimits(dir)).map((dir) => this.folderAt(dir));
+    return [...new Set([...this.modules, ...folders])];
+  }
+
+  /** The module in a folder. Where there is no Terraform code, it is one without files, which holds the folder's other nodes. */
+  folderAt(dir: string): Module {
+    const { project, snapshot } = this.analysis;
+    const empty = (): model.Module => new model.Module(snapshot, dir, () => false);
+    return this.moduleOf(project.moduleAt(dir) ?? cached(this.#folders, dir, empty));
   }
 
   moduleOf(module: model.Module): Module {

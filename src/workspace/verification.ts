@@ -6,7 +6,7 @@ import { planOnCopy } from '../host/terraform.js';
 import { type Comparison, compare } from '../verify/expectation.js';
 import { readPlan } from '../verify/plan.js';
 import { blocksForCommands } from './command-blocks.js';
-import { type Effect, effectsOf, reachOf } from '../migrate/effects.js';
+import { type Effect, effectsOf, reachOf, type Unreached } from '../migrate/effects.js';
 import { programOf } from '../analysis/programs.js';
 import { targetOf } from './targets.js';
 
@@ -27,6 +27,18 @@ export interface Verification {
 /** No later flag undoes these, and the plan of OpenTofu does not always show them. */
 const NARROWING = /^((target|exclude)(-file)?|destroy)$/;
 
+const NOT_PLANNED: Record<Unreached['kind'], string> = {
+  module:
+    'No deployment here uses this module, so there is nothing to plan. ' +
+    'Run on a folder that holds its callers, name it with --root if it is deployed, or leave out --verify.',
+  file:
+    'No deployment here is known to read this file, so there is nothing to plan. ' +
+    'Name it with --env if it is deployed, leave it alone with --exclude, or leave out --verify.',
+  unit:
+    'The module of this unit is not at hand, so the unit is not planned. ' +
+    'Run `terragrunt init` there, give the code with --module, or leave out --verify.',
+};
+
 /** @internal Plans each affected deployment on a copy, before and after. */
 export async function verifyChanges(
   start: Analysis,
@@ -34,12 +46,9 @@ export async function verifyChanges(
   changes: readonly Change[],
   changed: readonly ChangedText[],
 ): Promise<Verification> {
-  const deployments: Verification['deployments'][number][] = reachOf(changes).unreached.map(({ dir }) => ({
-    name: start.snapshot.display(dir),
-    failures: [
-      'No deployment here uses this module, so there is nothing to plan. ' +
-        'Run on a folder that holds its callers, name it with --root if it is deployed, or leave out --verify.',
-    ],
+  const deployments: Verification['deployments'][number][] = reachOf(changes).unreached.map(({ path, kind }) => ({
+    name: start.snapshot.display(path),
+    failures: [NOT_PLANNED[kind]],
     drift: [],
   }));
   for (const effect of effectsOf(changes)) {

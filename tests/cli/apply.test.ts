@@ -17,7 +17,10 @@ test('it writes, and says what to do next and that a revert destroys', () =>
     assert.match(readFileSync('infra/main.tf', 'utf8'), 'resource "aws_route"');
     assert.match(stdout, 'infra/main.tf:5: aws_route_table.public rewritten');
     assert.match(stdout, 'created infra/tf-codemod-imports.tf');
-    assert.match(stdout, /1\. Plan .*2\. .* apply it.*3\. .*tf-codemod clean.*tf-codemod-imports\.tf.*revert is destructive.*tf-codemod undo/s);
+    assert.match(
+      stdout,
+      /1\. Plan .*2\. .* apply it.*3\. .*tf-codemod clean.*tf-codemod-imports\.tf.*revert is destructive.*tf-codemod undo/s,
+    );
     assert.equal(await cli('apply split-inline-routes infra'), {
       status: 0,
       stdout: 'split-inline-routes finds nothing to rewrite in infra.\n',

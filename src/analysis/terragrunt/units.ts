@@ -20,6 +20,8 @@ interface Stacks {
 
 interface Index {
   readonly all: readonly Unit[];
+  /** All of them, by the folder that holds their files. */
+  readonly grouped: ReadonlyMap<string, readonly Unit[]>;
   /** The units that can be served, by the folder that holds their files. All in one folder deploy the same module. */
   readonly byFolder: ReadonlyMap<string, readonly Unit[]>;
   readonly byModule: ReadonlyMap<Module, readonly (readonly Unit[])[]>;
@@ -59,6 +61,11 @@ export class TerragruntUnits implements TerragruntCopies {
   at(dir: string): Unit | undefined {
     const { byDir, byFolder } = this.#indexed();
     return byDir.get(dir) ?? byFolder.get(dir)?.[0];
+  }
+
+  /** The units whose files are in a folder, whatever they deploy. */
+  withFilesIn(dir: string): readonly Unit[] {
+    return this.#indexed().grouped.get(dir) ?? [];
   }
 
   /** Whether a folder has a unit's file, so that Terraform is not run there by itself. */
@@ -180,7 +187,7 @@ export class TerragruntUnits implements TerragruntCopies {
       }
     }
     const byDir = new Map([...byFolder.values()].flat().map((unit) => [unit.dir, unit]));
-    return (this.#index = { all, byFolder, byModule, byDir, mixed });
+    return (this.#index = { all, grouped, byFolder, byModule, byDir, mixed });
   }
 
   #findUnits(): Unit[] {

@@ -26,7 +26,9 @@ test('steps, uncalled transforms and functions compose, and the workspace stays 
     text: OLD.replace('old', 'new').replace('"x"', '"y"'),
   });
   assert.equal(migration.next, {
+    command: undefined,
     hasMoves: true,
+    forgets: false,
     importFiles: [],
     scripts: [],
     plans: [

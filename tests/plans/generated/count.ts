@@ -187,4 +187,5 @@ const samples = choices.map((chosen): Sample => {
   };
 });
 
-export const count: Generator = { transform: 'count-to-for-each', floor: 0.6, samples };
+// Pinned positions differ from the old code's on purpose, so stability.plan.ts tries those.
+export const count: Generator = { transform: 'count-to-for-each', flags: ['--no-pin'], floor: 0.6, samples };

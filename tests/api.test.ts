@@ -12,6 +12,7 @@ const VALUES = {
   'tf-codemod/testing': ['checkFixture'],
   'tf-codemod/transforms': [
     'accepterDataSource',
+    'allChecks',
     'countToForEach',
     'fixPerpetualDiffs',
     'mergeProviderCopies',

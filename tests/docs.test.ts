@@ -30,7 +30,7 @@ const examples = Object.fromEntries(
 );
 const beside = { ...examples, 'package.json': '{"type": "module"}' };
 
-for (const { mark, text } of codeBlocksOf('docs/writing-a-transform.md')) {
+for (const { mark, text } of ['README.md', 'docs/writing-a-transform.md'].flatMap(codeBlocksOf)) {
   const path = mark?.match(/^file: (.*)/)?.[1];
   if (path) test(`the manual shows ${path} as it is`, () => assert.fixture(text, read(path)));
 }

@@ -20,7 +20,7 @@ for (const example of readdirSync(fixtures)) {
 
 test('each example is under 40 lines, and the worked example under 100', () => {
   const names = readdirSync(examples).filter((name) => name.endsWith('.ts'));
-  assert.is(names.length, 5);
+  assert.is(names.length, 6);
   for (const name of names) {
     const lines = readFileSync(join(examples, name), 'utf8').split('\n').length;
     assert.ok(lines <= (name === 'split-acl-rules.ts' ? 100 : 40), name);

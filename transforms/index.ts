@@ -7,3 +7,4 @@ export { stableBlockOrder } from './stable-block-order/index.js';
 export { stableForEachKeys } from './stable-for-each-keys/index.js';
 export { moveToModule } from './move-to-module/index.js';
 export { rename } from './rename/index.js';
+export { allChecks } from './all-checks.js';

@@ -25,6 +25,8 @@ export interface DeploymentOptions {
   readonly module?: Repeatable;
   /** Globs of paths to leave alone. */
   readonly exclude?: Repeatable;
+  /** The kinds of file that a function of one file gets: any of `tf`, `hcl` and `tfvars`. By default, `tf`. */
+  readonly extensions?: Repeatable;
   /** Write a script of `state mv` and `import` commands for each environment, in place of blocks. */
   readonly stateCommands?: boolean;
   /** @internal `varFile` and `var` in the order typed, which decides between them. It replaces both. */

@@ -2,8 +2,12 @@ import * as transforms from '../../transforms/index.js';
 import type { Transform } from '../engine/transform.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 
+const { allChecks, ...named } = transforms;
+
+export const ALL_CHECKS: readonly Transform[] = allChecks;
+
 export const BUILT_INS: ReadonlyMap<string, Transform> = new Map(
-  (Object.values(transforms) as Transform[])
+  (Object.values(named) as Transform[])
     .map((transform) => [transform.definition.name, transform] as const)
     .sort(([a], [b]) => (a < b ? -1 : 1)),
 );

@@ -28,16 +28,17 @@ export async function deliver(
   const dryRun = isSet('dry-run');
   const isPlanned = isSet('verify') && migration.files.length > 0;
   if (isPlanned) progress.show('Planning each affected deployment, before and after');
-  const verification = isPlanned ? await migration.verify() : undefined;
+  const allowUpdate = given.values.get('allow-update') as string[] | undefined;
+  const verification = isPlanned ? await migration.verify({ allowUpdate }) : undefined;
   progress.clear();
   const ending: Ending = verification?.ok === false ? 'stopped' : dryRun ? 'shown' : 'written';
   if (ending === 'written') await migration.writeAndTell(() => written.record(migration.files.length));
 
-  const { sites, problems } = migration;
+  const { sites, problems, leftOut } = migration;
   if (isSet('json')) {
     const files = ending === 'stopped' && !dryRun ? [] : migration.files;
     const { next, releaseNotes } = files.length > 0 ? migration : {};
-    stdout.write(jsonReport({ sites, files, problems, verification, next, releaseNotes }));
+    stdout.write(jsonReport({ sites, files, problems, leftOut, verification, next, releaseNotes }));
   } else {
     const applying = dryRun ? printDiff(migration, dir, stdout) : {};
     const output = dryRun ? stderr : stdout;

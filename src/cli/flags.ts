@@ -26,6 +26,16 @@ export const DRY_RUN_FLAG: Flag = {
 
 export const JSON_FLAG: Flag = { type: 'boolean', description: 'Print only a JSON report' };
 
+export const ALLOW_UPDATE_FLAG: Flag = {
+  type: 'array',
+  description: 'GLOB  The plan may also update these attributes in place',
+};
+
+/** For a function of one file. It is the workspace's option of the same name. */
+export const FILE_FLAGS = flagsOf({
+  extensions: { type: 'array', description: 'LIST  What a function of one file gets: tf (default), hcl, tfvars' },
+});
+
 export const ONLY_FLAG: Flag = { type: 'array', description: '[DIR:]ADDR  Limit to these addresses; * is any text' };
 
 /** Each is the workspace's option of the same name. */

@@ -11,15 +11,21 @@ interface Request {
   readonly given: Arguments;
   readonly dryRun: boolean;
   readonly checkOnly?: boolean;
+  /** Whether a function of one file runs. Another transform may have an option of its own named `extensions`. */
+  readonly takesFiles?: boolean;
 }
 
 /** Opens a folder with the deployment flags of a command line. */
-export async function open({ dir, args, given, dryRun, checkOnly }: Request, { stderr }: Terminal): Promise<Workspace> {
+export async function open(
+  { dir, args, given, dryRun, checkOnly, takesFiles }: Request,
+  { stderr }: Terminal,
+): Promise<Workspace> {
   const flags = [...given.values].filter(([name]) => WORKSPACE_FLAGS.has(name));
   const options = Object.fromEntries(flags.map(([name, value]) => [optionName(name), value]));
   const workspace = await openWorkspace(dir, {
     ...options,
     publish: given.values.get('publish') === true,
+    extensions: takesFiles ? (given.values.get('extensions') as string[] | undefined) : undefined,
     variableFlags: variableFlagsIn(args, given),
     dryRun,
     checkOnly,

@@ -29,7 +29,12 @@ export async function loadTransform(path: string): Promise<Chosen> {
   const transform = onlyTransformIn(exports, path);
   if (isDefined(transform)) return chosenOf(transform);
   const name = basename(path, extname(path));
-  return { name, options: undefined, stepWith: (options) => ({ name, run: transform, options }) };
+  return {
+    name,
+    summary: `The rule ${name} would change this code`,
+    options: undefined,
+    stepWith: (options) => ({ name, run: transform, options }),
+  };
 }
 
 function isDefined(transform: Transform | FileTransform): transform is Transform {

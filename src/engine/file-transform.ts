@@ -10,6 +10,8 @@ import { Names } from '../tree/names.js';
 import type { File } from '../tree/file.js';
 import type { Module } from '../tree/module.js';
 import type { AnyNode } from '../tree/node.js';
+import { givenFiles } from './given-files.js';
+import { hasIgnoreComment } from './selection.js';
 import { rewrittenSite, type Site, skippedSite } from './report.js';
 import type { Outcome } from './runner.js';
 import { Session } from '../tree/session.js';
@@ -28,8 +30,8 @@ export function tf(source: string): Collection<File> {
   return parse(source);
 }
 
-/** Edits inside the top-level blocks at the `frozen` positions are dropped. */
-function parse(text: string, frozen: ReadonlySet<number> = new Set()): Collection<File> {
+/** Edits are dropped inside the top-level blocks at the `frozen` positions, and below a comment that ignores `transform`. */
+function parse(text: string, frozen: ReadonlySet<number> = new Set(), transform?: string): Collection<File> {
   if (typeof text !== 'string') throw new TypeError('tf() takes the text of a file, such as file.source.');
   const analysis = new Analysis(new Snapshot(memoryReader(new Map([['/main.tf', text]])), '/', '/'), {});
   const session = new Session(analysis, (reference) => attributeReads(reference).reads);
@@ -43,27 +45,30 @@ function parse(text: string, frozen: ReadonlySet<number> = new Set()): Collectio
   const change = new Change(file, new Names());
   const kept = new Set(file.syntax.items.filter((_, position) => frozen.has(position)) as unknown[]);
   const record = change.record.bind(change);
-  change.record = (target, edit) => (kept.has(edit.path[1]) ? undefined : record(target, edit));
+  change.record = (target, edit) => {
+    const isIgnored =
+      transform !== undefined && edit.path.slice(1).some((each) => hasIgnoreComment(text, each, transform));
+    if (!isIgnored && !kept.has(edit.path[1])) record(target, edit);
+  };
   session.change = change;
   return new Collection([file], module);
 }
 
 export function runFileTransform(
-  start: Analysis,
+  session: Session,
   name: string,
   transform: FileTransform,
-  modules: readonly Module[],
   context: Context<object>,
 ): Outcome {
+  const start = session.analysis;
+  const { files, unreadable, leftOut } = givenFiles(session);
   const sites: Site[] = [];
   const sources = new Map<string, Source>();
   const changes: Change[] = [];
   const seen = new Set<Source>();
-  for (const file of modules.flatMap((module) =>
-    module.model.files.filter(({ role }) => role !== 'test').map((each) => module.fileOf(each)),
-  )) {
+  for (const file of files) {
     const { source } = file.model;
-    if (source.isJson || seen.has(source)) continue;
+    if (seen.has(source)) continue;
     const { children } = file;
     const frozen = new Set(children.flatMap((block, position) => (context.isAllowed(block) ? [] : position)));
     if (frozen.size > 0 && frozen.size === children.length) continue;
@@ -89,7 +94,8 @@ export function runFileTransform(
     changes.push(change);
   }
   const analysis = sources.size > 0 ? new Analysis(start.snapshot.with(sources.values()), start.options, start) : start;
-  return { analysis, sites, changes, modules: [...new Set(changes.map(({ site }) => site.module.model.dir))] };
+  const modules = [...new Set(changes.map(({ site }) => site.module.model.dir))];
+  return { analysis, sites, changes, modules, unreadable, leftOut };
 }
 
 function rewriteFile(
@@ -102,7 +108,7 @@ function rewriteFile(
   const { path, text: before } = file.model.source;
   let after: unknown;
   try {
-    const api = { hcl, tf: (text: string) => parse(text, text === before ? frozen : undefined) };
+    const api = { hcl, tf: (text: string) => parse(text, text === before ? frozen : undefined, name) };
     after = transform({ path: file.path, source: before }, api, context.options as Record<string, unknown>);
   } catch (error) {
     throw new TransformError(name, file.path, error);

@@ -169,8 +169,8 @@ function brokenLinksOf(project: Project, dir: string): Unreadable[] {
   });
 }
 
-/** @internal Every file in the given folder that Terraform or Terragrunt would read, and that we cannot. */
-export function problemsOf({ project, snapshot, roots }: Analysis): Problem[] {
+/** @internal Every file in the given folder that Terraform or Terragrunt would read, and that we cannot, with any `further` ones. */
+export function problemsOf({ project, snapshot, roots }: Analysis, further: readonly Unreadable[] = []): Problem[] {
   const { inside } = project;
   const isInScope = (path: string): boolean => !project.offLimits(parentOf(path), posix.basename(path));
   const all: Unreadable[] = [
@@ -181,6 +181,7 @@ export function problemsOf({ project, snapshot, roots }: Analysis): Problem[] {
       .filter(isInScope)
       .map((path) => readSource(snapshot, path))
       .filter((file): file is Unreadable => !(file instanceof Source)),
+    ...further,
     ...roots.terragrunt.unreadableInside,
   ];
   return [...new Map(all.map((file) => [file.path, file])).values()]

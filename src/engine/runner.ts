@@ -3,11 +3,12 @@ import { type Analysis, CallGraphError } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
 import { listOf } from '../analysis/options.js';
 import { addTo, cached } from '../model/groups.js';
-import { addressOfBlock, isModuleCode, type Module as ModelModule } from '../model/module.js';
+import { addressOfBlock, isModuleCode, type Module as ModelModule, type Unreadable } from '../model/module.js';
 import { parentOf } from '../model/paths.js';
 import { UsageError } from '../model/usage-error.js';
 import type { Change, Located } from '../tree/change.js';
 import { runFileTransform } from './file-transform.js';
+import type { LeftOut } from './given-files.js';
 import { callGraphRefusal } from '../tree/guards.js';
 import type { Module } from '../tree/module.js';
 import type { Node } from '../tree/node.js';
@@ -32,6 +33,14 @@ export interface Outcome {
   readonly modules: readonly string[];
   /** Further deployments whose state bears on it. */
   readonly deployments?: readonly Deployment[];
+  /** For a function of one file: the files of the chosen kinds that cannot be read, and the number of those of other kinds. */
+  readonly unreadable?: readonly Unreadable[];
+  readonly leftOut?: LeftOut;
+}
+
+/** Undefined if no step left a file out. */
+export function leftOutBy(outcomes: readonly Outcome[]): LeftOut | undefined {
+  return outcomes.find(({ leftOut = {} }) => Object.keys(leftOut).length > 0)?.leftOut;
 }
 
 export interface RunOptions {
@@ -142,8 +151,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   for (const pattern of patterns) pattern.check({ analysis: start });
   const definition = step.run;
   let context = contextOf(step, start, patterns);
-  if (typeof definition === 'function')
-    return runFileTransform(start, step.name, definition, sessionOf(start).modules, context);
+  if (typeof definition === 'function') return runFileTransform(sessionOf(start), step.name, definition, context);
 
   const modules = sessionOf(start).modulesAndUnits;
   const isFirst = onceEach(start);

@@ -2,18 +2,10 @@ import type { Analysis } from '../analysis/analysis.js';
 import { addressOfBlock, type Module } from '../model/module.js';
 import { isWindowsPath, isWithin } from '../model/paths.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
+import { wildcards } from '../model/wildcards.js';
+import type { Span } from '../syntax/ast.js';
 import type { Module as TreeModule } from '../tree/module.js';
 import type { Node } from '../tree/node.js';
-
-function wildcards(pattern: string, ignoresCase: boolean = false): RegExp {
-  return new RegExp(
-    `^${pattern
-      .split('*')
-      .map((text) => text.replace(/[$()+.?[\\\]^{|}]/g, '\\$&'))
-      .join('.*')}$`,
-    ignoresCase ? 'is' : 's',
-  );
-}
 
 /** `[DIR:]ADDRESS`, as `--only` and `--key` take it. The address is a module's own, or a root's through its calls. */
 export class AddressPattern {
@@ -96,17 +88,21 @@ const IGNORE = /^\s*(?:#|\/\/|\/\*)\s*tf-codemod-ignore(?![\w-])\s*(?::\s*([\w./
 
 /** Whether `# tf-codemod-ignore: NAME` stands in the comments right above a node, or above one that holds it. */
 export function isIgnored(node: Node, transform: string): boolean {
-  const { text } = node.file.model.source;
-  for (let each = node; each.parent; each = each.parent) {
-    let end = text.lastIndexOf('\n', each.syntax.start);
-    while (end > 0) {
-      const start = text.lastIndexOf('\n', end - 1);
-      const line = text.slice(start + 1, end);
-      if (!/^\s*(#|\/\/|\/?\*)/.test(line)) break;
-      const match = IGNORE.exec(line);
-      if (match && (match[1] === undefined || match[1].split(/\s*,\s*/).includes(transform))) return true;
-      end = start;
-    }
+  for (let each = node; each.parent; each = each.parent)
+    if (hasIgnoreComment(node.file.model.source.text, each.syntax, transform)) return true;
+  return false;
+}
+
+/** Whether that comment stands right above the line on which some syntax starts. */
+export function hasIgnoreComment(text: string, syntax: Span, transform: string): boolean {
+  let end = text.lastIndexOf('\n', syntax.start);
+  while (end > 0) {
+    const start = text.lastIndexOf('\n', end - 1);
+    const line = text.slice(start + 1, end);
+    if (!/^\s*(#|\/\/|\/?\*)/.test(line)) break;
+    const match = IGNORE.exec(line);
+    if (match && (match[1] === undefined || match[1].split(/\s*,\s*/).includes(transform))) return true;
+    end = start;
   }
   return false;
 }

@@ -1,6 +1,7 @@
 import {
   isComponentFile,
   isConfiguration,
+  isHclFile,
   isSkippedFolder,
   isTerragruntFile,
   isVariableFile,
@@ -18,6 +19,8 @@ export interface Discovery {
   readonly stackFiles: string[];
   readonly componentFiles: string[];
   readonly variableFiles: string[];
+  /** Those of the kinds above too. */
+  readonly hclFiles: string[];
   readonly unlistable: string[];
 }
 
@@ -29,6 +32,7 @@ export function discover(snapshot: Snapshot, top: string, except?: string): Disc
     stackFiles: [],
     componentFiles: [],
     variableFiles: [],
+    hclFiles: [],
     unlistable: [],
   };
   snapshot.watcher?.folders.lookedForInputsBelow(top);
@@ -39,6 +43,7 @@ export function discover(snapshot: Snapshot, top: string, except?: string): Disc
     const below: string[] = [];
     let isModule = false;
     for (const { name, kind, isLink } of snapshot.list(dir)) {
+      if (kind !== 'directory' && isHclFile(name)) found.hclFiles.push(pathIn(dir, name));
       if (kind === 'directory') {
         if (!isLink && !isSkippedFolder(name)) below.push(pathIn(dir, name));
       } else if (isConfiguration(name)) isModule = true;

@@ -26,6 +26,11 @@ export function isMock(name: string): boolean {
   return /^[^.].*\.(tf|tofu)mock\.(hcl|json)$/.test(name);
 }
 
+/** Any `.hcl` file but a hidden one, as the lock file and the settings of tools are. */
+export function isHclFile(name: string): boolean {
+  return /^[^.].*\.hcl$/s.test(name) && !name.endsWith('.lock.hcl');
+}
+
 export function isVariableFile(name: string): boolean {
   return /\.tfvars(\.json)?$/.test(name);
 }

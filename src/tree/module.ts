@@ -227,7 +227,7 @@ export class Module {
   }
 
   /** @internal The node for a file that is not the module's own code. */
-  otherFile(source: Source, role: 'variables' | 'terragrunt' | 'test'): File {
+  otherFile(source: Source, role: 'variables' | 'terragrunt'): File {
     return cached(this.#files, source, () => new File(this, { path: source.path, source, role }));
   }
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Move } from '../tree/state-changes.js';
 import { canonical, withoutKeys } from '../values/address-text.js';
+import { AllowedUpdates } from './allowed-updates.js';
 import { Moves } from './moves.js';
 import { describeOmissions } from './omissions.js';
 import type { Plan, PlannedChange, ResourceChange } from './plan.js';
@@ -15,6 +16,8 @@ export interface Expectation {
   readonly creates: readonly string[];
   /** These drifted before, and now need no change. */
   readonly settles: readonly string[];
+  /** What the user lets any resource or output change in place. */
+  readonly updates?: AllowedUpdates;
 }
 
 /** Sentences that hold no value. */
@@ -22,6 +25,8 @@ export interface Comparison {
   readonly failures: string[];
   /** What the plan would do with or without the rewrite. */
   readonly drift: string[];
+  /** The allowed updates. Absent if there are none. */
+  readonly updates?: string[];
 }
 
 /** Compares the plans of the old code and the new. `before` is undefined if the old code could not be planned. */
@@ -42,12 +47,15 @@ export function compare(before: Plan | undefined, after: Plan, expected: Expecta
   for (const change of after.outputs) review.output(change);
   review.extras();
   review.omissions();
-  return { failures: review.failures, drift: review.drift };
+  const { failures, drift, updates } = review;
+  return { failures, drift, ...(updates.length > 0 && { updates }) };
 }
 
 class Review {
   readonly failures: string[] = [];
   readonly drift: string[] = [];
+  readonly updates: string[] = [];
+  readonly #allowed: AllowedUpdates;
   readonly #moves: Moves;
   readonly #imports: ReadonlySet<string>;
   readonly #creates: ReadonlySet<string>;
@@ -65,6 +73,7 @@ class Review {
     private readonly after: Plan,
     expected: Expectation,
   ) {
+    this.#allowed = expected.updates ?? new AllowedUpdates();
     this.#moves = new Moves(expected.moves);
     this.#imports = new Set(expected.imports);
     this.#creates = new Set(expected.creates);
@@ -85,7 +94,7 @@ class Review {
     const block = withoutKeys(change.address);
     const isMoved = this.#checkMove(change, earlier);
     this.#checkImport(change, earlier, block);
-    if (change.action === 'no-op') return;
+    if (change.action === 'no-op' || this.#takeAllowed(change)) return;
 
     const sentence = describe(change);
     // What is not deployed yet has no drift to end.
@@ -101,7 +110,7 @@ class Review {
   }
 
   output(change: PlannedChange): void {
-    if (change.action === 'no-op') return;
+    if (change.action === 'no-op' || this.#takeAllowed(change)) return;
     const earlier = this.#earlierOutputs.get(change.address);
     // A wrong variable file changes an output alike in both plans, and may show nowhere else.
     if (earlier && change.action === 'update' && !marksAny(change.afterUnknown) && isSameChange(earlier, change)) {
@@ -130,6 +139,13 @@ class Review {
       if (this.#paired.has(earlier) || this.#creates.has(withoutKeys(earlier.address))) continue;
       this.failures.push(`${earlier.address} is in the plan of the old code, but not in that of the new.`);
     }
+  }
+
+  /** Lists a change among the allowed updates, and returns whether it is one. */
+  #takeAllowed(change: PlannedChange): boolean {
+    const isAllowed = this.#allowed.covers(change);
+    if (isAllowed) this.updates.push(`${describe(change)}.`);
+    return isAllowed;
   }
 
   /** Returns whether the rewrite was to move this instance. */
@@ -164,6 +180,8 @@ class Review {
     const wasToBeCreated = !this.before || (earlier?.action === 'create' && this.#creates.size > 0);
     if ((change.action === 'create' && wasToBeCreated) || (earlier && isSameChange(earlier, change))) {
       this.drift.push(`${sentence}.`);
+    } else if (earlier && this.#allowed.coversBesides(earlier, change)) {
+      this.drift.push(`${sentence}, as without the rewrite but for the allowed attributes.`);
     } else if (earlier && earlier.action !== 'no-op') {
       this.failures.push(`${sentence}, and not as it would without the rewrite.`);
     } else this.failures.push(`${sentence}.`);

@@ -16,8 +16,10 @@ type Position = Omit<PlannedChange, 'address' | 'action'>;
 /** Deeper paths help nobody find the argument. */
 const MAX_PATH_LENGTH = 6;
 
-export function surprisesIn(plan: Plan): Surprise[] {
-  const changes = [...plan.resources, ...plan.outputs].filter(({ action }) => action !== 'no-op');
+export function surprisesIn(plan: Plan, isAllowed: (change: PlannedChange) => boolean = () => false): Surprise[] {
+  const changes = [...plan.resources, ...plan.outputs].filter(
+    (change) => change.action !== 'no-op' && !isAllowed(change),
+  );
   return [...changes.map(surpriseOf), ...plan.extras.map((extra) => ({ ...extra, attributes: [] }))];
 }
 
@@ -57,7 +59,7 @@ function changedPaths(position: Position, path: string, stepsLeft: number): stri
   return paths.length > 0 ? paths : [path];
 }
 
-function pathTo(path: string, key: string, isIndex: boolean): string {
+export function pathTo(path: string, key: string, isIndex: boolean): string {
   if (isIndex) return `${path}[${key}]`;
   if (!/^[A-Za-z_][\w-]*$/.test(key)) return `${path}[${JSON.stringify(key)}]`;
   return path === '' ? key : `${path}.${key}`;
@@ -74,6 +76,6 @@ export function marksAny(mask: unknown): boolean {
   return mask === true || (isCollection(mask) && Object.values(mask).some(marksAny));
 }
 
-function memberOf(value: unknown, key: string): unknown {
+export function memberOf(value: unknown, key: string): unknown {
   return isCollection(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }

@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import type { Analysis } from '../analysis/analysis.js';
+import { listOf, type Repeatable } from '../analysis/options.js';
 import type { Change } from '../tree/change.js';
 import { isSecretLine } from '../analysis/secrets/secret-lines.js';
 import { diffOf } from '../engine/diff.js';
 import { type Problem, problemsOf, type Site, siteOfVerdict } from '../engine/report.js';
-import type { Outcome } from '../engine/runner.js';
+import type { LeftOut } from '../engine/given-files.js';
+import { leftOutBy, type Outcome } from '../engine/runner.js';
 import { type Step, TransformError } from '../engine/transform.js';
 import { requireValidResult } from '../engine/validation.js';
 import { crossCheck } from '../host/second-parser.js';
@@ -58,6 +60,8 @@ export class Migration {
   readonly sites: readonly Site[];
   /** The files that could not be read. Their modules are left as they are. A write that was interrupted is listed too. */
   readonly problems: readonly Problem[];
+  /** How many `hcl` and `tfvars` files a function of one file was not given. Undefined if there are none. */
+  readonly leftOut: LeftOut | undefined;
   readonly #start: Analysis;
   readonly #steps: readonly Step[];
   readonly #outcomes: readonly Outcome[];
@@ -67,6 +71,8 @@ export class Migration {
   readonly #rewrites: readonly FileWrite[];
   readonly #scripts: StateScripts;
   readonly #oneTime: OneTimeResult | undefined;
+  /** What the verification allowed, which the commands of the next steps must allow too. */
+  #allowUpdate: readonly string[] = [];
 
   /** @internal `oneTime` takes the place of steps, for a command that edits no code. */
   constructor(
@@ -85,7 +91,12 @@ export class Migration {
     this.sites =
       oneTime?.verdicts.map((verdict) => siteOfVerdict(start, oneTime.command, verdict)) ??
       sitesWithStateHints(start, outcomes, program);
-    this.problems = [...problemsOf(start), ...(start.snapshot.watcher ? interruptedWrites(start.snapshot) : [])];
+    this.leftOut = leftOutBy(outcomes);
+    const unreadable = outcomes.flatMap((outcome) => outcome.unreadable ?? []);
+    this.problems = [
+      ...problemsOf(start, unreadable),
+      ...(start.snapshot.watcher ? interruptedWrites(start.snapshot) : []),
+    ];
 
     const end = outcomes.at(-1)?.analysis ?? start;
     const editors = steps.filter((_, index) => outcomes[index]?.changes.length);
@@ -145,9 +156,9 @@ export class Migration {
   /**
    * Plans each affected deployment on a scratch copy, before and after, and compares the difference with what the
    * transforms declared. Call it before `write()`. It rejects if Terraform cannot be run, or if a file that the result rests on has
-   * changed since it was read.
+   * changed since it was read. `allowUpdate` names the attributes that a plan may also update in place.
    */
-  async verify(): Promise<Verification> {
+  async verify({ allowUpdate }: { readonly allowUpdate?: Repeatable } = {}): Promise<Verification> {
     if (this.#oneTime)
       throw new UsageError(
         `The result of ${this.#oneTime.command}() cannot be verified. Write it, and check each plan with \`tf-codemod verify\`.`,
@@ -159,8 +170,9 @@ export class Migration {
         throw new UsageError(`${stale}, so the old code cannot be planned. Run again, and verify before you write.`);
     };
     requireFresh();
+    this.#allowUpdate = listOf(allowUpdate);
     const changed = this.#rewrites.filter(hasNewText).filter(({ executable }) => !executable);
-    const verification = await verifyChanges(this.#start, this.#program, this.#changes, changed);
+    const verification = await verifyChanges(this.#start, this.#program, this.#changes, changed, this.#allowUpdate);
     // Each plan copied the files as they were at its own start.
     requireFresh();
     return verification;
@@ -214,12 +226,10 @@ export class Migration {
       forgets,
       importFiles,
       scripts: this.#scripts.files.map(({ path }) => snapshot.display(path)),
-      plans: planCommands(
-        this.#start,
-        oneTime?.deployments ?? reachOf(this.#changes).deployments,
-        this.#program,
-        forgets,
-      ),
+      plans: planCommands(this.#start, oneTime?.deployments ?? reachOf(this.#changes).deployments, this.#program, [
+        ...(forgets ? ['--allow-forget'] : []),
+        ...this.#allowUpdate.flatMap((glob) => ['--allow-update', glob]),
+      ]),
       stoppedTests,
       afterwards: [...new Set([...this.#scripts.cautions, ...advice])],
     };

@@ -1,4 +1,5 @@
 import type { DeploymentOptions } from '../analysis/options.js';
+import { extensionsOf } from '../engine/given-files.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 
 /** The command line's flags about deployments, in camelCase. */
@@ -41,6 +42,7 @@ const SHAPES: Record<keyof WorkspaceOptions, Shape | undefined> = {
   state: TEXTS,
   module: TEXTS,
   exclude: TEXTS,
+  extensions: TEXTS,
   stateCommands: SWITCH,
   pullState: SWITCH,
   terraform: TEXT,
@@ -66,6 +68,7 @@ export function checkOptions(options: WorkspaceOptions): void {
       throw new UsageError(`The option "${name}" takes ${shape.description}.`);
     }
   }
+  extensionsOf(options.extensions);
   if (options.publish && (options.allCallersHere || options.undeployed)) {
     const other = options.undeployed ? '--undeployed' : '--all-callers-here';
     throw new UsageError(`--publish serves deployed callers elsewhere, and ${other} says that there are none.`);

@@ -23,12 +23,12 @@ export interface PlanCommand {
   readonly notes: readonly string[];
 }
 
-/** `typed` is --terraform. */
+/** `typed` is --terraform, and `allowances` are the words that follow `verify -`. */
 export function planCommands(
   analysis: Analysis,
   deployments: readonly Deployment[],
   typed: string | undefined,
-  allowsForget: boolean = false,
+  allowances: readonly string[] = [],
 ): PlanCommand[] {
   const names = new Map<string, Set<string>>();
   const byFolder = new Map<string, Deployment[]>();
@@ -49,7 +49,7 @@ export function planCommands(
       programOf(analysis, deployment, typed),
       planFile,
       siblings,
-      `| tf-codemod verify -${allowsForget ? ' --allow-forget' : ''}`,
+      ['| tf-codemod verify -', ...allowances.map(shellWord)].join(' '),
     );
   });
 }

@@ -3,6 +3,7 @@ import type { Analysis } from '../analysis/analysis.js';
 import type { Change } from '../tree/change.js';
 import type { ChangedText } from '../host/target.js';
 import { planOnCopy } from '../host/terraform.js';
+import { AllowedUpdates } from '../verify/allowed-updates.js';
 import { type Comparison, compare } from '../verify/expectation.js';
 import { readPlan } from '../verify/plan.js';
 import { blocksForCommands } from './command-blocks.js';
@@ -21,6 +22,8 @@ export interface Verification {
     readonly failures: readonly string[];
     /** What the plan would do without the migration too. */
     readonly drift: readonly string[];
+    /** The updates that `allowUpdate` let pass. Absent if there are none. */
+    readonly updates?: readonly string[];
   }[];
 }
 
@@ -45,21 +48,24 @@ export async function verifyChanges(
   typed: string | undefined,
   changes: readonly Change[],
   changed: readonly ChangedText[],
+  allowUpdate: readonly string[],
 ): Promise<Verification> {
+  const allowed = new AllowedUpdates(allowUpdate);
   const deployments: Verification['deployments'][number][] = reachOf(changes).unreached.map(({ path, kind }) => ({
     name: start.snapshot.display(path),
     failures: [NOT_PLANNED[kind]],
     drift: [],
   }));
   for (const effect of effectsOf(changes)) {
-    const { failures, drift } = await verifyOne(start, typed, effect, changed);
+    const comparison = await verifyOne(start, typed, effect, changed, allowed);
+    const { failures } = comparison;
     if (failures.length > 0 && sharesState(start, effect)) {
       failures.push(
         'This root has several environments, and this one was planned against the state that the root is set up for. ' +
           'Say where each has its own, with --env ROOT@WORKSPACE=FILE or --state.',
       );
     }
-    deployments.push({ name: effect.deployment.name, failures, drift });
+    deployments.push({ name: effect.deployment.name, ...comparison });
   }
   return { ok: deployments.every(({ failures }) => failures.length === 0), deployments };
 }
@@ -69,6 +75,7 @@ async function verifyOne(
   typed: string | undefined,
   effect: Effect,
   changed: readonly ChangedText[],
+  updates: AllowedUpdates,
 ): Promise<Comparison> {
   const { unit, environment } = effect.deployment;
   if (environment.pool)
@@ -87,6 +94,7 @@ async function verifyOne(
     imports: [...imports],
     creates: [...creates],
     settles: [...settles],
+    updates,
   };
   const blocks = await blocksForCommands(program, target, effect);
   if ('missing' in blocks)
@@ -100,12 +108,12 @@ async function verifyOne(
 
   const before = await planOnCopy(program, target, []);
   if ('plan' in before) return compare(readPlan(before.plan), readPlan(after.plan), expectation);
-  const { failures, drift } = compare(undefined, readPlan(after.plan), expectation);
+  const { failures, drift, ...rest } = compare(undefined, readPlan(after.plan), expectation);
   const errors = before.errors.map((error) => `The old code cannot be planned: ${error}.`);
   // Without a first plan, an object that the rewrite lost looks like one that was still to be created.
   return drift.length > 0 && creates.size === 0
     ? { failures: [...failures, ...errors, ...drift], drift: [] }
-    : { failures, drift: [...errors, ...drift] };
+    : { ...rest, failures, drift: [...errors, ...drift] };
 }
 
 function sharesState(start: Analysis, { deployment }: Effect): boolean {

@@ -1,7 +1,8 @@
 import { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
 import { type Problem, problemsOf, type Site } from '../engine/report.js';
-import { type Outcome, type RunOptions, runStep } from '../engine/runner.js';
+import type { LeftOut } from '../engine/given-files.js';
+import { leftOutBy, type Outcome, type RunOptions, runStep } from '../engine/runner.js';
 import type { Step } from '../engine/transform.js';
 import { runUpgrade, UPGRADE } from '../engine/upgrade.js';
 import { cleanUp } from '../migrate/clean/clean.js';
@@ -73,22 +74,26 @@ export class Workspace {
     return this.#withoutEdits((start) => undoCommit(start, revisionsAround(start, commit), this.#options.terraform));
   }
 
-  /** @internal What each step would find by itself, and whether it could rewrite that. */
+  /** What each transform finds in the code as it is, and whether it could rewrite that. Nothing is rehearsed. */
   async check(
     transforms: readonly Runnable[],
     progress: Progress = {},
-  ): Promise<{ sites: Site[]; problems: Problem[] }> {
+  ): Promise<{ sites: Site[]; problems: Problem[]; leftOut: LeftOut | undefined }> {
+    if (!Array.isArray(transforms)) throw new UsageError('check() takes an array of transforms.');
     const steps = transforms.map((transform) => stepOf(transform));
     const { start, outcomes } = await this.#run(steps, { ...progress, checkOnly: true });
+    const unreadable = outcomes.flatMap((outcome) => outcome.unreadable ?? []);
     return {
       sites: sitesWithStateHints(start, outcomes, this.#options.terraform),
-      problems: [...problemsOf(start), ...interruptedWrites(start.snapshot)],
+      problems: [...problemsOf(start, unreadable), ...interruptedWrites(start.snapshot)],
+      leftOut: leftOutBy(outcomes),
     };
   }
 
-  /** @internal Whether the tree holds any Terraform code. */
+  /** @internal Whether the tree holds any Terraform code, or another file that a transform may rewrite. */
   get hasModules(): boolean {
-    return this.#analysis.project.inside.modules.length > 0;
+    const { modules, hclFiles, variableFiles } = this.#analysis.project.inside;
+    return modules.length + hclFiles.length + variableFiles.length > 0;
   }
 
   async #withoutEdits(work: (start: Analysis) => OneTimeResult): Promise<Migration> {

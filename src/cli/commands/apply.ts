@@ -1,10 +1,18 @@
 import { UsageError } from '../../model/usage-error.js';
 import { parse, rejectExtraWords, rejectUndeclared, scan } from '../arguments.js';
-import { builtIn } from '../built-ins.js';
-import { type Chosen, chosenOf, stepFrom } from '../chosen-transform.js';
+import { type Chosen, choose, flagsWith, stepFrom } from '../chosen-transform.js';
 import type { Command } from '../command.js';
 import { deliver } from '../delivery.js';
-import { DRY_RUN_FLAG, type Flags, flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
+import {
+  ALLOW_UPDATE_FLAG,
+  DRY_RUN_FLAG,
+  FILE_FLAGS,
+  type Flags,
+  flagsOf,
+  JSON_FLAG,
+  ONLY_FLAG,
+  WORKSPACE_FLAGS,
+} from '../flags.js';
 import { open } from '../open.js';
 import { searchProgress } from '../reporters/progress.js';
 import { folderName } from '../reporters/words.js';
@@ -14,33 +22,39 @@ const FLAGS: Flags = new Map([
     dryRun: DRY_RUN_FLAG,
     json: JSON_FLAG,
     verify: { type: 'boolean', description: 'Plan first, and write only if the plan is as promised' },
+    allowUpdate: ALLOW_UPDATE_FLAG,
     publish: { type: 'boolean', description: 'Rewrite libraries too, and record what their callers must do' },
     only: ONLY_FLAG,
   }),
   ...WORKSPACE_FLAGS,
 ]);
 
+/** The flags that may come before the transform's name. */
+const EARLY_FLAGS: Flags = new Map([...FLAGS, ...FILE_FLAGS]);
+
 export const apply: Command = {
   usage: 'apply <transform> [dir]',
   summary: 'Rewrite a folder with a built-in transform, or with a .ts or .js file',
 
   async flags(args) {
-    const [word] = scan(args, FLAGS).words;
-    return word === undefined ? FLAGS : flagsWith(await choose(word));
+    const [word] = scan(args, EARLY_FLAGS).words;
+    return word === undefined ? EARLY_FLAGS : flagsWith(FLAGS, [await choose(word)]);
   },
 
   async run(args, terminal, written) {
     written.expect();
     const chosen = await chooseFrom(args);
-    const flags = flagsWith(chosen);
+    const flags = flagsWith(FLAGS, [chosen]);
     const given = parse(args, flags);
     if (chosen.options) rejectUndeclared(given, flags, `apply ${chosen.name}`);
     rejectExtraWords(given, apply.usage);
-    const step = stepFrom(chosen, given);
+    if (given.values.has('allow-update') && given.values.get('verify') !== true)
+      throw new UsageError('--allow-update says what --verify lets pass, so it needs --verify.');
+    const step = stepFrom(chosen, given, given.words[1]);
     const [, dir = '.'] = given.words;
     const dryRun = given.values.get('dry-run') === true;
 
-    const workspace = await open({ dir, args, given, dryRun }, terminal);
+    const workspace = await open({ dir, args, given, dryRun, takesFiles: !chosen.options }, terminal);
     const migration = await workspace.migrate([step], searchProgress(terminal.progress));
     const wording = { nothing: `${chosen.name} finds nothing to rewrite in ${folderName(dir)}.` };
     return deliver(migration, { dir, given, wording }, terminal, written);
@@ -49,27 +63,15 @@ export const apply: Command = {
 
 /** A transform's flags must follow its name: before that, nothing says whether the word after one is its value. */
 async function chooseFrom(args: readonly string[]): Promise<Chosen> {
-  const glance = scan(args, FLAGS);
+  const glance = scan(args, EARLY_FLAGS);
   const [word] = glance.words;
   try {
     if (word !== undefined) return await choose(word);
     throw new UsageError(`apply needs a transform; \`tf-codemod list\` shows them. Usage: tf-codemod ${apply.usage}`);
   } catch (error) {
     const before = word === undefined ? args : args.slice(0, args.indexOf(word));
-    if (error instanceof UsageError) rejectUndeclared(scan(before, FLAGS), FLAGS, "Before the transform's name, apply");
+    if (error instanceof UsageError)
+      rejectUndeclared(scan(before, EARLY_FLAGS), EARLY_FLAGS, "Before the transform's name, apply");
     throw error;
   }
-}
-
-async function choose(word: string): Promise<Chosen> {
-  if (!/\.[cm]?[jt]s$/.test(word)) return chosenOf(builtIn(word));
-  const { loadTransform } = await import('../user-transform.js');
-  return loadTransform(word);
-}
-
-function flagsWith({ name, options }: Chosen): Flags {
-  const own = flagsOf(options);
-  const taken = [...own.keys()].find((flag) => FLAGS.has(flag) || flag === 'help');
-  if (taken) throw new UsageError(`${name} declares --${taken}, which is a flag of tf-codemod. Rename that option.`);
-  return new Map([...own, ...FLAGS]);
 }

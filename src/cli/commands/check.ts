@@ -1,62 +1,94 @@
+import { resolve } from 'node:path';
 import { UPGRADE } from '../../engine/upgrade.js';
 import { UsageError } from '../../model/usage-error.js';
-import { parseStrictly } from '../arguments.js';
-import { CHECKED } from '../built-ins.js';
-import { chosenOf, stepFrom } from '../chosen-transform.js';
+import { parse, rejectExtraWords, rejectUndeclared, scan } from '../arguments.js';
+import { ALL_CHECKS, CHECKED } from '../built-ins.js';
+import { type Chosen, choose, chosenOf, flagsWith, stepFrom } from '../chosen-transform.js';
 import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
 import { flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
 import { open } from '../open.js';
 import { ownVersion } from '../own-package.js';
 import { patchBaseOf } from '../patch-base.js';
 import { printableJson } from '../printable.js';
-import { findingsOf } from '../reporters/findings.js';
+import { findingsOf, PROBLEM_RULES } from '../reporters/findings.js';
 import { annotationLines } from '../reporters/github.js';
 import { jsonReport } from '../reporters/json.js';
 import { searchProgress } from '../reporters/progress.js';
 import { sarifLog } from '../reporters/sarif.js';
 import { reportLines } from '../reporters/sites.js';
-import { checkSummary } from '../reporters/summary.js';
-
-const DEFINITIONS = CHECKED.map(({ definition }) => definition);
-const TRANSFORMS = CHECKED.map(chosenOf);
+import { checkSummary, leftOutLines } from '../reporters/summary.js';
 
 const FLAGS = new Map([
   ...flagsOf({
     json: JSON_FLAG,
     format: { type: 'string', description: 'The kind of report', choices: ['text', 'json', 'sarif', 'github'] },
     only: ONLY_FLAG,
+    transform: { type: 'array', description: 'NAME  Run just these: a built-in one, a .ts or .js file, or all' },
   }),
   ...WORKSPACE_FLAGS,
-  ...TRANSFORMS.flatMap(({ options }) => [...flagsOf(options)]),
 ]);
+
+const ALL = 'all';
 
 export const check: Command = {
   usage: 'check [dir]',
-  summary: 'Report what every built-in transform finds; write nothing',
-  flags: () => FLAGS,
+  summary: 'Report what the built-in transforms, or your own, find; write nothing',
+  flags: async (args) => flagsWith(FLAGS, await transformsNamed(namesIn(args))),
 
   async run(args, terminal) {
-    const { stdout, progress } = terminal;
-    const given = parseStrictly(args, FLAGS, check.usage);
+    const { stdout, stderr, progress } = terminal;
+    const names = namesIn(args);
+    const transforms = await transformsNamed(names);
+    const takesFiles = transforms.some(({ options }) => !options);
+    const flags = flagsWith(FLAGS, transforms);
+    const given = parse(args, flags);
+    if (!takesFiles) rejectUndeclared(given, flags, 'check');
+    rejectExtraWords(given, check.usage);
     const isJson = given.values.get('json') === true;
     const format = (given.values.get('format') as string | undefined) ?? (isJson ? 'json' : 'text');
     if (isJson && format !== 'json') throw new UsageError(`Give --json or --format ${format}, not both.`);
 
     const [dir = '.'] = given.words;
-    const steps = TRANSFORMS.map((transform) => stepFrom(transform, given));
-    if (!given.values.has('only')) steps.push(UPGRADE);
-    const workspace = await open({ dir, args, given, dryRun: true, checkOnly: true }, terminal);
+    const steps = transforms.map((transform) => stepFrom(transform, given, given.words[0]));
+    if (!given.values.has('only') && (names.length === 0 || names.includes(ALL))) steps.push(UPGRADE);
+    const workspace = await open({ dir, args, given, dryRun: true, checkOnly: true, takesFiles }, terminal);
     const report = await workspace.check(steps, searchProgress(progress));
     progress.clear();
 
     if (format === 'json') stdout.write(jsonReport({ ...report, files: [] }));
     else if (format === 'text') {
-      stdout.print([...reportLines(report, 'check', stdout.colors), ...checkSummary(report, dir, stdout.colors)]);
+      stdout.print([
+        ...reportLines(report, 'check', stdout.colors),
+        ...checkSummary(report, transforms, dir, stdout.colors),
+      ]);
     } else {
-      const findings = findingsOf(report, DEFINITIONS, patchBaseOf(dir).from);
-      if (format === 'sarif') stdout.write(printableJson(sarifLog(findings, DEFINITIONS, ownVersion())));
+      const findings = findingsOf(report, transforms, patchBaseOf(dir).from);
+      if (format === 'sarif') stdout.write(printableJson(sarifLog(findings, transforms, ownVersion())));
       else stdout.print(annotationLines(findings));
+      stderr.print(leftOutLines(report));
     }
     return report.sites.length + report.problems.length > 0 ? NEEDS_A_PERSON : DONE;
   },
 };
+
+/** What --transform names. The other flags depend on that. */
+function namesIn(args: readonly string[]): string[] {
+  const typed = [scan(args, FLAGS).values.get('transform') ?? []].flat();
+  return [...new Set(typed.filter((name): name is string => typeof name === 'string' && name !== ''))];
+}
+
+/** A transform that is named twice runs once. Reports know it by its name, so two cannot share one. */
+async function transformsNamed(names: readonly string[]): Promise<Chosen[]> {
+  if (names.length === 0) return CHECKED.map(chosenOf);
+  const byName = new Map<string, Chosen>();
+  const originOf = ({ file }: Chosen): string | undefined => file && resolve(file);
+  for (const word of names) {
+    for (const chosen of word === ALL ? ALL_CHECKS.map(chosenOf) : [await choose(word)]) {
+      const other = byName.get(chosen.name) ?? chosen;
+      if (originOf(other) !== originOf(chosen) || PROBLEM_RULES.some(({ name }) => name === chosen.name))
+        throw new UsageError(`Two rules are named ${chosen.name}. Rename the one in ${chosen.file ?? other.file}.`);
+      byName.set(chosen.name, other);
+    }
+  }
+  return [...byName.values()];
+}

@@ -5,11 +5,12 @@ import { causeOf } from '../../host/system-errors.js';
 import { requireFile } from '../../host/typed-paths.js';
 import { ReadError } from '../../model/reader.js';
 import { UsageError } from '../../model/usage-error.js';
+import { AllowedUpdates } from '../../verify/allowed-updates.js';
 import { countMovesAndImports, readPlan } from '../../verify/plan.js';
 import { surprisesIn } from '../../verify/surprises.js';
 import { parseStrictly } from '../arguments.js';
 import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
-import { flagsOf, JSON_FLAG } from '../flags.js';
+import { ALLOW_UPDATE_FLAG, flagsOf, JSON_FLAG } from '../flags.js';
 import { printableJson } from '../printable.js';
 import { planLines } from '../reporters/plans.js';
 import type { Terminal } from '../terminal.js';
@@ -17,6 +18,7 @@ import type { Terminal } from '../terminal.js';
 const FLAGS = flagsOf({
   json: JSON_FLAG,
   allowForget: { type: 'boolean', description: 'The plan may also forget objects, as after undo' },
+  allowUpdate: ALLOW_UPDATE_FLAG,
 });
 
 const NO_PLAN =
@@ -33,7 +35,10 @@ export const verify: Command = {
     if (path === undefined) throw new UsageError(NO_PLAN);
     const plan = readPlan(asUtf8(path === '-' ? await piped(terminal) : saved(path)));
     const allowsForget = given.values.get('allow-forget') === true;
-    const all = surprisesIn(plan);
+    const globs = given.values.get('allow-update') as string[] | undefined;
+    const allowed = new AllowedUpdates(globs);
+    const updated = new Set([...plan.resources, ...plan.outputs].filter((change) => allowed.covers(change)));
+    const all = surprisesIn(plan, (change) => updated.has(change));
     const surprises = all.filter(({ action }) => !allowsForget || action !== 'forget');
     const forgets = allowsForget ? all.length - surprises.length : undefined;
     const { partial } = plan;
@@ -41,6 +46,7 @@ export const verify: Command = {
       ok: surprises.length === 0 && !partial,
       ...countMovesAndImports(plan),
       forgets,
+      updates: globs && updated.size,
       surprises,
       partial,
     };

@@ -1,11 +1,21 @@
 import { relative, resolve, sep } from 'node:path';
 import type { Problem, Site } from '../../engine/report.js';
-import type { Definition } from '../../engine/transform.js';
+import type { LeftOut } from '../../engine/given-files.js';
 import { UPGRADE_RULE } from '../../engine/upgrade.js';
+import { shellWord } from '../../migrate/shell-word.js';
 
 export interface Report {
   readonly sites: readonly Site[];
   readonly problems: readonly Problem[];
+  readonly leftOut?: LeftOut | undefined;
+}
+
+/** A transform, as the reports of `check` describe it. */
+export interface Rule {
+  readonly name: string;
+  readonly summary: string;
+  /** For a user's own: its file, as it was typed. */
+  readonly file?: string;
 }
 
 /** A site or a problem, as the reports that annotate code in a pull request take it. */
@@ -37,12 +47,13 @@ const INTERRUPTED = {
 export const PROBLEM_RULES = [UNREADABLE, INTERRUPTED, UPGRADE_RULE];
 
 /** The command that rewrites the sites of a transform, or serves an upgrade. */
-export function commandFor(transform: string): string {
-  return transform === UPGRADE_RULE.name ? 'tf-codemod upgrade' : `tf-codemod apply ${transform}`;
+export function commandFor(transform: string, rules: readonly Rule[]): string {
+  if (transform === UPGRADE_RULE.name) return 'tf-codemod upgrade';
+  return `tf-codemod apply ${shellWord(rules.find(({ name }) => name === transform)?.file ?? transform)}`;
 }
 
-export function findingsOf({ sites, problems }: Report, definitions: readonly Definition[], top: string): Finding[] {
-  const summaries = new Map([...definitions, UPGRADE_RULE].map(({ name, summary }) => [name, summary]));
+export function findingsOf({ sites, problems }: Report, rules: readonly Rule[], top: string): Finding[] {
+  const summaries = new Map([...rules, UPGRADE_RULE].map(({ name, summary }) => [name, summary]));
   const placeOf = ({ file, line, column }: Place): Place => ({
     file: relative(top, resolve(file)).replaceAll(sep, '/'),
     line,
@@ -61,9 +72,11 @@ export function findingsOf({ sites, problems }: Report, definitions: readonly De
       (site): Finding => ({
         rule: site.transform,
         level: 'warning',
-        message: [`${site.address}: ${summaries.get(site.transform)}.`, ...verdictOn(site), ...site.warnings].join(
-          '\n',
-        ),
+        message: [
+          `${site.address && `${site.address}: `}${summaries.get(site.transform)}.`,
+          ...verdictOn(site, rules),
+          ...site.warnings,
+        ].join('\n'),
         place: placeOf(site),
         cause: site.status === 'skipped' ? placeOf(site.at) : undefined,
         site,
@@ -72,7 +85,7 @@ export function findingsOf({ sites, problems }: Report, definitions: readonly De
   ];
 }
 
-function verdictOn(site: Site): string[] {
-  if (site.status === 'rewritten') return [`\`${commandFor(site.transform)}\` can rewrite it.`];
+function verdictOn(site: Site, rules: readonly Rule[]): string[] {
+  if (site.status === 'rewritten') return [`\`${commandFor(site.transform, rules)}\` can rewrite it.`];
   return [`It cannot be rewritten yet (${site.code}). ${site.reason}`, site.hint];
 }

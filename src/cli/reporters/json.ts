@@ -10,11 +10,12 @@ interface JsonReport extends Report {
   readonly releaseNotes?: string | undefined;
 }
 
-export function jsonReport({ sites, files, problems, verification, next, releaseNotes }: JsonReport): string {
+export function jsonReport({ sites, files, problems, leftOut, verification, next, releaseNotes }: JsonReport): string {
   return printableJson({
     sites,
     files: files.map(({ path, status }) => ({ path, status })),
     problems,
+    leftOut,
     verification,
     releaseNotes,
     next: next && { plans: next.plans, stoppedTests: next.stoppedTests },

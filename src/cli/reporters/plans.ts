@@ -11,6 +11,8 @@ interface PlanReport {
   readonly imports: number;
   /** Absent unless the plan may forget objects. */
   readonly forgets?: number | undefined;
+  /** Absent unless the plan may update attributes. */
+  readonly updates?: number | undefined;
   readonly surprises: readonly Surprise[];
   readonly partial: Omissions | undefined;
 }
@@ -25,11 +27,12 @@ export function planLines(report: PlanReport, colors: Colors): string[] {
   ];
 }
 
-function changeLines({ moves, imports, forgets, surprises }: PlanReport, colors: Colors): string[] {
+function changeLines({ moves, imports, forgets, updates, surprises }: PlanReport, colors: Colors): string[] {
   const harmless = listed([
     counted(moves, 'move'),
     counted(imports, 'import'),
     ...(forgets === undefined ? [] : [`${counted(forgets, 'object')} to forget`]),
+    ...(updates === undefined ? [] : [counted(updates, 'allowed update')]),
   ]);
   if (surprises.length === 0) return [colors.green(`The plan has ${harmless}, and changes nothing else.`)];
   const width = Math.max(...new Set(surprises.map(({ action }) => action.length)));
@@ -49,9 +52,10 @@ function changeLines({ moves, imports, forgets, surprises }: PlanReport, colors:
 export function verificationLines({ deployments }: Verification, colors: Colors): string[] {
   const indented = (label: string, text: string): string[] =>
     printableLines(text).map((line, index) => (index === 0 ? `  ${label} ${line}` : `    ${line}`));
-  const lines = deployments.flatMap(({ name, failures, drift }) => [
+  const lines = deployments.flatMap(({ name, failures, drift, updates = [] }) => [
     `${printable(name)}: ${failures.length > 0 ? colors.red('the plan is not as promised') : colors.green('the plan is as promised')}`,
     ...failures.flatMap((failure) => indented(colors.red('failure:'), failure)),
+    ...updates.flatMap((sentence) => indented(colors.cyan('allowed:'), sentence)),
     ...drift.flatMap((sentence) => indented(colors.yellow('earlier drift:'), sentence)),
   ]);
   return [...(lines.length > 0 ? lines : ['No deployment was planned.']), ''];

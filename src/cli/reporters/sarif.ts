@@ -1,19 +1,22 @@
-import type { Definition } from '../../engine/transform.js';
-import { type Finding, type Place, PROBLEM_RULES } from './findings.js';
+import { type Finding, type Place, PROBLEM_RULES, type Rule } from './findings.js';
 
 /** A SARIF 2.1.0 log, with a rule for each transform. */
-export function sarifLog(findings: readonly Finding[], definitions: readonly Definition[], version: string): object {
-  const rules = [...definitions, ...PROBLEM_RULES].map(({ name, summary }, index) => ({
+export function sarifLog(findings: readonly Finding[], transforms: readonly Rule[], version: string): object {
+  const rules = [...transforms, ...PROBLEM_RULES].map(({ name, summary, file }: Rule, index) => ({
     id: name,
     shortDescription: messageOf(summary),
-    ...(index < definitions.length && { help: messageOf(`\`tf-codemod list ${name}\` prints its manual page.`) }),
+    ...(index < transforms.length && {
+      help: messageOf(file ? `It is defined in ${file}.` : `\`tf-codemod list ${name}\` prints its manual page.`),
+    }),
   }));
   const results = findings.map(({ rule, level, message, place, cause, site }) => ({
     ruleId: rule,
     ruleIndex: rules.findIndex(({ id }) => id === rule),
     level,
     message: messageOf(message),
-    locations: [{ ...locationOf(place), logicalLocations: site && [{ fullyQualifiedName: site.address }] }],
+    locations: [
+      { ...locationOf(place), logicalLocations: site?.address ? [{ fullyQualifiedName: site.address }] : undefined },
+    ],
     relatedLocations: cause && [{ ...locationOf(cause), message: messageOf('The cause of the refusal.') }],
     properties: site && { rewritable: site.status === 'rewritten', code: 'code' in site ? site.code : undefined },
   }));

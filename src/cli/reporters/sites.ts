@@ -41,7 +41,7 @@ function siteLines(site: Site, occasion: Occasion, colors: Colors, verb: Verb): 
   const heading = [
     `${printable(site.file)}:${site.line}:`,
     site.address && colors.bold(printable(site.address)),
-    occasion === 'check' && colors.cyan(`[${site.transform}]`),
+    occasion === 'check' && colors.cyan(`[${printable(site.transform)}]`),
     verdict,
   ];
   const details =

@@ -4,7 +4,7 @@ import type { PlanCommand } from '../../workspace/plan-commands.js';
 import { shellWord } from '../../migrate/shell-word.js';
 import { printable } from '../printable.js';
 import type { Colors } from '../terminal.js';
-import { commandFor, type Report } from './findings.js';
+import { commandFor, type Report, type Rule } from './findings.js';
 import { counted, folderName, REWRITE, type Verb } from './words.js';
 
 /** What became of a migration: it was `shown` by a dry run, or `stopped` by its plans. */
@@ -51,6 +51,7 @@ export function migrationSummary(
   return [
     colors.bold(printable(headline.join(' '))),
     ...(ending === 'written' ? files.map(({ path, status }) => `  ${status} ${printable(path)}`) : []),
+    ...leftOutLines(migration),
     ...(applyIn !== undefined && files.length > 0
       ? [
           printable(
@@ -62,6 +63,13 @@ export function migrationSummary(
       ? ['The diff leaves out lines that may hold a secret, so it is for: git apply --unidiff-zero']
       : []),
   ];
+}
+
+/** One line on the files that a function of one file was not given, if there are any. */
+export function leftOutLines({ leftOut }: Report): string[] {
+  if (!leftOut) return [];
+  const files = Object.entries(leftOut).map(([extension, count]) => counted(count, `.${extension} file`));
+  return [`Left out ${listed(files)}. For every kind of file, pass --extensions tf,hcl,tfvars.`];
 }
 
 function stability({ sites }: Report): string[] {
@@ -139,7 +147,7 @@ function planLines({ command, notes }: PlanCommand): string[] {
   return [...notes.map((note) => `# ${note}`), command];
 }
 
-export function checkSummary(report: Report, dir: string, colors: Colors): string[] {
+export function checkSummary(report: Report, rules: readonly Rule[], dir: string, colors: Colors): string[] {
   const { sites } = report;
   const rewritable = sites.filter(({ status }) => status === 'rewritten');
   const found =
@@ -150,7 +158,10 @@ export function checkSummary(report: Report, dir: string, colors: Colors): strin
   const transforms = [...new Set(rewritable.map(({ transform }) => transform))];
   return [
     colors.bold(printable([found, ...unread(report)].join(' '))),
+    ...leftOutLines(report),
     ...(transforms.length > 0 ? ['To see each diff, with the same flags:'] : []),
-    ...transforms.map((transform) => `  ${colors.cyan(`${commandFor(transform)}${folder} --dry-run`)}`),
+    ...transforms.map(
+      (transform) => `  ${colors.cyan(`${printable(commandFor(transform, rules))}${folder} --dry-run`)}`,
+    ),
   ];
 }

@@ -1,0 +1,3 @@
+inputs = {
+  log_type = "gp2"
+}

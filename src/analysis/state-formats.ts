@@ -1,4 +1,5 @@
 // The two forms of a state: the file that a backend holds, and the output of `show -json`.
+import { cached } from '../model/groups.js';
 import { JsonError, type JsonView, type Selection } from '../model/json-view.js';
 import { parseExpression } from '../syntax/parser.js';
 import { type InstanceKey, type Segment, segmentsOf } from '../values/address.js';
@@ -18,6 +19,7 @@ interface Named {
 
 interface StoredResource extends Named {
   readonly module?: string;
+  readonly provider?: unknown;
   readonly instances?: JsonView;
 }
 
@@ -49,7 +51,7 @@ interface ShownInstance extends Named {
 }
 
 const NAMED = { mode: 'all', type: 'all', name: 'all' } as const;
-const STORED_RESOURCE: Selection = { ...NAMED, module: 'all', instances: 'view' };
+const STORED_RESOURCE: Selection = { ...NAMED, module: 'all', provider: 'all', instances: 'view' };
 const STORED_INSTANCE: Selection = {
   index_key: 'all',
   status: 'all',
@@ -88,10 +90,16 @@ const SHOWN: StateFormat = {
 /** The instances in the `resources` of a state file. Throws JsonError and ParseError. */
 export function* storedInstances(resources: JsonView | undefined): Generator<StateInstance> {
   let last: { address: string | undefined; modules: readonly Segment[] } = { address: undefined, modules: [] };
+  // Resources share one copy of each provider's address.
+  const providers = new Map<string, string>();
   for (const entry of resources?.elements(STORED_RESOURCE) ?? []) {
     const stored = objectOf<StoredResource>(entry.part);
     if (stored.module !== last.address) last = { address: stored.module, modules: moduleSegments(stored.module) };
-    const resource = { format: STORED, modules: last.modules, name: nameOf(stored) };
+    const provider =
+      typeof stored.provider === 'string'
+        ? cached(providers, stored.provider, () => stored.provider as string)
+        : undefined;
+    const resource = { format: STORED, modules: last.modules, name: nameOf(stored), provider };
     for (const { view, part } of stored.instances?.elements(STORED_INSTANCE) ?? []) {
       const instance = objectOf<StoredInstance>(part);
       checkDepth(instance.attributes);

@@ -18,6 +18,8 @@ export type InstanceStatus = 'ready' | 'tainted' | 'deposed';
 
 /** What the instances of one resource share. */
 export interface StateResource {
+  /** The address of its provider configuration, which the output of `show -json` lacks. */
+  readonly provider?: string | undefined;
   readonly format: StateFormat;
   /** The module instances that it lies in. */
   readonly modules: readonly Segment[];

@@ -7,6 +7,7 @@ import { check } from './commands/check.js';
 import { clean } from './commands/clean.js';
 import { candidatesFor, completion } from './commands/completion.js';
 import { list } from './commands/list.js';
+import { moves } from './commands/moves.js';
 import { undo } from './commands/undo.js';
 import { upgrade } from './commands/upgrade.js';
 import { verify } from './commands/verify.js';
@@ -17,7 +18,7 @@ import { type Streams, type Terminal, terminalOf } from './terminal.js';
 import { WrittenFiles } from './written-files.js';
 
 const COMMANDS = new Map<string, Command>(
-  Object.entries({ apply, check, verify, upgrade, clean, undo, list, completion }),
+  Object.entries({ apply, check, verify, upgrade, moves, clean, undo, list, completion }),
 );
 
 /** Runs one command line, and gives its exit status. */

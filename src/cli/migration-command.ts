@@ -7,6 +7,7 @@ import { deliver } from './delivery.js';
 import { DRY_RUN_FLAG, type Flags, flagsOf, JSON_FLAG, WORKSPACE_FLAGS } from './flags.js';
 import { open } from './open.js';
 import type { Wording } from './reporters/summary.js';
+import type { Terminal } from './terminal.js';
 
 interface Definition extends Pick<Command, 'usage' | 'summary'> {
   /** Besides --dry-run, --json and the flags of the workspace. */
@@ -14,7 +15,7 @@ interface Definition extends Pick<Command, 'usage' | 'summary'> {
   /** For a command that needs a word before the folder: what that word is, such as "the commit of a migration". */
   readonly needs?: string;
   wording(dir: string): Wording;
-  migrate(workspace: Workspace, given: Arguments): Promise<Migration>;
+  migrate(workspace: Workspace, given: Arguments, terminal: Terminal): Promise<Migration>;
 }
 
 /** A command that opens a folder, makes a migration of it, and shows or writes that as `apply` does. */
@@ -38,7 +39,12 @@ export function migrationCommand({
       if (needs && given.words.length === 0) throw new UsageError(`Name ${needs}. Usage: tf-codemod ${usage}`);
       const dir = given.words[needs ? 1 : 0] ?? '.';
       const workspace = await open({ dir, args, given, dryRun: given.values.get('dry-run') === true }, terminal);
-      return deliver(await migrate(workspace, given), { dir, given, wording: wording(dir) }, terminal, written);
+      return deliver(
+        await migrate(workspace, given, terminal),
+        { dir, given, wording: wording(dir) },
+        terminal,
+        written,
+      );
     },
   };
 }

@@ -34,7 +34,7 @@ export interface InstanceMoves {
 /** With nothing deployed, only the refusals that are about the code itself still hold. */
 const ABOUT_DEPLOYMENTS = new Set(['no-value', 'unseen-callers', 'not-evaluated']);
 
-const MOVED = {
+export const MOVED = {
   name: 'moved blocks',
   since: '1.1',
   otherwise: 'pass --state-commands to get `state mv` commands instead',

@@ -38,7 +38,7 @@ export interface Verdict {
 }
 
 export interface OneTimeResult {
-  readonly command: 'clean' | 'undo';
+  readonly command: 'clean' | 'undo' | 'moves';
   readonly verdicts: readonly Verdict[];
   /** All but the new scripts. */
   readonly files: readonly FileWrite[];

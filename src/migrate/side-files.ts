@@ -28,7 +28,7 @@ export class SideFiles {
 
   constructor(private readonly analysis: Analysis) {}
 
-  add({ file, holder, path: given, header, deployments = [] }: Addition, text: string): void {
+  add({ file, holder, path: given, header, deployments = [] }: Omit<Addition, 'code'>, text: string): void {
     const module = 'module' in holder ? holder.module : holder;
     const path =
       file === 'code'

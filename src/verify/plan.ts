@@ -29,6 +29,8 @@ export interface ResourceChange extends PlannedChange {
   readonly deposed: string | undefined;
   /** Whether it is replaced because state marks it as tainted. */
   readonly isTainted: boolean;
+  /** The source address of its provider. */
+  readonly provider: string;
 }
 
 export interface Plan {
@@ -41,6 +43,8 @@ export interface Plan {
   readonly declared: ReadonlySet<string>;
   /** Set if it covers only a part of the configuration, as with `-target`, `-exclude` or `-refresh-only`. */
   readonly partial: Omissions | undefined;
+  /** Parses more of its JSON. */
+  readonly read: (selection: Selection) => JsonObject;
 }
 
 const CHANGED_RESOURCE: Selection = {
@@ -49,6 +53,7 @@ const CHANGED_RESOURCE: Selection = {
   mode: 'all',
   deposed: 'all',
   action_reason: 'all',
+  provider_name: 'all',
   change: 'view',
 };
 const REPETITION = {
@@ -93,7 +98,8 @@ const TOO_DEEP = `A value in this plan is nested deeper than the limit of ${MAX_
 
 /** Reads the output of `show -json` for a saved plan. Throws PlanError. */
 export function readPlan(text: string | Uint8Array): Plan {
-  const json = parsePlan(typeof text === 'string' ? documentOfText(text).bytes : text);
+  const bytes = typeof text === 'string' ? documentOfText(text).bytes : text;
+  const json = parsePlan(bytes);
   const limit = Math.floor(heapSize() / HEAP_PER_CHANGE);
   if (objectsIn(json.resource_changes).length > limit)
     throw new PlanError(`This plan has more than the limit of ${limit} resource instances. ${MORE_MEMORY}`);
@@ -117,6 +123,7 @@ export function readPlan(text: string | Uint8Array): Plan {
     ],
     declared: declaredIn(objectOf(objectOf(json.configuration).root_module)),
     partial: omissionsOf(json),
+    read: (selection) => objectOf(JsonView.of(withoutChatter(bytes), 'the plan').read(selection)),
   };
 }
 
@@ -161,6 +168,7 @@ function resourceChangeOf({
   previous_address: previous,
   deposed,
   action_reason: reason,
+  provider_name: provider,
   change,
 }: JsonObject): ResourceChange {
   if (typeof address !== 'string') throw damaged();
@@ -168,6 +176,7 @@ function resourceChangeOf({
     previousAddress: typeof previous === 'string' && previous !== address ? previous : undefined,
     deposed: typeof deposed === 'string' ? deposed : undefined,
     isTainted: reason === 'replace_because_tainted',
+    provider: typeof provider === 'string' ? provider : '',
   });
 }
 

@@ -10,6 +10,8 @@ import { deploymentsOfHolder } from '../migrate/holders.js';
 import type { OneTimeResult } from '../migrate/one-time-files.js';
 import { undoCommit } from '../migrate/undo/undo.js';
 import { UsageError } from '../model/usage-error.js';
+import { movesFromPlan } from '../pairing/moves.js';
+import { readPlan } from '../verify/plan.js';
 import { interruptedWrites } from './interrupted-writes.js';
 import { Migration } from './migration.js';
 import { checkOptions, type WorkspaceOptions } from './options.js';
@@ -56,6 +58,17 @@ export class Workspace {
    */
   upgrade(): Promise<Migration> {
     return this.migrate([UPGRADE]);
+  }
+
+  /**
+   * Writes the `moved` blocks that pair what a plan destroys with what it creates. `plan` is the output of
+   * `terraform show -json`. It rejects if the plan is partial, damaged or made for other code.
+   */
+  async moves(plan: string | Uint8Array): Promise<Migration> {
+    if (typeof plan !== 'string' && !(plan instanceof Uint8Array))
+      throw new UsageError('moves() takes the output of `terraform show -json`, as a text or as bytes.');
+    const parsed = readPlan(plan);
+    return this.#withoutEdits((start) => movesFromPlan(start, parsed, this.#options.terraform));
   }
 
   /**

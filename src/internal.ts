@@ -105,12 +105,15 @@ export {
   whereIs,
 } from './migrate/evidence.js';
 export { planMoves } from './migrate/moves.js';
-export { type KeysCode, unservedCallers } from './migrate/publishing/publish.js';
 export { guardNewOutput } from './migrate/new-outputs.js';
+export { type KeysCode, unservedCallers } from './migrate/publishing/publish.js';
 export { requireFeature } from './migrate/requested-moves.js';
+export { isLocalSource } from './model/calls.js';
 export { addTo, cached } from './model/groups.js';
 export { UsageError } from './model/usage-error.js';
 export { RESERVED_VARIABLES } from './model/validity.js';
+export { type Bump, bumpsIn } from './refactor/bump/bumps.js';
+export type { Release } from './refactor/bump/release.js';
 export { addDependencies } from './refactor/depends-on.js';
 export { expectUpdateAt } from './refactor/expected-updates.js';
 export type { AnalyzedBlock } from './refactor/extract/analyzed-block.js';

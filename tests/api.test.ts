@@ -13,6 +13,7 @@ const VALUES = {
   'tf-codemod/transforms': [
     'accepterDataSource',
     'allChecks',
+    'bumpModule',
     'countToForEach',
     'fixPerpetualDiffs',
     'mergeProviderCopies',

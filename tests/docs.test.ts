@@ -95,7 +95,7 @@ for (const transform of readdirSync(join(PROJECT, 'transforms')).filter((name) =
 
 test("the README's diff is part of what its command prints", async () => {
   const migration = await (await openWorkspace(join(PROJECT, 'examples/infra'))).migrate([countToForEach()]);
-  const shown = codeBlocksOf('README.md').filter(({ language }) => language === 'diff');
+  const shown = codeBlocksOf('README.md').filter(({ language, mark }) => language === 'diff' && !mark);
   assert.ok(shown.length > 0);
   for (const { text } of shown) assert.ok(migration.diff().includes(text.trimEnd()), text);
 });
@@ -107,6 +107,12 @@ for (const { text, line } of codeBlocksOf('README.md').filter(({ mark }) => mark
     assert.fixture(stdout + stderr, shown.join('\n'));
   });
 }
+
+test("the README's bump makes the diff that it shows", async () => {
+  const [command, diff] = codeBlocksOf('README.md').filter(({ mark }) => mark === 'bump');
+  const { stdout } = await cli(`${command.text.trim().replace('npx tf-codemod ', '')} --dry-run`);
+  assert.ok(stdout.includes(diff.text), stdout);
+});
 
 test('every refusal code is in the manual', () => {
   const manual = ['docs/refusals.md', ...namesIn('docs/transforms', '.md')].map(read).join('\n');

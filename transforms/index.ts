@@ -1,4 +1,5 @@
 export { accepterDataSource } from './accepter-data-source/index.js';
+export { bumpModule } from './bump-module/index.js';
 export { countToForEach } from './count-to-for-each/index.js';
 export { fixPerpetualDiffs } from './fix-perpetual-diffs/index.js';
 export { mergeProviderCopies } from './merge-provider-copies/index.js';

@@ -50,7 +50,7 @@ export function replace(source: Source, path: Path, code: Code): Edit {
 }
 
 /** Replaces part of the node at `path`, and adds no parentheses. An empty span inserts. */
-export function replaceSpan(source: Source, path: Path, span: Span, code: Code): Edit {
+export function replaceSpan(source: Source, path: Path, span: Span, code: Code): Replacement {
   return { kind: 'replace-span', source, path, span, code: fragmentOf(code) };
 }
 

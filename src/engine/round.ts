@@ -130,7 +130,8 @@ export class Round {
     try {
       const { keepsToVersions } = definition;
       change.refusal =
-        (keepsToVersions?.always && tooOldFor(change.site.module, keepsToVersions.always)) ?? siteRefusal(change.site);
+        (keepsToVersions?.always && tooOldFor(change.site.module, keepsToVersions.always)) ??
+        (definition.selectInTree ? undefined : siteRefusal(change.site));
       session.change = change;
       if (!change.refusal) this.#rewrite(change);
       if (!change.refusal) placeRequestedMoves(change);

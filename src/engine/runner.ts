@@ -156,7 +156,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   const modules = sessionOf(start).modulesAndUnits;
   const isFirst = onceEach(start);
   const unsearched: Site[] = [];
-  const tracked: Tracked[] = [];
+  const tracked = (definition.selectInTree?.(sessionOf(start), context) ?? []).map(track);
   modules.forEach((module, done) => {
     onProgress?.(done, modules.length);
     const sites = select(definition, module, context);
@@ -180,7 +180,8 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     if (result) [analysis, context] = [result, contextOf(step, result, patterns)];
     followBlocks(tracked, landed);
     for (const each of tracked)
-      if (each.isWaiting && isGone(analysis, each.block)) giveUp(step.name, each, BLOCK_IS_GONE);
+      if (each.isWaiting && !definition.selectInTree && isGone(analysis, each.block))
+        giveUp(step.name, each, BLOCK_IS_GONE);
     const retried = toRetry(tracked);
     const edited = new Set(
       definition.curesAll ? landed.flatMap(({ files }) => [...files].map(({ module }) => module.model.dir)) : [],
@@ -291,6 +292,10 @@ function selectAgain(
 ): Map<string, Node[]> {
   const found = new Map<string, Node[]>();
   const isFirst = onceEach(analysis);
+  if (definition.selectInTree && dirs.length > 0) {
+    for (const site of definition.selectInTree(sessionOf(analysis), context)) addTo(found, keyOf(placeOf(site)), site);
+    return found;
+  }
   for (const dir of new Set(dirs)) {
     const sites = select(definition, sessionOf(analysis).folderAt(dir), context);
     for (const site of isRefusal(sites) ? [] : sites.filter(isFirst)) addTo(found, keyOf(placeOf(site)), site);

@@ -5,6 +5,7 @@ import type { FileTransform } from './file-transform.js';
 import type { Block } from '../tree/block.js';
 import type { Module } from '../tree/module.js';
 import type { Node } from '../tree/node.js';
+import type { Session } from '../tree/session.js';
 
 /** The options that every transform takes. */
 export interface CommonOptions {
@@ -50,6 +51,11 @@ export interface Definition<Site extends Node = Node, Options = object> {
    * `always`, if given, is what every change needs, and is checked before anything else.
    */
   readonly keepsToVersions?: { readonly always?: Feature };
+  /**
+   * @internal Takes the place of `select` where sites may lie in no module, as a Terragrunt unit does. Such a transform
+   * sees to override files itself.
+   */
+  selectInTree?(session: Session, context: Context<Options>): Node[];
   /** The nodes of a module that have the fault. */
   select(module: Module, context: Context<Options>): Iterable<Site>;
   /** Edits the code for one site, or refuses. It may run again on newer code, if its edits meet those of another site. */

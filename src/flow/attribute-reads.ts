@@ -94,8 +94,10 @@ function isAlike(operand: Expression, origin: Reference): boolean {
   return isContainer && inner.children.every((child) => isExpression(child) && isAlike(child, origin));
 }
 
-/** A resource's type, or the module that a call calls. */
+/** A resource's type, or the module that a call calls, which for a remote one is its source. */
 function kindOf({ address, module, declaration }: Reference): unknown {
   const isCall = declaration?.kind === 'block' && declaration.keyword === 'module';
-  return isCall ? module.callee(declaration) : address.replace(/\.[^.]*$/, '');
+  return isCall
+    ? (module.callee(declaration) ?? module.analysis.project.sourceOf(module.model, address))
+    : address.replace(/\.[^.]*$/, '');
 }

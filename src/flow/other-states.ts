@@ -4,7 +4,7 @@ import type { Root } from '../analysis/roots.js';
 import { isSamePlace, placeNamedBy, placesOf, type StatePlace } from '../analysis/state-places.js';
 import type { Unit } from '../analysis/terragrunt/unit.js';
 import { isConfiguration } from '../model/file-names.js';
-import { addTo, cached } from '../model/groups.js';
+import { addTo } from '../model/groups.js';
 import { parentOf, pathIn, resolvePath } from '../model/paths.js';
 import type { Attribute } from '../tree/attribute.js';
 import type { Block } from '../tree/block.js';
@@ -12,7 +12,6 @@ import type { Expression } from '../tree/expression.js';
 import type { File } from '../tree/file.js';
 import { IndirectReference } from '../tree/indirect-reference.js';
 import type { Module } from '../tree/module.js';
-import type { Node } from '../tree/node.js';
 import type { Reference } from '../tree/reference.js';
 import { objectValue } from '../values/construct.js';
 import { textOf } from '../values/convert.js';
@@ -41,7 +40,8 @@ export function readersInOtherStates(modules: readonly Module[], name: string): 
   const [first] = modules;
   const roots = modules.flatMap(({ analysis, model }) => analysis.roots.of(model));
   if (!first || roots.length === 0) return [];
-  return [...throughDataSources(first, roots, name), ...throughDependencies(first, roots, name)];
+  const units = roots.flatMap((root) => root.units ?? []);
+  return [...throughDataSources(first, roots, name), ...readersOfUnits(first, units, name)];
 }
 
 function together(verdicts: readonly Verdict[]): Verdict {
@@ -124,30 +124,36 @@ function readersOfOutputs(outputs: Reference, name: string, isCertain: boolean):
     .map((read) => ({ node: new IndirectReference(outputs, read), takesAll: false, isCertain }));
 }
 
-/** An included file may serve several units, whose dependencies of one name are different units. */
-function throughDependencies(module: Module, roots: readonly Root[], name: string): StateReader[] {
-  const dirs = new Set(roots.flatMap(({ units = [] }) => units.map(({ dir }) => dir)));
-  if (dirs.size === 0) return [];
-  const verdicts = new Map<Node, Verdict[]>();
-  const readers = new Map<Node, Omit<StateReader, 'isCertain'>[]>();
+/** A reader behind Terragrunt's `dependency`. */
+export interface DependencyReader extends StateReader {
+  /** The folders of the given units whose output it may read. */
+  readonly dirs: ReadonlySet<string>;
+}
+
+/**
+ * The readers of an output of some units. An included file may serve several units, whose dependencies of one name are
+ * different units. `module` is any of the same run.
+ */
+export function readersOfUnits(module: Module, units: readonly Unit[], name: string): DependencyReader[] {
+  const ours = new Set(units.map(({ dir }) => dir));
+  if (ours.size === 0) return [];
+  const targets = new Map<Reference | Block, (string | undefined)[]>();
   for (const unit of module.analysis.roots.terragrunt.all) {
     const files = unit.configs.map(({ source }) => module.otherFile(source, 'terragrunt'));
-    for (const [label, verdict] of dependenciesOf(unit, dirs)) {
-      for (const holder of files.flatMap((file) => usesOfDependency(file, label))) {
-        addTo(verdicts, holder, verdict);
-        cached(readers, holder, () => readersInUnit(holder, name));
-      }
-    }
+    for (const [label, target] of dependenciesOf(unit))
+      for (const holder of files.flatMap((file) => usesOfDependency(file, label))) addTo(targets, holder, target);
   }
-  return [...readers].flatMap(([holder, found]) => {
-    const verdict = together(verdicts.get(holder) ?? []);
-    return verdict === 'no' ? [] : found.map((reader) => ({ ...reader, isCertain: verdict === 'yes' }));
+  return [...targets].flatMap(([holder, found]) => {
+    const verdict = together(found.map((dir) => (dir === undefined ? 'maybe' : ours.has(dir) ? 'yes' : 'no')));
+    if (verdict === 'no') return [];
+    const dirs = found.includes(undefined) ? ours : new Set([...ours].filter((dir) => found.includes(dir)));
+    return readersInUnit(holder, name).map((reader) => ({ ...reader, dirs, isCertain: verdict === 'yes' }));
   });
 }
 
-/** For each `dependency` of a unit, whether it is one of the units in `dirs`. A later block overrides an included one. */
-function dependenciesOf(unit: Unit, dirs: ReadonlySet<string>): Map<string, Verdict> {
-  const verdicts = new Map<string, Verdict>();
+/** The folder that each `dependency` of a unit names, if that is known. A later block overrides an included one. */
+function dependenciesOf(unit: Unit): Map<string, string | undefined> {
+  const targets = new Map<string, string | undefined>();
   for (const config of unit.configs.toSorted(
     (a, b) => Number(a.source.path === unit.path) - Number(b.source.path === unit.path),
   )) {
@@ -155,12 +161,11 @@ function dependenciesOf(unit: Unit, dirs: ReadonlySet<string>): Map<string, Verd
       const setting = config.setting('config_path', block);
       const path = setting && textOf(setting.value);
       const target = path === undefined ? undefined : resolvePath(unit.dir, path);
-      const isOurs =
-        target !== undefined && (dirs.has(target) || (target.endsWith('.hcl') && dirs.has(parentOf(target))));
-      if (setting) verdicts.set(block.labels[0]?.value ?? '', target === undefined ? 'maybe' : isOurs ? 'yes' : 'no');
+      const isFile = target?.endsWith('.hcl') && !unit.snapshot.has(target, 'terragrunt.hcl');
+      if (setting) targets.set(block.labels[0]?.value ?? '', target && isFile ? parentOf(target) : target);
     }
   }
-  return verdicts;
+  return targets;
 }
 
 function usesOfDependency(file: File, label: string): (Reference | Block)[] {

@@ -14,7 +14,10 @@ import { nameTaken } from './name-taken.js';
 /** Renames outputs of one name in some modules, with the code that reads them in callers, tests and other states. */
 export function renameOutputs(change: Change, outputs: readonly Block[], name: string): void {
   for (const output of outputs) {
-    const refusal = nameTaken(change, output, `output.${name}`) ?? readOutOfSight(output) ?? readWhole(output);
+    const refusal =
+      nameTaken(change, output, `output.${name}`) ??
+      readOutOfSight(output) ??
+      readWhole(output.module.callers(), output.name);
     if (refusal) return change.refuse(refusal);
     output.rename(name);
     for (const reference of output.references()) {
@@ -22,7 +25,7 @@ export function renameOutputs(change: Change, outputs: readonly Block[], name: s
       else reference.renameAttribute(name);
     }
     for (const reference of readsOfRuns(output)) reference.renameAttribute(name);
-    for (const property of overridesOf(output)) property.rename(name);
+    for (const property of overridesOf(output.module.callers(), output.name)) property.rename(name);
     change.expect('renames', output, { to: `output.${name}` });
   }
 
@@ -58,9 +61,10 @@ function readOutOfSight({ module, address }: Block): Refusal | undefined {
   );
 }
 
-function readWhole({ module, name }: Block): Refusal | undefined {
-  const references = module.callers().map((call) => call.references().filter({ role: 'value' }));
-  const at = references.filter((reference) => attributeReads(reference).isWhole).first();
+/** Why an output of some calls cannot get another name, if code takes one of them whole. */
+export function readWhole(calls: Iterable<Block>, name: string): Refusal | undefined {
+  const references = [...calls].flatMap((call) => [...call.references().filter({ role: 'value' })]);
+  const at = references.find((reference) => attributeReads(reference).isWhole);
   return (
     at && {
       code: 'module-read-whole',
@@ -79,9 +83,9 @@ function readsOfRuns({ module, name }: Block): Reference[] {
 }
 
 /** A test's `override_module` gives a module's outputs by name. */
-function overridesOf({ module, name }: Block): Attribute[] {
-  const targets = module.callers().map((call) => call.references().filter({ role: 'test-target' }));
-  return [...targets]
+export function overridesOf(calls: Iterable<Block>, name: string): Attribute[] {
+  return [...calls]
+    .flatMap((call) => [...call.references().filter({ role: 'test-target' })])
     .filter(({ steps }) => steps.every(({ kind }) => kind === 'index'))
     .flatMap((target) => [
       ...(target
@@ -92,7 +96,8 @@ function overridesOf({ module, name }: Block): Attribute[] {
     ]);
 }
 
-function whyNotFollowed({ node, takesAll, isCertain }: StateReader): Refusal | undefined {
+/** Why a reader in another state cannot just be given an output's new name. */
+export function whyNotFollowed({ node, takesAll, isCertain }: StateReader): Refusal | undefined {
   const refusal = (predicate: string): Refusal => ({
     code: 'read-by-another-state',
     reason: `${node.file.path}:${node.line} ${predicate}.`,

@@ -104,6 +104,8 @@ export class Change {
   readonly warnings = new Map<Node, string[]>();
   /** @internal By site. */
   readonly notes = new Map<Node, string[]>();
+  /** @internal What to do once it is written. The summary prints each sentence once. */
+  readonly afterwards: string[] = [];
   /** @internal Code that must not be changed by another change of the same round. */
   readonly premises: Node[] = [];
   /** @internal */

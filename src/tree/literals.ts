@@ -1,4 +1,6 @@
 // The expressions that write a value out.
+import { replaceSpan } from '../edit/edits.js';
+import { quote } from '../syntax/quote.js';
 import { contains } from '../edit/spans.js';
 import type * as ast from '../syntax/ast.js';
 import { type Expression, ExpressionNode } from './expression.js';
@@ -47,6 +49,25 @@ export class Template extends ExpressionNode {
         );
       return [{ collection, keyName: names.key, valueName: names.value, usesOf }];
     });
+  }
+
+  /** @internal Gives one of the texts of a quoted string another value. */
+  replaceText(part: number, text: string): void {
+    this.#spliceText(this.syntax.parts[part] as ast.Text, text);
+  }
+
+  /** @internal Adds text at the end of a quoted string. */
+  appendText(text: string): void {
+    const end = this.syntax.end - 1;
+    this.#spliceText({ start: end, end }, text);
+  }
+
+  /** The whole string is replaced, since new code is laid out token by token, and `//` alone would start a comment. */
+  #spliceText({ start, end }: ast.Span, text: string): void {
+    const { source } = this.file.model;
+    const [before, after] = [source.text.slice(this.syntax.start, start), source.text.slice(end, this.syntax.end)];
+    const code = before + quote(text).slice(1, -1) + after;
+    this.record({ ...replaceSpan(source, this.syntaxPath, this.syntax, code), replacesComments: true });
   }
 
   /** Whether it starts with `<<`. */

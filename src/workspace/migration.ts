@@ -231,7 +231,9 @@ export class Migration {
         ...this.#allowUpdate.flatMap((glob) => ['--allow-update', glob]),
       ]),
       stoppedTests,
-      afterwards: [...new Set([...this.#scripts.cautions, ...advice])],
+      afterwards: [
+        ...new Set([...this.#scripts.cautions, ...advice, ...this.#changes.flatMap((change) => change.afterwards)]),
+      ],
     };
   }
 

@@ -89,6 +89,13 @@ export class AddedCode {
     return this.#calls().flatMap(({ outline }) => (isRemoteOutline(outline) ? outline : []));
   }
 
+  /** The outline of the source of each `module` block that it generates, and the block that does so. */
+  get generatedCalls(): { outline: string; place: Place }[] {
+    return this.#calls().flatMap(({ outline, file: { generatedAt } }) =>
+      generatedAt ? { outline, place: generatedAt } : [],
+    );
+  }
+
   /** Its `module` blocks with a local source, which starts from `dir`. Their instances are in no module that we hold. */
   callers(dir: string): PossibleCaller[] {
     return this.#calls().flatMap(({ outline, block, file }) => {

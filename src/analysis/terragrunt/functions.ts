@@ -129,10 +129,14 @@ function findInParentFolders(config: TerragruntConfig, name: string | undefined,
   return fallback;
 }
 
+/** The file that `read_terragrunt_config()` opens for a path. */
+export function configFileAt({ evaluation: { disk }, position }: TerragruntConfig, path: string): string {
+  const named = resolvePath(position.dir, path);
+  return disk.list(named).length > 0 ? configFileIn(disk, named) : named;
+}
+
 function readTerragruntConfig(config: TerragruntConfig, path: string = '', fallback?: Value): Value {
-  const { disk } = config.evaluation;
-  const named = resolvePath(config.position.dir, path);
-  const file = disk.list(named).length > 0 ? configFileIn(disk, named) : named;
+  const file = configFileAt(config, path);
   return ifAbsent(config, file, fallback) ?? readConfig(config, file);
 }
 

@@ -52,7 +52,7 @@ export interface Definition<Site extends Node = Node, Options = object> {
    */
   readonly keepsToVersions?: { readonly always?: Feature };
   /**
-   * @internal Takes the place of `select` where sites may lie in no module, as a Terragrunt unit does. Such a transform
+   * @internal Takes the place of `select` where the sites depend on each other across folders. Such a transform
    * sees to override files itself.
    */
   selectInTree?(session: Session, context: Context<Options>): Node[];

@@ -3,15 +3,12 @@ import { evaluate } from '../analysis/evaluator/evaluate.js';
 import { orInvalid } from '../analysis/lazy.js';
 import { TerragruntConfig } from '../analysis/terragrunt/config.js';
 import { configFileAt } from '../analysis/terragrunt/functions.js';
-import { cached } from '../model/groups.js';
-import { Module as ModelModule } from '../model/module.js';
 import { parentOf } from '../model/paths.js';
 import type { Source } from '../syntax/source.js';
 import type { Attribute } from '../tree/attribute.js';
 import type { Block } from '../tree/block.js';
 import { type Expression, isExpression } from '../tree/expression.js';
 import type { File } from '../tree/file.js';
-import type { Module } from '../tree/module.js';
 import type { Node } from '../tree/node.js';
 import type { Session } from '../tree/session.js';
 import { textOf } from '../values/convert.js';
@@ -26,17 +23,9 @@ export interface Scoped<Code extends Node = Expression> {
 /** A file or a block stands for the object that Terragrunt makes of it. */
 export type Written = Scoped<Expression | Block | File>;
 
-const folders = new WeakMap<Session, Map<string, Module>>();
-
-/** The one node of a file that belongs to no module. An empty module in its folder stands in as its owner. */
+/** The one node of a file that is no module's code, whichever unit reads it. */
 export function looseFile(session: Session, source: Source, role: 'terragrunt' | 'variables' = 'terragrunt'): File {
-  const dir = parentOf(source.path);
-  const standIn = (): Module => session.moduleOf(new ModelModule(session.analysis.snapshot, dir, () => false));
-  return cached(
-    cached(folders, session, () => new Map<string, Module>()),
-    dir,
-    standIn,
-  ).otherFile(source, role);
+  return session.folderAt(parentOf(source.path)).otherFile(source, role);
 }
 
 /** Its value for every caller of its module, or for its unit. */

@@ -1,6 +1,7 @@
 import { bumpModule } from 'tf-codemod/transforms';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { cli, within } from '../cli/running.js';
 import { call, output, run } from '../refactor/run.js';
 
 const GIT = 'github.com/acme/net';
@@ -242,6 +243,19 @@ test('a refused call does not hold up the others', async () => {
   );
   assert.is(outcome, 'name-taken,rewritten');
 });
+
+test('the summary names upgrade unless the new release is at hand and has no record', () =>
+  within(
+    { 'app/main.tf': call('a', '', OLD), 'plain/main.tf': '', 'new/main.tf': '', 'new/tf-codemod-upgrades.hcl': '' },
+    async () => {
+      const summary = async (flags = '') =>
+        (await cli(`apply bump-module app --source ${GIT} --to v2.0.0 --dry-run ${flags}`)).stderr;
+      assert.match(await summary(), 'If v2.0.0 has a published record, `tf-codemod upgrade`');
+      assert.match(await summary(`--module ${OLD}=new`), 'If v2.0.0 has a published record');
+      assert.match(await summary(`--module ${GIT}?ref=v2.0.0=new`), 'note: v2.0.0 has a published record.');
+      assert.not.match(await summary(`--module ${GIT}=plain`), 'tf-codemod upgrade');
+    },
+  ));
 
 for (const [options, message] of [
   [{ to: '~> 2.0' }, /takes one exact ref/],

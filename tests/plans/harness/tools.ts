@@ -26,17 +26,13 @@ export function awsProviderFolder(): string {
   return dirname(toolPath('plugins', paths.find((path) => path.includes('terraform-provider-aws')) as string));
 }
 
-/** A `tf-codemod` that runs the source, so that no stale build is tested. Returns its folder. */
+/** A `tf-codemod` that runs the build, which `tests/plans/run` has just made. Returns its folder. */
 function installCli(home: string): string {
   const folder = join(home, '.bin');
   const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
-  const words = ['node_modules/.bin/tsx', 'tsconfig.json', 'tests/plans/harness/cli.ts'].map((path) =>
-    quoted(join(PROJECT, path)),
-  );
+  const words = [process.execPath, join(PROJECT, 'bin/tf-codemod.js')].map(quoted);
   mkdirSync(folder);
-  writeFileSync(join(folder, 'tf-codemod'), `#!/bin/sh\nexec ${words[0]} --tsconfig ${words[1]} ${words[2]} "$@"\n`, {
-    mode: 0o755,
-  });
+  writeFileSync(join(folder, 'tf-codemod'), `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, { mode: 0o755 });
   return folder;
 }
 

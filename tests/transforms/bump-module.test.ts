@@ -236,6 +236,13 @@ refuses(
   RENAMES,
 );
 
+refuses(
+  'uneditable-reference',
+  'a loop over a call that is left out too',
+  { 'main.tf': call('a', '', OLD) + call('b', '', OLD) + output('o', '[for m in [module.a, module.b] : m.id]') },
+  { ...RENAMES, only: 'module.a' },
+);
+
 test('a refused call does not hold up the others', async () => {
   const { outcome } = await run(
     { 'main.tf': call('a', 'a = 1\n  b = 2', OLD) + call('b', 'a = 1', OLD) },

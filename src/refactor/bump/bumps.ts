@@ -5,6 +5,7 @@ import { alternativesOf, isScopedExpression, type Scoped, valueOfCode } from '..
 import { RECORD } from '../../migrate/publishing/record.js';
 import { addTo } from '../../model/groups.js';
 import type { Attribute } from '../../tree/attribute.js';
+import type { Block } from '../../tree/block.js';
 import type { Change } from '../../tree/change.js';
 import type { AnyNode, Node } from '../../tree/node.js';
 import { fileAndLine, type Refusal } from '../../tree/refusal.js';
@@ -12,7 +13,7 @@ import type { Session } from '../../tree/session.js';
 import { ANY_TEXT, outlinesOf } from '../../values/outlines.js';
 import { type Call, callsIn } from './calls.js';
 import { planInputs } from './inputs.js';
-import { planOutput } from './outputs.js';
+import { planOutput, readTogether } from './outputs.js';
 import { Plan } from './plan.js';
 import { isOfRelease, type Release, selectorOf } from './release.js';
 import { Sharing } from './sharing.js';
@@ -140,7 +141,11 @@ function planRenames(plans: ReadonlyMap<Call, Plan>, { inputs, outputs }: Releas
     const units = due.flatMap(([{ unit }]) => unit ?? []);
     const near = due.find(([{ unit }]) => unit)?.[0].site.module;
     const dependents = near ? readersOfUnits(near, units, rename[0]) : [];
-    for (const [call, plan] of due) planOutput(plan, call, rename, dependents);
+    const sites = new Set(due.map(([{ site }]) => site));
+    for (const [call, plan] of due) {
+      planOutput(plan, call, rename, dependents);
+      if (call.kind === 'module') plan.refuse(readTogether(call.site as Block, rename[0], sites));
+    }
   }
 }
 

@@ -2,6 +2,8 @@
 import type { DependencyReader } from '../../flow/other-states.js';
 import type { Attribute } from '../../tree/attribute.js';
 import type { Block } from '../../tree/block.js';
+import type { Node } from '../../tree/node.js';
+import { fileAndLine, type Refusal } from '../../tree/refusal.js';
 import { overridesOf, readWhole, whyNotFollowed } from '../rename-output.js';
 import type { Call } from './calls.js';
 import type { Plan } from './plan.js';
@@ -37,4 +39,22 @@ export function planOutput(
       'Apply the bumped units first: until then, the units that read a renamed output fail to plan.',
     );
   }
+}
+
+/** One loop may read the output of several calls of the module, of which some are left out of the bump. */
+export function readTogether(call: Block, output: string, bumped: ReadonlySet<Node>): Refusal | undefined {
+  const ours = new Set(Array.from(call.references().to(output), ({ syntax }) => syntax));
+  for (const other of ours.size > 0 ? call.module.find('module') : []) {
+    const at = bumped.has(other)
+      ? undefined
+      : [...other.references().to(output)].find(({ syntax }) => ours.has(syntax));
+    if (!at) continue;
+    return {
+      code: 'uneditable-reference',
+      reason: `The code at ${fileAndLine(at)} also reads ${output} of ${other.address}, which is not being bumped.`,
+      hint: 'Bump both calls, or read each by itself, and run again.',
+      at,
+    };
+  }
+  return undefined;
 }

@@ -50,7 +50,11 @@ export function movesFromPlan(analysis: Analysis, plan: Plan, program: string | 
 
   requireOwnObjects(analysis, root, objects);
 
-  const providers = new Providers(configuration, (address) => storedAt(analysis, root, address));
+  const providers = new Providers(
+    configuration,
+    (address) => storedAt(analysis, root, address),
+    (address) => mayPassProviders(analysis, root, address),
+  );
   const { pairs, leftovers } = pairUp(objects, configuration, providers);
   const stale = pairs.find(({ fresh: { address } }) => address.length > 1 && isAbsent(analysis, root, address));
   if (stale)
@@ -101,6 +105,11 @@ export function movesFromPlan(analysis: Analysis, plan: Plan, program: string | 
   const { files, verdicts } = write(analysis, blocks, isRefusal(versions) ? [] : versions);
   const { deployments } = environments;
   return { ...result, verdicts: [...verdicts, ...refused], files, deployments, hasMoves: files.length > 0 };
+}
+
+function mayPassProviders(analysis: Analysis, root: Root, address: Address): boolean {
+  const { modules } = lookUp(analysis, root.dir, address, 0);
+  return address.slice(0, -1).some(({ name }, depth) => !modules[depth] || modules[depth].argument(name, 'providers'));
 }
 
 function isAbsent(analysis: Analysis, root: Root, address: Address): boolean {

@@ -147,8 +147,8 @@ function planAgain(unknowns: readonly string[]): string {
 function unknownProvider({ address }: Candidate): Refusal {
   return {
     code: 'no-value',
-    reason: `It agrees with ${formatAddress(address)}, but the plan does not show which of its provider's configurations it belongs to.`,
-    hint: 'Pass --pull-state, or --state with the output of `terraform state pull`.',
+    reason: `It agrees with ${formatAddress(address)}, but the plan does not show that both have the same provider configuration.`,
+    hint: `Pass --pull-state, or --state with the output of \`terraform state pull\`. Or ${BY_HAND}.`,
   };
 }
 

@@ -1,6 +1,6 @@
 // Chooses the folder of each block, and fits it to the blocks that are there already.
 import type { Analysis } from '../analysis/analysis.js';
-import { statementsOf } from '../analysis/history.js';
+import { historyOf, statementsOf } from '../analysis/history.js';
 import { topModulesOf } from '../analysis/moved-blocks.js';
 import type { Root } from '../analysis/roots.js';
 import { type Ends, isWhole } from '../migrate/move-clashes.js';
@@ -22,17 +22,30 @@ export function place(analysis: Analysis, root: Root, moves: readonly Ends[], in
   const { project } = analysis;
   const moduleAt = (calls: Address): Module | undefined =>
     calls.reduce<Module | undefined>((module, { name }) => module && project.calleeOf(module, name), root.module);
-  // Each object, once for each local module around it and as that module sees it.
-  const inside = new Map<Module, Address[]>();
-  for (const address of inState) {
-    for (let depth = 1; depth < address.length; depth++) {
-      const module = moduleAt(address.slice(0, depth));
-      if (module) addTo(inside, module, address.slice(depth));
+  /** Counts the addresses that lie at one end of a module's move, in any instance of that module. */
+  const counter = (addresses: readonly Address[], end: keyof Ends): ((module: Module, move: Ends) => number) => {
+    const inside = new Map<Module, Address[]>();
+    for (const address of addresses) {
+      for (let depth = 1; depth < address.length; depth++) {
+        const module = moduleAt(address.slice(0, depth));
+        if (module) addTo(inside, module, address.slice(depth));
+      }
     }
-  }
-  const indexes = new Map<Module, AddressIndex<Address>>();
-  const countIn = (module: Module, move: Ends): number =>
-    cached(indexes, module, () => new AddressIndex(inside.get(module) ?? [], (each) => each)).at(move, 'from').length;
+    const indexes = new Map<Module, AddressIndex<Address>>();
+    return (module, move) =>
+      cached(indexes, module, () => new AddressIndex(inside.get(module) ?? [], (each) => each)).at(move, end).length;
+  };
+  const countIn = counter(inState, 'from');
+  const arrivingIn = counter(
+    moves.map(({ to }) => to),
+    'to',
+  );
+  const callersTargets = new Map<Module, Set<string>>();
+  const targetsOfCallers = (module: Module): Set<string> =>
+    cached(callersTargets, module, () => {
+      const mentions = [...historyOf(analysis, module).values()].flat();
+      return new Set(mentions.flatMap(({ origin, to }) => (origin !== module && to ? formatAddress(to) : [])));
+    });
   const absolute = new AddressIndex(inState, (each) => each);
 
   const groups = new Map<string, { module: Module | undefined; inner: Ends; moves: Ends[] }>();
@@ -51,6 +64,9 @@ export function place(analysis: Analysis, root: Root, moves: readonly Ends[], in
       module &&
       !project.offLimits(module.dir) &&
       all.reduce((sum, move) => sum + absolute.at(move, 'from').length, 0) === countIn(module, inner) &&
+      // Terraform rejects a caller's block that has the same `to`.
+      arrivingIn(module, inner) === all.length &&
+      !targetsOfCallers(module).has(formatAddress(inner.to)) &&
       declaresSource(analysis.alone(module), inner) === false &&
       inputsOfNewKeys(analysis, module, inner).length === 0;
     return isCommon ? [{ ...inner, holder: module }] : all.map((move) => ({ ...move, holder: root }));

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { StateInstance } from '../analysis/state-instance.js';
 import { blockAddress } from '../migrate/one-time-files.js';
 import { cached } from '../model/groups.js';
+import { joinAddress } from '../values/address.js';
 import { isCollection, type JsonObject, objectOf } from '../verify/json.js';
 import type { Configuration } from './configuration.js';
 import type { Address, Candidate } from './objects.js';
@@ -22,9 +23,13 @@ export class Providers {
   constructor(
     private readonly configuration: Configuration,
     private readonly storedAt: (address: Address) => readonly StateInstance[],
+    /** Whether a call on the way to an address may have a `providers` argument. */
+    private readonly mayBePassed: (address: Address) => boolean,
   ) {
     for (const [key, json] of Object.entries(configuration.providers)) {
       const { full_name: source, alias, module_address: module, expressions } = objectOf(json);
+      // Terraform also lists a module that only inherits its configuration, if its caller does not use that provider.
+      if (module !== undefined && expressions === undefined) continue;
       const { region, default_tags: _, ...settings } = objectOf(expressions);
       const constant = isCollection(region) ? region.constant_value : undefined;
       const each = {
@@ -45,13 +50,16 @@ export class Providers {
   /** Whether the configuration of the new object reaches the old one; undefined if nothing shows it. */
   reaches(old: Candidate, fresh: Candidate): boolean | undefined {
     const all = this.#bySource.get(old.change.provider) ?? [];
-    const target = this.#byKey.get(this.keyOf(fresh));
     // A default configuration that has no block is not listed.
-    const isOnlyOne = all.length === 0 || (all.length === 1 && (target || !/\]\./.test(all[0]?.address ?? '')));
-    if (isOnlyOne) return true;
+    const ofRoot = `provider["${old.change.provider}"]`;
+    if (all.every(({ address }) => address === ofRoot)) return true;
+    const listed = this.#byKey.get(this.keyOf(fresh));
+    if (!listed && this.mayBePassed(fresh.address)) return undefined;
+    const target = listed ?? inherited(all, fresh.address, ofRoot);
+    if (target && all.length === 1) return true;
 
     const stored = new Set(this.storedAt(old.address).flatMap(({ resource }) => resource.provider ?? []));
-    if (stored.size === 1 && stored.has(target?.address ?? `provider["${old.change.provider}"]`)) return true;
+    if (stored.size === 1 && stored.has(target?.address ?? ofRoot)) return true;
     const region = regionOf(old.values);
     // An object may name a region of its own, whatever its provider has.
     const isAnywhere = region === '' || (region !== undefined && fresh.values.region === region);
@@ -66,6 +74,16 @@ export class Providers {
     if (possible.length > 0 && possible.every(isLikeTarget)) return true;
     return stored.size === 1 ? false : undefined;
   }
+}
+
+/** The default configuration of the nearest module around an address that has one. */
+function inherited(
+  all: readonly ProviderConfiguration[],
+  address: Address,
+  ofRoot: string,
+): ProviderConfiguration | undefined {
+  const defaults = address.map((_, depth) => joinAddress(blockAddress(address.slice(0, depth)), ofRoot));
+  return defaults.flatMap((wanted) => all.filter((each) => each.address === wanted)).at(-1);
 }
 
 /** Empty for an object that belongs to no region. */

@@ -21,7 +21,7 @@ const resources = fc.record({
   staysInModule: fc.boolean(),
 });
 
-/** The code of one side. After the generated resources come a renamed call, a re-keyed one, an implied move and a chain. */
+/** The code of one side. After the generated resources come three changed calls, an implied move and a chain. */
 function filesOf(all, side: 'before' | 'after') {
   const isNew = side === 'after';
   const code = { '': '', one: '', many: '' };
@@ -76,6 +76,10 @@ function filesOf(all, side: 'before' | 'after') {
         for_each = toset(["a", "b"])
         item     = "whole-\${each.key}"
       }
+      module "wrapped_${side}" {
+        source = "./${isNew ? 'wrapper' : 'whole'}"
+        item   = "wrapped"
+      }
       module "rekeyed" {
         source = "./whole"
         ${isNew ? 'for_each = toset(["0", "1"])' : 'count = 2'}
@@ -90,6 +94,7 @@ function filesOf(all, side: 'before' | 'after') {
       ${isNew ? 'resource "terraform_data" "joined" { input = "joining" }' : ''}
       ${isNew ? 'moved {\nfrom = terraform_data.ancient\nto = terraform_data.joined\n}' : ''}
     `,
+    'wrapper/main.tf': 'variable "item" {}\nmodule "inner" {\nsource = "../whole"\nitem = var.item\n}\n',
     'one/main.tf': variables + code.one,
     'many/main.tf': variables + code.many,
     'whole/main.tf':

@@ -137,6 +137,8 @@ test('a rename in a local module is written there once', async () => {
   ]);
   const root = { module_calls: { m: { module: configured('b') } } };
   assert.equal((await run(files, planOf(changes, root))).blocks, ['m/moved.tf: a > b']);
+  const fromRoot = await run(files, planOf(changes.with(2, gone('aws_sqs_queue.x', { name: 'n1' })), root));
+  assert.equal(fromRoot.blocks, ['moved.tf: module.m[0].a > module.m[0].b', 'moved.tf: x > module.m[1].b']);
   const partly = await run(
     files,
     planOf(changes.with(3, made('module.m[1].aws_sqs_queue.b', { name: 'other' })), root),

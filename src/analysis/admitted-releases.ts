@@ -62,7 +62,7 @@ function narrowed(stated: readonly Constraint[], signs: readonly Constraint[]): 
 const FIRST_OPENTOFU = parseConstraint('>= 1.6', '').lowest;
 
 function asOpenTofu(constraint: Constraint): Constraint {
-  return { ...constraint, lowest: Math.max(constraint.lowest, FIRST_OPENTOFU) };
+  return { ...constraint, lowest: Math.max(constraint.lowest, FIRST_OPENTOFU), isOfOpenTofu: true };
 }
 
 function isSharedFile({ path, twin }: ModuleFile): boolean {

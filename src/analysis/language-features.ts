@@ -2,10 +2,12 @@
 import type { Block, File, Node } from '../syntax/ast.js';
 import { walk } from '../syntax/walk.js';
 
-/** A feature of the language, and the first release that has it. OpenTofu, which began at 1.6, has each in the same one. */
+/** A feature of the language, and the first release that has it. */
 export interface Feature {
   readonly name: string;
   readonly since: string;
+  /** Only where it differs. OpenTofu began at 1.6, with all that Terraform had then. */
+  readonly sinceOpenTofu?: string;
   /** Another way forward than upgrading. */
   readonly otherwise?: string;
 }

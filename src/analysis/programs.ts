@@ -53,7 +53,7 @@ function needsOpenTofu({ project, options }: Analysis, top: Module): boolean {
 }
 
 /** Each program locks providers under the name of its own registry, and has a version file of its own. */
-function programLastUsed({ snapshot }: Analysis, dir: string): string | undefined {
+export function programLastUsed({ snapshot }: Analysis, dir: string): string | undefined {
   const lock = readSource(snapshot, pathIn(dir, '.terraform.lock.hcl'));
   const hosts = (lock instanceof Source ? blocksIn(lock.file, 'provider') : []).map(
     ({ labels }) => labels[0]?.value.split('/')[0],

@@ -13,6 +13,8 @@ export interface Constraint extends Range {
   /** The way past it, as the start of a sentence, if that is not to raise it. */
   readonly remedy?: string;
   readonly place?: Place | undefined;
+  /** Whether it is known to speak of OpenTofu's releases. */
+  readonly isOfOpenTofu?: boolean;
 }
 
 /** Whether the releases that some constraints admit have a feature: all of them, only some, or none. */

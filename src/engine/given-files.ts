@@ -2,7 +2,6 @@
 import { posix } from 'node:path';
 import type { Analysis } from '../analysis/analysis.js';
 import { listOf, type Repeatable } from '../analysis/options.js';
-import { RECORD } from '../migrate/publishing/record.js';
 import {
   AUTO_INCLUDE_FILE,
   isHclFile,
@@ -66,7 +65,7 @@ export function givenFiles(session: Session): { files: File[]; unreadable: Unrea
 
 function isWrittenByHand({ project, roots, snapshot }: Analysis, path: string): boolean {
   const [dir, name] = [parentOf(path), posix.basename(path)];
-  if (project.offLimits(dir, name) || name === RECORD.name) return false;
+  if (project.offLimits(dir, name)) return false;
   const target = snapshot.resolve(path);
   if (relativePath(snapshot.folder, target).split('/').some(isSkippedFolder)) return false;
   if (target.endsWith('.hcl') && !isHclFile(posix.basename(target))) return false;

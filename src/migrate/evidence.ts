@@ -1,5 +1,6 @@
 import type { Feature } from '../analysis/language-features.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
+import { programLastUsed } from '../analysis/programs.js';
 import type { Root } from '../analysis/roots.js';
 import { gateOf } from '../analysis/secrets/gate.js';
 import type { UnreadableState } from '../analysis/state-sources.js';
@@ -232,21 +233,29 @@ export function unreadableInputs(module: Module, roots?: readonly Root[]): Refus
 export function checkVersions(
   module: Pick<Module, 'analysis' | 'model'>,
   roots: readonly Root[],
-  { name, since, otherwise }: Feature,
+  feature: Feature,
 ): Refusal | string[] {
   const { analysis } = module;
-  const all = (roots.length > 0 ? roots : [module.model]).flatMap((subject) => analysis.constraintsOf(subject));
+  const { name, otherwise, sinceOpenTofu } = feature;
+  const all = (roots.length > 0 ? roots : [module.model]).flatMap((subject) =>
+    analysis.constraintsOf(subject).map((constraints) => ({ subject, constraints })),
+  );
   const warnings = new Set<string>();
-  for (const support of all.map((constraints) => supportFor(since, constraints))) {
+  for (const { subject, constraints } of all) {
+    const isOpenTofu =
+      sinceOpenTofu !== undefined &&
+      (constraints.some(({ isOfOpenTofu }) => isOfOpenTofu) || programLastUsed(analysis, subject.dir) === 'tofu');
+    const [program, since] = isOpenTofu ? ['OpenTofu', sinceOpenTofu] : ['Terraform', feature.since];
+    const support = supportFor(since, constraints);
     if (support.verdict === 'all') continue;
-    const { description, remedy = 'Upgrade Terraform and raise that constraint', place } = support.constraint;
+    const { description, remedy = `Upgrade ${program} and raise that constraint`, place } = support.constraint;
     if (support.verdict === 'some') {
       warnings.add(`${description} still admits releases before ${since}, which lack ${name}.`);
       continue;
     }
     return {
       code: 'terraform-too-old',
-      reason: `The rewrite needs ${name}, which came with Terraform ${since}, and ${description} admits no such release.`,
+      reason: `The rewrite needs ${name}, which came with ${program} ${since}, and ${description} admits no such release.`,
       hint: `${remedy}${otherwise === undefined ? '' : `, or ${otherwise}`}.`,
       place,
     };

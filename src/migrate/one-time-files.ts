@@ -13,6 +13,7 @@ import type { Block } from '../syntax/ast.js';
 import type { Source } from '../syntax/source.js';
 import type { Refusal } from '../tree/refusal.js';
 import { literalKey, type Segment, segmentsOf } from '../values/address.js';
+import { FORMAT_LINE } from './format-line.js';
 import type { StateScripts } from './scripts/state-scripts.js';
 
 export const IMPORTS_HEADER =
@@ -23,7 +24,7 @@ export const UNDO_HEADER =
 
 /** A header, the deployments that it lists, and the blank line after them. */
 const HEADER = new RegExp(
-  String.raw`(?<=^\uFEFF?|\n)(?:${IMPORTS_HEADER}\r?\n((?:#   .*\r?\n)*)|${UNDO_HEADER}\r?\n)(?:\r?\n)?`,
+  String.raw`(?<=^\uFEFF?|\n)(?:${IMPORTS_HEADER}\r?\n((?:#   .*\r?\n)*)|${UNDO_HEADER}\r?\n(?:${FORMAT_LINE}\r?\n)?)(?:\r?\n)?`,
 );
 
 /** What became of the one-time blocks of one resource or call, or of one script. */

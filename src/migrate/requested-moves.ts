@@ -11,7 +11,7 @@ import { UNMARKED } from '../values/marks.js';
 import { checkVersions } from './evidence.js';
 import { planMoves } from './moves.js';
 
-export const REMOVED: Feature = { name: 'removed blocks', since: '1.7' };
+export const REMOVED: Feature = { name: 'removed blocks with destroy = false', since: '1.7', sinceOpenTofu: '1.10' };
 
 export function placeRequestedMoves(change: Change): void {
   for (const { from, to } of change.moveRequests) {

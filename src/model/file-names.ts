@@ -26,9 +26,15 @@ export function isMock(name: string): boolean {
   return /^[^.].*\.(tf|tofu)mock\.(hcl|json)$/.test(name);
 }
 
-/** Any `.hcl` file but a hidden one, as the lock file and the settings of tools are. */
+/** What a published module asks of its callers, and what a root has done of that. */
+export const RECORD_FILE = 'tf-codemod-upgrades.hcl';
+export const DONE_UPGRADES_FILE = 'tf-codemod-upgraded.hcl';
+
+/** Any `.hcl` file but our own and a hidden one, as the lock file and the settings of tools are. */
 export function isHclFile(name: string): boolean {
-  return /^[^.].*\.hcl$/s.test(name) && !name.endsWith('.lock.hcl');
+  return (
+    /^[^.].*\.hcl$/s.test(name) && !name.endsWith('.lock.hcl') && name !== RECORD_FILE && name !== DONE_UPGRADES_FILE
+  );
 }
 
 export function isVariableFile(name: string): boolean {

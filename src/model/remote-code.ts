@@ -24,6 +24,8 @@ export interface AbsentCopy {
   readonly why: string;
   /** The way forward, as a sentence. */
   readonly hint: string;
+  /** The folders of what is installed in place of a `stale` copy, with those of the modules below it. */
+  readonly outdated?: readonly string[];
 }
 
 export type ModuleCopy = FoundCopy | AbsentCopy;

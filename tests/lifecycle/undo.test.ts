@@ -153,6 +153,31 @@ test('what was imported is forgotten in its own module, or by a script where Ter
   });
 });
 
+test('OpenTofu takes a removed block that destroys nothing only from 1.10', () =>
+  within({ 'main.tf': `terraform {\n  required_version = "~> 1.9.0"\n}\n${PROVIDER}${TABLE}` }, async () => {
+    revert(await migrate('split-inline-routes'));
+    await report('undo HEAD --dry-run', 0);
+    for (const [path, text] of [
+      ['.opentofu-version', '1.9.1\n'],
+      ['.terraform.lock.hcl', 'provider "registry.opentofu.org/hashicorp/aws" {}\n'],
+    ]) {
+      put({ [path]: text });
+      assert.match((await report('undo HEAD', 1)).sites[0].reason, 'OpenTofu 1.10');
+      rmSync(path);
+    }
+  }));
+
+test('an undo file in another format is neither added to nor cleaned', () =>
+  within({ 'main.tf': BACKEND + counted('a') }, async () => {
+    revert(await migrate('count-to-for-each'));
+    await report('undo HEAD', 0);
+    const newer = read(UNDO).replace('format 1', 'format 2');
+    put({ [UNDO]: newer, 'terraform.tfstate': stateOf('terraform_data.x[0]') });
+    assert.match((await report('clean', 1)).sites[0].reason, 'Install a newer release');
+    put({ [UNDO]: newer.slice(0, newer.indexOf('moved {')) });
+    assert.equal(codes(await report('undo HEAD', 1)), ['unreadable-file']);
+  }));
+
 test("a unit's way back has a name that no file of its module has", () => {
   const unit = 'terraform {\n  source = "../modules/m"\n}\n\ninputs = {\n  names = ["a"]\n}\n';
   return within({ 'live/terragrunt.hcl': unit, 'modules/m/main.tf': COUNTED }, async () => {

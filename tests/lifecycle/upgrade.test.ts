@@ -8,6 +8,7 @@ import { cli, within } from '../cli/running.js';
 const RECORD = 'tf-codemod-upgrades.hcl';
 const DONE = 'tf-codemod-upgraded.hcl';
 const IMPORTS = 'tf-codemod-imports.tf';
+const IDS = 'tf-codemod-import-ids.tf';
 const SOURCE = 'git::https://example.com/network.git?ref=v2';
 
 const ZONES = `variable "zones" {
@@ -252,6 +253,53 @@ test('check reports what is due, and a stale copy or a bad record stops the upgr
       assert.match(stderr, message);
     });
   }
+});
+
+test('check asks for init where a stale copy, or the list of what is done, shows that the module has a record', async () => {
+  const released = await publish(ZONES, countToForEach());
+  const bumped = (code) => ({ ...caller(code, ['a']), 'main.tf': call(['a'], SOURCE.replace('v2', 'v3')) });
+  const finds = (files, expected) =>
+    within(files, async () => assert.equal(outcomes(JSON.parse((await cli('check --json')).stdout)), expected));
+  const { [DONE]: done } = (await upgrade(caller(released, ['a']))).files;
+  const plain = { 'main.tf': ZONES };
+  await finds(bumped(released), ['not-installed']);
+  await finds({ ...bumped(plain), [DONE]: done }, ['not-installed']);
+  await finds({ ...bumped(plain), [DONE]: done.replace('module.net', 'module.network') }, []);
+  await finds({ 'main.tf': call(['a']), [DONE]: done }, []);
+  const unit = `terraform {\n  source = "${SOURCE.replace('v2', 'v3')}"\n}\n`;
+  const cache = fetched('live', SOURCE.split('?')[0], 'ref=v2', released);
+  await finds({ 'live/terragrunt.hcl': unit, ...cache }, ['not-installed']);
+});
+
+test('import ids in another format are neither read nor added to', async () => {
+  const split = await publish(TABLES, splitInlineRoutes());
+  for (const [version, message] of [
+    ['2', 'Install a newer release'],
+    ['one', 'damaged'],
+  ]) {
+    const other = { ...split, [IDS]: split[IDS].replace('format 1', `format ${version}`) };
+    assert.match(await upgrade(caller(other, ['a'])).catch((error) => error.message), message);
+    const more = { ...other, 'more.tf': TABLES.slice(TABLES.indexOf('resource')).replace('"x"', '"y"') };
+    const { sites, files } = await (await openWorkspace(more, { publish: true })).migrate([splitInlineRoutes()]);
+    assert.equal([sites[0].code, files], ['unreadable-file', []]);
+    assert.match(sites[0].reason, message);
+  }
+});
+
+test('a function of one file gets neither a record nor the list of what is done', async () => {
+  const files = { [RECORD]: 'format = 1\n', [DONE]: 'format = 1\n', 'root.hcl': '', 'main.tf': '' };
+  const given = [];
+  await (await openWorkspace(files, { extensions: 'hcl' })).migrate([({ path }) => void given.push(path)]);
+  assert.equal(given, ['root.hcl']);
+});
+
+test('a unit whose remote module is the root imports from its local values', async () => {
+  const unit = `terraform {\n  source = "${SOURCE}"\n}\n\ninputs = {\n  zones = ["a"]\n}\n`;
+  const cache = fetched('live', SOURCE.split('?')[0], 'ref=v2', await publish(TABLES, splitInlineRoutes()));
+  const { files, paths } = await upgrade({ 'live/terragrunt.hcl': unit, ...cache });
+  assert.equal(paths.toSorted(), [`live/${IMPORTS}`, `live/${DONE}`]);
+  assert.match(files[`live/${IMPORTS}`], 'local.import_x_default');
+  assert.equal((await upgrade(files)).outcomes, []);
 });
 
 test("a unit's moves never take the name of the moved.tf that its remote module may bring", async () => {

@@ -53,10 +53,11 @@ export class InstalledModules {
     const record = this.#records.get(key);
     const copy = record && this.#copyOf(record);
     if (!record || !copy || !holdsModule(snapshot, copy.dir)) return missingCopy(snapshot, place);
+    const stale = (how: string): AbsentCopy => staleCopy(snapshot, place, how, [copy, ...this.copiesBelow(key)]);
     if (!isSameSource(parseSourceAddress(record.source), parseSourceAddress(request.source)))
-      return staleCopy(snapshot, place, 'from another source or ref than the code asks for');
+      return stale('from another source or ref than the code asks for');
     if (request.version !== undefined && !(record.version && meetsConstraint(record.version, request.version)))
-      return staleCopy(snapshot, place, 'in a version that the code does not ask for');
+      return stale('in a version that the code does not ask for');
     return copy;
   }
 
@@ -84,8 +85,14 @@ export function missingCopy(snapshot: Snapshot, place: InitPlace): AbsentCopy {
   return { status: 'missing', why: 'is not installed', hint: runInit(snapshot, place) };
 }
 
-export function staleCopy(snapshot: Snapshot, place: InitPlace, how: string): AbsentCopy {
-  return { status: 'stale', why: `is installed ${how}`, hint: runInit(snapshot, place) };
+export function staleCopy(
+  snapshot: Snapshot,
+  place: InitPlace,
+  how: string,
+  installed: readonly { dir: string }[],
+): AbsentCopy {
+  const outdated = installed.map(({ dir }) => dir);
+  return { status: 'stale', why: `is installed ${how}`, hint: runInit(snapshot, place), outdated };
 }
 
 function runInit(snapshot: Snapshot, { dir, program }: InitPlace): string {

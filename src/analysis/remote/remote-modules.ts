@@ -130,7 +130,10 @@ export class RemoteModules implements RemoteCode, RemoteRoots {
     const { snapshot } = this;
     const place = { dir: unit.dir, program: 'terragrunt' } as const;
     const copy = this.#cached(unit);
-    if (copy && !copy.isCurrent) return staleCopy(snapshot, place, 'from another ref or version than it asks for');
+    if (copy && !copy.isCurrent) {
+      const installed = [copy, ...this.installationIn(unit.dir).copiesBelow('')];
+      return staleCopy(snapshot, place, 'from another ref or version than it asks for', installed);
+    }
     if (!copy || !holdsModule(snapshot, copy.dir)) return missingCopy(snapshot, place);
     this.#folders.add(copy.top);
     for (const path of addedFiles(unit, copy)) this.#added.add(path);

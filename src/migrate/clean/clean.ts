@@ -6,6 +6,7 @@ import type { Declaration, Module } from '../../model/module.js';
 import type { Block, Node } from '../../syntax/ast.js';
 import { walk } from '../../syntax/walk.js';
 import { literalKey } from '../../values/address.js';
+import { otherFormatRefusal } from '../format-line.js';
 import { lineOf, type OneTimeResult, type Verdict, withoutBlocks } from '../one-time-files.js';
 import { Holder } from './holder.js';
 import { idOutputsIn, type Leftover, leftoversIn, scriptsIn } from './leftovers.js';
@@ -23,8 +24,9 @@ export function cleanUp(analysis: Analysis): OneTimeResult {
     blocks: readonly Declaration<Block>[],
     leftovers: readonly Leftover[],
   ): void => {
-    const refusal = holderAt(module.dir).whyBlocksStay(leftovers);
     const first = blocks[0] as Declaration<Block>;
+    const refusal =
+      otherFormatRefusal(analysis.snapshot, first.file.path) ?? holderAt(module.dir).whyBlocksStay(leftovers);
     verdicts.push({ address, path: first.file.path, line: lineOf(first), refusal });
     if (!refusal) for (const block of blocks) gone.push(block);
   };

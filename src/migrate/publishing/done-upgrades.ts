@@ -4,10 +4,10 @@ import type { Analysis } from '../../analysis/analysis.js';
 import type { Deployment } from '../../analysis/deployment.js';
 import type { ModuleInstance } from '../../analysis/module-instance.js';
 import { followMoves } from '../../analysis/moved-blocks.js';
-import type { Root } from '../../analysis/roots.js';
 import { hcl } from '../../edit/hcl.js';
 import { render } from '../../edit/resolve.js';
 import { attributeIn, stringIn } from '../../model/body.js';
+import { DONE_UPGRADES_FILE } from '../../model/file-names.js';
 import type { Unreadable } from '../../model/module.js';
 import { pathIn, relativePath } from '../../model/paths.js';
 import type { Block } from '../../syntax/ast.js';
@@ -16,7 +16,7 @@ import { joinAddress } from '../../values/address.js';
 import { Damage, type FileKind, headerOf, labelOf, readBlocks } from './versioned-file.js';
 
 export const DONE_UPGRADES: FileKind = {
-  name: 'tf-codemod-upgraded.hcl',
+  name: DONE_UPGRADES_FILE,
   format: 1,
   comment: [
     'The upgrades of called modules that each deployment has its moves and imports for. `tf-codemod upgrade` and',
@@ -37,8 +37,8 @@ export interface Done {
 
 const ARGUMENTS = ['module', 'unit', 'workspace', 'variable_files'] as const;
 
-export function doneUpgradesOf({ snapshot }: Analysis, root: Root): Done[] | Unreadable {
-  return readBlocks(snapshot, root.dir, DONE_UPGRADES, doneIn);
+export function doneUpgradesOf({ snapshot }: Analysis, rootDir: string): Done[] | Unreadable {
+  return readBlocks(snapshot, rootDir, DONE_UPGRADES, doneIn);
 }
 
 function doneIn(block: Block): Done {
@@ -70,7 +70,7 @@ function doneFor(id: string, instance: ModuleInstance): Done {
 /** Whether the root of an instance lists an entry as done for it. A workspace that is not named stands for all. */
 export function isDone(analysis: Analysis, id: string, instance: ModuleInstance): boolean {
   const { root } = instance.deployment as Deployment;
-  const all = doneUpgradesOf(analysis, root);
+  const all = doneUpgradesOf(analysis, root.dir);
   const wanted = doneFor(id, instance);
   const renamed = (calls: string): string =>
     followMoves(

@@ -1,5 +1,6 @@
 // The record that ships with a published module. docs/publishing.md states its format.
 import { attributeIn, blocksIn, stringIn } from '../../model/body.js';
+import { RECORD_FILE } from '../../model/file-names.js';
 import { cached } from '../../model/groups.js';
 import { Module, type Unreadable } from '../../model/module.js';
 import type { Snapshot } from '../../model/snapshot.js';
@@ -9,7 +10,7 @@ import type { Source } from '../../syntax/source.js';
 import { Damage, type FileKind, labelOf, readBlocks } from './versioned-file.js';
 
 export const RECORD: FileKind = {
-  name: 'tf-codemod-upgrades.hcl',
+  name: RECORD_FILE,
   format: 1,
   comment: [
     'What the callers of this module must do to their state, oldest first. They run `tf-codemod upgrade`, which reads',

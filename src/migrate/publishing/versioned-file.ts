@@ -31,6 +31,10 @@ export function headerOf({ comment, format }: FileKind): string {
   return `${comment.map((line) => `# ${line}\n`).join('')}format = ${format}`;
 }
 
+export function newerFormat(found: number, newest: number): string {
+  return `It has format ${found}, and this release of tf-codemod reads up to ${newest}. Install a newer release.`;
+}
+
 /** What `read` makes of each block of the file in a folder, which need not exist. `read` may throw Damage. */
 export function readBlocks<Item>(
   snapshot: Snapshot,
@@ -45,10 +49,8 @@ export function readBlocks<Item>(
   const placeOf = ({ start, end }: Span): Unreadable['place'] => ({ source, start, end });
   const version = attributeIn(source.file, 'format');
   const format = version && literalKey(version.value);
-  if (version && typeof format === 'number' && format > kind.format) {
-    const message = `It has format ${format}, and this release of tf-codemod reads up to ${kind.format}. Install a newer release.`;
-    return { path, message, place: placeOf(version) };
-  }
+  if (version && typeof format === 'number' && format > kind.format)
+    return { path, message: newerFormat(format, kind.format), place: placeOf(version) };
   try {
     if (format !== kind.format) throw new Damage(version ?? { start: 0, end: 0 }, 'it must have a `format` number');
     return source.file.items.flatMap((item) => {

@@ -7,6 +7,7 @@ import { Source } from '../../syntax/source.js';
 import { isRefusal, type Refusal } from '../../tree/refusal.js';
 import type { Segment } from '../../values/address.js';
 import { checkVersions } from '../evidence.js';
+import { otherFormatRefusal } from '../format-line.js';
 import { moduleOfHolder, rootsOfHolder } from '../holders.js';
 import { blockAddress, type Verdict } from '../one-time-files.js';
 import { REMOVED, removedBlock } from '../requested-moves.js';
@@ -102,7 +103,7 @@ function whyUnwritable(now: Analysis, dir: string): Refusal | undefined {
     !entry ||
     (!entry.isLink && source instanceof Source && !source.isLossy && now.project.sharersOf(path).length <= 1)
   )
-    return undefined;
+    return otherFormatRefusal(now.snapshot, path);
   return {
     code: 'shared-file',
     reason: `The way back needs an addition to ${now.snapshot.display(path)}, which is no plain UTF-8 file of that folder alone.`,

@@ -6,6 +6,7 @@ import type { Analysis } from '../../analysis/analysis.js';
 import { Source } from '../../syntax/source.js';
 import type { Refusal } from '../../tree/refusal.js';
 import { formatAddress, type Segment } from '../../values/address.js';
+import { FORMAT_LINE } from '../format-line.js';
 import type { Ends } from '../move-clashes.js';
 import { UNDO_HEADER } from '../one-time-files.js';
 
@@ -44,7 +45,7 @@ export function undoFileWith(
     source instanceof Source ? source.text : undefined,
   );
   const eol = (original ?? project.moduleAt(dir)?.files[0]?.source.text)?.includes('\r\n') ? '\r\n' : '\n';
-  const start = current?.trim() ? current.replace(/(?<!\n)$/, eol) : UNDO_HEADER + eol;
+  const start = current?.trim() ? current.replace(/(?<!\n)$/, eol) : UNDO_HEADER + eol + FORMAT_LINE + eol;
   return {
     path,
     before: original,

@@ -3,11 +3,13 @@ import type { Analysis } from '../../analysis/analysis.js';
 import type { ModuleInstance } from '../../analysis/module-instance.js';
 import { type RemoteUse, remoteUsesOf } from '../../analysis/remote/remote-uses.js';
 import { callOf } from '../../flow/call-paths.js';
+import { whyOtherFormat } from '../../migrate/format-line.js';
 import { doneUpgradesOf } from '../../migrate/publishing/done-upgrades.js';
 import { RECORD, recordOf } from '../../migrate/publishing/record.js';
+import { IMPORT_IDS_FILE } from '../../model/file-names.js';
 import { addTo, cached } from '../../model/groups.js';
 import type { Unreadable } from '../../model/module.js';
-import { parentOf } from '../../model/paths.js';
+import { parentOf, pathIn } from '../../model/paths.js';
 import type { Node } from '../../tree/node.js';
 import type { Refusal } from '../../tree/refusal.js';
 import type { Session } from '../../tree/session.js';
@@ -18,17 +20,17 @@ export interface Upgrades {
   readonly bySite: ReadonlyMap<Node, ReadonlyMap<string, readonly RecordedInstance[]>>;
   /** The uses of remote modules of which we cannot tell what is due. */
   readonly unserved: readonly { readonly use: RemoteUse; readonly refusal: Refusal }[];
-  /** The records, and the roots' lists of what is done, that cannot be read. */
+  /** The records, their files of import ids, and the roots' lists of what is done, that cannot be read. */
   readonly unreadable: readonly Unreadable[];
 }
 
-/** Without `wantsUnserved`, only the modules that have a record are looked at. Throws CallGraphError. */
+/** Without `wantsUnserved`, only the modules that are known to have a record are looked at. Throws CallGraphError. */
 export function findUpgrades(session: Session, wantsUnserved: boolean): Upgrades {
   const { analysis } = session;
   const { project, snapshot } = analysis;
-  const uses = remoteUsesOf(analysis, ({ dir }) =>
-    dir === undefined ? wantsUnserved : snapshot.has(dir, RECORD.name),
-  );
+  const uses = remoteUsesOf(analysis, ({ dir, status }) =>
+    dir === undefined ? wantsUnserved || status === 'stale' : snapshot.has(dir, RECORD.name),
+  ).filter((use) => wantsUnserved || use.copy.dir !== undefined || hadRecord(analysis, use));
   const stale = new Set(uses.flatMap(({ copy, dir }) => (copy.status === 'stale' ? dir : [])));
   const instances = [...uses.flatMap((use) => use.instances), ...localInstances(analysis)];
   const bySite = new Map<Node, Map<string, RecordedInstance[]>>();
@@ -37,10 +39,11 @@ export function findUpgrades(session: Session, wantsUnserved: boolean): Upgrades
   for (const instance of instances.toSorted((a, b) => depthOf(a) - depthOf(b))) {
     const root = instance.deployment?.root;
     if (!root || stale.has(root.dir) || project.offLimits(root.dir)) continue;
-    const [record, done] = [recordOf(snapshot, instance.module), doneUpgradesOf(analysis, root)];
-    for (const file of [record, done]) if ('message' in file) unreadable.set(file.path, file);
+    const [record, done] = [recordOf(snapshot, instance.module), doneUpgradesOf(analysis, root.dir)];
+    const ids = whyOtherFormat(snapshot, pathIn(instance.module.dir, IMPORT_IDS_FILE));
+    for (const file of [record, done, ids]) if (file && 'message' in file) unreadable.set(file.path, file);
     const site = siteOf(session, instance);
-    if ('message' in record || 'message' in done || !site) continue;
+    if ('message' in record || 'message' in done || ids || !site) continue;
     for (const [i, entry] of record.entries()) {
       const recorded = new RecordedInstance(project, instance, entry, record.slice(i + 1));
       addTo(
@@ -50,11 +53,21 @@ export function findUpgrades(session: Session, wantsUnserved: boolean): Upgrades
       );
     }
   }
-  const unserved = (wantsUnserved ? uses : []).flatMap((use) => {
-    const refusal = whyUnserved(analysis, use);
-    return refusal ? { use, refusal } : [];
-  });
+  const unserved = uses
+    .filter(({ copy }) => wantsUnserved || copy.status === 'stale')
+    .flatMap((use) => {
+      const refusal = whyUnserved(analysis, use);
+      return refusal ? { use, refusal } : [];
+    });
   return { bySite, unserved, unreadable: [...unreadable.values()] };
+}
+
+/** Whether a deployed call's stale copy, or its root's list of what is done, shows that an earlier release had a record. */
+function hadRecord(analysis: Analysis, { copy, call, dir, deployment }: RemoteUse): boolean {
+  if (copy.status !== 'stale' || (!deployment && call !== '')) return false;
+  if (copy.outdated?.some((each) => analysis.snapshot.has(each, RECORD.name))) return true;
+  const done = doneUpgradesOf(analysis, dir);
+  return 'message' in done || done.some(({ module }) => call === '' || `${module}.`.startsWith(`${call}.`));
 }
 
 /** A published module may also be called by a path, as a vendored copy is. Neither it nor its examples count as callers. */

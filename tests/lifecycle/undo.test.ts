@@ -178,6 +178,18 @@ test('an undo file in another format is neither added to nor cleaned', () =>
     assert.equal(codes(await report('undo HEAD', 1)), ['unreadable-file']);
   }));
 
+test('a unit with a remote module goes back from the keys that its state has', () => {
+  const unit = (ref) => `terraform {\n  source = "git::https://example.com/m.git?ref=${ref}"\n}\n`;
+  return within({ 'live/terragrunt.hcl': unit('v1'), 'v1/main.tf': counted('a') }, async () => {
+    commit();
+    const move = moved('terraform_data.x[0]', 'terraform_data.x["a"]');
+    revert(commit({ 'live/terragrunt.hcl': unit('v2'), 'live/moved-2.tf': move }));
+    put({ 'live.tfstate': stateOf('terraform_data.x["a"]') });
+    await report('undo HEAD live --state live=live.tfstate --module git::https://example.com/m.git=v1', 0);
+    assert.equal(movesIn('live/tf-codemod-undo-unit.tf'), ['x["a"] > x[0]']);
+  });
+});
+
 test("a unit's way back has a name that no file of its module has", () => {
   const unit = 'terraform {\n  source = "../modules/m"\n}\n\ninputs = {\n  names = ["a"]\n}\n';
   return within({ 'live/terragrunt.hcl': unit, 'modules/m/main.tf': COUNTED }, async () => {

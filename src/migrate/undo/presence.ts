@@ -1,10 +1,9 @@
 // Whether the code declares an address that the blocks of a folder name.
 import type { Analysis } from '../../analysis/analysis.js';
-import { ModuleInstance } from '../../analysis/module-instance.js';
+import type { ModuleInstance } from '../../analysis/module-instance.js';
 import { topModulesOf } from '../../analysis/moved-blocks.js';
 import { type Root, runFoldersOf } from '../../analysis/roots.js';
 import { CallPath } from '../../model/call-path.js';
-import { cached } from '../../model/groups.js';
 import type { Declaration, Module } from '../../model/module.js';
 import type { Segment } from '../../values/address.js';
 import { moduleOfHolder, overlaidRoot, unreadUnits } from '../holders.js';
@@ -62,16 +61,9 @@ export function instancesOfHolder(analysis: Analysis, dir: string): readonly Mod
   return module ? analysis.instancesOf(module) : [];
 }
 
-const remoteTops = new WeakMap<Root, ModuleInstance[]>();
-
-/** One for each deployment. The analysis lists none for a remote module. */
+/** One for each deployment of the root. */
 export function topInstancesOf(analysis: Analysis, root: Root): ModuleInstance[] {
-  const { project, remote } = analysis;
-  if (!remote.holds(root.module.dir))
-    return analysis.topInstancesOf(root.module).filter(({ deployment }) => deployment?.root.dir === root.dir);
-  return cached(remoteTops, root, () =>
-    analysis.deploymentsOf(root).map((each) => new ModuleInstance(project, root.module, each)),
-  );
+  return analysis.topInstancesOf(root.module).filter(({ deployment }) => deployment?.root.dir === root.dir);
 }
 
 export function instanceAt(top: ModuleInstance, calls: readonly Segment[]): ModuleInstance | undefined {

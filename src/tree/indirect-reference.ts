@@ -7,7 +7,7 @@ import type { Node } from './node.js';
 import { Reference } from './reference.js';
 import type { TraversalStep } from './steps.js';
 
-/** @internal A place where code reads an attribute of what a reference gives, however the value got there. */
+/** A place where code reads an attribute of what a reference gives, however the value got there. */
 export interface AttributeRead {
   readonly name: string;
   /** The traversal or the `lookup()` that reads it. */

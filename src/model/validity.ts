@@ -62,6 +62,7 @@ function faultsOf(project: Project, module: Module): (Fault & { undeclared?: str
         ...labelFaults(block),
         ...declarationFaults(module, block),
         ...callFaults(project, module, block),
+        ...removalFaults(module, block),
       ])
         faults.push({ file, at: block, text });
       if (block.type === 'moved' || block.type === 'removed') continue;
@@ -115,6 +116,19 @@ function declarationFaults(module: Module, block: Block): string[] {
     ...addresses.filter(isTwice).map((address) => `${address} is declared twice`),
     ...(hasBoth ? [`${addressOfBlock(block)} has both count and for_each`] : []),
   ];
+}
+
+function removalFaults(module: Module, block: Block): string[] {
+  const from = block.type === 'removed' ? attributeIn(block, 'from') : undefined;
+  const faults: string[] = [];
+  if (from)
+    forEachReference(from.value, (reference, root) => {
+      const steps = stepsOf(reference);
+      const { address, used } = targetOf(root, steps);
+      if (used === steps.length && module.declarations(address).length > 0)
+        faults.push(`${address} is named in a removed block, and still declared`);
+    });
+  return faults;
 }
 
 function callFaults(project: Project, module: Module, block: Block): string[] {

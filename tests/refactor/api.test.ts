@@ -84,6 +84,7 @@ for (const [edit, rewrite, message] of [
   ['a label that is taken', (block) => block.rename('b'), /terraform_data\.b/],
   ['an argument that is set twice', (block) => block.append('input = 2'), /input/],
   ['count beside for_each', (block) => block.append('count = 1\nfor_each = {}'), /for_each/],
+  ['forgetting what is still declared', (block, change) => change.forget(block), /terraform_data\.a .*still declared/],
   ['removing what is still read', (block) => block.remove(), /terraform_data\.a is read/],
 ]) {
   test(`${edit} fails the run`, async () => {

@@ -90,6 +90,6 @@ export function replaceMergingStrings(expression: Expression, code: Fragment): v
   const outer = parent?.kind === 'template' && !parent.isHeredoc ? parent.syntax.parts : [];
   const hole = outer.find((part) => part.kind === 'interpolation' && part.expression === expression.syntax);
   const isPlain = hole?.start === expression.syntax.start - 2 && hole.end === expression.syntax.end + 1;
-  if (isPlain && /^"[^"\n]*\}"$/.test(text)) parent?.replacePart(hole, text.slice(1, -1));
+  if (isPlain && /^"[^"\n]*[}.]"$/.test(text)) parent?.replacePart(hole, text.slice(1, -1));
   else expression.replaceWith(code);
 }

@@ -80,7 +80,10 @@ function readdress(change: Change, block: Block, type: string, name: string): vo
   if (type !== block.type) block.retype(type);
   if (name !== block.name) block.rename(name);
   for (const reference of block.references()) reference.retarget(address);
-  if (keyword === 'module') followInRemovedBlocks(block, address);
+  if (keyword === 'module') {
+    followInRemovedBlocks(block, address);
+    change.afterwards.push('Run `terraform init` first, so that Terraform finds the module under its new name.');
+  }
   if (keyword === 'resource' || keyword === 'module') change.move(block, address);
   change.expect('renames', block, { to: address });
 }

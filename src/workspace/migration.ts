@@ -220,13 +220,15 @@ export class Migration {
       const tests = importers.has(dir) ? testsRunning(this.#start, dir) : [];
       return tests.length > 0 ? { imports, tests } : [];
     });
+    const { project } = this.#outcomes.at(-1)?.analysis ?? this.#start;
+    const deployments = oneTime?.deployments ?? reachOf(this.#changes).deployments;
     return {
       command: oneTime?.command,
       hasMoves: oneTime?.hasMoves ?? additions.some(({ file }) => file === 'moves'),
       forgets,
       importFiles,
       scripts: this.#scripts.files.map(({ path }) => snapshot.display(path)),
-      plans: planCommands(this.#start, oneTime?.deployments ?? reachOf(this.#changes).deployments, this.#program, [
+      plans: planCommands(this.#start, project, deployments, this.#program, [
         ...(forgets ? ['--allow-forget'] : []),
         ...this.#allowUpdate.flatMap((glob) => ['--allow-update', glob]),
       ]),

@@ -8,6 +8,7 @@ import { gateOf } from '../analysis/secrets/gate.js';
 import { launcherOf } from '../host/program.js';
 import { addTo, cached } from '../model/groups.js';
 import { isAbsolute, pathIn, relativePath } from '../model/paths.js';
+import type { Project } from '../model/project.js';
 import { originsOf } from '../values/marks.js';
 import { timingOf } from '../values/unknowns.js';
 import { freshLabel } from '../migrate/labels.js';
@@ -23,9 +24,10 @@ export interface PlanCommand {
   readonly notes: readonly string[];
 }
 
-/** `typed` is --terraform, and `allowances` are the words that follow `verify -`. */
+/** `rewritten` is the new code, `typed` is --terraform, and `allowances` are the words that follow `verify -`. */
 export function planCommands(
   analysis: Analysis,
+  rewritten: Project,
   deployments: readonly Deployment[],
   typed: string | undefined,
   allowances: readonly string[] = [],
@@ -50,6 +52,7 @@ export function planCommands(
       planFile,
       siblings,
       ['| tf-codemod verify -', ...allowances.map(shellWord)].join(' '),
+      hasNewCall(analysis.project, rewritten, deployment),
     );
   });
 }
@@ -80,6 +83,7 @@ function planCommand(
   planFile: string,
   siblings: readonly Deployment[],
   output: string,
+  isInitOutdated = false,
 ): PlanCommand {
   const { project, snapshot, options } = analysis;
   const { root, unit } = deployment;
@@ -103,13 +107,14 @@ function planCommand(
     ...(stackDir === undefined ? [] : [run('stack', 'generate'), ...cd(relativePath(stackDir, deployment.dir) || '.')]),
   ];
   const { whyOneOfSeveral } = backendOf(project, ownRootOf(deployment), environment);
+  const isInitDue = isInitOutdated || needsInit(analysis, deployment);
   const steps = [
     ...setUp,
-    ...(!whyOneOfSeveral && needsInit(analysis, deployment) ? [run('init', ...early)] : []),
+    ...(!whyOneOfSeveral && isInitDue ? [run('init', ...early)] : []),
     run('plan', ...flags, `-out=${planFile}`),
     `${run('show', '-json', ...early, planFile)} ${output}`,
   ].join(' && ');
-  const mayBeSetUp = siblings.length === 1 && !needsInit(analysis, deployment) && !deployment.state?.source.isNamed;
+  const mayBeSetUp = siblings.length === 1 && !isInitDue && !deployment.state?.source.isNamed;
   const { setOnlyInPlan, state } = deployment;
   const notes = [
     ...(setOnlyInPlan.length > 0 ? [`Give ${listed(setOnlyInPlan)} as for ${state?.source.name}.`] : []),
@@ -181,4 +186,12 @@ function needsInit({ snapshot, options }: Analysis, { root: { dir, module }, uni
     ({ syntax }) => !syntax.labels[0]?.value.startsWith('terraform_'),
   );
   return usesProvider || module.backend !== undefined || module.blocks('module').length > 0;
+}
+
+/** `init` installs a module under the name of its call, so a new or renamed call needs it again. */
+function hasNewCall(before: Project, after: Project, { root, unit }: Deployment): boolean {
+  const top = unit ? undefined : after.moduleAt(root.module.dir);
+  return [...(top ? after.withCallees(top) : [])].some((module) =>
+    module.blocks('module').some(({ address }) => !before.moduleAt(module.dir)?.block(address)),
+  );
 }

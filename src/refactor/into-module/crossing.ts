@@ -6,8 +6,8 @@ import type { Reference } from '../../tree/reference.js';
 export interface Crossing {
   /** The code of the value, on the side that declares it. */
   readonly value: string;
-  /** What a variable or an output for it would be called. */
-  readonly name: string;
+  /** What a variable or an output for it could be called: a short name, and then one that spells out its address. */
+  readonly names: readonly string[];
   /** The one attribute or output that it holds, of each instance. */
   readonly attribute: string | undefined;
   readonly shape: 'single' | 'list' | 'map';
@@ -28,9 +28,10 @@ export function crossingOf(reference: Reference, takesWhole: boolean): Crossing 
   const { address, declaration, steps, attribute } = reference;
   const block = declaration?.kind === 'block' && declaration.keyword !== 'variable' ? declaration : undefined;
   const words = block ? wordsFor(block) : [address.slice(address.lastIndexOf('.') + 1)];
+  const spelledOut = address.replaceAll('-', '_').split('.');
   const whole = {
     value: address,
-    name: identifierOf(words),
+    names: [identifierOf(words), identifierOf(spelledOut)],
     attribute: undefined,
     shape: 'single',
     redirect: (code: string) => reference.retarget(code),
@@ -44,10 +45,11 @@ export function crossingOf(reference: Reference, takesWhole: boolean): Crossing 
       ? ending
       : [...words.filter((word) => !attribute.startsWith(`${word}_`)), ending],
   );
+  const names = [name, identifierOf([...spelledOut, ending])];
   if (shape === 'single')
     return {
       value: `${address}.${attribute}`,
-      name,
+      names,
       attribute,
       shape,
       redirect: (code) => reference.upTo(1).replaceWith(code),
@@ -60,7 +62,7 @@ export function crossingOf(reference: Reference, takesWhole: boolean): Crossing 
     reference.retarget(code);
     steps[1]?.replaceWith('');
   };
-  return { value, name, attribute, shape, redirect };
+  return { value, names, attribute, shape, redirect };
 }
 
 /** Whether only the whole object lets the reference mean what it means now. */
@@ -82,7 +84,8 @@ export function needsWhole(reference: Reference): boolean {
 }
 
 /** `aws_subnet.private` gives `private` and `subnet`, and `aws_vpc.main` just `vpc`. */
-function wordsFor({ type, name }: Block): string[] {
+function wordsFor({ type, name: label }: Block): string[] {
+  const name = label.replaceAll('-', '_');
   if (PLAIN_TYPES.test(type)) return [name];
   const noun = type.split('_').slice(1).slice(-2).join('_') || type;
   if (PLAIN_NAMES.test(name)) return [noun];

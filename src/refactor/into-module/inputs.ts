@@ -1,10 +1,14 @@
 // The references of the moved code to what stays behind.
 import { hcl } from '../../edit/hcl.js';
 import { addTo } from '../../model/groups.js';
+import { relativePath } from '../../model/paths.js';
 import type { Block } from '../../tree/block.js';
+import type { Change } from '../../tree/change.js';
+import { runsAtDestroy } from '../../tree/provisioners.js';
 import type { Reference } from '../../tree/reference.js';
 import type { Refusal } from '../../tree/refusal.js';
-import { crossingOf, needsWhole } from './crossing.js';
+import { replaceMergingStrings } from '../keep-layout.js';
+import { type Crossing, crossingOf, needsWhole } from './crossing.js';
 import { crossesModules, isManaged, removeEntries, type Waits } from './dependencies.js';
 import type { Moving } from './moving.js';
 import type { Target } from './target.js';
@@ -13,7 +17,7 @@ import { declarationFor } from './variable-types.js';
 /** These mean the same in every module, or belong to the block itself. */
 const STAYS = /^(count|each|self|terraform|tofu)(\.|$)|^path\.(root|cwd)$/;
 
-export function passInputs(moving: Moving, target: Target, waits: Waits): Refusal | undefined {
+export function passInputs(change: Change, moving: Moving, target: Target, waits: Waits): Refusal | undefined {
   const references = moving.declarations
     .flatMap((declaration) => [...declaration.find('reference')])
     .filter(({ address }) => !moving.has(address) && !STAYS.test(address));
@@ -38,13 +42,14 @@ export function passInputs(moving: Moving, target: Target, waits: Waits): Refusa
         parent.children.some(({ kind }) => /^(tuple|object)$/.test(kind)),
     );
 
+  const addresses = new Set(passed.map(({ address }) => address));
   for (const reference of passed) {
-    if (reference.address === 'path.module') keepPath(reference, target);
+    if (reference.address === 'path.module') keepPath(change, reference, target);
     else if (reference.address !== target.address || !readInside(reference, target)) {
       const crossing = crossingOf(reference, takenWhole.has(reference.address));
       const variable = target.variableFor(
         crossing.value,
-        crossing.name,
+        namesFor(reference, crossing, addresses),
         declarationFor(reference, crossing, mayConvert),
       );
       if (reference.role === 'dependency') reference.replaceWith(variable);
@@ -53,6 +58,13 @@ export function passInputs(moving: Moving, target: Target, waits: Waits): Refusa
     }
   }
   return undefined;
+}
+
+/** A variable keeps its name, so any other value that goes in gives way to it. */
+function namesFor({ address }: Reference, { names }: Crossing, passed: ReadonlySet<string>): readonly string[] {
+  if (address.startsWith('var.')) return names.slice(0, 1);
+  const free = names.filter((name) => !passed.has(`var.${name}`));
+  return free.length > 0 ? free : names;
 }
 
 /** The call waits for what every one of its blocks waits for. With a data source in it, that would put off the read. */
@@ -72,11 +84,19 @@ function hoistDependencies(references: readonly Reference[], moving: Moving, tar
 }
 
 /** In a module that is only ever a root, `path.module` is `path.root`. */
-function keepPath(reference: Reference, target: Target): void {
+function keepPath(change: Change, reference: Reference, target: Target): void {
   const { analysis, model } = target.caller;
   const isOnlyRoot = target.caller.callers().length === 0 && analysis.roots.whyLibrary(model) === undefined;
+  if (isOnlyRoot) return reference.retarget('path.root');
+  // No variable can be read there, so the path leads back from the new folder.
+  if (runsAtDestroy(reference)) {
+    const { address } = reference.top as Block;
+    for (const module of [target.caller, target.caller.session.folderAt(target.dir)])
+      change.expect('updates', { module, address }, { arguments: ['provisioner', 'connection'] });
+    return replaceMergingStrings(reference, hcl.string`${hcl`path.module`}/${relativePath(target.dir, model.dir)}`);
+  }
   const lines = [hcl`description = "The folder of the calling module."`, hcl`type = string`];
-  reference.retarget(isOnlyRoot ? 'path.root' : target.variableFor('path.module', 'caller_path', lines));
+  reference.retarget(target.variableFor('path.module', ['caller_path'], lines));
 }
 
 /** Code that read the module from outside is now in it. False if it has to go on reading it through the call. */

@@ -50,7 +50,7 @@ export function moveIntoModule(
     obstacleIn(change, moving, target) ??
     rebaseSources(moving, target) ??
     carryProviders(moving, target) ??
-    passInputs(moving, target, waits) ??
+    passInputs(change, moving, target, waits) ??
     passOutputs(change, moving, target, waits);
   if (refusal) return change.refuse(refusal);
   waits.write();
@@ -94,18 +94,18 @@ function rebaseSources({ blocks }: Moving, { caller, dir }: Target): Refusal | u
 
 function carry(change: Change, { declarations, blocks }: Moving, target: Target): void {
   const locals = declarations.filter((each) => each.kind !== 'block');
-  const lines = locals.map((local) => change.take(local).whole);
-  const emptied = [...new Set(locals.map(({ top }) => top as Block))].filter(({ children }) =>
+  const whole = [...new Set(locals.map(({ top }) => top as Block))].filter(({ children }) =>
     children.every((each) => locals.includes(each as Attribute)),
   );
+  for (const holder of whole) target.add('resource', change.take(holder).whole);
+  const lines = locals.filter(({ top }) => !whole.includes(top as Block)).map((local) => change.take(local).whole);
   if (lines.length > 0)
     target.add(
       'resource',
       hcl.body`locals {
-    ${lines}
-  }`,
+        ${lines}
+      }`,
     );
-  for (const holder of emptied) holder.remove({ keepComments: true });
 
   for (const block of blocks) {
     target.add('resource', change.take(block).whole);

@@ -35,7 +35,7 @@ export function passOutputs(change: Change, moving: Moving, target: Target, wait
       const crossing = crossingOf(reference, takenWhole.has(address));
       const output = target.outputFor(
         crossing.value,
-        crossing.name,
+        crossing.names,
         address.startsWith('ephemeral.') ? [hcl`ephemeral = true`] : [],
       );
       if (role === 'dependency') reference.replaceWith(output);

@@ -35,7 +35,7 @@ export function carryProviders(moving: Moving, target: Target): Refusal | undefi
     const isOtherProvider =
       existing &&
       requirementIn(existing.module, providerOf(name)) &&
-      sourceIn(existing.module, providerOf(name)) !== sourceIn(caller, providerOf(name));
+      !isSameSource(sourceIn(existing.module, providerOf(name)), sourceIn(caller, providerOf(name)));
     if (existing && (isOwn || isOtherProvider || (entry && configurationIn(entry.value) !== name)))
       return providerRefusal(
         existing.call,
@@ -103,4 +103,11 @@ function defaultsUsedIn(module: Module): string[] {
 function sourceIn(module: Module, name: string): string {
   const written = propertyOf(requirementIn(module, name)?.value, 'source')?.value.literal;
   return typeof written === 'string' ? written : `hashicorp/${name}`;
+}
+
+/** Case does not count in a source, and the public registry's host may be left out. */
+function isSameSource(one: string, other: string): boolean {
+  const plain = (source: string): string =>
+    source.toLowerCase().replace(/^registry\.(terraform\.io|opentofu\.org)\//, '');
+  return plain(one) === plain(other);
 }

@@ -34,11 +34,14 @@ export class Target {
   }
 
   /** Code that reads, inside the module, a value of the caller. `body` has the lines of its `variable` block. */
-  variableFor(value: Code, wanted: string, body: readonly Fragment[]): string {
+  variableFor(value: Code, wanted: readonly string[], body: readonly Fragment[]): string {
     return cached(this.#variables, render(value), () => {
       const passed = this.#argumentHolding(render(value), body);
       if (passed) return `var.${passed.name}`;
-      const name = this.#freshName('var', RESERVED_VARIABLES.has(wanted) ? `${wanted}_value` : wanted);
+      const name = this.#freshName(
+        'var',
+        wanted.map((each) => (RESERVED_VARIABLES.has(each) ? `${each}_value` : each)),
+      );
       this.add(
         'variable',
         hcl.body`variable ${name} {
@@ -52,7 +55,7 @@ export class Target {
   }
 
   /** Code that reads, in the caller, a value of the module. `more` are further lines of its `output` block. */
-  outputFor(value: string, wanted: string, more: readonly Fragment[]): string {
+  outputFor(value: string, wanted: readonly string[], more: readonly Fragment[]): string {
     return cached(this.#outputs, value, () => {
       const name = this.#freshName('output', wanted);
       this.add(
@@ -112,11 +115,12 @@ export class Target {
       .first();
   }
 
-  #freshName(kind: 'var' | 'output', wanted: string): string {
+  /** The first of the wanted names that is free, or else the first with a number. */
+  #freshName(kind: 'var' | 'output', wanted: readonly string[]): string {
     const isFree = (name: string): boolean =>
       !this.#taken.has(`${kind}.${name}`) && !this.existing?.module.declaration(`${kind}.${name}`);
-    let name = wanted;
-    for (let n = 2; !isFree(name); n++) name = `${wanted}_${n}`;
+    let name = wanted.find(isFree) ?? `${wanted[0]}_2`;
+    for (let n = 3; !isFree(name); n++) name = `${wanted[0]}_${n}`;
     this.#taken.add(`${kind}.${name}`);
     return name;
   }

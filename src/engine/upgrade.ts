@@ -51,7 +51,7 @@ export function runUpgrade(start: Analysis, { checkOnly = false }: RunOptions = 
       const { site, refusal } = change;
       if (verdict === 'waiting' && !checkOnly) continue;
       settled.add(keyOf(site, refusal ? undefined : open.get(site)?.[0]?.entry.id));
-      if (refusal) sites.push(skippedSite(UPGRADE.name, site, refusal));
+      if (refusal) sites.push(skippedSite(UPGRADE.name, site, withOwnHint(refusal)));
       // A change may hold nothing but commands for a script.
       else if (verdict !== 'empty' || change.movePlans.some(({ asCommands }) => asCommands)) {
         sites.push(rewrittenSite(UPGRADE.name, site, change));
@@ -68,6 +68,12 @@ export function runUpgrade(start: Analysis, { checkOnly = false }: RunOptions = 
     modules: [],
     deployments: [...new Set(instances.map(({ deployment }) => deployment))],
   };
+}
+
+/** The usual hint names --only, which `upgrade` lacks. */
+function withOwnHint(refusal: Refusal): Refusal {
+  if (refusal.code !== 'outside-folder') return refusal;
+  return { ...refusal, hint: 'Run `tf-codemod upgrade` on a folder that holds that one too.' };
 }
 
 function upgradesOf(analysis: Analysis, checkOnly: boolean): Upgrades {

@@ -271,6 +271,22 @@ test('check asks for init where a stale copy, or the list of what is done, shows
   await finds({ 'live/terragrunt.hcl': unit, ...cache }, ['not-installed']);
 });
 
+test('an upgrade that is due in a root above the given folder is not passed over', async () => {
+  const code = await publish(ZONES, countToForEach());
+  const files = {
+    '.git/HEAD': '',
+    'main.tf': 'terraform {\n  backend "local" {}\n}\n\nmodule "app" {\n  source = "./app"\n}\n',
+    'app/main.tf': call(['a']).slice(call(['a']).indexOf('module')),
+    ...installed('', { 'app.net': { source: SOURCE, code } }),
+  };
+  await within(files, async () => {
+    const statuses = [];
+    for (const line of ['upgrade app', 'upgrade app --undeployed', 'check app', 'upgrade', 'upgrade app', 'check app'])
+      statuses.push((await cli(line)).status);
+    assert.equal(statuses, [1, 1, 1, 0, 0, 0]);
+  });
+});
+
 test('import ids in another format are neither read nor added to', async () => {
   const split = await publish(TABLES, splitInlineRoutes());
   for (const [version, message] of [

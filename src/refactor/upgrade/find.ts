@@ -38,7 +38,7 @@ export function findUpgrades(session: Session, wantsUnserved: boolean): Upgrades
   // The moves inside a module are written under the new keys of its call.
   for (const instance of instances.toSorted((a, b) => depthOf(a) - depthOf(b))) {
     const root = instance.deployment?.root;
-    if (!root || stale.has(root.dir) || project.offLimits(root.dir)) continue;
+    if (!root || stale.has(root.dir)) continue;
     const [record, done] = [recordOf(snapshot, instance.module), doneUpgradesOf(analysis, root.dir)];
     const ids = whyOtherFormat(snapshot, pathIn(instance.module.dir, IMPORT_IDS_FILE));
     for (const file of [record, done, ids]) if (file && 'message' in file) unreadable.set(file.path, file);

@@ -1,6 +1,7 @@
 import { unreadableInputs } from '../../migrate/evidence.js';
 import { isDone, markDone } from '../../migrate/publishing/done-upgrades.js';
 import type { Change } from '../../tree/change.js';
+import { offLimitsRefusal } from '../../tree/guards.js';
 import { isRefusal, listed } from '../../tree/refusal.js';
 import { addDueImports } from './imports.js';
 import { addDueMoves } from './moves.js';
@@ -28,7 +29,11 @@ export function serveEntry(change: Change, instances: readonly RecordedInstance[
       (analysis.options.undeployed || servedRoots.has(each.deployment.root.dir)) &&
       !isDone(analysis, each.entry.id, each),
   );
-  for (const instance of done) change.additions.push(markDone(instance.entry.id, instance));
+  for (const instance of done) {
+    const obstacle = offLimitsRefusal(analysis, instance.deployment.root.dir);
+    if (obstacle) return change.refuse(obstacle);
+    change.additions.push(markDone(instance.entry.id, instance));
+  }
 
   const id = instances[0]?.entry.id;
   const names = (some: readonly RecordedInstance[]): string => listed(some.map(({ deployment }) => deployment.name));

@@ -80,4 +80,29 @@ test('the next steps run init for a call that is new or renamed, and for no othe
   assert.match(await commandAfter(rename({ from: 'terraform_data.a', to: 'new' })), /^terraform plan /);
 });
 
+test('a data source stays out of a call that waits for more than it does', async () => {
+  const outcomeFor = async (body) => {
+    const code = `${data('x') + call('m', 'depends_on = [terraform_data.x]')}data "aws_vpc" "a" {\n${body}}\n`;
+    return (await run({ 'main.tf': code, 'm/main.tf': '' }, moveToModule({ from: 'data.aws_vpc.a', to: 'm' }))).outcome;
+  };
+  assert.is(await outcomeFor(''), 'unsuitable-module');
+  assert.is(await outcomeFor('  depends_on = [terraform_data.x]\n'), 'rewritten');
+});
+
+test('code that takes the module whole does not get its new output', async () => {
+  const code = call('m') + data('a') + output('all', 'module.m') + output('id', 'terraform_data.a.id');
+  const files = await move({ 'main.tf': code, 'm/main.tf': output('o', '1') }, 'terraform_data.a');
+  assert.match(files['main.tf'], output('all', '{ o = module.m.o }') + output('id', 'module.m.a_id'));
+});
+
+test('an id that may be a number is not converted to text', async () => {
+  const sources = 'resource "github_repository" "main" {}\nresource "aws_subnet" "main" {}\n';
+  const reader = data('a', 'input = jsonencode([github_repository.main.repo_id, aws_subnet.main.vpc_id])');
+  const files = await move({ 'main.tf': sources + reader }, 'terraform_data.a');
+  assert.is(
+    files['modules/m/variables.tf'],
+    'variable "repository_repo_id" {\n  type = any\n}\n\nvariable "subnet_vpc_id" {\n  type = string\n}\n',
+  );
+});
+
 test.run();

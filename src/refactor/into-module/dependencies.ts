@@ -1,5 +1,6 @@
 import { addTo } from '../../model/groups.js';
 import type { Block } from '../../tree/block.js';
+import { withCallees } from '../../tree/modules.js';
 import type { Reference } from '../../tree/reference.js';
 import type { Refusal } from '../../tree/refusal.js';
 import { addDependencies } from '../depends-on.js';
@@ -23,6 +24,31 @@ export function crossesModules(at: Reference, argument: string): Refusal {
     hint: 'Move both blocks, or neither. To keep a trigger, put a terraform_data beside the block that has it.',
     at,
   };
+}
+
+/** The `depends_on` of a call puts off the reading of every data source in its module, which can replace what uses one. */
+export function postponedRead(call: Block, blocks: readonly Block[]): Refusal | undefined {
+  for (const entry of call.find('reference', { role: 'dependency' })) {
+    const { address } = entry;
+    const block = blocks.find(
+      (each) => mayReadData(each) && each.find('reference', { role: 'dependency', address }).length === 0,
+    );
+    if (!block) continue;
+    const what = block.keyword === 'data' ? block.address : `any data source in ${block.address}`;
+    return {
+      code: 'unsuitable-module',
+      reason: `${call.address} waits for ${address}, so after a change of that, ${what} would be read only during the apply.`,
+      hint: 'Move that depends_on to the blocks in the module that need it, or move the blocks to a new module.',
+      at: entry,
+    };
+  }
+  return undefined;
+}
+
+function mayReadData(block: Block): boolean {
+  if (block.keyword !== 'module') return block.keyword === 'data';
+  const callee = block.module.callee(block);
+  return !callee || withCallees(callee).some((each) => each.find('data').length > 0);
 }
 
 /**

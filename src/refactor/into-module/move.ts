@@ -9,7 +9,7 @@ import { testRunsOf } from '../../tree/readers.js';
 import { isRefusal, type Refusal } from '../../tree/refusal.js';
 import { nameTaken } from '../name-taken.js';
 import { followInRemovedBlocks } from '../removed-blocks.js';
-import { Waits } from './dependencies.js';
+import { postponedRead, Waits } from './dependencies.js';
 import { findTarget, sourceBetween, type WantedModule } from './find-target.js';
 import { passInputs } from './inputs.js';
 import { addressOf, Moving } from './moving.js';
@@ -66,6 +66,8 @@ function obstacleIn(change: Change, moving: Moving, target: Target): Refusal | u
     moving.declarations.some((each) => declaration && moving.awaits(declaration, addressOf(each)));
   const entry = call.find('reference', { role: 'dependency' }).filter(closesCycle).first();
   if (entry) return cycleThrough(entry, target);
+  const postponed = postponedRead(call, moving.blocks);
+  if (postponed) return postponed;
   if (testRunsOf(module.analysis.project, module.model).length > 0)
     change.warn(`The tests of ${module.path} now plan these blocks too, and must set any new variable.`);
   const anchor = module.files().first() ?? call;

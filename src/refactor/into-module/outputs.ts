@@ -1,5 +1,6 @@
 // The references to the moved code from what stays behind.
 import { hcl } from '../../edit/hcl.js';
+import { guardNewOutput } from '../../migrate/new-outputs.js';
 import { addTo } from '../../model/groups.js';
 import type { Change } from '../../tree/change.js';
 import type { Node } from '../../tree/node.js';
@@ -32,6 +33,8 @@ export function passOutputs(change: Change, moving: Moving, target: Target, wait
     } else if (role === 'dependency' && mayWaitForAll(reference, moving, target)) {
       addTo(waitingForAll, reference.top, reference);
     } else {
+      const refusal = target.existing && guardNewOutput(change, target.existing.module);
+      if (refusal) return refusal;
       const crossing = crossingOf(reference, takenWhole.has(address));
       const output = target.outputFor(
         crossing.value,

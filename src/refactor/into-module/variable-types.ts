@@ -8,8 +8,12 @@ import { isPrimitiveType, partsOf, sameType, typeOf } from '../../values/types.j
 import type { Type } from '../../values/value.js';
 import type { Crossing } from './crossing.js';
 
-/** The attributes that hold text in every provider. */
-const TEXT_ATTRIBUTE = /(^|_)(id|arn|name|ip|url|self_link|cidr_block|location|region|email|json)$/;
+/** For some types of block, the attributes that hold text. Elsewhere an id may be a number, as `repo_id` is for GitHub. */
+const TEXT_ATTRIBUTES: readonly (readonly [type: RegExp, attribute: RegExp])[] = [
+  [/./, /(^|_)(arn|url|self_link|cidr_block|email|json)$|^(name|location|region)$/],
+  [/^(azuread|azurerm|google|kubernetes|local|null|random|terraform|time|tls)_/, /^id$/],
+  [/^aws_/, /(^|_)(id|name|ip|region)$/],
+];
 
 /** `mayConvert` says that no reader could tell a list from a tuple, or a map from an object. */
 export function declarationFor(reference: Reference, crossing: Crossing, mayConvert: boolean): Fragment[] {
@@ -31,7 +35,10 @@ function typeCodeFor(
   mayConvert: boolean,
 ): string {
   if (declaration?.kind === 'block' && /^(resource|data|ephemeral)$/.test(declaration.keyword)) {
-    if (attribute === undefined || !TEXT_ATTRIBUTE.test(attribute)) return 'any';
+    const isText = TEXT_ATTRIBUTES.some(
+      ([types, names]) => types.test(declaration.type) && names.test(attribute ?? ''),
+    );
+    if (!isText) return 'any';
     return shape === 'single' ? 'string' : mayConvert ? `${shape}(string)` : 'any';
   }
   const open = new Iteration(module.analysis.alone(module.model));

@@ -8,7 +8,6 @@ import {
   isKnownAfterApply,
   isSameCode,
   joinMarks,
-  mentions,
   Selection,
   stepsIn,
   type Substitute,
@@ -29,6 +28,10 @@ function operandsOf(key: Expression): Expression[] {
   return typeof spec?.literal === 'string' && !/%(?![sv])/.test(spec.literal) ? args : [key];
 }
 
+function readsLoopVariable(operand: Expression): boolean {
+  return traversalsIn(operand).some((part) => part.kind === 'name' && part.binder && !operand.contains(part.binder));
+}
+
 /** The producer's identity takes the place that the id has in the key. */
 export function mapLoop(loop: Loop, written: Expression): Keyed {
   const { node, source } = loop;
@@ -37,12 +40,12 @@ export function mapLoop(loop: Loop, written: Expression): Keyed {
   const [id, ...moreIds] = operands.filter((operand) => valuesIn(loop.inner, operand).some(isKnownAfterApply));
   if (id && node.groups)
     throw keysCollide(node, 'the loop groups its values by id, so several producers may share a key');
-  // Where other parts of the key vary too, the producer's identity already says all that they say.
+  // Where other parts of the key vary too, in this loop or one around it, the producer's identity says all that they say.
   const keepsPattern =
     id !== undefined &&
     id !== key &&
     moreIds.length === 0 &&
-    operands.every((each) => each === id || !mentions(each, [node.keyName, node.valueName]));
+    operands.every((each) => each === id || !readsLoopVariable(each));
   const isReplaced = id !== undefined && !keepsPattern;
   const pattern = (identity: Fragment): Fragment => copyOf(key, [{ node: id ?? key, code: identity }]);
   const oldCode = (): Fragment => copyOf(written, loop.oldKeysIn(written));
@@ -73,7 +76,8 @@ export function mapLoop(loop: Loop, written: Expression): Keyed {
     noun: isReplaced ? source.noun : 'key',
     isComposite: source.isComposite,
     isReference: isSource && source.isReference,
-    map: (prefix) => (isSource ? source.map(prefix) : code(prefix, loop.oldKeysIn(body))),
+    map: (prefix) =>
+      isSource && !(prefix && source.isReference) ? source.map(prefix) : code(prefix, loop.oldKeysIn(body)),
     entries: (outer) =>
       loop.entries(outer).map((each) => ({
         key: newKey(each),

@@ -45,8 +45,12 @@ export function tryDeployedInputs(stage: Stage, target: Target): { findings: Fin
       afterCommands(segments, commands) ??
       formatAddress(afterImpliedMove(followMoves(after.project, newRoot, segments), impact.top.new)),
   };
+  // A state goes to the environment whose code agrees with it. The new code may not, and the name then lacks the state.
+  const counterpartOf = (old: Deployment): Deployment | undefined =>
+    after.deploymentNamed(newRoot, old.name) ??
+    after.deploymentsOf(newRoot).find((each) => each.nameFrom(old.dir) === old.nameFrom(old.dir));
   const deploymentOn = (side: Side): Deployment | undefined =>
-    (side === 'new' && deployment && after.deploymentNamed(newRoot, deployment.name)) || deployment;
+    (side === 'new' && deployment && counterpartOf(deployment)) || deployment;
 
   // Moves that rest on no state must be right for any value of a variable that has none, so one is made up.
   const pairs = [...impact.reached.keys()];

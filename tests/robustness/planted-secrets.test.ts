@@ -75,6 +75,7 @@ for (const [i, place] of PLACES.entries()) {
   test(`a value from ${place} that nothing marks is written`, async () => {
     const found = await sightings(treesOf(value, false)[place], value, [['apply', 'count-to-for-each']], MODES[1]);
     assert.match(found.join('\n'), /tf-codemod-state-\w+\.sh: +move /);
+    assert.match(found.join('\n'), /_pins += /);
   });
 }
 

@@ -28,6 +28,11 @@ resource "terraform_data" "counted" {
   input = local.names[count.index]
 }
 
+resource "aws_subnet" "pinned" {
+  count      = length(local.names)
+  cidr_block = cidrsubnet("10.0.0.0/16", 8, count.index)
+}
+
 resource "terraform_data" "by_id" {
   for_each = toset(terraform_data.counted[*].id)
   input    = each.key

@@ -67,6 +67,28 @@ export function partnersOf(
   }
 }
 
+/**
+ * Keys that are written out in one list may name ids that are joined from several. If a `for_each` fails without one key,
+ * this finds the list of one id whose removal gets the plan through and changes no other instance.
+ */
+export function lonePartnerOf(
+  removal: Removal,
+  { failures }: Touched,
+  world: World,
+  rehearse: (removal: Removal) => Touched | undefined,
+): { partner: Partner; touched: Touched } | undefined {
+  const candidates = [...failures.values()]
+    .filter(({ part }) => part === 'for_each')
+    .flatMap(({ node, part }) => world.lists.behind(marksOfPart(world, node, part)));
+  for (const list of new Set(candidates)) {
+    const isFree = list.home.isEditable && [...removal.keys()].every((other) => !other.overlaps(list));
+    if (list.kind !== 'sequence' || list.size !== 1 || !isFree) continue;
+    const touched = rehearse(new Map([...removal, [list, new Set([0])]]));
+    if (touched?.failures.size === 0 && touched.changed.size === 0) return { partner: { list, offset: 0 }, touched };
+  }
+  return undefined;
+}
+
 function idOf({ list, offset }: Partner): string {
   return `${list.kind} ${list.home.id} ${list.path} ${offset}`;
 }
@@ -83,6 +105,14 @@ function misalignmentsIn(touched: Touched, list: List, world: World): Misalignme
       holdsValue(node) || EXPANDING_PARTS.includes(part) ? behind(node, part, ({ size }) => size === list.size) : [],
     isCuredIn: ({ failures }: Touched) => !failures.has(id),
   }));
+  // Any list of the right length may get the plan through. The partner is rather the one that leaves all else as it was.
+  const choices = failures
+    .filter(({ candidates }) => candidates.length > 1)
+    .map(({ id, candidates, isCuredIn }) => ({
+      id: `${id} without changes`,
+      candidates,
+      isCuredIn: (trial: Touched) => isCuredIn(trial) && trial.changed.size === 0,
+    }));
   const rekeyed = touched.rekeyed.map((node) => ({
     id: node.id,
     candidates: behind(node, 'for_each', ({ size }) => size === world.deployed.evaluation.instancesOf(node).length),
@@ -91,7 +121,7 @@ function misalignmentsIn(touched: Touched, list: List, world: World): Misalignme
   const lookups = [...touched.scenario.lookups.byPlace.keys()].flatMap(
     (place) => lookupMisalignment(place, touched, list, world) ?? [],
   );
-  return [...failures, ...lookups, ...rekeyed];
+  return [...choices, ...failures, ...lookups, ...rekeyed];
 }
 
 function lookupMisalignment(place: string, touched: Touched, list: List, world: World): Misalignment | undefined {

@@ -3,7 +3,7 @@ import { fingerprintOf } from '../fingerprints.js';
 import type { GraphNode } from '../graph.js';
 import type { Instance } from '../instances.js';
 import { type List, LONG, type Removal } from './lists.js';
-import { type Partner, partnersOf, removalOf } from './partners.js';
+import { lonePartnerOf, type Partner, partnersOf, removalOf } from './partners.js';
 import type { World } from './scenario.js';
 import { describeFailure, type Touched, touchedBy } from './touched.js';
 
@@ -17,8 +17,8 @@ export interface Outcome {
   readonly removals: readonly { readonly destroyed: ReadonlySet<Instance>; readonly isOneItem: boolean }[];
   /** What some removal does beyond that, by the block that it does it to. */
   readonly faults: ReadonlyMap<GraphNode, string>;
-  /** The arguments that change with the first item alone, in objects that no other item has. */
-  readonly readersOfFirst: ReadonlySet<string>;
+  /** The instances that change with the first item alone, and their arguments that do. */
+  readonly changedWithFirst: ReadonlyMap<Instance, string>;
   /** The arguments that list the items. */
   readonly listings: ReadonlySet<string>;
 }
@@ -67,14 +67,26 @@ export class Removals {
 
   #rehearseAll(list: List): Outcome | undefined {
     const { partners, touched: first } = partnersOf(list, this.world, (removal) => this.#rehearse(removal));
+    const lonePartners: Partner[] = [];
+    const without = (positions: readonly number[], known: Touched | undefined): Touched | undefined => {
+      const removal = removalOf(list, partners, positions);
+      const touched = known ?? this.#rehearse(removal);
+      const isOneOfSeveral = positions.length === 1 && list.size !== 1;
+      const found =
+        touched && isOneOfSeveral && lonePartnerOf(removal, touched, this.world, (each) => this.#rehearse(each));
+      if (!found) return touched;
+      lonePartners.push(found.partner);
+      return found.touched;
+    };
     const trials = positionsToRemove(list).map((positions, each) => ({
       isOneItem: positions.length === 1,
       takesFirst: positions.includes(0),
       // Code may need one item at least. Its only item then cannot go, and has no neighbour to harm.
       mayFail: list.size === 1,
-      rehearse: () => (each === 0 ? first : this.#rehearse(removalOf(list, partners, positions))),
+      rehearse: () => without(positions, each === 0 ? first : undefined),
     }));
-    return this.#outcomeOf(partners, trials);
+    const outcome = this.#outcomeOf(partners, trials);
+    return outcome && { ...outcome, partners: [...partners, ...lonePartners] };
   }
 
   #outcomeOf(partners: readonly Partner[], trials: readonly Trial[]): Outcome | undefined {
@@ -106,10 +118,7 @@ export class Removals {
         owned.add(instance);
       }
     }
-    // A gateway in the first subnet is that item's object. An instance that another item's removal destroys is not.
-    for (const [instance, what] of changedWithFirst)
-      if (removals.some(({ destroyed }) => destroyed.has(instance))) faults.set(instance.node, `would change ${what}`);
-    return { partners, removals, faults, listings, readersOfFirst: new Set(changedWithFirst.values()) };
+    return { partners, removals, faults, listings, changedWithFirst };
   }
 
   #rehearse(removal: Removal): Touched | undefined {

@@ -158,7 +158,7 @@ export class Scenario implements Setting {
       this.#inner.add(value);
       return value;
     }
-    const isCount = expression.kind === 'number' && node.part(part)?.expression === expression;
+    const isCount = node.part(part)?.expression === expression && isWrittenNumber(expression, part);
     if (!isCount && expression.kind !== 'tuple' && expression.kind !== 'object') return value;
     const home = { id: `${node.id} ${expression.start}`, name, node, isEditable: true };
     return this.#edited(home, value, (each) => this.#inner.has(each));
@@ -198,6 +198,12 @@ function keyIn(bindings: Interception['bindings']): string | undefined {
   if (!repetition || !isMapping(repetition)) return undefined;
   const key = repetition.entries.get('key') ?? repetition.entries.get('index');
   return key && textOf(key);
+}
+
+/** A number, or a switch such as `count = var.on ? 1 : 0`, which is turned off to remove the id that its block gives. */
+function isWrittenNumber(node: Expression, part: string): boolean {
+  if (node.kind !== 'conditional') return node.kind === 'number';
+  return part === 'count' && node.whenTrue.kind === 'number' && node.whenFalse.kind === 'number';
 }
 
 /** The literals in an expression that are no lists of their own: parts of it, or the `["shared"]` that replaces a list. */

@@ -124,7 +124,7 @@ function stabilityOfGroup(node: GraphNode, { all, repeated }: Instances, removal
     .filter(({ kind, size }) => kind !== 'number' && size)
     .sort((a, b) => Number(a.kind === 'mapping') - Number(b.kind === 'mapping') || distance(a) - distance(b));
   const uncovered = new Set(all);
-  let verdict = NO_ITEMS;
+  const outcomes: Outcome[] = [];
   let isProduct = false;
   const sequences = candidates.filter(({ kind }) => kind === 'sequence');
   for (const list of [...candidates, undefined]) {
@@ -136,25 +136,34 @@ function stabilityOfGroup(node: GraphNode, { all, repeated }: Instances, removal
     const covered = new Set(losses.filter(({ length }) => length === 1 || length < all.length).flat());
     if (covered.size === 0) continue;
     const takesSeveral = outcome.removals.some(({ isOneItem }, each) => isOneItem && (losses[each]?.length ?? 0) > 1);
-    if (covered.size === all.length && !takesSeveral) return stabilityBy(outcome, node);
+    if (covered.size === all.length && !takesSeveral) return stabilityBy([outcome], node);
     isProduct ||= takesSeveral;
-    verdict = joined(verdict, stabilityBy(outcome, node));
+    outcomes.push(outcome);
     for (const instance of covered) uncovered.delete(instance);
   }
+  const verdict = stabilityBy(outcomes, node);
   if (uncovered.size === 0) return verdict;
   const [nearest] = sequences;
   const reason = nearest && removals.of(nearest);
   const unowned = undecided(`an instance of ${node.id} belongs to no item of a list`);
-  return [verdict, reason ? stabilityBy(reason, node) : NO_ITEMS, unowned].reduce(joined);
+  return [verdict, reason ? stabilityBy([reason], node) : NO_ITEMS, unowned].reduce(joined);
 }
 
-/** The block's own fault comes first. */
-function stabilityBy({ faults, partners, listings, readersOfFirst }: Outcome, node: GraphNode): Stability {
-  const [first] = faults.values();
-  return {
-    fault: faults.get(node) ?? first,
-    partners: partners.slice(0, MAX_NAMED).map(({ list }) => list.home.name),
-    listings: [...listings].slice(0, MAX_NAMED),
-    readersOfFirst: [...readersOfFirst].slice(0, MAX_NAMED),
-  };
+/** For the removals from all the lists that give a block its items. The block's own fault comes first. */
+function stabilityBy(outcomes: readonly Outcome[], node: GraphNode): Stability {
+  const removals = outcomes.flatMap((outcome) => outcome.removals);
+  const verdicts = outcomes.map(({ faults: own, partners, listings, changedWithFirst }) => {
+    const faults = new Map(own);
+    // A gateway in the first subnet is that item's object. An instance that another item's removal destroys is not.
+    for (const [instance, what] of changedWithFirst)
+      if (removals.some(({ destroyed }) => destroyed.has(instance))) faults.set(instance.node, `would change ${what}`);
+    const [first] = faults.values();
+    return {
+      fault: faults.get(node) ?? first,
+      partners: partners.slice(0, MAX_NAMED).map(({ list }) => list.home.name),
+      listings: [...listings].slice(0, MAX_NAMED),
+      readersOfFirst: [...new Set(changedWithFirst.values())].slice(0, MAX_NAMED),
+    };
+  });
+  return verdicts.reduce(joined, NO_ITEMS);
 }

@@ -105,6 +105,41 @@ for (const [partner, code] of Object.entries(PARALLEL)) {
   });
 }
 
+const OPTIONAL = variable('on', true) + resource('g', 'var.on ? 1 : 0') + resource('s');
+
+for (const ids of [
+  'terraform_data.g[*].id, values(terraform_data.each)[*].id',
+  '[terraform_data.s.id], terraform_data.g[*].id, var.names',
+]) {
+  test(`an optional id is removed by its switch from concat(${ids})`, async () => {
+    const producers = NAMES + OPTIONAL + resource('each', '', 'for_each = toset(var.names)');
+    const site = await siteOf(`${producers}locals {\n ids = concat(${ids})\n}\n${over('local.ids')}`);
+    assert.is(site.stable, true, site.warnings.join());
+  });
+}
+
+test('ids in a local value get both their keys and their pins beside it', async () => {
+  const ids = 'locals {\n ids = concat(terraform_data.g[*].id, [terraform_data.s.id])\n}\n';
+  const site = await siteOf(OPTIONAL + ids + over('local.ids', 'input = count.index'), true);
+  assert.is(site.stable, true, site.warnings.join());
+});
+
+test('a key that is written out goes with its own part of the ids', async () => {
+  const ids = 'locals {\n ids = compact([terraform_data.s.id, one(terraform_data.g[*].id), var.more])\n}\n';
+  const site = await siteOf(OPTIONAL + variable('more', 'id-1') + ids + over('local.ids'));
+  assert.is(site.stable, true, site.warnings.join());
+});
+
+test('ids that a caller writes out in a local value are keyed and pinned in its module', async () => {
+  const ids = 'locals {\n ids = [terraform_data.p.id, terraform_data.q.id]\n}\n';
+  const files = {
+    'main.tf': `${BACKEND}${resource('p')}${resource('q')}${ids}module "m" {\n source = "./m"\n ids = local.ids\n}\n`,
+    'm/main.tf': `variable "ids" {\n type = list(string)\n}\n${over('var.ids', 'input = count.index')}`,
+  };
+  const site = await siteOf(files, true);
+  assert.is(site.stable, true, site.warnings.join());
+});
+
 const PLAIN = NAMES + over('var.names');
 const UNSTABLE = {
   'element() goes round a list': [
@@ -146,6 +181,14 @@ const UNSTABLE = {
       variable('single', true) +
       resource('a', 'var.single ? 1 : length(var.names)', 'input = var.names[count.index]'),
     'belongs to no item',
+  ],
+  'the only item of one list shifts that of another': [
+    variable('p', ['x']) + variable('q', ['y']) + over('concat(var.p, var.q)', 'input = count.index'),
+    'would change input of terraform_data.a',
+  ],
+  'an optional id shifts the ids after it': [
+    OPTIONAL + over('concat(terraform_data.g[*].id, [terraform_data.s.id])', 'input = count.index'),
+    'It is not stable',
   ],
   'a data source waits for the block': [
     `${PLAIN}data "x_y" "d" {\n depends_on = [terraform_data.a]\n}\n${resource('b', '', 'input = data.x_y.d.id')}`,
@@ -190,6 +233,48 @@ for (const length of [2, 3, 40]) {
     assert.is((await siteOf(list + over('var.names', 'input = var.names[0]'))).stable, false);
   });
 }
+
+const loopOver = (value, ...lines) =>
+  resource('a', '', `for_each = { for i, name in var.names : i => ${value} }`, ...lines);
+
+for (const [use, code] of Object.entries({
+  'an argument is computed from it': loopOver('{ name = name, n = 100 + i }', 'input = each.value'),
+  'the block computes with it': loopOver('{ name = name, n = i }', 'input = 100 + each.value.n'),
+  'it also indexes a parallel list': loopOver('{ c = var.cidrs[i], n = i + 1 }', 'input = each.value'),
+  'the block indexes a parallel list by it': loopOver(
+    '{ at = i, n = i + 1 }',
+    'input = [var.cidrs[each.value.at], each.value.n]',
+  ),
+  'the loop is over a range': resource(
+    'a',
+    '',
+    'for_each = { for i in range(length(var.names)) : i => "${var.names[i]}-${i}" }',
+    'input = each.value',
+  ),
+})) {
+  test(`pins make a for_each stable whose loop holds the position, where ${use}`, async () => {
+    assert.is((await siteOf(NAMES + CIDRS + code)).stable, false);
+    const pinned = await siteOf(NAMES + CIDRS + code, true);
+    assert.is(pinned.stable, true, pinned.warnings.join());
+  });
+}
+
+test('a position that a loop hands to its block starts after the pins of the list that it adds', async () => {
+  const later = resource(
+    'b',
+    '',
+    'for_each = { for i, c in ["p", "q"] : i => [i] }',
+    'input = each.value[0] + length(var.names)',
+  );
+  const site = await siteOf(NAMES + later + over('var.names', 'input = count.index'), true);
+  assert.is(site.stable, true, site.warnings.join());
+});
+
+test('positions are not pinned where a loop elsewhere starts its own after them', async () => {
+  const later = 'locals {\n later = [for i, c in var.cidrs : length(var.names) + i]\n}\n';
+  const site = await siteOf(NAMES + CIDRS + later + over('var.names', 'input = count.index'), true);
+  assert.match(site.warnings.join(), 'could then collide with a pin');
+});
 
 test('an argument whose changes are ignored may shift', async () => {
   const code = NAMES + over('var.names', 'input = count.index', 'lifecycle {\n ignore_changes = [input]\n}');

@@ -42,7 +42,7 @@ function listsReadBy(use: IndexUse): List[] {
 function bounds(use: IndexUse, list: List): boolean {
   if (use.kind === 'position' || use.wraps || !isAlwaysEvaluated(use.index)) return false;
   // A `for_each` may filter out the positions at which it would fail.
-  if (use.index.address !== 'count.index') return false;
+  if (use.index.kind !== 'reference' || use.index.address !== 'count.index') return false;
   if (use.kind === 'item') return use.list.id === list.id;
   return shapesIn(shapeOfBlock(use.sibling)).every((part) =>
     part.kind === 'list' ? part.list.id === list.id : /^(none|choice|scaled)$/.test(part.kind),

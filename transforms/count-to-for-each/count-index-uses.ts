@@ -1,9 +1,9 @@
-import type { Block, Expression, Part, Reference, TraversalStep } from 'tf-codemod';
+import type { Block, Expression, Name, Part, Reference, TraversalStep } from 'tf-codemod';
 import { cached, callOn, instanceStepIn, meansTheSameAnywhere } from '#analysis';
 import { isWholeOrSplat, type List, listAt, listBefore, repeatedTarget } from './lists.js';
 
-/** How a block uses one `count.index`, or one `each.key` that is a position. */
-export type IndexUse = { readonly index: Reference } & (
+/** How a block uses one `count.index`, or one `each.key` or loop variable that is a position. */
+export type IndexUse = { readonly index: Reference | Name } & (
   | {
       /** `list[count.index]`, or `element(list, count.index)`, which wraps around. */
       readonly kind: 'item';
@@ -26,7 +26,7 @@ export function asNumber(index: Expression): Expression {
 }
 
 /** What is done with a position, or with a `number` that is computed from it. */
-export function useOf(index: Reference, number: Expression = asNumber(index)): IndexUse {
+export function useOf(index: Reference | Name, number: Expression = asNumber(index)): IndexUse {
   const outer = number.wrapped;
   const node = outer.parent as Expression;
   const at = 'steps' in node ? node.steps.findIndex((step) => step.kind === 'index' && step.key === outer) : -1;

@@ -28,7 +28,7 @@ export function replacementsOf(
   const { site, list } = own;
   const key = site.uses.filter((use) => use.kind === 'sibling' && sharesKey(use, own, converted.get(use.sibling)));
   const items = site.uses.filter((use) => readsOwnItem(use, list));
-  const needsPosition = site.uses.length > key.length + items.length + pinned.length;
+  const needsPosition = site.uses.some((use) => ![key, items, pinned].some((uses) => uses.includes(use)));
   // If `each.value` must hold the position, the item is at hand only where it is a string, and so is `each.key`.
   const isOwnKey = list.itemRule.kind === 'string';
   const holdsItem = isOwnKey || (list.holdsItems && !needsPosition && getsNewForEach(site));

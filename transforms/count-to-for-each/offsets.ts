@@ -1,11 +1,12 @@
 // The size of a list in arithmetic on a position, as in `length(var.public) + count.index`. It leaves room for that
 // list's positions, and a pin may lie beyond it.
-import type { Block, Expression, Module } from 'tf-codemod';
+import type { Block, Expression, For, Module } from 'tf-codemod';
 import { behindLocals, blocksWithSeveralInstances, cached } from '#analysis';
-import { asNumber, usesIn } from './count-index-uses.js';
+import { asNumber, type IndexUse, useOf, usesIn } from './count-index-uses.js';
 import type { KeyList } from './key-lists.js';
 import { leavesOf, listsOf } from './layout.js';
 import { argumentTo, listAt, repeatedTarget } from './lists.js';
+import { positionUses, readsOfPosition } from './positional.js';
 import { listsIn, valueId } from './shape.js';
 import { sitesOf } from './sites.js';
 import { subscriptAround } from './subscripts.js';
@@ -56,14 +57,32 @@ const offsetsByBlock = new WeakMap<Block, readonly Offset[]>();
 export function offsetsIn(block: Block): readonly Offset[] {
   return cached(offsetsByBlock, block, () => {
     const uses = sitesOf(block.module).get(block)?.uses ?? usesIn(block, 'count.index');
-    const computed = uses.filter(
-      ({ kind, index }) => kind === 'position' && !subscriptAround(index) && !isComparedWithLength(index),
-    );
-    const operands = new Set(computed.flatMap(({ index }) => operandsOf(arithmeticAround(index))));
-    return Array.from(operands, (operand) => ({ operand, sizes: sizesIn(operand) })).filter(
-      ({ sizes }) => sizes.length > 0,
-    );
+    const loop = sitesOf(block.module).get(block)?.positional?.loop;
+    const passedOn = loop ? readsThrough(loop, block) : [];
+    return offsetsOf([...uses, ...usesInLoops(block.find('for')), ...passedOn]);
   });
+}
+
+/** The reads of `each.value` that may give the position, as `each.value.at` does after `{ at = i }`. */
+function readsThrough(loop: For, block: Block): IndexUse[] {
+  return positionUses(loop)
+    .filter((use) => loop.value.contains(use))
+    .flatMap((use) => readsOfPosition(use, loop, block))
+    .map((read) => useOf(read));
+}
+
+function usesInLoops(loops: Iterable<For>): IndexUse[] {
+  return [...loops].flatMap(positionUses).map((index) => useOf(index));
+}
+
+function offsetsOf(uses: readonly IndexUse[]): Offset[] {
+  const computed = uses.filter(
+    ({ kind, index }) => kind === 'position' && !subscriptAround(index) && !isComparedWithLength(index),
+  );
+  const operands = new Set(computed.flatMap(({ index }) => operandsOf(arithmeticAround(index))));
+  return Array.from(operands, (operand) => ({ operand, sizes: sizesIn(operand) })).filter(
+    ({ sizes }) => sizes.length > 0,
+  );
 }
 
 /** The ids by which an offset names a key list's size. */
@@ -74,10 +93,13 @@ export function sizesOf({ layout }: KeyList): string[] {
 
 const offsetsByModule = new WeakMap<Module, readonly Offset[]>();
 
-/** The operands, in any block of the module, that rest on the size of a key list. */
+/** The operands, in any block or loop of the module, that rest on the size of a key list. */
 export function offsetsBy(list: KeyList): Expression[] {
   const { module } = list.expression;
-  const all = cached(offsetsByModule, module, () => [...blocksWithSeveralInstances(module)].flatMap(offsetsIn));
+  const all = cached(offsetsByModule, module, () => [
+    ...[...blocksWithSeveralInstances(module)].flatMap(offsetsIn),
+    ...offsetsOf(usesInLoops(module.find('for'))),
+  ]);
   const own = sizesOf(list);
-  return all.filter(({ sizes }) => sizes.some((id) => own.includes(id))).map(({ operand }) => operand);
+  return [...new Set(all.filter(({ sizes }) => sizes.some((id) => own.includes(id))).map(({ operand }) => operand))];
 }

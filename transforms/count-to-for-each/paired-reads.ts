@@ -144,7 +144,13 @@ function itemsUnderKeys(own: Conversion, keys: List, items: List, reads: readonl
       return hcl`${writer.carry(layout.condition).unwrapped} ? zipmap(${keys.code}, ${items.code}) : {}`;
     }
     const [position, key] = ['i', 'key'].map((name) => hcl.raw(loopName(name, site.repeat, items.node)));
-    return hcl`{ for ${position}, ${key} in ${keyList?.() ?? writer.list(own)} : ${key} => ${items.code}[${position}] }`;
+    const all = keyList?.() ?? writer.list(own);
+    const areWritten = keys.trace?.written.length || behindLocals(items.expression).find('tuple').length;
+    if (!areWritten || (layout.kind !== 'all' && !isSwitched))
+      return hcl`{ for ${position}, ${key} in ${all} : ${key} => ${items.code}[${position}] }`;
+    // Keys that are written out need that check most. The loop keeps them known while the zipmap() is not.
+    for (const node of keys.carried ?? []) writer.carry(node);
+    return hcl`{ for ${key} in ${all} : ${key} => zipmap(${keys.code}, ${items.code})[${key}] }`;
   };
   return {
     uses: reads,

@@ -3,6 +3,7 @@ import { type Expression, type Fragment, hcl } from 'tf-codemod';
 import { binderAt, isErrorCaught } from '#analysis';
 import { asNumber, type IndexUse } from './count-index-uses.js';
 import { kindOf, listAt } from './lists.js';
+import { usesInLoop } from './loop-positions.js';
 import { isComparedWithLength } from './offsets.js';
 import { collectionOf, isParallel } from './parallel-lists.js';
 import type { Site } from './sites.js';
@@ -15,7 +16,7 @@ export function suitsPin(site: Site, { index }: IndexUse): boolean {
   if (subscript) return !isParallel(site, subscript) && isSafe(subscript, index);
   // A condition that guards a subscript must test the position that the subscript reads.
   const choice = index.closest('conditional', ({ condition }) => condition.contains(index));
-  const guarded = site.uses.filter(
+  const guarded = [...site.uses, ...usesInLoop(site)].filter(
     (use) => choice?.contains(use.index) && !choice.condition.contains(use.index) && subscriptAround(use.index),
   );
   return guarded.length > 0 ? guarded.every((use) => suitsPin(site, use)) : !isComparedWithLength(index);

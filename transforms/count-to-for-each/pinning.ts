@@ -18,6 +18,7 @@ import { replacementsOf } from './index-replacements.js';
 import { leavesOf } from './layout.js';
 import { SHARED_KEY } from './list-code.js';
 import { argumentTo, repeatedTarget } from './lists.js';
+import { usesInLoop } from './loop-positions.js';
 import { offsetsBy } from './offsets.js';
 import { followsKey } from './paired-reads.js';
 import { suitsPin } from './pinned-uses.js';
@@ -45,7 +46,7 @@ export function pinningsOf(group: readonly Conversion[]): { pinnings: Pinning[];
     const uses = new Map<Conversion, IndexUse[]>();
     for (const own of siblings) {
       const { block, positional } = own.site;
-      const suited = replacementsOf(own, converted).position.filter(
+      const suited = [...replacementsOf(own, converted).position, ...usesInLoop(own.site)].filter(
         (use) => !readsOwnItem(use, own.list) && !followsKey(use, own) && suitsPin(own.site, use),
       );
       if (suited.length === 0) continue;

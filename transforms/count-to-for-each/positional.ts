@@ -1,5 +1,6 @@
-import { type Block, type Expression, type For, type Fragment, hcl, type Name } from 'tf-codemod';
+import { type Block, type Expression, type For, type Fragment, hcl, type Name, type Reference } from 'tf-codemod';
 import { addressesNamedIn, behindLocals, cached } from '#analysis';
+import { repetitionReferences } from './count-index-uses.js';
 import { argumentTo, kindOf, listAt, listBefore, repeatedTarget } from './lists.js';
 import { valueId } from './shape.js';
 
@@ -128,6 +129,14 @@ export function positionName(loop: For): string | undefined {
 
 export function positionUses(loop: For): Name[] {
   return loop.usesOf(positionName(loop) === loop.valueName ? 'value' : 'key');
+}
+
+/** The references to `each.value` that may read what the loop of a block's `for_each` makes of one use of the position. */
+export function readsOfPosition(use: Name, loop: For, block: Block): Reference[] {
+  const property = [...loop.value.unwrapped.properties()].find((each) => !each.key && each.value.contains(use));
+  return repetitionReferences(block, 'each.value').filter(
+    ({ steps: [step] }) => !property || step?.kind !== 'attribute' || step.name === property.name,
+  );
 }
 
 /** What stands between `for` and `in`, without the change's edits. */

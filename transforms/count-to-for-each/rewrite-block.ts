@@ -1,5 +1,5 @@
-import { type Block, type Expression, type Fragment, hcl } from 'tf-codemod';
-import { binderAt, callOn, keyOf, loopName, unshadow } from '#analysis';
+import { type Block, type Expression, type For, type Fragment, hcl } from 'tf-codemod';
+import { binderAt, keyOf, loopName, unshadow } from '#analysis';
 import type { Conversion, Writer } from './conversion.js';
 import { asNumber, type IndexUse, repetitionReferences } from './count-index-uses.js';
 import { lostDependencies, suitDependsOn } from './dependencies.js';
@@ -16,7 +16,7 @@ export function rewriteBlock(
   replacements: Replacements,
   isCountCarried: boolean,
   writer: Writer,
-  pinnedPosition: Fragment | undefined,
+  positions: Fragment | undefined,
 ): void {
   const { site, list } = own;
   const isString = list.itemRule.kind === 'string';
@@ -26,16 +26,20 @@ export function rewriteBlock(
 
   if (getsNewForEach(site)) replaceRepeat(own, replacements, isCountCarried, writer);
   else if (site.positional?.chainedTo) writer.drop(site.repeat);
-  else if (blocksWithSameLoop(site)[0] === site.block) replaceKey(own, writer);
+  else if (blocksWithSameLoop(site)[0] === site.block) replaceKey(own, replacements.pinned, writer);
   for (const { index } of replacements.key) asNumber(index).replaceWith('each.key');
   replaceItems(own, replacements.item, isString ? 'each.key' : 'each.value', writer);
   replacements.paired?.edit(writer);
   const replacePosition = ({ kind, index }: IndexUse, code: Fragment): void => {
-    const isText = site.positional && kind === 'position' && asNumber(index) === index && !isInText(index);
+    const wasText = site.positional && index.kind === 'reference';
+    const isText = wasText && kind === 'position' && asNumber(index) === index && !isConverted(index);
     asNumber(index).replaceWith(isText ? hcl`tostring(${code})` : code);
   };
   for (const use of replacements.position) replacePosition(use, position());
-  for (const use of replacements.pinned) replacePosition(use, pinnedAt(use, pinnedPosition as Fragment));
+  for (const use of replacements.pinned) {
+    const key = use.index.kind === 'name' ? keyInLoop(own, use.index, writer) : hcl`each.key`;
+    replacePosition(use, pinnedAt(use, hcl`${positions}[${key}]`));
+  }
   wrapSubscripts(replacements.pinned);
   const items = list.source?.keysFor;
   for (const value of holdsPosition ? values : []) {
@@ -94,24 +98,40 @@ function mapOf({ list, site }: Conversion, replacements: Replacements, items: Fr
     : hcl`{ for ${item} in ${items} : ${key} => ${item} }`;
 }
 
+function hasItemAt(own: Conversion, at: Expression): boolean {
+  const loop = own.site.positional?.loop as For;
+  return loopsOverItems(own) && binderAt(at, loop.valueName) === loop;
+}
+
+/** The key of the current item, at a place in the loop of a `for_each` that stays. */
+function keyInLoop(own: Conversion, at: Expression, writer: Writer): Fragment {
+  const loop = own.site.positional?.loop as For;
+  return hasItemAt(own, at)
+    ? keyOf(own.list.itemRule, loop.valueName)
+    : keyOf(own.list.rule, hcl`${writer.list(own, at)}[${hcl.raw(positionName(loop) as string)}]`);
+}
+
 /** Gives a `for_each` that stays another key. */
-function replaceKey(own: Conversion, writer: Writer): void {
+function replaceKey(own: Conversion, pinned: readonly IndexUse[], writer: Writer): void {
   const { key, loop, interpolations = [] } = own.site.positional ?? {};
   if (!key || !loop) return;
-  const hasItem = loopsOverItems(own) && binderAt(key, loop.valueName) === loop;
-  const itemKey = hasItem
-    ? keyOf(own.list.itemRule, loop.valueName)
-    : keyOf(own.list.rule, hcl`${writer.list(own, key)}[${hcl.raw(positionName(loop) as string)}]`);
+  const itemKey = keyInLoop(own, key, writer);
   if (key.parent !== loop) for (const position of interpolations) position.replaceWith(itemKey);
   else {
     writer.drop(key);
     key.replaceWith(itemKey);
   }
-  if (hasItem && positionUses(loop).every((use) => key.contains(use))) loop.variables.replaceWith(loop.valueName);
+  const goes = (use: Expression): boolean =>
+    key.contains(use) || (hasItemAt(own, use) && pinned.some(({ index }) => index === use));
+  if (hasItemAt(own, key) && positionUses(loop).every(goes)) loop.variables.replaceWith(loop.valueName);
 }
 
-function isInText(index: Expression): boolean {
-  return index.wrapped.parent?.kind === 'template' || callOn(index, 'tostring') !== undefined;
+/** Whether the code around a position converts it, so that a number does as well as the text that `each.key` was. */
+function isConverted(index: Expression): boolean {
+  const { parent } = index.wrapped;
+  if (parent?.kind === 'binary') return /^([-+*/%]|[<>]=?)$/.test(parent.operator);
+  if (parent?.kind === 'call') return /^(tostring|cidrsubnet|cidrhost)$/.test(parent.name ?? '');
+  return parent?.kind === 'template';
 }
 
 function replaceItems({ list: { layout } }: Conversion, uses: readonly IndexUse[], code: string, writer: Writer): void {

@@ -15,6 +15,7 @@ import { notesOf, type Replacements, replacementsOf } from './index-replacements
 import type { KeyList } from './key-lists.js';
 import { leavesOf, listsOf } from './layout.js';
 import { tracedListsIn } from './lists.js';
+import { usesInLoop } from './loop-positions.js';
 import { offsetsIn, sizesOf } from './offsets.js';
 import { lookupOf } from './old-key-lookup.js';
 import { type Pinning, pinningsOf } from './pinning.js';
@@ -55,9 +56,10 @@ export function groupOf(block: Block, plan: ReadonlyMap<Block, Verdict>): readon
 }
 
 /** Blocks that compute something from a position share pins with the others over that list, and with those that count it. */
-function sizesSharedBy({ block, uses }: Site, list: KeyList): string[] {
+function sizesSharedBy(site: Site, list: KeyList): string[] {
+  const uses = [...site.uses, ...usesInLoop(site)];
   if (uses.every((use) => use.kind === 'sibling' || readsOwnItem(use, list))) return [];
-  return [...sizesOf(list), ...offsetsIn(block).flatMap(({ sizes }) => sizes)];
+  return [...sizesOf(list), ...offsetsIn(site.block).flatMap(({ sizes }) => sizes)];
 }
 
 export function rewriteGroup(group: readonly Conversion[], change: Change, mayPin: boolean): void {

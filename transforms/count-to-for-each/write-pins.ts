@@ -7,7 +7,7 @@ import { SHARED_KEY } from './list-code.js';
 import type { Pinning } from './pinning.js';
 import { isPartOf } from './same-keys.js';
 
-/** Writes the pins of a group. It gives the code for the pinned position of each block's current instance. */
+/** Writes the pins of a group. It gives the code for each block's map from keys to positions. */
 export function writePins(pinnings: readonly Pinning[], writer: Writer, change: Change): Map<Conversion, Fragment> {
   const supply = new PinSupply(change);
   const positions = new Map<Conversion, Fragment>();
@@ -25,7 +25,7 @@ export function writePins(pinnings: readonly Pinning[], writer: Writer, change: 
       const { block } = own.site;
       const widest = widestList(own, readers);
       const byKey = cached(byList, widest.list.id, () => declarePositions(widest, pins.code, block, writer, change));
-      positions.set(own, hcl`${byKey}[each.key]`);
+      positions.set(own, byKey);
       change.expect('pins-positions', block, { pins: pins.address });
       change.note(`Positions are pinned in ${pins.address}.`, block);
       if (pins.gaps.length > 0) change.warn(`Positions are not pinned everywhere: ${listed(pins.gaps)}.`, block);

@@ -70,6 +70,9 @@ export class Insertions {
  * then made anew afterwards, and finds these pins there.
  */
 function overlapAt(node: Node): void {
+  // Keys that the same change adds beside a local value make this very edit, and another in the name would clash with it.
+  const attribute = node as Attribute;
+  if (node.kind === 'attribute' && node.top?.keyword === 'locals') return attribute.rename(attribute.name);
   const { start } = node.syntax;
   const [first = ''] = node.source;
   node.replacePart({ start, end: start + first.length }, hcl.raw(first));

@@ -119,6 +119,7 @@ function ofVariable(variable: Block, path: readonly string[], scope: Scope): Fou
   const outer = { ...scope, taken: new Set<string>() };
   const [written] = declared.defaults;
   const found = new Map<Block, Found>();
+  const writtenBefore = scope.trace.written.length;
   for (const call of calls) {
     const value = call.attribute(variable.name)?.value;
     const keys = value ? ofValue(value, path, outer) : written ? ofValue(written, [], outer) : NOT_GIVEN;
@@ -139,7 +140,8 @@ function ofVariable(variable: Block, path: readonly string[], scope: Scope): Fou
     const value = call.attribute(variable.name)?.value;
     return argumentIn(call) !== undefined && (!value || isWrittenOut(value));
   };
-  if (calls.some(needsPartner)) scope.trace.written.push(variable);
+  const isWrittenByCaller = scope.trace.written.length > writtenBefore;
+  if (isWrittenByCaller || calls.some(needsPartner)) scope.trace.written.push(variable);
   const name = planVariable(variable, {
     name: nameForKeys(variable.name, path),
     description: describe(variable.name, path) + (mayBeOwn ? '. By default, the items themselves' : ''),

@@ -47,6 +47,6 @@ export function downstreamOf(homes: readonly Home[], top: ModulePath): Map<Graph
   return reached;
 }
 
-export function nodesBelow(path: ModulePath): GraphNode[] {
+function nodesBelow(path: ModulePath): GraphNode[] {
   return path.nodes().flatMap((node) => (node.callee ? [node, ...nodesBelow(node.callee)] : node));
 }

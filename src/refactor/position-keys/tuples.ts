@@ -3,6 +3,7 @@ import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
 import { isZeroOrOne } from '../../flow/any-input.js';
 import { isListValue } from '../../flow/collection-values.js';
+import { factsOf } from '../../flow/functions.js';
 import { Selection, stepsIn } from '../../flow/selection.js';
 import { isKnownAfterApply } from '../../flow/values.js';
 import type { Block } from '../../tree/block.js';
@@ -76,6 +77,12 @@ function picksByPosition({ unwrapped: id }: Expression): boolean {
   return steps.some((step) => step.kind === 'index' && typeof step.literal === 'number');
 }
 
+/** Whether it is worked out from its operands, as a `cidrsubnet()` is. The block that it reads then does not name it. */
+function isCalculated({ unwrapped: node }: Expression): boolean {
+  const { passes, order } = factsOf(node);
+  return node.kind === 'binary' || (node.kind === 'call' && passes === undefined && order !== 'prints');
+}
+
 function writtenOut(keys: readonly ItemKey[]): Keys {
   if (keys.length === 0) return NO_KEYS;
   const list: Keys['list'] = (prefix) => {
@@ -106,7 +113,7 @@ export function keysOfTuple(tuple: Expression, scope: Scope): Keys | undefined {
   const hasProducer = ({ id }: Item): boolean =>
     'steps' in id.unwrapped ||
     (!scope.hidesItems && id.literal !== undefined && id.literal !== null) ||
-    valuesAt(new Selection(id.unwrapped)).some(isKnownAfterApply);
+    (!isCalculated(id) && valuesAt(new Selection(id.unwrapped)).some(isKnownAfterApply));
   // An object can be given a `name`, which is a better key. In a loop, its variables tell an only object from others.
   const mayBeObject = scope.taken.size > 0 && items.length === 1;
   const isObject = ({ id }: Item): boolean => id.unwrapped.kind === 'object';

@@ -27,7 +27,7 @@ export async function mistakes(site: Site): Promise<unknown> {
   // @ts-expect-error
   await checkFixture(1, 2);
   // @ts-expect-error Internal members are not published.
-  await workspace.check([]);
+  console.log(workspace.hasModules);
   // @ts-expect-error Only a skipped site has one.
   return site.reason;
 }

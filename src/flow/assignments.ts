@@ -1,3 +1,5 @@
+import { addTo, cached } from '../model/groups.js';
+import type { Source } from '../syntax/source.js';
 import type { Attribute } from '../tree/attribute.js';
 import type { Block } from '../tree/block.js';
 import type { Expression } from '../tree/expression.js';
@@ -5,6 +7,7 @@ import type { File } from '../tree/file.js';
 import type { Module } from '../tree/module.js';
 import { testRunBlocks } from '../tree/modules.js';
 import { testRunsOf } from '../tree/readers.js';
+import type { Session } from '../tree/session.js';
 
 /** A place that gives a variable a value. */
 export interface Assignment {
@@ -57,16 +60,24 @@ function inputsIn(value: Expression, name: string, seen: Set<Expression> = new S
   return local ? inputsIn(local.value, name, seen) : [];
 }
 
+const readersByFile = new WeakMap<Session, ReadonlyMap<Source, readonly Module[]>>();
+
 /** The modules whose roots read a variable file or a Terragrunt file. */
-export function modulesGiven({ module: { analysis, session }, model }: File): Module[] {
-  const { project, roots } = analysis;
-  const dirs = [...project.inside.modules, ...project.surroundings.modules];
-  const deployed = dirs
+export function modulesGiven({ module: { session }, model }: File): readonly Module[] {
+  return cached(readersByFile, session, () => indexOfReaders(session)).get(model.source) ?? [];
+}
+
+function indexOfReaders(session: Session): Map<Source, Module[]> {
+  const { project, roots } = session.analysis;
+  const deployed = [...project.inside.modules, ...project.surroundings.modules]
     .flatMap((dir) => project.moduleAt(dir) ?? [])
     .filter((each) => roots.of(each).length > 0 || roots.presumed(each));
-  const reads = (other: Module): boolean =>
-    [...other.variableFiles(), ...other.terragruntFiles()].some((file) => file.model.source === model.source);
-  return deployed.map((each) => session.moduleOf(each)).filter(reads);
+  const index = new Map<Source, Module[]>();
+  for (const module of deployed.map((each) => session.moduleOf(each))) {
+    for (const { model } of [...module.variableFiles(), ...module.terragruntFiles()])
+      addTo(index, model.source, module);
+  }
+  return index;
 }
 
 /** The lines of `variables` blocks in the runs that test a module, and at the top of their files. */

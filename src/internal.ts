@@ -161,6 +161,7 @@ export { holdsCollection } from './refactor/pin-positions/origin.js';
 export type { Pins } from './refactor/pin-positions/pins.js';
 export { PinSupply } from './refactor/pin-positions/supply.js';
 export { declarePlannedValues, evaluateNewCode } from './refactor/planned-values.js';
+export { prefixed } from './refactor/position-keys/keys.js';
 export { type PositionKeys, positionKeysOf } from './refactor/position-keys/trace.js';
 export { type PassedProvider, passProviders, replaceAliases } from './refactor/providers.js';
 export { servesImports } from './refactor/rekey/addresses.js';

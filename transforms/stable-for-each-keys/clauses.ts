@@ -1,11 +1,7 @@
 // The code of the new `for` expressions.
 import { type Fragment, hcl } from 'tf-codemod';
-import { fitsOneLine, freeName } from '#analysis';
+import { fitsOneLine, freeName, prefixed } from '#analysis';
 import type { Clause, Keyed, Scope } from './keyed.js';
-
-export function prefixed(prefix: Fragment | undefined, key: Fragment): Fragment {
-  return prefix ? hcl.string`${prefix}/${key}` : key;
-}
 
 export function head({ variables, collection }: Pick<Clause, 'variables' | 'collection'>): Fragment {
   return hcl`for ${variables.map(hcl.raw)} in ${collection}`;

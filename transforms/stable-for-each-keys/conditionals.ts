@@ -2,14 +2,14 @@ import { type Conditional, type Expression, hcl } from 'tf-codemod';
 import {
   copyOf,
   Fingerprints,
-  type Iteration,
   isEmptyCollection,
+  type Iteration,
   outlinesOf,
+  prefixed,
   stringValue,
   textOf,
   writtenPart,
 } from '#analysis';
-import { prefixed } from './clauses.js';
 import { type Entry, isSequence, type Keyed, type MapCode, type Scope, under, valuesIn } from './keyed.js';
 import { type Combine, commonLookup } from './old-key-lookup.js';
 import { requireKnownCondition, untraceable } from './refusals.js';

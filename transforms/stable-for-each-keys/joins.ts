@@ -10,13 +10,14 @@ import {
   isPrimitiveType,
   mayBeBlank,
   namesFor,
+  prefixed,
   Selection,
   stringValue,
   textOf,
   tupleValue,
   typeOf,
 } from '#analysis';
-import { clauseOver, comprehension, mergedOver, mergeOf, prefixed } from './clauses.js';
+import { clauseOver, comprehension, mergedOver, mergeOf } from './clauses.js';
 import { isLiteralList, plainList } from './collections.js';
 import { type Clause, type Entry, isSequence, type Keyed, type Scope, under, valuesIn } from './keyed.js';
 import { writtenList } from './literals.js';

@@ -11,13 +11,14 @@ import {
   mayBeBlank,
   namesForId,
   objectInPlaceOf,
+  prefixed,
   Selection,
   stepsIn,
   stringValue,
   textOf,
 } from '#analysis';
 import { optionalId } from './blanks.js';
-import { mergeOf, prefixed } from './clauses.js';
+import { mergeOf } from './clauses.js';
 import type { Keyed, Scope } from './keyed.js';
 import { distinctNames } from './names.js';
 

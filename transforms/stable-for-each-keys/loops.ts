@@ -5,11 +5,12 @@ import {
   copyOfLoop,
   freeName,
   hasKeysKnownAfterApply,
-  type Iteration,
   inLoop,
   isBareName,
+  type Iteration,
   mayPass,
   namesFor,
+  prefixed,
   Selection,
   type Substitute,
   traversalsIn,
@@ -17,7 +18,7 @@ import {
   type Value,
   withSteps,
 } from '#analysis';
-import { head, prefixed } from './clauses.js';
+import { head } from './clauses.js';
 import { isLiteralList, plainList } from './collections.js';
 import { type Entry, isSequence, type Keyed, type MapCode, oldKeyIn, type Scope, under, valuesIn } from './keyed.js';
 import { byProducerAtPosition } from './positions.js';

@@ -8,6 +8,7 @@ import {
   isKnownAfterApply,
   isSameCode,
   joinMarks,
+  prefixed,
   Selection,
   stepsIn,
   type Substitute,
@@ -15,7 +16,6 @@ import {
   type Value,
   withSteps,
 } from '#analysis';
-import { prefixed } from './clauses.js';
 import { type Derive, isSequence, type Keyed, type OldKeyLookup, valuesIn } from './keyed.js';
 import type { Loop, LoopEntry } from './loops.js';
 import { keysCollide } from './refusals.js';

@@ -7,18 +7,19 @@ import {
   enabledOf,
   freeName,
   hasKeysKnownAfterApply,
-  type Iteration,
   inCallee,
   isKnownAfterApply,
   isListValue,
   isMapValue,
+  type Iteration,
   pairsOf,
+  prefixed,
   repetitionOf,
   Selection,
   stepsIn,
   withSteps,
 } from '#analysis';
-import { clauseOver, clauseOverMap, comprehension, mergedOver, prefixed } from './clauses.js';
+import { clauseOver, clauseOverMap, comprehension, mergedOver } from './clauses.js';
 import { plainList, stableMap } from './collections.js';
 import { keyedLists } from './elements.js';
 import {

@@ -7,11 +7,12 @@ import {
   type NamedList,
   namesFor,
   pairsOf,
+  prefixed,
   repetitionOf,
   type Value,
   withSteps,
 } from '#analysis';
-import { clauseOverMap, listByClause, prefixed } from './clauses.js';
+import { clauseOverMap, listByClause } from './clauses.js';
 import type { Clause, Entry, Keyed, Scope } from './keyed.js';
 
 /** One such output of a module call. Each method takes an instance of the call, as code or as a value. */

@@ -25,4 +25,12 @@ export type { AttributeStep, IndexStep, SplatStep, TraversalStep } from './tree/
 export type { Name, Traversal } from './tree/traversal.js';
 export { type Destination, moveBlock } from './refactor/move-block.js';
 export { extractBlocks } from './refactor/extract/extract-blocks.js';
-export type { ExtractedBlock, Extraction } from './refactor/extract/extraction.js';
+export { extractSettings } from './refactor/extract/settings/extract-settings.js';
+export type { Exclusive, ExtractedBlock, Extraction, NewResource, Setting } from './refactor/extract/extraction.js';
+export type { Body, Formula, NewBlock } from './model/formula.js';
+export type { Words } from './refactor/extract/names.js';
+export { hasNestedBlocks } from './refactor/extract/nested-blocks.js';
+export { type BlockValues, inlineBlocks, resourcesAttachedTo } from './refactor/extract/inline-values.js';
+export { providerBlocksOf } from './flow/provider-configurations.js';
+export { admitsProvider } from './tree/provider-releases.js';
+export { whyNoLookup } from './migrate/imports/lookups.js';

@@ -7,16 +7,10 @@ import { addressesIn } from '../model/references.js';
 import { stringsInOldGrammar } from '../syntax/old-grammar.js';
 import { Source } from '../syntax/source.js';
 import type { Change } from '../tree/change.js';
-import { checkVersions } from '../migrate/evidence.js';
+import { tooOldFor } from '../migrate/evidence.js';
 import type { File } from '../tree/file.js';
 import type { Module } from '../tree/module.js';
-import { isRefusal, type Refusal } from '../tree/refusal.js';
-
-/** Why some root that deploys a module cannot have a feature; undefined if all can. */
-export function tooOldFor(module: Module, feature: Feature): Refusal | undefined {
-  const support = checkVersions(module, module.analysis.reachOf(module.model).roots, feature);
-  return isRefusal(support) ? support : undefined;
-}
+import type { Refusal } from '../tree/refusal.js';
 
 /** Whether a module is held to releases that lack some feature, so that the text of its edits decides their verdict. */
 function isHeldBack(module: Module): boolean {

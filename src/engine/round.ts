@@ -14,7 +14,8 @@ import { placeRequestedMoves } from '../migrate/requested-moves.js';
 import { placeImports } from '../migrate/imports/place.js';
 import { newEntries } from '../migrate/publishing/entries.js';
 import { Names } from '../tree/names.js';
-import { newFeatureRefusal, tooOldFor, twinRefusal } from './new-code.js';
+import { tooOldFor } from '../migrate/evidence.js';
+import { newFeatureRefusal, twinRefusal } from './new-code.js';
 import type { File } from '../tree/file.js';
 import type { Node } from '../tree/node.js';
 import { NO_OBJECTIONS, planDiffers, RoundRehearsal } from './rehearsing.js';
@@ -138,7 +139,8 @@ export class Round {
       if (!change.refusal) placeImports(change);
       for (const { path } of change.additions) if (path !== undefined) change.refusal ??= appendRefusal(session, path);
       for (const file of change.files) change.refusal ??= fileRefusal(file);
-      if (keepsToVersions) change.refusal ??= newFeatureRefusal(change) ?? twinRefusal(change);
+      if (keepsToVersions || change.keepsToVersions)
+        change.refusal ??= newFeatureRefusal(change) ?? twinRefusal(change);
       if (change.refusal) return undefined;
       if (change.edits.length + change.additions.length === 0) return undefined;
       const isShared = ({ model }: File): boolean => session.analysis.project.sharersOf(model.source.path).length > 1;

@@ -19,7 +19,8 @@ export function compareValues(one: Value, other: Value): 'same' | 'different' | 
   return isCertain(one) && isCertain(other) ? 'different' : 'undecided';
 }
 
-function isCertain(value: Value): boolean {
+/** Whether it is known, and rests on no default that may be overridden out of sight. */
+export function isCertain(value: Value): boolean {
   return (
     timingOf(value) === undefined && !originsOf([deepMarks(value)]).some(({ kind }) => kind === 'doubtful-default')
   );

@@ -10,7 +10,7 @@ import type { Module as ModelModule, Unreadable } from '../model/module.js';
 import { originsOf } from '../values/marks.js';
 import type { Marks, Origin, OriginKind, Timing } from '../values/value.js';
 import type { Module } from '../tree/module.js';
-import { listed, type Refusal } from '../tree/refusal.js';
+import { isRefusal, listed, type Refusal } from '../tree/refusal.js';
 
 const GIVE_VALUES = 'Pass --pull-state, or give the deployed values with --state, --var-file or --env.';
 
@@ -261,4 +261,10 @@ export function checkVersions(
     };
   }
   return [...warnings];
+}
+
+/** Why some root that deploys a module cannot have a feature; undefined if all can. */
+export function tooOldFor(module: Module, feature: Feature): Refusal | undefined {
+  const support = checkVersions(module, module.analysis.reachOf(module.model).roots, feature);
+  return isRefusal(support) ? support : undefined;
 }

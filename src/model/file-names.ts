@@ -141,3 +141,8 @@ export function isRunTrace(name: string): boolean {
 export function isOwnLeftover(name: string): boolean {
   return name.startsWith('.tf-codemod-');
 }
+
+/** Whether a file holds nothing but imports, their ids and their lookups, and can be deleted once those are applied. */
+export function servesOnlyImports(path: string): boolean {
+  return isImportsFile(path) || path.endsWith(`/${IMPORT_IDS_FILE}`);
+}

@@ -1,5 +1,5 @@
 import { attributeIn, stringIn } from '../model/body.js';
-import { IMPORT_IDS_FILE, isImportsFile } from '../model/file-names.js';
+import { servesOnlyImports } from '../model/file-names.js';
 import { addTo, cached } from '../model/groups.js';
 import { addressOfBlock, type Module } from '../model/module.js';
 import type { Block, Item } from '../syntax/ast.js';
@@ -51,7 +51,7 @@ export class Declaration {
 
   /** Whether it is in a file that only serves imports, and can be deleted once those are applied. */
   get isOneTime(): boolean {
-    return isImportsFile(this.source.path) || this.source.path.endsWith(`/${IMPORT_IDS_FILE}`);
+    return servesOnlyImports(this.source.path);
   }
 }
 

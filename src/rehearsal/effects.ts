@@ -1,8 +1,9 @@
+import type { Formula, NewBlock } from '../model/formula.js';
 import { addTo } from '../model/groups.js';
 
-/** How the nested blocks of one type become resources of their own. */
+/** How an argument, or the nested blocks of one type, become resources of their own. */
 export interface Extraction {
-  /** The type of the nested blocks, or the argument that lists them. */
+  /** The type of the nested blocks, or the name of the argument. */
   readonly nested: string;
   /** The addresses of the new resources, in the parent's module. */
   readonly into: readonly string[];
@@ -10,18 +11,48 @@ export interface Extraction {
   readonly parent: Readonly<Record<string, string>>;
   /** Arguments that every new resource has, and no nested block had. */
   readonly constants: Readonly<Record<string, string | number | boolean>>;
+  /** Arguments of the parent that each new resource repeats. */
+  readonly inherited: readonly string[];
+  /** The types of resource that read the parent, and have no need to wait for what was nested in it. */
+  readonly needOnlyParent: readonly string[];
+  readonly form: EachBlock | ListOfAll | OneSetting;
+}
+
+/** Each nested block becomes an object, or each item of its lists does. */
+export interface EachBlock {
+  readonly kind: 'each-block';
   /** Arguments that stand for one another, such as a nested block's name for one and the new resource's. */
   readonly synonyms: readonly (readonly string[])[];
   /** The provider rejects two nested blocks of a parent that agree on these. */
   readonly identifiedBy: readonly string[];
   /** The provider rejects a nested block that does not set exactly one of each of these groups. */
   readonly exactlyOneOf: readonly (readonly string[])[];
-  /** Arguments of the parent that each new resource repeats. */
-  readonly inherited: readonly string[];
   /** A nested block that has one of these values gets no resource. */
   readonly dropped: readonly { readonly name: string; readonly text: string }[];
-  /** The types of resource that read the parent, and have no need to wait for what was nested in it. */
-  readonly needOnlyParent: readonly string[];
+  /** Whether a block that sets nothing stands for no object. */
+  readonly dropsEmpty: boolean;
+  /** The lists of which each item is an object, and the switches that give one if they are true. */
+  readonly spread: readonly string[];
+  /** The arguments that get another value. */
+  readonly values: Readonly<Record<string, Formula>>;
+}
+
+/** One object lists them all, wherever the parent had any. */
+export interface ListOfAll {
+  readonly kind: 'list-of-all';
+  readonly list: string;
+  /** The argument of each nested block that is listed. */
+  readonly of: string;
+}
+
+/** They become one object for each instance of the parent. */
+export interface OneSetting extends Pick<NewBlock, 'when' | 'body'> {
+  readonly kind: 'one-setting';
+  readonly isOneBlock: boolean;
+  /** Attributes that this object has in the place of the parent. */
+  readonly attributes: readonly string[];
+  /** The values that were taken from state, for arguments that the provider had made up. */
+  readonly generated: readonly string[];
 }
 
 interface Arguments {

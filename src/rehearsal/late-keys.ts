@@ -26,7 +26,14 @@ export function lateKeyFindings(trial: Trial, deployment: Deployment | undefined
 
   return [...impact.reached].flatMap(([pair, { instances }]) => {
     const repetition = pair.new?.declaration.expansion;
-    if (!instances || !repetition || pair.node.keyword === 'import' || !isKnownAfterApply(pair.new)) return [];
+    if (
+      !instances ||
+      !repetition ||
+      pair.node.keyword === 'import' ||
+      pair.node.declaration.isOneTime ||
+      !isKnownAfterApply(pair.new)
+    )
+      return [];
     if (units.membersOf(pair).some(({ old }) => isKnownAfterApply(old))) return [];
     const what = `the ${repetition.name} of ${pair.node.id}`;
     // Terraform can go through some values that are partly unknown, such as a set of objects, where the evaluator stops.

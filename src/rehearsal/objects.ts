@@ -2,7 +2,7 @@ import { addressesIn } from '../model/references.js';
 import { tupleValue } from '../values/construct.js';
 import { childrenOf, isCollection } from '../values/contents.js';
 import type { Value } from '../values/value.js';
-import { extractedObjects } from './extraction.js';
+import { extractedObjects } from './extracted/objects.js';
 import { fingerprintOf, type Typing } from './fingerprints.js';
 import type { NodePair, Side } from './impact.js';
 import type { Instance } from './instances.js';

@@ -6,6 +6,7 @@ import { joinAddress } from '../values/address.js';
 import { objectValue } from '../values/construct.js';
 import type { Value } from '../values/value.js';
 import { type EvaluatedModule, Evaluation, type Setting } from './evaluation.js';
+import { movedAttribute } from './extracted/settings.js';
 import { fingerprintOf, type Typing } from './fingerprints.js';
 import type { GraphNode } from './graph.js';
 import type { Impact, NodePair, Side } from './impact.js';
@@ -111,6 +112,8 @@ export class Trial {
       variation: ({ id }) => this.variations?.get(id),
       labelOf: (instance) => asFirstSorting(this.#labelOf(instance, side)),
       attributeOf: (instance, name) => {
+        const moved = movedAttribute(impact.effects, instance, name, side);
+        if (moved) return moved;
         const stored = this.deployed?.state && this.#stored(instance, side);
         const held = stored && this.deployed?.state?.attribute(stored, name);
         return held ?? (instance.node.keyword === 'data' ? this.inputs.attributeOf(instance, name) : undefined);

@@ -92,6 +92,10 @@ export class Change {
   readonly movePlans: MovePlan[] = [];
   /** @internal */
   readonly imports: ImportRequest[] = [];
+  /** @internal Blocks that only its import ids read, by their module. */
+  readonly lookups: { readonly module: Module; readonly code: Fragment }[] = [];
+  /** @internal Whether what it writes is held to the version constraints, though its transform does not ask for that. */
+  keepsToVersions = false;
   /** @internal What it imports under --state-commands. */
   readonly importCommands = new Map<Deployment, ImportCommand[]>();
   /** @internal What it records for callers out of sight. */
@@ -196,6 +200,14 @@ export class Change {
     this.imports.push({ ...options, target, id: fragmentOf(id) });
   }
 
+  /**
+   * Adds `data` and `locals` blocks that only import ids read. They go into the module's imports file, if anything is
+   * imported, and `clean` deletes them with the imports. Their names start with `import_`.
+   */
+  addLookup(code: Code, module: Module = this.site.module): void {
+    this.lookups.push({ module, code: fragmentOf(code) });
+  }
+
   /** Declares that the next plan creates a block's instances, so that the rehearsal and `--verify` allow that. */
   expect(kind: 'creates', target: Declared): void;
   /** Declares that some arguments or nested blocks differ on purpose, so that the rehearsal allows that. */
@@ -259,7 +271,7 @@ export class Change {
     else this.publications.push(publication);
   }
 
-  /** @internal Adds a plain fact to a site's report, such as where a value came from. */
+  /** Adds a plain fact to a site's report, such as where a value came from. */
   note(message: string, site: Node = this.site): void {
     addTo(this.notes, site, message);
   }

@@ -48,6 +48,11 @@ export class Module {
     return this.analysis.snapshot.display(this.model.dir);
   }
 
+  /** False under `undeployed`, where nothing needs a move or an import. */
+  get isDeployed(): boolean {
+    return !this.analysis.options.undeployed;
+  }
+
   /** Its files, but for overrides and tests. */
   files(): Collection<File> {
     return new Collection(

@@ -44,3 +44,8 @@ function lockedRelease(provider: string, { analysis }: Module, dir: string): unk
   const version = entry?.kind === 'block' ? attributeIn(entry, 'version') : undefined;
   return version && literalKey(version.value);
 }
+
+/** Whether every root that deploys a module can have a release of a provider, or a later one. */
+export function admitsProvider(module: Module, provider: string, since: string): boolean {
+  return rootsBelow(provider, since, module) === 'none';
+}

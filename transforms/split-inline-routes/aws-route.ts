@@ -1,6 +1,7 @@
 // The facts of the AWS provider that turn a table's `route` into an `aws_route`.
-import { type Block, type ExtractedBlock, type Extraction, type Fragment, hcl } from 'tf-codemod';
+import { type Block, type Extraction, hcl } from 'tf-codemod';
 import { rootsBelowAws } from '../aws/aws-release.js';
+import { withRegion } from '../aws/provider.js';
 import { DESTINATIONS, TARGET_ARGUMENTS } from '../aws/route-targets.js';
 import { prepareRoute } from './checks.js';
 import { namesForRoute, TARGET_WORDS } from './names.js';
@@ -31,7 +32,7 @@ export function awsRoute(table: Block): Extraction {
       'aws_vpc_endpoint_route_table_association',
       'aws_vpn_gateway_route_propagation',
     ],
-    importId: (route) => importId(table, route),
+    importId: (route) => withRegion(table, route, hcl.string`${route.parent('id')}_${route.value('destination')}`),
     prepare: prepareRoute,
     names: namesForRoute,
     // A failover may switch a route to any other kind of target.
@@ -41,16 +42,4 @@ export function awsRoute(table: Block): Extraction {
         return since === undefined || rootsBelowAws(since, table.module) === 'none';
       }),
   };
-}
-
-function importId(table: Block, route: ExtractedBlock): Fragment {
-  const id = hcl.string`${route.parent('id')}_${route.value('destination')}`;
-  const [written, region] = [table.attribute('region')?.value, route.value('region')];
-  if (!written || !region) return id;
-  const values = written.evaluate();
-  const isSet =
-    written.literal !== undefined || (values.length > 0 && values.every(({ value }) => typeof value === 'string'));
-  // A null region is the provider's own, and a template that holds null fails.
-  const suffix = hcl.string`@${region}`;
-  return hcl.string`${id}${isSet ? suffix : hcl`${region} == null ? "" : ${suffix}`}`;
 }

@@ -1,13 +1,14 @@
-import { defineTransform, extractBlocks } from 'tf-codemod';
-import { EXPRESSION_SYNTAX, hasNestedBlocks } from '#analysis';
+import { defineTransform, extractBlocks, hasNestedBlocks } from 'tf-codemod';
 import { awsRoute, TABLE_TYPES } from './aws-route.js';
+import { AZURE_TABLE, AZURERM_ROUTE } from './azurerm-route.js';
 
 export const splitInlineRoutes = defineTransform({
   name: 'split-inline-routes',
-  summary: 'Give each inline route its own aws_route',
+  summary: 'Give each inline route its own aws_route or azurerm_route',
   keepsPlan: true,
-  keepsToVersions: { always: EXPRESSION_SYNTAX },
   afterwards: 'A split table no longer deletes the routes that others add to it.',
-  select: (module) => module.find('resource', { type: TABLE_TYPES }).filter((table) => hasNestedBlocks(table, 'route')),
-  rewrite: (table, change) => extractBlocks(change, table, { route: awsRoute(table) }),
+  select: (module) =>
+    module.find('resource', { type: [...TABLE_TYPES, AZURE_TABLE] }).filter((table) => hasNestedBlocks(table, 'route')),
+  rewrite: (table, change) =>
+    extractBlocks(change, table, { route: table.type === AZURE_TABLE ? AZURERM_ROUTE : awsRoute(table) }),
 });

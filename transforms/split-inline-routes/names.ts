@@ -1,4 +1,6 @@
-import { type AnalyzedBlock, gateOf, type Words } from '#analysis';
+import type { Words } from 'tf-codemod';
+import { type AnalyzedBlock, gateOf } from '#analysis';
+import { joined } from '../aws/words.js';
 
 /** Each target of a route, with a word for it in a name. */
 export const TARGET_WORDS: ReadonlyMap<string, string> = new Map([
@@ -22,7 +24,8 @@ export const DEFAULT_ROUTES: ReadonlyMap<unknown, string> = new Map([
 ]);
 
 /** A route is named after where it leads, or else after what it goes through. */
-export function namesForRoute(route: AnalyzedBlock, words: Words): (string | undefined)[] {
+export function namesForRoute(words: Words): (string | undefined)[] {
+  const route = words.block;
   const destination = route.onlyArgumentIn('destination');
   const literal = destination?.attribute?.value.literal;
   const targetKind = TARGET_WORDS.get(route.onlyArgumentIn('target')?.newName ?? '');
@@ -40,10 +43,6 @@ export function namesForRoute(route: AnalyzedBlock, words: Words): (string | und
     words.ofLiteral('destination'),
     joined(to, targetKind),
   ];
-}
-
-function joined(first: string | undefined, second: string | undefined): string | undefined {
-  return first && second && `${first}_${second}`;
 }
 
 /** The one destination that a route has in every deployment, if it is no secret. */

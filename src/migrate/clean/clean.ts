@@ -3,13 +3,14 @@ import { topModulesOf } from '../../analysis/moved-blocks.js';
 import type { FileWrite } from '../../model/file-write.js';
 import { addTo, cached } from '../../model/groups.js';
 import type { Declaration, Module } from '../../model/module.js';
+import { addressesIn } from '../../model/references.js';
 import type { Block, Node } from '../../syntax/ast.js';
 import { walk } from '../../syntax/walk.js';
 import { literalKey } from '../../values/address.js';
 import { otherFormatRefusal } from '../format-line.js';
 import { lineOf, type OneTimeResult, type Verdict, withoutBlocks } from '../one-time-files.js';
 import { Holder } from './holder.js';
-import { idOutputsIn, type Leftover, leftoversIn, scriptsIn } from './leftovers.js';
+import { idOutputsIn, type Leftover, leftoversIn, lookupsIn, scriptsIn } from './leftovers.js';
 
 /** Deletes the one-time blocks and scripts that state shows every deployment has applied. */
 export function cleanUp(analysis: Analysis): OneTimeResult {
@@ -61,6 +62,18 @@ export function cleanUp(analysis: Analysis): OneTimeResult {
     });
   }
 
+  for (const module of project.modules) {
+    // One lookup reads another, so they go in turn.
+    let lookups = lookupsIn(analysis, module);
+    for (let count = Infinity; lookups.length > 0 && lookups.length < count; ) {
+      count = lookups.length;
+      const read = addressesReadIn(analysis, module, new Set(gone.map(({ syntax }) => syntax)));
+      const unread = lookups.filter(({ addresses }) => !addresses.some((address) => read.has(address)));
+      for (const { block } of unread) gone.push(block);
+      lookups = lookups.filter((each) => !unread.includes(each));
+    }
+  }
+
   const scripts: FileWrite[] = [];
   const folders = [...project.modules, ...roots.inside.values(), ...remote.units].map(({ dir }) => dir);
   for (const dir of new Set(folders)) {
@@ -93,4 +106,11 @@ function namesReadAround({ project, roots }: Analysis, module: Module, skipped: 
     });
   }
   return names;
+}
+
+/** What the blocks of a module read, with its tests and the files that Terragrunt units lay over it. */
+function addressesReadIn({ project, roots }: Analysis, module: Module, skipped: ReadonlySet<Node>): Set<string> {
+  const modules = new Set([module, ...roots.of(module).flatMap((root) => topModulesOf(project, root))]);
+  const blocks = [...modules].flatMap(({ files }) => files.flatMap(({ source }) => source.file.items));
+  return new Set(blocks.flatMap((block) => (skipped.has(block) ? [] : [...addressesIn(block)])));
 }

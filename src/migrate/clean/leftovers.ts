@@ -50,6 +50,18 @@ export function idOutputsIn(analysis: Analysis, module: Module): Declaration<Blo
     .filter((declaration) => isOurs(analysis, module, declaration));
 }
 
+/** The data sources and local values from which import ids are looked up, each with the addresses that it declares. */
+export function lookupsIn(analysis: Analysis, module: Module): { block: Declaration<Block>; addresses: string[] }[] {
+  return [...module.blocks('data'), ...module.blocks('locals')]
+    .filter((block) => isImportsFile(block.file.path) && isOurs(analysis, module, block))
+    .map((block) => {
+      const { type, items } = block.syntax;
+      const locals = items.flatMap((item) => (item.kind === 'attribute' ? `local.${item.name}` : []));
+      return { block, addresses: type === 'data' ? [block.address] : locals };
+    })
+    .filter(({ addresses }) => addresses.length > 0 && addresses.every((address) => /\.import_[^.]*$/.test(address)));
+}
+
 /** We never write through a symlink, or to a file that other modules have too. */
 function isOurs({ project }: Analysis, module: Module, declaration: Declaration<Block>): boolean {
   const { path, source } = declaration.file;

@@ -11,6 +11,7 @@ import { isPublished, unservedCallers } from '../publishing/publish.js';
 import { offLimitsRefusal } from '../../tree/guards.js';
 import { deploymentsOf, generalBlock, keyedBlocks, literalBlocks, type Placement } from './blocks.js';
 import { literalImports, literalInstances } from './literal.js';
+import { placeLookups } from './lookups.js';
 import { IdOutputs } from './outputs.js';
 import { publishImport } from './published.js';
 import { shownInPlan } from './sensitive-id.js';
@@ -38,6 +39,7 @@ export function placeImports(change: Change): void {
     if (change.refusal) return;
     change.expect('imports', request.target);
   }
+  placeLookups(change);
   warnOfVersions(change, needed);
   for (const { analysis, model } of new Set(change.imports.map(({ target }) => target.module))) {
     for (const { dir } of analysis.reachOf(model).dead) {
@@ -45,6 +47,15 @@ export function placeImports(change: Change): void {
       change.warn(`${name} calls this module and gets no imports, since nothing calls or deploys it.`);
     }
   }
+}
+
+/** Why nothing in a module can be imported, whatever it is. */
+export function whyNoImports(module: Module): Refusal | undefined {
+  if (!module.isDeployed) return undefined;
+  const roots = [...new Set(module.instances.flatMap(({ deployment }) => deployment?.root ?? []))];
+  const needsBlocks = roots.length > 0 && !module.analysis.options.stateCommands;
+  const versions = needsBlocks ? checkVersions(module, roots, BLOCKS) : [];
+  return unservedCallers(module, 'imports') ?? (isRefusal(versions) ? versions : undefined);
 }
 
 /** Warns of each root that still admits releases without the feature that its blocks need. */

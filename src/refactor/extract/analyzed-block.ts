@@ -3,15 +3,18 @@ import type { Code } from '../../edit/fragment.js';
 import type { Iteration } from '../../flow/iterations.js';
 import type { Attribute } from '../../tree/attribute.js';
 import { withOpenInputs } from '../../tree/modules.js';
+import type { Node } from '../../tree/node.js';
 import { nullValue } from '../../values/construct.js';
 import { deepMarks, originsOf } from '../../values/marks.js';
 import { attributeOf, timingOf } from '../../values/unknowns.js';
 import type { Value } from '../../values/value.js';
 import { isBlank, withoutBlanks } from './blanks.js';
-import { type AtMostOnce, atMostOnce } from './existence.js';
+import type { BlockSplit } from './block-split.js';
+import { type AtMostOnce, atMostOnce, type ExistenceCondition, type Meaning } from './existence.js';
 import { type BlocksInParent, blocksInParents } from './iterations.js';
-import type { NestedBlock } from './nested-blocks.js';
-import type { Split } from './split.js';
+import type { Loop, NestedBlock } from './nested-blocks.js';
+import type { Origin } from './origin.js';
+import type { Item } from './spread/items.js';
 
 /** An argument of a nested block that is not written as unset. */
 export interface Argument {
@@ -26,7 +29,7 @@ export interface Argument {
 }
 
 /** A nested block with its arguments and their values: all that its resource is checked, named and written from. */
-export class AnalyzedBlock {
+export class AnalyzedBlock implements Origin {
   /** In each deployed instance of the parent. */
   readonly deployed: readonly BlocksInParent[];
   /** With the module's inputs unknown, which shows what holds for every caller. */
@@ -37,15 +40,49 @@ export class AnalyzedBlock {
   #arguments: readonly Argument[];
   #droppedFor: Argument | undefined;
 
+  /** For the part of a block that has one item: that, and the whole block. */
   constructor(
-    readonly split: Split,
+    readonly split: BlockSplit,
     readonly written: NestedBlock,
+    readonly item?: Item,
+    whole?: AnalyzedBlock,
   ) {
     const { parent } = split;
-    this.deployed = blocksInParents(written, parent, parent.module.instances);
-    this.forAnyInput = blocksInParents(written, parent, [withOpenInputs(parent.module)]);
+    this.deployed = whole?.deployed ?? blocksInParents(written, parent, parent.module.instances);
+    this.forAnyInput = whole?.forAnyInput ?? blocksInParents(written, parent, [withOpenInputs(parent.module)]);
     this.atMostOnce = atMostOnce(written);
-    this.#arguments = written.body ? this.#writtenArguments() : this.#argumentsOfElements();
+    const all = whole?.arguments ?? (written.body ? this.#writtenArguments() : this.#argumentsOfElements());
+    this.#arguments = all.flatMap((argument) => {
+      if (!item || !split.spreadOf(argument.name)) return argument;
+      return argument.name === item.argument.name ? item.argument : [];
+    });
+  }
+
+  get nodes(): Node[] {
+    const { node, branch } = this.written;
+    return branch ? [node, branch.condition] : [node];
+  }
+
+  get loop(): Loop | undefined {
+    return this.written.loop;
+  }
+
+  get loopCode(): Node[] {
+    const list = this.item?.kind === 'element' ? undefined : this.item?.node;
+    return [this.loop?.collection, this.loop?.filter, list].flatMap((node) => node ?? []);
+  }
+
+  get conditions(): ExistenceCondition[] {
+    return [this.atMostOnce?.condition ?? [], this.item?.conditions ?? []].flat();
+  }
+
+  get meanings(): readonly Meaning[] {
+    return this.atMostOnce?.meanings ?? [];
+  }
+
+  /** Whether the number of its resource's instances, in one instance of the parent, depends on the inputs. */
+  get comesAndGoes(): boolean {
+    return this.isMany || this.conditions.length > 0 || this.item?.kind === 'list';
   }
 
   get arguments(): readonly Argument[] {
@@ -94,7 +131,7 @@ export class AnalyzedBlock {
 
   /** The value that identifies one block: the first in the key's group that is not blank, as `coalesce` has it. */
   keyIn(iteration: Iteration): Value {
-    const values = this.argumentsIn(this.split.extraction.key).map((argument) => this.valueOf(argument, iteration));
+    const values = this.argumentsIn(this.split.key).map((argument) => this.valueOf(argument, iteration));
     return values.find((value) => !isBlank(value)) ?? nullValue();
   }
 
@@ -147,7 +184,7 @@ export class AnalyzedBlock {
       if (value && 'entries' in value) return [...value.entries.keys()];
       return value?.kind === 'unknown' && value.type.kind === 'object' ? [...value.type.attributes.keys()] : [];
     });
-    const ofKey = names.filter((name) => split.groupOf(name) === split.extraction.key);
+    const ofKey = names.filter((name) => split.keys.includes(split.groupOf(name) ?? ''));
     return Array.from(new Set([...ofKey, ...names]), (name) => ({
       name,
       newName: split.newNameOf(name),

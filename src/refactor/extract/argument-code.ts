@@ -5,12 +5,34 @@ import { copyOf, type Substitute } from '../../tree/copy.js';
 import type { Expression } from '../../tree/expression.js';
 import type { AnalyzedBlock, Argument } from './analyzed-block.js';
 import { mayBeEmptyText, nullsForBlanks, orNull, resultsFromData, withoutBlanks } from './blanks.js';
+import type { Operands } from './formulas.js';
+import { constant, termOf } from './terms.js';
 
 /** How a nested block's code is spelt in one place. */
 export interface Scope {
   readonly substitutes: readonly Substitute[];
   /** The element of its loop. */
   readonly element?: Fragment;
+  /** The item of a list that it spreads, if that is looped over. */
+  readonly item?: Fragment;
+}
+
+/** The scope of the old code, in which only what is written out can be asked for. */
+export const UNCHANGED: Scope = { substitutes: [] };
+
+/** What the names in a formula stand for in one scope. */
+export function operandsOf(block: AnalyzedBlock, scope: Scope): Operands {
+  const { item, split } = block;
+  return (name) => {
+    if (item && name === item.argument.name) {
+      if (item.kind === 'element') return termOf(item.node as Expression, scope.substitutes);
+      return item.kind === 'switch' ? constant(true) : { code: hcl`${scope.item}` };
+    }
+    const value = split.isAlternative(name) ? undefined : block.onlyArgumentIn(name)?.attribute?.value;
+    if (value && block.onlyArgumentIn(name)?.name === name) return termOf(value, scope.substitutes);
+    const code = groupCode(block, name, scope);
+    return code && { code };
+  };
 }
 
 /** The value of a group: that of whichever of its arguments is set. Undefined if the block has none of them. */

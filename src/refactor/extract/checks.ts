@@ -1,5 +1,6 @@
 // What a nested block may do and a resource may not, whatever the provider.
 import type { ModuleInstance } from '../../analysis/module-instance.js';
+import type { Iteration } from '../../flow/iterations.js';
 import { notKnown } from '../../migrate/evidence.js';
 import { cached } from '../../model/groups.js';
 import { listed, type Refusal } from '../../tree/refusal.js';
@@ -9,31 +10,19 @@ import { typeOf } from '../../values/types.js';
 import { keysTimingOf, timingOf } from '../../values/unknowns.js';
 import type { AnalyzedBlock } from './analyzed-block.js';
 import type { BlocksInParent } from './iterations.js';
-import { plural, type Split } from './split.js';
-
-/** With OpenTofu's `destroy = false`, a parent that leaves the code keeps what is nested in it, while a resource goes. */
-export function keptOnDestroy({ parent, parentNoun, noun, nouns }: Split): Refusal | undefined {
-  const at = parent.blocks('lifecycle').first()?.attribute('destroy');
-  if (!at || at.value.literal === true) return undefined;
-  return {
-    code: 'kept-on-destroy',
-    reason: `With destroy = false, this ${parentNoun} keeps its ${nouns} when it is removed or disabled. Split ${nouns} would be destroyed then.`,
-    hint: `Take that argument out and run again. Then put it back, and on each ${noun} that must outlive the ${parentNoun}.`,
-    at,
-  };
-}
+import { sensitiveValue } from './obstacles.js';
+import { plural } from './split.js';
+import { identitiesIn } from './spread/identities.js';
 
 /** An argument that is not known, or a required one that is missing. */
 export function wrongArguments(block: AnalyzedBlock): Refusal | undefined {
   const { split, written } = block;
   const unknown = block.arguments.find(({ name }) => split.groupOf(name) === undefined);
-  if (unknown) {
-    return {
-      code: 'unknown-argument',
-      reason: `${split.aNoun} sets ${unknown.name}, and tf-codemod knows no such argument of ${split.extraction.type}.`,
-      hint: `Check its spelling. If the provider has added it, split this ${split.parentNoun} by hand.`,
-      at: unknown.attribute ?? written.node,
-    };
+  if (unknown) return split.unknownArgument(unknown.attribute ?? written.node, unknown.name);
+  const inner = written.body?.kind === 'block' ? written.body.blocks().first() : undefined;
+  if (inner) {
+    const reason = `${split.aNoun} has a nested ${inner.type} block, which ${split.extraction.type} is not known to take.`;
+    return split.malformed(inner, reason);
   }
   if (!written.body && block.arguments.length === 0) {
     return {
@@ -52,7 +41,7 @@ export function wrongArguments(block: AnalyzedBlock): Refusal | undefined {
 
 /** A nested block that sets two arguments of one group is accepted, and only one of them has an effect. */
 export function twoOfOneGroup(block: AnalyzedBlock): Refusal | undefined {
-  const { aNoun, noun, extraction, requiredGroups } = block.split;
+  const { aNoun, noun, extraction, key, requiredGroups } = block.split;
   for (const iteration of block.iterations()) {
     for (const group of requiredGroups) {
       const names = block.surelySet(group, iteration).map(({ newName }) => newName);
@@ -61,7 +50,7 @@ export function twoOfOneGroup(block: AnalyzedBlock): Refusal | undefined {
         code: `two-${plural(group)}`.replaceAll('_', '-'),
         reason: `${aNoun} has several ${plural(group)}, which would be ${listed(names)}, and ${extraction.type} takes just one. The live ${noun} has only one of them.`,
         hint:
-          group === extraction.key
+          group === key
             ? `Give each ${group} its own ${noun}, apply, and run again.`
             : `Keep the ${group} that the live ${noun} has, and run again.`,
         at: block.written.node,
@@ -74,7 +63,7 @@ export function twoOfOneGroup(block: AnalyzedBlock): Refusal | undefined {
 /** A dynamic block may wait for the apply to learn which blocks there are, and a resource may not. */
 export function unplannable({ split, written, atMostOnce, deployed, forAnyInput }: AnalyzedBlock): Refusal | undefined {
   const { loop, node } = written;
-  const condition = atMostOnce?.condition?.node;
+  const condition = atMostOnce?.condition?.nodes[0];
   // Where one element is written out, only the condition decides, also if that element makes a set unknown.
   const hasWrittenElement = loop && atMostOnce && condition !== loop.collection.unwrapped;
   for (const { parent, collection, conditions } of [...deployed, ...forAnyInput]) {
@@ -94,22 +83,13 @@ export function isDecidedBySecret({ collection, conditions }: BlocksInParent): b
   return [collection, ...conditions].some((value) => value?.marks.sensitive);
 }
 
-/** State records which attributes are sensitive, and Terraform plans an update when that alone changes. */
 export function holdsSensitiveValue(block: AnalyzedBlock): Refusal | undefined {
-  const { aNoun, noun, parentNoun, parent } = block.split;
-  if (parent.module.analysis.options.undeployed) return undefined;
   const isSensitive =
     block.deployed.some(isDecidedBySecret) ||
     block
       .iterations()
       .some((iteration) => block.arguments.some((each) => deepMarks(block.valueOf(each, iteration)).sensitive));
-  if (!isSensitive) return undefined;
-  return {
-    code: `sensitive-${noun}`,
-    reason: `${aNoun} holds a sensitive value. The plan would update the ${parentNoun} and the imported ${noun}, since state marks other attributes as sensitive afterwards.`,
-    hint: 'If the value is no secret, wrap it in nonsensitive(), apply that, and run again.',
-    at: block.written.node,
-  };
+  return isSensitive ? sensitiveValue(block.split, block.written.node) : undefined;
 }
 
 /** Only blocks that surely exist count: those behind conditions that we cannot read may exclude each other. */
@@ -119,7 +99,7 @@ export function duplicateAmong(blocks: readonly AnalyzedBlock[]): Refusal | unde
     for (const [position, { parent, collection, conditions, iterations }] of block.inParents.entries()) {
       if ([collection, ...conditions].some((value) => value?.kind === 'unknown')) continue;
       const seen = cached(owners, parent.instance, () => new Map<string, AnalyzedBlock>());
-      for (const key of iterations.flatMap((iteration) => textOf(block.keyIn(iteration)) ?? [])) {
+      for (const key of iterations.flatMap((iteration) => knownKeysIn(block, iteration))) {
         if (cached(seen, `${position} ${key}`, () => block) !== block) return duplicateKey(block);
       }
     }
@@ -127,12 +107,16 @@ export function duplicateAmong(blocks: readonly AnalyzedBlock[]): Refusal | unde
   return undefined;
 }
 
+function knownKeysIn(block: AnalyzedBlock, iteration: Iteration): string[] {
+  return block.item ? identitiesIn(block, iteration) : [textOf(block.keyIn(iteration)) ?? []].flat();
+}
+
 /** Two blocks that agree on the key would import one object twice. */
 export function duplicateKey({ split, written }: AnalyzedBlock): Refusal {
-  const { key, type } = split.extraction;
+  const [{ key }, { type }] = [split, split.extraction];
   return {
     code: `duplicate-${key.replaceAll('_', '-')}`,
-    reason: `The ${split.parentNoun} has two ${split.nouns} with one ${key}, and only one ${type} can own it.`,
+    reason: `The ${split.parentNoun} has two ${split.nouns} ${key === split.noun ? 'that are the same' : `with one ${key}`}, and only one ${type} can own it.`,
     hint: 'Remove one of them, and run again.',
     at: written.node,
   };

@@ -2,9 +2,10 @@
 import { hcl } from '../../edit/hcl.js';
 import { commentsIn } from '../../edit/spans.js';
 import { attributeReads } from '../../flow/attribute-reads.js';
+import { servesOnlyImports } from '../../model/file-names.js';
 import { addTo } from '../../model/groups.js';
 import type { Block } from '../../tree/block.js';
-import { isDependency } from '../../tree/blocks.js';
+import { addressPrefixOf, isDependency } from '../../tree/blocks.js';
 import type { Change, Declared } from '../../tree/change.js';
 import type { Expression } from '../../tree/expression.js';
 import { isMultiline } from '../../tree/expressions.js';
@@ -23,8 +24,10 @@ const LONG_LINE = 160;
 export interface NewResources {
   readonly split: Split;
   readonly resources: readonly Declared[];
-  /** The types of resource that need not wait for them. */
+  /** The types of resource and data source that need not wait for them. */
   readonly needOnlyParent: readonly string[];
+  /** The references to the parent that now lead to one of them. */
+  readonly repointed?: readonly Reference[];
 }
 
 /**
@@ -41,12 +44,15 @@ export function keepDependentsWaiting(groups: readonly NewResources[]): void {
     const isExplicit = references.some(({ role }) => role === 'dependency');
     const awaited = isExplicit ? all : groups.flatMap((group) => (needs(dependent, group) ? group.resources : []));
     if (awaited.length === 0) continue;
+    // If a sibling's split takes the reference away, what it becomes is the dependent.
+    if (dependent.type === parent.type) for (const reference of references) change.reliesOn(reference);
     if (isExplicit || takesDependsOn(dependent, references, parent)) addDependsOn(dependent, awaited, change);
     else for (const reference of references) throughLocal.add(reference);
   }
 
   for (const { address } of throughLocal)
     for (const source of localSources.get(address) ?? []) throughLocal.add(source);
+  for (const reference of groups.flatMap(({ repointed = [] }) => repointed)) throughLocal.delete(reference);
   const readers = [...throughLocal].filter((each) => each.address === parent.address && !isDependency(each));
   if (readers.length === 0) return;
   const local = change.declare('local', [parent.name, parentNoun, 'with', nouns], parent.module);
@@ -66,7 +72,8 @@ function dependentsOf(parent: Block): { dependents: Map<Block, Reference[]>; loc
   const localSources = new Map<string, Reference[]>([[parent.address, []]]);
   for (const address of localSources.keys()) {
     for (const reference of parent.module.references(address)) {
-      const { top } = reference;
+      const { top, file } = reference;
+      if (servesOnlyImports(file.model.path)) continue;
       if (top?.keyword === 'locals') addTo(localSources, `local.${reference.closest('local')?.name}`, reference);
       else if (top && top !== parent && /^(resource|data|module|output)$/.test(top.keyword))
         addTo(dependents, top, reference);
@@ -76,8 +83,7 @@ function dependentsOf(parent: Block): { dependents: Map<Block, Reference[]>; loc
 }
 
 function needs(dependent: Block, { needOnlyParent }: NewResources): boolean {
-  if (dependent.keyword === 'resource') return !needOnlyParent.includes(dependent.type);
-  if (dependent.keyword !== 'output') return true;
+  if (dependent.keyword !== 'output') return !needOnlyParent.includes(addressPrefixOf(dependent));
   // Nothing waits for a root's output, or for one that no caller reads.
   const { module, name } = dependent;
   const readsIt = (reference: Reference): boolean => {

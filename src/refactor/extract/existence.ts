@@ -1,6 +1,7 @@
 // Loops and conditionals that give one nested block or none, as `for_each = var.peered ? [1] : []` does.
 import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
+import { alwaysHasValue, cannotFail } from '../../flow/any-input.js';
 import { factsOf } from '../../flow/functions.js';
 import { Iteration } from '../../flow/iterations.js';
 import { copyOf, type Substitute } from '../../tree/copy.js';
@@ -12,11 +13,12 @@ import type { NestedBlock, Use } from './nested-blocks.js';
 
 /** When a block exists. `outer` are the substitutes for the parent's `each` or `count`. */
 export interface ExistenceCondition {
-  readonly node: Expression;
+  /** The old code that it evaluates. */
+  readonly nodes: readonly Expression[];
   code(outer?: readonly Substitute[]): Fragment;
   /** Code that gives `count` if the block exists, and else 0. */
   countOrZero(count: Fragment, outer?: readonly Substitute[]): Fragment;
-  /** For a `bool` variable: the same condition, but one that is false for null, where this one would fail. */
+  /** The same condition in a form that never fails, where this one does for null and there is such a form. */
   readonly takingNull?: ExistenceCondition | undefined;
 }
 
@@ -28,7 +30,11 @@ export interface AtMostOnce {
   readonly meanings: readonly Meaning[];
 }
 
-export type Meaning = Omit<Substitute, 'code'> & { readonly code: Expression };
+export interface Meaning extends Omit<Substitute, 'code'> {
+  /** Undefined where the element is not written in place. */
+  readonly written?: Expression;
+  codeIn(outer: readonly Substitute[]): Fragment;
+}
 
 export function atMostOnce({ loop, branch, body }: NestedBlock): AtMostOnce | undefined {
   if (branch) return { condition: whereHolds(branch.condition, branch.negated), meanings: [] };
@@ -71,24 +77,29 @@ function sizeOf(collection: Expression): number | undefined {
 function meaningOf({ node, part, steps }: Use, element: Expression): Meaning | undefined {
   const [step] = steps;
   const inner = element.unwrapped;
-  if (!step) return { node, code: element };
+  const meaning = (written: Expression, span?: Meaning['span']): Meaning => ({
+    node,
+    span,
+    written,
+    codeIn: (outer) => copyOf(written, outer),
+  });
+  if (!step) return meaning(element);
   // The steps of the use can follow those of the element, unless a splat would apply them to each item.
-  if ('steps' in inner && inner.steps.every(({ kind }) => kind !== 'splat'))
-    return { node, span: part.span, code: inner };
+  if ('steps' in inner && inner.steps.every(({ kind }) => kind !== 'splat')) return meaning(inner, part.span);
   const property = steps.length === 1 && step.kind === 'attribute' ? propertyOf(element, step.name) : undefined;
-  return property && { node, code: property.value };
+  return property && meaning(property.value);
 }
 
-function whereHolds(node: Expression, negated: boolean): ExistenceCondition {
-  const takingNull = isBoolVariable(node.unwrapped)
-    ? conditionOf(node, () => hcl`${copyOf(node)} == ${!negated}`)
+export function whereHolds(node: Expression, negated: boolean): ExistenceCondition {
+  const safe = isBoolVariable(node.unwrapped)
+    ? conditionOf([node], () => hcl`${copyOf(node)} == ${!negated}`)
     : undefined;
-  if (!negated) return { ...conditionOf(node, (outer) => copyOf(node, outer)), takingNull };
+  if (!negated) return { ...conditionOf([node], (outer) => copyOf(node, outer)), takingNull: safe };
   return {
-    node,
+    nodes: [node],
     code: (outer) => hcl`!${copyOf(node, outer)}`,
     countOrZero: (count, outer) => hcl`${copyOf(node, outer)} ? 0 : ${count}`,
-    takingNull,
+    takingNull: safe,
   };
 }
 
@@ -98,9 +109,65 @@ function isBoolVariable(node: Expression): boolean {
 }
 
 function whereNotEmpty(node: Expression): ExistenceCondition {
-  return conditionOf(node, (outer) => hcl`length(${copyOf(node, outer)}) > 0`);
+  return conditionOf([node], (outer) => hcl`length(${copyOf(node, outer)}) > 0`);
 }
 
-function conditionOf(node: Expression, code: ExistenceCondition['code']): ExistenceCondition {
-  return { node, code, countOrZero: (count, outer) => hcl`${code(outer)} ? ${count} : 0` };
+export function conditionOf(nodes: readonly Expression[], code: ExistenceCondition['code']): ExistenceCondition {
+  return { nodes, code, countOrZero: (count, outer) => hcl`${code(outer)} ? ${count} : 0` };
+}
+
+/** A condition that takes null in any of the code that it evaluates. */
+export function takingNull(nodes: readonly Expression[], code: ExistenceCondition['code']): ExistenceCondition {
+  const condition = conditionOf(nodes, code);
+  return { ...condition, takingNull: nodes.every(cannotFail) ? condition : undefined };
+}
+
+/** Each is evaluated only where those before it hold, unless it cannot fail. Undefined if there are none. */
+export function allOf(conditions: readonly ExistenceCondition[]): ExistenceCondition | undefined {
+  const [first, ...others] = conditions;
+  const rest = others.length > 0 ? allOf(others) : undefined;
+  if (!first || !rest) return first;
+  const safe = rest.nodes.every(alwaysHasValue) ? rest : rest.takingNull;
+  return conditionOf([...first.nodes, ...rest.nodes], (outer) =>
+    safe ? hcl`${first.code(outer)} && ${safe.code(outer)}` : hcl`${first.code(outer)} ? ${rest.code(outer)} : false`,
+  );
+}
+
+/** When some nested blocks make at least one block; undefined if they always do. */
+export function whereAnyExists(blocks: readonly NestedBlock[]): ExistenceCondition | undefined {
+  const all = blocks.map((block) => {
+    const once = atMostOnce(block);
+    return once ? once.condition : block.loop && whereNotEmpty(block.loop.collection.unwrapped);
+  });
+  if (!all.every((each) => each !== undefined)) return undefined;
+  if (all.length === 1) return all[0];
+  const codeOf: ExistenceCondition['code'] = (outer) =>
+    all.map((each) => each.code(outer)).reduce((left, right) => hcl`${left} || ${right}`);
+  return conditionOf(
+    all.flatMap(({ nodes }) => nodes),
+    codeOf,
+  );
+}
+
+/** For a dynamic block of which the provider takes no more than one, whatever its collection is made by. */
+export function atMostOneOf(block: NestedBlock): AtMostOnce | undefined {
+  const { loop } = block;
+  const plain = atMostOnce(block);
+  if (plain || !loop) return plain;
+  const collection = loop.collection.unwrapped;
+  const { kind } = typeOf(new Iteration(withOpenInputs(collection.module)).valueOf(collection));
+  const meanings = (uses: readonly Use[], variable: 'key' | 'value'): Meaning[] =>
+    uses.map(({ node, part }) => ({
+      node,
+      span: part.span,
+      codeIn(outer) {
+        const code = copyOf(collection, outer);
+        if (variable === 'key') return hcl`one([for key, value in ${code} : key])`;
+        return /^(list|set|tuple)$/.test(kind) ? hcl`one(${code})` : hcl`one([for value in ${code} : value])`;
+      },
+    }));
+  return {
+    condition: whereNotEmpty(collection),
+    meanings: [...meanings(loop.keyUses, 'key'), ...meanings(loop.valueUses, 'value')],
+  };
 }

@@ -1,118 +1,135 @@
-import { unservedCallers } from '../../migrate/publishing/publish.js';
+import type { Fragment } from '../../edit/fragment.js';
 import type { Block } from '../../tree/block.js';
-import type { Change, Declared } from '../../tree/change.js';
-import { fileRefusal } from '../../tree/guards.js';
+import type { Change } from '../../tree/change.js';
 import { isRefusal, type Refusal } from '../../tree/refusal.js';
 import { ignores, stopIgnoring } from '../ignore-changes.js';
-import { AnalyzedBlock } from './analyzed-block.js';
-import {
-  duplicateAmong,
-  holdsSensitiveValue,
-  isDecidedBySecret,
-  keptOnDestroy,
-  twoOfOneGroup,
-  unplannable,
-  wrongArguments,
-} from './checks.js';
+import { type Analysis, analyze } from './analyze.js';
+import type { AnalyzedBlock } from './analyzed-block.js';
+import { operandsOf } from './argument-code.js';
+import { argumentLines, spreadLines } from './argument-lines.js';
+import { BlockSplit } from './block-split.js';
+import { isDecidedBySecret } from './checks.js';
 import { keepDependentsWaiting, type NewResources } from './dependents.js';
-import { expectExtraction } from './effects.js';
+import { expectExtraction, formOfBlocks } from './effects.js';
+import { addExclusive, exclusiveSplit, type Member } from './exclusive.js';
 import type { Extraction } from './extraction.js';
-import { neverCreated, noteIgnoring } from './ignored.js';
+import { checkFacts } from './facts.js';
+import { ignoreChangesFor, noteIgnoring } from './ignored.js';
 import { instanceKeysOf, sensitiveKey } from './instance-keys.js';
 import type { Layout } from './layout.js';
 import { loopLayout } from './loop-layout.js';
 import { nameFor, wordsFor } from './names.js';
-import { hasNestedBlocks, nestedBlocksOf } from './nested-blocks.js';
-import { keepTriggering, oldAttributeIsRead } from './readers.js';
-import { addResource } from './resource.js';
+import { hasNestedBlocks } from './nested-blocks.js';
+import { unplannableLayout } from './obstacles.js';
+import { keepTriggering } from './readers.js';
+import { addResource, takeOut } from './resource.js';
 import { singleLayout } from './single-layout.js';
-import { Split } from './split.js';
+import { spreadLayout } from './spread/layout.js';
 
 /**
  * Turns a resource's nested blocks into resources of their own, and imports them. `extractions` has the provider's facts
  * for each type of nested block. It refuses the change where the result would not keep the plan.
  */
 export function extractBlocks(change: Change, parent: Block, extractions: Readonly<Record<string, Extraction>>): void {
-  checkArguments(parent, extractions);
+  checkFacts('extractBlocks', parent, extractions, 'key');
+  change.keepsToVersions = true;
   const splits = Object.entries(extractions)
-    .filter(([nested]) => hasNestedBlocks(parent, nested))
-    .map(([nested, extraction]) => new Split(change, parent, nested, extraction));
+    .filter(([nested, { exclusive }]) => hasNestedBlocks(parent, nested) || (exclusive && isSet(parent, nested)))
+    .map(([nested, extraction]) => new BlockSplit(change, parent, nested, extraction));
   const newTypes = Object.values(extractions).map(({ type }) => type);
   const groups: NewResources[] = [];
   for (const split of splits) {
-    const blocks = analyze(split);
-    if (isRefusal(blocks)) return change.refuse(blocks);
+    const analysis = analyze(split);
+    if (isRefusal(analysis)) return change.refuse(analysis);
     const sharesType = newTypes.filter((type) => type === split.extraction.type).length > 1;
-    const resources = write(split, blocks, sharesType ? split.nested : undefined);
-    if (isRefusal(resources)) return change.refuse(resources);
     const needOnlyParent = [parent.type, ...newTypes, ...(split.extraction.needOnlyParent ?? [])];
-    const group = { split, resources, needOnlyParent };
-    expectExtraction(group, blocks);
-    groups.push(group);
+    const awaited = write(split, analysis, sharesType ? split.nested : undefined, needOnlyParent);
+    if (isRefusal(awaited)) return change.refuse(awaited);
+    groups.push(awaited);
   }
   keepDependentsWaiting(groups);
   stopIgnoring(parent, ...splits.map(({ nested }) => nested));
 }
 
-function checkArguments(parent: Block, extractions: Readonly<Record<string, Extraction>>): void {
-  if (parent?.keyword !== 'resource') throw new TypeError('extractBlocks() takes a resource block as the parent.');
-  const required = { type: 'string', parent: 'object', key: 'string', importId: 'function' } as const;
-  for (const [nested, extraction] of Object.entries(extractions)) {
-    for (const [member, type] of Object.entries(required)) {
-      if (typeof extraction?.[member as keyof Extraction] !== type)
-        throw new TypeError(`extractBlocks() needs ${nested}.${member}, of type ${type}.`);
-    }
-  }
+/** An empty list is set too, and says that there are to be none. */
+function isSet(parent: Block, name: string): boolean {
+  const list = parent.attribute(name);
+  return list !== undefined && list.value.literal !== null;
 }
 
-/** The nested blocks of one type, if each can be a resource or is dropped. */
-function analyze(split: Split): AnalyzedBlock[] | Refusal {
-  const { parent, nested, extraction } = split;
-  const { module } = parent;
-  const written =
-    fileRefusal(parent.file) ??
-    unservedCallers(module, 'imports') ??
-    oldAttributeIsRead(split) ??
-    keptOnDestroy(split) ??
-    nestedBlocksOf(split);
-  if (isRefusal(written)) return written;
-
-  const blocks = written.map((each) => new AnalyzedBlock(split, each));
-  for (const block of blocks) {
-    const refusal =
-      wrongArguments(block) ??
-      extraction.prepare?.(block) ??
-      (block.droppedFor ? undefined : (twoOfOneGroup(block) ?? unplannable(block) ?? holdsSensitiveValue(block)));
+/** Gives the resources that the parent's dependents must wait for. `prefix` goes before each block's own word in a name. */
+function write(
+  split: BlockSplit,
+  analysis: Analysis,
+  prefix: string | undefined,
+  needOnlyParent: readonly string[],
+): NewResources | Refusal {
+  const { change, parent, nested, extraction } = split;
+  const { blocks, parts, isListAlone } = analysis;
+  const members = addMembers(split, isListAlone ? new Map() : parts, prefix);
+  if (isRefusal(members)) return members;
+  const own = { split, resources: members.map(({ added }) => added), needOnlyParent };
+  if (!isListAlone) expectExtraction(own, formOfBlocks(split, blocks));
+  // Changes that the parent ignored triggered nothing.
+  if (ignores(parent, nested)) noteIgnoring(split);
+  else {
+    const comeAndGo = [...parts.values()].flat().some(({ comesAndGoes }) => comesAndGoes);
+    const refusal = keepTriggering(split, own.resources, comeAndGo);
     if (refusal) return refusal;
   }
-  const kept = blocks.filter(({ droppedFor }) => !droppedFor);
-  const absent = ignores(parent, nested) ? kept.map(neverCreated).find(isRefusal) : undefined;
-  return duplicateAmong(kept) ?? absent ?? blocks;
+
+  const unused = blocks.filter((block) => isListAlone || !parts.get(block)?.length).map(({ written }) => written);
+  const list = parent.attribute(nested);
+  if (!extraction.exclusive) {
+    for (const { commented, node } of unused) if (commented.includes(node)) node.remove({ keepComments: true });
+    list?.remove({ keepComments: true });
+    return own;
+  }
+  const comments = [...unused.flatMap((written) => takeOut(change, written))];
+  const owner = exclusiveSplit(split, extraction.exclusive);
+  const added = addExclusive(
+    owner,
+    blocks.map(({ written }) => written),
+    isListAlone ? undefined : members,
+    comments,
+  );
+  if (isRefusal(added)) return added;
+  const { list: name, of } = extraction.exclusive;
+  const listed = split.knownArguments.find((each) => split.newNameOf(each) === of) ?? of;
+  // It waits for the members, so it is all that the parent's dependents need.
+  const awaited = { split: owner, resources: [added], needOnlyParent: [...needOnlyParent, owner.extraction.type] };
+  expectExtraction(awaited, { kind: 'list-of-all', list: name, of: listed });
+  return awaited;
 }
 
-/** `prefix` goes before each block's own word in the name of its resource. */
-function write(split: Split, blocks: readonly AnalyzedBlock[], prefix: string | undefined): Declared[] | Refusal {
-  const { parent, nested, noun } = split;
-  const kept = blocks.filter(({ droppedFor }) => !droppedFor);
-  const words = wordsFor(kept);
-  const resources: Declared[] = [];
-  for (const [index, block] of kept.entries()) {
-    const layout = layoutOf(block, words[index] ?? noun);
-    if (isRefusal(layout)) return layout;
-    resources.push(addResource(block, layout, nameFor(parent, [prefix, words[index]])));
+function addMembers(split: BlockSplit, parts: Analysis['parts'], prefix: string | undefined): Member[] | Refusal {
+  const words = wordsFor([...parts.values()].flat());
+  const members: Member[] = [];
+  for (const siblings of parts.values()) {
+    for (const block of siblings) {
+      const word = words[members.length];
+      const layout = layoutOf(block, word ?? split.noun);
+      if (isRefusal(layout)) return layout;
+      const comments: Fragment[] = block === siblings[0] ? takeOut(split.change, block.written) : [];
+      const added = addResource(split, layout, {
+        name: nameFor(split.parent, [prefix, word]),
+        comments,
+        arguments: block.item ? spreadLines(block, siblings, layout) : argumentLines(block, layout),
+        operands: operandsOf(block, layout),
+        list: block.item?.argument.name,
+        lifecycle: ignoreChangesFor(block),
+      });
+      members.push({ block, added });
+    }
   }
-  for (const { written, droppedFor } of blocks)
-    if (droppedFor && written.commented.includes(written.node)) written.node.remove({ keepComments: true });
-  const list = parent.attribute(nested);
-  if (list && !kept.some(({ written }) => written.commented.includes(list))) list.remove({ keepComments: true });
-
-  // Changes that the parent ignored triggered nothing.
-  if (!ignores(parent, nested)) return keepTriggering(split, kept, resources) ?? resources;
-  noteIgnoring(split);
-  return resources;
+  return members;
 }
 
 function layoutOf(block: AnalyzedBlock, word: string): Layout | Refusal {
+  if (block.item) {
+    const layout = spreadLayout(block, word);
+    return unplannableLayout(block, layout) ?? layout;
+  }
   const loop = block.isMany ? block.written.loop : undefined;
   const keys = loop && instanceKeysOf(block, loop, word);
   if (isRefusal(keys)) return keys;

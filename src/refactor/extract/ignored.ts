@@ -9,11 +9,11 @@ import { attributeOf } from '../../values/unknowns.js';
 import { ignores } from '../ignore-changes.js';
 import { multilineList } from '../lists.js';
 import type { AnalyzedBlock } from './analyzed-block.js';
+import type { BlockSplit } from './block-split.js';
 import { blocksInParents } from './iterations.js';
-import type { Split } from './split.js';
 
-function argumentsBesideKey(split: Split): string[] {
-  return split.knownArguments.filter((name) => split.groupOf(name) !== split.extraction.key);
+function argumentsBesideKey(split: BlockSplit): string[] {
+  return split.knownArguments.filter((name) => split.groupOf(name) !== split.key);
 }
 
 /**
@@ -25,14 +25,14 @@ export function ignoreChangesFor(block: AnalyzedBlock): Fragment | undefined {
   if (!ignores(split.parent, split.nested)) return undefined;
   const others = argumentsBesideKey(split);
   const names = new Set([
-    ...(split.extraction.ignorable?.() ?? others.map((name) => split.newNameOf(name))),
+    ...(split.extraction.ignorable?.() ?? []),
     ...block.arguments.filter(({ name }) => others.includes(name)).map(({ newName }) => newName),
   ]);
   if (names.size === 0) return undefined;
   return hcl`ignore_changes = ${multilineList([...names].sort().map((name) => hcl.raw(name)))}`;
 }
 
-export function noteIgnoring(split: Split): void {
+export function noteIgnoring(split: BlockSplit): void {
   const { change, parentNoun, noun, nouns } = split;
   const groups = listed(argumentsBesideKey(split).map((name) => split.groupOf(name) as string));
   if (groups) change.note(`The ${parentNoun} ignored changes to its ${nouns}, so each ${noun} ignores its ${groups}.`);
@@ -42,7 +42,7 @@ export function noteIgnoring(split: Split): void {
 export function neverCreated(block: AnalyzedBlock): Refusal | undefined {
   const { parent: parentBlock, nested, extraction, parentNoun, noun, nouns } = block.split;
   const withState = parentBlock.module.instances.flatMap((instance) => instance.deployed ?? []);
-  const keyNames = block.argumentsIn(extraction.key).map(({ name }) => name);
+  const keyNames = block.argumentsIn(block.split.key).map(({ name }) => name);
   for (const { parent, iterations } of blocksInParents(block.written, parentBlock, withState)) {
     const { instance } = parent;
     const state = instance.deployment?.state;

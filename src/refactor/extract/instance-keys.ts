@@ -24,18 +24,19 @@ import { groupCode, type Scope } from './argument-code.js';
 import { duplicateKey } from './checks.js';
 import { wordFor } from './names.js';
 import type { Loop, Use } from './nested-blocks.js';
+import type { Origin } from './origin.js';
 
 /** What tells the instances apart. */
 export interface InstanceKeys {
   /** Code for the key of one; undefined if the collection's own keys serve. */
   readonly keyIn?: (scope: Scope) => Fragment;
-  /** Code to loop over in the place of the collection. */
-  readonly collection?: Fragment;
+  /** Code to loop over in the place of the collection. `moved` gives the code of a node as that place needs it. */
+  readonly collection?: (moved: (node: Expression) => Fragment) => Fragment;
   /** The elements are strings, each its own key: in a set already, or in a list. */
   readonly strings?: 'set' | 'list' | undefined;
 }
 
-const OWN_KEYS: InstanceKeys = {};
+export const OWN_KEYS: InstanceKeys = {};
 
 /**
  * The collection's own keys where it has any. Otherwise the argument that identifies a block or, where that is secret or
@@ -51,8 +52,7 @@ export function instanceKeysOf(block: AnalyzedBlock, loop: Loop, word: string): 
   if (goesOver(block, 'map', 'object')) {
     // The parent holds a block once however many keys lead to it, and only one resource can own it.
     if (!hasDistinctKeys(block)) return duplicateKey(block);
-    const isPosition = ({ element }: Iteration): boolean => /^\d+$/.test((element && textOf(element.key)) ?? '');
-    if (!isUsable || iterations.length === 0 || !iterations.every(isPosition)) return OWN_KEYS;
+    if (!isUsable || !isKeyedByPosition(iterations)) return OWN_KEYS;
   }
   if (isUsable && isKeyItself(block, loop.keyUses)) return OWN_KEYS;
   const isKeyFixed = written.body && usesInKey(block, [...loop.keyUses, ...loop.valueUses]).length === 0;
@@ -63,8 +63,14 @@ export function instanceKeysOf(block: AnalyzedBlock, loop: Loop, word: string): 
 }
 
 /** Whether the loop's collection is always of one of these kinds. */
-function goesOver({ inParents }: AnalyzedBlock, ...kinds: readonly string[]): boolean {
+export function goesOver({ inParents }: AnalyzedBlock, ...kinds: readonly string[]): boolean {
   return inParents.length > 0 && inParents.every(({ collection }) => kinds.includes(typeOf(collection as Value).kind));
+}
+
+/** Whether a map only numbers its elements, as `{ for index, item in list : index => item }` does. */
+export function isKeyedByPosition(iterations: readonly Iteration[]): boolean {
+  const isPosition = ({ element }: Iteration): boolean => /^\d+$/.test((element && textOf(element.key)) ?? '');
+  return iterations.length > 0 && iterations.every(isPosition);
 }
 
 function hasDistinctKeys(block: AnalyzedBlock): boolean {
@@ -72,13 +78,13 @@ function hasDistinctKeys(block: AnalyzedBlock): boolean {
 }
 
 function usesInKey(block: AnalyzedBlock, uses: readonly Use[]): Use[] {
-  const keys = block.argumentsIn(block.split.extraction.key);
+  const keys = block.argumentsIn(block.split.key);
   return uses.filter(({ node }) => keys.some(({ attribute }) => attribute?.contains(node)));
 }
 
 /** Whether the key argument is just one of these uses, and no number, since `for_each` takes no set of those. */
 function isKeyItself(block: AnalyzedBlock, uses: readonly Use[]): boolean {
-  const value = block.onlyArgumentIn(block.split.extraction.key)?.attribute?.value.unwrapped;
+  const value = block.onlyArgumentIn(block.split.key)?.attribute?.value.unwrapped;
   const isNumber = (iteration: Iteration): boolean => typeOf(block.keyIn(iteration)).kind === 'number';
   return (
     uses.some(({ node, steps }) => node === value && steps.length === 0) &&
@@ -87,7 +93,7 @@ function isKeyItself(block: AnalyzedBlock, uses: readonly Use[]): boolean {
 }
 
 function byKeyArgument(block: AnalyzedBlock, loop: Loop): InstanceKeys | Refusal {
-  const keyIn = (scope: Scope): Fragment => groupCode(block, block.split.extraction.key, scope) as Fragment;
+  const keyIn = (scope: Scope): Fragment => groupCode(block, block.split.key, scope) as Fragment;
   const elementsOf = (iterations: readonly Iteration[]): Value[] =>
     iterations.flatMap(({ element }) => element?.value ?? []);
   const elements = block.inParents.flatMap(({ iterations }) => elementsOf(iterations));
@@ -105,11 +111,11 @@ function byKeyArgument(block: AnalyzedBlock, loop: Loop): InstanceKeys | Refusal
   const canDropRepeats =
     loop.keyUses.length === 0 && goesOver(block, 'list', 'tuple') && !elements.some(isKnownAfterApply);
   if (!canDropRepeats || !(strings || repeatsWholeElements)) return duplicateKey(block);
-  return { keyIn, collection: hcl`distinct(${loop.collection})`, strings };
+  return { keyIn, collection: (moved) => hcl`distinct(${moved(loop.collection)})`, strings };
 }
 
 /** What names each element: an attribute, several, or the element itself, by which the block looks its key up. */
-function byItems(block: AnalyzedBlock, { collection, valueUses }: Loop): InstanceKeys | undefined {
+export function byItems(block: AnalyzedBlock, { collection, valueUses }: Loop): InstanceKeys | undefined {
   // In `aws_vpc.peer[route.value.vpc].ipv6_cidr_block`, the attribute that picks the key also tells the blocks apart.
   const decisive = usesInKey(block, valueUses).flatMap(({ steps: [step] }) =>
     step?.kind === 'attribute' ? step.name : [],
@@ -122,25 +128,30 @@ function byItems(block: AnalyzedBlock, { collection, valueUses }: Loop): Instanc
 }
 
 /** A list of references that is written in place becomes a map, with the name of what each refers to. */
-function byReferences({ split }: AnalyzedBlock, { collection, keyUses }: Loop): InstanceKeys | undefined {
+export function byReferences({ split }: AnalyzedBlock, { collection, keyUses }: Loop): InstanceKeys | undefined {
   const elements = collection.unwrapped.kind === 'tuple' && keyUses.length === 0 ? [...collection.elements()] : [];
   const names = elements.flatMap((element) => wordFor(element, split) ?? []);
   if (names.length === 0 || new Set(names).size < elements.length) return undefined;
   return {
-    collection: hcl.body`{
-        ${elements.map((element, index) => hcl`${hcl.raw(names[index] as string)} = ${element}`)}
+    collection: (moved) => hcl.body`{
+        ${elements.map((element, index) => hcl`${hcl.raw(names[index] as string)} = ${moved(element)}`)}
       }`,
   };
 }
 
 /** If the list is `values(m)` or `[for v in m : ...]`, the keys of `m` are used, or its elements if those are names. */
-function byOrigin({ inParents }: AnalyzedBlock, { collection, keyUses }: Loop): InstanceKeys | undefined {
+export function byOrigin(
+  { inParents }: AnalyzedBlock,
+  { collection, keyUses }: Pick<Loop, 'collection' | 'keyUses'>,
+): InstanceKeys | undefined {
   const origin = keyUses.length === 0 ? originOf(behindLocals(collection)) : undefined;
   if (!origin || !meansTheSameAnywhere(origin)) return undefined;
   const instances = new Set(inParents.flatMap(({ iterations }) => iterations.map(({ instance }) => instance)));
   const values = Array.from(instances, (instance) => new Iteration(instance).valueOf(origin));
   if (values.some(({ marks }) => marks.sensitive)) return undefined;
-  const keyedBy = (names: Fragment): InstanceKeys => ({ collection: hcl`zipmap(${names}, ${collection})` });
+  const keyedBy = (names: Fragment): InstanceKeys => ({
+    collection: (moved) => hcl`zipmap(${names}, ${moved(collection)})`,
+  });
   if (values.every((value) => isMappingType(typeOf(value)) && !hasKeysKnownAfterApply(value)))
     return keyedBy(hcl`keys(${copyOf(origin)})`);
   const areLists = values.every((value) => isSequenceType(typeOf(value)));
@@ -159,19 +170,19 @@ function originOf(list: Expression): Expression | undefined {
 }
 
 function lateKey(block: AnalyzedBlock, { collection }: Loop, iteration: Iteration): Refusal {
-  const { noun, extraction } = block.split;
+  const { noun } = block.split;
   const key = block.keyIn(iteration);
-  const what = `the ${extraction.key} that would key each ${noun} of the list`;
+  const what = `the ${block.split.key} that would key each ${noun} of the list`;
   const refusal = notKnown(collection.module, iteration.instance, what, timingOf(key) ?? 'apply', deepMarks(key));
   const hint = `Make the list a map with a name for each ${noun}, and run again.`;
   return { ...refusal, ...(refusal.code === 'unknown-until-apply' && { hint }), at: collection };
 }
 
-export function sensitiveKey({ split, written }: AnalyzedBlock): Refusal {
+export function sensitiveKey({ split, nodes }: Origin): Refusal {
   return {
     code: 'sensitive-key',
     reason: `The instance keys of these ${split.nouns} would come from a secret, and a key is shown in every plan.`,
     hint: 'Make it a map whose keys are not sensitive, or wrap what is no secret in nonsensitive(), and run again.',
-    at: written.node,
+    at: nodes[0],
   };
 }

@@ -19,12 +19,14 @@ import { ParentRepetition } from './parent-repetition.js';
 const FEW_ARGUMENTS = 4;
 
 export function loopLayout(block: AnalyzedBlock, loop: Loop, keys: InstanceKeys): Layout {
-  const { collection } = loop;
-  // The argument that lists the blocks may be null, and what a loop is given may not.
-  if (!block.written.body && collection.wrapped.parent?.kind === 'attribute' && !isNeverNull(collection))
-    collection.replaceWith(orEmpty(collection));
+  if (mayLoopOverNull(block, loop)) loop.collection.replaceWith(orEmpty(loop.collection));
   const newLoop = new NewLoop(block, loop, keys);
   return newLoop.needsOuterLoop ? newLoop.forSeveralParents() : newLoop.forOneParent();
+}
+
+/** The argument that lists the blocks may be null, and what a loop is given may not. */
+export function mayLoopOverNull({ written }: AnalyzedBlock, { collection }: Loop): boolean {
+  return !written.body && collection.wrapped.parent?.kind === 'attribute' && !isNeverNull(collection);
 }
 
 /** The loop that the `for_each` of the new resource is made by. */
@@ -62,7 +64,7 @@ class NewLoop {
       ...(this.#isInBody(loop.keyUses) ? [hcl`key = ${this.#key}`] : []),
       ...(this.#isInBody(loop.valueUses) || !block.written.body ? [hcl`${this.#value} = ${this.#value}`] : []),
     ];
-    const layout = acrossParents(block, this.#repetition, fields, (outer) => this.#innerLoop(outer));
+    const layout = acrossParents(block, this.#repetition, fields, (outer) => [this.#innerLoop(outer)]);
     return { ...layout, ...this.#scope(layout.substitutes, hcl`each.value.key`, hcl`each.value.${this.#value}`) };
   }
 
@@ -95,14 +97,14 @@ class NewLoop {
 
   /** The author's own name for it, unless that is only the type of the block, or one that the new loops need. */
   get #wordForElement(): string {
-    const { nested, noun, parentNoun, extraction } = this.block.split;
+    const { nested, noun, parentNoun, key } = this.block.split;
     const { name } = this.loop;
-    if (name === nested) return this.keys.strings ? extraction.key : noun;
+    if (name === nested) return this.keys.strings ? key : noun;
     return ['key', 'index', parentNoun, `${parentNoun}_key`].includes(name) ? noun : name;
   }
 
   get #items(): Fragment {
-    return this.#guarded(this.keys.collection ?? this.loop.collection.toFragment());
+    return this.#guarded(this.keys.collection?.((node) => node.toFragment()) ?? this.loop.collection.toFragment());
   }
 
   #guarded(items: Fragment): Fragment {

@@ -4,6 +4,9 @@ import type { Expression } from '../../tree/expression.js';
 import { traversalsIn } from '../../tree/expressions.js';
 import type { Reference } from '../../tree/reference.js';
 import type { AnalyzedBlock } from './analyzed-block.js';
+import { operandsOf, UNCHANGED } from './argument-code.js';
+import type { ExtractedBlock } from './extraction.js';
+import { applyFormula } from './formulas.js';
 import type { Split } from './split.js';
 
 /** Words that say what kind of value something is, and not which. They are left out of a name. */
@@ -12,18 +15,25 @@ const FILLER = /^(cidrs?|blocks?|ids?|arn|ranges?|destinations?|dest)$/i;
 const VAGUE = /^(this|main|default|value|key|vpc|all)$/;
 
 /** What the code calls the parts of one nested block. Each is undefined where it has no telling word. */
-export interface Words {
-  /** For the collection of its loop. */
+export interface Words extends Pick<ExtractedBlock, 'list' | 'literal'> {
+  /** Whether a loop makes any number of such blocks. */
+  readonly isLoop: boolean;
+  /** For the collection of that loop. */
   readonly ofCollection: string | undefined;
-  /** For the value of a group's only argument. */
-  ofValue(group: string): string | undefined;
+  /** For the value of an argument, or of a group's only one. */
+  ofValue(name: string): string | undefined;
   /** That value itself, if it is written out: `10_9_0_0_16` for `"10.9.0.0/16"`. */
-  ofLiteral(group: string): string | undefined;
+  ofLiteral(name: string): string | undefined;
+  /** For a string, its text without the interpolations. */
+  text(name: string): string | undefined;
+  /** @internal */
+  readonly block: AnalyzedBlock;
 }
 
 /** For each block, the word that follows the parent's name: the first of its candidates that no neighbour would take. */
 export function wordsFor(blocks: readonly AnalyzedBlock[]): (string | undefined)[] {
-  if (blocks.length === 1 && blocks[0]?.isMany) return [undefined];
+  const [only, other] = blocks;
+  if (only && !other && (only.isMany || (only.split.isPlainList && only.item?.kind === 'list'))) return [undefined];
   const candidates = blocks.map(candidatesFor);
   const takers = new Map<string, number>();
   for (const word of candidates.flatMap((words) => [...new Set(words)])) takers.set(word, (takers.get(word) ?? 0) + 1);
@@ -69,20 +79,21 @@ function namesIn({ address, steps }: Reference): string[] {
 }
 
 function candidatesFor(block: AnalyzedBlock): string[] {
-  const { extraction, noun } = block.split;
+  const { extraction, noun, key } = block.split;
   const words = wordsOf(block);
   const own =
-    extraction.names?.(block, words) ??
-    (block.isMany ? [words.ofCollection] : [words.ofValue(extraction.key), words.ofLiteral(extraction.key)]);
+    extraction.names?.(words) ??
+    (block.isMany ? [words.ofCollection] : [words.ofValue(words.list ?? key), words.ofLiteral(words.list ?? key)]);
   return [...own.filter((word) => word !== undefined), block.isMany ? 'extra' : noun];
 }
 
 function wordsOf(block: AnalyzedBlock): Words {
-  const { split, written, atMostOnce } = block;
+  const { split, written, atMostOnce, item } = block;
   const { name } = split.parent;
   const codeOf = (group: string): Expression | undefined => {
-    const value = block.onlyArgumentIn(group)?.attribute?.value.unwrapped;
-    return atMostOnce?.meanings.find(({ node }) => node === value)?.code ?? value;
+    const argument = block.onlyArgumentIn(group);
+    const value = (argument && argument === item?.argument ? item.node : argument?.attribute?.value)?.unwrapped;
+    return atMostOnce?.meanings.find(({ node }) => node === value)?.written ?? value;
   };
   const withoutParent = (value: Expression | undefined): string | undefined => {
     const word = value && wordFor(value, split);
@@ -90,6 +101,15 @@ function wordsOf(block: AnalyzedBlock): Words {
     return word?.startsWith(`${name}_`) ? word.slice(name.length + 1) : word;
   };
   return {
+    block,
+    list: item?.argument.name,
+    literal: (formula) => applyFormula(formula, operandsOf(block, UNCHANGED), split.parent.module).literal,
+    isLoop: block.isMany,
+    text(group) {
+      const code = codeOf(group);
+      const parts = code?.kind === 'template' ? code.parts : [];
+      return parts.map((part) => (part.kind === 'text' ? part.text : '')).join('') || undefined;
+    },
     ofCollection: withoutParent(written.loop?.collection),
     ofValue: (group) => withoutParent(codeOf(group)),
     ofLiteral(group) {

@@ -36,7 +36,7 @@ export interface Loop {
   readonly filter?: Expression | undefined;
 }
 
-/** One nested block as the parent writes it. It becomes one resource block. */
+/** One nested block as the parent writes it. It becomes one resource block, or one for each item that it lists. */
 export interface NestedBlock {
   readonly node: AnyNode;
   /** The items whose comments go above the new resource. */
@@ -66,31 +66,40 @@ export function hasNestedBlocks(parent: Block, type: string): boolean {
   return !isEmpty || parent.blocks(type).length > 0;
 }
 
-export function nestedBlocksOf(split: Split): NestedBlock[] | Refusal {
+/** Where the blocks are, and how to say that one of them cannot be read. */
+type Holder = Pick<Split, 'parent' | 'nested' | 'malformed'>;
+
+export function nestedBlocksOf(split: Holder): NestedBlock[] | Refusal {
   const list = split.parent.attribute(split.nested);
   const blocks = list && list.value.literal !== null ? blocksInList(list.value, split.nested) : [];
   if (list && blocks[0]) blocks[0] = { ...blocks[0], commented: [list, ...blocks[0].commented] };
   for (const block of split.parent.blocks(split.nested)) {
-    const read = block.keyword === 'dynamic' ? dynamicBlock(block, split) : staticBlock(block, split);
+    const read = block.keyword === 'dynamic' ? dynamicBlock(block, split) : staticBlock(block);
     if (isRefusal(read)) return read;
     blocks.push(read);
   }
   return blocks;
 }
 
-function staticBlock(block: Block, split: Split): NestedBlock | Refusal {
-  const inner = block.blocks().first();
-  if (!inner) return { node: block, commented: [block], body: block, attributes: [...block.attributes()] };
-  const reason = `${split.aNoun} has a nested ${inner.type} block, which ${split.extraction.type} is not known to take.`;
-  return split.malformed(inner, reason);
+/** The same for code that only reads them. There are none where one is incomplete, which a split then refuses. */
+export function readableBlocksOf(parent: Block, nested: string): NestedBlock[] {
+  const blocks = nestedBlocksOf({ parent, nested, malformed: (_, reason) => ({ code: '', reason, hint: '' }) });
+  return isRefusal(blocks) ? [] : blocks;
 }
 
-function dynamicBlock(dynamic: Block, split: Split): NestedBlock | Refusal {
+/** An argument of the parent, read as a block that has only this argument. */
+export function blockOfArgument(argument: Attribute): NestedBlock {
+  return { node: argument, commented: [argument], body: argument.value, attributes: [argument] };
+}
+
+function staticBlock(block: Block): NestedBlock {
+  return { node: block, commented: [block], body: block, attributes: [...block.attributes()] };
+}
+
+function dynamicBlock(dynamic: Block, split: Holder): NestedBlock | Refusal {
   const collection = forEachOf(dynamic);
   const content = contentOf(dynamic);
   if (!collection || !content) return split.malformed(dynamic, 'A dynamic block lacks its for_each or its content.');
-  const block = staticBlock(content, split);
-  if (isRefusal(block)) return block;
   const name = dynamic.iterator ?? split.nested;
   const uses = iteratorUses(dynamic).filter((use) => content.contains(use));
   const usesOf = (part: string): Use[] => uses.flatMap((use) => (use.steps[0]?.name === part ? useOf(use, 1) : []));
@@ -101,7 +110,7 @@ function dynamicBlock(dynamic: Block, split: Split): NestedBlock | Refusal {
       `The dynamic block reads its iterator other than as ${name}.key and ${name}.value.`,
     );
   const loop = { collection, binder: dynamic, name, keyUses, valueUses };
-  return { ...block, node: dynamic, commented: [dynamic, ...dynamic.children], loop };
+  return { ...staticBlock(content), node: dynamic, commented: [dynamic, ...dynamic.children], loop };
 }
 
 function blocksInList(value: Expression, nested: string): NestedBlock[] {

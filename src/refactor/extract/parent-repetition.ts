@@ -11,8 +11,8 @@ import { isMultiline, traversalsIn } from '../../tree/expressions.js';
 import { withOpenInputs } from '../../tree/modules.js';
 import type { Node } from '../../tree/node.js';
 import type { Reference } from '../../tree/reference.js';
-import type { AnalyzedBlock } from './analyzed-block.js';
 import { type Use, useOf } from './nested-blocks.js';
+import type { Origin } from './origin.js';
 
 export function referencesIn(node: Node): Reference[] {
   return traversalsIn(node).filter((each) => each.kind === 'reference');
@@ -28,12 +28,12 @@ export class ParentRepetition {
   readonly keyUses: readonly Use[];
   readonly valueUses: readonly Use[];
 
-  constructor({ split, written: { node, branch } }: AnalyzedBlock) {
+  constructor({ split, nodes }: Origin) {
     this.parent = split.parent;
     this.count = this.parent.attribute('count')?.value;
     this.forEach = forEachOf(this.parent);
     this.enabled = enabledOf(this.parent)?.value;
-    const references = [node, ...(branch ? [branch.condition] : []), ...split.inherited].flatMap(referencesIn);
+    const references = [...nodes, ...split.inherited].flatMap(referencesIn);
     const usesOf = (wanted: string): Use[] =>
       references.flatMap((each) => (each.address === wanted ? useOf(each) : []));
     this.keyUses = usesOf(this.count ? 'count.index' : 'each.key');
@@ -69,6 +69,11 @@ export class ParentRepetition {
   /** Whether the `count` may be more than 1. */
   get countsSeveral(): boolean {
     return this.count !== undefined && !isSwitch(this.count.syntax);
+  }
+
+  /** Whether it may have several instances. */
+  get isMany(): boolean {
+    return this.forEach !== undefined || this.countsSeveral;
   }
 
   /** Whether a condition or a collection must stay unevaluated where the parent has no instance, since it may fail there. */

@@ -5,7 +5,6 @@ import type { Declared } from '../../tree/change.js';
 import { whyLibrary } from '../../tree/modules.js';
 import type { AnyNode, Node } from '../../tree/node.js';
 import type { Refusal } from '../../tree/refusal.js';
-import type { AnalyzedBlock } from './analyzed-block.js';
 import type { Split } from './split.js';
 
 const LAG = 'After the split that attribute shows a change only at the next refresh, and nothing on a first apply.';
@@ -46,13 +45,12 @@ function passesToCodeInSight({ kind, top, module }: AnyNode): boolean {
  */
 export function keepTriggering(
   { parent, nested, extraction, parentNoun, nouns }: Split,
-  blocks: readonly AnalyzedBlock[],
   resources: readonly Declared[],
+  comeAndGo: boolean,
 ): Refusal | undefined {
   const triggers = parent
     .references()
     .filter((each) => each.role === 'trigger' && (each.attribute ?? nested) === nested);
-  const comeAndGo = blocks.some(({ isMany, atMostOnce }) => isMany || atMostOnce?.condition);
   for (const trigger of triggers) {
     if (comeAndGo) {
       return {

@@ -1,61 +1,87 @@
-import { bodyOf } from '../../edit/edits.js';
+// Writing one new resource after its parent, and its import.
 import { excerptSpan, type Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
 import { commentsIn } from '../../edit/spans.js';
-import type * as ast from '../../syntax/ast.js';
+import { PARENT } from '../../model/formula.js';
 import { lifecycleWith } from '../../tree/blocks.js';
-import type { Declared } from '../../tree/change.js';
+import type { Change, Declared } from '../../tree/change.js';
 import { copyOf } from '../../tree/copy.js';
-import type { AnalyzedBlock } from './analyzed-block.js';
-import { groupCode, newValueOf } from './argument-code.js';
 import type { ExtractedBlock } from './extraction.js';
-import { ignoreChangesFor } from './ignored.js';
+import { applyFormula, type Operands } from './formulas.js';
 import type { Layout } from './layout.js';
+import type { NestedBlock } from './nested-blocks.js';
+import type { Split } from './split.js';
+import { type Term, termOf } from './terms.js';
 
-/** Writes one nested block as a resource after its parent, and imports it. */
-export function addResource(block: AnalyzedBlock, layout: Layout, name: string): Declared {
-  const { change, parent, extraction, nouns } = block.split;
-  const comments = takeOut(block);
-  const added = change.declare(extraction.type, name, parent.module);
-  const local = layout.isLong ? change.declare('local', [added.name, nouns], parent.module) : undefined;
-  if (local) {
-    parent.insertAfter(hcl.body`locals {
-        ${hcl.raw(local.name)} = ${layout.forEach}
-      }`);
-  }
-  const { count, enabled } = layout;
-  const forEach = local?.ref() ?? layout.forEach;
-  parent.insertAfter(hcl.body`${comments}
-    resource ${extraction.type} ${added.name} {
-      ${resourceBody(block, { ...layout, forEach })}
-    }`);
-  const id = extraction.importId(extractedBlock(block, layout));
-  change.import(added, id, { forEach, count, enabled, forEachValue: layout.forEach });
-  return added;
+/** What is particular to one new resource. */
+export interface Content {
+  readonly name: string;
+  readonly comments: readonly Fragment[];
+  /** The lines that follow those which name the parent. */
+  readonly arguments: Fragment | undefined;
+  readonly blocks?: readonly Fragment[];
+  /** What the formulas of its facts read of the old code. */
+  readonly operands: Operands;
+  readonly list?: string | undefined;
+  readonly dependsOn?: readonly Declared[];
+  readonly lifecycle?: Fragment | undefined;
 }
 
-function extractedBlock(block: AnalyzedBlock, layout: Layout): ExtractedBlock {
-  const { split } = block;
+/** A new resource, with its layout as it was written. */
+export interface Added extends Declared {
+  readonly layout: Layout;
+}
+
+export function addResource(split: Split, given: Layout, content: Content): Added {
+  const { change, parent, extraction, nouns } = split;
+  const added = change.declare(extraction.type, content.name, parent.module);
+  const local = given.isLong ? change.declare('local', [added.name, nouns], parent.module) : undefined;
+  if (local) {
+    parent.insertAfter(hcl.body`locals {
+        ${hcl.raw(local.name)} = ${given.forEach}
+      }`);
+  }
+  const layout = local ? { ...given, forEach: local.ref() } : given;
+  const block = extractedBlock(split, layout, content);
+  parent.insertAfter(hcl.body`${content.comments}
+    resource ${extraction.type} ${added.name} {
+      ${resourceBody(split, layout, content, extraction.lifecycle?.(block))}
+    }`);
+  const { forEach, count, enabled } = layout;
+  change.import(added, extraction.importId(block), { forEach, count, enabled, forEachValue: given.forEach });
+  return { ...added, layout };
+}
+
+/** Adds the parent, and the arguments that are inherited from it, to what a formula can read. */
+export function withParent({ parent, extraction }: Split, layout: Layout, own: Operands): Operands {
+  return (name) => {
+    if (name === PARENT) return { code: layout.parent };
+    const inherited = extraction.inherit?.includes(name) ? parent.attribute(name) : undefined;
+    return inherited ? termOf(inherited.value, layout.substitutes) : own(name);
+  };
+}
+
+function extractedBlock(split: Split, layout: Layout, { operands, list }: Content): ExtractedBlock {
+  const termFor = (formula: string): Term =>
+    applyFormula(formula, withParent(split, layout, operands), split.parent.module);
   return {
+    list,
     parent: (attribute) => hcl`${layout.parent}.${hcl.raw(attribute)}`,
-    value(name) {
-      if (split.membersOf(name).length > 0) return groupCode(block, name, layout);
-      if (!split.extraction.inherit?.includes(name))
-        throw new TypeError(
-          `value() takes a group, an argument outside any, or an inherited one, and ${name} is none.`,
-        );
-      const value = split.parent.attribute(name)?.value.unwrapped;
-      return value && value.literal !== null ? copyOf(value, layout.substitutes) : undefined;
+    literal: (formula) => termFor(formula).literal,
+    value(formula) {
+      const { code, literal } = termFor(formula);
+      return literal === null ? undefined : code;
     },
   };
 }
 
-function resourceBody(block: AnalyzedBlock, layout: Layout): Fragment {
-  const { parent, extraction, inherited } = block.split;
+function resourceBody(split: Split, layout: Layout, content: Content, lifecycle: Fragment | undefined): Fragment {
+  const { parent, extraction, inherited } = split;
   const { forEach, count, enabled } = layout;
   const copies = (isWanted: (item: (typeof inherited)[number]) => boolean): Fragment[] =>
     inherited.filter(isWanted).map((item) => copyOf(item, layout.substitutes));
-  const dependsOn = parent.attribute('depends_on');
+  // A parent that is replaced in this order serves until its successor does, and so must what it held.
+  const order = parent.blocks('lifecycle').first()?.attribute('create_before_destroy');
   const paragraphs = [
     [
       forEach && hcl`for_each = ${forEach}`,
@@ -68,11 +94,18 @@ function resourceBody(block: AnalyzedBlock, layout: Layout): Fragment {
         ([name, own]) => hcl`${hcl.raw(name)} = ${layout.parent}.${hcl.raw(own)}`,
       ),
       ...Object.entries(extraction.constants ?? {}).map(([name, value]) => hcl`${hcl.raw(name)} = ${value}`),
-      argumentLines(block, layout),
+      content.arguments,
     ],
-    ...copies(({ kind }) => kind === 'block').map((copy) => [copy]),
-    [dependsOn?.value.elements().length ? copyOf(dependsOn) : undefined],
-    [lifecycleWith(enabled && hcl`enabled = ${enabled}`, ignoreChangesFor(block))],
+    ...[...(content.blocks ?? []), ...copies(({ kind }) => kind === 'block')].map((block) => [block]),
+    [dependsOn(split, content.dependsOn ?? [])],
+    [
+      lifecycleWith(
+        enabled && hcl`enabled = ${enabled}`,
+        String(order?.value.literal) === 'true' ? hcl`create_before_destroy = true` : undefined,
+        content.lifecycle,
+        lifecycle,
+      ),
+    ],
   ];
   return hcl.join(
     paragraphs.filter((lines) => lines.some(Boolean)).map((lines) => hcl.body`${lines}`),
@@ -80,9 +113,16 @@ function resourceBody(block: AnalyzedBlock, layout: Layout): Fragment {
   );
 }
 
+function dependsOn({ parent }: Split, siblings: readonly Declared[]): Fragment | undefined {
+  const own = parent.attribute('depends_on');
+  const entries = [...(own?.value.elements() ?? [])];
+  if (siblings.length === 0) return own && entries.length > 0 ? copyOf(own) : undefined;
+  return hcl`depends_on = [${[...entries.map((entry) => copyOf(entry)), ...siblings.map((each) => each.ref())]}]`;
+}
+
 /** Takes a block out of its parent, and gives its comments. A dynamic block may also hold some that belong to none of its items. */
-function takeOut({ split, written: { node, commented } }: AnalyzedBlock): Fragment[] {
-  const taken = commented.map((each) => split.change.take(each).comments);
+export function takeOut(change: Change, { node, commented }: NestedBlock): Fragment[] {
+  const taken = commented.map((each) => change.take(each).comments);
   if (node.kind !== 'block' || node.keyword !== 'dynamic') return taken;
   const { source } = node.file.model;
   const { start, end, items } = node.syntax;
@@ -91,25 +131,4 @@ function takeOut({ split, written: { node, commented } }: AnalyzedBlock): Fragme
     (each) => !attached.has(each) && !items.some((item) => item.start <= each.start && each.end <= item.end),
   );
   return [...taken, ...loose.map((each) => excerptSpan(source, each))];
-}
-
-/** The block's own lines, comments and all, with the names and values that the resource takes. */
-function argumentLines(block: AnalyzedBlock, layout: Layout): Fragment {
-  const { body, attributes } = block.written;
-  if (!body)
-    return hcl.body`${block.arguments.map((each) => hcl`${hcl.raw(each.newName)} = ${newValueOf(block, each, layout)}`)}`;
-  for (const attribute of attributes) {
-    const argument = block.arguments.find((each) => each.attribute === attribute);
-    if (!argument) {
-      attribute.remove({ keepComments: true });
-      continue;
-    }
-    const value = newValueOf(block, argument, layout);
-    if (value) attribute.value.replaceWith(value);
-    // An object may have its keys in quotes, and a colon where a block must have "=".
-    if (argument.newName !== argument.name || attribute.key) attribute.rename(argument.newName);
-    const { syntax } = attribute;
-    if (syntax.kind === 'property') attribute.replacePart({ start: syntax.key.end, end: syntax.value.start }, ' = ');
-  }
-  return bodyOf(body.file.model.source, body.syntax as ast.Block | ast.ObjectLiteral);
 }

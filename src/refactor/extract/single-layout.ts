@@ -1,54 +1,64 @@
 // The layout for a block that each instance of its parent has once, or not at all.
 import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
-import { copyOf, type Substitute } from '../../tree/copy.js';
 import type { Expression } from '../../tree/expression.js';
 import { isMultiline } from '../../tree/expressions.js';
-import type { AnalyzedBlock } from './analyzed-block.js';
-import type { ExistenceCondition } from './existence.js';
+import { allOf, type ExistenceCondition } from './existence.js';
 import { acrossParents, type Layout, loopVariable, wordForParent } from './layout.js';
 import { substitutesFor } from './nested-blocks.js';
+import { type Origin, withMeanings } from './origin.js';
 import { ParentRepetition } from './parent-repetition.js';
 
 /** A block's own condition. If it `needsGuard`, it may fail where the parent has no instance. */
 type Condition = ExistenceCondition & { readonly needsGuard: boolean };
 
 /** The resource is repeated as the parent is. `word` is its key where positions cannot serve. */
-export function singleLayout(block: AnalyzedBlock, word: string): Layout {
-  const repetition = new ParentRepetition(block);
-  const { condition, meanings = [] } = block.atMostOnce ?? {};
-  const mayFail = condition !== undefined && repetition.guards(condition.node);
-  const safe = mayFail ? condition.takingNull : condition;
-  const layout = repeated(block, repetition, word, condition && { ...(safe ?? condition), needsGuard: !safe });
-  const forIterator = meanings.map((each): Substitute => ({ ...each, code: copyOf(each.code, layout.substitutes) }));
-  return { ...layout, substitutes: [...layout.substitutes, ...forIterator] };
+export function singleLayout(origin: Origin, word: string): Layout {
+  const repetition = new ParentRepetition(origin);
+  const layout = repeated(origin, repetition, word, ownCondition(origin, repetition));
+  return { ...layout, substitutes: withMeanings(origin, layout.substitutes) };
 }
 
-function repeated(block: AnalyzedBlock, repetition: ParentRepetition, word: string, own?: Condition): Layout {
+function ownCondition(origin: Origin, repetition: ParentRepetition): Condition | undefined {
+  const condition = allOf(origin.conditions);
+  if (!condition) return undefined;
+  const safe = condition.nodes.some((node) => repetition.guards(node)) ? condition.takingNull : condition;
+  const { nodes, code, countOrZero } = safe ?? condition;
+  const readsIterator = origin.meanings.some((meaning) => nodes.some((node) => node.contains(meaning.node)));
+  return {
+    nodes: readsIterator && origin.loop ? [...nodes, origin.loop.collection] : nodes,
+    code: (outer) => code(withMeanings(origin, outer)),
+    countOrZero: (count, outer) => countOrZero(count, withMeanings(origin, outer)),
+    needsGuard: !safe,
+  };
+}
+
+function repeated(origin: Origin, repetition: ParentRepetition, word: string, own?: Condition): Layout {
   const { forEach, count, enabled, keyUses } = repetition;
-  const unchanged = { parent: repetition.instanceAt(forEach ? hcl`each.key` : hcl`count.index`), substitutes: [] };
-  if (forEach) return { ...unchanged, ...forEachWhere(block, repetition, forEach, own) };
+  const parentKey = forEach ? hcl`each.key` : hcl`count.index`;
+  const unchanged = { parent: repetition.instanceAt(parentKey), parentKey, substitutes: [] };
+  if (forEach) return { ...unchanged, ...forEachWhere(origin, repetition, forEach, own) };
   if (enabled) return { ...unchanged, enabled: enabledWhere(repetition, own) };
   if (!count) return { ...unchanged, count: own?.countOrZero(hcl`1`) };
   if (!own) return { ...unchanged, count: repetition.size };
 
-  const readsIndex = keyUses.some(({ node }) => own.node.contains(node));
+  const readsIndex = keyUses.some(({ node }) => own.nodes.some((each) => each.contains(node)));
   if (!readsIndex || !repetition.countsSeveral) return { ...unchanged, count: countWhere(repetition, own, readsIndex) };
   // Only some positions have the block, and a `count` cannot leave any out.
-  const key = loopVariable(block, 'key');
+  const key = loopVariable(origin, 'key');
   const header = hcl`${key} in [${word}]`;
-  return acrossParents(block, repetition, [], (outer) => ({ header, key, filter: own.code(outer) }));
+  return acrossParents(origin, repetition, [], (outer) => [{ header, key, filter: own.code(outer) }]);
 }
 
 function forEachWhere(
-  block: AnalyzedBlock,
+  origin: Origin,
   repetition: ParentRepetition,
   forEach: Expression,
   own: Condition | undefined,
 ): Pick<Layout, 'forEach' | 'isLong'> {
   const { instances, keyUses, valueUses, parent } = repetition;
   if (!own) return { forEach: instances };
-  const [key, value] = [loopVariable(block, 'key'), loopVariable(block, wordForParent(block, forEach))];
+  const [key, value] = [loopVariable(origin, 'key'), loopVariable(origin, wordForParent(origin, forEach))];
   const code = own.code([...substitutesFor(keyUses, key), ...substitutesFor(valueUses, value)]);
   const condition = own.needsGuard ? hcl`length(${parent.ref()}) > 0 ? ${code} : false` : code;
   return {

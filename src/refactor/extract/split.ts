@@ -3,32 +3,25 @@ import type { Block } from '../../tree/block.js';
 import type { Change } from '../../tree/change.js';
 import type { Node } from '../../tree/node.js';
 import type { Refusal } from '../../tree/refusal.js';
-import type { Extraction } from './extraction.js';
+import type { NewResource } from './extraction.js';
 
-/** The extraction of one type of nested block from one parent, with the words for both in names and messages. */
-export class Split {
-  /** The last word of the new resources' type, such as `route`. */
-  readonly noun: string;
+/** The extraction of one argument or type of nested block from one parent, with the words for both in names and messages. */
+export class Split<Facts extends NewResource = NewResource> {
   readonly nouns: string;
   /** The last word of the parent's type, such as `table`. */
   readonly parentNoun: string;
-  readonly #groups = new Map<string, string>();
 
   constructor(
     readonly change: Change,
     readonly parent: Block,
     /** The type of the nested blocks, which is also the name of the argument that may list them. */
     readonly nested: string,
-    readonly extraction: Extraction,
+    readonly extraction: Facts,
+    /** By default the last word of the new resources' type, such as `route`. */
+    readonly noun: string = lastWordOf(extraction.type),
   ) {
-    this.noun = lastWordOf(extraction.type);
-    this.nouns = plural(this.noun);
-    this.parentNoun = lastWordOf(parent.type) === this.noun ? 'parent' : lastWordOf(parent.type);
-    const { key, oneOf = {}, rename = {} } = extraction;
-    for (const name of [...(Object.hasOwn(oneOf, key) ? [] : [key]), ...(extraction.arguments ?? [])])
-      this.#groups.set(name, name);
-    for (const name of Object.keys(rename)) this.#groups.set(name, name);
-    for (const [group, names] of Object.entries(oneOf)) for (const name of names) this.#groups.set(name, group);
+    this.nouns = plural(noun);
+    this.parentNoun = lastWordOf(parent.type) === noun ? 'parent' : lastWordOf(parent.type);
   }
 
   /** The noun with its article, for the start of a sentence. */
@@ -36,14 +29,9 @@ export class Split {
     return `${/^[aeiou]/.test(this.noun) ? 'An' : 'A'} ${this.noun}`;
   }
 
-  /** Every argument that a nested block may set. */
-  get knownArguments(): string[] {
-    return [...this.#groups.keys()];
-  }
-
-  /** The groups of which a block sets exactly one argument, that of the key first. */
-  get requiredGroups(): string[] {
-    return [...new Set([this.extraction.key, ...Object.keys(this.extraction.oneOf ?? {})])];
+  /** The names that the new loops may need for themselves. */
+  get loopWords(): string[] {
+    return ['key', 'index', this.noun];
   }
 
   /** The arguments and blocks that each new resource copies from the parent, but for `depends_on`. */
@@ -54,27 +42,17 @@ export class Split {
     });
   }
 
-  /** An argument that is in no group of `oneOf` is a group by itself. Undefined for one that is not known. */
-  groupOf(name: string): string | undefined {
-    return this.#groups.get(name);
-  }
-
-  membersOf(group: string): string[] {
-    return this.knownArguments.filter((name) => this.groupOf(name) === group);
-  }
-
-  /** Whether an argument is in `oneOf`, where a nested block takes `""` for unset and a resource does not. */
-  isAlternative(name: string): boolean {
-    return Object.hasOwn(this.extraction.oneOf ?? {}, this.groupOf(name) ?? '');
-  }
-
-  newNameOf(name: string): string {
-    const { rename = {} } = this.extraction;
-    return Object.hasOwn(rename, name) ? (rename[name] as string) : name;
-  }
-
   malformed(at: Node, reason: string): Refusal {
     return { code: `malformed-${this.noun}`, reason, hint: `Correct the ${this.noun}, and run again.`, at };
+  }
+
+  unknownArgument(at: Node, name: string): Refusal {
+    return {
+      code: 'unknown-argument',
+      reason: `${this.aNoun} sets ${name}, and tf-codemod knows no such argument of ${this.extraction.type}.`,
+      hint: `Check its spelling. If the provider has added it, split this ${this.parentNoun} by hand.`,
+      at,
+    };
   }
 }
 

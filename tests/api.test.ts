@@ -8,7 +8,21 @@ import { PROJECT, read } from './manual.js';
 
 // Whatever is listed here is promised for good.
 const VALUES = {
-  'tf-codemod': ['defineTransform', 'extractBlocks', 'hcl', 'moveBlock', 'openWorkspace', 'tf'],
+  'tf-codemod': [
+    'admitsProvider',
+    'defineTransform',
+    'extractBlocks',
+    'extractSettings',
+    'hasNestedBlocks',
+    'hcl',
+    'inlineBlocks',
+    'moveBlock',
+    'openWorkspace',
+    'providerBlocksOf',
+    'resourcesAttachedTo',
+    'tf',
+    'whyNoLookup',
+  ],
   'tf-codemod/testing': ['checkFixture'],
   'tf-codemod/transforms': [
     'accepterDataSource',
@@ -19,7 +33,10 @@ const VALUES = {
     'mergeProviderCopies',
     'moveToModule',
     'rename',
+    'splitIamRolePolicies',
     'splitInlineRoutes',
+    'splitS3Bucket',
+    'splitSecurityGroupRules',
     'stableBlockOrder',
     'stableForEachKeys',
   ],
@@ -27,7 +44,8 @@ const VALUES = {
 const TYPES = `AnyNode Attribute AttributeStep Binary Block Call Change Code Collection Conditional Context Declared
   Destination Evaluation Expression ExtractedBlock Extraction File FileTransform For Fragment IndexStep Literal Migration
   Module Name Node ObjectExpression Parentheses Part Problem Reference References Refusal Role Site SplatStep Step
-  Template TemplatePart Transform Traversal TraversalStep Tuple Unary Workspace WorkspaceOptions`.split(/\s+/);
+  Template TemplatePart Transform Traversal TraversalStep Tuple Unary Workspace WorkspaceOptions
+  BlockValues Body Exclusive Formula NewBlock NewResource Setting Words`.split(/\s+/);
 
 const exported = [...read('src/index.ts').matchAll(/export (?:type )?\{([^}]*)\} from '\.\/(.*)\.js'/g)].flatMap(
   ([, names, file]) => names.split(',').map((name) => ({ name: name.replace('type ', '').trim(), file })),

@@ -20,6 +20,7 @@ export interface NewBlock {
   readonly from?: string;
   /** For one without `from`: the condition on which it exists. */
   readonly when?: Formula;
+  /** Its arguments and nested blocks. */
   readonly body: Body;
   /** An argument that the provider made up where the old block lacked it. It is taken from state. */
   readonly generated?: string;

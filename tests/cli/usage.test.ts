@@ -75,7 +75,7 @@ test('completion offers commands, transforms, flags and choices, and leaves path
   assert.match((await cli('completion')).stdout, 'tf-codemod --get-yargs-completions');
   const offered = async (line) => (await cli(['--get-yargs-completions', 'tf-codemod', ...line.split(' ')])).stdout;
   assert.is(await offered('ch'), 'check\n');
-  assert.is(await offered('apply --dry-run spl'), 'split-inline-routes\n');
+  assert.is(await offered('apply --dry-run split-in'), 'split-inline-routes\n');
   assert.is(await offered('apply count-to-for-each . --k'), '--key\n');
   assert.is(await offered('check --format s'), 'sarif\n');
   assert.is(await offered('apply count-to-for-each '), '');

@@ -46,7 +46,9 @@ test('a list of numbers gives a map, an empty list stays, and what was ignored s
   const body =
     '  entry = [for id in var.ids : { name = id, note = null }]\n  alias = []\n\n  lifecycle {\n    ignore_changes = [entry]\n  }';
   const ids = '\nvariable "ids" {\n  type    = list(number)\n  default = [7, 9]\n}\n';
-  const { site, text } = await run(directory(body, ids), { entry: ENTRY, alias: { ...ENTRY, type: 'cloud_alias' } });
+  assert.is((await run(directory(body, ids))).site.code, 'changes-ignored');
+  const entry = { ...ENTRY, ignorable: () => ['note'] };
+  const { site, text } = await run(directory(body, ids), { entry, alias: { ...ENTRY, type: 'cloud_alias' } });
   assert.is(site.rehearsal, 'same');
   assert.match(text, 'for_each = { for id in var.ids : id => id }');
   assert.match(text, 'alias = []');

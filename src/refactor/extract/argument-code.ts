@@ -24,6 +24,10 @@ export const UNCHANGED: Scope = { substitutes: [] };
 export function operandsOf(block: AnalyzedBlock, scope: Scope): Operands {
   const { item, split } = block;
   return (name) => {
+    if (split.membersOf(name).length === 0)
+      throw new TypeError(
+        `A formula reads a group, an argument outside any, or an inherited one, and ${name} is none.`,
+      );
     if (item && name === item.argument.name) {
       if (item.kind === 'element') return termOf(item.node as Expression, scope.substitutes);
       return item.kind === 'switch' ? constant(true) : { code: hcl`${scope.item}` };

@@ -69,6 +69,7 @@ export interface Setting extends NewResource {
   readonly isOneBlock?: boolean;
   /** The condition on which the resource exists, if the parent has the item. */
   readonly when?: Formula;
+  /** Its arguments and nested blocks. */
   readonly body: Body;
   /** Arguments that the old blocks may have, and that no formula reads. Any other is refused. */
   readonly unused?: readonly string[];

@@ -20,6 +20,7 @@ import { readableBlocksOf } from './nested-blocks.js';
 
 /** A resource, or a nested block however that is written: static, dynamic, or as an object in a list. */
 export interface BlockValues {
+  /** The block, or the object or the list that stands for it. */
   readonly node: Node;
   /** The code of an argument. Undefined if it is not set, or is in a list that is made elsewhere. */
   argument(name: string): Expression | undefined;

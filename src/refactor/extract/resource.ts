@@ -56,8 +56,9 @@ export function addResource(split: Split, given: Layout, content: Content): Adde
 export function withParent({ parent, extraction }: Split, layout: Layout, own: Operands): Operands {
   return (name) => {
     if (name === PARENT) return { code: layout.parent };
-    const inherited = extraction.inherit?.includes(name) ? parent.attribute(name) : undefined;
-    return inherited ? termOf(inherited.value, layout.substitutes) : own(name);
+    if (!extraction.inherit?.includes(name)) return own(name);
+    const inherited = parent.attribute(name);
+    return inherited && termOf(inherited.value, layout.substitutes);
   };
 }
 

@@ -1,5 +1,5 @@
 import { type Block, defineTransform, extractBlocks } from 'tf-codemod';
-import { otherOwner, policyWithoutName } from './checks.js';
+import { declaredStandalone, halfPolicy, otherOwner } from './checks.js';
 import { policyFacts } from './policies.js';
 
 export const splitIamRolePolicies = defineTransform<Block, { exclusive?: boolean }>({
@@ -23,7 +23,7 @@ export const splitIamRolePolicies = defineTransform<Block, { exclusive?: boolean
     const kinds = ownedKinds(role, isExclusive);
     const facts = Object.entries(policyFacts(isExclusive)).filter(([kind]) => kinds.includes(kind));
     extractBlocks(change, role, Object.fromEntries(facts));
-    const refusal = policyWithoutName(role) ?? (isExclusive ? otherOwner(role, kinds) : undefined);
+    const refusal = halfPolicy(role) ?? declaredStandalone(role) ?? (isExclusive ? otherOwner(role, kinds) : undefined);
     if (refusal) change.refuse(refusal);
   },
 });
@@ -33,6 +33,10 @@ function ownedKinds(role: Block, isExclusive: boolean): string[] {
   const arns = role.attribute('managed_policy_arns')?.value.unwrapped;
   const isEmptyList = arns?.kind === 'tuple' && arns.elements().length === 0;
   const hasArns = arns !== undefined && arns.literal !== null && (isExclusive || !isEmptyList);
-  const hasInline = role.blocks('inline_policy').some((block) => isExclusive || block.children.length > 0);
+  const hasInline = role
+    .blocks('inline_policy')
+    .some(
+      (block) => isExclusive || block.find('attribute', { name: 'name' }).some(({ value }) => value.literal !== ''),
+    );
   return [...(hasArns ? ['managed_policy_arns'] : []), ...(hasInline ? ['inline_policy'] : [])];
 }

@@ -27,19 +27,22 @@ const roleOf = (block: ExtractedBlock): Fragment => block.parent('id');
 
 const EXCLUSIVE = { parent: { role_name: 'id' }, importId: roleOf } as const satisfies Partial<Exclusive>;
 
+const WITHOUT = 'Or pass --no-exclusive, after which the role no longer removes the policies that others give it.';
+
 const INLINE: Extraction = {
   type: 'aws_iam_role_policy',
   parent: { role: 'id' },
   key: 'name',
   // A block with a name and no policy does nothing.
   oneOf: { document: ['policy'] },
+  mayBeEmpty: true,
   needOnlyParent: NEED_ONLY_ROLE,
   importId: (policy) => hcl.string`${roleOf(policy)}:${policy.value('name')}`,
   names: (words) => [asName(words.text('name')), words.isLoop ? words.ofCollection : words.ofValue('name')],
   exclusive: {
     ...EXCLUSIVE,
     type: 'aws_iam_role_policies_exclusive',
-    needs: { provider: AWS, since: '5.68' },
+    needs: { provider: AWS, since: '5.68', otherwise: WITHOUT },
     list: 'policy_names',
     of: 'name',
   },
@@ -60,7 +63,7 @@ const MANAGED: Extraction = {
   exclusive: {
     ...EXCLUSIVE,
     type: 'aws_iam_role_policy_attachments_exclusive',
-    needs: { provider: AWS, since: '5.72' },
+    needs: { provider: AWS, since: '5.72', otherwise: WITHOUT },
     list: 'policy_arns',
     of: 'policy_arn',
     addsMissing: true,

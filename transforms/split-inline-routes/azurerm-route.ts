@@ -1,5 +1,6 @@
 // The facts of the Azure provider that turn a table's `route` into an `azurerm_route`.
 import { type Extraction, hcl } from 'tf-codemod';
+import { asName } from '../aws/words.js';
 
 export const AZURE_TABLE = 'azurerm_route_table';
 
@@ -15,6 +16,6 @@ export const AZURERM_ROUTE: Extraction = {
   names: (words) =>
     words.isLoop
       ? [words.ofCollection]
-      : [words.ofLiteral('name'), words.ofValue('name'), words.ofValue('address_prefix')],
+      : [asName(words.text('name')), words.ofValue('name'), words.ofValue('address_prefix')],
   ignorable: () => ARGUMENTS,
 };

@@ -5,6 +5,7 @@ import { ignores } from '../ignore-changes.js';
 import { AnalyzedBlock } from './analyzed-block.js';
 import type { BlockSplit } from './block-split.js';
 import { duplicateAmong, holdsSensitiveValue, twoOfOneGroup, unplannable, wrongArguments } from './checks.js';
+import { isAlwaysEmpty } from './empty-blocks.js';
 import { exclusiveSplit } from './exclusive.js';
 import { neverCreated } from './ignored.js';
 import { blockOfArgument, nestedBlocksOf } from './nested-blocks.js';
@@ -33,8 +34,7 @@ export function analyze(split: BlockSplit): Analysis | Refusal {
   const blocks = written.map((each) => new AnalyzedBlock(split, each));
   const parts = new Map<AnalyzedBlock, readonly AnalyzedBlock[]>();
   for (const block of blocks) {
-    // A block that sets nothing only says that there are to be no others.
-    const isEmpty = exclusive !== undefined && block.written.body !== undefined && block.arguments.length === 0;
+    const isEmpty = isAlwaysEmpty(block);
     const refusal = isEmpty ? undefined : whyNoResourceFor(block);
     if (refusal) return refusal;
     parts.set(block, isEmpty || block.droppedFor ? [] : extraction.spread ? partsOf(block) : [block]);

@@ -10,6 +10,7 @@ import { attributeOf, timingOf } from '../../values/unknowns.js';
 import type { Value } from '../../values/value.js';
 import { isBlank, withoutBlanks } from './blanks.js';
 import type { BlockSplit } from './block-split.js';
+import { whereFilled } from './empty-blocks.js';
 import { type AtMostOnce, atMostOnce, type ExistenceCondition, type Meaning } from './existence.js';
 import { type BlocksInParent, blocksInParents } from './iterations.js';
 import type { Loop, NestedBlock } from './nested-blocks.js';
@@ -73,7 +74,7 @@ export class AnalyzedBlock implements Origin {
   }
 
   get conditions(): ExistenceCondition[] {
-    return [this.atMostOnce?.condition ?? [], this.item?.conditions ?? []].flat();
+    return [this.atMostOnce?.condition ?? [], this.item?.conditions ?? [], whereFilled(this) ?? []].flat();
   }
 
   get meanings(): readonly Meaning[] {

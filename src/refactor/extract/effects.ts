@@ -19,7 +19,7 @@ export function expectExtraction({ split, resources, needOnlyParent }: NewResour
 }
 
 export function formOfBlocks(split: BlockSplit, blocks: readonly AnalyzedBlock[]): Effect['form'] {
-  const { rename = {}, spread = {}, values = {}, exclusive } = split.extraction;
+  const { rename = {}, spread = {}, values = {}, mayBeEmpty = false } = split.extraction;
   const withNewNames = (names: readonly string[]): string[] => names.flatMap((name) => [name, split.newNameOf(name)]);
   const refiledGroups = new Set(blocks.flatMap((block) => [...block.refiledGroups]));
   return {
@@ -33,7 +33,7 @@ export function formOfBlocks(split: BlockSplit, blocks: readonly AnalyzedBlock[]
     dropped: blocks.flatMap(({ droppedFor }) =>
       droppedFor ? { name: droppedFor.name, text: String(droppedFor.attribute?.value.literal) } : [],
     ),
-    dropsEmpty: exclusive !== undefined,
+    dropsEmpty: mayBeEmpty,
     spread: Object.keys(spread),
     values,
   };

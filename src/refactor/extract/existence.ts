@@ -137,7 +137,9 @@ export function allOf(conditions: readonly ExistenceCondition[]): ExistenceCondi
 export function whereAnyExists(blocks: readonly NestedBlock[]): ExistenceCondition | undefined {
   const all = blocks.map((block) => {
     const once = atMostOnce(block);
-    return once ? once.condition : block.loop && whereNotEmpty(block.loop.collection.unwrapped);
+    const collection = block.loop?.collection.unwrapped;
+    if (once || !collection) return once?.condition;
+    return sizeOf(withoutConversions(collection)) ? undefined : whereNotEmpty(collection);
   });
   if (!all.every((each) => each !== undefined)) return undefined;
   if (all.length === 1) return all[0];

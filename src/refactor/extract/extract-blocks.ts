@@ -1,4 +1,5 @@
-import type { Fragment } from '../../edit/fragment.js';
+import { excerptSpan, type Fragment } from '../../edit/fragment.js';
+import { commentsIn } from '../../edit/spans.js';
 import type { Block } from '../../tree/block.js';
 import type { Change } from '../../tree/change.js';
 import { isRefusal, type Refusal } from '../../tree/refusal.js';
@@ -11,6 +12,7 @@ import { BlockSplit } from './block-split.js';
 import { isDecidedBySecret } from './checks.js';
 import { keepDependentsWaiting, type NewResources } from './dependents.js';
 import { expectExtraction, formOfBlocks } from './effects.js';
+import { whereFilled } from './empty-blocks.js';
 import { addExclusive, exclusiveSplit, type Member } from './exclusive.js';
 import type { Extraction } from './extraction.js';
 import { checkFacts } from './facts.js';
@@ -19,7 +21,7 @@ import { instanceKeysOf, sensitiveKey } from './instance-keys.js';
 import type { Layout } from './layout.js';
 import { loopLayout } from './loop-layout.js';
 import { nameFor, wordsFor } from './names.js';
-import { hasNestedBlocks } from './nested-blocks.js';
+import { hasNestedBlocks, type NestedBlock } from './nested-blocks.js';
 import { unplannableLayout } from './obstacles.js';
 import { keepTriggering } from './readers.js';
 import { addResource, takeOut } from './resource.js';
@@ -85,7 +87,7 @@ function write(
     list?.remove({ keepComments: true });
     return own;
   }
-  const comments = [...unused.flatMap((written) => takeOut(change, written))];
+  const comments = unused.flatMap((written) => (isListAlone ? takeOut(change, written) : dissolve(change, written)));
   const owner = exclusiveSplit(split, extraction.exclusive);
   const added = addExclusive(
     owner,
@@ -100,6 +102,16 @@ function write(
   const awaited = { split: owner, resources: [added], needOnlyParent: [...needOnlyParent, owner.extraction.type] };
   expectExtraction(awaited, { kind: 'list-of-all', list: name, of: listed });
   return awaited;
+}
+
+/** Takes out a block or a list of which no code is written anywhere else, and gives the comments inside it too. */
+function dissolve(change: Change, written: NestedBlock): Fragment[] {
+  const taken = takeOut(change, written);
+  if (!written.body) return taken;
+  const { file, syntax } = written.body;
+  const attached = new Set(taken.flatMap(({ shape }) => (shape.kind === 'comments' ? shape.comments : [])));
+  const inner = commentsIn(file.model.source, syntax.start, syntax.end).filter((each) => !attached.has(each));
+  return [...taken, ...inner.map((each) => excerptSpan(file.model.source, each))];
 }
 
 function addMembers(split: BlockSplit, parts: Analysis['parts'], prefix: string | undefined): Member[] | Refusal {
@@ -136,5 +148,6 @@ function layoutOf(block: AnalyzedBlock, word: string): Layout | Refusal {
   const layout = loop && keys ? loopLayout(block, loop, keys) : singleLayout(block, word);
   // Sensitive values may decide a `count`, but no `for_each` or `enabled`.
   const showsSecret = (layout.forEach ?? layout.enabled) && block.inParents.some(isDecidedBySecret);
-  return showsSecret ? sensitiveKey(block) : layout;
+  if (showsSecret) return sensitiveKey(block);
+  return (whereFilled(block) && unplannableLayout(block, layout)) ?? layout;
 }

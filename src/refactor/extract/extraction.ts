@@ -17,8 +17,8 @@ export interface NewResource {
   readonly inherit?: readonly string[];
   /** The types of resource, and those of data source as `data.TYPE`, that read the parent and have no need to wait for it. */
   readonly needOnlyParent?: readonly string[];
-  /** The provider, as in a `source`, and its first release with which the split works. */
-  readonly needs?: { readonly provider: string; readonly since: string };
+  /** The provider, as in a `source`, and its first release with which the split works. `otherwise` is a sentence on how to do without. */
+  readonly needs?: { readonly provider: string; readonly since: string; readonly otherwise?: string };
   /** The id by which one instance is imported. */
   importId(block: ExtractedBlock): Code;
   /** Lines for its `lifecycle` block. */
@@ -42,6 +42,8 @@ export interface Extraction extends NewResource {
   readonly spread?: Readonly<Record<string, 'values' | 'ids' | 'switch'>>;
   /** With `spread`: for each argument that gets another value, a formula. The name of a list stands for one item there. */
   readonly values?: Readonly<Record<string, Formula>>;
+  /** A block that sets nothing says that there are to be no others. It gets no resource. */
+  readonly mayBeEmpty?: boolean;
   /** The resource that goes on removing what others add, as the parent did wherever it set these blocks. */
   readonly exclusive?: Exclusive;
   /** The words that may follow the parent's name in that of the new resource, the best first. */

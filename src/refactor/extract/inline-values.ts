@@ -1,17 +1,18 @@
 // What a transform can ask before it chooses its facts: the values of a parent's blocks, and who else manages the like.
+import type { ModuleInstance } from '../../analysis/module-instance.js';
 import { gateOf } from '../../analysis/secrets/gate.js';
+import { hcl } from '../../edit/hcl.js';
 import { instancesOf, type Iteration } from '../../flow/iterations.js';
 import { ANY } from '../../flow/paths.js';
-import { isCertain } from '../../flow/sameness.js';
+import { attributeBehind, compareValues, isCertain } from '../../flow/sameness.js';
 import { sourcesOf } from '../../flow/sources.js';
 import { itemsOf } from '../../flow/values.js';
 import type { Block } from '../../tree/block.js';
 import type { Expression } from '../../tree/expression.js';
 import type { Module } from '../../tree/module.js';
 import { withCallees, withCallers } from '../../tree/modules.js';
-import type { Node } from '../../tree/node.js';
+import type { AnyNode } from '../../tree/node.js';
 import { nullValue } from '../../values/construct.js';
-import { textOf } from '../../values/convert.js';
 import { toJson } from '../../values/json.js';
 import { attributeOf } from '../../values/unknowns.js';
 import type { Value } from '../../values/value.js';
@@ -21,7 +22,7 @@ import { readableBlocksOf } from './nested-blocks.js';
 /** A resource, or a nested block however that is written: static, dynamic, or as an object in a list. */
 export interface BlockValues {
   /** The block, or the object or the list that stands for it. */
-  readonly node: Node;
+  readonly node: AnyNode;
   /** The code of an argument. Undefined if it is not set, or is in a list that is made elsewhere. */
   argument(name: string): Expression | undefined;
   /**
@@ -48,40 +49,72 @@ export function inlineBlocks(parent: Block, type: string): BlockValues[] {
 
 /**
  * The deployed resources that belong to a parent, in any module of the roots that have it. `types` gives each type's
- * argument that names its parent, or lists several. That is read from the parent, or has the value of its argument `name`.
+ * argument that names its parent, or lists several. That has the parent's `id`, or the value of its argument `name`.
+ * With `nested`, only those instances of the parent count that have such blocks, or set that argument.
  */
 export function resourcesAttachedTo(
   parent: Block,
   types: Readonly<Record<string, string>>,
   name?: string,
+  nested?: string,
 ): BlockValues[] {
   const modules = new Set<Module>(withCallers(parent.module).flatMap(withCallees));
-  const ownName = name === undefined ? undefined : parent.attribute(name)?.value;
-  const parents = instancesOf(parent);
+  const parents = nested === undefined ? instancesOf(parent, identifying(parent)) : instancesThatSet(parent, nested);
   return [...modules]
     .flatMap((module) => [...module.find('resource', { type: Object.keys(types) })])
     .flatMap((block) => {
       const link = block.attribute(types[block.type] as string)?.value;
       if (!link) return [];
-      const readsParent = [...sourcesOf(link), ...sourcesOf(link, [ANY])].some(
-        (source) => source.kind === 'resource' && source.at.declaration === parent,
+      const sources = [...sourcesOf(link), ...sourcesOf(link, [ANY])];
+      const owners = sources.flatMap((source) =>
+        source.kind === 'resource' && source.type === parent.type ? [source.at.declaration] : [],
       );
+      const readsParent = owners.includes(parent);
+      // Another resource that has the parent's name is in another account or region.
+      if (owners.length > 0 && !readsParent && sources.every(({ kind }) => kind !== 'text')) return [];
       const isAttached = (iteration: Iteration): boolean => {
         const value = iteration.valueOf(link);
-        const texts = [value, ...itemsOf(value)].flatMap((each) => textOf(each) ?? []);
+        const items = itemsOf(value);
         return parents.some((each) => {
           if (each.instance.deployment !== iteration.instance.deployment) return false;
-          const own = ownName && textOf(each.valueOf(ownName));
-          return own !== undefined && texts.length > 0 ? texts.includes(own) : readsParent;
+          const own = attributesOf(parent, each, name === undefined ? ['id'] : ['id', name]);
+          return (items.length > 0 ? items : [value]).some((item) => isAmong(item, own) ?? readsParent);
         });
       };
-      const iterations = instancesOf(block).filter(isAttached);
+      const iterations = instancesOf(block, identifying(block)).filter(isAttached);
       return iterations.length > 0 ? blockValues(block, (each) => block.attribute(each)?.value, iterations, false) : [];
     });
 }
 
+function identifying({ module }: Block): ModuleInstance[] {
+  return module.instances.map((instance) => instance.withIdentities);
+}
+
+function instancesThatSet(parent: Block, nested: string): Iteration[] {
+  const list = parent.attribute(nested)?.value;
+  if (list) return instancesOf(parent, identifying(parent)).filter((each) => each.valueOf(list).kind !== 'null');
+  return readableBlocksOf(parent, nested)
+    .flatMap((written) => blocksInParents(written, parent, identifying(parent)))
+    .flatMap(({ parent: each, iterations }) => (iterations.length > 0 ? each : []));
+}
+
+/** Undefined for an instance whose key is not known. */
+function attributesOf(parent: Block, instance: Iteration, names: readonly string[]): Value[] | undefined {
+  const { key } = instance;
+  if (key === undefined && (parent.attribute('count') ?? parent.attribute('for_each'))) return undefined;
+  const object = key === undefined ? parent.ref() : hcl`${parent.ref()}[${key}]`;
+  return names.map((name) => instance.valueOf(hcl`${object}.${hcl.raw(name)}`));
+}
+
+/** Undefined if the values do not show it. */
+function isAmong(value: Value, others: readonly Value[] | undefined): boolean | undefined {
+  if (!others) return undefined;
+  if (others.some((each) => compareValues(value, each) === 'same')) return true;
+  return value.kind === 'unknown' && !attributeBehind(value) ? undefined : false;
+}
+
 function blockValues(
-  node: Node,
+  node: AnyNode,
   argument: BlockValues['argument'],
   iterations: readonly Iteration[],
   areElements: boolean,

@@ -34,7 +34,7 @@ export function providerTooOld({ parent: { module }, extraction: { type, needs }
   return {
     code: 'provider-too-old',
     reason: `The split into ${type} needs ${needs.provider} ${needs.since}, and ${at ? 'a constraint' : 'a constraint or the lock file of a root'} holds it below that.`,
-    hint: 'Upgrade the provider, apply, and run again.',
+    hint: `Upgrade the provider, apply, and run again. ${needs.otherwise ?? ''}`.trim(),
     at,
   };
 }

@@ -62,7 +62,7 @@ export class Cloud {
   #startMoto(): Promise<number> {
     const env = { PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: 'true' };
     const moto = spawn(toolPath('bin/moto_server'), ['-H', LOOPBACK, '-p', '0'], {
-      env,
+      env: { ...env, MOTO_IAM_LOAD_MANAGED_POLICIES: 'true' },
       stdio: ['ignore', 'ignore', 'pipe'],
     });
     this.#moto = moto;

@@ -5,7 +5,7 @@ import * as assert from 'uvu/assert';
 import { RECORD } from '../../src/migrate/publishing/record.js';
 import { COUNTED, cli, PROVIDER, TABLE, within } from '../cli/running.js';
 import { contentsOf } from '../host/folders.js';
-import { BACKEND, call, codes, commit, counted, git, moved, put, report, stateOf, written } from './trees.js';
+import { BACKEND, call, codes, commit, counted, git, group, moved, put, report, stateOf, written } from './trees.js';
 
 const OLD = stateOf('terraform_data.x[0]');
 const NEW = stateOf('terraform_data.x["a"]');
@@ -80,6 +80,25 @@ test("imports go root by root, and a module's outputs once nothing reads them", 
     git('apply', 'clean.diff');
     assert.is(read('b/tf-codemod-imports.tf'), 'locals {\n  mine = 1\n}\n');
     assert.not(existsSync('modules/net/tf-codemod-imports.tf'));
+  });
+});
+
+test('a lookup goes with the last import that reads it', () => {
+  const files = { 'main.tf': PROVIDER + group('web') + group('db') + call('./app'), 'app/main.tf': group('app') };
+  const groups = ['aws_security_group.web', 'aws_security_group.db', 'module.m.aws_security_group.app'];
+  const rules = groups.map((address) => `${address.replace('security_group', 'vpc_security_group_ingress_rule')}_ssh`);
+  const lookups = (path) => read(path).match(/(?<=^data "aws_vpc_security_group_rules?" ")\w+/gm);
+  return within(files, async () => {
+    await report('apply split-security-group-rules', 0);
+    put({ 'terraform.tfstate': stateOf(...groups, rules[0]) });
+    assert.equal(written(await report('clean', 1)), ['changed tf-codemod-imports.tf']);
+    assert.equal(lookups('tf-codemod-imports.tf'), ['import_db', 'import_db']);
+    assert.not.match(read('tf-codemod-imports.tf'), 'import_web');
+    assert.equal(lookups('app/tf-codemod-imports.tf'), ['import_app', 'import_app']);
+
+    put({ 'terraform.tfstate': stateOf(...groups, ...rules) });
+    await report('clean', 0);
+    assert.equal(['tf-codemod-imports.tf', 'app/tf-codemod-imports.tf'].filter(existsSync), []);
   });
 });
 

@@ -61,3 +61,13 @@ export async function report(line: string, status: number) {
 
 export const codes = ({ sites }) => sites.map(({ code, status }) => code ?? status);
 export const written = ({ files }) => files.map(({ path, status }) => `${status} ${path}`);
+
+export const group = (name: string) => `resource "aws_security_group" "${name}" {
+  ingress {
+    protocol    = "tcp"
+    from_port   = 22
+    to_port     = 22
+    cidr_blocks = ["10.0.0.0/8"]
+  }
+}
+`;

@@ -3,7 +3,7 @@ import { openWorkspace } from 'tf-codemod';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { COUNTED, cli, PROVIDER, TABLE, within } from '../cli/running.js';
-import { BACKEND, call, codes, commit, counted, git, moved, put, report, stateOf, written } from './trees.js';
+import { BACKEND, call, codes, commit, counted, git, group, moved, put, report, stateOf, written } from './trees.js';
 
 const UNDO = 'tf-codemod-undo.tf';
 const read = (path) => readFileSync(path, 'utf8');
@@ -37,6 +37,16 @@ test('it needs the revert, writes the reverse once, and clean lets the migration
     assert.match((await report('apply count-to-for-each', 1)).sites[0].hint, 'tf-codemod clean');
     assert.equal(written(await report('clean', 0)), [`deleted ${UNDO}`]);
     await report('apply count-to-for-each', 0);
+  }));
+
+test('the rules of a split group are forgotten, and a lookup that a revert by hand has left is taken out', () =>
+  within({ 'main.tf': PROVIDER + group('web') + call('./app'), 'app/main.tf': group('app') }, async () => {
+    const migration = await migrate('split-security-group-rules');
+    git('checkout', `${migration}~`, '--', 'main.tf', 'app/main.tf');
+    await report(`undo ${migration}`, 0);
+    const forgotten = [UNDO, `app/${UNDO}`].map((path) => read(path).match(/(?<=from = aws_vpc_security_group_).*/g));
+    assert.equal(forgotten, [['ingress_rule.web_ssh'], ['ingress_rule.app_ssh']]);
+    assert.equal(['tf-codemod-imports.tf', 'app/tf-codemod-imports.tf'].filter(existsSync), []);
   }));
 
 test('a name is only ever a name', () =>

@@ -33,7 +33,8 @@ const KINDS: Readonly<Record<string, string>> = {
 export function namesForRule(words: Words): (string | undefined)[] {
   const list = words.list as string;
   const what = serviceOf(words) ?? words.ofCollection;
-  const [kind, whom] = [KINDS[list], list === 'self' ? undefined : words.ofValue(list)];
+  const kind = what === 'icmpv6' && list === 'ipv6_cidr_blocks' ? undefined : KINDS[list];
+  const whom = list === 'self' ? undefined : words.ofValue(list);
   const after = (word: string | undefined): string | undefined => joined(what, word) ?? word;
   const details = [
     whom,
@@ -43,7 +44,8 @@ export function namesForRule(words: Words): (string | undefined)[] {
     words.ofLiteral(list),
   ];
   // The plain word is kept for the IPv4 ranges, if the block has those too.
-  return [kind ? undefined : what, ...details.map((word) => word && after(word === ALL ? undefined : word))];
+  const plain = kind ? undefined : (what ?? whom ?? 'ipv4');
+  return [plain, ...details.map((word) => word && after(word === ALL ? undefined : word))];
 }
 
 function serviceOf(words: Words): string | undefined {

@@ -10,7 +10,7 @@ import { literalKey } from '../../values/address.js';
 import { otherFormatRefusal } from '../format-line.js';
 import { lineOf, type OneTimeResult, type Verdict, withoutBlocks } from '../one-time-files.js';
 import { Holder } from './holder.js';
-import { idOutputsIn, type Leftover, leftoversIn, lookupsIn, scriptsIn } from './leftovers.js';
+import { idOutputsIn, type Leftover, leftoversIn, ourLookupsIn, scriptsIn } from './leftovers.js';
 
 /** Deletes the one-time blocks and scripts that state shows every deployment has applied. */
 export function cleanUp(analysis: Analysis): OneTimeResult {
@@ -64,7 +64,7 @@ export function cleanUp(analysis: Analysis): OneTimeResult {
 
   for (const module of project.modules) {
     // One lookup reads another, so they go in turn.
-    let lookups = lookupsIn(analysis, module);
+    let lookups = ourLookupsIn(analysis, module);
     for (let count = Infinity; lookups.length > 0 && lookups.length < count; ) {
       count = lookups.length;
       const read = addressesReadIn(analysis, module, new Set(gone.map(({ syntax }) => syntax)));

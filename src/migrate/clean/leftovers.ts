@@ -8,6 +8,7 @@ import { pathIn } from '../../model/paths.js';
 import type { Block } from '../../syntax/ast.js';
 import { Source } from '../../syntax/source.js';
 import { formatAddress, type Segment } from '../../values/address.js';
+import { type Lookup, lookupsIn } from '../imports/lookups.js';
 import { blockAddress, hasComments, importedResource } from '../one-time-files.js';
 import { RECORD } from '../publishing/record.js';
 
@@ -50,16 +51,8 @@ export function idOutputsIn(analysis: Analysis, module: Module): Declaration<Blo
     .filter((declaration) => isOurs(analysis, module, declaration));
 }
 
-/** The data sources and local values from which import ids are looked up, each with the addresses that it declares. */
-export function lookupsIn(analysis: Analysis, module: Module): { block: Declaration<Block>; addresses: string[] }[] {
-  return [...module.blocks('data'), ...module.blocks('locals')]
-    .filter((block) => isImportsFile(block.file.path) && isOurs(analysis, module, block))
-    .map((block) => {
-      const { type, items } = block.syntax;
-      const locals = items.flatMap((item) => (item.kind === 'attribute' ? `local.${item.name}` : []));
-      return { block, addresses: type === 'data' ? [block.address] : locals };
-    })
-    .filter(({ addresses }) => addresses.length > 0 && addresses.every((address) => /\.import_[^.]*$/.test(address)));
+export function ourLookupsIn(analysis: Analysis, module: Module): Lookup[] {
+  return lookupsIn(module).filter(({ block }) => isOurs(analysis, module, block));
 }
 
 /** We never write through a symlink, or to a file that other modules have too. */

@@ -1,5 +1,8 @@
 // Import ids that no code can compute are read from data sources, which sit in the imports file and go away with it.
 import type { ModuleInstance } from '../../analysis/module-instance.js';
+import { isImportsFile } from '../../model/file-names.js';
+import type { Declaration, Module } from '../../model/module.js';
+import type * as ast from '../../syntax/ast.js';
 import type { Block } from '../../tree/block.js';
 import type { Change } from '../../tree/change.js';
 import { configurationOf, withoutProviderKey } from '../../tree/providers.js';
@@ -35,4 +38,21 @@ export function whyNoLookup(resource: Block): string | undefined {
   return module.instances.some(waits)
     ? 'the depends_on of a module call could put a lookup off until the apply'
     : undefined;
+}
+
+/** A data source or a `locals` block from which import ids are looked up, with the addresses that it declares. */
+export interface Lookup {
+  readonly block: Declaration<ast.Block>;
+  readonly addresses: readonly string[];
+}
+
+export function lookupsIn(module: Module): Lookup[] {
+  return [...module.blocks('data'), ...module.blocks('locals')]
+    .filter(({ file }) => isImportsFile(file.path))
+    .map((block) => {
+      const { type, items } = block.syntax;
+      const locals = items.flatMap((item) => (item.kind === 'attribute' ? `local.${item.name}` : []));
+      return { block, addresses: type === 'data' ? [block.address] : locals };
+    })
+    .filter(({ addresses }) => addresses.length > 0 && addresses.every((address) => /\.import_[^.]*$/.test(address)));
 }

@@ -11,6 +11,7 @@ import type { Block } from '../../syntax/ast.js';
 import { Source } from '../../syntax/source.js';
 import { isRefusal, type Refusal } from '../../tree/refusal.js';
 import { formatAddress, literalKey, type Segment } from '../../values/address.js';
+import { lookupsIn } from '../imports/lookups.js';
 import type { Ends } from '../move-clashes.js';
 import { importedResource, type Verdict, withoutLastKey } from '../one-time-files.js';
 import { DONE_UPGRADES } from '../publishing/done-upgrades.js';
@@ -66,7 +67,7 @@ export function recordsOf(revisions: Revisions, now: Analysis): Records {
     }
     for (const { dir: holder, calls } of placesOf(module, revisions.after, now)) {
       for (const [, [{ kind, from, to }]] of added) {
-        if (kind === 'output') continue;
+        if (kind === 'output' || kind === 'lookup') continue;
         const record = cached(byFolder, holder, () => ({ dir: holder, moves: [], imports: [], forgets: [] }));
         if (to) record.moves.push({ from: [...calls, ...from], to: [...calls, ...to] });
         else record[kind === 'import' ? 'imports' : 'forgets'].push([...calls, ...from]);
@@ -111,7 +112,7 @@ function unreadableInCommit(message: string): Refusal {
 }
 
 interface OneTimeBlock {
-  readonly kind: 'moved' | 'removed' | 'import' | 'output';
+  readonly kind: 'moved' | 'removed' | 'import' | 'output' | 'lookup';
   readonly from: Address;
   readonly to?: Address | undefined;
   readonly declaration: Declaration<Block>;
@@ -130,6 +131,11 @@ function oneTimeBlocksOf(module: Module | undefined): Map<string, [OneTimeBlock,
           .blocks('output')
           .filter(({ file }) => isImportsFile(file.path))
           .map((declaration) => ({ kind: 'output' as const, from: [{ name: declaration.address }], declaration })),
+        ...lookupsIn(module).map(({ block, addresses }) => ({
+          kind: 'lookup' as const,
+          from: addresses.map((name) => ({ name })),
+          declaration: block,
+        })),
       ]
     : [];
   const byIdentity = new Map<string, [OneTimeBlock, ...OneTimeBlock[]]>();

@@ -43,16 +43,30 @@ export function spreadLines(block: AnalyzedBlock, parts: readonly AnalyzedBlock[
     const term = argument && applyFormula(split.formulaOf(argument.name), operands, split.parent.module);
     return term && term.literal !== null ? hcl`${hcl.raw(argument.newName)} = ${term.code}` : undefined;
   };
-  if (!written.body) return hcl.body`${block.arguments.map(lineFor)}`;
+  if (!written.body) {
+    const rank = ({ name }: Argument): number => split.knownArguments.indexOf(name);
+    return hcl.body`${block.arguments.toSorted((one, other) => rank(one) - rank(other)).map(lineFor)}`;
+  }
 
   const lines = written.attributes.map((attribute) => {
     const argumentOf = (part: AnalyzedBlock): Argument | undefined =>
       part.arguments.find((each) => each.attribute === attribute);
     const argument = argumentOf(block);
     const isFirst = !split.isPlainList && block === (parts.find(argumentOf) ?? parts[0]);
-    const element = argument && argument === item?.argument && item.kind === 'element' ? item.node : undefined;
-    const commented: Node[] = [...(isFirst ? [attribute] : []), ...(element ? [element] : [])];
+    const listed = argument && argument === item?.argument ? listedAround(block, parts, attribute) : [];
+    const commented: Node[] = [...(isFirst ? [attribute] : []), ...listed];
     return withComments(lineFor(argument), commented);
   });
   return hcl.body`${lines}`;
+}
+
+/** The elements of lists and the arguments of calls that have this part's item as their first, the outermost first. */
+function listedAround({ item }: AnalyzedBlock, parts: readonly AnalyzedBlock[], argument: Node): Node[] {
+  const listed: Node[] = [];
+  for (let node: Node | undefined = item?.node; node && node !== argument; node = node.parent) {
+    const holder = node;
+    const first = parts.find((part) => part.item?.node && holder.contains(part.item.node));
+    if (first?.item === item && (node.parent?.kind === 'tuple' || node.parent?.kind === 'call')) listed.unshift(node);
+  }
+  return listed;
 }

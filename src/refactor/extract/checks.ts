@@ -1,6 +1,5 @@
 // What a nested block may do and a resource may not, whatever the provider.
 import type { ModuleInstance } from '../../analysis/module-instance.js';
-import type { Iteration } from '../../flow/iterations.js';
 import { notKnown } from '../../migrate/evidence.js';
 import { cached } from '../../model/groups.js';
 import { listed, type Refusal } from '../../tree/refusal.js';
@@ -12,7 +11,7 @@ import type { AnalyzedBlock } from './analyzed-block.js';
 import type { BlocksInParent } from './iterations.js';
 import { sensitiveValue } from './obstacles.js';
 import { plural } from './split.js';
-import { identitiesIn } from './spread/identities.js';
+import { repeatAmong } from './spread/identities.js';
 
 /** An argument that is not known, or a required one that is missing. */
 export function wrongArguments(block: AnalyzedBlock): Refusal | undefined {
@@ -94,21 +93,21 @@ export function holdsSensitiveValue(block: AnalyzedBlock): Refusal | undefined {
 
 /** Only blocks that surely exist count: those behind conditions that we cannot read may exclude each other. */
 export function duplicateAmong(blocks: readonly AnalyzedBlock[]): Refusal | undefined {
+  if (blocks.some(({ item }) => item)) {
+    const repeat = repeatAmong(blocks);
+    return repeat && duplicateKey(repeat);
+  }
   const owners = new Map<ModuleInstance, Map<string, AnalyzedBlock>>();
   for (const block of blocks) {
     for (const [position, { parent, collection, conditions, iterations }] of block.inParents.entries()) {
       if ([collection, ...conditions].some((value) => value?.kind === 'unknown')) continue;
       const seen = cached(owners, parent.instance, () => new Map<string, AnalyzedBlock>());
-      for (const key of iterations.flatMap((iteration) => knownKeysIn(block, iteration))) {
+      for (const key of iterations.flatMap((iteration) => textOf(block.keyIn(iteration)) ?? [])) {
         if (cached(seen, `${position} ${key}`, () => block) !== block) return duplicateKey(block);
       }
     }
   }
   return undefined;
-}
-
-function knownKeysIn(block: AnalyzedBlock, iteration: Iteration): string[] {
-  return block.item ? identitiesIn(block, iteration) : [textOf(block.keyIn(iteration)) ?? []].flat();
 }
 
 /** Two blocks that agree on the key would import one object twice. */

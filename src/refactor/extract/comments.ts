@@ -20,7 +20,10 @@ function commentsOf(item: Node): Comments {
   const container = containerOf(source, item.syntaxPath.at(-2));
   const index = indexIn(container, item.syntax);
   // The comments on the line of an opening brace belong to the block or the object itself.
-  const start = index === 0 && container.node.kind === 'tuple' ? container.start : lineEndAfter(container, index - 1);
+  const start =
+    index === 0 && (container.node.kind === 'tuple' || container.node.kind === 'call')
+      ? container.start
+      : lineEndAfter(container, index - 1);
   const lineEnd = lineEndAfter(container, index);
   const header = item.syntax.kind === 'block' ? headerComments(containerOf(source, item.syntax)) : [];
   return {

@@ -140,7 +140,7 @@ function addMembers(split: BlockSplit, parts: Analysis['parts'], prefix: string 
 function layoutOf(block: AnalyzedBlock, word: string): Layout | Refusal {
   if (block.item) {
     const layout = spreadLayout(block, word);
-    return unplannableLayout(block, layout) ?? layout;
+    return isRefusal(layout) ? layout : (unplannableLayout(block, layout) ?? layout);
   }
   const loop = block.isMany ? block.written.loop : undefined;
   const keys = loop && instanceKeysOf(block, loop, word);

@@ -34,6 +34,10 @@ export interface InstanceKeys {
   readonly collection?: (moved: (node: Expression) => Fragment) => Fragment;
   /** The elements are strings, each its own key: in a set already, or in a list. */
   readonly strings?: 'set' | 'list' | undefined;
+  /** Each element is its own key, which makes the loop short. */
+  readonly areElements?: boolean;
+  /** A better name for an element than the type of the block. */
+  readonly elementWord?: string | undefined;
 }
 
 export const OWN_KEYS: InstanceKeys = {};

@@ -78,7 +78,7 @@ export function acrossParents(
   };
 }
 
-/** One map from up to three loops, the outermost first. Its keys are those of the loops, with a slash between them. */
+/** One map from some loops, the outermost first. Its keys are those of the loops, with a slash between them. */
 export function mapFrom(loops: readonly InnerLoop[], entry: Fragment): Fragment {
   const key = loops.flatMap((loop) => loop.key ?? []).reduce((left, right) => hcl.string`${left}/${right}`);
   const [last, ...outer] = loops.toReversed() as [InnerLoop, ...InnerLoop[]];

@@ -88,7 +88,8 @@ class NewLoop {
     }
     const entry = holdsOldKey ? hcl`{ key = ${this.#key}, value = ${this.#value} }` : this.#value;
     const line = hcl`for ${inner.header} : ${inner.key} => ${entry}${filterOf(filter)}`;
-    if (!common.isLong && body && attributes.length <= FEW_ARGUMENTS) return { ...common, forEach: hcl`{ ${line} }` };
+    const isShort = keys.areElements || (body && attributes.length <= FEW_ARGUMENTS);
+    if (!common.isLong && isShort) return { ...common, forEach: hcl`{ ${line} }` };
     const forEach = hcl.body`{
         ${line}
       }`;
@@ -99,7 +100,7 @@ class NewLoop {
   get #wordForElement(): string {
     const { nested, noun, parentNoun, key } = this.block.split;
     const { name } = this.loop;
-    if (name === nested) return this.keys.strings ? key : noun;
+    if (name === nested) return this.keys.elementWord ?? (this.keys.strings ? key : noun);
     return ['key', 'index', parentNoun, `${parentNoun}_key`].includes(name) ? noun : name;
   }
 

@@ -6,9 +6,11 @@ import { factsOf } from '../../../flow/functions.js';
 import { copyOf, type Substitute } from '../../../tree/copy.js';
 import type { Expression } from '../../../tree/expression.js';
 import { isMultiline } from '../../../tree/expressions.js';
+import type { Refusal } from '../../../tree/refusal.js';
 import { singular } from '../../loop-names.js';
 import type { AnalyzedBlock } from '../analyzed-block.js';
 import type { Scope } from '../argument-code.js';
+import { duplicateKey } from '../checks.js';
 import { allOf, conditionOf } from '../existence.js';
 import { byOrigin, type InstanceKeys } from '../instance-keys.js';
 import { acrossParents, type InnerLoop, type Layout, loopVariable, mapFrom } from '../layout.js';
@@ -18,21 +20,25 @@ import { withMeanings } from '../origin.js';
 import { ParentRepetition } from '../parent-repetition.js';
 import { singleLayout } from '../single-layout.js';
 import { movedCode } from '../terms.js';
-import type { Item } from './items.js';
+import { repeatsItself } from './identities.js';
+import { countedSplatOf, type Item, triedAttributeOf } from './items.js';
 import { type LoopKeys, loopKeysOf } from './loop-keys.js';
 
 /** A list's items are keyed by their values, by the names in a map that is made of it, or by their positions. */
 type ItemKeys = 'values' | NonNullable<InstanceKeys['collection']> | 'positions';
 
 /** `word` is the key of a part that only some positions of a counted parent have. */
-export function spreadLayout(block: AnalyzedBlock, word: string): Layout {
+export function spreadLayout(block: AnalyzedBlock, word: string): Layout | Refusal {
   const item = block.item as Item;
   const loop = block.isMany ? block.loop : undefined;
   if (!loop && item.kind !== 'list') return singleLayout(block, word);
 
   const itemKeys = item.kind === 'list' ? itemKeysOf(block, item) : undefined;
-  const keys = loop && loopKeysOf(block, loop, itemKeys !== undefined && itemKeys !== 'values');
-  if (itemKeys === 'positions' || keys?.arePositions) warnOfPositions(block, item);
+  const keepsRepeats = itemKeys !== undefined && itemKeys !== 'values';
+  const keys = loop && loopKeysOf(block, loop, keepsRepeats);
+  if ((keepsRepeats || (keys && !keys.mergesRepeats)) && repeatsItself(block)) return duplicateKey(block);
+  // The instances of a counted resource come and go at the end in any case.
+  if ((itemKeys === 'positions' && !countedSplatOf(item.node)) || keys?.arePositions) warnOfPositions(block, item);
   const isUnconditional = item.conditions.length === 0 && (item.node !== undefined || item.kind === 'element');
   if (loop && keys && !itemKeys && isUnconditional) return loopLayout(block, loop, keys);
   return new ItemLoops(block, item, itemKeys, loop && keys && { loop, keys }).layout;
@@ -62,7 +68,7 @@ class ItemLoops {
     private readonly outer: { readonly loop: Loop; readonly keys: LoopKeys } | undefined,
   ) {
     const { noun, nested, parentNoun } = block.split;
-    const own = outer?.loop.name ?? nested;
+    const own = (outer?.loop.name === nested ? outer.keys.elementWord : outer?.loop.name) ?? nested;
     const itemWord = singular(item.argument.name) ?? 'item';
     const isTaken = [nested, 'key', 'index', 'position', parentNoun, `${parentNoun}_key`, itemWord].includes(own);
     this.#repetition = new ParentRepetition(block);
@@ -111,11 +117,14 @@ class ItemLoops {
         item: hcl`each.value`,
       };
     }
-    const size = hcl`length(${this.#list(common)})`;
+    const splat = countedSplatOf(item.node);
+    const size = hcl`length(${splat?.list ?? this.#list(common)})`;
     return {
       ...common,
       count: condition ? hcl`${condition} ? ${size} : 0` : size,
-      item: hcl`${item.node && copyOf(item.node, substitutes)}[count.index]`,
+      item: splat
+        ? hcl`${splat.list}[count.index].${splat.attribute}`
+        : hcl`${item.node && copyOf(item.node, substitutes)}[count.index]`,
     };
   }
 
@@ -124,7 +133,7 @@ class ItemLoops {
     const scope = this.#scope(parents, this.#key, this.#element);
     const isOn = item.kind === 'switch' && !item.node ? hcl`coalesce(${this.#argument(scope)}, false)` : undefined;
     const condition = isOn ?? allOf(block.conditions)?.code(scope.substitutes);
-    const ofBlock = outer ? [this.#blockLoop(outer.loop, outer.keys, scope, itemKeys ? undefined : condition)] : [];
+    const ofBlock = outer ? this.#blockLoops(outer.loop, outer.keys, scope, itemKeys ? undefined : condition) : [];
     if (!itemKeys) return ofBlock;
     if (itemKeys === 'values')
       return [...ofBlock, { header: hcl`${this.#item} in ${this.#keyedItems(scope, condition)}`, key: this.#item }];
@@ -135,19 +144,29 @@ class ItemLoops {
     ];
   }
 
-  #blockLoop(loop: Loop, keys: LoopKeys, scope: Scope, condition: Fragment | undefined): InnerLoop {
+  #blockLoops(loop: Loop, keys: LoopKeys, scope: Scope, condition: Fragment | undefined): InnerLoop[] {
     const moved = (node: Expression): Fragment => {
       const code = movedCode(node, scope.substitutes);
       return node === loop.collection && mayLoopOverNull(this.block, loop) ? hcl`coalesce(${code}, [])` : code;
     };
+    if (keys.groupIn) {
+      const [kind, alike] = [loopVariable(this.block, 'kind'), loopVariable(this.block, 'alike')];
+      const groups = hcl`{ for ${this.#element} in ${moved(loop.collection)} : ${keys.groupIn(scope)} => ${this.#element}... }`;
+      return [
+        { header: hcl`${kind}, ${alike} in ${groups}`, key: kind },
+        { header: hcl`${this.#key}, ${this.#element} in ${alike}`, key: this.#key },
+      ];
+    }
     const hasOwnKeys = !keys.keyIn && !keys.isUnneeded;
     const variables = hasOwnKeys || loop.keyUses.length > 0 ? [this.#key, this.#element] : this.#element;
     const own = loop.filter && copyOf(loop.filter, scope.substitutes);
-    return {
-      header: hcl`${variables} in ${keys.collection?.(moved) ?? moved(loop.collection)}`,
-      key: hasOwnKeys ? this.#key : keys.keyIn?.(scope),
-      filter: own && condition ? hcl`${own} ? ${condition} : false` : (own ?? condition),
-    };
+    return [
+      {
+        header: hcl`${variables} in ${keys.collection?.(moved) ?? moved(loop.collection)}`,
+        key: hasOwnKeys ? this.#key : keys.keyIn?.(scope),
+        filter: own && condition ? hcl`${own} ? ${condition} : false` : (own ?? condition),
+      },
+    ];
   }
 
   /** The collection to loop over, which is empty unless the condition holds. */
@@ -165,11 +184,15 @@ class ItemLoops {
   /** An argument may be null, and what a loop is given may not. */
   #list(scope: Scope): Fragment {
     const { node } = this.item;
-    return node && isNeverNull(node) ? this.#argument(scope) : hcl`coalesce(${this.#argument(scope)}, [])`;
+    const list = this.#argument(scope);
+    if (this.item.skipsBlanks) return hcl`compact(${list})`;
+    return node && isNeverNull(node) ? list : hcl`coalesce(${list}, [])`;
   }
 
   #argument({ substitutes, element }: Scope): Fragment {
     const { node, argument } = this.item;
+    const tried = element && triedAttributeOf(this.block, this.item);
+    if (tried) return hcl`lookup(${element}, ${tried.name}, ${movedCode(tried.fallback, substitutes)})`;
     return node ? movedCode(node, substitutes) : hcl`${element}.${hcl.raw(argument.name)}`;
   }
 

@@ -3,10 +3,13 @@ import { gateOf } from '../../../analysis/secrets/gate.js';
 import type { Fragment } from '../../../edit/fragment.js';
 import { hcl } from '../../../edit/hcl.js';
 import type { Iteration } from '../../../flow/iterations.js';
-import { areDistinctKeys, isKnownAfterApply } from '../../../flow/values.js';
+import { isKnownAfterApply } from '../../../flow/values.js';
 import { isSameCode } from '../../../tree/same-code.js';
+import { identityOf } from '../../../values/equality.js';
 import { isPrimitiveType, typeOf } from '../../../values/types.js';
+import { timingOf } from '../../../values/unknowns.js';
 import type { Value } from '../../../values/value.js';
+import { singular } from '../../loop-names.js';
 import type { AnalyzedBlock, Argument } from '../analyzed-block.js';
 import { operandsOf, type Scope } from '../argument-code.js';
 import {
@@ -19,12 +22,17 @@ import {
   OWN_KEYS,
 } from '../instance-keys.js';
 import type { Loop } from '../nested-blocks.js';
+import { referencesIn } from '../parent-repetition.js';
 import type { Item } from './items.js';
 
 export interface LoopKeys extends InstanceKeys {
   /** The items alone tell the objects apart, so the loop adds nothing to their keys. */
   readonly isUnneeded?: boolean;
   readonly arePositions?: boolean;
+  /** The elements are first grouped by this, so that a position counts only among those that agree in it. */
+  readonly groupIn?: (scope: Scope) => Fragment;
+  /** Elements that make the same object get one instance. */
+  readonly mergesRepeats?: boolean;
 }
 
 /**
@@ -33,13 +41,28 @@ export interface LoopKeys extends InstanceKeys {
  * item's own key does not identify it.
  */
 export function loopKeysOf(block: AnalyzedBlock, loop: Loop, itemsArePositions: boolean): LoopKeys {
+  return { ...keysOf(block, loop, itemsArePositions), elementWord: wordForElement(block, loop) };
+}
+
+/** `port` for `var.open_ports`, unless the new loops need that word. */
+function wordForElement({ split }: AnalyzedBlock, { collection }: Loop): string | undefined {
+  const [reference] = referencesIn(collection);
+  const word = singular((reference?.steps.at(-1)?.name ?? reference?.address ?? '').split(/[._-]/).at(-1) ?? '');
+  return word === undefined || [...split.loopWords, split.parentNoun].includes(word) ? undefined : word;
+}
+
+function keysOf(block: AnalyzedBlock, loop: Loop, itemsArePositions: boolean): LoopKeys {
   const iterations = block.inParents.flatMap((each) => each.iterations);
   const gate = gateOf(block.split.parent.module);
   const isUsable = (value: Value): boolean => !isKnownAfterApply(value) && gate.whySecret(value) === undefined;
   const isMap = goesOver(block, 'map', 'object');
-  if (isMap && !isKeyedByPosition(iterations)) return OWN_KEYS;
+  const varying = identifyingArguments(block, loop);
+  // Numbers that the block reads as its ports, say, are no positions.
+  const keysIdentify = varying.some(({ attribute }) =>
+    loop.keyUses.some(({ node }) => attribute?.value.unwrapped === node),
+  );
+  if (isMap && (keysIdentify || !isKeyedByPosition(iterations))) return OWN_KEYS;
 
-  const elementsIn = (some: readonly Iteration[]): Value[] => some.flatMap(({ element }) => element?.value ?? []);
   const elements = elementsIn(
     iterations.length > 0 ? iterations : block.forAnyInput.flatMap((each) => each.iterations),
   );
@@ -48,24 +71,22 @@ export function loopKeysOf(block: AnalyzedBlock, loop: Loop, itemsArePositions: 
     const keyIn = ({ element }: Scope): Fragment => hcl`${element}`;
     const areStrings = elements.every((each) => typeOf(each).kind === 'string');
     const strings = areStrings ? (goesOver(block, 'set') ? 'set' : 'list') : undefined;
-    const repeats = block.inParents.some((each) => !areDistinctKeys(elementsIn(each.iterations)));
-    const dropsRepeats = repeats && loop.keyUses.length === 0;
-    return { keyIn, strings, ...(dropsRepeats && { collection: (moved) => hcl`distinct(${moved(loop.collection)})` }) };
+    return { keyIn, strings, areElements: true, ...withoutRepeats(block, loop) };
   }
 
-  const varying = identifyingArguments(block, loop);
   const canIdentify = iterations.every((each) => varying.every((argument) => isUsable(block.valueOf(argument, each))));
   const isList = block.item?.kind === 'list';
-  if (canIdentify && !itemsArePositions && (isList || varying.length > 0)) {
-    const keyIn = (scope: Scope): Fragment =>
-      varying
-        .map(({ name }) => operandsOf(block, scope)(name)?.code as Fragment)
-        .reduce((left, right) => hcl.string`${left}_${right}`);
-    return varying.length > 0 ? { keyIn } : { isUnneeded: true };
-  }
+  const keyIn = (scope: Scope): Fragment =>
+    varying
+      .map(({ name }) => operandsOf(block, scope)(name)?.code as Fragment)
+      .reduce((left, right) => hcl.string`${left}_${right}`);
+  if (canIdentify && !isList && varying.length > 0) return { keyIn, ...(!isMap && withoutRepeats(block, loop)) };
+  if (canIdentify && isList && !itemsArePositions)
+    return { ...(varying.length > 0 ? { keyIn } : { isUnneeded: true }), mergesRepeats: true };
   // The maps for the items of each element are merged, which would hide it if two elements had one name.
   const named = (isList ? undefined : byItems(block, loop)) ?? byReferences(block, loop) ?? byOrigin(block, loop);
   if (named) return named;
+  if (canIdentify && varying.length > 0 && loop.keyUses.length === 0 && !loop.filter) return { groupIn: keyIn };
   if (isMap) return { arePositions: true };
   const collection: LoopKeys['collection'] = (moved) => {
     const list = goesOver(block, 'set') ? hcl`tolist(${moved(loop.collection)})` : moved(loop.collection);
@@ -73,6 +94,21 @@ export function loopKeysOf(block: AnalyzedBlock, loop: Loop, itemsArePositions: 
     return isList ? list : hcl`{ for index, value in ${list} : index => value }`;
   };
   return { arePositions: true, collection };
+}
+
+/** The parent holds its blocks as a set, so a list may have one element twice. */
+function withoutRepeats({ inParents }: AnalyzedBlock, { collection, keyUses }: Loop): LoopKeys {
+  const lists = inParents.map(({ iterations }) => elementsIn(iterations));
+  const repeats = (list: readonly Value[]): boolean => {
+    const known = list.filter((each) => timingOf(each) === undefined);
+    return new Set(known.map(identityOf)).size < known.length;
+  };
+  if (keyUses.length > 0 || !lists.some(repeats) || lists.flat().some(isKnownAfterApply)) return {};
+  return { collection: (moved) => hcl`distinct(${moved(collection)})`, mergesRepeats: true };
+}
+
+function elementsIn(iterations: readonly Iteration[]): Value[] {
+  return iterations.flatMap(({ element }) => element?.value ?? []);
 }
 
 /** The arguments of the key, and an item that is no list, as far as they differ between the loop's elements. */

@@ -3,7 +3,8 @@ import type { Source } from '../syntax/source.js';
 
 /** @internal */
 export type Shape =
-  | { readonly kind: 'raw'; readonly text: string }
+  // `spells` are the comments of existing code that the text is a copy of, and that need no other place.
+  | { readonly kind: 'raw'; readonly text: string; readonly spells?: readonly Comment[] }
   | { readonly kind: 'text'; readonly text: string }
   | { readonly kind: 'template'; readonly strings: readonly string[]; readonly holes: readonly Fragment[] }
   | { readonly kind: 'excerpt'; readonly source: Source; readonly span: Span; readonly node: Node | undefined }

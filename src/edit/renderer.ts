@@ -43,6 +43,7 @@ export class Renderer {
   lines({ shape }: Fragment): Lines {
     switch (shape.kind) {
       case 'raw':
+        for (const comment of shape.spells ?? []) this.kept.add(comment);
         return linesOf(shape.text);
       case 'text':
         return linesOf(quote(shape.text));

@@ -199,13 +199,26 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     break;
   }
   if (definition.reportsStability && !checkOnly) addStability(analysis, tracked);
-  const reported = tracked.filter(({ report }) => report);
+  const reported = inSourceOrder(tracked.filter(({ report }) => report));
   return {
     analysis,
     changes,
     sites: [...reported.map(({ report }) => report as Site), ...unsearched],
     modules: [...new Set(reported.map(({ node }) => node.module.model.dir))],
   };
+}
+
+/** `select` gives sites in the order in which to rewrite them. The report has them file by file, and line by line. */
+function inSourceOrder(tracked: readonly Tracked[]): Tracked[] {
+  const runs: Tracked[][] = [];
+  for (const each of tracked) {
+    const last = runs.at(-1);
+    if (last && last[0]?.node.module === each.node.module) last.push(each);
+    else runs.push([each]);
+  }
+  const byPlace = ({ node: a }: Tracked, { node: b }: Tracked): number =>
+    a.file === b.file ? a.line - b.line : a.file.path < b.file.path ? -1 : 1;
+  return runs.flatMap((run) => run.toSorted(byPlace));
 }
 
 /** The verdict waits for the last round, since a site is stable only if the blocks that read it are. */

@@ -18,7 +18,7 @@ export type Body = Readonly<Record<string, Formula | NewBlock | readonly NewBloc
 export interface NewBlock {
   /** The type of the old nested blocks that it is made from, one for each. Without it, there is one, made from the same block as its holder. */
   readonly from?: string;
-  /** For one without `from`: the condition on which it exists. */
+  /** For one without `from`: the condition on which it exists. It is also left out if its body reads only what is not written. */
   readonly when?: Formula;
   /** Its arguments and nested blocks. */
   readonly body: Body;

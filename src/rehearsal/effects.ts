@@ -49,6 +49,8 @@ export interface ListOfAll {
 export interface OneSetting extends Pick<NewBlock, 'when' | 'body'> {
   readonly kind: 'one-setting';
   readonly isOneBlock: boolean;
+  /** The new resource exists whatever the value is, and the user is told so. */
+  readonly isTakenAsSet: boolean;
   /** Attributes that this object has in the place of the parent. */
   readonly attributes: readonly string[];
   /** The values that were taken from state, for arguments that the provider had made up. */

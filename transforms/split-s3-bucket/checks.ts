@@ -1,5 +1,5 @@
 // The buckets that cannot be split as they are.
-import { type Block, inlineBlocks, type Refusal, resourcesAttachedTo, type Setting } from 'tf-codemod';
+import { type Block, inlineBlocks, type Refusal } from 'tf-codemod';
 
 /** Their resources need what the code does not have: the bucket's owner, and the form in which AWS holds each rule. */
 export const UNSPLIT = ['grant', 'replication_configuration'];
@@ -30,19 +30,4 @@ export function mfaDelete(bucket: Block): Refusal | undefined {
       at,
     }
   );
-}
-
-export function declaredStandalone(bucket: Block, settings: Readonly<Record<string, Setting>>): Refusal | undefined {
-  const isDropped = (name: string): boolean => name === 'acl' && bucket.attribute('acl')?.value.literal === 'private';
-  for (const [name, { type }] of Object.entries(settings).filter(([each]) => bucket.has(each) && !isDropped(each))) {
-    const other = resourcesAttachedTo(bucket, { [type]: 'bucket' }, 'bucket')[0]?.node.top;
-    if (!other) continue;
-    return {
-      code: 'declared-standalone',
-      reason: `${other.address} manages the ${name} that the bucket also has inline, and only one resource can own it.`,
-      hint: `Take ${name} out of the bucket, which plans nothing by itself, and run again.`,
-      at: other,
-    };
-  }
-  return undefined;
 }

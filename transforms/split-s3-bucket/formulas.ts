@@ -1,6 +1,6 @@
 import type { Body, Formula } from 'tf-codemod';
 
-/** The provider takes "" for unset. */
+/** For an argument that admits "", which the provider takes for unset. */
 export function isSet(name: string): Formula {
   return `${name} != null && ${name} != ""`;
 }

@@ -1,5 +1,5 @@
-import { type Block, type Change, defineTransform, extractSettings, hcl, type Module } from 'tf-codemod';
-import { declaredStandalone, mfaDelete, UNSPLIT, unsplitSetting } from './checks.js';
+import { type Block, type Change, defineTransform, extractSettings, type Module } from 'tf-codemod';
+import { mfaDelete, UNSPLIT, unsplitSetting } from './checks.js';
 import { mayBePrivate, SETTING_NAMES, settingsOf } from './settings.js';
 
 export const splitS3Bucket = defineTransform({
@@ -11,12 +11,10 @@ export const splitS3Bucket = defineTransform({
   select,
 
   rewrite(bucket, change) {
-    const settings = settingsOf(bucket);
-    extractSettings(change, bucket, settings);
-    keepObjectLock(bucket);
+    const refusal = unsplitSetting(bucket) ?? mfaDelete(bucket);
+    if (refusal) return change.refuse(refusal);
+    extractSettings(change, bucket, settingsOf(bucket));
     advise(bucket, change);
-    const refusal = unsplitSetting(bucket) ?? mfaDelete(bucket) ?? declaredStandalone(bucket, settings);
-    if (refusal) change.refuse(refusal);
   },
 });
 
@@ -26,15 +24,6 @@ function select(module: Module): Block[] {
     .find('resource', { type: 'aws_s3_bucket' })
     .filter((bucket) => [...SETTING_NAMES, ...UNSPLIT].some((name) => bucket.has(name)));
   return [...buckets].toSorted((a, b) => Number(b.has('logging')) - Number(a.has('logging')));
-}
-
-/** The lock is switched on when the bucket is made, so the switch stays there. */
-function keepObjectLock(bucket: Block): void {
-  const block = bucket.blocks('object_lock_configuration').first();
-  const given = (block?.blocks('content').first() ?? block)?.attribute('object_lock_enabled');
-  if (!given || bucket.has('object_lock_enabled')) return;
-  const collection = block?.attribute('for_each')?.value;
-  block?.insertBefore(hcl`object_lock_enabled = ${collection ? hcl`length(${collection}) > 0` : true}`);
 }
 
 function advise(bucket: Block, change: Change): void {

@@ -3,15 +3,17 @@ import { type Block, type Body, type ExtractedBlock, type Fragment, hcl, type Se
 import { AWS, withRegion } from '../aws/provider.js';
 import { isSet, kept } from './formulas.js';
 import { LIFECYCLE_RULE } from './lifecycle.js';
+import { logsToItself } from './logging.js';
 
 type Facts = Omit<Setting, 'parent' | 'importId'>;
 
 const WEBSITE: Body = {
   ...kept('routing_rules'),
-  index_document: { when: isSet('index_document'), body: { suffix: 'index_document' } },
+  // A website has exactly one of index_document and redirect_all_requests_to.
+  index_document: { when: 'redirect_all_requests_to == null', body: { suffix: 'index_document' } },
   error_document: { when: isSet('error_document'), body: { key: 'error_document' } },
   redirect_all_requests_to: {
-    when: isSet('redirect_all_requests_to'),
+    when: 'index_document == null',
     body: {
       host_name: 'replace(redirect_all_requests_to, "/^https?:[/]{2}/", "")',
       protocol: 'try(regex("^(https?)://", redirect_all_requests_to)[0], null)',
@@ -20,7 +22,7 @@ const WEBSITE: Body = {
 };
 
 const SETTINGS: Readonly<Record<string, Facts>> = {
-  acl: { type: 'aws_s3_bucket_acl', when: isSet('acl'), body: kept('acl') },
+  acl: { type: 'aws_s3_bucket_acl', when: 'acl != null', body: kept('acl') },
   policy: { type: 'aws_s3_bucket_policy', when: isSet('policy'), body: kept('policy') },
   // Off is "Disabled" on a bucket that never had versions and "Suspended" on any other, and no resource suits both.
   versioning: {
@@ -69,12 +71,12 @@ const SETTINGS: Readonly<Record<string, Facts>> = {
   lifecycle_rule: { type: 'aws_s3_bucket_lifecycle_configuration', body: { rule: LIFECYCLE_RULE } },
   acceleration_status: {
     type: 'aws_s3_bucket_accelerate_configuration',
-    when: isSet('acceleration_status'),
+    when: 'acceleration_status != null',
     body: { status: 'acceleration_status' },
   },
   request_payer: {
     type: 'aws_s3_bucket_request_payment_configuration',
-    when: isSet('request_payer'),
+    when: 'request_payer != null',
     body: { payer: 'request_payer' },
   },
   object_lock_configuration: {
@@ -87,6 +89,8 @@ const SETTINGS: Readonly<Record<string, Facts>> = {
         body: { default_retention: { from: 'default_retention', body: kept('mode', 'days', 'years') } },
       },
     },
+    // The lock is switched on when the bucket is made, so the switch stays there. `false` would replace a locked bucket.
+    leaves: { object_lock_enabled: 'object_lock_enabled == "Enabled" ? true : null' },
     unused: ['object_lock_enabled'],
     after: ['versioning'],
   },
@@ -120,7 +124,8 @@ export function settingsOf(bucket: Block): Record<string, Setting> {
       name === 'acl' ? hcl.string`${block.parent('id')},${block.value('acl')}` : block.parent('id');
     const setting: Setting = {
       ...facts,
-      ...(name === 'acl' && mayBePrivate(bucket) && { when: `${isSet('acl')} && acl != "private"` }),
+      ...(name === 'acl' && mayBePrivate(bucket) && { when: 'acl != null && acl != "private"' }),
+      ...(name === 'logging' && logsToItself(bucket) && { after: ['acl', 'policy'] }),
       parent: { bucket: 'id' },
       inherit: ['region'],
       // From 4.0 to 4.8 a bucket took no inline settings, and before that it removed those that its code lacked.

@@ -48,3 +48,10 @@ export function withComments(code: Fragment | undefined, items: readonly Node[])
   const below = all.flatMap((each) => each.below);
   return hcl.join([above, beside ? hcl`${code} ${beside}` : code, linesOf(source, below)], '\n');
 }
+
+/** The comments between the braces of a block that has no items. */
+export function commentsInEmpty(block: Node): Fragment | undefined {
+  const { source } = block.file.model;
+  const container = containerOf(source, block.syntax);
+  return linesOf(source, commentsIn(source, lineEndAfter(container, -1), container.end));
+}

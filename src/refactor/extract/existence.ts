@@ -1,7 +1,7 @@
 // Loops and conditionals that give one nested block or none, as `for_each = var.peered ? [1] : []` does.
 import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
-import { alwaysHasValue, cannotFail } from '../../flow/any-input.js';
+import { alwaysHasValue, cannotFail, isEquality } from '../../flow/any-input.js';
 import { factsOf } from '../../flow/functions.js';
 import { Iteration } from '../../flow/iterations.js';
 import { copyOf, type Substitute } from '../../tree/copy.js';
@@ -16,6 +16,8 @@ export interface ExistenceCondition {
   /** The old code that it evaluates. */
   readonly nodes: readonly Expression[];
   code(outer?: readonly Substitute[]): Fragment;
+  /** Code for when it does not exist, where that is simpler than a `!`. */
+  opposite?(outer?: readonly Substitute[]): Fragment;
   /** Code that gives `count` if the block exists, and else 0. */
   countOrZero(count: Fragment, outer?: readonly Substitute[]): Fragment;
   /** The same condition in a form that never fails, where this one does for null and there is such a form. */
@@ -94,13 +96,23 @@ export function whereHolds(node: Expression, negated: boolean): ExistenceConditi
   const safe = isBoolVariable(node.unwrapped)
     ? conditionOf([node], () => hcl`${copyOf(node)} == ${!negated}`)
     : undefined;
-  if (!negated) return { ...conditionOf([node], (outer) => copyOf(node, outer)), takingNull: safe };
+  const holds: ExistenceCondition['code'] = (outer) => copyOf(node, outer);
+  const fails: ExistenceCondition['code'] = (outer) => negationOf(node, outer);
+  if (!negated) return { ...conditionOf([node], holds), opposite: fails, takingNull: safe };
   return {
     nodes: [node],
-    code: (outer) => hcl`!${copyOf(node, outer)}`,
+    code: fails,
+    opposite: holds,
     countOrZero: (count, outer) => hcl`${copyOf(node, outer)} ? 0 : ${count}`,
     takingNull: safe,
   };
+}
+
+function negationOf(condition: Expression, outer?: readonly Substitute[]): Fragment {
+  const node = condition.unwrapped;
+  if (node.kind !== 'binary' || !isEquality(node)) return hcl`!${copyOf(condition, outer)}`;
+  const [left, right] = [copyOf(node.left, outer), copyOf(node.right, outer)];
+  return node.operator === '==' ? hcl`${left} != ${right}` : hcl`${left} == ${right}`;
 }
 
 function isBoolVariable(node: Expression): boolean {
@@ -109,7 +121,10 @@ function isBoolVariable(node: Expression): boolean {
 }
 
 function whereNotEmpty(node: Expression): ExistenceCondition {
-  return conditionOf([node], (outer) => hcl`length(${copyOf(node, outer)}) > 0`);
+  return {
+    ...conditionOf([node], (outer) => hcl`length(${copyOf(node, outer)}) > 0`),
+    opposite: (outer) => hcl`length(${copyOf(node, outer)}) == 0`,
+  };
 }
 
 export function conditionOf(nodes: readonly Expression[], code: ExistenceCondition['code']): ExistenceCondition {

@@ -73,7 +73,9 @@ export interface Setting extends NewResource {
   readonly when?: Formula;
   /** Its arguments and nested blocks. */
   readonly body: Body;
-  /** Arguments that the old blocks may have, and that no formula reads. Any other is refused. */
+  /** With `isOneBlock`: arguments that the parent gets in the block's place, unless it has them. */
+  readonly leaves?: Readonly<Record<string, Formula>>;
+  /** Arguments that the old blocks may have, and that neither `when` nor `body` reads. Any other is refused. */
   readonly unused?: readonly string[];
   /** The parent's other settings that it must wait for. They come before it in the table. */
   readonly after?: readonly string[];

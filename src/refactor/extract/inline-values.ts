@@ -58,8 +58,18 @@ export function resourcesAttachedTo(
   name?: string,
   nested?: string,
 ): BlockValues[] {
-  const modules = new Set<Module>(withCallers(parent.module).flatMap(withCallees));
   const parents = nested === undefined ? instancesOf(parent, identifying(parent)) : instancesThatSet(parent, nested);
+  return attachedToInstances(parent, parents, types, name);
+}
+
+/** The same for some instances of the parent, from the module instances that `identifying` gives. */
+export function attachedToInstances(
+  parent: Block,
+  parents: readonly Iteration[],
+  types: Readonly<Record<string, string>>,
+  name?: string,
+): BlockValues[] {
+  const modules = new Set<Module>(withCallers(parent.module).flatMap(withCallees));
   return [...modules]
     .flatMap((module) => [...module.find('resource', { type: Object.keys(types) })])
     .flatMap((block) => {
@@ -86,7 +96,7 @@ export function resourcesAttachedTo(
     });
 }
 
-function identifying({ module }: Block): ModuleInstance[] {
+export function identifying({ module }: Block): ModuleInstance[] {
   return module.instances.map((instance) => instance.withIdentities);
 }
 

@@ -1,6 +1,8 @@
 // Code for a value, with whatever its form shows of that value for every input.
-import type { Fragment } from '../../edit/fragment.js';
+import { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
+import { render } from '../../edit/resolve.js';
+import { commentsIn } from '../../edit/spans.js';
 import { isNeverNull } from '../../flow/any-input.js';
 import { factsOf } from '../../flow/functions.js';
 import { behindLocals } from '../../flow/locals.js';
@@ -8,6 +10,7 @@ import { mayBeNull } from '../../flow/sources.js';
 import { isKnownAfterApply, valuesOf } from '../../flow/values.js';
 import { copyOf, isInside, type Substitute } from '../../tree/copy.js';
 import type { Expression } from '../../tree/expression.js';
+import { whyLibrary } from '../../tree/modules.js';
 import { isBlank } from './blanks.js';
 
 export type Literal = string | number | boolean | null;
@@ -18,6 +21,8 @@ export interface Term {
   readonly literal?: Literal | undefined;
   /** For a list or an object that is written out, the number of its elements. */
   readonly length?: number | undefined;
+  /** For a condition, its negation, where that is simpler than a `!`. */
+  readonly opposite?: Fragment | undefined;
   /** A simpler test of whether it differs from null or from `""`, where there is one. */
   differsFrom?(blank: null | ''): Term | undefined;
 }
@@ -29,9 +34,13 @@ export function constant(literal: Literal): Term {
   return { code: hcl`${literal}`, literal };
 }
 
-/** A node's code in another place. It keeps its comments and the change's edits unless it needs substitutes. */
+/** A node's code in another place. It keeps its comments, and also the change's edits unless it needs substitutes. */
 export function movedCode(node: Expression, substitutes: readonly Substitute[]): Fragment {
-  return substitutes.some((each) => isInside(each.node, node)) ? copyOf(node, substitutes) : node.toFragment();
+  if (!substitutes.some((each) => isInside(each.node, node))) return node.toFragment();
+  const spells = commentsIn(node.file.model.source, node.syntax.start, node.syntax.end).filter(
+    ({ start }) => !substitutes.some(({ node: { syntax } }) => syntax.start <= start && start < syntax.end),
+  );
+  return new Fragment({ kind: 'raw', text: render(copyOf(node, substitutes)), spells });
 }
 
 export function termOf(expression: Expression, substitutes: readonly Substitute[]): Term {
@@ -39,12 +48,13 @@ export function termOf(expression: Expression, substitutes: readonly Substitute[
   const code = movedCode(node, substitutes);
   const test = (blank: null | ''): Term | undefined => {
     if (node.literal !== undefined) return constant(node.literal !== blank);
-    if (node.kind !== 'conditional') return isAlwaysSet(node, blank) ? constant(true) : undefined;
     // The condition may be known while planning though a result is not, so the test goes to the results.
-    const [whenTrue, whenFalse] = [node.whenTrue, node.whenFalse].map((each) =>
+    const choice = node.kind !== 'conditional' && isLate(node) ? behindLocals(node) : node;
+    if (choice.kind !== 'conditional') return isAlwaysSet(node, blank) ? constant(true) : undefined;
+    const [whenTrue, whenFalse] = [choice.whenTrue, choice.whenFalse].map((each) =>
       termOf(each, substitutes).differsFrom?.(blank),
     );
-    return whenTrue && whenFalse && either({ code: copyOf(node.condition, substitutes) }, whenTrue, whenFalse);
+    return whenTrue && whenFalse && either({ code: copyOf(choice.condition, substitutes) }, whenTrue, whenFalse);
   };
   const isWrittenOut = node.kind === 'tuple' || node.kind === 'object';
   return { code, literal: node.literal, length: isWrittenOut ? node.children.length : undefined, differsFrom: test };
@@ -59,13 +69,32 @@ function isAlwaysSet(expression: Expression, blank: null | ''): boolean {
     node.kind === 'reference' && /^(resource|data)$/.test(node.module.block(node.address)?.keyword ?? '');
   if (isOfObject && ALWAYS_TEXT.test(node.steps.at(-1)?.name ?? '')) return true;
   // A test of a value that comes with the apply could not be planned, so what the callers pass has to decide.
-  const values = valuesOf(node);
-  const isLate = values.some((value) => value.kind === 'unknown' && isKnownAfterApply(value));
-  return isLate && !values.some(isBlank) && !mayBeNull(node);
+  if (!isLate(node)) return false;
+  const passed = passedTo(node);
+  if (passed) return passed.every((each) => each && termOf(each, []).differsFrom?.(blank)?.literal === true);
+  return !valuesOf(node).some(isBlank) && !mayBeNull(node);
 }
 
-export function not({ code, literal }: Term): Term {
-  return typeof literal === 'boolean' ? constant(!literal) : { code: hcl`!${code}` };
+function isLate(node: Expression): boolean {
+  return valuesOf(node).some((value) => value.kind === 'unknown' && isKnownAfterApply(value));
+}
+
+/** For a variable of a module whose callers are all in sight: what each passes. */
+function passedTo(node: Expression): (Expression | undefined)[] | undefined {
+  const { module } = node;
+  const variable = node.kind === 'reference' && node.steps.length === 0 ? module.block(node.address) : undefined;
+  const calls = variable?.keyword === 'variable' && !whyLibrary(module) ? [...module.callers()] : [];
+  return calls.length > 0 ? calls.map((call) => call.attribute(variable?.name as string)?.value) : undefined;
+}
+
+/** Whether it counts as set only because every caller sets it, since a test of its value could not be planned. */
+export function isSetByCallers(expression: Expression): boolean {
+  const node = behindLocals(expression);
+  return passedTo(node) !== undefined && isAlwaysSet(node, '');
+}
+
+export function not({ code, literal, opposite }: Term): Term {
+  return typeof literal === 'boolean' ? constant(!literal) : { code: opposite ?? hcl`!${code}`, opposite: code };
 }
 
 /** A conditional, or something simpler that has the same value. */

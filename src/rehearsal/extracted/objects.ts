@@ -51,7 +51,7 @@ function ownArguments(instance: Instance, inherited: Entries): Entries {
 }
 
 function oldBodies({ nested, form, parent, constants }: Extraction, trial: Trial, instance: Instance): NewBody[] {
-  if (instance.part(nested).kind === 'null') return [];
+  if (instance.part(nested).kind === 'null' && !(form.kind === 'one-setting' && form.isTakenAsSet)) return [];
   const added: Entries = [
     ...Object.entries(parent).map(([name, attribute]) => [name, attributeAt(instance.value, attribute)] as const),
     ...Object.entries(constants).map(([name, value]) => [name, stringValue(String(value))] as const),

@@ -35,7 +35,9 @@ export function bodiesOfSetting(form: OneSetting, parent: Instance, nested: stri
   const sources = form.isOneBlock ? blocksIn(whole, nested) : [whole];
   if (sources.length > 1)
     parent.module.evaluation.fail(parent.node, nested, `the provider takes one ${nested} at most`);
-  return sources.filter((old) => !old || holds(form, old)).map((old) => old && made(form.body, old));
+  return sources
+    .filter((old) => !old || form.isTakenAsSet || holds(form, old))
+    .map((old) => old && made(form.body, old));
 }
 
 function blocksIn(holder: Entries, type: string): NewBody[] {

@@ -51,8 +51,9 @@ export class Cloud {
       body = Buffer.from(params.toString());
     }
     const port = await (this.#motoPort ??= this.#startMoto());
-    const headers = { ...incoming.headers, 'content-length': body.length };
-    request({ host: LOOPBACK, port, path: incoming.url, method: incoming.method, headers }, (answer) =>
+    const headers = { ...incoming.headers, host: new URL(this.endpoint).host, 'content-length': body.length };
+    const path = incoming.url?.replace(/^http:\/\/[^/]+/, '');
+    request({ host: LOOPBACK, port, path, method: incoming.method, headers }, (answer) =>
       answer.pipe(reply.writeHead(answer.statusCode ?? 502, answer.headers)),
     )
       .on('error', () => reply.destroy())

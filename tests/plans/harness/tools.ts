@@ -53,6 +53,8 @@ export function toolEnvironment(home: string, awsEndpoint: string): Record<strin
     TF_INPUT: '0',
     CHECKPOINT_DISABLE: '1',
     AWS_ENDPOINT_URL: awsEndpoint,
+    // S3 Control puts the account in front of the host name, which then reaches the stand-in only as a proxy request.
+    HTTP_PROXY: awsEndpoint,
     AWS_EC2_METADATA_DISABLED: 'true',
     AWS_ACCESS_KEY_ID: 'test',
     AWS_SECRET_ACCESS_KEY: 'test',

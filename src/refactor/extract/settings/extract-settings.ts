@@ -11,10 +11,12 @@ import { addResource, takeOut } from '../resource.js';
 import { singleLayout } from '../single-layout.js';
 import { Split } from '../split.js';
 import { generatedValues } from './generated.js';
+import { leaveInParent } from './left-in-parent.js';
 import { repointReaders } from './moved-attributes.js';
 import { OldBody, type OldItem } from './old-body.js';
 import { holdsSecret, readSetting, type WrittenSetting } from './read.js';
 import { type Generated, Reshaper } from './reshape.js';
+import { declaredStandalone } from './standalone.js';
 
 /**
  * Turns some of a resource's arguments and nested blocks into one resource each, and imports those. `settings` has the
@@ -35,7 +37,7 @@ export function extractSettings(change: Change, parent: Block, settings: Readonl
 }
 
 function extract(setting: WrittenSetting, earlier: readonly NewResources[]): NewResources | Refusal {
-  const { split, isOff } = setting;
+  const { split, isOff, isTakenAsSet } = setting;
   const { when, body, isOneBlock = false, attributes = [], needOnlyParent = [] } = split.extraction;
   const generated =
     (isOff ? undefined : (whyNoResource(split) ?? changesAreIgnored(split) ?? holdsSecret(setting))) ??
@@ -44,10 +46,17 @@ function extract(setting: WrittenSetting, earlier: readonly NewResources[]): New
   if (isRefusal(generated)) return generated;
   const written = isOff ? drop(setting) : write(setting, generated, earlier);
   if (isRefusal(written)) return written;
+  leaveInParent(setting);
+  if (isTakenAsSet) {
+    split.change.warn(
+      `Each caller passes a ${split.nested}, and one is known only after apply, so no count can test it. From now on every caller must pass one.`,
+    );
+  }
   const group = { split, needOnlyParent, ...written };
   const form = {
     body,
     isOneBlock,
+    isTakenAsSet,
     attributes,
     generated: [...generated.values()],
     ...(when !== undefined && { when }),
@@ -68,7 +77,7 @@ function write(setting: WrittenSetting, generated: Generated, earlier: readonly 
   const { split, written, holder, conditions } = setting;
   const { change, parent, nested, extraction } = split;
   const layout = singleLayout(setting, nested);
-  const refusal = unplannableLayout(setting, layout);
+  const refusal = unplannableLayout(setting, layout) ?? declaredStandalone(split, layout);
   if (refusal) return refusal;
 
   // The comments of blocks that stay blocks go above those, and any others above the resource.
@@ -80,10 +89,12 @@ function write(setting: WrittenSetting, generated: Generated, earlier: readonly 
     }),
   );
   const old = new OldBody(holder, layout.substitutes, holder === parent ? above : undefined);
+  const body = new Reshaper(generated).bodyOf(extraction.body, old);
+  const left = old.takeRest();
   const added = addResource(split, layout, {
     name: parent.name,
-    comments: staysBlocks ? [] : [...above.values()].flat(),
-    ...new Reshaper(generated).bodyOf(extraction.body, old),
+    comments: [...(staysBlocks ? [] : [...above.values()].flat()), ...(left ? [left] : [])],
+    ...body,
     operands: old.operands,
     dependsOn: earlier.flatMap((group) => (extraction.after?.includes(group.split.nested) ? group.resources : [])),
   });

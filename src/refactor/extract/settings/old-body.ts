@@ -4,7 +4,7 @@ import type { Attribute } from '../../../tree/attribute.js';
 import type { Block } from '../../../tree/block.js';
 import type { Substitute } from '../../../tree/copy.js';
 import type { Module } from '../../../tree/module.js';
-import { withComments } from '../comments.js';
+import { commentsInEmpty, withComments } from '../comments.js';
 import { whereAnyExists } from '../existence.js';
 import type { Operands } from '../formulas.js';
 import { readableBlocksOf } from '../nested-blocks.js';
@@ -35,7 +35,9 @@ export class OldBody {
     if (!this.holder.has(name)) return undefined;
     // Of nested blocks, a formula can only ask whether there are any.
     const condition = whereAnyExists(readableBlocksOf(this.holder, name));
-    const exists: Term = condition ? { code: condition.code(this.substitutes) } : constant(true);
+    const exists: Term = condition
+      ? { code: condition.code(this.substitutes), opposite: condition.opposite?.(this.substitutes) }
+      : constant(true);
     return { code: hcl`${exists.code} ? true : null`, differsFrom: () => exists };
   };
 
@@ -53,8 +55,11 @@ export class OldBody {
     return item && this.#untaken.delete(item) ? [item] : [];
   }
 
-  takeRest(): OldItem[] {
-    return [...this.#untaken].flatMap((item) => this.take(item));
+  /** The comments that have no place yet. */
+  takeRest(): Fragment | undefined {
+    if (this.holder.children.length === 0) return commentsInEmpty(this.holder);
+    const items = [...this.#untaken].flatMap((item) => this.take(item));
+    return withComments(undefined, items);
   }
 
   withCommentsOf(block: Block, code: Fragment): Fragment {

@@ -15,7 +15,7 @@ import { blockOfArgument, type NestedBlock, nestedBlocksOf } from '../nested-blo
 import { sensitiveValue } from '../obstacles.js';
 import type { Origin } from '../origin.js';
 import type { Split } from '../split.js';
-import type { Term } from '../terms.js';
+import { isSetByCallers, type Term } from '../terms.js';
 import { OldBody } from './old-body.js';
 
 export interface WrittenSetting extends Origin {
@@ -25,6 +25,8 @@ export interface WrittenSetting extends Origin {
   readonly holder: Block;
   /** Its condition is false for every input, so it gets no resource. */
   readonly isOff: boolean;
+  /** Its condition is left out, since it holds for what each caller passes and could not be planned. */
+  readonly isTakenAsSet: boolean;
 }
 
 export function readSetting(split: Split<Setting>): WrittenSetting | Refusal {
@@ -65,6 +67,7 @@ export function readSetting(split: Split<Setting>): WrittenSetting | Refusal {
     conditions: conditions.filter((each) => each !== undefined),
     meanings: once?.meanings ?? [],
     isOff: literal === false,
+    isTakenAsSet: literal === true && !isOneBlock && read.some(isSetByCallers),
   };
 }
 

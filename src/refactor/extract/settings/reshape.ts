@@ -40,14 +40,15 @@ interface Placed {
 export class Reshaper {
   constructor(private readonly generated: Generated) {}
 
-  /** Arguments come before blocks, and each in the order of the old code. No comment is left behind. */
-  bodyOf(body: Body, old: OldBody, first?: Fragment): NewBody {
-    const { arguments: lines, blocks } = this.#partOf(body, old);
-    const all = [first, lines, withComments(undefined, old.takeRest())].filter((each) => each !== undefined);
+  /** The body of a nested block, which also gets the comments of the items that have no successor. */
+  #wholeBodyOf(body: Body, old: OldBody, first?: Fragment): NewBody {
+    const { arguments: lines, blocks } = this.bodyOf(body, old);
+    const all = [first, lines, old.takeRest()].filter((each) => each !== undefined);
     return { arguments: all.length > 0 ? hcl.body`${all}` : undefined, blocks };
   }
 
-  #partOf(body: Body, old: OldBody): NewBody {
+  /** Arguments come first, then the blocks that are made from arguments, then those that were blocks. */
+  bodyOf(body: Body, old: OldBody): NewBody {
     const lines = formulasIn(body).flatMap(([name, formula]): Placed[] => {
       const { code, literal } = applyFormula(formula, old.operands, old.module);
       if (literal === null) return [];
@@ -55,20 +56,24 @@ export class Reshaper {
       const at = old.firstOf(names.includes(name) ? [name, ...names] : names);
       return [{ code: withComments(hcl`${hcl.raw(name)} = ${code}`, old.take(at)) as Fragment, at }];
     });
-    const blocks = newBlocksIn(body).flatMap(([type, block]) =>
-      block.from === undefined
-        ? this.#newBlock(type, block, old)
-        : old.blocks(block.from).map((each) => this.#blockFrom(type, block, each, old)),
+    const kinds = newBlocksIn(body);
+    const made = kinds.flatMap(([type, block]) => (block.from === undefined ? this.#newBlock(type, block, old) : []));
+    const reshaped = kinds.flatMap(([type, block]) =>
+      block.from === undefined ? [] : old.blocks(block.from).map((each) => this.#blockFrom(type, block, each, old)),
     );
-    return { arguments: lines.length > 0 ? hcl.body`${inOldOrder(lines)}` : undefined, blocks: inOldOrder(blocks) };
+    return {
+      arguments: lines.length > 0 ? hcl.body`${inOldOrder(lines)}` : undefined,
+      blocks: [...made, ...inOldOrder(reshaped)],
+    };
   }
 
-  #newBlock(type: string, block: NewBlock, old: OldBody): Placed[] {
+  #newBlock(type: string, block: NewBlock, old: OldBody): Fragment[] {
     const condition = applyFormula(block.when ?? 'true', old.operands, old.module);
-    if (condition.literal === false) return [];
-    const body = this.#partOf(block.body, old);
+    const names = block.when === undefined ? [] : namesReadBy({ body: block.body });
+    if (condition.literal === false || (names.length > 0 && !names.some(old.operands))) return [];
+    const body = this.bodyOf(block.body, old);
     const forEach = condition.literal === true ? undefined : hcl`for_each = ${condition.code} ? [1] : []`;
-    return [{ code: blockCode(type, body, forEach), at: old.firstOf(namesReadBy(block)) }];
+    return [blockCode(type, body, forEach)];
   }
 
   #blockFrom(type: string, block: NewBlock, at: Block, holder: OldBody): Placed {
@@ -77,7 +82,7 @@ export class Reshaper {
     const old = new OldBody(content, [...holder.substitutes, ...renamed]);
     const value = this.generated.get(at);
     const first = value === undefined ? undefined : hcl`${hcl.raw(block.generated as string)} = ${value}`;
-    const body = this.bodyOf(block.body, old, first);
+    const body = this.#wholeBodyOf(block.body, old, first);
     const collection = content === at ? undefined : movedCode(forEachOf(at) as Expression, holder.substitutes);
     const header =
       collection &&
@@ -87,10 +92,10 @@ export class Reshaper {
   }
 }
 
-/** What is not made from any old item comes first. */
+/** What has no old item of its own comes last. */
 function inOldOrder(all: readonly Placed[]): Fragment[] {
   return all
-    .toSorted((a, b) => (a.at && b.at ? bySourceOrder(a.at, b.at) : a.at ? 1 : b.at ? -1 : 0))
+    .toSorted((a, b) => (a.at && b.at ? bySourceOrder(a.at, b.at) : a.at ? -1 : b.at ? 1 : 0))
     .map(({ code }) => code);
 }
 

@@ -1,13 +1,27 @@
 // The inline rules that no resource can stand for as they are.
-import { type Block, type BlockValues, inlineBlocks, type Refusal, resourcesAttachedTo } from 'tf-codemod';
+import {
+  type Block,
+  type BlockValues,
+  type Expression,
+  inlineBlocks,
+  type Refusal,
+  resourcesAttachedTo,
+} from 'tf-codemod';
 import { reportedProtocol } from './protocols.js';
 import { DIRECTIONS, type Direction, PORTS, SOURCES } from './rules.js';
 
 /** Only a group of the default VPC can be named so. A group in another account has that account's number before its id. */
 export function groupByName(group: Block): Refusal | undefined {
   const isName = (value: unknown): boolean => typeof value === 'string' && !/^(\d+\/)?sg-/.test(value);
-  const rule = DIRECTIONS.flatMap((direction) => inlineBlocks(group, direction)).find((block) =>
-    block.values('security_groups').some(({ security_groups: groups }) => [groups].flat().some(isName)),
+  // A name that AWS makes up is not known here, and shows only in the code.
+  const readsName = (node: Expression): boolean =>
+    node.kind === 'reference' &&
+    /^(data\.)?aws_security_group\./.test(node.address) &&
+    node.steps.at(-1)?.name === 'name';
+  const rule = DIRECTIONS.flatMap((direction) => inlineBlocks(group, direction)).find(
+    (block) =>
+      [...(block.argument('security_groups')?.elements() ?? [])].some(readsName) ||
+      block.values('security_groups').some(({ security_groups: groups }) => [groups].flat().some(isName)),
   );
   return (
     rule && {

@@ -100,7 +100,11 @@ function takesDependsOn(dependent: Block, references: readonly Reference[], pare
   return dependent.keyword !== 'module';
 }
 
-function addDependsOn(dependent: Block, resources: readonly Declared[], change: Change): void {
+export function addDependsOn(
+  dependent: Block,
+  resources: readonly Pick<Declared, 'address' | 'ref'>[],
+  change: Change,
+): void {
   const old = dependent.attribute('depends_on')?.value;
   const added = resources.map((resource) => resource.ref());
   const keepsLayout = old && writtenElements(old).length > 0 && (isMultiline(old) || hasComments(old));

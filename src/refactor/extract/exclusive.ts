@@ -4,10 +4,12 @@ import { hcl } from '../../edit/hcl.js';
 import { isNeverNull } from '../../flow/any-input.js';
 import type { Substitute } from '../../tree/copy.js';
 import type { Expression } from '../../tree/expression.js';
+import { traversalsIn } from '../../tree/expressions.js';
 import type { Refusal } from '../../tree/refusal.js';
 import { multilineList } from '../lists.js';
 import type { AnalyzedBlock } from './analyzed-block.js';
 import type { BlockSplit } from './block-split.js';
+import { addDependsOn } from './dependents.js';
 import { type ExistenceCondition, takingNull, whereAnyExists } from './existence.js';
 import type { Exclusive } from './extraction.js';
 import { applyFormula } from './formulas.js';
@@ -49,6 +51,7 @@ export function addExclusive(
   const layout = singleLayout(origin, noun);
   const refusal = unplannableLayout(origin, layout);
   if (refusal) return refusal;
+  if (list && !members) keepDestroyOrder(split, list);
   const isOfMany = new ParentRepetition(origin).isMany;
   const all = members ? listOf(members, split, layout, isOfMany) : list && movedCode(list, layout.substitutes);
   return addResource(split, layout, {
@@ -57,6 +60,27 @@ export function addExclusive(
     arguments: hcl`${hcl.raw(extraction.list)} = ${all}`,
     operands: () => undefined,
   });
+}
+
+/**
+ * Destroying the exclusive resource takes nothing from the parent, so without members only the parent lets go of its
+ * items. It must go on depending on them, to be destroyed before they are.
+ */
+function keepDestroyOrder({ change, parent }: Split<Exclusive>, list: Expression): void {
+  const addresses = traversalsIn(list).flatMap((node) => {
+    if (node.kind !== 'reference' || /^(count|each|data|path|terraform)\./.test(node.address)) return [];
+    // The call as a whole may depend on the parent.
+    const output = node.address.startsWith('module.') && node.steps[0]?.kind === 'attribute' && node.steps[0].name;
+    return output ? `${node.address}.${output}` : node.address;
+  });
+  const present = new Set(Array.from(parent.attribute('depends_on')?.value.elements() ?? [], ({ source }) => source));
+  const missing = [...new Set(addresses)].filter((address) => !present.has(address));
+  if (missing.length === 0) return;
+  addDependsOn(
+    parent,
+    missing.map((address) => ({ address, ref: () => hcl.raw(address) })),
+    change,
+  );
 }
 
 function whereNotNull(list: Expression): ExistenceCondition | undefined {

@@ -54,6 +54,7 @@ function serviceOf(words: Words): string | undefined {
   if (protocol !== undefined && ICMP.includes(protocol)) return protocol;
   const [from, to] = [words.ofLiteral('from_port'), words.ofLiteral('to_port')];
   if (from === undefined) return words.isLoop ? undefined : words.ofValue('from_port');
+  if (from === '0' && to === '0') return shortDescription(words) ?? joined('protocol', protocol);
   if (from === to) return SERVICES.get(from) ?? shortDescription(words) ?? from;
   return from === '0' && to === '65535' ? joined('all', protocol) : (joined(from, to) ?? from);
 }

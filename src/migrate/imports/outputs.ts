@@ -41,15 +41,15 @@ export class IdOutputs {
     published?: string,
   ) {
     if (published === undefined) return;
-    const words = [target.block.name];
+    const { words } = target;
     this.#own = { name: published, words, isListed: target.isSwitched, deployments: [], above: new Map() };
   }
 
   /** What the root reads for these instances, which have one address. `mayLack`: some of its deployments have none. */
   readBy(instances: readonly ModuleInstance[], mayLack: boolean): Ids {
-    const { module, name } = this.target.block;
+    const { module } = this.target.block;
     const deployments = instances.flatMap(({ deployment }) => deployment ?? []);
-    let output = (this.#own ??= this.#add(module, [name], {
+    let output = (this.#own ??= this.#add(module, this.target.words, {
       code: this.target.allIds(),
       isListed: this.target.isSwitched,
     }));

@@ -14,14 +14,14 @@ ${FORMAT_LINE}`;
 
 /** Records an import for the callers of a published module, and gives the name of the output in which they find its ids. */
 export function publishImport(change: Change, target: ImportTarget): string {
-  const { module, address, name: own } = target.block;
+  const { module, address } = target.block;
   const path = pathIn(module.model.dir, IMPORT_IDS_FILE);
   const obstacle =
     otherFormatRefusal(module.analysis.snapshot, path) ??
     (target.isSensitive ? shownInPlan(target, module.instances) : undefined) ??
     guardNewOutput(change, module);
   if (obstacle) change.refuse(obstacle);
-  const local = change.declare('local', ['import', own], module);
+  const local = change.declare('local', ['import', ...target.words], module);
   const { name } = change.declare('output', local.name, module);
   const code = hcl.body`locals {
       ${hcl.raw(local.name)} = ${target.allIds()}

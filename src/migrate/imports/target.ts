@@ -46,7 +46,7 @@ export class ImportTarget {
   readonly #idMarks: readonly boolean[];
 
   constructor(
-    change: Change,
+    private readonly change: Change,
     { target, id, forEach, count, enabled, forEachValue }: ImportRequest,
     readonly recorded?: RecordedTarget,
   ) {
@@ -81,6 +81,11 @@ export class ImportTarget {
     if (!this.#repeatValue) return SINGLE;
     if (this.#sibling !== undefined) return instance.expand(this.#sibling);
     return expandBy(this.#argument, this.block.address, instance.evaluate(this.#repeatValue.syntax));
+  }
+
+  /** What the name of the output with its ids is made of. */
+  get words(): string[] {
+    return wordsFor(this.block, this.change.imports);
   }
 
   /** The arguments from which a record gives its instances and their ids. */
@@ -150,4 +155,15 @@ export class ImportTarget {
 function unmarked(code: Fragment, isSensitive: readonly boolean[]): Fragment {
   if (!isSensitive.includes(true)) return code;
   return isSensitive.includes(false) ? hcl`nonsensitive(sensitive(${code}))` : hcl`nonsensitive(${code})`;
+}
+
+/** Its name. If the change imports others of that name, its type follows, without the words that all their types start with. */
+function wordsFor({ module, name, address }: Declared, requests: readonly ImportRequest[]): string[] {
+  const typeIn = (each: string): string[] => each.slice(0, each.indexOf('.')).split('_');
+  const own = typeIn(address);
+  const others = requests.flatMap(({ target }) =>
+    target.module === module && target.name === name && target.address !== address ? [typeIn(target.address)] : [],
+  );
+  const first = own.findIndex((word, index) => others.some((type) => type[index] !== word));
+  return others.length === 0 ? [name] : [name, ...own.slice(first)];
 }

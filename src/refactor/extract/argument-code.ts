@@ -1,12 +1,13 @@
 // The code for a nested block's arguments in another place, where its iterator has another name.
 import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
+import { isIdentifier } from '../../syntax/quote.js';
 import { copyOf, type Substitute } from '../../tree/copy.js';
 import type { Expression } from '../../tree/expression.js';
 import type { AnalyzedBlock, Argument } from './analyzed-block.js';
 import { mayBeEmptyText, nullsForBlanks, orNull, resultsFromData, withoutBlanks } from './blanks.js';
 import type { Operands } from './formulas.js';
-import { constant, termOf } from './terms.js';
+import { constant, type Term, termOf } from './terms.js';
 
 /** How a nested block's code is spelt in one place. */
 export interface Scope {
@@ -33,10 +34,22 @@ export function operandsOf(block: AnalyzedBlock, scope: Scope): Operands {
       return item.kind === 'switch' ? constant(true) : { code: hcl`${scope.item}` };
     }
     const value = split.isAlternative(name) ? undefined : block.onlyArgumentIn(name)?.attribute?.value;
-    if (value && block.onlyArgumentIn(name)?.name === name) return termOf(value, scope.substitutes);
+    if (value && block.onlyArgumentIn(name)?.name === name)
+      return (
+        (item && split.keys.includes(name) && withoutNullDefault(value, scope)) || termOf(value, scope.substitutes)
+      );
     const code = groupCode(block, name, scope);
     return code && { code };
   };
+}
+
+/** A required argument fails for null too, so `lookup(rule, "port", null)` says no more than `rule.port`. A formula may repeat it. */
+function withoutNullDefault({ unwrapped: node }: Expression, { substitutes }: Scope): Term | undefined {
+  const [object, key, fallback] = node.kind === 'call' && node.name === 'lookup' ? node.args : [];
+  const name = key?.literal;
+  const isPlain =
+    object?.kind === 'name' && typeof name === 'string' && isIdentifier(name) && fallback?.literal === null;
+  return isPlain ? { code: hcl`${copyOf(object, substitutes)}.${hcl.raw(name)}` } : undefined;
 }
 
 /** The value of a group: that of whichever of its arguments is set. Undefined if the block has none of them. */

@@ -17,7 +17,7 @@ import type { Split } from './split.js';
 
 /** The characters of a new `depends_on` that still read well on one line. */
 const SHORT_LIST = 80;
-/** A list that its author put on one line stays there for longer. */
+/** A list that its author put on one line stays there for longer, as does one that is only there to be waited for. */
 const LONG_LINE = 160;
 
 /** The resources that one type of nested block became. */
@@ -56,9 +56,12 @@ export function keepDependentsWaiting(groups: readonly NewResources[]): void {
   const readers = [...throughLocal].filter((each) => each.address === parent.address && !isDependency(each));
   if (readers.length === 0) return;
   const local = change.declare('local', [parent.name, parentNoun, 'with', nouns], parent.module);
+  const waiting = [parent, ...all];
+  const entries = waiting.map((each) => each.ref());
+  const isLong = waiting.map(({ address }) => address).join(', ').length > LONG_LINE;
   parent.insertAfter(hcl.body`locals {
       ${hcl.raw(`# What reads the ${parentNoun} from here waits for its ${nouns} too.`)}
-      ${hcl.raw(local.name)} = [${[parent, ...all].map((each) => each.ref())}][0]
+      ${hcl.raw(local.name)} = ${isLong ? multilineList(entries) : hcl`[${entries}]`}[0]
     }`);
   for (const reader of readers) reader.retarget(local.ref());
 }

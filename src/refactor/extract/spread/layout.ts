@@ -12,7 +12,6 @@ import type { AnalyzedBlock } from '../analyzed-block.js';
 import type { Scope } from '../argument-code.js';
 import { duplicateKey } from '../checks.js';
 import { allOf, conditionOf } from '../existence.js';
-import { byOrigin, type InstanceKeys } from '../instance-keys.js';
 import { acrossParents, type InnerLoop, type Layout, loopVariable, mapFrom } from '../layout.js';
 import { loopLayout, mayLoopOverNull } from '../loop-layout.js';
 import { type Loop, substitutesFor, type Use } from '../nested-blocks.js';
@@ -21,11 +20,9 @@ import { ParentRepetition } from '../parent-repetition.js';
 import { singleLayout } from '../single-layout.js';
 import { movedCode } from '../terms.js';
 import { repeatsItself } from './identities.js';
+import { type ItemKeys, itemKeysOf } from './item-keys.js';
 import { countedSplatOf, type Item, triedAttributeOf } from './items.js';
 import { type LoopKeys, loopKeysOf } from './loop-keys.js';
-
-/** A list's items are keyed by their values, by the names in a map that is made of it, or by their positions. */
-type ItemKeys = 'values' | NonNullable<InstanceKeys['collection']> | 'positions';
 
 /** `word` is the key of a part that only some positions of a counted parent have. */
 export function spreadLayout(block: AnalyzedBlock, word: string): Layout | Refusal {
@@ -42,11 +39,6 @@ export function spreadLayout(block: AnalyzedBlock, word: string): Layout | Refus
   const isUnconditional = item.conditions.length === 0 && (item.node !== undefined || item.kind === 'element');
   if (loop && keys && !itemKeys && isUnconditional) return loopLayout(block, loop, keys);
   return new ItemLoops(block, item, itemKeys, loop && keys && { loop, keys }).layout;
-}
-
-function itemKeysOf(block: AnalyzedBlock, { node, lacksKeys }: Item): ItemKeys {
-  if (!lacksKeys) return 'values';
-  return (node && byOrigin(block, { collection: node, keyUses: [] })?.collection) ?? 'positions';
 }
 
 function warnOfPositions({ split }: AnalyzedBlock, { argument }: Item): void {
@@ -137,7 +129,7 @@ class ItemLoops {
     if (!itemKeys) return ofBlock;
     if (itemKeys === 'values')
       return [...ofBlock, { header: hcl`${this.#item} in ${this.#keyedItems(scope, condition)}`, key: this.#item }];
-    const key = loopVariable(block, itemKeys === 'positions' ? 'position' : 'name');
+    const key = loopVariable(block, itemKeys === 'positions' ? 'position' : 'item_name');
     return [
       ...ofBlock,
       { header: hcl`${key}, ${this.#item} in ${inHeader(this.#keyedItems(scope, condition), condition)}`, key },

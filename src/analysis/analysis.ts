@@ -6,6 +6,7 @@ import { admittedReleases } from './admitted-releases.js';
 import { ComputedSources } from './computed-sources.js';
 import { Deployment } from './deployment.js';
 import { Environments } from './environments.js';
+import { FlagScope } from './flag-scope.js';
 import { MAX_INSTANCES, MAX_MODULE_DEPTH } from './limits.js';
 import { ModuleInstance } from './module-instance.js';
 import { type DeploymentOptions, listOf } from './options.js';
@@ -60,7 +61,9 @@ export class Analysis {
       filesAddedTo: (dir) => terragrunt.filesAddedTo(dir),
     };
     this.remote = new RemoteModules(snapshot, options, this, earlier?.remote);
-    this.project = new Project(snapshot, listOf(options.exclude), settled, copies, this.remote, earlier?.project);
+    const { base, top } = new FlagScope(snapshot, options, 'exclude');
+    const exclusions = { globs: listOf(options.exclude), base, top };
+    this.project = new Project(snapshot, exclusions, settled, copies, this.remote, earlier?.project);
     const terragrunt: TerragruntUnits = new TerragruntUnits(this.project, options);
     this.roots = new Roots(this.project, options, sources, terragrunt, this.remote);
     this.#environments = new Environments(this.project, this.roots, options);

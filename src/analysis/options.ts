@@ -1,3 +1,5 @@
+import type { OptionsFromFile } from './flag-scope.js';
+
 /** A flag that may be given once or several times. */
 export type Repeatable = string | readonly string[];
 
@@ -31,6 +33,8 @@ export interface DeploymentOptions {
   readonly stateCommands?: boolean;
   /** @internal `varFile` and `var` in the order typed, which decides between them. It replaces both. */
   readonly variableFlags?: readonly VariableFlag[];
+  /** @internal Those of these options that the settings file gave. Their paths are from its folder. */
+  readonly fromFile?: OptionsFromFile;
   /** @internal The process's environment, for `TF_VAR_*`. */
   readonly environment?: Readonly<Record<string, string | undefined>>;
   /** @internal States that exist only in memory. */

@@ -14,6 +14,7 @@ import type { Project } from '../model/project.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 import { fitsOutline, isExactOutline } from '../values/outlines.js';
 import type { ComputedSources } from './computed-sources.js';
+import { FlagScope } from './flag-scope.js';
 import { type DeploymentOptions, listOf } from './options.js';
 import { callsWithUnknownTarget, type PossibleCaller, stackComponents } from './possible-callers.js';
 import type { Unit } from './terragrunt/unit.js';
@@ -74,7 +75,14 @@ export class Roots {
     readonly terragrunt: TerragruntUnits,
     private readonly remote: RemoteRoots,
   ) {
-    this.#named = new Set(listOf(options.root).flatMap((dir) => this.#namedModule(dir)));
+    const scope = new FlagScope(project.snapshot, options, 'root');
+    const named = (dir: string): Module[] =>
+      scope.read(
+        dir,
+        () => this.#namedModule(dir, scope),
+        () => scope.candidates(dir)[0],
+      );
+    this.#named = new Set(listOf(options.root).flatMap(named));
   }
 
   /** The roots that deploy a module as their top module. */
@@ -241,16 +249,16 @@ export class Roots {
     );
   }
 
-  #namedModule(typed: string): Module[] {
+  #namedModule(typed: string, scope: FlagScope): Module[] {
     const { snapshot } = this.project;
-    const dirs = [snapshot.resolve(typed), snapshot.resolve(typed, snapshot.folder)];
+    const dirs = scope.candidates(typed);
     const module = dirs.flatMap((dir) => this.project.moduleAt(dir) ?? [])[0];
     if (module) return [module];
     if (dirs.some((dir) => snapshot.list(dir).some(({ name }) => isTerragruntFile(name) || name === STACK_FILE)))
       return [];
     const near = suggestion(
       typed,
-      this.project.inside.modules.map((dir) => snapshot.display(dir)),
+      this.project.inside.modules.map((dir) => scope.display(dir)),
     );
     throw new UsageError(`--root ${typed}: there are no Terraform files in that folder.${near}`);
   }

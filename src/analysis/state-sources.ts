@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { type Document, documentOfText } from '../model/document.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Unreadable } from '../model/module.js';
-import { parentOf } from '../model/paths.js';
+import { isWithin, parentOf } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import { ReadError, type Reader } from '../model/reader.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -10,6 +10,7 @@ import { UsageError } from '../model/usage-error.js';
 import { backendOf, type LocalState } from './backend.js';
 import type { Environments } from './environments.js';
 import { topBlockAfterMoves } from './moved-blocks.js';
+import { FlagScope } from './flag-scope.js';
 import { type DeploymentOptions, listOf } from './options.js';
 import { keyOfRoot, type Root, type Roots, runFolderOf, unitByUnit } from './roots.js';
 import type { SavedPlan } from './saved-plan.js';
@@ -59,53 +60,62 @@ export class StateSources {
 
   constructor(
     private readonly project: Project,
-    roots: Roots,
-    environments: Environments,
+    private readonly roots: Roots,
+    private readonly environments: Environments,
     private readonly options: DeploymentOptions,
     private readonly cache: StateCache,
   ) {
-    const { snapshot } = project;
+    const scope = new FlagScope(project.snapshot, options, 'state');
     for (const typed of listOf(options.state)) {
-      const { root: given, workspace, value } = environments.parse('--state', typed);
-      const path = snapshot.resolve(value);
-      const contents = cache.read(path, value, () => readFile(snapshot.reader, path));
-      if (contents instanceof OversizedStateError)
-        throw new UsageError(`--state ${value}: ${contents.message} ${FEWER_STATES}`);
-      if (contents instanceof Error) throw new UsageError(`--state ${value}: ${contents.message}`);
-      const owner = given ?? environments.enclosingRoot(path);
-      const all = (owner ? [owner] : [...roots.inside.values()]).flatMap(unitByUnit);
-      const root = all.length === 1 ? all[0] : undefined;
-      if (!root) {
-        const advice = all[0]
-          ? `Name its root, as in --state ${snapshot.display(runFolderOf(all[0]))}=${value}.`
-          : 'Name the deployed folder with --root.';
-        throw new UsageError(
-          `--state ${value}: the tree has ${all.length} roots, so it is not clear whose state this is. ${advice}`,
-        );
-      }
-      if (contents.plan && !this.#wasMadeFor(root, contents.plan)) {
-        throw new UsageError(
-          `--state ${value} is a plan of other code than ${snapshot.display(root.dir)} has. Is it another root's plan?`,
-        );
-      }
-      if (contents.instances.length > 0 && !this.#belongsTo(root, contents.instances)) {
-        throw new UsageError(
-          `--state ${value} holds nothing that ${snapshot.display(root.dir)} declares. Is it another root's state?`,
-        );
-      }
-      addTo(this.#named, runFolderOf(root), {
-        name: snapshot.display(path),
-        path,
-        workspace,
-        isNamed: true,
-        ...contents,
-      });
+      const subject = (): string | undefined => environments.subjectOf(typed, scope) ?? scope.candidates(typed)[0];
+      for (const [root, source] of scope.read(typed, () => this.#readNamed(typed, scope), subject))
+        addTo(this.#named, runFolderOf(root), source);
     }
   }
 
   /** An empty state is left out: it is more often the wrong workspace than proof that nothing is deployed. */
   of(root: Root): { states: StateSource[]; unreadable: UnreadableState[] } {
     return cached(this.#found, keyOfRoot(root, runFolderOf(root)), () => this.#find(root));
+  }
+
+  /** The state that one `--state` names, with its root. */
+  #readNamed(typed: string, scope: FlagScope): [Root, StateSource][] {
+    const { snapshot } = this.project;
+    const { root: given, workspace, value } = this.environments.parse('--state', typed, scope);
+    const path = snapshot.resolve(value, scope.base);
+    const owner = given ?? this.environments.enclosingRoot(path, scope);
+    if (owner && !this.#reachesFolder(owner)) return [];
+    const contents = this.cache.read(path, value, () => readFile(snapshot.reader, path));
+    if (contents instanceof OversizedStateError)
+      throw new UsageError(`--state ${value}: ${contents.message} ${FEWER_STATES}`);
+    if (contents instanceof Error) throw new UsageError(`--state ${value}: ${contents.message}`);
+    const all = (owner ? [owner] : [...this.roots.inside.values()]).flatMap(unitByUnit);
+    const root = all.length === 1 ? all[0] : undefined;
+    if (!root) {
+      const advice = all[0]
+        ? `Name its root, as in --state ${scope.display(runFolderOf(all[0]))}=${value}.`
+        : 'Name the deployed folder with --root.';
+      throw new UsageError(
+        `--state ${value}: the tree has ${all.length} roots, so it is not clear whose state this is. ${advice}`,
+      );
+    }
+    if (contents.plan && !this.#wasMadeFor(root, contents.plan)) {
+      throw new UsageError(
+        `--state ${value} is a plan of other code than ${snapshot.display(root.dir)} has. Is it another root's plan?`,
+      );
+    }
+    if (contents.instances.length > 0 && !this.#belongsTo(root, contents.instances)) {
+      throw new UsageError(
+        `--state ${value} holds nothing that ${snapshot.display(root.dir)} declares. Is it another root's state?`,
+      );
+    }
+    return [[root, { name: snapshot.display(path), path, workspace, isNamed: true, ...contents }]];
+  }
+
+  /** The settings file may name the states of a whole repository, of which a run on a subfolder needs few. */
+  #reachesFolder(root: Root): boolean {
+    const isInside = ({ dir }: { readonly dir: string }): boolean => isWithin(this.project.snapshot.folder, dir);
+    return [root, ...(root.units ?? [])].some(isInside) || [...this.project.withCallees(root.module)].some(isInside);
   }
 
   #find(root: Root): { states: StateSource[]; unreadable: UnreadableState[] } {

@@ -45,14 +45,30 @@ function yargsOption({ type, description, choices, default: fallback, required }
 
 /** Reads the flags, and checks nothing, so that a first look can find the transform whose flags are still unknown. */
 export function scan(args: readonly string[], flags: Flags): Arguments {
-  const unchecked = new Map([...flags].map(([name, flag]) => [name, { ...flag, choices: undefined }]));
-  const { _: words, $0: _program, ...rest } = parserOf(unchecked).parseSync(args.flatMap(keepingQuotes));
-  const given = Object.entries(rest).filter(([, value]) => value !== undefined);
+  const unchecked = new Map([...flags].map(([name, flag]) => [marked(name), { ...flag, choices: undefined }]));
+  const typed = beforeDashes(args);
+  const safe = [...typed.flatMap(keepingQuotes).map(withMarkedName), ...args.slice(typed.length)];
+  const { _: words, $0: _program, ...rest } = parserOf(unchecked).parseSync(safe);
+  const given = Object.entries(rest)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => [name.replace(MARK, ''), value] as const);
   return {
     words: words.map(String),
     values: new Map(given.filter(([name]) => flags.has(name))),
     undeclared: new Map(given.filter(([name]) => !flags.has(name))),
   };
+}
+
+/** No argument of a process can hold this character. */
+const MARK = '\0';
+
+/** yargs keeps flags in plain objects, beside its own `_` and `$0`, so it must not see a name that those have. */
+function marked(name: string): string {
+  return name in Object.prototype || name === '_' || name === '$0' ? name + MARK : name;
+}
+
+function withMarkedName(arg: string): string {
+  return arg.replace(/^(--?(?:no-)?)([^=]+)/, (_, dashes: string, name: string) => dashes + marked(name));
 }
 
 /** yargs strips a pair of quotes from a value after `=`, but not from one that stands alone. */

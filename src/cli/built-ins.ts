@@ -4,6 +4,9 @@ import { suggestion, UsageError } from '../model/usage-error.js';
 
 const { allChecks, ...named } = transforms;
 
+/** The name that stands for `ALL_CHECKS`. */
+export const ALL = 'all';
+
 export const ALL_CHECKS: readonly Transform[] = allChecks;
 
 export const BUILT_INS: ReadonlyMap<string, Transform> = new Map(

@@ -1,6 +1,5 @@
 import { DEFAULT_PROGRAM } from '../analysis/programs.js';
 import type { Migration } from '../workspace/migration.js';
-import type { Arguments } from './arguments.js';
 import { DONE, type ExitStatus, NEEDS_A_PERSON } from './command.js';
 import { patchBaseOf } from './patch-base.js';
 import { diffLines } from './reporters/diff.js';
@@ -8,12 +7,13 @@ import { jsonReport } from './reporters/json.js';
 import { verificationLines } from './reporters/plans.js';
 import { reportLines } from './reporters/sites.js';
 import { type Ending, migrationSummary, nextSteps, type Wording } from './reporters/summary.js';
+import type { Invocation } from './settings.js';
 import type { Output, Terminal } from './terminal.js';
 import type { WrittenFiles } from './written-files.js';
 
 interface Request {
   readonly dir: string;
-  readonly given: Arguments;
+  readonly given: Invocation;
   readonly wording: Wording;
 }
 
@@ -49,7 +49,7 @@ export async function deliver(
       ...reportLines(migration, ending, colors, wording.verb),
       ...(verification ? verificationLines(verification, colors) : []),
       ...migrationSummary(migration, { wording, ending, ...applying }, colors),
-      ...nextSteps(migration, ending, program, colors),
+      ...nextSteps(migration, { ending, program, dryRunIsSet: given.settings?.values.get('dryRun') === true }, colors),
     ]);
   }
   const isUnfinished = problems.length > 0 || sites.some(({ status }) => status === 'skipped');

@@ -7,6 +7,7 @@ import { deliver } from './delivery.js';
 import { DRY_RUN_FLAG, type Flags, flagsOf, JSON_FLAG, WORKSPACE_FLAGS } from './flags.js';
 import { open } from './open.js';
 import type { Wording } from './reporters/summary.js';
+import { withSettings } from './settings.js';
 import type { Terminal } from './terminal.js';
 
 interface Definition extends Pick<Command, 'usage' | 'summary'> {
@@ -35,9 +36,10 @@ export function migrationCommand({
 
     async run(args, terminal, written) {
       written.expect();
-      const given = parseStrictly(args, flags, usage);
-      if (needs && given.words.length === 0) throw new UsageError(`Name ${needs}. Usage: tf-codemod ${usage}`);
-      const dir = given.words[needs ? 1 : 0] ?? '.';
+      const typed = parseStrictly(args, flags, usage);
+      if (needs && typed.words.length === 0) throw new UsageError(`Name ${needs}. Usage: tf-codemod ${usage}`);
+      const dir = typed.words[needs ? 1 : 0] ?? '.';
+      const given = withSettings(typed, flags, dir);
       const workspace = await open({ dir, args, given, dryRun: given.values.get('dry-run') === true }, terminal);
       return deliver(
         await migrate(workspace, given, terminal),

@@ -13,19 +13,21 @@ interface Request {
   readonly checkOnly?: boolean;
   /** Whether a function of one file runs. Another transform may have an option of its own named `extensions`. */
   readonly takesFiles?: boolean;
+  readonly takesPublish?: boolean;
 }
 
 /** Opens a folder with the deployment flags of a command line. */
 export async function open(
-  { dir, args, given, dryRun, checkOnly, takesFiles }: Request,
+  { dir, args, given, dryRun, checkOnly, takesFiles, takesPublish }: Request,
   { stderr }: Terminal,
 ): Promise<Workspace> {
   const flags = [...given.values].filter(([name]) => WORKSPACE_FLAGS.has(name));
   const options = Object.fromEntries(flags.map(([name, value]) => [optionName(name), value]));
   const workspace = await openWorkspace(dir, {
     ...options,
-    publish: given.values.get('publish') === true,
-    extensions: takesFiles ? (given.values.get('extensions') as string[] | undefined) : undefined,
+    // A command that lacks one of these flags must not get it from the settings file either.
+    publish: takesPublish ? (given.values.get('publish') as boolean | undefined) : false,
+    extensions: takesFiles ? (given.values.get('extensions') as string[] | undefined) : [],
     variableFlags: variableFlagsIn(args, given),
     dryRun,
     checkOnly,

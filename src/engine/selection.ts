@@ -1,6 +1,7 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { addressOfBlock, type Module } from '../model/module.js';
-import { isWindowsPath, isWithin } from '../model/paths.js';
+import { isWindowsPath, isWithin, relativePath } from '../model/paths.js';
+import type { Snapshot } from '../model/snapshot.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 import { wildcards } from '../model/wildcards.js';
 import type { Span } from '../syntax/ast.js';
@@ -16,6 +17,8 @@ export class AddressPattern {
   constructor(
     private readonly flag: string,
     private readonly typed: string,
+    /** What its folder is from, if not from the working directory or the given folder. */
+    private readonly base?: string,
   ) {
     const plain = typed.replace(/\[(\d+|"[^"]*"|\*)\]/g, '');
     const colon = plain.lastIndexOf(':');
@@ -26,6 +29,11 @@ export class AddressPattern {
 
   get hasFolder(): boolean {
     return this.#dir !== undefined;
+  }
+
+  /** The whole path of its folder, which may hold `*`. */
+  folderIn(snapshot: Snapshot): string | undefined {
+    return this.#dir === undefined ? undefined : snapshot.resolve(this.#dir, this.base);
   }
 
   /** Without the folder and the instance keys. */
@@ -68,7 +76,7 @@ export class AddressPattern {
       near.length === 0 && this.#dir !== undefined
         ? `there is no module in ${this.#dir}.${suggestion(
             this.#dir,
-            modules.map(({ dir }) => analysis.snapshot.display(dir)),
+            modules.map(({ dir }) => relativePath(this.base ?? analysis.snapshot.cwd, dir) || '.'),
           )}`
         : `no block has that address.${suggestion(this.#address, [...new Set(near.flatMap(addressesOf))])}`;
     throw new UsageError(`${this.flag} ${this.typed}: ${problem}`);
@@ -77,7 +85,7 @@ export class AddressPattern {
   #isIn({ snapshot }: Analysis, module: Module): boolean {
     const dir = this.#dir;
     if (dir === undefined) return true;
-    return [snapshot.cwd, snapshot.folder].some((from) => {
+    return (this.base === undefined ? [snapshot.cwd, snapshot.folder] : [this.base]).some((from) => {
       const path = snapshot.resolve(dir, from);
       return isWithin(snapshot.folder, module.dir) && wildcards(path, isWindowsPath(path)).test(module.dir);
     });

@@ -70,6 +70,8 @@ export interface Step {
   readonly run: Definition | FileTransform;
   /** @internal */
   readonly options: CommonOptions;
+  /** @internal Its options without their defaults, if it has any. */
+  readonly given?: object;
 }
 
 /** Call it with its options to get a step. */
@@ -96,6 +98,7 @@ export function defineTransform<Site extends Node, Options extends object = obje
     name: definition.name,
     run,
     options: { ...Object.fromEntries(defaults.map(([name, flag]) => [name, flag.default])), ...options },
+    given: options ?? {},
   });
   return Object.assign(configure, { definition: run });
 }

@@ -5,7 +5,7 @@ import { isConfiguration } from './file-names.js';
 import { GitIgnore } from './git-ignore.js';
 import { addTo, cached } from './groups.js';
 import { Module, type ModuleFile } from './module.js';
-import { excluder, type OffLimits } from './off-limits.js';
+import { type Exclusions, excluder, type OffLimits } from './off-limits.js';
 import { isWithin, parentOf, pathIn } from './paths.js';
 import type { RemoteCode } from './remote-code.js';
 import type { Snapshot } from './snapshot.js';
@@ -43,7 +43,7 @@ export class Project {
 
   constructor(
     readonly snapshot: Snapshot,
-    exclude: readonly string[],
+    exclusions: Exclusions,
     /** The text of a source that is an expression, where it can be told. */
     private readonly computedSource: (caller: Module, address: string) => string | undefined,
     readonly terragrunt: TerragruntCopies,
@@ -54,7 +54,7 @@ export class Project {
     this.inside = discover(snapshot, snapshot.folder);
     this.workTree = workTreeOf(snapshot);
     this.gitIgnore = earlier?.gitIgnore ?? new GitIgnore(snapshot, this.workTree);
-    this.#isExcluded = excluder(snapshot, exclude);
+    this.#isExcluded = excluder(exclusions);
     if (earlier) this.#surroundings = earlier.#surroundings;
   }
 
@@ -78,8 +78,8 @@ export class Project {
   /** Only folders count as ignored: Terraform reads a git-ignored file in a module like any other. */
   offLimits(dir: string, name?: string): OffLimits | undefined {
     if (this.remote.holds(dir)) return 'remote';
-    if (!isWithin(this.snapshot.folder, dir)) return 'outside';
     if (this.#isExcluded(name === undefined ? dir : pathIn(dir, name))) return 'excluded';
+    if (!isWithin(this.snapshot.folder, dir)) return 'outside';
     if (this.terragrunt.isCopiedModule(dir)) return 'generated';
     return this.gitIgnore.ignoresFolder(dir) ? 'ignored' : undefined;
   }

@@ -54,6 +54,13 @@ export interface NextSteps {
   readonly afterwards: string[];
 }
 
+/** @internal How a migration is planned. */
+export interface PlanOptions {
+  readonly terraform?: string | undefined;
+  /** From the settings file. */
+  readonly allowUpdate?: readonly string[] | undefined;
+}
+
 /** The result of some transforms, or of a command such as `clean`. It exists only in memory until `write()`. */
 export class Migration {
   /** Each block that has a transform's fault, and what became of it, step by step. */
@@ -71,15 +78,16 @@ export class Migration {
   readonly #rewrites: readonly FileWrite[];
   readonly #scripts: StateScripts;
   readonly #oneTime: OneTimeResult | undefined;
+  readonly #allowedBySettings: readonly string[];
   /** What the verification allowed, which the commands of the next steps must allow too. */
-  #allowUpdate: readonly string[] = [];
+  #allowUpdate: readonly string[];
 
   /** @internal `oneTime` takes the place of steps, for a command that edits no code. */
   constructor(
     start: Analysis,
     steps: readonly Step[],
     outcomes: readonly Outcome[],
-    program: string | undefined,
+    { terraform: program, allowUpdate = [] }: PlanOptions,
     oneTime?: OneTimeResult,
   ) {
     this.#oneTime = oneTime;
@@ -88,6 +96,8 @@ export class Migration {
     this.#outcomes = outcomes;
     this.#changes = outcomes.flatMap(({ changes }) => changes);
     this.#program = program;
+    this.#allowedBySettings = allowUpdate;
+    this.#allowUpdate = allowUpdate;
     this.sites =
       oneTime?.verdicts.map((verdict) => siteOfVerdict(start, oneTime.command, verdict)) ??
       sitesWithStateHints(start, outcomes, program);
@@ -170,7 +180,7 @@ export class Migration {
         throw new UsageError(`${stale}, so the old code cannot be planned. Run again, and verify before you write.`);
     };
     requireFresh();
-    this.#allowUpdate = listOf(allowUpdate);
+    this.#allowUpdate = listOf(allowUpdate ?? this.#allowedBySettings);
     const changed = this.#rewrites.filter(hasNewText).filter(({ executable }) => !executable);
     const verification = await verifyChanges(this.#start, this.#program, this.#changes, changed, this.#allowUpdate);
     // Each plan copied the files as they were at its own start.

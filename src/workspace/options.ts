@@ -49,6 +49,7 @@ const SHAPES: Record<keyof WorkspaceOptions, Shape | undefined> = {
   dryRun: undefined,
   checkOnly: undefined,
   variableFlags: undefined,
+  fromFile: undefined,
   environment: undefined,
   pulledStates: undefined,
 };

@@ -48,11 +48,11 @@ export function revisionsAround(now: Analysis, name: string): Revisions {
 
 /** The flags may name a root or a file that came later. The earlier tree is then read without them. */
 function analysisLike(now: Analysis, snapshot: Snapshot): Analysis {
-  const { environment, allCallersHere, trustDefaults, exclude } = now.options;
+  const { environment, allCallersHere, trustDefaults, exclude, fromFile } = now.options;
   try {
     return new Analysis(snapshot, now.options, now);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    return new Analysis(snapshot, { environment, allCallersHere, trustDefaults, exclude }, now);
+    return new Analysis(snapshot, { environment, allCallersHere, trustDefaults, exclude, fromFile }, now);
   }
 }

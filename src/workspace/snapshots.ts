@@ -27,7 +27,7 @@ export async function openFolder(
 }
 
 /** Throws UsageError unless `typed` is a folder that can be listed. Nothing below it is read yet. */
-function snapshotOfFolder(typed: string, isWatched: boolean): Snapshot {
+export function snapshotOfFolder(typed: string, isWatched: boolean): Snapshot {
   if (typed === '') throw new UsageError('The name of the folder is empty. The working directory is ".".');
   const cwd = diskReader.realPath(process.cwd()) as string;
   const absolute = resolvePath(cwd, typed);

@@ -9,6 +9,7 @@ import { cleanUp } from '../migrate/clean/clean.js';
 import { deploymentsOfHolder } from '../migrate/holders.js';
 import type { OneTimeResult } from '../migrate/one-time-files.js';
 import { undoCommit } from '../migrate/undo/undo.js';
+import type { Snapshot } from '../model/snapshot.js';
 import { UsageError } from '../model/usage-error.js';
 import { movesFromPlan } from '../pairing/moves.js';
 import { readPlan } from '../verify/plan.js';
@@ -17,6 +18,8 @@ import { Migration } from './migration.js';
 import { checkOptions, type WorkspaceOptions } from './options.js';
 import { deploymentsWithSites, withPulledStates } from './pulled-states.js';
 import { revisionsAround } from './revisions.js';
+import { optionsWithSettings, stepWithSettings } from './settings.js';
+import { type Settings, settingsOf } from './settings-file.js';
 import { openFolder, snapshotOfTexts } from './snapshots.js';
 import { sitesWithStateHints } from './state-hints.js';
 import { type Runnable, stepOf } from './steps.js';
@@ -33,11 +36,13 @@ export class Workspace {
   readonly recovered: string | undefined;
   readonly #analysis: Analysis;
   readonly #options: WorkspaceOptions;
+  readonly #settings: Settings | undefined;
 
   /** @internal */
-  constructor(analysis: Analysis, recovered?: string) {
+  constructor(analysis: Analysis, recovered?: string, settings?: Settings) {
     this.#analysis = analysis;
     this.#options = analysis.options;
+    this.#settings = settings;
     this.recovered = recovered;
   }
 
@@ -47,9 +52,10 @@ export class Workspace {
    */
   async migrate(transforms: readonly Runnable[], progress: Progress = {}): Promise<Migration> {
     if (!Array.isArray(transforms)) throw new UsageError('migrate() takes an array of transforms.');
-    const steps = transforms.map((transform) => stepOf(transform));
+    const steps = this.#stepsOf(transforms);
     const { start, outcomes } = await this.#run(steps, progress);
-    return new Migration(start, steps, outcomes, this.#options.terraform);
+    const allowUpdate = this.#settings?.values.get('allowUpdate') as string[] | undefined;
+    return new Migration(start, steps, outcomes, { ...this.#options, allowUpdate });
   }
 
   /**
@@ -93,7 +99,7 @@ export class Workspace {
     progress: Progress = {},
   ): Promise<{ sites: Site[]; problems: Problem[]; leftOut: LeftOut | undefined }> {
     if (!Array.isArray(transforms)) throw new UsageError('check() takes an array of transforms.');
-    const steps = transforms.map((transform) => stepOf(transform));
+    const steps = this.#stepsOf(transforms);
     const { start, outcomes } = await this.#run(steps, { ...progress, checkOnly: true });
     const unreadable = outcomes.flatMap((outcome) => outcome.unreadable ?? []);
     return {
@@ -109,6 +115,12 @@ export class Workspace {
     return modules.length + hclFiles.length + variableFiles.length > 0;
   }
 
+  #stepsOf(transforms: readonly Runnable[]): Step[] {
+    return transforms
+      .map((transform) => stepOf(transform))
+      .flatMap((step) => (step === UPGRADE ? step : stepWithSettings(step, this.#settings, this.#analysis)));
+  }
+
   async #withoutEdits(work: (start: Analysis) => OneTimeResult): Promise<Migration> {
     const { pullState, terraform } = this.#options;
     const run = (start: Analysis): OneTimeResult[] => [work(start)];
@@ -119,7 +131,7 @@ export class Workspace {
     const { start, outcomes } = pullState
       ? await withPulledStates(this.#analysis, terraform, run, deploymentsOf)
       : { start: this.#analysis, outcomes: run(this.#analysis) };
-    return new Migration(start, [], [], terraform, outcomes[0]);
+    return new Migration(start, [], [], { terraform }, outcomes[0]);
   }
 
   async #run(
@@ -146,7 +158,8 @@ export class Workspace {
 
 /**
  * Opens a folder, or makes a workspace in memory from texts by their paths. In a folder, a write that was interrupted
- * is first finished or undone. It rejects if the options do not fit the tree.
+ * is first finished or undone. An option that is not given comes from the nearest `.tf-codemod.hcl`. It rejects if the
+ * options do not fit the tree.
  *
  * @example await openWorkspace('infra', { varFile: 'infra/prod.tfvars' })
  * @example await openWorkspace({ 'main.tf': 'resource "terraform_data" "a" {}\n' })
@@ -158,13 +171,18 @@ export async function openWorkspace(
   checkOptions(options);
   if (typeof source !== 'string') {
     if (options.pullState) throw new UsageError('A workspace made from strings has no backend to pull state from.');
-    return new Workspace(new Analysis(snapshotOfTexts(source), options));
+    return workspaceOf(snapshotOfTexts(source), options);
   }
   const { snapshot, recovered } = await openFolder(source, options);
   try {
-    return new Workspace(new Analysis(snapshot, { environment: process.env, ...options }), recovered);
+    return workspaceOf(snapshot, { environment: process.env, ...options }, recovered);
   } catch (error) {
     // Recovering has changed files, which must not go untold.
     throw error instanceof UsageError && recovered ? new UsageError(`${error.message} ${recovered}`) : error;
   }
+}
+
+function workspaceOf(snapshot: Snapshot, options: WorkspaceOptions, recovered?: string): Workspace {
+  const settings = settingsOf(snapshot);
+  return new Workspace(new Analysis(snapshot, optionsWithSettings(options, settings)), recovered, settings);
 }

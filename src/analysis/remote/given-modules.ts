@@ -1,8 +1,10 @@
-import { isWithin, relativePath } from '../../model/paths.js';
+import { isWithin, parentOf, relativePath } from '../../model/paths.js';
 import type { FoundCopy, ModuleRequest } from '../../model/remote-code.js';
 import type { Snapshot } from '../../model/snapshot.js';
 import { UsageError } from '../../model/usage-error.js';
 import { isLocalSource } from '../../model/calls.js';
+import { FlagScope } from '../flag-scope.js';
+import { type DeploymentOptions, listOf } from '../options.js';
 import { meetsConstraint } from '../versions.js';
 import { parseSourceAddress, revisionOf, type SourceAddress } from './source-address.js';
 
@@ -18,11 +20,18 @@ export class GivenModules {
   /** Throws UsageError. */
   constructor(
     private readonly snapshot: Snapshot,
-    flags: readonly string[],
+    options: DeploymentOptions,
   ) {
+    const scope = new FlagScope(snapshot, options, 'module');
     // The more a flag says of a source, the sooner it is tried.
-    this.#given = flags
-      .map((typed) => parseFlag(snapshot, typed))
+    this.#given = listOf(options.module)
+      .flatMap((typed) =>
+        scope.read(
+          typed,
+          () => [parseFlag(snapshot, typed, scope.base)],
+          () => parentOf(snapshot.resolve(typed.slice(typed.lastIndexOf('=') + 1), scope.base)),
+        ),
+      )
       .sort(
         ({ address: a }, { address: b }) =>
           Number(revisionOf(b) !== '') - Number(revisionOf(a) !== '') || b.subfolder.length - a.subfolder.length,
@@ -51,7 +60,7 @@ export class GivenModules {
 }
 
 /** Both a source and a path may hold an equals sign. No message repeats the source, which may hold a token. */
-function parseFlag(snapshot: Snapshot, typed: string): Given {
+function parseFlag(snapshot: Snapshot, typed: string, base: string): Given {
   const splits = Array.from(typed.matchAll(/(?<=.)=(?=.)/gs), ({ index }) => ({
     source: typed.slice(0, index),
     folder: typed.slice(index + 1),
@@ -59,11 +68,11 @@ function parseFlag(snapshot: Snapshot, typed: string): Given {
   const [first] = splits;
   if (!first)
     throw new UsageError('--module takes SOURCE=DIR: the source of a remote module, and a folder with its code.');
-  const found = splits.find(({ folder }) => snapshot.list(snapshot.resolve(folder)).length > 0);
+  const found = splits.find(({ folder }) => snapshot.list(snapshot.resolve(folder, base)).length > 0);
   if (!found) throw new UsageError(`--module: there is no folder ${first.folder}, or nothing can be read in it.`);
   if (isLocalSource(found.source))
     throw new UsageError(`--module: ${found.source} is a local source, which is read where it is.`);
-  const dir = snapshot.resolve(found.folder);
+  const dir = snapshot.resolve(found.folder, base);
   if (isWithin(dir, snapshot.folder)) {
     throw new UsageError(
       `--module: ${found.folder} holds the folder that is to be rewritten, and a remote module is never edited. Give a copy of it, or name a subfolder, as in SOURCE//modules/vpc=DIR.`,

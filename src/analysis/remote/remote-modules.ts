@@ -13,7 +13,7 @@ import {
 import type { Snapshot } from '../../model/snapshot.js';
 import { isExactOutline } from '../../values/outlines.js';
 import { dataFolderOf } from '../backend.js';
-import { type DeploymentOptions, listOf } from '../options.js';
+import type { DeploymentOptions } from '../options.js';
 import { type RemoteRoots, type Root, type Roots, runFoldersOf } from '../roots.js';
 import type { Unit } from '../terragrunt/unit.js';
 import type { EnvironmentVariables } from '../value-sources.js';
@@ -50,7 +50,7 @@ export class RemoteModules implements RemoteCode, RemoteRoots {
     private readonly tree: { readonly project: Project; readonly roots: Roots },
     earlier?: RemoteModules,
   ) {
-    this.#given = earlier ? earlier.#given : new GivenModules(snapshot, listOf(options.module));
+    this.#given = earlier ? earlier.#given : new GivenModules(snapshot, options);
     this.#environment = options.environment ?? {};
     this.#folders = earlier ? earlier.#folders : new Set(this.#given.folders);
     this.#added = earlier ? earlier.#added : new Set();

@@ -6,6 +6,7 @@ import type { Module, Unreadable } from '../../model/module.js';
 import { isWithin, parentOf, pathIn, relativePath } from '../../model/paths.js';
 import type { Project, TerragruntCopies } from '../../model/project.js';
 import { ANY_TEXT, fitsOutline } from '../../values/outlines.js';
+import { FlagScope } from '../flag-scope.js';
 import { type DeploymentOptions, listOf } from '../options.js';
 import type { PossibleCaller } from '../possible-callers.js';
 import { Disk } from './disk.js';
@@ -226,10 +227,8 @@ export class TerragruntUnits implements TerragruntCopies {
   }
 
   #isNamed(dir: string): boolean {
-    const { snapshot } = this.project;
-    return listOf(this.options.root).some((typed) =>
-      [snapshot.cwd, snapshot.folder].some((from) => snapshot.resolve(typed, from) === dir),
-    );
+    const scope = new FlagScope(this.project.snapshot, this.options, 'root');
+    return listOf(this.options.root).some((typed) => scope.candidates(typed).includes(dir));
   }
 
   #mixedTemplate(dir: string, units: readonly Unit[]): PossibleCaller {

@@ -16,6 +16,7 @@ import {
 import { open } from '../open.js';
 import { searchProgress } from '../reporters/progress.js';
 import { folderName } from '../reporters/words.js';
+import { withSettings } from '../settings.js';
 
 const FLAGS: Flags = new Map([
   ...flagsOf({
@@ -45,16 +46,20 @@ export const apply: Command = {
     written.expect();
     const chosen = await chooseFrom(args);
     const flags = flagsWith(FLAGS, [chosen]);
-    const given = parse(args, flags);
-    if (chosen.options) rejectUndeclared(given, flags, `apply ${chosen.name}`);
-    rejectExtraWords(given, apply.usage);
-    if (given.values.has('allow-update') && given.values.get('verify') !== true)
+    const typed = parse(args, flags);
+    if (chosen.options) rejectUndeclared(typed, flags, `apply ${chosen.name}`);
+    rejectExtraWords(typed, apply.usage);
+    if (typed.values.has('allow-update') && typed.values.get('verify') !== true)
       throw new UsageError('--allow-update says what --verify lets pass, so it needs --verify.');
-    const step = stepFrom(chosen, given, given.words[1]);
-    const [, dir = '.'] = given.words;
+    const step = stepFrom(chosen, typed, typed.words[1]);
+    const [, dir = '.'] = typed.words;
+    const given = withSettings(typed, FLAGS, dir);
     const dryRun = given.values.get('dry-run') === true;
 
-    const workspace = await open({ dir, args, given, dryRun, takesFiles: !chosen.options }, terminal);
+    const workspace = await open(
+      { dir, args, given, dryRun, takesFiles: !chosen.options, takesPublish: true },
+      terminal,
+    );
     const migration = await workspace.migrate([step], searchProgress(terminal.progress));
     const wording = { nothing: `${chosen.name} finds nothing to rewrite in ${folderName(dir)}.` };
     return deliver(migration, { dir, given, wording }, terminal, written);

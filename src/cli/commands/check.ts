@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { UPGRADE } from '../../engine/upgrade.js';
+import { statsOf } from '../../host/paths.js';
 import { UsageError } from '../../model/usage-error.js';
 import { parse, rejectExtraWords, rejectUndeclared, scan } from '../arguments.js';
-import { ALL_CHECKS, CHECKED } from '../built-ins.js';
+import { ALL, ALL_CHECKS, CHECKED } from '../built-ins.js';
 import { type Chosen, choose, chosenOf, flagsWith, stepFrom } from '../chosen-transform.js';
 import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
 import { flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
@@ -17,6 +18,7 @@ import { searchProgress } from '../reporters/progress.js';
 import { sarifLog } from '../reporters/sarif.js';
 import { reportLines } from '../reporters/sites.js';
 import { checkSummary, leftOutLines } from '../reporters/summary.js';
+import { settingsAt, withSettings } from '../settings.js';
 
 const FLAGS = new Map([
   ...flagsOf({
@@ -28,8 +30,6 @@ const FLAGS = new Map([
   ...WORKSPACE_FLAGS,
 ]);
 
-const ALL = 'all';
-
 export const check: Command = {
   usage: 'check [dir]',
   summary: 'Report what the built-in transforms, or your own, find; write nothing',
@@ -37,20 +37,27 @@ export const check: Command = {
 
   async run(args, terminal) {
     const { stdout, stderr, progress } = terminal;
-    const names = namesIn(args);
+    const typedNames = namesIn(args);
+    const names = typedNames.length > 0 ? typedNames : namesInSettings(args);
     const transforms = await transformsNamed(names);
     const takesFiles = transforms.some(({ options }) => !options);
     const flags = flagsWith(FLAGS, transforms);
-    const given = parse(args, flags);
-    if (!takesFiles) rejectUndeclared(given, flags, 'check');
-    rejectExtraWords(given, check.usage);
+    const typed = parse(args, flags);
+    if (!takesFiles) rejectUndeclared(typed, flags, 'check');
+    rejectExtraWords(typed, check.usage);
+    const given = withSettings(typed, FLAGS, typed.words[0]);
     const isJson = given.values.get('json') === true;
     const format = (given.values.get('format') as string | undefined) ?? (isJson ? 'json' : 'text');
     if (isJson && format !== 'json') throw new UsageError(`Give --json or --format ${format}, not both.`);
 
     const [dir = '.'] = given.words;
     const steps = transforms.map((transform) => stepFrom(transform, given, given.words[0]));
-    if (!given.values.has('only') && (names.length === 0 || names.includes(ALL))) steps.push(UPGRADE);
+    if (
+      !given.values.has('only') &&
+      !given.settings?.places.get('only')?.size &&
+      (names.length === 0 || names.includes(ALL))
+    )
+      steps.push(UPGRADE);
     const workspace = await open({ dir, args, given, dryRun: true, checkOnly: true, takesFiles }, terminal);
     const report = await workspace.check(steps, searchProgress(progress));
     progress.clear();
@@ -75,6 +82,13 @@ export const check: Command = {
 function namesIn(args: readonly string[]): string[] {
   const typed = [scan(args, FLAGS).values.get('transform') ?? []].flat();
   return [...new Set(typed.filter((name): name is string => typeof name === 'string' && name !== ''))];
+}
+
+/** The same from the settings file. That names only built-in transforms, so their flags show which word is the folder. */
+function namesInSettings(args: readonly string[]): string[] {
+  const [dir] = scan(args, flagsWith(FLAGS, ALL_CHECKS.map(chosenOf))).words;
+  const settings = dir === undefined || statsOf(dir)?.isDirectory() ? settingsAt(dir) : undefined;
+  return [...new Set(settings?.values.get('transform') as string[] | undefined)];
 }
 
 /** A transform that is named twice runs once. Reports know it by its name, so two cannot share one. */

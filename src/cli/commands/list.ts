@@ -5,6 +5,7 @@ import { flagsOf, JSON_FLAG } from '../flags.js';
 import { manualPage } from '../own-package.js';
 import { printableJson } from '../printable.js';
 import { pageLines } from '../reporters/page.js';
+import { withSettings } from '../settings.js';
 
 const FLAGS = flagsOf({ json: JSON_FLAG });
 
@@ -14,7 +15,7 @@ export const list: Command = {
   flags: () => FLAGS,
 
   async run(args, { stdout }) {
-    const given = parseStrictly(args, FLAGS, list.usage);
+    const given = withSettings(parseStrictly(args, FLAGS, list.usage), FLAGS);
     const [wanted] = given.words;
     const transforms = wanted === undefined ? [...BUILT_INS.values()] : [builtIn(wanted)];
     const entries = transforms.map(({ definition: { name, summary } }) => ({ name, summary }));

@@ -7,6 +7,7 @@ import { ALLOW_UPDATE_FLAG, flagsOf, JSON_FLAG } from '../flags.js';
 import { planInput } from '../plan-input.js';
 import { printableJson } from '../printable.js';
 import { planLines } from '../reporters/plans.js';
+import { withSettings } from '../settings.js';
 
 const FLAGS = flagsOf({
   json: JSON_FLAG,
@@ -20,7 +21,7 @@ export const verify: Command = {
   flags: () => FLAGS,
 
   async run(args, terminal) {
-    const given = parseStrictly(args, FLAGS, verify.usage);
+    const given = withSettings(parseStrictly(args, FLAGS, verify.usage), FLAGS);
     const [path] = given.words;
     const plan = readPlan(await planInput('verify', path, terminal));
     const allowsForget = given.values.get('allow-forget') === true;

@@ -88,8 +88,16 @@ function unread({ problems }: Report): string[] {
   ];
 }
 
+export interface Rollout {
+  readonly ending: Ending;
+  /** What plans code that has no known deployment. */
+  readonly program: string;
+  /** Whether the settings file asks for a dry run. */
+  readonly dryRunIsSet: boolean;
+}
+
 /** How to roll the rewrite out. */
-export function nextSteps(migration: Migration, ending: Ending, program: string, colors: Colors): string[] {
+export function nextSteps(migration: Migration, { ending, program, dryRunIsSet }: Rollout, colors: Colors): string[] {
   const { files, next, releaseNotes } = migration;
   if (files.length === 0 || ending === 'stopped') return [];
   if (next.command === 'clean') return [];
@@ -104,7 +112,7 @@ export function nextSteps(migration: Migration, ending: Ending, program: string,
     .join(' and ');
   const expected = scripts.length === 0 && kinds ? ` Expect ${kinds}.` : '';
   const steps: (string[] | false)[] = [
-    ending === 'shown' && ['Run again without --dry-run to write this.'],
+    ending === 'shown' && [`Run again ${dryRunIsSet ? 'with --no-dry-run' : 'without --dry-run'} to write this.`],
     scripts.length > 0 && ['Run each script once, against its own environment:', ...scripts],
     plans.length > 0
       ? [`Plan each deployment, and check its plan.${expected}`, ...plans.flatMap(planLines)]

@@ -62,7 +62,7 @@ export function runFileTransform(
 ): Outcome {
   const start = session.analysis;
   const { files, unreadable, leftOut } = givenFiles(session);
-  const sites: Site[] = [];
+  const nodes = new Map<Site, AnyNode>();
   const sources = new Map<string, Source>();
   const changes: Change[] = [];
   const seen = new Set<Source>();
@@ -86,7 +86,8 @@ export function runFileTransform(
         hint: 'Edit through tf(file.source), whose edits keep to the chosen blocks.',
         at: touchesFrozen,
       });
-    sites.push(...changed.map((block) => (refusal ? skippedSite(name, block, refusal) : rewrittenSite(name, block))));
+    for (const block of changed)
+      nodes.set(refusal ? skippedSite(name, block, refusal) : rewrittenSite(name, block), block);
     if (refusal) continue;
     sources.set(source.path, result);
     const change = new Change(file, new Names());
@@ -95,7 +96,7 @@ export function runFileTransform(
   }
   const analysis = sources.size > 0 ? new Analysis(start.snapshot.with(sources.values()), start.options, start) : start;
   const modules = [...new Set(changes.map(({ site }) => site.module.model.dir))];
-  return { analysis, sites, changes, modules, unreadable, leftOut };
+  return { analysis, sites: [...nodes.keys()], nodes, changes, modules, unreadable, leftOut };
 }
 
 function rewriteFile(

@@ -27,6 +27,8 @@ export interface Outcome {
   /** The tree after the step. */
   readonly analysis: Analysis;
   readonly sites: readonly Site[];
+  /** The code that was selected for each site, where there is any. */
+  readonly nodes?: ReadonlyMap<Site, Node>;
   /** In the order in which they landed. */
   readonly changes: readonly Change[];
   /** The folders of the modules that have a site. */
@@ -204,6 +206,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     analysis,
     changes,
     sites: [...reported.map(({ report }) => report as Site), ...unsearched],
+    nodes: new Map(reported.map(({ report, node }) => [report as Site, node])),
     modules: [...new Set(reported.map(({ node }) => node.module.model.dir))],
   };
 }

@@ -1,7 +1,6 @@
 import { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
-import { type Problem, problemsOf, type Site } from '../engine/report.js';
-import type { LeftOut } from '../engine/given-files.js';
+import { problemsOf } from '../engine/report.js';
 import { leftOutBy, type Outcome, type RunOptions, runStep } from '../engine/runner.js';
 import type { Step } from '../engine/transform.js';
 import { runUpgrade, UPGRADE } from '../engine/upgrade.js';
@@ -13,12 +12,14 @@ import type { Snapshot } from '../model/snapshot.js';
 import { UsageError } from '../model/usage-error.js';
 import { movesFromPlan } from '../pairing/moves.js';
 import { readPlan } from '../verify/plan.js';
+import { openBaseline } from './baseline-file.js';
+import { type CheckOptions, type CheckResult, validateCheckOptions, withBaseline } from './check.js';
 import { interruptedWrites } from './interrupted-writes.js';
 import { Migration } from './migration.js';
 import { checkOptions, type WorkspaceOptions } from './options.js';
 import { deploymentsWithSites, withPulledStates } from './pulled-states.js';
 import { revisionsAround } from './revisions.js';
-import { optionsWithSettings, stepWithSettings } from './settings.js';
+import { baselineOf, optionsWithSettings, stepWithSettings } from './settings.js';
 import { type Settings, settingsOf } from './settings-file.js';
 import { openFolder, snapshotOfTexts } from './snapshots.js';
 import { sitesWithStateHints } from './state-hints.js';
@@ -94,19 +95,23 @@ export class Workspace {
   }
 
   /** What each transform finds in the code as it is, and whether it could rewrite that. Nothing is rehearsed. */
-  async check(
-    transforms: readonly Runnable[],
-    progress: Progress = {},
-  ): Promise<{ sites: Site[]; problems: Problem[]; leftOut: LeftOut | undefined }> {
+  async check(transforms: readonly Runnable[], options: CheckOptions = {}): Promise<CheckResult> {
     if (!Array.isArray(transforms)) throw new UsageError('check() takes an array of transforms.');
+    validateCheckOptions(options);
+    const { onProgress } = options;
     const steps = this.#stepsOf(transforms);
-    const { start, outcomes } = await this.#run(steps, { ...progress, checkOnly: true });
+    const baseline = openBaseline(
+      options.baseline ?? baselineOf(this.#settings, this.#analysis.snapshot),
+      options.updateBaseline,
+    );
+    const { start, outcomes } = await this.#run(steps, { onProgress, checkOnly: true });
     const unreadable = outcomes.flatMap((outcome) => outcome.unreadable ?? []);
-    return {
+    const found = {
       sites: sitesWithStateHints(start, outcomes, this.#options.terraform),
       problems: [...problemsOf(start, unreadable), ...interruptedWrites(start.snapshot)],
       leftOut: leftOutBy(outcomes),
     };
+    return withBaseline(found, outcomes, { analysis: start, steps, folders: undefined }, baseline, options.annotate);
   }
 
   /** @internal Whether the tree holds any Terraform code, or another file that a transform may rewrite. */

@@ -89,6 +89,9 @@ test('check and a dry run fail at the journal of a half-written tree, in every f
       assert.match(stdout, `top/${journal}`);
     }
     assert.is((await cli('check top/untouched')).status, 0);
+    await cli('check --baseline baseline.json --update-baseline');
+    const { sites, problems } = JSON.parse((await cli('check --baseline baseline.json --json')).stdout);
+    assert.equal([sites, problems.map(({ kind }) => kind)], [[], ['interrupted-write']]);
 
     writeFileSync(`top/${journal}`, 'damaged');
     assert.match((await cli('check')).stdout, `top/${journal}:1:1: half written`);

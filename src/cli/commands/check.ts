@@ -9,8 +9,8 @@ import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
 import { flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
 import { open } from '../open.js';
 import { ownVersion } from '../own-package.js';
-import { patchBaseOf } from '../patch-base.js';
 import { printableJson } from '../printable.js';
+import { baselineLines } from '../reporters/baseline.js';
 import { findingsOf, PROBLEM_RULES } from '../reporters/findings.js';
 import { annotationLines } from '../reporters/github.js';
 import { jsonReport } from '../reporters/json.js';
@@ -26,6 +26,8 @@ const FLAGS = new Map([
     format: { type: 'string', description: 'The kind of report', choices: ['text', 'json', 'sarif', 'github'] },
     only: ONLY_FLAG,
     transform: { type: 'array', description: 'NAME  Run just these: a built-in one, a .ts or .js file, or all' },
+    baseline: { type: 'string', description: 'FILE  Hide the findings that this file holds' },
+    updateBaseline: { type: 'boolean', description: 'Write the findings to the baseline, and exit with 0' },
   }),
   ...WORKSPACE_FLAGS,
 ]);
@@ -35,7 +37,7 @@ export const check: Command = {
   summary: 'Report what the built-in transforms, or your own, find; write nothing',
   flags: async (args) => flagsWith(FLAGS, await transformsNamed(namesIn(args))),
 
-  async run(args, terminal) {
+  async run(args, terminal, written) {
     const { stdout, stderr, progress } = terminal;
     const typedNames = namesIn(args);
     const names = typedNames.length > 0 ? typedNames : namesInSettings(args);
@@ -59,7 +61,11 @@ export const check: Command = {
     )
       steps.push(UPGRADE);
     const workspace = await open({ dir, args, given, dryRun: true, checkOnly: true, takesFiles }, terminal);
-    const report = await workspace.check(steps, searchProgress(progress));
+    const baseline = given.values.get('baseline') as string | undefined;
+    const updateBaseline = given.values.get('update-baseline') === true;
+    const annotate = format === 'sarif' || format === 'github';
+    const report = await workspace.check(steps, { ...searchProgress(progress), baseline, updateBaseline, annotate });
+    if (updateBaseline) written.record(1);
     progress.clear();
 
     if (format === 'json') stdout.write(jsonReport({ ...report, files: [] }));
@@ -67,14 +73,15 @@ export const check: Command = {
       stdout.print([
         ...reportLines(report, 'check', stdout.colors),
         ...checkSummary(report, transforms, dir, stdout.colors),
+        ...baselineLines(report, baseline),
       ]);
-    } else {
-      const findings = findingsOf(report, transforms, patchBaseOf(dir).from);
+    } else if (report.annotations) {
+      const findings = findingsOf(report, transforms, report.annotations);
       if (format === 'sarif') stdout.write(printableJson(sarifLog(findings, transforms, ownVersion())));
       else stdout.print(annotationLines(findings));
-      stderr.print(leftOutLines(report));
+      stderr.print([...leftOutLines(report), ...baselineLines(report, baseline)]);
     }
-    return report.sites.length + report.problems.length > 0 ? NEEDS_A_PERSON : DONE;
+    return !updateBaseline && report.sites.length + report.problems.length > 0 ? NEEDS_A_PERSON : DONE;
   },
 };
 

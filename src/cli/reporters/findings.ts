@@ -1,13 +1,19 @@
 import { relative, resolve, sep } from 'node:path';
+import { UNREADABLE_FILE } from '../../engine/gate/fingerprints.js';
 import type { Problem, Site } from '../../engine/report.js';
 import type { LeftOut } from '../../engine/given-files.js';
 import { UPGRADE_RULE } from '../../engine/upgrade.js';
 import { shellWord } from '../../migrate/shell-word.js';
+import { characterCount } from '../../syntax/characters.js';
+import type { Node } from '../../tree/node.js';
+import type { BaselineCounts } from '../../workspace/baseline-file.js';
+import type { Annotations } from '../../workspace/check.js';
 
 export interface Report {
   readonly sites: readonly Site[];
   readonly problems: readonly Problem[];
   readonly leftOut?: LeftOut | undefined;
+  readonly baseline?: BaselineCounts | undefined;
 }
 
 /** A transform, as the reports of `check` describe it. */
@@ -16,6 +22,8 @@ export interface Rule {
   readonly summary: string;
   /** For a user's own: its file, as it was typed. */
   readonly file?: string;
+  /** For one that is no transform: what to do about a finding. */
+  readonly help?: string;
 }
 
 /** A site or a problem, as the reports that annotate code in a pull request take it. */
@@ -27,6 +35,8 @@ export interface Finding {
   /** Where the cause of a refusal is. */
   readonly cause?: Place;
   readonly site?: Site;
+  /** As in a baseline. */
+  readonly fingerprint: string | undefined;
 }
 
 export interface Place {
@@ -34,17 +44,28 @@ export interface Place {
   readonly file: string;
   readonly line: number;
   readonly column?: number;
+  /** How many characters of that line are meant. */
+  readonly length?: number;
 }
 
-const UNREADABLE = { name: 'unreadable-file', summary: 'A file that cannot be read is not checked' };
+const UNREADABLE = {
+  name: UNREADABLE_FILE,
+  summary: 'A file that cannot be read is not checked',
+  help: 'Repair the file, or leave it out with --exclude.',
+};
 
 const INTERRUPTED = {
   name: 'interrupted-write',
   summary: 'A write that was interrupted has left some files new and some old',
+  help: 'Run the same `tf-codemod apply` again, which first finishes or undoes that write.',
 };
 
 /** The rules that belong to no transform. */
-export const PROBLEM_RULES = [UNREADABLE, INTERRUPTED, UPGRADE_RULE];
+export const PROBLEM_RULES: readonly Rule[] = [
+  UNREADABLE,
+  INTERRUPTED,
+  { ...UPGRADE_RULE, help: 'Run `tf-codemod upgrade`, which writes them.' },
+];
 
 /** The command that rewrites the sites of a transform, or serves an upgrade. */
 export function commandFor(transform: string, rules: readonly Rule[]): string {
@@ -52,12 +73,17 @@ export function commandFor(transform: string, rules: readonly Rule[]): string {
   return `tf-codemod apply ${shellWord(rules.find(({ name }) => name === transform)?.file ?? transform)}`;
 }
 
-export function findingsOf({ sites, problems }: Report, rules: readonly Rule[], top: string): Finding[] {
+export function findingsOf(
+  { sites, problems }: Report,
+  rules: readonly Rule[],
+  { top, identities, nodes }: Annotations,
+): Finding[] {
   const summaries = new Map([...rules, UPGRADE_RULE].map(({ name, summary }) => [name, summary]));
-  const placeOf = ({ file, line, column }: Place): Place => ({
+  const placeOf = ({ file, line, column, length }: Place): Place => ({
     file: relative(top, resolve(file)).replaceAll(sep, '/'),
     line,
     column,
+    length,
   });
   return [
     ...problems.map(
@@ -66,6 +92,7 @@ export function findingsOf({ sites, problems }: Report, rules: readonly Rule[], 
         level: 'error',
         message: problem.message,
         place: placeOf(problem),
+        fingerprint: identities.get(problem)?.fingerprint,
       }),
     ),
     ...sites.map(
@@ -77,12 +104,20 @@ export function findingsOf({ sites, problems }: Report, rules: readonly Rule[], 
           ...verdictOn(site, rules),
           ...site.warnings,
         ].join('\n'),
-        place: placeOf(site),
+        place: placeOf({ ...site, ...firstLineOf(nodes.get(site)) }),
+        fingerprint: identities.get(site)?.fingerprint,
         cause: site.status === 'skipped' ? placeOf(site.at) : undefined,
         site,
       }),
     ),
   ];
+}
+
+function firstLineOf(node: Node | undefined): Pick<Place, 'column' | 'length'> {
+  if (!node) return {};
+  const { source, start } = node.place;
+  const [text = ''] = node.source.split(/\r?\n/, 1);
+  return { column: source.positionOf(start).column, length: characterCount(text) };
 }
 
 function verdictOn(site: Site, rules: readonly Rule[]): string[] {

@@ -3,8 +3,8 @@ import type { Finding } from './findings.js';
 
 /** The workflow commands that make GitHub Actions annotate each line. */
 export function annotationLines(findings: readonly Finding[]): string[] {
-  return findings.map(({ rule, level, message, place: { file, line, column } }) => {
-    const position = `line=${line}${column ? `,col=${column}` : ''}`;
+  return findings.map(({ rule, level, message, place: { file, line, column }, site }) => {
+    const position = `line=${line}${column && !site ? `,col=${column}` : ''}`;
     return `::${level} file=${property(file)},${position},title=${property(rule)}::${data(message)}`;
   });
 }

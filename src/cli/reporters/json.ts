@@ -10,12 +10,22 @@ interface JsonReport extends Report {
   readonly releaseNotes?: string | undefined;
 }
 
-export function jsonReport({ sites, files, problems, leftOut, verification, next, releaseNotes }: JsonReport): string {
+export function jsonReport({
+  sites,
+  files,
+  problems,
+  leftOut,
+  baseline,
+  verification,
+  next,
+  releaseNotes,
+}: JsonReport): string {
   return printableJson({
     sites,
     files: files.map(({ path, status }) => ({ path, status })),
     problems,
     leftOut,
+    baseline,
     verification,
     releaseNotes,
     next: next && { plans: next.plans, stoppedTests: next.stoppedTests },

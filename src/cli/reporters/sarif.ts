@@ -1,23 +1,29 @@
 import { type Finding, type Place, PROBLEM_RULES, type Rule } from './findings.js';
 
-/** A SARIF 2.1.0 log, with a rule for each transform. */
+const CAUSE_ID = 1;
+
+/** A SARIF 2.1.0 log, with a rule for each transform, and all that GitHub's code scanning requires. */
 export function sarifLog(findings: readonly Finding[], transforms: readonly Rule[], version: string): object {
-  const rules = [...transforms, ...PROBLEM_RULES].map(({ name, summary, file }: Rule, index) => ({
-    id: name,
-    shortDescription: messageOf(summary),
-    ...(index < transforms.length && {
-      help: messageOf(file ? `It is defined in ${file}.` : `\`tf-codemod list ${name}\` prints its manual page.`),
-    }),
-  }));
-  const results = findings.map(({ rule, level, message, place, cause, site }) => ({
+  const rules = [...transforms, ...PROBLEM_RULES].map((rule: Rule) => {
+    const help = helpFor(rule);
+    return {
+      id: rule.name,
+      shortDescription: { text: escaped(rule.summary) },
+      fullDescription: { text: escaped(`${rule.summary}. ${help}`) },
+      help: { text: escaped(help) },
+    };
+  });
+  const results = findings.map(({ rule, level, message, place, cause, site, fingerprint }) => ({
     ruleId: rule,
     ruleIndex: rules.findIndex(({ id }) => id === rule),
     level,
-    message: messageOf(message),
+    message: { text: `${escaped(message)}${cause ? `\nSee [the cause](${CAUSE_ID}).` : ''}` },
     locations: [
       { ...locationOf(place), logicalLocations: site?.address ? [{ fullyQualifiedName: site.address }] : undefined },
     ],
-    relatedLocations: cause && [{ ...locationOf(cause), message: messageOf('The cause of the refusal.') }],
+    relatedLocations: cause && [{ id: CAUSE_ID, ...locationOf(cause), message: { text: 'The cause of the refusal.' } }],
+    // GitHub follows an alert from one commit to the next by this name alone.
+    partialFingerprints: { primaryLocationLineHash: fingerprint },
     properties: site && { rewritable: site.status === 'rewritten', code: 'code' in site ? site.code : undefined },
   }));
   return {
@@ -27,12 +33,19 @@ export function sarifLog(findings: readonly Finding[], transforms: readonly Rule
   };
 }
 
-/** In a message, `{0}` is a placeholder and `[text](target)` is a link. */
-function messageOf(text: string): object {
-  return { text: text.replace(/[{}]/g, '$&$&').replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]') };
+function helpFor({ name, file, help }: Rule): string {
+  if (help) return help;
+  const page = file ? `It is defined in ${file}.` : `\`tf-codemod list ${name}\` prints its manual page.`;
+  return `${page} To leave a block as it is, put \`# tf-codemod-ignore: ${name}\` above it.`;
 }
 
-function locationOf({ file, line, column }: Place): object {
+/** In a message, `{0}` is a placeholder and `[text](target)` is a link. */
+function escaped(text: string): string {
+  return text.replace(/[{}]/g, '$&$&').replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]');
+}
+
+function locationOf({ file, line, column = 1, length }: Place): object {
   const uri = file.split('/').map(encodeURIComponent).join('/');
-  return { physicalLocation: { artifactLocation: { uri }, region: { startLine: line, startColumn: column } } };
+  const region = { startLine: line, startColumn: column, endLine: line, endColumn: column + (length || 1) };
+  return { physicalLocation: { artifactLocation: { uri }, region } };
 }

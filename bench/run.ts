@@ -86,7 +86,7 @@ function measureStartUp(scratch: string): void {
   row(
     '`apply --dry-run` on a small module against `node -e 0`',
     ratio(ours.ms, node.ms),
-    '4×',
+    '3×',
     against(ours.ms, node.ms, 'ms'),
   );
 }

@@ -14,7 +14,8 @@ function load() {
     process.exit(2);
   }
   const cachedData = existsSync(CODE_CACHE) ? readFileSync(CODE_CACHE) : undefined;
-  const script = new Script(wrap(readFileSync(BUNDLE, 'utf8')), { filename: BUNDLE, cachedData });
+  // Node 20 decodes a buffer faster than it reads a file as text.
+  const script = new Script(wrap(readFileSync(BUNDLE).toString()), { filename: BUNDLE, cachedData });
   // Without this entry, a package that imports the library would load a second engine.
   const loaded = Object.assign(new Module(BUNDLE), { filename: BUNDLE, loaded: true });
   require.cache[BUNDLE] = loaded;

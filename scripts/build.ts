@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import type { Script } from 'node:vm';
-import { build, type Plugin } from 'esbuild';
+import { build } from 'esbuild';
 import type { main } from '../src/cli/main.js';
 import { declare } from './declarations.js';
 
@@ -17,22 +17,6 @@ type Bundle = Record<string, object> & { main: typeof main };
 const { CODE_CACHE, load } = createRequire(import.meta.url)('../bin/load.js') as {
   CODE_CACHE: string;
   load: () => { bundle: Bundle; script: Script };
-};
-
-/** yargs needs these only to lay out help, and their tables of Unicode are slow to set up. */
-const deferHelpLayout: Plugin = {
-  name: 'defer-help-layout',
-  setup(bundler): void {
-    bundler.onResolve({ filter: /^(cliui|string-width)$/ }, ({ path, importer, resolveDir }) =>
-      /node_modules[\\/]yargs[\\/]/.test(importer)
-        ? { path, namespace: 'deferred', pluginData: resolveDir }
-        : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'deferred' }, ({ path, pluginData }) => ({
-      contents: `export default (...args) => require('${path}').default(...args);`,
-      resolveDir: pluginData as string,
-    }));
-  },
 };
 
 async function bundleSource(): Promise<Uint8Array> {
@@ -52,11 +36,9 @@ async function bundleSource(): Promise<Uint8Array> {
     target: 'node20.19',
     banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
     define: { 'import.meta.url': 'bundleUrl' },
-    // Whatever the source loads through createRequire, hcl2json among it, stays outside as well.
-    external: ['jiti'],
+    // Whatever the source loads through createRequire, such as hcl2json and jiti, stays outside.
     minifyWhitespace: true,
     lineLimit: 200,
-    plugins: [deferHelpLayout],
     logLevel: 'warning',
   });
   return outputFiles[0]?.contents as Uint8Array;
@@ -70,13 +52,11 @@ function writeEntryPoints(bundle: Bundle): void {
   }
 }
 
-/** V8 compiles a function when it first runs, so the cache holds what these runs use. */
+/** V8 compiles a function when it first runs, so the cache holds what this run uses. Each run pays to load all of it. */
 async function writeCodeCache(bundle: Bundle, script: Script): Promise<void> {
   const nowhere = { write: (): void => undefined };
   const streams = { stdin: Readable.from([]), stdout: nowhere, stderr: nowhere, env: {} };
-  for (const transform of ['count-to-for-each', 'split-inline-routes']) {
-    await bundle.main(['apply', transform, join(PROJECT, 'examples/infra'), '--dry-run'], streams);
-  }
+  await bundle.main(['apply', 'count-to-for-each', join(PROJECT, 'examples/infra'), '--dry-run'], streams);
   writeFileSync(CODE_CACHE, script.createCachedData());
 }
 

@@ -1,4 +1,4 @@
-import yargs, { type Argv, type Options } from 'yargs';
+import yargsParser from 'yargs-parser';
 import type { VariableFlag } from '../analysis/options.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 import type { Flag, Flags } from './flags.js';
@@ -11,44 +11,30 @@ export interface Arguments {
   readonly undeclared: ReadonlyMap<string, unknown>;
 }
 
-export function parserOf(flags: Flags): Argv {
-  const options = [...flags].map(([name, flag]): [string, Options] => [name, yargsOption(flag)]);
-  return yargs()
-    .scriptName('tf-codemod')
-    .locale('en')
-    .help(false)
-    .version(false)
-    .parserConfiguration({
-      'camel-case-expansion': false,
-      'dot-notation': false,
-      // Or `--only x ./infra` swallows the folder.
-      'greedy-arrays': false,
-      'parse-numbers': false,
-      'parse-positional-numbers': false,
-      // So that Terraform's own spelling, `-var-file`, works too.
-      'short-option-groups': false,
-    })
-    .options(Object.fromEntries(options))
-    .exitProcess(false)
-    .fail((message) => {
-      throw new UsageError(`${message}.`);
-    });
-}
-
-function yargsOption({ type, description, choices, default: fallback, required }: Flag): Options {
-  const shown = `${description}${required ? ' (required)' : ''}`;
-  const defaultDescription = fallback === undefined ? undefined : JSON.stringify(fallback);
-  const option = { description: shown, defaultDescription, ...(choices && { choices }) };
-  // Numbers are read as text, as yargs turns a mistyped one into NaN and adds a repeated 1 to the one before.
-  return type === 'boolean' ? { ...option, type } : { ...option, type: 'string', array: type === 'array' };
-}
+const SYNTAX = {
+  'camel-case-expansion': false,
+  'dot-notation': false,
+  // Or `--only x ./infra` swallows the folder.
+  'greedy-arrays': false,
+  'parse-numbers': false,
+  'parse-positional-numbers': false,
+  // So that Terraform's own spelling, `-var-file`, works too.
+  'short-option-groups': false,
+};
 
 /** Reads the flags, and checks nothing, so that a first look can find the transform whose flags are still unknown. */
 export function scan(args: readonly string[], flags: Flags): Arguments {
-  const unchecked = new Map([...flags].map(([name, flag]) => [marked(name), { ...flag, choices: undefined }]));
+  const namesOf = (...types: Flag['type'][]): string[] =>
+    [...flags].filter(([, { type }]) => types.includes(type)).map(([name]) => marked(name));
   const typed = beforeDashes(args);
   const safe = [...typed.flatMap(keepingQuotes).map(withMarkedName), ...args.slice(typed.length)];
-  const { _: words, $0: _program, ...rest } = parserOf(unchecked).parseSync(safe);
+  const { _: words, ...rest } = yargsParser(safe, {
+    boolean: namesOf('boolean'),
+    // Numbers are read as text, as yargs turns a mistyped one into NaN and adds a repeated 1 to the one before.
+    string: namesOf('string', 'number', 'array'),
+    array: namesOf('array'),
+    configuration: SYNTAX,
+  });
   const given = Object.entries(rest)
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => [name.replace(MARK, ''), value] as const);
@@ -62,9 +48,9 @@ export function scan(args: readonly string[], flags: Flags): Arguments {
 /** No argument of a process can hold this character. */
 const MARK = '\0';
 
-/** yargs keeps flags in plain objects, beside its own `_` and `$0`, so it must not see a name that those have. */
+/** yargs keeps flags in plain objects, beside its own `_`, so it must not see a name that those have. */
 function marked(name: string): string {
-  return name in Object.prototype || name === '_' || name === '$0' ? name + MARK : name;
+  return name in Object.prototype || name === '_' ? name + MARK : name;
 }
 
 function withMarkedName(arg: string): string {

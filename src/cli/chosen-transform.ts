@@ -5,6 +5,7 @@ import { UsageError } from '../model/usage-error.js';
 import type { Arguments } from './arguments.js';
 import { builtIn } from './built-ins.js';
 import { FILE_FLAGS, type Flag, type Flags, flagName, flagsOf, optionName } from './flags.js';
+import { loadTransform } from './user-transform.js';
 
 /** A transform as the command line sees it, whichever form it has. */
 export interface Chosen {
@@ -25,7 +26,6 @@ export function chosenOf(transform: Transform): Chosen {
 /** A built-in transform by its name, or a user's by its file. */
 export async function choose(word: string): Promise<Chosen> {
   if (!/\.[cm]?[jt]s$/.test(word)) return chosenOf(builtIn(word));
-  const { loadTransform } = await import('./user-transform.js');
   return { ...(await loadTransform(word)), file: word };
 }
 

@@ -44,9 +44,7 @@ export async function start(): Promise<void> {
   });
 
   process.exitCode = await main(process.argv.slice(2), process, written);
-  // Left to end by itself, Node would first take a large heap apart, and would hear no signal meanwhile.
+  // Left to end by itself, Node would first take its heap apart, and would hear no signal meanwhile.
   // It must wait for a pipe to take the output, and for a stream to report its error.
-  if (isCheck || written.areThere) {
-    setImmediate(() => process.stdout.writableLength + process.stderr.writableLength === 0 && process.exit());
-  }
+  setImmediate(() => process.stdout.writableLength + process.stderr.writableLength === 0 && process.exit());
 }

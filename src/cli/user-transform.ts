@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, extname } from 'node:path';
-import { createJiti } from 'jiti';
 import * as transforms from '../../transforms/index.js';
 import type { FileTransform } from '../engine/file-transform.js';
 import { type Transform, TransformError } from '../engine/transform.js';
@@ -13,6 +13,7 @@ import { type Chosen, chosenOf } from './chosen-transform.js';
 export async function loadTransform(path: string): Promise<Chosen> {
   requireFile(path);
   const file = realpathSync(path);
+  const { createJiti } = createRequire(import.meta.url)('jiti') as typeof import('jiti');
   const jiti = createJiti(file, {
     virtualModules: { 'tf-codemod': api, 'tf-codemod/transforms': transforms },
     fsCache: false,

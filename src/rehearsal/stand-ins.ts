@@ -11,6 +11,8 @@ import { digestOf, UNCOMPARABLE } from './fingerprints.js';
 // each id gets a text that stands in for it: the same on both sides for the same object, and unlike any other.
 
 const [OPEN, CLOSE] = ['⟦', '⟧'];
+// One character beyond ASCII in a pattern's literal would reach the bundle, and double the size of its text.
+const STAND_IN = new RegExp(`${OPEN}[^${CLOSE}]*${CLOSE}`, 'g');
 
 export function standInFor(what: string): string {
   return OPEN + digestOf(what) + CLOSE;
@@ -22,7 +24,7 @@ export function holdsStandIn(text: string): boolean {
 
 /** A text for a report, which must not show our own inventions. */
 export function withoutStandIns(text: string): string {
-  return text.replace(/⟦[^⟧]*⟧/g, '(not known yet)').replace(/[!~]new-/g, 'new-');
+  return text.replace(STAND_IN, '(not known yet)').replace(/[!~]new-/g, 'new-');
 }
 
 /** Starts the text of a made-up input, so that it sorts before real names. */

@@ -1,7 +1,8 @@
-import { parserOf, parseStrictly } from '../arguments.js';
+import { parseStrictly } from '../arguments.js';
 import { BUILT_INS } from '../built-ins.js';
 import { type Command, DONE } from '../command.js';
 import { flagsOf } from '../flags.js';
+import { printCompletionScript } from '../help.js';
 
 const FLAGS = flagsOf();
 
@@ -12,9 +13,7 @@ export const completion: Command = {
 
   async run(args, { stdout }) {
     parseStrictly(args, FLAGS, completion.usage);
-    await parserOf(FLAGS)
-      .completion()
-      .parseAsync(['completion'], {}, (_error, _argv, script) => stdout.print([script]));
+    await printCompletionScript((script) => stdout.print([script]));
     return DONE;
   },
 };

@@ -1,4 +1,6 @@
 import { addTo, cached } from '../model/groups.js';
+import type { Module as ModelModule } from '../model/module.js';
+import type { Project } from '../model/project.js';
 import type { Source } from '../syntax/source.js';
 import type { Attribute } from '../tree/attribute.js';
 import type { Block } from '../tree/block.js';
@@ -13,7 +15,7 @@ import type { Session } from '../tree/session.js';
 export interface Assignment {
   readonly attribute: Attribute;
   /** The other modules that get the same line, and declare a variable of that name too. */
-  readonly alsoFor: readonly Module[];
+  readonly alsoFor: () => readonly Module[];
 }
 
 /** Where the code sets a module's variable: in calls, variable files, Terragrunt's `inputs` and tests. It need not be declared. */
@@ -27,16 +29,16 @@ export function assignmentsOf(module: Module, name: string): Assignment[] {
   const inUnits = [...module.terragruntFiles()].flatMap((file) =>
     attributesIn(file, 'inputs').flatMap(({ value }) => inputsIn(value, name)),
   );
-  const declares = (other: Module): boolean => other !== module && other.block(`var.${name}`) !== undefined;
+  const isOther = (other: Module): boolean => other !== module;
   return [
-    ...inCalls.map((attribute) => ({ attribute, alsoFor: [] })),
+    ...inCalls.map((attribute) => ({ attribute, alsoFor: () => [] })),
     ...[...inFiles, ...inUnits].map((attribute) => ({
       attribute,
-      alsoFor: modulesGiven(attribute.file).filter(declares),
+      alsoFor: () => modulesGiven(attribute.file, name).filter(isOther),
     })),
     ...inTests(module, name).map((attribute) => ({
       attribute,
-      alsoFor: modulesTestedWith(attribute).filter(declares),
+      alsoFor: () => modulesTestedWith(attribute).filter((other) => isOther(other) && other.block(`var.${name}`)),
     })),
   ];
 }
@@ -60,24 +62,39 @@ function inputsIn(value: Expression, name: string, seen: Set<Expression> = new S
   return local ? inputsIn(local.value, name, seen) : [];
 }
 
-const readersByFile = new WeakMap<Session, ReadonlyMap<Source, readonly Module[]>>();
+const readersByVariable = new WeakMap<Session, Map<string, ReadonlyMap<Source, readonly Module[]>>>();
 
-/** The modules whose roots read a variable file or a Terragrunt file. */
-export function modulesGiven({ module: { session }, model }: File): readonly Module[] {
-  return cached(readersByFile, session, () => indexOfReaders(session)).get(model.source) ?? [];
+/** The modules that declare a variable, and whose roots read a variable file or a Terragrunt file. */
+export function modulesGiven({ module: { session }, model }: File, variable: string): readonly Module[] {
+  const byVariable = cached(readersByVariable, session, () => new Map<string, Map<Source, Module[]>>());
+  return cached(byVariable, variable, () => indexOfReaders(session, variable)).get(model.source) ?? [];
 }
 
-function indexOfReaders(session: Session): Map<Source, Module[]> {
+/** It takes an evaluation to find the files that a root reads, so only the modules with the variable are asked. */
+function indexOfReaders(session: Session, variable: string): Map<Source, Module[]> {
   const { project, roots } = session.analysis;
-  const deployed = [...project.inside.modules, ...project.surroundings.modules]
-    .flatMap((dir) => project.moduleAt(dir) ?? [])
-    .filter((each) => roots.of(each).length > 0 || roots.presumed(each));
+  const deployed = modulesDeclaring(project, `var.${variable}`).filter(
+    (each) => roots.of(each).length > 0 || roots.presumed(each),
+  );
   const index = new Map<Source, Module[]>();
   for (const module of deployed.map((each) => session.moduleOf(each))) {
     for (const { model } of [...module.variableFiles(), ...module.terragruntFiles()])
       addTo(index, model.source, module);
   }
   return index;
+}
+
+const modulesByVariable = new WeakMap<Project, Map<string, ModelModule[]>>();
+
+function modulesDeclaring(project: Project, address: string): readonly ModelModule[] {
+  const index = cached(modulesByVariable, project, () => {
+    const byAddress = new Map<string, ModelModule[]>();
+    const dirs = [...project.inside.modules, ...project.surroundings.modules];
+    for (const module of dirs.flatMap((dir) => project.moduleAt(dir) ?? []))
+      for (const variable of module.blocks('variable')) addTo(byAddress, variable.address, module);
+    return byAddress;
+  });
+  return [...new Set(index.get(address))];
 }
 
 /** The lines of `variables` blocks in the runs that test a module, and at the top of their files. */

@@ -12,7 +12,7 @@ import type { Change } from '../tree/change.js';
 import { copyOf } from '../tree/copy.js';
 import { draftOf } from '../tree/draft.js';
 import type { Expression } from '../tree/expression.js';
-import { traversalsIn } from '../tree/expressions.js';
+import { mentions, traversalsIn } from '../tree/expressions.js';
 import type { Module } from '../tree/module.js';
 import type { Reference } from '../tree/reference.js';
 import { isSameCode } from '../tree/same-code.js';
@@ -119,6 +119,7 @@ interface PlannedRead {
 
 function plannedReadsIn(code: Expression): PlannedRead[] {
   const { module } = code;
+  if (!plans.has(module) && !mentions(code, ['module'])) return [];
   return traversalsIn(code).flatMap((reference) => {
     if (reference.kind !== 'reference') return [];
     const { address, steps } = reference;

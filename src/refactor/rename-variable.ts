@@ -25,7 +25,7 @@ export function renameVariables(change: Change, variables: readonly Block[], nam
     variable.rename(name);
     for (const reference of variable.references()) reference.retarget(`var.${name}`);
     for (const { attribute, alsoFor } of assignmentsOf(module, variable.name)) {
-      const other = alsoFor.find((each) => !modules.has(each));
+      const other = alsoFor().find((each) => !modules.has(each));
       if (other) return change.refuse(sharedAssignment(variable, other, attribute));
       if (!edited.has(attribute.syntax)) attribute.rename(name);
       edited.add(attribute.syntax);

@@ -71,6 +71,6 @@ function linesSetting(module: Module, name: string): Attribute[] | undefined {
         (kind !== 'given' || isInNoFile || assignments.length === 0 || instance.deployment?.root.unit),
     ),
   );
-  const isShared = assignments.some(({ alsoFor }) => alsoFor.length > 0);
+  const isShared = assignments.some(({ alsoFor }) => alsoFor().length > 0);
   return isSetElsewhere || isShared ? undefined : assignments.map(({ attribute }) => attribute);
 }

@@ -1,7 +1,7 @@
 // The places in a module's code that take a secret. It reads syntax alone, so that a module without any costs little.
 import { unwrap } from '../../model/body.js';
 import { cached } from '../../model/groups.js';
-import { addressOfBlock, type Declaration, type Module } from '../../model/module.js';
+import { addressOfBlock, type Declaration, type Module, type ModuleFile } from '../../model/module.js';
 import type { Block, Expression, Item, Node } from '../../syntax/ast.js';
 import { childrenOf, walk } from '../../syntax/walk.js';
 import type { AttributePath } from '../state-instance.js';
@@ -61,20 +61,27 @@ export function markedCodeOf(module: Module): MarkedCode {
 }
 
 function secretArguments(type: string, body: Block, within: readonly string[]): AttributePath[] {
-  return body.items.flatMap((item) => {
+  const found: AttributePath[] = [];
+  for (const item of body.items) {
     const path = body.type === 'dynamic' ? within : [...within, fieldNameOf(item)];
-    if (item.kind === 'block') return secretArguments(type, item, path);
-    return body.type !== 'dynamic' && takesSecret(type, path) ? [path] : [];
-  });
+    if (item.kind === 'block') found.push(...secretArguments(type, item, path));
+    else if (body.type !== 'dynamic' && takesSecret(type, path)) found.push(path);
+  }
+  return found;
 }
 
 function isCallOf(name: string, node: Node | undefined): boolean {
   return node?.kind === 'call' && node.name === name;
 }
 
+/** Few files hold such a call, and one that lacks the word needs no walk. JSON may spell it with escapes. */
+function mayHoldMarkingCall({ role, source }: ModuleFile): boolean {
+  return role !== 'test' && (source.isJson || source.text.includes('sensitive'));
+}
+
 function markingCalls(module: Module): Pick<MarkedCode, 'marking' | 'unmarking'> {
   const found = { marking: [] as MarkingCall[], unmarking: [] as MarkingCall[] };
-  for (const { source } of module.files.filter(({ role }) => role !== 'test')) {
+  for (const { source } of module.files.filter(mayHoldMarkingCall)) {
     walk(source.file, (node) => {
       const argument = node.kind === 'call' ? node.args[0] : undefined;
       const isUnmarking = isCallOf('nonsensitive', node);

@@ -19,9 +19,12 @@ const SECRET_WORDS = [
 /** `_wo` ends the write-only twin of an argument. */
 const SECRET_NAME = new RegExp(`(^|_)(${SECRET_WORDS.join('|')})s?(_list|_wo)?$`);
 
+/** Every argument in the code is asked about, and few names make up most of them. */
+const secretNames = new Map<string, boolean>();
+
 /** Whether a name says that its value is a secret, as `db_password` and `apiKeys` do. */
 export function namesSecret(name: string): boolean {
-  return SECRET_NAME.test(snakeCase(name));
+  return cached(secretNames, name, () => SECRET_NAME.test(snakeCase(name)));
 }
 
 /** A wider test, for where it costs little to be wrong. */
@@ -61,20 +64,19 @@ const MARKED: readonly (readonly [type: RegExp, attribute: RegExp])[] = [
   [/^vault_(generic_secret|generic_endpoint|kv_secret(_v2)?)$/, /^data(_json)?(_wo)?$/],
 ];
 
+const markedByType = new Map<string, typeof MARKED>();
+
 /** Whether the provider of this type of resource or data source is known to mark an attribute as sensitive. */
 export function isMarkedByProvider(type: string, attribute: string): boolean {
-  return MARKED.some(([types, attributes]) => attributes.test(attribute) && types.test(type));
+  const marked = cached(markedByType, type, () => MARKED.filter(([types]) => types.test(type)));
+  return marked.some(([, attributes]) => attributes.test(attribute));
 }
-
-/** Every argument in the code is asked about, and few names make up most of them. */
-const takesSecretByName = new Map<string, Map<string, boolean>>();
 
 /** Whether an argument takes a secret. `path` is the nested blocks that it lies in, and then its name. */
 export function takesSecret(type: string, path: readonly string[]): boolean {
   const name = path.at(-1) ?? '';
   if (type === 'helm_release' && path[0] === 'set_sensitive') return name === 'value';
-  const byName = cached(takesSecretByName, type, () => new Map<string, boolean>());
-  return cached(byName, name, () => (namesSecret(name) && !NAMES_ANOTHER.test(name)) || isMarkedByProvider(type, name));
+  return (namesSecret(name) && !NAMES_ANOTHER.test(name)) || isMarkedByProvider(type, name);
 }
 
 /**

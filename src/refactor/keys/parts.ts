@@ -57,6 +57,8 @@ export class Part {
   readonly values: readonly Value[];
   #origins: ItemOrigins | undefined;
   #shape: Shape | undefined;
+  #flaw: { readonly found: Flaw | undefined } | undefined;
+  #within: readonly ItemRead[] | undefined;
 
   constructor(
     private readonly items: Items,
@@ -130,14 +132,18 @@ export class Part {
   }
 
   get flaw(): Flaw | undefined {
+    return (this.#flaw ??= { found: this.#findFlaw() }).found;
+  }
+
+  #findFlaw(): Flaw | undefined {
     if (this.#hasSecretValue()) return 'sensitive';
     if (this.values.some(isKnownAfterApply)) return 'late';
     if (this.#isSecret()) return 'secret';
     return this.#isDocument() ? 'document' : undefined;
   }
 
-  #readsWithin(): ItemRead[] {
-    return this.items.reads.filter(({ path }) => this.path.every((name, i) => path[i] === name));
+  #readsWithin(): readonly ItemRead[] {
+    return (this.#within ??= this.items.reads.filter(({ path }) => this.path.every((name, i) => path[i] === name)));
   }
 
   /** The types of its values, and the type that an empty list declares for it. */

@@ -1,5 +1,6 @@
 // What the name of an attribute, an argument or a list says of its value. Without the provider's schema, the name is
 // often the only evidence.
+import { cached } from '../../model/groups.js';
 import { singular } from '../loop-names.js';
 
 /** The words of a name, in lower case: `fromPort` and `from-port` are both `from`, `port`. */
@@ -24,10 +25,12 @@ export function isPlural(name: string): boolean {
 /** A test of whether a name, in the singular or the plural, ends with one of these. */
 function endsWith(...alternatives: readonly string[]): (name: string) => boolean {
   const pattern = new RegExp(`(^|_)(${alternatives.join('|')})(_list)?$`);
-  return (name) => {
-    const words = wordsOf(name);
-    return pattern.test(words.join('_')) || pattern.test(words.map(stemOf).join('_'));
-  };
+  const answers = new Map<string, boolean>();
+  return (name) =>
+    cached(answers, name, () => {
+      const words = wordsOf(name);
+      return pattern.test(words.join('_')) || pattern.test(words.map(stemOf).join('_'));
+    });
 }
 
 export const namesDocument = endsWith(

@@ -1,3 +1,4 @@
+import { cached } from '../model/groups.js';
 import { addressesIn } from '../model/references.js';
 import type { Block } from '../tree/block.js';
 import type { Module } from '../tree/module.js';
@@ -5,17 +6,24 @@ import { withCallers } from '../tree/modules.js';
 import type { Node } from '../tree/node.js';
 import type { Reference } from '../tree/reference.js';
 
+const addressesBySyntax = new WeakMap<Node['syntax'], ReadonlySet<string>>();
+
+function addressesOf(syntax: Node['syntax']): ReadonlySet<string> {
+  return cached(addressesBySyntax, syntax, () => addressesIn(syntax));
+}
+
 /** Every address that some code reads or waits for, directly or through the declarations of its module that `follows` accepts. */
 export function dependenciesOf(
   code: Node | readonly Node[],
   follows: (address: string) => boolean = () => true,
 ): Set<string> {
-  const nodes = [code].flat();
-  const addresses = new Set(nodes.flatMap(addressesNamedIn));
+  const nodes = 'syntax' in code ? [code] : code;
+  const addresses = new Set<string>();
+  for (const { syntax } of nodes) for (const address of addressesOf(syntax)) addresses.add(address);
   for (const address of addresses) {
     if (!follows(address)) continue;
     for (const declaration of (nodes[0] as Node).module.model.declarations(address))
-      for (const next of addressesIn(declaration.syntax)) addresses.add(next);
+      for (const next of addressesOf(declaration.syntax)) addresses.add(next);
   }
   return addresses;
 }
@@ -39,7 +47,7 @@ export function referencesFeeding(reader: Block, block: Block): Reference[] {
 
 /** The addresses that some code names itself. */
 export function addressesNamedIn({ syntax }: Node): string[] {
-  return [...addressesIn(syntax)];
+  return [...addressesOf(syntax)];
 }
 
 /**

@@ -30,10 +30,12 @@ export function contradict(first: Outcomes, second: Outcomes): boolean {
 
 /** What the conditionals around an expression say wherever its value is used. */
 export function outcomesAt(node: Node): Outcomes {
-  const { parent } = node;
-  if (!parent) return [];
-  const isBranch = parent.kind === 'conditional' && parent.condition !== node && meansTheSameAnywhere(parent.condition);
-  return [...(isBranch ? outcomesOf(parent.condition, parent.whenTrue === node) : []), ...outcomesAt(parent)];
+  const outcomes: Outcomes[number][] = [];
+  for (let inner = node, outer = node.parent; outer; inner = outer, outer = outer.parent) {
+    if (outer.kind === 'conditional' && outer.condition !== inner && meansTheSameAnywhere(outer.condition))
+      outcomes.push(...outcomesOf(outer.condition, outer.whenTrue === inner));
+  }
+  return outcomes;
 }
 
 /** Whether an error in an expression fails the plan of every instance of its block, whatever the inputs are. */

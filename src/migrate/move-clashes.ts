@@ -32,7 +32,9 @@ export function clashWithHistory(
   writesBlocks: boolean,
 ): Refusal | undefined {
   const history = historyOf(module.analysis, module.model);
-  if (history.size === 0 && module.analysis.project.callsOf(module.model).length === 0) return undefined;
+  const leadsIntoCallee = ({ from, to }: ScopedMoves['moves'][number]): boolean =>
+    from.startsWith('module.') || to.startsWith('module.');
+  if (history.size === 0 && !scopes.some(({ moves }) => moves.some(leadsIntoCallee))) return undefined;
   const newlyKeyed = new Set<string>();
   for (const { instance, moves } of scopes) {
     for (const move of moves.filter(({ from, to }) => from !== to)) {

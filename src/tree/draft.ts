@@ -11,6 +11,7 @@ import type { Module } from './module.js';
 const MAX_REMEMBERED = 5000;
 
 const sources = new Map<string, Source>();
+const drafts = new WeakMap<Module, Map<Source, Expression>>();
 
 /**
  * New code as a node, so that it can be inspected and evaluated before it is written. It stands alone in a file that
@@ -19,7 +20,10 @@ const sources = new Map<string, Source>();
 export function draftOf(code: Code, module: Module): Expression {
   if (sources.size > MAX_REMEMBERED) sources.clear();
   const source = cached(sources, signatureOf(fragmentOf(code)), () => new Source('', `draft = (${render(code)}\n)\n`));
-  const { value } = source.file.items[0] as ast.Attribute;
-  const file = new File(module, { path: source.path, source, role: 'primary' });
-  return file.descend<Expression>((value as ast.Parentheses).expression);
+  const bySource = cached(drafts, module, () => new Map<Source, Expression>());
+  return cached(bySource, source, () => {
+    const { value } = source.file.items[0] as ast.Attribute;
+    const file = new File(module, { path: source.path, source, role: 'primary' });
+    return file.descend<Expression>((value as ast.Parentheses).expression);
+  });
 }

@@ -71,6 +71,8 @@ export function repetitionReferences(block: Block, ...addresses: readonly string
   return all.filter(({ address }) => addresses.includes(address));
 }
 
+const usesByIndex = new WeakMap<Reference, IndexUse>();
+
 export function usesIn(block: Block, ...addresses: readonly string[]): IndexUse[] {
-  return repetitionReferences(block, ...addresses).map((index) => useOf(index));
+  return repetitionReferences(block, ...addresses).map((index) => cached(usesByIndex, index, () => useOf(index)));
 }

@@ -55,13 +55,16 @@ export function branchesIn(layout: Layout): readonly Branch[] {
 }
 
 export function leavesOf(layout: Layout): Leaf[] {
-  return branchesIn(layout).map(({ leaf }) => leaf);
+  if (layout.kind === 'choice') return [...leavesOf(layout.parts[0]), ...leavesOf(layout.parts[1])];
+  return layout.kind === 'scaled' ? [...leavesOf(layout.part), { kind: 'empty' }] : [layout];
 }
 
 /** The lists that give the keys, each once. */
 export function listsOf(layout: Layout): List[] {
-  const lists = leavesOf(layout).flatMap((leaf) => ('list' in leaf ? leaf.list : []));
-  return lists.filter((list, i) => lists.findIndex(({ id }) => id === list.id) === i);
+  const lists: List[] = [];
+  for (const leaf of leavesOf(layout))
+    if ('list' in leaf && !lists.some(({ id }) => id === leaf.list.id)) lists.push(leaf.list);
+  return lists;
 }
 
 /** The same layout over other lists of the same lengths. */

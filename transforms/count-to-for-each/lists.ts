@@ -106,8 +106,7 @@ export function kindOf({ expression }: List): 'list' | 'set' | 'map' | 'other' |
     return kind === 'set' ? 'set' : kind === 'map' || kind === 'object' ? 'map' : 'other';
   };
   const { module } = expression;
-  return (
-    kindIn(withOpenInputs(module)) ??
-    module.instances.map((instance) => kindIn(instance.deployed ?? instance)).find(Boolean)
-  );
+  let kind = kindIn(withOpenInputs(module));
+  for (const instance of kind ? [] : module.instances) kind ??= kindIn(instance.deployed ?? instance);
+  return kind;
 }

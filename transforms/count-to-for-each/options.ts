@@ -28,6 +28,7 @@ export function keyFlags(module: Module, options: Options): { pattern: AddressPa
 
 /** @internal The attributes that `--key` chooses for each site. Its siblings over the same list follow it, to keep the same keys. */
 export function chosenAttributes(sites: readonly Site[], options: Options): Map<Site, readonly string[] | undefined> {
+  if (options.key === undefined) return new Map();
   const own = ({ block: { module, address } }: Site): string[] | undefined =>
     keyFlags(module, options).findLast(({ pattern }) => pattern.matches(module, address))?.attributes;
   const listOfSite = ({ shape }: Site): string | undefined => listsIn(shape)[0]?.id;

@@ -2,7 +2,7 @@ import { contradict, type Outcomes, outcomesAt } from '#analysis';
 import type { Conversion } from './conversion.js';
 import type { IndexUse } from './count-index-uses.js';
 import { type KeyList, startsWith } from './key-lists.js';
-import { type Branch, branchesIn, hasOnlyItems, type Leaf } from './layout.js';
+import { type Branch, branchesIn, hasOnlyItems, type Leaf, leavesOf } from './layout.js';
 import { valueId } from './shape.js';
 
 // What holds of two blocks' keys for every input. Each answer comes from their layouts, and never from today's values.
@@ -32,10 +32,8 @@ function isNoLonger(own: Leaf, other: Leaf): boolean {
 }
 
 function areKeyedAlike(own: KeyList, other: KeyList): boolean {
-  const [mine, theirs] = [own, other].map(({ itemRule }) =>
-    itemRule.kind === 'primitive' ? { kind: 'string' } : itemRule,
-  );
-  return JSON.stringify(mine) === JSON.stringify(theirs);
+  const isText = ({ itemRule: { kind } }: KeyList): boolean => kind === 'string' || kind === 'primitive';
+  return (isText(own) && isText(other)) || JSON.stringify(own.itemRule) === JSON.stringify(other.itemRule);
 }
 
 /** Whether a use of the position can pick its sibling's instance by the block's own key. */
@@ -61,12 +59,12 @@ export function isPartOf(own: KeyList, other: KeyList): boolean {
 /** Whether a use of the position reads the very item that gives the instance its key. */
 export function readsOwnItem(use: IndexUse, { layout, itemRule }: KeyList): boolean {
   if (use.kind !== 'item') return false;
+  const holdsItem = (leaf: Leaf): boolean =>
+    'list' in leaf && hasOnlyItems(leaf) && startsWith(use.list, leaf.list, itemRule);
+  if (!leavesOf(layout).some(holdsItem)) return false;
   const known = outcomesAt(use.index);
   const leaves = branchesIn(layout).filter(
     ({ outcomes, leaf }) => leaf.kind !== 'empty' && !contradict(outcomes, known),
   );
-  return (
-    leaves.length > 0 &&
-    leaves.every(({ leaf }) => 'list' in leaf && hasOnlyItems(leaf) && startsWith(use.list, leaf.list, itemRule))
-  );
+  return leaves.length > 0 && leaves.every(({ leaf }) => holdsItem(leaf));
 }

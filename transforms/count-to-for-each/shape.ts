@@ -31,10 +31,11 @@ export function shapesIn(shape: Shape, found: Shape[] = []): Shape[] {
   return found;
 }
 
-export function listsIn(shape: Shape): List[] {
-  return shapesIn(shape)
-    .filter((part) => 'list' in part)
-    .map(({ list }) => list);
+export function listsIn(shape: Shape, found: List[] = []): List[] {
+  if (shape.kind === 'list' || shape.kind === 'indexed') found.push(shape.list);
+  else if (shape.kind === 'scaled') listsIn(shape.part, found);
+  else if (shape.kind !== 'none' && shape.kind !== 'number') for (const part of shape.parts) listsIn(part, found);
+  return found;
 }
 
 /** Equal for expressions that are written alike, once the locals that they name are followed. */

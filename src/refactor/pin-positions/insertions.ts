@@ -13,7 +13,7 @@ type Write = (lines: readonly Fragment[]) => void;
 
 /** The new lines of one change, gathered by place. Modules that share a file through a symlink get each line once. */
 export class Insertions {
-  readonly #places = new Map<Node['syntax'], { lines: Map<string, Fragment>; write: Write }>();
+  readonly #places = new Map<Node['syntax'], { lines: Fragment[]; write: Write }>();
 
   constructor(private readonly change: Change) {}
 
@@ -56,13 +56,17 @@ export class Insertions {
   }
 
   write(): void {
-    for (const { lines, write } of this.#places.values()) write([...lines.values()]);
+    for (const { lines, write } of this.#places.values()) write(distinct(lines));
   }
 
   #add(place: Node, line: Fragment, write: Write): void {
     this.change.files.add(place.file);
-    cached(this.#places, place.syntax, () => ({ lines: new Map(), write })).lines.set(render(line), line);
+    cached(this.#places, place.syntax, () => ({ lines: [], write })).lines.push(line);
   }
+}
+
+function distinct(lines: readonly Fragment[]): readonly Fragment[] {
+  return lines.length > 1 ? [...new Map(lines.map((line) => [render(line), line])).values()] : lines;
 }
 
 /**

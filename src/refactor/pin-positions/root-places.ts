@@ -82,8 +82,7 @@ function placesFor(input: NewInput, deployments: readonly Deployment[]): Map<Dep
   const placeAt = (path: string): Place | undefined =>
     cached(byPath, path, () => {
       const file = files.find(({ model }) => model.source.path === path);
-      if (!file || fileRefusal(file) || modulesGiven(file, name).length > 0)
-        return undefined;
+      if (!file || fileRefusal(file) || modulesGiven(file, name).length > 0) return undefined;
       const [line, another] = lines.filter(({ attribute }) => attribute.file === file);
       // Of two lines, as in the branches of a conditional, neither is sure to count.
       const isCertain = line && !another && !line.attribute.closest('conditional');

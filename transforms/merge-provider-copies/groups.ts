@@ -87,9 +87,11 @@ export function groupsOf(module: Module): readonly Group[] {
 /** Groups the blocks by their names. Those that are left are grouped by their contents, then by the names of their arguments, and last by their type alone. */
 function paired(copies: readonly Copy[]): Group['copies'][] {
   const types = new Map(copies.map(({ block }) => [block.address, block.type]));
+  const contentsOf = (copy: Copy): Map<AnyNode, string> =>
+    shapesOfItems(copy, (address) => types.get(address) ?? address);
   const likenesses: ((copy: Copy) => unknown)[] = [
     stemOf,
-    (copy) => [...shapesOfItems(copy, (address) => types.get(address) ?? address).values()],
+    (copy) => [...contentsOf(copy).values()],
     ({ block }) => [...block.attributes()].flatMap(({ name }) => (name === 'provider' ? [] : name)).sort(),
     () => 'any',
   ];
@@ -106,12 +108,37 @@ function paired(copies: readonly Copy[]): Group['copies'][] {
     for (const all of candidates.values()) {
       const clashes = (a: Copy, i: number): boolean =>
         grouped.has(a.block) || all.slice(0, i).some((b) => !excludes(a, b));
-      if (all.length < 2 || all.some(clashes)) continue;
+      if (all.length < 2 || all.some(clashes) || !areCopies(all, contentsOf)) continue;
       groups.push(all as [Copy, ...Copy[]]);
       for (const { block } of all) grouped.add(block);
     }
   }
   return groups;
+}
+
+/**
+ * Blocks that take turns may be different things, such as one for each stage. They are copies if nearly all of their
+ * contents are the same, or if two of these hold: half of their contents are, their names have one stem, and their
+ * switches name their providers.
+ */
+function areCopies(all: readonly Copy[], contentsOf: (copy: Copy) => ReadonlyMap<AnyNode, string>): boolean {
+  const contents = all.map((copy) =>
+    [...contentsOf(copy)].flatMap(([item, shape]) => (item === copy.switch.argument ? [] : shape)),
+  );
+  const common = (contents[0] ?? []).filter((shape) => contents.every((each) => each.includes(shape)));
+  const most = Math.max(...contents.map(({ length }) => length));
+  const share = most === 0 ? 1 : common.length / most;
+  const signs = [share >= 1 / 2, new Set(all.map(stemOf)).size === 1, all.every(namesItsProvider)];
+  return share >= 3 / 4 || signs.filter(Boolean).length >= 2;
+}
+
+/** Whether a switch compares with a word of its block's alias. One that is on for all other values has no such word. */
+function namesItsProvider({ provider, switch: { constants, equal } }: Copy): boolean {
+  const [, ...alias] = provider.split('.');
+  const words = (alias.length > 0 ? alias : ['default', provider]).flatMap(wordsOf);
+  const isOwn = (constant: unknown): boolean =>
+    typeof constant !== 'string' || constant === '' || wordsOf(constant).some((word) => words.includes(word));
+  return !equal || constants.some(isOwn);
 }
 
 /** Copies still count as alike where each reads only that copy of another group which is on together with it. */

@@ -117,7 +117,7 @@ export type { Release } from './refactor/bump/release.js';
 export { addDependencies } from './refactor/depends-on.js';
 export { expectUpdateAt } from './refactor/expected-updates.js';
 export type { AnalyzedBlock } from './refactor/extract/analyzed-block.js';
-export { addToLifecycle, carryIgnoring, ignores, stopIgnoring } from './refactor/ignore-changes.js';
+export { addToLifecycle, carryIgnoring, ignores, ignoresWhole, stopIgnoring } from './refactor/ignore-changes.js';
 export { isMovable, moveIntoModule } from './refactor/into-module/move.js';
 export {
   copyOfLoop,

@@ -1,15 +1,43 @@
 import { argumentOf } from '../tree/blocks.js';
 import type { Expression } from '../tree/expression.js';
 import { deepMarks, originsOf } from '../values/marks.js';
+import type { OriginKind, Value } from '../values/value.js';
 import { partsOf, type Path } from './paths.js';
-import type { Source } from './sources.js';
+import { idOf } from './premises.js';
+import { type Source, sourcesByTags } from './sources.js';
 import { valuesOf } from './values.js';
+
+const KNOWN_INPUTS: readonly OriginKind[] = ['given', 'default', 'doubtful-default'];
 
 /**
  * Those of an expression's sources whose value really gets there. Code such as `type == "nat" ? id : null` lets only
  * some through, so a source behind a condition or a key counts only if some instance has its value.
  */
 export function arriving(expression: Expression, path: Path, sources: readonly Source[]): readonly Source[] {
+  const candidates = seenInValues(expression, path, sources);
+  if (candidates.length === 0) return candidates;
+  // A value that rests on an open choice seems to hold every option, so the tags in the code must tell them apart.
+  const passing = new Set(sourcesByTags(expression, path).map(identityOf));
+  return candidates.filter((source) => passing.has(identityOf(source)) || isCertain(expression, path, source));
+}
+
+function identityOf(source: Source): string {
+  const detail = source.kind === 'text' ? source.text : source.kind === 'resource' ? source.attribute : '';
+  return `${idOf(source.at)} ${idOf(source.caller ?? source.at)} ${detail}`;
+}
+
+/** Whether some instance has the value of this source, and no open choice has a say in that. */
+function isCertain(expression: Expression, path: Path, source: Source): boolean {
+  return partsIn(expression, path).some((part) => {
+    if (source.kind === 'text') return part.kind === 'string' && part.value === source.text;
+    if (source.kind !== 'resource' || part.kind !== 'unknown') return false;
+    const { address } = source.at;
+    const open = originsOf([deepMarks(part)]).filter(({ kind }) => !KNOWN_INPUTS.includes(kind));
+    return open.length > 0 && open.every(({ description }) => `${description}.`.startsWith(`${address}.`));
+  });
+}
+
+function seenInValues(expression: Expression, path: Path, sources: readonly Source[]): readonly Source[] {
   if (!sources.some(({ isSelected }) => isSelected)) return sources;
   const { texts, origins } = evidenceOf(expression, path);
   if (origins.some(({ kind }) => kind === 'unsupported' || kind === 'invalid')) return sources;
@@ -32,11 +60,15 @@ export function arriving(expression: Expression, path: Path, sources: readonly S
   return sources.filter((source) => !source.isSelected || arrives(source));
 }
 
-/** The strings that an expression gives in any instance, and what its unknown values rest on. */
-function evidenceOf(expression: Expression, path: Path): { texts: Set<string>; origins: ReturnType<typeof originsOf> } {
-  const parts = valuesOf(expression)
+function partsIn(expression: Expression, path: Path): Value[] {
+  return valuesOf(expression)
     .flatMap((value) => partsOf(value, path))
     .filter((part) => typeof part !== 'string');
+}
+
+/** The strings that an expression gives in any instance, and what its unknown values rest on. */
+function evidenceOf(expression: Expression, path: Path): { texts: Set<string>; origins: ReturnType<typeof originsOf> } {
+  const parts = partsIn(expression, path);
   return {
     texts: new Set(parts.flatMap((part) => (part.kind === 'string' ? part.value : []))),
     origins: originsOf(parts.filter(({ kind }) => kind === 'unknown').map(deepMarks)),

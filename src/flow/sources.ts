@@ -9,10 +9,13 @@ import { addressesIn } from '../model/references.js';
 import { addTo, cached } from '../model/groups.js';
 import { argumentOf } from '../tree/blocks.js';
 import { whyLibrary } from '../tree/modules.js';
+import type { Value } from '../values/value.js';
 import { argumentsBehind } from './calls.js';
 import type { For } from '../tree/for.js';
 import type { Name, Traversal } from '../tree/traversal.js';
 import { ANY, FLAT, KEY, partsOf, type Path, pathThrough, withinElement, withinProperty } from './paths.js';
+import { assuming, idOf, picked, pickedParts, type Premise, within } from './premises.js';
+import { type Constant, TagTests } from './tags.js';
 
 type Origin =
   /** An attribute of a resource or data source, whose `type` then starts with `data.`. */
@@ -33,6 +36,12 @@ export type Source = Origin & {
   readonly isData?: boolean;
   /** A condition or a key decides whether that data gets here, so it may never do so. */
   readonly isSelected?: boolean;
+  /** From `sourcesByTags`: what must hold for it to get here. */
+  readonly premises?: readonly Premise[] | undefined;
+  /** From `sourcesByTags`: the variables, locals and attributes that have its value on the way. */
+  readonly names?: readonly string[] | undefined;
+  /** From `sourcesByTags`: all of its value, if that is written out. */
+  readonly constant?: Constant | undefined;
 };
 
 /** Whether a search ends at an expression that has the wanted value at `path`. */
@@ -43,6 +52,8 @@ export type ResourceSource = Extract<Source, { kind: 'resource' }>;
 /** The calls whose outputs were entered on the way, innermost first, with the answers found inside them. */
 class Trail {
   readonly answers = new Map<Node, Map<string, readonly Source[] | 'open'>>();
+  /** Set in a search that keeps the premises of each source. */
+  readonly tags: TagTests | undefined;
   readonly #inner = new Map<Block, Trail>();
 
   constructor(
@@ -51,7 +62,15 @@ class Trail {
     /** Set in a search for expressions. That goes on where the source of a value is in doubt, so that it misses none. */
     readonly stopsAt: Stop | undefined = outer?.stopsAt,
     readonly entersRemote: boolean = outer?.entersRemote ?? true,
-  ) {}
+    heedsTags: boolean = outer?.tags !== undefined,
+  ) {
+    this.tags = heedsTags ? new TagTests((tag) => trace(tag, [], this)) : undefined;
+  }
+
+  /** The sources that get here under a further premise. */
+  under(premise: () => Premise, sources: readonly Source[]): readonly Source[] {
+    return this.tags ? sources.flatMap((source) => assuming(source, [premise()])) : sources;
+  }
 
   into(call: Block): Trail {
     return cached(this.#inner, call, () => new Trail(call, this));
@@ -60,9 +79,12 @@ class Trail {
 
 const MAX_DEPTH = 200;
 const MAX_PATH = 32;
+/** An expression with more sources than this forgets their premises. */
+const MAX_WAYS = 1000;
 const INSPECTS_TEXT = /^(startswith|strcontains|regex|regexall|substr|split|trimprefix|replace)$/;
 
 const trails = new WeakMap<object, Trail>();
+const trailsWithTags = new WeakMap<object, Trail>();
 const propertiesByName = new WeakMap<Expression, Map<string | undefined, Attribute[]>>();
 let depth = 0;
 
@@ -73,6 +95,19 @@ export function sourcesOf(expression: Expression, path: Path = []): Source[] {
     kind === 'unseen' && at.module !== module && module.analysis.options.allCallersHere === true;
   const trail = cached(trails, module.session, () => new Trail());
   return trace(expression, path, trail).filter((source) => source.kind !== 'null' && !isVouchedFor(source));
+}
+
+/**
+ * The sources that no tag keeps away, in a condition on the way or in the switch of a block around the expression. A
+ * tag counts only if it comes with the source: from the same object, the same call or the same deployment.
+ */
+export function sourcesByTags(expression: Expression, path: Path): readonly Source[] {
+  const { session } = expression.module;
+  const trail = cached(trailsWithTags, session, () => new Trail(undefined, undefined, undefined, true, true));
+  let sources = trace(expression, path, trail);
+  for (let node: Node | undefined = expression; node; node = node.parent)
+    if (node.kind === 'block') sources = (trail.tags as TagTests).switchingOn(sources, node as Block);
+  return sources;
 }
 
 /**
@@ -104,9 +139,14 @@ export function mayBeNull(expression: Expression): boolean {
 }
 
 const unknown = (at: Node): Source[] => [{ kind: 'unknown', at }];
+const absent = (at: Node): Source[] => [{ kind: 'null', at, constant: null }];
 const text = (at: Node, value: string): Source[] => (value === '' ? [] : [{ kind: 'text', at, text: value }]);
 const asData = (sources: readonly Source[]): Source[] => sources.map((source) => ({ ...source, isData: true }));
 const selected = (sources: readonly Source[]): Source[] => sources.map((source) => ({ ...source, isSelected: true }));
+
+function exactText(at: Node, value: string, { tags }: Trail): Source[] {
+  return tags ? text(at, value).map((source) => ({ ...source, constant: value })) : text(at, value);
+}
 
 function via(holder: Attribute | Block, sources: readonly Source[]): Source[] {
   return sources.map((source) => ({ ...source, through: [...(source.through ?? []), holder] }));
@@ -125,7 +165,9 @@ function remember(node: Node, path: Path, trail: Trail, find: () => readonly Sou
   answers.set(key, 'open');
   depth++;
   try {
-    const sources = distinct(find());
+    const all = distinct(find());
+    const isTooMany = trail.tags && all.length > MAX_WAYS;
+    const sources = isTooMany ? distinct(all.map((each) => ({ ...each, premises: undefined, names: undefined }))) : all;
     answers.set(key, sources);
     return sources;
   } finally {
@@ -157,6 +199,35 @@ function trace(expression: Expression | undefined, path: Path, trail: Trail): re
 
 function traceExpression(node: Expression, path: Path, trail: Trail): readonly Source[] {
   if (trail.stopsAt?.(node, path)) return [];
+  const sources = traceByKind(node, path, trail);
+  return trail.tags ? withTags(node, path, sources, trail, trail.tags) : sources;
+}
+
+/** Adds what an expression itself tells of its sources: that it is a constant, has a name, or picks by a computed key. */
+function withTags(
+  node: Expression,
+  path: Path,
+  all: readonly Source[],
+  trail: Trail,
+  tags: TagTests,
+): readonly Source[] {
+  const { literal: constant } = node;
+  if (constant !== undefined) return (all.length > 0 ? all : absent(node)).map((source) => ({ ...source, constant }));
+  if (node.kind === 'call') {
+    const [map, key] = node.name === 'lookup' ? node.args : [];
+    return key && key.literal === undefined ? tags.pickedBy(all, key, trace(map, [KEY], trail)) : all;
+  }
+  if (node.kind !== 'reference' && node.kind !== 'name' && node.kind !== 'traversal') return all;
+  let sources = node.kind === 'reference' ? tags.named(all, node, pathThrough(node.steps, path)) : all;
+  for (const [index, step] of node.steps.entries()) {
+    if (step.kind !== 'index' || step.key.literal !== undefined) continue;
+    const keys = traceStart(node, pathThrough(node.steps.slice(0, index), [KEY]), trail);
+    sources = tags.pickedBy(sources, step.key, keys);
+  }
+  return sources;
+}
+
+function traceByKind(node: Expression, path: Path, trail: Trail): readonly Source[] {
   switch (node.kind) {
     case 'literal':
       return [{ kind: node.literal === null ? 'null' : 'unknown', at: node }];
@@ -167,13 +238,17 @@ function traceExpression(node: Expression, path: Path, trail: Trail): readonly S
     case 'conditional':
       return [node.whenTrue, node.whenFalse].flatMap((branch) => {
         if (!trail.stopsAt && inspects(node.condition, branch)) return unknown(node);
-        return trace(branch, path, trail).map((source) => (source.isData ? { ...source, isSelected: true } : source));
+        const all = trace(branch, path, trail);
+        const sources = trail.tags?.passing(all, node.condition, branch === node.whenTrue) ?? all;
+        return sources.map((source) => (source.isData ? { ...source, isSelected: true } : source));
       });
     case 'tuple': {
       if (path.length === 0) return unknown(node);
       const elements = [...node.elements()];
-      const picked = typeof path[0] === 'string' ? [elements[Number(path[0])]] : elements;
-      return picked.flatMap((element) => trace(element, withinElement(path), trail));
+      if (typeof path[0] === 'string') return trace(elements[Number(path[0])], withinElement(path), trail);
+      return elements.flatMap((element, index) =>
+        trail.under(() => picked(node, index), trace(element, withinElement(path), trail)),
+      );
     }
     case 'object':
       return traceObject(node, path, trail);
@@ -207,14 +282,16 @@ function inspects(condition: Expression, value: Expression): boolean {
 function traceObject(object: Expression, path: Path, trail: Trail): readonly Source[] {
   const [step, rest] = withinProperty(path);
   if (step === undefined) return unknown(object);
-  if (step === KEY) {
-    return [...object.properties()].flatMap((property) =>
-      property.key ? trace(property.key, [], trail) : text(property, property.name),
+  const ofEach = (sourcesIn: (property: Attribute) => readonly Source[]): Source[] =>
+    [...object.properties()].flatMap((property, index) =>
+      trail.under(() => picked(object, index), sourcesIn(property)),
     );
-  }
-  const values = (properties: Iterable<Attribute> = []): Source[] =>
-    [...properties].flatMap((property) => traceAttribute(property, rest, trail));
-  if (typeof step !== 'string') return selected(values(object.properties()));
+  const valueOf = (property: Attribute): Source[] => traceAttribute(property, rest, trail);
+  if (step === KEY)
+    return ofEach((property) =>
+      property.key ? trace(property.key, [], trail) : exactText(property, property.name, trail),
+    );
+  if (typeof step !== 'string') return selected(ofEach(valueOf));
   const byName = cached(propertiesByName, object, () => {
     const index = new Map<string | undefined, Attribute[]>();
     for (const property of object.properties()) {
@@ -223,17 +300,23 @@ function traceObject(object: Expression, path: Path, trail: Trail): readonly Sou
     }
     return index;
   });
-  return [...values(byName.get(step)), ...selected(values(byName.get(undefined)))];
+  const fixed = byName.get(step)?.flatMap(valueOf) ?? (trail.tags ? absent(object) : []);
+  const computed = (byName.get(undefined) ?? []).flatMap(
+    (property) => trail.tags?.storedUnder(valueOf(property), property.key as Expression, step) ?? valueOf(property),
+  );
+  return trail.under(() => within(object), [...fixed, ...selected(computed)]);
 }
 
 function traceLoop(loop: For, path: Path, trail: Trail): readonly Source[] {
   const [step, rest] = loop.key ? withinProperty(path) : [path[0], withinElement(path)];
   if (step === undefined) return unknown(loop);
   if (loop.condition && !trail.stopsAt && inspects(loop.condition, loop.value)) return unknown(loop);
-  const sources =
+  let sources =
     loop.key && step === KEY
       ? trace(loop.key, [], trail)
       : trace(loop.value, loop.groups ? withinElement(rest) : rest, trail);
+  if (trail.tags && loop.condition) sources = trail.tags.passing(sources, loop.condition, true);
+  if (trail.tags && loop.key && typeof step === 'string') sources = trail.tags.storedUnder(sources, loop.key, step);
   return loop.condition || typeof step === 'string' ? selected(sources) : sources;
 }
 
@@ -285,16 +368,21 @@ function traceVariable(variable: Block, path: Path, trail: Trail): readonly Sour
     const argument = argumentOf(call, variable.name);
     if (!argument) return fallback();
     const defaultReplacesNull = argumentOf(variable, 'nullable')?.value.literal === false;
-    return [...traceAttribute(argument, path, outer), ...(defaultReplacesNull ? selected(fallback()) : [])];
+    const all = traceAttribute(argument, path, outer);
+    const given = outer.tags?.switchingOn(all, call) ?? all;
+    return [...given, ...(defaultReplacesNull ? selected(fallback()) : [])];
   };
   const optional = selected(optionalDefaults(variable, path, trail));
-  if (trail.call && trail.outer) return [...passedBy(trail.call, trail.outer), ...optional];
   const { module } = variable;
+  if (trail.call && trail.outer)
+    return [...trail.under(() => within(trail), passedBy(trail.call, trail.outer)), ...optional];
   const isLibrary = whyLibrary(module) !== undefined;
   return [
-    ...[...module.callers()].flatMap((caller) => passedBy(caller, trail).map((source) => ({ ...source, caller }))),
+    ...[...module.callers()].flatMap((caller) =>
+      trail.under(() => picked(module, idOf(caller)), passedBy(caller, trail)).map((source) => ({ ...source, caller })),
+    ),
     ...optional,
-    ...deployedValues(module, variable, path),
+    ...deployedValues(module, variable, path, trail),
     ...(isLibrary ? [{ kind: 'unseen', at: variable } as const] : []),
     ...(isLibrary && !module.analysis.options.allCallersHere ? fallback() : []),
   ];
@@ -309,18 +397,25 @@ function optionalDefaults(variable: Block, path: Path, trail: Trail): Source[] {
 }
 
 /** What a root's variable files, flags and defaults give a variable. */
-function deployedValues({ analysis, model }: Module, variable: Block, path: Path): Source[] {
+function deployedValues(module: Module, variable: Block, path: Path, trail: Trail): Source[] {
+  const { analysis, model } = module;
   const presumed = analysis.roots.presumed(model);
   const deployments = (presumed ? [presumed] : analysis.roots.of(model)).flatMap((root) =>
     analysis.deploymentsOf(root),
   );
-  return deployments
-    .flatMap((deployment) => partsOf(deployment.input(variable.address), path))
-    .flatMap((part): Source[] => {
-      if (typeof part === 'string') return text(variable, part);
-      if (part.kind === 'null') return [{ kind: 'null', at: variable }];
-      return part.kind === 'string' ? text(variable, part.value) : unknown(variable);
-    });
+  const sourceOf = (part: Value | string): Source[] => {
+    if (typeof part === 'string') return exactText(variable, part, trail);
+    if (part.kind === 'null') return absent(variable);
+    if (part.kind === 'bool' && trail.tags) return [{ kind: 'unknown', at: variable, constant: part.value }];
+    return part.kind === 'string' ? exactText(variable, part.value, trail) : unknown(variable);
+  };
+  return deployments.flatMap((deployment) => {
+    const value = deployment.input(variable.address);
+    if (!trail.tags) return partsOf(value, path).flatMap(sourceOf);
+    return pickedParts(value, path, [picked(module, idOf(deployment))]).flatMap(([part, premises]) =>
+      sourceOf(part).map((source) => ({ ...source, premises })),
+    );
+  });
 }
 
 /** Where a source is, for a sentence. It never holds a value. */

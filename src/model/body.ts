@@ -50,9 +50,19 @@ export function ignoredArguments(block: Block): string[] {
   const lifecycle = blocksIn(block, 'lifecycle')[0];
   const value = lifecycle && attributeIn(lifecycle, 'ignore_changes')?.value;
   if (!value) return [];
-  return (value.kind === 'tuple' ? value.elements : [value]).map((element) => {
-    const head = element.kind === 'traversal' ? element.source : element;
-    const name = head.kind === 'variable' ? head.name : String(literalKey(head)).replace(/[.[].*/, '');
-    return name === '*' ? 'all' : name;
-  });
+  return (value.kind === 'tuple' ? value.elements : [value]).map((entry) => ignoredPath(entry)[0] as string);
+}
+
+/** The names and indexes in an entry of `ignore_changes`, bare or quoted. The old `"*"` gives `all`. */
+export function ignoredPath(entry: Expression): string[] {
+  if (entry.kind === 'variable') return [entry.name];
+  if (entry.kind === 'traversal') {
+    const steps = entry.steps.map((step) => {
+      if (step.kind === 'attribute-step') return step.name;
+      return step.kind === 'index-step' ? String(literalKey(step.key)) : '*';
+    });
+    return [...ignoredPath(entry.source), ...steps];
+  }
+  const text = String(literalKey(entry));
+  return text === '*' ? ['all'] : (text.match(/[^.[\]"]+/g) ?? ['']);
 }

@@ -3,7 +3,7 @@ import type { Block } from '../tree/block.js';
 import type { Expression } from '../tree/expression.js';
 import type { Fragment } from '../edit/fragment.js';
 import { hcl } from '../edit/hcl.js';
-import { ignoredArguments } from '../model/body.js';
+import { ignoredArguments, ignoredPath } from '../model/body.js';
 import { rootOf } from '../model/references.js';
 import { appendTo } from './lists.js';
 
@@ -15,6 +15,22 @@ function ignoreChanges(resource: Block): Attribute | undefined {
 /** Whether a resource ignores changes to an argument, or to a part of it. */
 export function ignores(resource: Block, name: string): boolean {
   return ignoredArguments(resource.syntax).some((each) => each === name || each === 'all');
+}
+
+/**
+ * Whether a resource ignores all of what a path leads to, such as `root_block_device`, `0` and `kms_key_id`. An entry
+ * covers what it names and everything in that.
+ */
+export function ignoresWhole(resource: Block, path: readonly string[]): boolean {
+  const { module, address } = resource;
+  // The last override file that has the argument decides.
+  const lists = module.model.declarations(address).flatMap((each) => ignoreChanges(module.nodeOf<Block>(each)) ?? []);
+  const list = lists.at(-1)?.value.unwrapped;
+  const entries = list?.kind === 'tuple' ? [...list.elements()] : list ? [list] : [];
+  return entries.some((entry) => {
+    const steps = ignoredPath(entry.unwrapped.syntax);
+    return steps[0] === 'all' || steps.every((step, index) => step === path[index]);
+  });
 }
 
 /** The entries of `ignore_changes` that name an argument or a part of it, bare or quoted. */

@@ -1,5 +1,5 @@
 import type { Attribute, Block, Change, Context, Refusal } from 'tf-codemod';
-import { attributeReads, expectUpdateAt, fileAndLine, ignores, isRefusal } from '#analysis';
+import { attributeReads, expectUpdateAt, fileAndLine, ignores, ignoresWhole, isRefusal } from '#analysis';
 
 type Cure = (change: Change, context: Context<object>) => void;
 
@@ -20,6 +20,19 @@ export function combined(findings: readonly Finding[]): Finding {
 /** Whether an attribute is an argument of the resource itself, and not of a block or object in it. */
 export function isOwnArgument(attribute: Attribute): boolean {
   return attribute.top?.attribute(attribute.name) === attribute;
+}
+
+/** Whether `ignore_changes` covers an argument of a resource or of a block in it, or one beside it with another name. */
+export function isIgnored(argument: Attribute, name: string = argument.name): boolean {
+  const resource = argument.top as Block;
+  if (isOwnArgument(argument)) return ignoresWhole(resource, [name]);
+  const body = argument.parent as Block;
+  const block = body.parent === resource ? body : (body.parent as Block);
+  const { type } = block;
+  // The blocks that have an index come once at most, so a dynamic one before this one makes none.
+  const siblings = [...resource.blocks(type)];
+  const index = siblings.slice(0, siblings.indexOf(block)).filter(({ keyword }) => keyword !== 'dynamic').length;
+  return ignoresWhole(resource, [type, String(index), name]);
 }
 
 /**

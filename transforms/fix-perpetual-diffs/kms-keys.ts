@@ -25,7 +25,7 @@ import {
 } from '#analysis';
 import { type IdKind, kindOf } from '../aws/id-kinds.js';
 import { DEFAULT_KEY, lookupOfDefaultKey } from './default-key.js';
-import type { Check } from './finding.js';
+import { type Check, isIgnored } from './finding.js';
 
 type KeySource = Extract<Source, { kind: 'resource' }>;
 
@@ -42,6 +42,7 @@ const arnAttribute = ({ type }: KeySource): string => (type.endsWith('_alias') ?
 /** For an argument that AWS reports as the key's ARN: reads the ARN in place of these kinds. */
 export function needsKeyArn(...kinds: readonly IdKind[]): Check {
   return (argument, hasRule) => {
+    if (isIgnored(argument)) return undefined;
     const sources = sourcesOf(argument.value);
     const wrong = sources.filter((source) => kinds.includes(kindOf(source) as IdKind));
     const faults = arriving(argument.value, [], wrong);

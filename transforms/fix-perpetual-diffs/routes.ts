@@ -6,8 +6,10 @@ import {
   expressionsBehind,
   factsOf,
   FLAT,
+  ignoresWhole,
   isRefusal,
   localValue,
+  type Source,
   textOf,
   type Value,
   valuesOf,
@@ -25,13 +27,24 @@ import {
   routeTargetName,
   TARGET_ARGUMENTS,
 } from '../aws/route-targets.js';
-import { combined, type Finding, isOwnArgument, redirectReaders } from './finding.js';
+import { combined, type Finding, isIgnored, isOwnArgument, redirectReaders } from './finding.js';
 
 export const ROUTE_TABLES: readonly string[] = ['aws_route_table', 'aws_default_route_table'];
 const NOT_IN_DEFAULT_TABLE = ['carrier_gateway_id', 'local_gateway_id'];
 
-/** One target of a route, whether that is an `aws_route`, a block or an object. */
+/** AWS rejects an id of this kind under another argument, so `ignore_changes` is no cure. */
+const NEVER_REFILED = 'network_interface_id';
+
+/** One target of an `aws_route` or of a block. A diff shows under both the wrong name and the right one. */
 export function routeTarget(target: Attribute): Finding | undefined {
+  const isHidden = (source: Source): boolean => {
+    const name = argumentFor(source) as string;
+    return name !== NEVER_REFILED && isIgnored(target, name);
+  };
+  return isIgnored(target) && misfiledUnder(target.name, target.value).every(isHidden) ? undefined : misfiled(target);
+}
+
+function misfiled(target: Attribute): Finding | undefined {
   const name = routeTargetName(target);
   if (name === target.name) return undefined;
   const rejected = rejectedDestination(target);
@@ -65,11 +78,14 @@ function rejectedDestination(target: Attribute): Refusal | undefined {
 }
 
 /** The objects of `route = [...]`. */
-export function routeObjects({ value }: Attribute): Finding | undefined {
+export function routeObjects({ value, top }: Attribute): Finding | undefined {
+  const isRejected = (name: string): boolean =>
+    misfiledUnder(name, value, [FLAT, name]).some((source) => argumentFor(source) === NEVER_REFILED);
+  if (ignoresWhole(top as Block, ['route']) && ![...TARGET_ARGUMENTS].some(isRejected)) return undefined;
   const parts = expressionsBehind(value, [FLAT], (node) => !passesRoutesOn(node)).map(([part]) => part);
   const findings = [...new Set(parts)].flatMap((part) =>
     part.kind === 'object'
-      ? [...part.properties()].flatMap((property) => routeTarget(property) ?? [])
+      ? [...part.properties()].flatMap((property) => misfiled(property) ?? [])
       : (builtElsewhere(part) ?? []),
   );
   return findings.length > 0 ? combined(findings) : undefined;
@@ -91,7 +107,7 @@ function refile(target: Attribute, name: string, change: Change): void {
     carryIgnoring(resource, target.name, name, 'beside');
     redirectReaders(resource, target.name, name, change);
   }
-  if (name !== 'network_interface_id') return;
+  if (name !== NEVER_REFILED) return;
   change.expect('creates', resource);
   change.warn(`AWS rejects a network interface under ${target.name}, so the next plan may create this route.`);
 }

@@ -240,3 +240,5 @@ export { outlinesOf, outlinesOfJoined } from './values/outlines.js';
 export { isPrimitiveType, typeOf } from './values/types.js';
 export { keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
 export type { Marks, Value } from './values/value.js';
+export { decidingSourcesOf } from './flow/sources.js';
+export { damagedState } from './migrate/evidence.js';

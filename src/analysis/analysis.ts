@@ -133,12 +133,16 @@ export class Analysis {
     return this.#states.of(root).unreadable.length > 0;
   }
 
+  unreadableStatesOf(root: Root): UnreadableState[] {
+    return unitByUnit(root).flatMap((alone) => this.#states.of(alone).unreadable);
+  }
+
   /** The files that say what a root deploys, and cannot be read. A variable file is left to the values that it may give. */
   unreadableOf(root: Root): (Unreadable | UnreadableState)[] {
     return [
       ...(root.units ?? []).flatMap((unit) => unit.unreadable),
       ...(this.project.moduleAt(root.dir)?.unreadable ?? []),
-      ...unitByUnit(root).flatMap((alone) => this.#states.of(alone).unreadable),
+      ...this.unreadableStatesOf(root),
       ...(this.options.stateCommands ? this.#withoutScripts(root) : []),
     ];
   }

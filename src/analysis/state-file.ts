@@ -2,6 +2,7 @@ import { beginningOf, withoutChatter } from '../model/document.js';
 import { heapSize, MORE_MEMORY } from '../model/heap.js';
 import { JsonError, JsonView, MAX_JSON_DEPTH, type Selection } from '../model/json-view.js';
 import { ParseError } from '../syntax/diagnostics.js';
+import { foreignKindOf } from '../syntax/foreign-text.js';
 import { type PlanMembers, SavedPlan } from './saved-plan.js';
 import { shownInstances, storedInstances } from './state-formats.js';
 import type { StateInstance } from './state-instance.js';
@@ -86,6 +87,8 @@ export class StateReader {
   read(bytes: Uint8Array, name: string): StateContents {
     const beginning = beginningOf(bytes);
     if (beginning === '') return { instances: [], sensitiveOutputs: new Map() };
+    const foreign = foreignKindOf(beginning);
+    if (foreign !== undefined) throw new StateError(foreign);
     if (beginning.startsWith('PK\u0003\u0004'))
       throw new StateError('It is a binary plan file. Give the output of `terraform show -json FILE` for it.');
     if (/^\{\s*"@level"/.test(beginning))

@@ -51,6 +51,8 @@ const fittingPlans = new WeakSet<SavedPlan>();
 export interface UnreadableState extends Unreadable {
   /** The way forward. */
   readonly hint: string;
+  /** OpenTofu has encrypted it. Like a state in another backend, it is read only on request. */
+  readonly isEncrypted?: boolean;
 }
 
 /** The states of each root: named by `--state`, pulled, or lying where a local backend keeps them. */
@@ -164,7 +166,7 @@ export class StateSources {
         hint: `Restore it from a backup, or give a sound copy with ${flag}.`,
       };
     const hint = `Pass --pull-state --terraform tofu, so that OpenTofu reads it, or give the output of \`tofu state pull\` with ${flag}.`;
-    return { path: place, message: 'It is encrypted.', hint };
+    return { path: place, message: 'It is encrypted.', hint, isEncrypted: true };
   }
 
   /** The code may have changed since, so it is enough that the root has more than half of what the plan's had. */

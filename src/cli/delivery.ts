@@ -34,11 +34,11 @@ export async function deliver(
   const ending: Ending = verification?.ok === false ? 'stopped' : dryRun ? 'shown' : 'written';
   if (ending === 'written') await migration.writeAndTell(() => written.record(migration.files.length));
 
-  const { sites, problems, leftOut } = migration;
+  const { sites, problems, unneeded, leftOut } = migration;
   if (isSet('json')) {
     const files = ending === 'stopped' && !dryRun ? [] : migration.files;
     const { next, releaseNotes } = files.length > 0 ? migration : {};
-    stdout.write(jsonReport({ sites, files, problems, leftOut, verification, next, releaseNotes }));
+    stdout.write(jsonReport({ sites, files, problems, unneeded, leftOut, verification, next, releaseNotes }));
   } else {
     const applying = dryRun ? printDiff(migration, dir, stdout) : {};
     const output = dryRun ? stderr : stdout;

@@ -1,16 +1,11 @@
 import type { Analysis } from '../analysis/analysis.js';
-import { retiredSyntaxIn } from '../analysis/retired-syntax.js';
 import { gateOf } from '../analysis/secrets/gate.js';
 import { isSecretLine } from '../analysis/secrets/secret-lines.js';
 import type { Verdict } from '../migrate/one-time-files.js';
-import { isLocalSource, localFolder } from '../model/calls.js';
 import { isConfiguration, isMock, isTest } from '../model/file-names.js';
-import { readSource, type Unreadable } from '../model/module.js';
-import { parentOf } from '../model/paths.js';
-import type { Project } from '../model/project.js';
 import { posix } from 'node:path';
 import { characterCount } from '../syntax/characters.js';
-import { type Place, Source } from '../syntax/source.js';
+import type { Place } from '../syntax/source.js';
 import type { Change } from '../tree/change.js';
 import type { Node } from '../tree/node.js';
 import type { Refusal } from '../tree/refusal.js';
@@ -146,49 +141,4 @@ function locationOf(analysis: Analysis, { source, start, end }: Place): Location
   const text = (/^.*/.exec(source.text.slice(lineStart, start + 1000)) as RegExpExecArray)[0];
   const length = characterCount(text.slice(start - lineStart, end - lineStart));
   return { ...location, text: text.replace(/^\uFEFF/, ''), length };
-}
-
-/** A site in a file that does not parse is never found, so the problem itself must say that the code is too old. */
-function unreadableFilesOf(project: Project, dir: string): readonly Unreadable[] {
-  const module = project.moduleAt(dir);
-  if (!module?.unreadable.length) return [];
-  if (retiredSyntaxIn(project.snapshot, module)?.rejectedSince !== '0.12') return module.unreadable;
-  const advice =
-    'Only Terraform 0.11 reads this (terraform-too-old). If that runs it, upgrade with `terraform 0.12upgrade` first.';
-  return module.unreadable.map((file) => ({ ...file, message: `${file.message} ${advice}` }));
-}
-
-/** A module behind a symlink that leads nowhere would otherwise pass for a remote one, in silence. */
-function brokenLinksOf(project: Project, dir: string): Unreadable[] {
-  const { snapshot } = project;
-  const module = project.offLimits(dir) ? undefined : project.moduleAt(dir);
-  return (module ? project.sourcesOf(module) : []).flatMap(({ source }) => {
-    const path = isLocalSource(source) ? localFolder(snapshot, dir, source) : undefined;
-    const isBroken = path && !snapshot.realPath(path) && snapshot.has(parentOf(path), posix.basename(path));
-    return isBroken ? { path, message: 'This symlink leads nowhere, or back to itself. Repair or delete it.' } : [];
-  });
-}
-
-/** @internal Every file in the given folder that Terraform or Terragrunt would read, and that we cannot, with any `further` ones. */
-export function problemsOf({ project, snapshot, roots }: Analysis, further: readonly Unreadable[] = []): Problem[] {
-  const { inside } = project;
-  const isInScope = (path: string): boolean => !project.offLimits(parentOf(path), posix.basename(path));
-  const all: Unreadable[] = [
-    ...inside.unlistable.map((path) => ({ path, message: snapshot.listingError(path)?.message ?? '' })),
-    ...inside.modules.filter((dir) => !project.offLimits(dir)).flatMap((dir) => unreadableFilesOf(project, dir)),
-    ...inside.modules.flatMap((dir) => brokenLinksOf(project, dir)),
-    ...inside.variableFiles
-      .filter(isInScope)
-      .map((path) => readSource(snapshot, path))
-      .filter((file): file is Unreadable => !(file instanceof Source)),
-    ...further,
-    ...roots.terragrunt.unreadableInside,
-  ];
-  return [...new Map(all.map((file) => [file.path, file])).values()]
-    .filter(({ path }) => isInScope(path))
-    .map(({ path, message, place }) => ({
-      file: snapshot.display(path),
-      ...(place?.source.positionOf(place.start) ?? { line: 1, column: 1 }),
-      message,
-    }));
 }

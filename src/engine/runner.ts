@@ -17,6 +17,7 @@ import { rewrittenSite, type Site, skippedSite } from './report.js';
 import { PLAN_DIFFERS } from './rehearsing.js';
 import { Round } from './round.js';
 import { AddressPattern, isIgnored } from './selection.js';
+import { WantedFiles } from '../tree/wanted-files.js';
 import { Session } from '../tree/session.js';
 import { attributeReads } from '../flow/attribute-reads.js';
 import { isStore } from './shared-files.js';
@@ -38,6 +39,9 @@ export interface Outcome {
   /** For a function of one file: the files of the chosen kinds that cannot be read, and the number of those of other kinds. */
   readonly unreadable?: readonly Unreadable[];
   readonly leftOut?: LeftOut;
+  /** The folders of the modules that have a skipped site, where those are not all. */
+  readonly refusedIn?: readonly string[];
+  readonly wanted?: WantedFiles;
 }
 
 /** Undefined if no step left a file out. */
@@ -155,6 +159,8 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   let context = contextOf(step, start, patterns);
   if (typeof definition === 'function') return runFileTransform(sessionOf(start), step.name, definition, context);
 
+  const wanted = new WantedFiles();
+  sessionOf(start).wanted = wanted;
   const modules = sessionOf(start).modulesAndUnits;
   const isFirst = onceEach(start);
   const unsearched: Site[] = [];
@@ -208,6 +214,8 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     sites: [...reported.map(({ report }) => report as Site), ...unsearched],
     nodes: new Map(reported.map(({ report, node }) => [report as Site, node])),
     modules: [...new Set(reported.map(({ node }) => node.module.model.dir))],
+    refusedIn: reported.flatMap(({ node, report }) => (report?.status === 'skipped' ? node.module.model.dir : [])),
+    wanted,
   };
 }
 

@@ -78,8 +78,7 @@ function indexOfReaders(session: Session, variable: string): Map<Source, Module[
   );
   const index = new Map<Source, Module[]>();
   for (const module of deployed.map((each) => session.moduleOf(each))) {
-    for (const { model } of [...module.variableFiles(), ...module.terragruntFiles()])
-      addTo(index, model.source, module);
+    for (const { model } of module.readableInputFiles) addTo(index, model.source, module);
   }
   return index;
 }

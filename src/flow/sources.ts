@@ -97,6 +97,13 @@ export function sourcesOf(expression: Expression, path: Path = []): Source[] {
   return trace(expression, path, trail).filter((source) => source.kind !== 'null' && !isVouchedFor(source));
 }
 
+/** As `sourcesOf`, where the value decides whether there is a site. A file that may give it is then needed. */
+export function decidingSourcesOf(expression: Expression, path: Path = []): Source[] {
+  const sources = sourcesOf(expression, path);
+  for (const { kind, at } of sources) if (kind === 'unknown' && at.top === at) at.module.lacksValue();
+  return sources;
+}
+
 /**
  * The sources that no tag keeps away, in a condition on the way or in the switch of a block around the expression. A
  * tag counts only if it comes with the source: from the same object, the same call or the same deployment.

@@ -220,13 +220,23 @@ export function unreadableInputs(module: Module, roots?: readonly Root[]): Refus
   const file = roots
     ? firstIn(roots)
     : cached(unreadables, module, () => firstIn(analysis.reachOf(module.model).roots));
-  return (
-    file && {
-      code: 'unreadable-file',
-      reason: `${analysis.snapshot.display(file.path)} says what is deployed, and cannot be read. ${file.message}`,
-      hint: 'hint' in file ? (file as UnreadableState).hint : 'Repair or remove that file, and run again.',
-    }
-  );
+  return file && unreadableRefusal(module, file);
+}
+
+/** Why a state that lies beside a root of the module cannot show whether the keys in the code are the deployed ones. */
+export function damagedState(module: Module): Refusal | undefined {
+  const { analysis, model } = module;
+  const states = analysis.reachOf(model).roots.flatMap((root) => analysis.unreadableStatesOf(root));
+  const state = states.find(({ isEncrypted }) => !isEncrypted);
+  return state && unreadableRefusal(module, state);
+}
+
+function unreadableRefusal({ analysis }: Module, file: Unreadable | UnreadableState): Refusal {
+  return {
+    code: 'unreadable-file',
+    reason: `${analysis.snapshot.display(file.path)} says what is deployed, and cannot be read. ${file.message}`,
+    hint: 'hint' in file ? file.hint : 'Repair or remove that file, and run again.',
+  };
 }
 
 /** Refuses if the constraints of one of these roots, or of the module, admit no release with a feature; else warnings. */

@@ -52,10 +52,15 @@ export function placeOf({ file, syntax }: Declaration): Place {
   return { source: file.source, start: syntax.start, end: syntax.end };
 }
 
+export const BROKEN_LINK = 'It is a dangling link: this symlink leads nowhere, or back to itself. Repair or delete it.';
+
 /** The parsed file at `path`, or why there is none. */
 export function readSource(snapshot: Snapshot, path: string, mayBeLink: boolean = true): Source | Unreadable {
   const source = mayBeLink ? snapshot.follow(path) : snapshot.source(path);
-  if (!(source instanceof Source)) return { path, message: source?.message ?? 'There is no such file.' };
+  if (!(source instanceof Source)) {
+    const isLink = source === undefined && snapshot.has(parentOf(path), posix.basename(path));
+    return { path, message: source?.message ?? (isLink ? BROKEN_LINK : 'There is no such file.') };
+  }
   const { error } = source;
   return error ? { path, message: error.message, place: { source, start: error.offset, end: error.offset } } : source;
 }

@@ -1,6 +1,7 @@
 import type { File, Span } from './ast.js';
 import { characterCount } from './characters.js';
 import { ParseError } from './diagnostics.js';
+import { sopsError, withRealCause } from './foreign-text.js';
 import { parseJsonFile } from './json.js';
 import { parseFile } from './parser.js';
 
@@ -71,10 +72,10 @@ export class Source {
     try {
       const file = this.isJson ? parseJsonFile(this.text, this.path) : parseFile(this.text);
       if (this.isLossy) checkLossesAreInComments(this.text, file);
-      this.#parsed = file;
+      this.#parsed = (this.path.endsWith('.tfvars.json') && sopsError(this.text)) || file;
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
-      this.#parsed = error;
+      this.#parsed = withRealCause(error, this.text);
     }
     return this.#parsed;
   }

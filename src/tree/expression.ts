@@ -1,4 +1,5 @@
 import type { ModuleInstance } from '../analysis/module-instance.js';
+import { deepMarks, originsOf } from '../values/marks.js';
 import { bindingsAt } from '../analysis/scopes.js';
 import { gateOf } from '../analysis/secrets/gate.js';
 import { unwrap } from '../model/body.js';
@@ -95,6 +96,7 @@ export abstract class ExpressionNode extends Node {
           module: gate.hasSecretKey(instance.address ?? '') ? undefined : instance.address,
         };
         const timing = timingOf(value);
+        if (timing === 'plan' && lacksInput(value)) this.module.lacksValue();
         if (gate.whySecret(value)) return { ...where, status: 'sensitive' };
         return timing ? { ...where, status: STATUS[timing] } : { ...where, status: 'known', value: toJson(value) };
       }),
@@ -130,4 +132,9 @@ export function binderOf(name: string, path: readonly ast.Node[]): ast.For | ast
     (parent, i) => i < path.length - 1 && namesBound(parent, path[i + 1] as ast.Node)?.includes(name),
   );
   return binder as ast.For | ast.ForDirective | ast.Block | undefined;
+}
+
+/** Whether a value rests on a variable that is not set, or on a file or an expression that is at fault. */
+function lacksInput(value: Value): boolean {
+  return originsOf([deepMarks(value)]).some(({ kind }) => kind === 'unset' || kind === 'invalid');
 }

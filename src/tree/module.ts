@@ -1,8 +1,10 @@
+import { posix } from 'node:path';
+import type { Unit } from '../analysis/terragrunt/unit.js';
 import type { Analysis } from '../analysis/analysis.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Root } from '../analysis/roots.js';
 import { CallPath } from '../model/call-path.js';
-import { isVariableFile, STACK_FILE } from '../model/file-names.js';
+import { isSampleVariableFile, isVariableFile, STACK_FILE } from '../model/file-names.js';
 import { readSource } from '../model/module.js';
 import { pathIn } from '../model/paths.js';
 import { describeAbsence } from '../model/remote-code.js';
@@ -63,9 +65,15 @@ export class Module {
 
   /** The variable files that its deployments and its tests read, and any other in its folder, such as a sample. */
   variableFiles(): Collection<File> {
+    const paths = this.#variablePaths();
+    for (const path of paths) if (!isSampleVariableFile(posix.basename(path))) this.session.wanted.files.add(path);
+    return new Collection(this.#readableVariableFiles(paths), this);
+  }
+
+  #variablePaths(): string[] {
     const { snapshot } = this.analysis;
     const holders = [this.model.dir, pathIn(this.model.dir, 'tests'), ...this.#roots().map(({ dir }) => dir)];
-    const paths = [
+    return [
       ...this.#roots()
         .flatMap((root) => this.analysis.deploymentsOf(root))
         .flatMap(({ variableFiles }) => variableFiles),
@@ -73,24 +81,46 @@ export class Module {
         snapshot.list(dir).flatMap(({ name }) => (isVariableFile(name) ? snapshot.resolve(name, dir) : [])),
       ),
     ];
-    const sources = [...new Set(paths)]
-      .map((path) => readSource(snapshot, path))
-      .filter((source) => source instanceof Source);
-    return new Collection(
-      sources.map((source) => this.otherFile(source, 'variables')),
-      this,
-    );
+  }
+
+  #readableVariableFiles(paths: readonly string[]): File[] {
+    return [...new Set(paths)]
+      .map((path) => readSource(this.analysis.snapshot, path))
+      .filter((source) => source instanceof Source)
+      .map((source) => this.otherFile(source, 'variables'));
   }
 
   /** The files of the Terragrunt units that deploy it, and of a unit or a stack in its folder, with those that they include. */
   terragruntFiles(): Collection<File> {
-    const { snapshot, roots } = this.analysis;
+    const { files } = this.session.wanted;
+    for (const { path } of this.#units().flatMap(({ unreadable }) => unreadable)) files.add(path);
+    files.add(pathIn(this.model.dir, STACK_FILE));
+    return new Collection(this.#readableTerragruntFiles(), this);
+  }
+
+  /** @internal Its variable files and Terragrunt files, for a search that misses nothing in one that cannot be read. */
+  get readableInputFiles(): File[] {
+    return [...this.#readableVariableFiles(this.#variablePaths()), ...this.#readableTerragruntFiles()];
+  }
+
+  #units(): Unit[] {
+    const own = this.analysis.roots.terragrunt.withFilesIn(this.model.dir);
+    return [...this.#roots().flatMap((root) => root.units ?? []), ...own];
+  }
+
+  #readableTerragruntFiles(): File[] {
+    const { snapshot } = this.analysis;
     const { dir } = this.model;
-    const units = [...this.#roots().flatMap((root) => root.units ?? []), ...roots.terragrunt.withFilesIn(dir)];
+    const units = this.#units();
     const stack = snapshot.has(dir, STACK_FILE) ? readSource(snapshot, pathIn(dir, STACK_FILE)) : undefined;
     const sources = units.flatMap((unit) => unit.configs).map(({ source }) => source);
     if (stack instanceof Source) sources.push(stack);
-    return new Collection([...new Set(sources.map((source) => this.otherFile(source, 'terragrunt')))], this);
+    return [...new Set(sources.map((source) => this.otherFile(source, 'terragrunt')))];
+  }
+
+  /** @internal Says that the running step lacks a value here, so that a file which may give it is needed. */
+  lacksValue(): void {
+    this.session.wanted.valuesIn.add(this.model.dir);
   }
 
   /** @internal Whether it stands for a folder that has no Terraform code. */

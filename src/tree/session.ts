@@ -1,3 +1,4 @@
+import { WantedFiles } from './wanted-files.js';
 import type { Analysis } from '../analysis/analysis.js';
 import { cached } from '../model/groups.js';
 import * as model from '../model/module.js';
@@ -20,6 +21,8 @@ import { Name, Traversal } from './traversal.js';
 
 /** The nodes of one snapshot, and the change in which their edits are recorded. */
 export class Session {
+  /** What the running step has asked for. */
+  wanted: WantedFiles = new WantedFiles();
   readonly #modules = new Map<model.Module, Module>();
   readonly #folders = new Map<string, model.Module>();
   #editable: readonly Module[] | undefined;

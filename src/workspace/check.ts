@@ -28,6 +28,7 @@ export interface CheckOptions {
 export interface CheckResult {
   readonly sites: Site[];
   readonly problems: Problem[];
+  readonly unneeded: Problem[] | undefined;
   readonly leftOut: LeftOut | undefined;
   readonly baseline?: BaselineCounts;
   /** @internal */

@@ -4,8 +4,9 @@ import { listOf, type Repeatable } from '../analysis/options.js';
 import type { Change } from '../tree/change.js';
 import { isSecretLine } from '../analysis/secrets/secret-lines.js';
 import { diffOf } from '../engine/diff.js';
-import { type Problem, problemsOf, type Site, siteOfVerdict } from '../engine/report.js';
+import { type Problem, type Site, siteOfVerdict } from '../engine/report.js';
 import type { LeftOut } from '../engine/given-files.js';
+import { unreadableFilesOf } from '../engine/unreadable-files.js';
 import { leftOutBy, type Outcome } from '../engine/runner.js';
 import { type Step, TransformError } from '../engine/transform.js';
 import { requireValidResult } from '../engine/validation.js';
@@ -65,8 +66,10 @@ export interface PlanOptions {
 export class Migration {
   /** Each block that has a transform's fault, and what became of it, step by step. */
   readonly sites: readonly Site[];
-  /** The files that could not be read. Their modules are left as they are. A write that was interrupted is listed too. */
+  /** The files that could not be read, and are Terraform code or may matter to a site. A write that was interrupted is listed too. */
   readonly problems: readonly Problem[];
+  /** The other files that could not be read. Undefined if there are none. */
+  readonly unneeded: readonly Problem[] | undefined;
   /** How many `hcl` and `tfvars` files a function of one file was not given. Undefined if there are none. */
   readonly leftOut: LeftOut | undefined;
   readonly #start: Analysis;
@@ -102,11 +105,10 @@ export class Migration {
       oneTime?.verdicts.map((verdict) => siteOfVerdict(start, oneTime.command, verdict)) ??
       sitesWithStateHints(start, outcomes, program);
     this.leftOut = leftOutBy(outcomes);
-    const unreadable = outcomes.flatMap((outcome) => outcome.unreadable ?? []);
-    this.problems = [
-      ...problemsOf(start, unreadable),
-      ...(start.snapshot.watcher ? interruptedWrites(start.snapshot) : []),
-    ];
+    const runs = oneTime ? [{ sites: this.sites, modules: oneTime.holders }] : outcomes;
+    const { problems, unneeded } = unreadableFilesOf(start, runs);
+    this.unneeded = unneeded;
+    this.problems = [...problems, ...(start.snapshot.watcher ? interruptedWrites(start.snapshot) : [])];
 
     const end = outcomes.at(-1)?.analysis ?? start;
     const editors = steps.filter((_, index) => outcomes[index]?.changes.length);

@@ -1,8 +1,8 @@
 import { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
-import { problemsOf } from '../engine/report.js';
 import { leftOutBy, type Outcome, type RunOptions, runStep } from '../engine/runner.js';
 import type { Step } from '../engine/transform.js';
+import { unreadableFilesOf } from '../engine/unreadable-files.js';
 import { runUpgrade, UPGRADE } from '../engine/upgrade.js';
 import { cleanUp } from '../migrate/clean/clean.js';
 import { deploymentsOfHolder } from '../migrate/holders.js';
@@ -105,10 +105,11 @@ export class Workspace {
       options.updateBaseline,
     );
     const { start, outcomes } = await this.#run(steps, { onProgress, checkOnly: true });
-    const unreadable = outcomes.flatMap((outcome) => outcome.unreadable ?? []);
+    const { problems, unneeded } = unreadableFilesOf(start, outcomes);
     const found = {
       sites: sitesWithStateHints(start, outcomes, this.#options.terraform),
-      problems: [...problemsOf(start, unreadable), ...interruptedWrites(start.snapshot)],
+      problems: [...problems, ...interruptedWrites(start.snapshot)],
+      unneeded,
       leftOut: leftOutBy(outcomes),
     };
     return withBaseline(found, outcomes, { analysis: start, steps, folders: undefined }, baseline, options.annotate);

@@ -53,7 +53,9 @@ export function topologyOf(accepter: Block, requests: readonly Request[]): Topol
       });
     }),
   );
-  return BY_WEIGHT.find((topology) => found.has(topology)) ?? 'unknown';
+  const topology = BY_WEIGHT.find((each) => found.has(each)) ?? 'unknown';
+  if (topology === 'unknown') accepter.module.lacksValue();
+  return topology;
 }
 
 /** Whether the accepter's credentials are the requester's in every deployment, and so can read its attachment. */

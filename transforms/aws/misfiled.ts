@@ -7,7 +7,7 @@ import {
   listed,
   type Path,
   type Source,
-  sourcesOf,
+  decidingSourcesOf,
   whyLibrary,
 } from '#analysis';
 import { type IdKind, kindOf } from './id-kinds.js';
@@ -17,7 +17,7 @@ type Filing = (source: Source) => string | undefined;
 
 /** The argument that the value of `attribute` belongs under: its own name unless some of it is shown to be wrong. */
 export function rightName(attribute: Attribute, path: Path, filing: Filing): string | Refusal {
-  const sources = sourcesOf(attribute.value, path);
+  const sources = decidingSourcesOf(attribute.value, path);
   const wrong = sources.filter((source) => (filing(source) ?? attribute.name) !== attribute.name);
   const [fault] = arriving(attribute.value, path, wrong);
   if (!fault) return attribute.name;

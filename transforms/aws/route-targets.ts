@@ -1,5 +1,5 @@
 import type { Attribute, Expression, Node, Refusal } from 'tf-codemod';
-import { arriving, isBlankLiteral, isRefusal, type Path, type Source, sourcesOf } from '#analysis';
+import { arriving, isBlankLiteral, isRefusal, type Path, type Source, decidingSourcesOf } from '#analysis';
 import { ID_KINDS, type IdKind, kindOf } from './id-kinds.js';
 import { rightName } from './misfiled.js';
 
@@ -58,7 +58,7 @@ export const argumentFor = (source: Source): string | undefined => ARGUMENTS.get
 
 /** The ids at `path` in a value that get to the argument `name`, and belong under another. */
 export function misfiledUnder(name: string, value: Expression, path: Path = []): readonly Source[] {
-  const wrong = sourcesOf(value, path).filter((source) => (argumentFor(source) ?? name) !== name);
+  const wrong = decidingSourcesOf(value, path).filter((source) => (argumentFor(source) ?? name) !== name);
   return arriving(value, path, wrong);
 }
 

@@ -10,8 +10,10 @@ export const fixPerpetualDiffs = defineTransform<Block>({
   keepsToVersions: {},
   afterwards: 'The next plan no longer shows these resources as changed or replaced.',
 
-  select: (module) =>
-    module.find('resource', { type: RESOURCE_TYPES }).filter((resource: Block) => findingsOf(resource).length > 0),
+  select: (module, context) =>
+    module
+      .find('resource', { type: RESOURCE_TYPES })
+      .filter((resource: Block) => context.isAllowed(resource) && findingsOf(resource).length > 0),
 
   rewrite(resource, change, context) {
     const finding = combined(findingsOf(resource));

@@ -21,7 +21,7 @@ import {
   localValue,
   otherReaders,
   type Source,
-  sourcesOf,
+  decidingSourcesOf,
 } from '#analysis';
 import { type IdKind, kindOf } from '../aws/id-kinds.js';
 import { DEFAULT_KEY, lookupOfDefaultKey } from './default-key.js';
@@ -43,7 +43,7 @@ const arnAttribute = ({ type }: KeySource): string => (type.endsWith('_alias') ?
 export function needsKeyArn(...kinds: readonly IdKind[]): Check {
   return (argument, hasRule) => {
     if (isIgnored(argument)) return undefined;
-    const sources = sourcesOf(argument.value);
+    const sources = decidingSourcesOf(argument.value);
     const wrong = sources.filter((source) => kinds.includes(kindOf(source) as IdKind));
     const faults = arriving(argument.value, [], wrong);
     if (faults.length === 0) return undefined;

@@ -1,5 +1,6 @@
 import { type Block, defineTransform, type Node, type Refusal } from 'tf-codemod';
 import {
+  damagedState,
   dependenciesOf,
   describeInput,
   EXPRESSION_SYNTAX,
@@ -19,6 +20,8 @@ import { isWanted, type Mergeable, verdictOn } from './verdicts.js';
 
 function movesOf({ group, choices }: Mergeable, moveOf: (copy: Copy) => Move): MovePlan | Refusal {
   const { block } = group.copies[0];
+  const unconfirmed = block.keyword === 'resource' && block.module.isDeployed && damagedState(block.module);
+  if (unconfirmed) return unconfirmed;
   return planMoves(block.module, (instance) => {
     if (block.keyword === 'data') return { moves: [], evidence: UNMARKED };
     const copy = choices.get(instance);

@@ -95,10 +95,10 @@ function candidatesOf(config: TerragruntConfig, block: Block, path: Value): (Ter
   const fitting = outlines.map((outline) => filesFitting(disk, outline));
   const paths = path.kind === 'string' ? outlines : fitting.flatMap((each) => each ?? []);
   if (paths.length === 0 || fitting.includes(undefined)) {
-    const isBroken = originsOf([path.marks]).some(({ kind }) => kind === 'invalid');
-    const message = 'The path of a file that it includes cannot be evaluated.';
+    const fault = originsOf([path.marks]).find(({ kind }) => kind === 'invalid');
+    const message = `The path of a file that it includes cannot be evaluated, because of ${fault?.description}.`;
     const unread = { what: `a file that ${config.name} includes, whose path is not known`, place, sources: [ANY_TEXT] };
-    return [{ ...unread, hint: WRITE_OUT_PATH, ...(isBroken && { file: { path: source.path, message, place } }) }];
+    return [{ ...unread, hint: WRITE_OUT_PATH, ...(fault && { file: { path: source.path, message, place } }) }];
   }
   return [...new Set(paths)].map((each) => {
     const included = disk.read(each);

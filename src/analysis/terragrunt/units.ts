@@ -104,6 +104,14 @@ export class TerragruntUnits implements TerragruntCopies {
     return [...stacks, ...units.flatMap(({ unreadable }) => unreadable)];
   }
 
+  /** The same for the stacks, and for the units of no known module, that may deploy a module. */
+  unreadableThatMayDeploy(module: Module): Unreadable[] {
+    const units = this.all.filter(
+      (unit) => !unit.module && unit.unreadable.length > 0 && unit.possibleCallers.some((each) => each.mayCall(module)),
+    );
+    return [...this.#expanded().expansion.unreadable, ...units.flatMap(({ unreadable }) => unreadable)];
+  }
+
   get possibleCallers(): PossibleCaller[] {
     const { expansion, disk } = this.#expanded();
     const doubtful = expansion.units.flatMap((generated) => {

@@ -12,6 +12,7 @@ import type { Annotations } from '../../workspace/check.js';
 export interface Report {
   readonly sites: readonly Site[];
   readonly problems: readonly Problem[];
+  readonly unneeded?: readonly Problem[] | undefined;
   readonly leftOut?: LeftOut | undefined;
   readonly baseline?: BaselineCounts | undefined;
 }

@@ -65,11 +65,16 @@ export function migrationSummary(
   ];
 }
 
-/** One line on the files that a function of one file was not given, if there are any. */
-export function leftOutLines({ leftOut }: Report): string[] {
-  if (!leftOut) return [];
+/** One line on the unreadable files that no site needs, and one on those that a function of one file was not given. */
+export function leftOutLines({ leftOut, unneeded }: Report): string[] {
+  const passedOver = unneeded
+    ? [
+        `Passed over ${counted(unneeded.length, 'unreadable file')} that no site needs; --json has the names and causes.`,
+      ]
+    : [];
+  if (!leftOut) return passedOver;
   const files = Object.entries(leftOut).map(([extension, count]) => counted(count, `.${extension} file`));
-  return [`Left out ${listed(files)}. For every kind of file, pass --extensions tf,hcl,tfvars.`];
+  return [...passedOver, `Left out ${listed(files)}. For every kind of file, pass --extensions tf,hcl,tfvars.`];
 }
 
 function stability({ sites }: Report): string[] {

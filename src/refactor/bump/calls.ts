@@ -27,6 +27,7 @@ export interface Call {
 /** Units come from the whole work tree, since one outside the given folder may share a file with one inside. */
 export function callsIn(session: Session): Call[] {
   const { roots, project } = session.analysis;
+  for (const { path } of roots.terragrunt.unreadableInside) session.wanted.files.add(path);
   return [
     ...session.modules.flatMap((module) => [...moduleCalls(module), ...testRuns(module)]),
     ...roots.terragrunt.all.flatMap((unit) => unitCall(session, unit) ?? []),

@@ -77,7 +77,7 @@ export function placeInRoot(input: NewInput, wanted: ReadonlyMap<Deployment, Pin
 function placesFor(input: NewInput, deployments: readonly Deployment[]): Map<Deployment, readonly Place[]> {
   const { module, name, beside, mayUseDefault } = input;
   const lines = beside && deployments.length > 0 ? assignmentsOf(module, beside.name) : [];
-  const files = deployments.length > 0 ? [...module.variableFiles(), ...module.terragruntFiles()] : [];
+  const files = deployments.length > 0 ? module.readableInputFiles : [];
   const byPath = new Map<string, Place | undefined>();
   const placeAt = (path: string): Place | undefined =>
     cached(byPath, path, () => {

@@ -1,4 +1,5 @@
 import type { ModuleInstance } from '../../analysis/module-instance.js';
+import { damagedState } from '../../migrate/evidence.js';
 import { type InstanceMoves, planMoves } from '../../migrate/moves.js';
 import { type KeysCode, rekeyPublication } from '../../migrate/publishing/publish.js';
 import type { Block } from '../../tree/block.js';
@@ -43,5 +44,6 @@ export function planKeyMoves(
     }));
     return { moves, evidence: keys.evidence };
   };
-  return planMoves(module, movesOf, code && (() => rekeyPublication(block, code)));
+  const plan = planMoves(module, movesOf, code && (() => rekeyPublication(block, code)));
+  return isRefusal(plan) || !module.isDeployed ? plan : (damagedState(module) ?? plan);
 }

@@ -1,8 +1,8 @@
 - id: tf-codemod
   name: tf-codemod check
   description: Reports Terraform code that a built-in transform would rewrite.
-  entry: tf-codemod check
+  entry: tf-codemod check --since HEAD
   language: node
-  files: \.(tf|tofu|tfvars|hcl)(\.json)?$|(^|/)\.tf-codemod-
-  # Whether a block is a site depends on its module and its callers, so the whole tree is read.
+  # pre-commit lists no deleted file, and Terraform may read a file of any name. So git is asked what has changed.
+  always_run: true
   pass_filenames: false

@@ -63,7 +63,7 @@ export class Analysis {
     this.remote = new RemoteModules(snapshot, options, this, earlier?.remote);
     const { base, top } = new FlagScope(snapshot, options, 'exclude');
     const exclusions = { globs: listOf(options.exclude), base, top };
-    this.project = new Project(snapshot, exclusions, settled, copies, this.remote, earlier?.project);
+    this.project = new Project(snapshot, exclusions, settled, copies, this.remote, earlier?.project, options.gists);
     const terragrunt: TerragruntUnits = new TerragruntUnits(this.project, options);
     this.roots = new Roots(this.project, options, sources, terragrunt, this.remote);
     this.#environments = new Environments(this.project, this.roots, options);

@@ -1,5 +1,7 @@
 import type { OptionsFromFile } from './flag-scope.js';
 
+import type { Gist } from '../model/gists.js';
+
 /** A flag that may be given once or several times. */
 export type Repeatable = string | readonly string[];
 
@@ -37,6 +39,8 @@ export interface DeploymentOptions {
   readonly fromFile?: OptionsFromFile;
   /** @internal The process's environment, for `TF_VAR_*`. */
   readonly environment?: Readonly<Record<string, string | undefined>>;
+  /** @internal For a run on few modules: the others are then skimmed, and what their text shows is kept here by folder. */
+  readonly gists?: Map<string, Gist> | undefined;
   /** @internal States that exist only in memory. */
   readonly pulledStates?: readonly PulledState[];
 }

@@ -32,7 +32,7 @@ export function callsWithUnknownTarget(project: Project, sources: ComputedSource
     return (module) => module !== caller && tests.some((fits) => fits(module.dir));
   };
   const outside = project.surroundings.computingSources.flatMap((dir) => project.moduleAt(dir) ?? []);
-  return [...project.modules, ...outside].flatMap((caller) => [
+  return [...project.modulesWhere(({ computesSource }) => computesSource), ...outside].flatMap((caller) => [
     ...caller.blocks('module').flatMap((call): PossibleCaller[] => {
       const source = caller.argument(call.address, 'source');
       if (!source || project.sourceOf(caller, call.address) !== undefined) return [];

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { repositoryOf, subfolderOf } from '../model/calls.js';
 import {
   automaticVariableFiles,
   isSampleVariableFile,
@@ -12,11 +11,11 @@ import type { Module } from '../model/module.js';
 import { ancestorsOf, isWithin, relativePath } from '../model/paths.js';
 import type { Project } from '../model/project.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
-import { fitsOutline, isExactOutline } from '../values/outlines.js';
 import type { ComputedSources } from './computed-sources.js';
 import { FlagScope } from './flag-scope.js';
 import { type DeploymentOptions, listOf } from './options.js';
 import { callsWithUnknownTarget, type PossibleCaller, stackComponents } from './possible-callers.js';
+import { RemoteNames } from './remote-names.js';
 import type { Unit } from './terragrunt/unit.js';
 import type { TerragruntUnits } from './terragrunt/units.js';
 
@@ -63,7 +62,7 @@ const NEEDS_NO_CONFIGURING = /^(terraform|random|null|local|time|tls|external|ht
 export class Roots {
   readonly #named: ReadonlySet<Module>;
   readonly #roots = new Map<Module, readonly Root[]>();
-  #remote: { subfolders: Set<string>; outlines: string[]; repositories: Set<string> } | undefined;
+  readonly #remoteNames = new WeakMap<readonly string[], RemoteNames>();
   #inside: Map<string, Root> | undefined;
   #possibleCallers: PossibleCaller[] | undefined;
   readonly #possibleCallerOf = new Map<Module, PossibleCaller | undefined>();
@@ -139,14 +138,17 @@ export class Roots {
     return isUncalled && (isSample || !this.#isUnderModules(module)) ? { dir: module.dir, module } : undefined;
   }
 
-  /** Something in the work tree that may deploy a module, and cannot be served. No flag vouches for it. */
-  possibleCallerOf(module: Module): PossibleCaller | undefined {
-    this.#possibleCallers ??= [
+  get possibleCallers(): readonly PossibleCaller[] {
+    return (this.#possibleCallers ??= [
       ...callsWithUnknownTarget(this.project, this.sources),
       ...this.terragrunt.possibleCallers,
       ...stackComponents(this.project),
-    ];
-    const callers = this.#possibleCallers;
+    ]);
+  }
+
+  /** Something in the work tree that may deploy a module, and cannot be served. No flag vouches for it. */
+  possibleCallerOf(module: Module): PossibleCaller | undefined {
+    const callers = this.possibleCallers;
     return cached(this.#possibleCallerOf, module, () => callers.find(({ mayCall }) => mayCall(module)));
   }
 
@@ -230,23 +232,9 @@ export class Roots {
   }
 
   #isNamedRemotely(module: Module): boolean {
-    if (!this.#remote) {
-      const sources = [...this.project.remoteSources(), ...this.terragrunt.remoteSources];
-      const subfolders = sources.flatMap((source) => subfolderOf(source) ?? []);
-      this.#remote = {
-        subfolders: new Set(subfolders),
-        outlines: subfolders.filter((subfolder) => !isExactOutline(subfolder)),
-        repositories: new Set(sources.flatMap((source) => repositoryOf(source) ?? [])),
-      };
-    }
-    const { subfolders, outlines, repositories } = this.#remote;
-    const top = this.project.workTree ?? this.project.snapshot.folder;
-    if (module.dir === top && repositories.has(posix.basename(top))) return true;
-    const ends = ancestorsOf(module.dir).map((dir) => module.dir.slice(dir.length + 1));
-    return (
-      ends.some((end) => subfolders.has(end)) ||
-      outlines.some((outline) => fitsOutline(relativePath(top, module.dir), outline))
-    );
+    const sources = this.project.remoteSources(module);
+    const find = (): RemoteNames => new RemoteNames(this.project, [...sources, ...this.terragrunt.remoteSources]);
+    return cached(this.#remoteNames, sources, find).has(module.dir);
   }
 
   #namedModule(typed: string, scope: FlagScope): Module[] {

@@ -32,6 +32,10 @@ const PIN_FILES: readonly PinFile[] = [
   ),
 ];
 
+export function isPinFile(name: string): boolean {
+  return PIN_FILES.some((file) => file.name === name);
+}
+
 /** What the nearest file of each version manager says of one program. */
 export function pinsAt(snapshot: Snapshot, dir: string, program: Program): Constraint[] {
   const dirs = ancestorsOf(dir);

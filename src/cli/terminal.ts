@@ -47,6 +47,7 @@ export interface Terminal {
   readonly stdout: Output;
   readonly stderr: Output;
   readonly progress: ProgressLine;
+  readonly env: Environment;
 }
 
 export function terminalOf(streams: Streams): Terminal {
@@ -56,6 +57,7 @@ export function terminalOf(streams: Streams): Terminal {
     get stdin(): Streams['stdin'] {
       return streams.stdin;
     },
+    env,
     stdout: new Output(stdout, env),
     stderr: new Output(stderr, env),
     progress: new ProgressLine(stderr.isTTY && env.TERM !== 'dumb' ? stderr : undefined),

@@ -59,9 +59,10 @@ export function runFileTransform(
   name: string,
   transform: FileTransform,
   context: Context<object>,
+  folders: ReadonlySet<string> | undefined,
 ): Outcome {
   const start = session.analysis;
-  const { files, unreadable, leftOut } = givenFiles(session);
+  const { files, unreadable, leftOut } = givenFiles(session, folders);
   const nodes = new Map<Site, AnyNode>();
   const sources = new Map<string, Source>();
   const changes: Change[] = [];

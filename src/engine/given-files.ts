@@ -36,18 +36,23 @@ export function extensionsOf(typed: Repeatable | undefined): ReadonlySet<string>
 }
 
 /** @internal A file that several paths lead to is listed for each. */
-export function givenFiles(session: Session): { files: File[]; unreadable: Unreadable[]; leftOut: LeftOut } {
+export function givenFiles(
+  session: Session,
+  folders: ReadonlySet<string> | undefined,
+): { files: File[]; unreadable: Unreadable[]; leftOut: LeftOut } {
   const { analysis } = session;
   const { project, snapshot } = analysis;
   const wanted = extensionsOf(analysis.options.extensions);
-  const files = (wanted.has('tf') ? session.modules : []).flatMap((module) =>
+  const files = (wanted.has('tf') ? session.modulesIn(folders) : []).flatMap((module) =>
     module.model.files.filter((file) => isModuleCode(file) && !file.source.isJson).map((file) => module.fileOf(file)),
   );
   const unreadable: Unreadable[] = [];
   const leftOut: { hcl?: number; tfvars?: number } = {};
   const { hclFiles, variableFiles } = project.inside;
   const native = variableFiles.filter((path) => path.endsWith('.tfvars') && !posix.basename(path).startsWith('.#'));
-  const paths = [...hclFiles, ...native].filter((path) => isWrittenByHand(analysis, path));
+  const paths = [...hclFiles, ...native].filter(
+    (path) => folders?.has(parentOf(path)) !== false && isWrittenByHand(analysis, path),
+  );
   // A file is reported under its own name, and not under that of a link to it.
   const isLink = (path: string): number => Number(snapshot.realPath(path) !== path);
   for (const path of paths.toSorted((a, b) => isLink(a) - isLink(b))) {

@@ -52,6 +52,8 @@ export function leftOutBy(outcomes: readonly Outcome[]): LeftOut | undefined {
 export interface RunOptions {
   /** Only find out which sites can be rewritten, and leave the tree as it is. */
   readonly checkOnly?: boolean;
+  /** With `checkOnly`: the only folders to search. */
+  readonly folders?: ReadonlySet<string> | undefined;
   /** Called before each module is searched. */
   readonly onProgress?: (done: number, total: number) => void;
 }
@@ -152,16 +154,17 @@ function track(node: Node): Tracked {
 }
 
 /** Runs a step to its end: changes that meet are made again, one after another, on the result of those that landed. */
-export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: RunOptions = {}): Outcome {
+export function runStep(start: Analysis, step: Step, { checkOnly, folders, onProgress }: RunOptions = {}): Outcome {
   const patterns = listOf(step.options.only).map((typed) => new AddressPattern('--only', typed));
   for (const pattern of patterns) pattern.check({ analysis: start });
   const definition = step.run;
   let context = contextOf(step, start, patterns);
-  if (typeof definition === 'function') return runFileTransform(sessionOf(start), step.name, definition, context);
+  if (typeof definition === 'function')
+    return runFileTransform(sessionOf(start), step.name, definition, context, folders);
 
   const wanted = new WantedFiles();
   sessionOf(start).wanted = wanted;
-  const modules = sessionOf(start).modulesAndUnits;
+  const modules = sessionOf(start).modulesAndUnitsIn(folders);
   const isFirst = onceEach(start);
   const unsearched: Site[] = [];
   const tracked = (definition.selectInTree?.(sessionOf(start), context) ?? []).map(track);
@@ -177,6 +180,8 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
   for (let open = new Map(tracked.map((each) => [each.node, each])); open.size > 0; ) {
     const round = new Round(sessionOf(analysis), definition, context, [...open.keys()], checkOnly ?? false);
     const result = checkOnly ? undefined : round.land();
+    if (folders && restsOnOthers(round, folders, definition))
+      return within(folders, runStep(start, step, { checkOnly, onProgress }));
     record(step.name, round, open);
     if (checkOnly) break;
     const landed = [...round.verdicts].flatMap(([change, verdict]) => (verdict === 'lands' ? change : []));
@@ -216,6 +221,31 @@ export function runStep(start: Analysis, step: Step, { checkOnly, onProgress }: 
     modules: [...new Set(reported.map(({ node }) => node.module.model.dir))],
     refusedIn: reported.flatMap(({ node, report }) => (report?.status === 'skipped' ? node.module.model.dir : [])),
     wanted,
+  };
+}
+
+/** Whether a verdict may be another once the modules in other folders have had their say. */
+function restsOnOthers({ verdicts }: Round, folders: ReadonlySet<string>, { selectInTree }: Definition): boolean {
+  return (
+    selectInTree !== undefined ||
+    [...verdicts.keys()].some(
+      ({ refusal, sites }) =>
+        refusal?.code === 'shared-file' || [...sites].some(({ module }) => !folders.has(module.model.dir)),
+    )
+  );
+}
+
+function within(folders: ReadonlySet<string>, outcome: Outcome): Outcome {
+  const { snapshot } = outcome.analysis;
+  const folderOf = (site: Site): string =>
+    outcome.nodes?.get(site)?.module.model.dir ?? snapshot.resolve(posix.dirname(site.file));
+  const sites = outcome.sites.filter((site) => folders.has(folderOf(site)));
+  const isWanted = (dir: string): boolean => folders.has(dir);
+  return {
+    ...outcome,
+    sites,
+    modules: outcome.modules.filter(isWanted),
+    refusedIn: outcome.refusedIn?.filter(isWanted),
   };
 }
 

@@ -26,13 +26,17 @@ const GENERATOR_FILES = ['cookiecutter.json', 'copier.yml', 'copier.yaml', 'boil
 
 const MAY_HIDE_A_SITE = 'Whether there is a site depends on what it holds.';
 
-/** Every file in the given folder that Terraform or Terragrunt would read, and that we cannot. */
-export function unreadableFilesOf(analysis: Analysis, runs: readonly Run[]): UnreadableFiles {
+/** Every file in the given folder that Terraform or Terragrunt would read, and that we cannot. With `folders`, only those there or behind a site. */
+export function unreadableFilesOf(
+  analysis: Analysis,
+  runs: readonly Run[],
+  folders?: ReadonlySet<string>,
+): UnreadableFiles {
   const { project, snapshot } = analysis;
   const isInScope = ({ path }: Unreadable): boolean => !project.offLimits(parentOf(path), posix.basename(path));
   const modulesAt = (dirs: Iterable<string>): Module[] =>
     [...new Set(dirs)].flatMap((dir) => project.moduleAt(dir) ?? []);
-  const code = codeIn(project).filter(isInScope);
+  const code = codeIn(project, folders).filter(isInScope);
   const withSites = modulesAt(runs.flatMap(({ modules }) => modules));
   const given = runs.flatMap(({ unreadable = [] }) => unreadable);
   const states = withSites.flatMap((module) => statesOf(analysis, module));
@@ -62,7 +66,7 @@ export function unreadableFilesOf(analysis: Analysis, runs: readonly Run[]): Unr
     if (certain.has(path) || refused.has(real)) problems.push(problem);
     else if (wanted.has(real) && !states.includes(file) && hidesText(project, file))
       problems.push({ ...problem, message: `${message} ${MAY_HIDE_A_SITE}` });
-    else unneeded.push(problem);
+    else if (folders?.has(parentOf(path)) !== false) unneeded.push(problem);
   }
   return { problems, unneeded: unneeded.length > 0 ? unneeded : undefined };
 }
@@ -73,9 +77,9 @@ function refusedIn({ sites, modules, refusedIn: known }: Run): readonly string[]
 }
 
 /** The configuration and tests of modules, and the folders that may hold more. */
-function codeIn(project: Project): Unreadable[] {
+function codeIn(project: Project, folders: ReadonlySet<string> | undefined): Unreadable[] {
   const { inside, snapshot } = project;
-  const dirs = inside.modules.filter((dir) => !project.offLimits(dir));
+  const dirs = inside.modules.filter((dir) => folders?.has(dir) !== false && !project.offLimits(dir));
   return [
     ...inside.unlistable.map((path) => ({ path, message: snapshot.listingError(path)?.message ?? '' })),
     ...dirs.flatMap((dir) => filesOfModule(project, dir)),

@@ -1,5 +1,7 @@
 import { type Analysis, CallGraphError } from '../analysis/analysis.js';
+import { folderOfFile } from '../model/file-names.js';
 import type { Unreadable } from '../model/module.js';
+import { resolvePath } from '../model/paths.js';
 import { UsageError } from '../model/usage-error.js';
 import { findUpgrades, type Upgrades } from '../refactor/upgrade/find.js';
 import type { RecordedInstance } from '../refactor/upgrade/recorded-instance.js';
@@ -33,8 +35,8 @@ const NONE: Upgrades = { bySite: new Map(), unserved: [], unreadable: [] };
  * Serves the entries of each call in order, one in each round, so that each sees state as the moves of the one before
  * leave it. Throws UsageError if a record cannot be read, unless it only checks.
  */
-export function runUpgrade(start: Analysis, { checkOnly = false }: RunOptions = {}): Outcome {
-  const first = upgradesOf(start, checkOnly);
+export function runUpgrade(start: Analysis, { checkOnly = false, folders }: RunOptions = {}): Outcome {
+  const first = upgradesOf(start, checkOnly, folders);
   const [damaged] = first.unreadable;
   if (damaged && !checkOnly) throw new UsageError(`${placeName(start, damaged)} cannot be read. ${damaged.message}`);
   const sites: Site[] = [];
@@ -64,7 +66,7 @@ export function runUpgrade(start: Analysis, { checkOnly = false }: RunOptions = 
   return {
     analysis,
     changes,
-    sites: [...sites, ...obstaclesOf(start, first)],
+    sites: [...sites, ...obstaclesOf(start, first)].filter((site) => !folders || isIn(start, folders, site)),
     modules: [],
     deployments: [...new Set(instances.map(({ deployment }) => deployment))],
   };
@@ -76,10 +78,16 @@ function withOwnHint(refusal: Refusal): Refusal {
   return { ...refusal, hint: 'Run `tf-codemod upgrade` on a folder that holds that one too.' };
 }
 
-function upgradesOf(analysis: Analysis, checkOnly: boolean): Upgrades {
+/** A site's file may also be the folder of a root, or lie in what a root has installed. */
+function isIn({ snapshot }: Analysis, folders: ReadonlySet<string>, { file }: Site): boolean {
+  const path = resolvePath(snapshot.cwd, file);
+  return folders.has(path) || folders.has(folderOfFile(path));
+}
+
+function upgradesOf(analysis: Analysis, checkOnly: boolean, folders?: ReadonlySet<string>): Upgrades {
   if (checkOnly && analysis.options.undeployed) return NONE;
   try {
-    return findUpgrades(sessionOf(analysis), !checkOnly);
+    return findUpgrades(sessionOf(analysis), !checkOnly, folders);
   } catch (error) {
     if (!(error instanceof CallGraphError)) throw error;
     if (checkOnly) return NONE;

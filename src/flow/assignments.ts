@@ -111,7 +111,7 @@ function inTests(module: Module, name: string): Attribute[] {
 function modulesTestedWith({ file, top, module: { analysis, session } }: Attribute): Module[] {
   if (top?.keyword === 'run') return [];
   const { project } = analysis;
-  return project.modules
+  return project.modulesWithTests
     .filter((each) => testRunsOf(project, each).some((run) => run.file === file.model))
     .map((each) => session.moduleOf(each));
 }

@@ -1,4 +1,4 @@
-// Reads commits. Only git's plumbing is run, which changes nothing, and no text of the user's is ever an argument.
+// Reads commits. Git changes nothing but its own cache of file times, and no text of the user's is ever an argument.
 import { spawnSync } from 'node:child_process';
 import { UsageError } from '../model/usage-error.js';
 import { causeOf, codeOf } from './system-errors.js';
@@ -9,20 +9,69 @@ export interface Commit {
   readonly parent: string | undefined;
 }
 
+/** A path that is not in the work tree as it is in a commit. */
+export interface Difference {
+  readonly path: string;
+  /** What the commit has there. */
+  readonly was: 'file' | 'link' | 'submodule' | undefined;
+  /** The id of the content of that file or link. */
+  readonly blob: string | undefined;
+}
+
+const KINDS = new Map<string, Difference['was']>([
+  ['10', 'file'],
+  ['12', 'link'],
+  ['16', 'submodule'],
+]);
+
+const DEEPEN = 'Run `git fetch --unshallow` first, or check out with `fetch-depth: 0`.';
+
 /** The work tree in a folder. Its methods take and give paths from there, and throw UsageError. */
 export class Repository {
   constructor(private readonly top: string) {}
 
   /** `name` is any revision that git knows. */
   commit(name: string): Commit {
-    const named = /\p{Cc}/u.test(name) ? undefined : this.#idOf(name);
-    const id = named && this.#idOf(`${named}^{commit}`);
+    const id = this.#commitNamed(name);
     if (!id) throw new UsageError(`There is no commit ${name} in this repository, or that name fits several.`);
     const [header = ''] = (this.contents([id]).get(id) as string).split('\n\n');
     const parent = /^parent (\w+)$/m.exec(header)?.[1];
     if (parent !== undefined && !this.#idOf(parent))
       throw new UsageError(`This shallow clone lacks the parent of ${name}. Run \`git fetch --unshallow\` first.`);
     return { id, parent };
+  }
+
+  /** The last commit that `name` and HEAD have in common. Before the first commit, HEAD is the empty tree. */
+  mergeBase(name: string): string {
+    if (name.startsWith('-')) throw new UsageError(`${name} is no name of a commit, since it starts with a dash.`);
+    const id = this.#commitNamed(name);
+    if (name === 'HEAD') return id ?? this.#run(['hash-object', '-t', 'tree', '--stdin']).toString().trim();
+    const base = id && this.#run(['merge-base', id, 'HEAD'], [], [0, 1]).toString().trim();
+    if (base) return base;
+    const problem = id
+      ? `${name} and HEAD have no commit in common`
+      : `There is no commit ${name} in this repository, or that name fits several`;
+    const isShallow = this.#run(['rev-parse', '--is-shallow-repository']).toString().startsWith('true');
+    throw new UsageError(isShallow ? `${problem}. This is a shallow clone. ${DEEPEN}` : `${problem}.`);
+  }
+
+  /** What differs, staged or not. Unlike `diff-index`, `diff` passes over a file that was only touched. */
+  differencesFrom(commit: string): Difference[] {
+    const flags = ['--raw', '-z', '--no-abbrev', '--no-renames', '--no-color', '--ignore-submodules=none'];
+    const output = this.#run(['-c', 'diff.autoRefreshIndex=true', 'diff', ...flags, commit, '--']).toString();
+    return Array.from(output.matchAll(/:(\d\d)\d+ \d+ (\w+) \w+ \w+\0([^\0]+)\0/g), ([, mode = '', id, path = '']) => {
+      const was = KINDS.get(mode);
+      return { path, was, blob: was === 'file' || was === 'link' ? id : undefined };
+    });
+  }
+
+  hasStagedChanges(commit: string): boolean {
+    return this.#run(['diff-index', '--cached', '--name-only', commit, '--']).length > 0;
+  }
+
+  /** The files that git neither tracks nor ignores. Another repository stands for all that it holds. */
+  untracked(): string[] {
+    return this.#run(['ls-files', '--others', '--exclude-standard', '-z']).toString().split('\0').filter(Boolean);
   }
 
   /** The id of each regular file's content, by its path. */
@@ -43,6 +92,7 @@ export class Repository {
   }
 
   contents(ids: readonly string[]): Map<string, string> {
+    if (ids.length === 0) return new Map();
     const output = this.#run(['cat-file', '--batch'], ids);
     const contents = new Map<string, string>();
     let at = 0;
@@ -56,14 +106,20 @@ export class Repository {
     return contents;
   }
 
+  #commitNamed(name: string): string | undefined {
+    // In a name with a colon, as in `:/fix`, a suffix would be part of the text to search for.
+    const named = /\p{Cc}/u.test(name) ? undefined : name.includes(':') ? this.#idOf(name) : name;
+    return named && this.#idOf(`${named}^{commit}`);
+  }
+
   #idOf(name: string): string | undefined {
     return /^([\da-f]{40,})\n$/.exec(this.#run(['cat-file', '--batch-check=%(objectname)'], [name]).toString())?.[1];
   }
 
-  #run(args: readonly string[], lines: readonly string[] = []): Buffer {
+  #run(args: readonly string[], lines: readonly string[] = [], statuses: readonly number[] = [0]): Buffer {
     const input = lines.map((line) => `${line}\n`).join('');
     const { error, status, stdout, stderr } = spawnSync('git', args, { cwd: this.top, input, maxBuffer: Infinity });
-    if (status === 0) return stdout;
+    if (status !== null && statuses.includes(status)) return stdout;
     if (codeOf(error) === 'ENOENT') throw new UsageError('Cannot run git, which reads the commit: it was not found.');
     throw new UsageError(`git cannot read the commit: ${stderr?.toString().trim().split('\n')[0] || causeOf(error)}`);
   }

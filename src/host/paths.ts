@@ -1,4 +1,4 @@
-import { realpathSync, type Stats, statSync } from 'node:fs';
+import { readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { isAbsence } from './system-errors.js';
 
@@ -22,6 +22,15 @@ export function resolveLinks(path: string): string {
   } catch (error) {
     if (!isAbsence(error) || dirname(path) === path) throw error;
     return join(resolveLinks(dirname(path)), basename(path));
+  }
+}
+
+/** Where a symlink says that it leads; undefined for anything else. */
+export function linkTextOf(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
   }
 }
 

@@ -1,3 +1,5 @@
+import { parentOf } from './paths.js';
+
 /** Terraform passes over hidden files, which editors leave behind. */
 export function isConfiguration(name: string): boolean {
   return /^[^.].*\.(tf|tofu)(\.json)?$/.test(name);
@@ -123,6 +125,11 @@ export function isComponentFile(name: string): boolean {
 /** Folders of downloaded or generated code. */
 export function isSkippedFolder(name: string): boolean {
   return /^(\.git|\.terraform|\.terragrunt-cache|\.terragrunt-stack|node_modules)$/.test(name);
+}
+
+/** The folder that a file belongs to. What `init` installs, and the state of a workspace, are their root's. */
+export function folderOfFile(path: string): string {
+  return /^(.+?)\/(?:\.terraform|\.terragrunt-cache|terraform\.tfstate\.d)\//.exec(path)?.[1] ?? parentOf(path);
 }
 
 /** Whether Terraform or Terragrunt may read a file for its name alone. Emacs puts `.#` before the name of a file that it has open. */

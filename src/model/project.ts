@@ -1,7 +1,9 @@
+import { posix } from 'node:path';
 import { literalKey } from '../values/address.js';
-import { folderOfSource, type SourceUse, sourcesInText } from './calls.js';
+import { folderOfSource, isLocalSource, type SourceUse, sourcesInText } from './calls.js';
 import { type Discovery, discover, workTreeOf } from './discovery.js';
-import { isConfiguration } from './file-names.js';
+import { isConfiguration, isTest } from './file-names.js';
+import { type Gist, Gists } from './gists.js';
 import { GitIgnore } from './git-ignore.js';
 import { addTo, cached } from './groups.js';
 import { Module, type ModuleFile } from './module.js';
@@ -38,7 +40,11 @@ export class Project {
   readonly #isExcluded: (path: string) => boolean;
   #all: readonly Module[] | undefined;
   #callsInside: Map<Module, Call[]> | undefined;
-  #sharers: Map<string, Module[]> | undefined;
+  #links: Map<string, string[]> | undefined;
+  #gists: Gists | undefined;
+  #withTests: readonly Module[] | undefined;
+  #remoteSources: readonly string[] | undefined;
+  readonly #sharers = new Map<string, Module[]>();
   #surroundings: Surroundings | undefined;
 
   constructor(
@@ -50,6 +56,8 @@ export class Project {
     readonly remote: RemoteCode,
     /** The project before the last rewrite, which cannot have changed anything outside. */
     earlier?: Project,
+    /** If it is given, the search for callers skims the modules in the given folder, and does not parse them all. */
+    readonly knownGists?: Map<string, Gist>,
   ) {
     this.inside = discover(snapshot, snapshot.folder);
     this.workTree = workTreeOf(snapshot);
@@ -60,9 +68,32 @@ export class Project {
 
   /** Every module in the given folder, off limits or not. A stack's copy of one is not another, nor is a remote one. */
   get modules(): readonly Module[] {
-    return (this.#all ??= this.inside.modules.flatMap((dir) =>
+    return (this.#all ??= this.#modulesIn(this.inside.modules));
+  }
+
+  /** Those of `modules` whose text passes a test, and maybe the others too. */
+  modulesWhere(test: (gist: Gist) => boolean): readonly Module[] {
+    const gists = this.#skimmed();
+    return gists ? this.#modulesIn(gists.where(test)) : this.modules;
+  }
+
+  /** Those of `modules` that may have test files. */
+  get modulesWithTests(): readonly Module[] {
+    const hasTests = (dir: string): boolean =>
+      this.snapshot.list(dir).some(({ name }) => name === 'tests' || isTest(name));
+    return (this.#withTests ??= this.#modulesIn(this.inside.modules.filter(hasTests)));
+  }
+
+  #modulesIn(dirs: readonly string[]): Module[] {
+    return dirs.flatMap((dir) =>
       this.terragrunt.isCopiedModule(dir) || this.remote.holds(dir) ? [] : (this.moduleAt(dir) ?? []),
-    ));
+    );
+  }
+
+  /** A gist shows the disk, and none of a rewrite. */
+  #skimmed(): Gists | undefined {
+    if (!this.knownGists || this.snapshot.rewritten.size > 0) return undefined;
+    return (this.#gists ??= new Gists(this.snapshot, this.inside.modules, this.knownGists));
   }
 
   moduleAt(dir: string): Module | undefined {
@@ -105,6 +136,10 @@ export class Project {
     ];
   }
 
+  hasUnknownSource(caller: Module): boolean {
+    return caller.blocks('module').some(({ address }) => this.sourceOf(caller, address) === undefined);
+  }
+
   callsOf(caller: Module): readonly Call[] {
     return cached(this.#calls, caller, () =>
       this.sourcesOf(caller).flatMap(({ address, source }) => {
@@ -124,19 +159,28 @@ export class Project {
 
   /** The calls of a module from anywhere in the git work tree. */
   callersOf(callee: Module): readonly Call[] {
-    if (!this.#callsInside) {
-      this.#callsInside = new Map();
-      for (const module of this.modules)
-        for (const call of this.callsOf(module)) addTo(this.#callsInside, call.callee, call);
-    }
     return cached(this.#callers, callee, () => {
       const { mentions, computingSources } = this.surroundings;
       const outside = [...new Set([...(mentions.get(callee.dir) ?? []), ...computingSources])].flatMap((dir) =>
         this.terragrunt.isCopiedModule(dir) ? [] : (this.moduleAt(dir) ?? []),
       );
-      const calls = outside.flatMap((caller) => this.callsOf(caller).filter((call) => call.callee === callee));
-      return [...(this.#callsInside?.get(callee) ?? []), ...calls];
+      return [...this.#callersInside(callee), ...this.#callsFrom(outside, callee)];
     });
+  }
+
+  #callersInside(callee: Module): readonly Call[] {
+    const gists = this.#skimmed();
+    if (gists) return this.#callsFrom(this.#modulesIn(gists.mayCall(callee.dir)), callee);
+    if (!this.#callsInside) {
+      this.#callsInside = new Map();
+      for (const module of this.modules)
+        for (const call of this.callsOf(module)) addTo(this.#callsInside, call.callee, call);
+    }
+    return this.#callsInside.get(callee) ?? [];
+  }
+
+  #callsFrom(callers: readonly Module[], callee: Module): Call[] {
+    return callers.flatMap((caller) => this.callsOf(caller).filter((call) => call.callee === callee));
   }
 
   /** A module and all that call it, directly or not. */
@@ -155,32 +199,47 @@ export class Project {
 
   /** The modules that have a file, through symlinks or as their own. */
   sharersOf(path: string): Module[] {
-    if (!this.#sharers) {
-      this.#sharers = new Map();
-      const holdsLinks = (dir: string): boolean =>
-        this.snapshot.list(dir).some(({ isLink, kind }) => isLink && kind === 'file');
-      for (const dir of [...this.inside.modules, ...this.surroundings.modules].filter(holdsLinks)) {
-        const module = this.moduleAt(dir) as Module;
-        for (const file of module.files)
-          if (file.path !== file.source.path) addTo(this.#sharers, file.source.path, module);
-      }
-      // The tests of several modules may load one mock file.
-      for (const module of this.modules)
-        for (const file of module.files) if (file.loadedBy) addTo(this.#sharers, file.source.path, module);
-    }
-    const linked = this.#sharers.get(path);
-    if (!linked) return [];
-    const owner = this.moduleAt(parentOf(path));
-    const owns = owner?.files.some((file: ModuleFile) => file.path === path);
-    return [...new Set(owner && owns ? [owner, ...linked] : linked)];
+    const dirs = (this.#links ??= this.#indexLinks()).get(path);
+    if (!dirs) return [];
+    return cached(this.#sharers, path, () => {
+      const isShared = (file: ModuleFile): boolean =>
+        file.source.path === path && (file.path !== path || file.loadedBy !== undefined);
+      const linked = dirs.flatMap((dir) => this.moduleAt(dir) ?? []).filter(({ files }) => files.some(isShared));
+      const owner = linked.length > 0 ? this.moduleAt(parentOf(path)) : undefined;
+      const owns = owner?.files.some((file) => file.path === path);
+      return [...new Set(owner && owns ? [owner, ...linked] : linked)];
+    });
   }
 
-  /** The sources, anywhere in the work tree, that are not local paths. */
-  remoteSources(): string[] {
-    const inside = this.modules.flatMap((module) =>
-      this.sourcesOf(module).filter(({ source }) => folderOfSource(this.snapshot, module.dir, source) === undefined),
-    );
-    return [...inside.map(({ source }) => source), ...this.surroundings.remoteSources];
+  /** The folders of the modules that may have a file through a link, by its real path. */
+  #indexLinks(): Map<string, string[]> {
+    const { snapshot } = this;
+    const links = new Map<string, string[]>();
+    for (const dir of [...this.inside.modules, ...this.surroundings.modules])
+      for (const { name, isLink, kind } of snapshot.list(dir))
+        if (isLink && kind === 'file') addTo(links, snapshot.resolve(name, dir), dir);
+    // The tests of several modules may load one mock file.
+    for (const { dir, files } of this.modulesWithTests)
+      for (const file of files)
+        if (file.loadedBy || file.path !== file.source.path) addTo(links, file.source.path, dir);
+    return links;
+  }
+
+  /** The sources, anywhere in the work tree, that are not local paths. Those that cannot name `module` may be left out. */
+  remoteSources(module: Module): readonly string[] {
+    const name = posix.basename(module.dir);
+    const mayName = ({ sources, computesSource }: Gist): boolean =>
+      computesSource || sources.some((source) => !isLocalSource(source) && source.includes(name));
+    const find = (): string[] => [
+      ...this.modulesWhere(mayName).flatMap((each) => this.remoteSourcesOf(each)),
+      ...this.surroundings.remoteSources,
+    ];
+    return this.#skimmed() ? find() : (this.#remoteSources ??= find());
+  }
+
+  remoteSourcesOf(caller: Module): string[] {
+    const sources = this.sourcesOf(caller).map(({ source }) => source);
+    return sources.filter((source) => folderOfSource(this.snapshot, caller.dir, source) === undefined);
   }
 
   get surroundings(): Surroundings {

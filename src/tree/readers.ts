@@ -66,7 +66,7 @@ function testsOf(project: Project, module: Module): readonly Reader[] {
 /** A `run` block tests one module. An override outside any, in the file or in a mock file that it loads, holds for each run. */
 function indexTests(project: Project): Map<string, Reader[]> {
   const index = new Map<string, Reader[]>();
-  for (const module of project.modules) {
+  for (const module of project.modulesWithTests) {
     const testedBy = (runs: readonly Block[]): Set<string> =>
       new Set(runs.length === 0 ? [module.dir] : runs.flatMap((run) => folderTestedBy(project, module, run) ?? []));
     for (const file of module.files.filter(({ role }) => role === 'test')) {

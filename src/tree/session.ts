@@ -45,27 +45,33 @@ export class Session {
 
   /** The modules that may be rewritten. */
   get modules(): readonly Module[] {
+    return (this.#editable ??= this.modulesIn(undefined));
+  }
+
+  /** Those of `modules` that are in some folders, or else all. No other is parsed. */
+  modulesIn(folders: ReadonlySet<string> | undefined): readonly Module[] {
     const { project } = this.analysis;
-    return (this.#editable ??= project.inside.modules
-      .filter((dir) => !project.offLimits(dir))
+    return project.inside.modules
+      .filter((dir) => folders?.has(dir) !== false && !project.offLimits(dir))
       .flatMap((dir) => project.moduleAt(dir) ?? [])
-      .map((module) => this.moduleOf(module)));
+      .map((module) => this.moduleOf(module));
   }
 
   /**
    * The modules that may be rewritten, and then the folders of the stacks, and of the Terragrunt units that deploy none
    * of those modules, as a unit with a remote source does.
    */
-  get modulesAndUnits(): readonly Module[] {
+  modulesAndUnitsIn(folders: ReadonlySet<string> | undefined): readonly Module[] {
     const { project, roots } = this.analysis;
     const { terragruntFiles, stackFiles } = project.inside;
-    if (terragruntFiles.length + stackFiles.length === 0) return this.modules;
-    const served = new Set(this.modules.flatMap((module) => roots.terragrunt.of(module.model).flat()));
+    const modules = folders ? this.modulesIn(folders) : this.modules;
+    if (terragruntFiles.length + stackFiles.length === 0) return modules;
+    const served = new Set(modules.flatMap((module) => roots.terragrunt.of(module.model).flat()));
     const units = roots.terragrunt.all.filter((unit) => !served.has(unit));
     const stacks = stackFiles.filter((path) => !roots.terragrunt.isCopiedFile(path));
     const dirs = [...units.map(({ filesDir }) => filesDir), ...stacks.map(parentOf)];
-    const folders = dirs.filter((dir) => !project.offLimits(dir)).map((dir) => this.folderAt(dir));
-    return [...new Set([...this.modules, ...folders])];
+    const searched = dirs.filter((dir) => folders?.has(dir) !== false && !project.offLimits(dir));
+    return [...new Set([...modules, ...searched.map((dir) => this.folderAt(dir))])];
   }
 
   /** The module in a folder. Where there is no Terraform code, it is one without files, which holds the folder's other nodes. */

@@ -9,6 +9,7 @@ import { ancestorsOf, isWithin, parentOf } from '../model/paths.js';
 import { suggestion, UsageError } from '../model/usage-error.js';
 import type { Node } from '../tree/node.js';
 import type { BaselineCounts, BaselineFile } from './baseline-file.js';
+import type { Since } from './changes.js';
 import { MOUNT } from './snapshots.js';
 
 /** What `check` reports. Each but `onProgress` is the flag of the same name. */
@@ -21,6 +22,10 @@ export interface CheckOptions {
   readonly baseline?: string | undefined;
   /** Write the findings to the baseline first. */
   readonly updateBaseline?: boolean | undefined;
+  /** @internal */
+  readonly hook?: Since['hook'];
+  /** @internal The files of the user's own transforms. */
+  readonly ruleFiles?: readonly string[];
   /** @internal Whether the result gets `annotations`. */
   readonly annotate?: boolean;
 }
@@ -31,6 +36,8 @@ export interface CheckResult {
   readonly unneeded: Problem[] | undefined;
   readonly leftOut: LeftOut | undefined;
   readonly baseline?: BaselineCounts;
+  /** @internal The commit, if only what the changes since then can reach was searched. */
+  readonly since?: string;
   /** @internal */
   readonly annotations?: Annotations;
 }
@@ -49,6 +56,8 @@ const TYPES = new Map([
   ['baseline', 'string'],
   ['updateBaseline', 'boolean'],
   ['annotate', 'boolean'],
+  ['hook', 'string'],
+  ['ruleFiles', 'object'],
 ]);
 
 /** @internal */

@@ -52,6 +52,7 @@ const SHAPES: Record<keyof WorkspaceOptions, Shape | undefined> = {
   fromFile: undefined,
   environment: undefined,
   pulledStates: undefined,
+  gists: undefined,
 };
 
 /** @internal */

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { Analysis } from '../analysis/analysis.js';
+import type { DeploymentOptions } from '../analysis/options.js';
 import { diskReader } from '../host/disk.js';
 import { Repository } from '../host/git.js';
 import type { Revisions } from '../migrate/undo/records.js';
@@ -41,18 +42,22 @@ export function revisionsAround(now: Analysis, name: string): Revisions {
         return [pathIn(top, path), blob === undefined ? undefined : () => textOf(blob)];
       }),
     );
-    return analysisLike(now, new Snapshot(overlayReader(diskReader, overlay), snapshot.folder, snapshot.cwd));
+    return analysisLike(
+      now.options,
+      new Snapshot(overlayReader(diskReader, overlay), snapshot.folder, snapshot.cwd),
+      now,
+    );
   };
   return { before: analysisOf(before), after: analysisOf(after), changed: changed.map((path) => pathIn(top, path)) };
 }
 
 /** The flags may name a root or a file that came later. The earlier tree is then read without them. */
-function analysisLike(now: Analysis, snapshot: Snapshot): Analysis {
-  const { environment, allCallersHere, trustDefaults, exclude, fromFile } = now.options;
+export function analysisLike(options: DeploymentOptions, snapshot: Snapshot, now?: Analysis): Analysis {
+  const { environment, allCallersHere, trustDefaults, exclude, fromFile, gists } = options;
   try {
-    return new Analysis(snapshot, now.options, now);
+    return new Analysis(snapshot, options, now);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    return new Analysis(snapshot, { environment, allCallersHere, trustDefaults, exclude, fromFile }, now);
+    return new Analysis(snapshot, { environment, allCallersHere, trustDefaults, exclude, fromFile, gists }, now);
   }
 }

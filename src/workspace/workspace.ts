@@ -1,5 +1,6 @@
 import { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
+import { listOf } from '../analysis/options.js';
 import { leftOutBy, type Outcome, type RunOptions, runStep } from '../engine/runner.js';
 import type { Step } from '../engine/transform.js';
 import { unreadableFilesOf } from '../engine/unreadable-files.js';
@@ -13,6 +14,7 @@ import { UsageError } from '../model/usage-error.js';
 import { movesFromPlan } from '../pairing/moves.js';
 import { readPlan } from '../verify/plan.js';
 import { openBaseline } from './baseline-file.js';
+import { foldersReachedSince, skimming } from './changes.js';
 import { type CheckOptions, type CheckResult, validateCheckOptions, withBaseline } from './check.js';
 import { interruptedWrites } from './interrupted-writes.js';
 import { Migration } from './migration.js';
@@ -104,15 +106,21 @@ export class Workspace {
       options.baseline ?? baselineOf(this.#settings, this.#analysis.snapshot),
       options.updateBaseline,
     );
-    const { start, outcomes } = await this.#run(steps, { onProgress, checkOnly: true });
-    const { problems, unneeded } = unreadableFilesOf(start, outcomes);
+    const ref = options.since ?? (this.#settings?.values.get('since') as string | undefined);
+    const schemas = steps.flatMap((step) => listOf((step.options as { schema?: string }).schema));
+    const rules = [...(options.ruleFiles ?? []), ...schemas];
+    const analysis = ref === undefined ? this.#analysis : skimming(this.#analysis);
+    const folders = ref === undefined ? undefined : foldersReachedSince(analysis, { ref, hook: options.hook, rules });
+    const { start, outcomes } = await this.#run(steps, { onProgress, checkOnly: true, folders }, analysis);
+    const { problems, unneeded } = unreadableFilesOf(start, outcomes, folders);
     const found = {
       sites: sitesWithStateHints(start, outcomes, this.#options.terraform),
       problems: [...problems, ...interruptedWrites(start.snapshot)],
       unneeded,
       leftOut: leftOutBy(outcomes),
+      ...(folders && { since: ref }),
     };
-    return withBaseline(found, outcomes, { analysis: start, steps, folders: undefined }, baseline, options.annotate);
+    return withBaseline(found, outcomes, { analysis: start, steps, folders }, baseline, options.annotate);
   }
 
   /** @internal Whether the tree holds any Terraform code, or another file that a transform may rewrite. */
@@ -142,23 +150,22 @@ export class Workspace {
 
   async #run(
     steps: readonly Step[],
-    { checkOnly, onProgress }: RunOptions,
+    { checkOnly, folders, onProgress }: RunOptions,
+    first: Analysis = this.#analysis,
   ): Promise<{ start: Analysis; outcomes: Outcome[] }> {
     const run = (start: Analysis): Outcome[] => {
       const outcomes: Outcome[] = [];
       for (const [index, step] of steps.entries()) {
         const input = checkOnly ? start : (outcomes.at(-1)?.analysis ?? start);
         const report = (done: number, total: number): void => onProgress?.(index * total + done, steps.length * total);
-        const options = { checkOnly, onProgress: report };
+        const options = { checkOnly, folders, onProgress: report };
         outcomes.push(step === UPGRADE ? runUpgrade(input, options) : runStep(input, step, options));
       }
       return outcomes;
     };
     if (this.#options.pullState)
-      return withPulledStates(this.#analysis, this.#options.terraform, run, (outcomes) =>
-        deploymentsWithSites(this.#analysis, outcomes),
-      );
-    return { start: this.#analysis, outcomes: run(this.#analysis) };
+      return withPulledStates(first, this.#options.terraform, run, (outcomes) => deploymentsWithSites(first, outcomes));
+    return { start: first, outcomes: run(first) };
   }
 }
 

@@ -123,6 +123,7 @@ test('installed as pre-commit installs it, the hook fails on a finding, and a tr
   const [hook] = parseYaml(readFileSync(join(PROJECT, '.pre-commit-hooks.yaml'), 'utf8'));
   const [program, ...args] = hook.entry.split(' ');
   const cli = join(prefix, 'bin', program);
+  run(dir, 'git', ['init', '-q']);
   assert.match(run(dir, cli, args, 1), 'aws_route_table.private');
 
   const transform = `import { hcl } from 'tf-codemod';

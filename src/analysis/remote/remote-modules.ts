@@ -95,6 +95,11 @@ export class RemoteModules implements RemoteCode, RemoteRoots {
     return [...this.#indexed().remoteByFolder.keys()].flatMap((dir) => this.#unitsIn(dir) ?? []);
   }
 
+  /** Those that `--module` names. */
+  get givenFolders(): string[] {
+    return this.#given.folders;
+  }
+
   rootsOf(module: Module): Root[] {
     return this.units.flatMap(({ dir, copy }) => (copy.dir === module.dir ? (this.rootAt(dir) ?? []) : []));
   }

@@ -26,16 +26,43 @@ export interface RemoteUse {
   readonly instances: readonly ModuleInstance[];
 }
 
+export interface SearchedModules {
+  readonly written: readonly Module[];
+  /** The modules of the roots in the given folder, and all that those call. */
+  readonly deployed: ReadonlySet<Module>;
+}
+
+/** The modules of the given folder. With `folders`, only those there, their callers, and all that these call. */
+export function searchedModules(
+  { project, roots, snapshot }: Analysis,
+  folders?: ReadonlySet<string>,
+): SearchedModules {
+  const withCallees = (modules: readonly Module[]): Set<Module> =>
+    new Set(modules.flatMap((module) => [...project.withCallees(module)]));
+  if (!folders)
+    return { written: project.modules, deployed: withCallees([...roots.inside.values()].map(({ module }) => module)) };
+  const named = [...folders].flatMap((dir) => project.moduleAt(dir) ?? []);
+  const above = [...new Set(named.flatMap((module) => [...project.withCallers(module)]))];
+  const isInside = ({ dir }: { dir: string }): boolean => isWithin(snapshot.folder, dir);
+  return {
+    written: [...withCallees(above)].filter(isInside),
+    deployed: withCallees(above.filter((module) => roots.of(module).some(isInside))),
+  };
+}
+
 /**
  * The uses whose copies are wanted, in the modules and deployments of the given folder. A remote module is parsed only
  * if it is wanted, or has a wanted one below it. Throws CallGraphError.
  */
-export function remoteUsesOf(analysis: Analysis, isWanted: (copy: ModuleCopy) => boolean): RemoteUse[] {
+export function remoteUsesOf(
+  analysis: Analysis,
+  { written, deployed }: SearchedModules,
+  isWanted: (copy: ModuleCopy) => boolean,
+): RemoteUse[] {
   const search = new Search(analysis, isWanted);
   const { project, roots, snapshot, remote } = analysis;
   const isInScope = (dir: string): boolean => project.offLimits(dir) === undefined;
-  const deployed = [...roots.inside.values()].flatMap(({ module }) => [...project.withCallees(module)]);
-  for (const module of new Set([...project.modules, ...deployed])) {
+  for (const module of new Set([...written, ...deployed])) {
     const calls = remote.holds(module.dir) ? [] : callsOf(module).filter((call) => search.mayMatter(module, call));
     if (calls.length === 0) continue;
     for (const instance of roots.presumed(module) ? analysis.topInstancesOf(module) : analysis.instancesOf(module)) {

@@ -224,8 +224,8 @@ export class Unit {
     return [...new Set([...located, ...this.#evaluation.paths])];
   }
 
-  /** The real paths of the files and folders outside its own folder that Terragrunt reads for it, or may read. */
-  get filesRead(): readonly string[] {
+  /** The real paths of the units, or of their files, that it depends on. */
+  get dependencies(): string[] {
     const dependencies = this.configs.flatMap((config) => [
       ...config.blocks('dependency').flatMap((block) => config.setting('config_path', block)?.value ?? []),
       ...config.blocks('dependencies').flatMap((block) => {
@@ -233,12 +233,17 @@ export class Unit {
         return paths && isSequence(paths) ? paths.elements : [];
       }),
     ]);
+    return dependencies.flatMap((value) => {
+      const path = textOf(value);
+      return (path === undefined ? undefined : this.disk.locate(resolvePath(this.dir, path))) ?? [];
+    });
+  }
+
+  /** The real paths of the files and folders outside its own folder that Terragrunt reads for it, or may read. */
+  get filesRead(): readonly string[] {
     const paths = new Set([
       ...this.filesNamed,
-      ...dependencies.flatMap((value) => {
-        const path = textOf(value);
-        return (path === undefined ? undefined : this.disk.locate(resolvePath(this.dir, path))) ?? [];
-      }),
+      ...this.dependencies,
       ...(this.origin?.copies.map(({ template }) => template) ?? []),
       ...(this.origin?.readBy.flatMap((evaluation) => [...evaluation.paths]) ?? []),
     ]);

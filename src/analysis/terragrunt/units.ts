@@ -37,6 +37,7 @@ export class TerragruntUnits implements TerragruntCopies {
   readonly #filesAdded = new Map<string, string[]>();
   #stacks: Stacks | undefined;
   #index: Index | undefined;
+  #dependents: Map<string, Unit[]> | undefined;
   #folders: ReadonlySet<string> | undefined;
   #usedRemotely: ReadonlySet<Module> | undefined;
 
@@ -67,6 +68,15 @@ export class TerragruntUnits implements TerragruntCopies {
   /** The units whose files are in a folder, whatever they deploy. */
   withFilesIn(dir: string): readonly Unit[] {
     return this.#indexed().grouped.get(dir) ?? [];
+  }
+
+  /** The units that have a `dependency` on one. */
+  dependentsOf({ dir, path }: Unit): readonly Unit[] {
+    if (!this.#dependents) {
+      this.#dependents = new Map();
+      for (const unit of this.all) for (const target of unit.dependencies) addTo(this.#dependents, target, unit);
+    }
+    return [dir, path].flatMap((target) => this.#dependents?.get(this.#expanded().disk.locate(target) ?? target) ?? []);
   }
 
   /** Whether a folder has a unit's file, so that Terraform is not run there by itself. */

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { UPGRADE } from '../../engine/upgrade.js';
 import { statsOf } from '../../host/paths.js';
 import { UsageError } from '../../model/usage-error.js';
+import type { CheckOptions } from '../../workspace/check.js';
 import { parse, rejectExtraWords, rejectUndeclared, scan } from '../arguments.js';
 import { ALL, ALL_CHECKS, CHECKED } from '../built-ins.js';
 import { type Chosen, choose, chosenOf, flagsWith, stepFrom } from '../chosen-transform.js';
@@ -19,6 +20,7 @@ import { sarifLog } from '../reporters/sarif.js';
 import { reportLines } from '../reporters/sites.js';
 import { checkSummary, leftOutLines } from '../reporters/summary.js';
 import { settingsAt, withSettings } from '../settings.js';
+import type { Terminal } from '../terminal.js';
 
 const FLAGS = new Map([
   ...flagsOf({
@@ -26,6 +28,7 @@ const FLAGS = new Map([
     format: { type: 'string', description: 'The kind of report', choices: ['text', 'json', 'sarif', 'github'] },
     only: ONLY_FLAG,
     transform: { type: 'array', description: 'NAME  Run just these: a built-in one, a .ts or .js file, or all' },
+    since: { type: 'string', description: 'REF  Only what the changes since that commit can reach' },
     baseline: { type: 'string', description: 'FILE  Hide the findings that this file holds' },
     updateBaseline: { type: 'boolean', description: 'Write the findings to the baseline, and exit with 0' },
   }),
@@ -64,7 +67,14 @@ export const check: Command = {
     const baseline = given.values.get('baseline') as string | undefined;
     const updateBaseline = given.values.get('update-baseline') === true;
     const annotate = format === 'sarif' || format === 'github';
-    const report = await workspace.check(steps, { ...searchProgress(progress), baseline, updateBaseline, annotate });
+    const report = await workspace.check(steps, {
+      ...searchProgress(progress),
+      ...sinceOf(given.values.get('since') as string | undefined, terminal.env),
+      ruleFiles: transforms.flatMap(({ file }) => file ?? []),
+      baseline,
+      updateBaseline,
+      annotate,
+    });
     if (updateBaseline) written.record(1);
     progress.clear();
 
@@ -84,6 +94,12 @@ export const check: Command = {
     return !updateBaseline && report.sites.length + report.problems.length > 0 ? NEEDS_A_PERSON : DONE;
   },
 };
+
+/** Under pre-commit, HEAD stands for what is being committed or pushed, or else for all files. */
+function sinceOf(since: string | undefined, env: Terminal['env']): Pick<CheckOptions, 'since' | 'hook'> {
+  if (since !== 'HEAD' || env.PRE_COMMIT !== '1') return { since };
+  return env.PRE_COMMIT_FROM_REF ? { since: env.PRE_COMMIT_FROM_REF, hook: 'pushed' } : { since, hook: 'staged' };
+}
 
 /** What --transform names. The other flags depend on that. */
 function namesIn(args: readonly string[]): string[] {

@@ -14,6 +14,8 @@ export interface Report {
   readonly problems: readonly Problem[];
   readonly unneeded?: readonly Problem[] | undefined;
   readonly leftOut?: LeftOut | undefined;
+  /** The commit, if only what the changes since then can reach was searched. */
+  readonly since?: string | undefined;
   readonly baseline?: BaselineCounts | undefined;
 }
 

@@ -166,7 +166,7 @@ export function checkSummary(report: Report, rules: readonly Rule[], dir: string
   const found =
     sites.length > 0
       ? `Found ${counted(sites.length, 'site')}, of which ${rewritable.length} can be rewritten.`
-      : `No transform finds anything${report.baseline?.hidden ? ' else' : ''} in ${folderName(dir)}.`;
+      : `No transform finds anything${report.baseline?.hidden ? ' else' : ''} in ${folderName(dir)}${report.since === undefined ? '' : ` that the changes since ${report.since} can reach`}.`;
   const folder = dir === '.' ? '' : ` ${printable(shellWord(dir))}`;
   const transforms = [...new Set(rewritable.map(({ transform }) => transform))];
   return [

@@ -1,14 +1,14 @@
 // The instances of modules that have a record, in the deployments of the given folder.
 import type { Analysis } from '../../analysis/analysis.js';
 import type { ModuleInstance } from '../../analysis/module-instance.js';
-import { type RemoteUse, remoteUsesOf } from '../../analysis/remote/remote-uses.js';
+import { type RemoteUse, remoteUsesOf, searchedModules } from '../../analysis/remote/remote-uses.js';
 import { callOf } from '../../flow/call-paths.js';
 import { whyOtherFormat } from '../../migrate/format-line.js';
 import { doneUpgradesOf } from '../../migrate/publishing/done-upgrades.js';
 import { RECORD, recordOf } from '../../migrate/publishing/record.js';
 import { IMPORT_IDS_FILE } from '../../model/file-names.js';
 import { addTo, cached } from '../../model/groups.js';
-import type { Unreadable } from '../../model/module.js';
+import type { Module, Unreadable } from '../../model/module.js';
 import { parentOf, pathIn } from '../../model/paths.js';
 import type { Node } from '../../tree/node.js';
 import type { Refusal } from '../../tree/refusal.js';
@@ -24,15 +24,16 @@ export interface Upgrades {
   readonly unreadable: readonly Unreadable[];
 }
 
-/** Without `wantsUnserved`, only the modules that are known to have a record are looked at. Throws CallGraphError. */
-export function findUpgrades(session: Session, wantsUnserved: boolean): Upgrades {
+/** Without `wantsUnserved`, only the modules that are known to have a record are looked at. With `folders`, the roots that have nothing in those are left out. Throws CallGraphError. */
+export function findUpgrades(session: Session, wantsUnserved: boolean, folders?: ReadonlySet<string>): Upgrades {
   const { analysis } = session;
   const { project, snapshot } = analysis;
-  const uses = remoteUsesOf(analysis, ({ dir, status }) =>
+  const searched = searchedModules(analysis, folders);
+  const uses = remoteUsesOf(analysis, searched, ({ dir, status }) =>
     dir === undefined ? wantsUnserved || status === 'stale' : snapshot.has(dir, RECORD.name),
   ).filter((use) => wantsUnserved || use.copy.dir !== undefined || hadRecord(analysis, use));
   const stale = new Set(uses.flatMap(({ copy, dir }) => (copy.status === 'stale' ? dir : [])));
-  const instances = [...uses.flatMap((use) => use.instances), ...localInstances(analysis)];
+  const instances = [...uses.flatMap((use) => use.instances), ...localInstances(analysis, searched.deployed)];
   const bySite = new Map<Node, Map<string, RecordedInstance[]>>();
   const unreadable = new Map<string, Unreadable>();
   // The moves inside a module are written under the new keys of its call.
@@ -71,9 +72,8 @@ function hadRecord(analysis: Analysis, { copy, call, dir, deployment }: RemoteUs
 }
 
 /** A published module may also be called by a path, as a vendored copy is. Neither it nor its examples count as callers. */
-function localInstances(analysis: Analysis): ModuleInstance[] {
-  const { project, roots, snapshot } = analysis;
-  const modules = new Set([...roots.inside.values()].flatMap(({ module }) => [...project.withCallees(module)]));
+function localInstances(analysis: Analysis, modules: ReadonlySet<Module>): ModuleInstance[] {
+  const { roots, snapshot } = analysis;
   return [...modules]
     .filter(({ dir }) => snapshot.has(dir, RECORD.name) && !analysis.remote.holds(dir))
     .flatMap((module) => analysis.instancesOf(module))

@@ -1,0 +1,75 @@
+// What the text of the modules in the given folder shows, for a run that wants few of them parsed. A gist may show
+// more than the code has, as of a call in a comment, so it only chooses what to parse.
+import { folderOfSource, sourcesInText } from './calls.js';
+import { isConfiguration } from './file-names.js';
+import { addTo, cached } from './groups.js';
+import { pathIn } from './paths.js';
+import type { Snapshot } from './snapshot.js';
+
+export interface Gist {
+  readonly sources: string[];
+  /** Whether the source of a `module` block may be more than a plain text. */
+  computesSource: boolean;
+  /** Whether it may call `file()` or one of its kin. */
+  readsFiles: boolean;
+  /** Whether such a call may name a configuration file or a variable file. */
+  readsCode: boolean;
+}
+
+const MODULE_BLOCK = /\bmodule[ \t]+["\w-]+\s*\{|"module"\s*:/;
+const COMPUTED_SOURCE = /\bsource"?\s*[=:]\s*(?!"[^"$%\\\n]*"\s*(?:$|[#/,}]))\S/m;
+const FILE_CALL = /file(?:set|exists)?\s*\(/;
+const CALL_ON_CODE = /file\s*\([^()]*\.(?:tf|tofu|tfvars)(?:\.json)?\\?"/;
+
+/** Whether a text may give `file()` or `templatefile()` the name of a configuration file or a variable file. */
+export function mayReadCode(text: string): boolean {
+  return CALL_ON_CODE.test(text);
+}
+
+export class Gists {
+  readonly #byFolder = new Map<string, Gist>();
+  readonly #order: ReadonlyMap<string, number>;
+  readonly #callers = new Map<string, string[]>();
+  readonly #computing: string[] = [];
+
+  /** `known` has the gists of any folders that need no new look, and gets the others. */
+  constructor(snapshot: Snapshot, dirs: readonly string[], known: Map<string, Gist>) {
+    this.#order = new Map(dirs.map((dir, index) => [dir, index]));
+    for (const dir of dirs) {
+      const gist = cached(known, dir, () => gistOf(snapshot, dir));
+      this.#byFolder.set(dir, gist);
+      if (gist.computesSource) this.#computing.push(dir);
+      for (const source of new Set(gist.sources)) {
+        const folder = folderOfSource(snapshot, dir, source);
+        if (folder !== undefined) addTo(this.#callers, folder, dir);
+      }
+    }
+  }
+
+  /** The folders whose gists pass a test. */
+  where(test: (gist: Gist) => boolean): string[] {
+    return [...this.#byFolder].flatMap(([dir, gist]) => (test(gist) ? dir : []));
+  }
+
+  /** The folders of the modules that may call the one in a folder. */
+  mayCall(dir: string): string[] {
+    const found = new Set([...(this.#callers.get(dir) ?? []), ...this.#computing]);
+    return [...found].sort((a, b) => (this.#order.get(a) as number) - (this.#order.get(b) as number));
+  }
+}
+
+export function gistOf(snapshot: Snapshot, dir: string): Gist {
+  const gist: Gist = { sources: [], computesSource: false, readsFiles: false, readsCode: false };
+  for (const { name, kind } of snapshot.list(dir)) {
+    if (kind !== 'file' || !isConfiguration(name)) continue;
+    const text = snapshot.skim(pathIn(dir, name));
+    if (MODULE_BLOCK.test(text)) {
+      for (const source of sourcesInText(text)) gist.sources.push(source);
+      gist.computesSource ||= COMPUTED_SOURCE.test(text);
+    }
+    if (!FILE_CALL.test(text)) continue;
+    gist.readsFiles = true;
+    gist.readsCode ||= mayReadCode(text);
+  }
+  return gist;
+}

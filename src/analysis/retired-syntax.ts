@@ -44,7 +44,7 @@ export function retiredSyntaxIn(snapshot: Snapshot, module: Module): RetiredSynt
     const only011 = (source: Source): Found[] =>
       blocksOf(source).flatMap((block) => onlyIn011(block, snapshot, module));
     const before015 = (source: Source): Found[] =>
-      cached(bySource, source, () => blocksOf(source).flatMap(onlyBefore015));
+      cached(bySource, source, () => blocksOf(source).flatMap((block) => onlyBefore015(block, source)));
     return (mayBeOld ? first('0.12', only011) : undefined) ?? first('0.15', before015);
   });
 }
@@ -134,7 +134,7 @@ function oldReferences(block: Block): Found[] {
   return references;
 }
 
-function onlyBefore015(block: Block): Found[] {
+function onlyBefore015(block: Block, { file }: Source): Found[] {
   const type = attributeIn(block, 'type')?.value;
   if (block.type === 'variable') return type?.kind === 'template' ? [['the quoted type', type]] : [];
   const uses: Found[] = [];
@@ -142,6 +142,7 @@ function onlyBefore015(block: Block): Found[] {
   for (const list of ignored)
     if (list.kind === 'tuple' && list.elements.some((each) => literalKey(each) === '*'))
       uses.push(['"*" in ignore_changes', list]);
+  if (!file.functions.has('list') && !file.functions.has('map')) return uses;
   walk(block, (node) => {
     if (mayGoUnevaluated(node) || (block.type === 'output' && node === type)) return false;
     if (node.kind === 'call' && (node.name === 'list' || node.name === 'map')) uses.push([`${node.name}()`, node]);

@@ -15,7 +15,7 @@ const NOTHING = fragmentOf('');
  * @example hcl`{ for subnet in ${list} : subnet.name => subnet }`
  */
 export function hcl(strings: TemplateStringsArray, ...holes: readonly Hole[]): Fragment {
-  return template(dedent(strings), holes, () => ', ');
+  return template(dedented(strings), holes, () => ', ');
 }
 
 /**
@@ -26,7 +26,7 @@ export function hcl(strings: TemplateStringsArray, ...holes: readonly Hole[]): F
  *   ${otherArguments}`
  */
 hcl.body = (strings: TemplateStringsArray, ...holes: readonly Hole[]): Fragment => {
-  const parts = dedent(strings);
+  const parts = dedented(strings);
   return template(parts, holes, (index) => {
     const indent = (index === 0 ? /(?:^|\n)([ \t]*)$/ : /\n([ \t]*)$/).exec(parts[index] ?? '')?.[1];
     const endsLine = (index === holes.length - 1 ? /^[ \t]*(?:\n|$)/ : /^[ \t]*\n/).test(parts[index + 1] ?? '');
@@ -82,6 +82,15 @@ function fragmentOfItem(item: Item): Fragment {
   if (typeof item === 'string') return new Fragment({ kind: 'text', text: item });
   if (typeof item === 'number' && !Number.isFinite(item)) throw new RangeError(`HCL has no number ${item}.`);
   return fragmentOf(item === null || typeof item !== 'object' ? String(item) : item);
+}
+
+/** A template in the source gives the same array each time that it runs. */
+const dedentedTemplates = new WeakMap<TemplateStringsArray, readonly string[]>();
+
+function dedented(strings: TemplateStringsArray): readonly string[] {
+  const parts = dedentedTemplates.get(strings) ?? dedent(strings);
+  dedentedTemplates.set(strings, parts);
+  return parts;
 }
 
 /** The first line follows the backtick, so only the later ones tell the margin. */

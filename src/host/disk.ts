@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import {
   closeSync,
   type Dirent,
+  existsSync,
   constants as flags,
   fstatSync,
   openSync,
@@ -22,8 +23,6 @@ import { causeOf, isAbsence, isDenial } from './system-errors.js';
 const MAX_DOCUMENT_SIZE = 2 ** 30;
 const PIECE = 2 ** 20;
 
-const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
-
 export const diskReader: Reader = {
   list(dir: string): Entry[] | undefined {
     return unlessAbsent(dir, () => readdirSync(dir, { withFileTypes: true }))
@@ -32,8 +31,7 @@ export const diskReader: Reader = {
   },
 
   read(path: string): string | undefined {
-    const bytes = bytesOf(path, checkFileSize);
-    return bytes && utf8.decode(bytes);
+    return readRegularFile(path, checkFileSize, (file) => readFileSync(file, { encoding: 'utf8' }));
   },
 
   isUtf8(path: string): boolean {
@@ -47,6 +45,8 @@ export const diskReader: Reader = {
   },
 
   realPath(path: string): string | undefined {
+    // Most of the paths that are asked about are absent, and an error is slow to make.
+    if (!existsSync(path)) return undefined;
     try {
       const real = realpathSync.native(path);
       return sep === '/' ? real : fromWindows(real);
@@ -92,6 +92,10 @@ function pipedBytes(path: string): Buffer | undefined {
 }
 
 function bytesOf(path: string, check: (size: number) => void): Buffer | undefined {
+  return readRegularFile(path, check, (file) => readFileSync(file));
+}
+
+function readRegularFile<T>(path: string, check: (size: number) => void, read: (file: number) => T): T | undefined {
   // Opening a pipe would otherwise wait for a writer.
   const file = unlessAbsent(path, () => openSync(path, flags.O_RDONLY | flags.O_NONBLOCK));
   if (file === undefined) return undefined;
@@ -101,7 +105,7 @@ function bytesOf(path: string, check: (size: number) => void): Buffer | undefine
     // Reading a pipe or a device may never end.
     if (!stats.isFile()) throw new ReadError('It is not a regular file. Save its text in one.');
     check(stats.size);
-    return unlessAbsent(path, () => readFileSync(file));
+    return unlessAbsent(path, () => read(file));
   } finally {
     closeSync(file);
   }

@@ -12,6 +12,8 @@ export interface File extends Span {
   readonly items: readonly Item[];
   /** In source order. */
   readonly comments: readonly Comment[];
+  /** The names of all its calls, so that a search for one need not walk the file. */
+  readonly functions: ReadonlySet<string>;
 }
 
 export interface Attribute extends Span {

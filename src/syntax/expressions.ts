@@ -99,6 +99,7 @@ function readCall(lexer: Lexer, start: number, firstName: string): Call {
     name += `::${lexer.take()}`;
   }
   if (!lexer.is('(')) lexer.expected('"(" after the name of a function');
+  lexer.functions.add(name);
   const opener = lexer.start;
   const outer = lexer.open();
   const mark = lexer.pending.length;

@@ -64,6 +64,7 @@ function parseInside<T extends Node>(
   try {
     const root = read(lexer);
     reader.tokenCount = lexer.tokenCount;
+    for (const name of lexer.functions) reader.functions.add(name);
     walk(root, (node) => {
       move(node, offsetOf);
       if (node.kind !== 'for' && node.kind !== 'for-directive') return;

@@ -18,6 +18,7 @@ export function stringOf(string: Expression): string {
 export class JsonReader {
   /** The `"//"` properties of the bodies that have been read. */
   readonly comments: Comment[] = [];
+  readonly functions = new Set<string>();
   tokenCount = 0;
   private at = 0;
 

@@ -22,6 +22,7 @@ export function parseJsonFile(text: string, path: string): File {
     end: text.length,
     items,
     comments: reader.comments.sort((a, b) => a.start - b.start),
+    functions: reader.functions,
   };
 }
 

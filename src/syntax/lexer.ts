@@ -31,6 +31,7 @@ export class Lexer {
   /** The most binary operators on one path down the expression that was parsed last. */
   operatorDepth = 0;
   readonly comments: Comment[] = [];
+  readonly functions = new Set<string>();
   /** The members of every unfinished list. A list grown by `push` would keep room for 16 more. */
   readonly pending: unknown[] = [];
   tokenCount = 0;

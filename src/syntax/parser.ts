@@ -14,7 +14,7 @@ export function parseFile(text: string): File {
   lexer.advance();
   const items = readBody(lexer);
   if (lexer.is('}')) lexer.fail('This "}" closes nothing. Remove it, or add the "{" that is missing above.');
-  return { kind: 'file', start: 0, end: text.length, items, comments: lexer.comments };
+  return { kind: 'file', start: 0, end: text.length, items, comments: lexer.comments, functions: lexer.functions };
 }
 
 /** Parses a text that is one expression. Newlines are spacing, as they are in parentheses. */

@@ -5,6 +5,8 @@ type Visitor = (node: Node) => boolean | void;
 /** In source order. Labels and loop variables are not nodes. */
 export function childrenOf(node: Node): readonly Node[] {
   if (node.kind === 'block' || node.kind === 'file') return node.items;
+  if (node.kind === 'attribute') return [node.value];
+  if (node.kind === 'call') return node.args;
   if (node.kind === 'tuple') return node.elements;
   if (node.kind === 'object') return node.properties;
   if (node.kind === 'template') return node.parts;

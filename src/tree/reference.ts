@@ -111,5 +111,6 @@ export class Reference extends TraversalNode {
 
 /** @internal */
 export function addressIn(traversal: ReferenceNode): AddressSyntax {
-  return { ...targetOf(rootOf(traversal) as string, stepsOf(traversal)), traversal };
+  const { address, used } = targetOf(rootOf(traversal) as string, stepsOf(traversal));
+  return { address, used, traversal };
 }

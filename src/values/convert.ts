@@ -197,7 +197,7 @@ function convertUnknown(value: Unknown, type: Type): Value {
   const element = convertPart(summary, type.element);
   const shape = { type: type.element.kind === 'any' ? { kind: type.kind, element: typeOf(element) } : plain, element };
   if (type.kind !== 'set')
-    return unknownValue(value.timing, value.marks, { ...shape, key: type.kind === 'map' ? value.key : undefined });
+    return unknownValue(value.timing, value.marks, { key: type.kind === 'map' ? value.key : undefined, ...shape });
   return unknownValue(worstTiming(value.timing, timingOf(element)), joinMarks(value.marks, deepMarks(element)), shape);
 }
 

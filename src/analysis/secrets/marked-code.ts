@@ -74,9 +74,8 @@ function isCallOf(name: string, node: Node | undefined): boolean {
   return node?.kind === 'call' && node.name === name;
 }
 
-/** Few files hold such a call, and one that lacks the word needs no walk. JSON may spell it with escapes. */
 function mayHoldMarkingCall({ role, source }: ModuleFile): boolean {
-  return role !== 'test' && (source.isJson || source.text.includes('sensitive'));
+  return role !== 'test' && (source.file.functions.has('sensitive') || source.file.functions.has('nonsensitive'));
 }
 
 function markingCalls(module: Module): Pick<MarkedCode, 'marking' | 'unmarking'> {

@@ -121,9 +121,10 @@ function cliArgumentsOf(
   environment: EnvironmentVariables,
   fileNamed: (path: string) => ValueSource,
 ): ValueSource {
-  const variables = { ...environment };
+  const names = ['TF_CLI_ARGS', `TF_CLI_ARGS_${command}`];
+  const variables = Object.fromEntries(names.map((name) => [name, environment[name]]));
   for (const block of blocks.filter((each) => each.appliesTo(command) !== false)) {
-    for (const name of ['TF_CLI_ARGS', `TF_CLI_ARGS_${command}`]) {
+    for (const name of names) {
       const value = block.environmentVariable(name);
       const text = value && textOf(value);
       if (value && (text === undefined || !block.appliesTo(command)))

@@ -58,7 +58,7 @@ export function useOf(index: Reference | Name, number: Expression = asNumber(ind
 
 /** The lists that these uses index. */
 export function indexedLists(uses: readonly IndexUse[]): List[] {
-  return uses.flatMap((use) => (use.kind === 'item' ? use.list : []));
+  return uses.filter((use) => use.kind === 'item').map(({ list }) => list);
 }
 
 const REPETITION = ['count', 'count.index', 'each', 'each.key', 'each.value'];

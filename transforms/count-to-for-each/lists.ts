@@ -50,10 +50,12 @@ export function listBefore(node: Reference | Name | Traversal, steps: number): L
   return listFrom({ node, steps }, node.upTo(steps).toFragment());
 }
 
+type TracedList = List & { readonly trace: PositionKeys };
+
 /** The list, or those of its factors, whose keys were traced. */
-export function tracedListsIn(list: List): (List & { readonly trace: PositionKeys })[] {
+export function tracedListsIn(list: List): TracedList[] {
   const lists = list.factors?.flatMap(({ keys }) => keys ?? []) ?? [list];
-  return lists.flatMap(({ trace, ...rest }) => (trace ? { ...rest, trace } : []));
+  return lists.filter((each): each is TracedList => each.trace !== undefined);
 }
 
 /** The `x` of a `length(x)` or `range(x)`, which may be behind local values. */

@@ -13,7 +13,6 @@ import {
   withinElement,
   withinProperty,
 } from '../../flow/paths.js';
-import { cached } from '../../model/groups.js';
 import type { Attribute } from '../../tree/attribute.js';
 import type { Block } from '../../tree/block.js';
 import { argumentOf, forEachOf } from '../../tree/blocks.js';
@@ -25,6 +24,7 @@ import type { Reference } from '../../tree/reference.js';
 import type { TraversalStep } from '../../tree/steps.js';
 import type { Name, Traversal } from '../../tree/traversal.js';
 import { type ListCode, stepsAround } from './list-code.js';
+import { Visits } from './visits.js';
 
 /** A read of the variable of a loop that makes the items. */
 export interface LoopRead {
@@ -111,15 +111,12 @@ class Walk {
   /** The calls of which every instance is read. */
   readonly #iteratedCalls = new Set<Block>();
   readonly #pending: [Expression, Path, Role][] = [];
-  readonly #seen = new Map<Expression, Set<string>>();
+  readonly #visits = new Visits();
 
   add(expression: Expression | undefined, path: Path, role: Role): void {
     if (!expression || path.length > MAX_PATH) return;
     const node = expression.unwrapped;
-    const seen = cached(this.#seen, node, () => new Set<string>());
-    const state = JSON.stringify([role, path]);
-    if (!seen.has(state)) this.#pending.push([node, path, role]);
-    seen.add(state);
+    if (this.#visits.isFirst(node, [role, path])) this.#pending.push([node, path, role]);
   }
 
   run(): ItemOrigins {

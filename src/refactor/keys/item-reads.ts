@@ -5,7 +5,6 @@ import { type Edge, outflowOf } from '../../flow/edges.js';
 import { factsOf } from '../../flow/functions.js';
 import { ANY, FLAT, type Path, type PathStep, pathStepOf } from '../../flow/paths.js';
 import { mayBeSame } from '../../flow/uses.js';
-import { cached } from '../../model/groups.js';
 import type { Attribute } from '../../tree/attribute.js';
 import type { Block } from '../../tree/block.js';
 import type { Expression } from '../../tree/expression.js';
@@ -13,6 +12,7 @@ import type { AnyNode, Node } from '../../tree/node.js';
 import type { Call } from '../../tree/operations.js';
 import type { TraversalStep } from '../../tree/steps.js';
 import { type ListCode, stepsAround } from './list-code.js';
+import { Visits } from './visits.js';
 import { isPlural, stemOf } from './vocabulary.js';
 
 /** One use of an item, or of the part of it at `path`. */
@@ -67,23 +67,20 @@ export function itemReads(lists: readonly ListCode[]): ItemRead[] {
 class Walk {
   readonly #reads: ItemRead[] = [];
   readonly #pending: [Edge, Held][] = [];
-  readonly #seen = new Map<Expression, Set<string>>();
+  readonly #visits = new Visits();
 
   cross(edge: Edge, held: Held): void {
     // A validation tests the items, and need not accept what it tests for.
     if (held.within.length + held.path.length > MAX_DEPTH || edge.to.top?.keyword === 'variable') return;
-    const seen = cached(this.#seen, edge.to, () => new Set<string>());
-    const state = JSON.stringify([edge.picks, edge.wraps, held]);
-    if (!seen.has(state)) this.#pending.push([edge, held]);
-    seen.add(state);
+    if (this.#visits.isFirst(edge.to, [edge.picks, edge.wraps, held])) this.#pending.push([edge, held]);
   }
 
   run(): ItemRead[] {
     for (const [{ to, picks, wraps, steps }, before] of this.#pending) {
       const picked = this.#take(to, before, picks);
-      const held = picked && this.#take(to, { ...picked, within: [...wraps, ...picked.within] }, steps.map(pathStepOf));
-      const splats = steps.flatMap(({ kind }): Path => (kind === 'splat' ? [ANY] : []));
-      if (held) this.#passOn(to.wrapped, { ...held, within: [...splats, ...held.within] });
+      const held = picked && this.#take(to, wrappedIn(wraps, picked), steps.map(pathStepOf));
+      const splats = steps.filter(({ kind }) => kind === 'splat').map((): PathStep => ANY);
+      if (held) this.#passOn(to.wrapped, wrappedIn(splats, held));
     }
     return this.#reads;
   }
@@ -105,7 +102,7 @@ class Walk {
         return undefined;
       }
     }
-    return { ...held, within, path };
+    return { within, path, allowsAbsence: held.allowsAbsence };
   }
 
   #passOn(node: Expression, held: Held): void {
@@ -135,7 +132,7 @@ class Walk {
         return this.#record(node, { ...held, allowsAbsence }, needs && { needs });
       if (isItem && facts.nulls === 'drops') this.#record(node, held, { allowsNull: !isLast });
     } else if (isItem && edges.length === 0) this.#record(node, held, operandUse(reader, node));
-    for (const edge of edges) this.cross(edge, { ...held, allowsAbsence });
+    for (const edge of edges) this.cross(edge, { within: held.within, path: held.path, allowsAbsence });
   }
 
   /** Records what the type of a module's input says of the item, and gives the kind of that type. */
@@ -149,6 +146,10 @@ class Walk {
     }
     return type?.kind;
   }
+}
+
+function wrappedIn(wraps: Path, { within, path, allowsAbsence }: Held): Held {
+  return { within: [...wraps, ...within], path, allowsAbsence };
 }
 
 function variableSetBy({ name, module, parent, top }: Attribute): Block | undefined {

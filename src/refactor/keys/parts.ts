@@ -156,7 +156,7 @@ export class Part {
   }
 
   #arguments(): string[] {
-    return this.reads.flatMap(({ argument }) => argument ?? []);
+    return this.reads.map(({ argument }) => argument).filter((name) => name !== undefined);
   }
 
   #shapeFromUses(): Shape {

@@ -1,5 +1,5 @@
 import type { Formula, NewBlock } from '../model/formula.js';
-import { addTo } from '../model/groups.js';
+import { addTo, cached } from '../model/groups.js';
 
 /** How an argument, or the nested blocks of one type, become resources of their own. */
 export interface Extraction {
@@ -107,14 +107,15 @@ export function keyOfSubject({ dir, address }: Subject): string {
 
 /** All that the changes of a round declare. */
 export class Effects {
-  readonly #bySubject = new Map<string, Effect[]>();
+  readonly #byFolder = new Map<string, Map<string, Effect[]>>();
   readonly #kinds = new Set<EffectKind>();
   readonly #parents = new Map<string, string>();
   readonly #formerAddresses = new Map<string, string>();
 
   constructor(declared: Iterable<readonly [Subject, Effect]>) {
     for (const [subject, effect] of declared) {
-      addTo(this.#bySubject, keyOfSubject(subject), effect);
+      const byAddress = cached(this.#byFolder, subject.dir, () => new Map<string, Effect[]>());
+      addTo(byAddress, subject.address, effect);
       this.#kinds.add(effect.kind);
       if (effect.kind === 'renames')
         this.#formerAddresses.set(keyOfSubject({ dir: subject.dir, address: effect.details.to }), subject.address);
@@ -167,6 +168,6 @@ export class Effects {
   }
 
   of(subject: Subject): readonly Effect[] {
-    return (this.#bySubject.size === 0 ? undefined : this.#bySubject.get(keyOfSubject(subject))) ?? [];
+    return this.#byFolder.get(subject.dir)?.get(subject.address) ?? [];
   }
 }

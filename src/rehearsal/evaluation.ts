@@ -41,6 +41,8 @@ export interface Setting {
   changes(node: GraphNode, name: string): boolean;
   /** Whether only the old code declares an address. What neither declares may be in a file that is generated. */
   isRemoved(path: ModulePath, address: string): boolean;
+  /** A declaration's value from another evaluation, where it is sure to be the same here. */
+  reused?(module: EvaluatedModule, node: GraphNode): Value | undefined;
   /** Sees the value of each variable, and may give another of the same type. */
   variable?(node: GraphNode, value: Value): Value;
   /** Evaluates each expression, and may give another value for it. */
@@ -177,6 +179,8 @@ export class EvaluatedModule implements Context {
   #compute(address: string): Value {
     const node = this.path.node(address);
     if (!node) return NOT_COMPUTED;
+    const reused = this.evaluation.setting.reused?.(this, node);
+    if (reused) return reused;
     const value = this.#computeDeclared(node);
     const holdsValue = /^(variable|locals|output)$/.test(node.keyword);
     return holdsValue && this.evaluation.setting.changes(node, 'value') ? unknownNamed(node.id) : value;

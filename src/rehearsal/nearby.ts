@@ -16,6 +16,7 @@ import { type NearbyInput, NearbyInputs } from './nearby-inputs.js';
 import { evaluateParts, objectsOf, type PlannedObject } from './objects.js';
 import { type Objects, unexplainedByOrder } from './reordering.js';
 import { type Inputs, type Stage, Trial, typingOf } from './trial.js';
+import { UnvariedValues } from './unvaried.js';
 
 /** The work that nearby inputs may take: some for any change, and a multiple of what the deployed inputs took. */
 const BUDGET = { fixed: 50_000, factor: 40 };
@@ -24,6 +25,8 @@ const BUDGET = { fixed: 50_000, factor: 40 };
 export class NearbyTrials {
   readonly #stage: Stage;
   readonly #base: Trial;
+  readonly #withoutPins: readonly [string, () => Value][];
+  readonly #unvaried: UnvariedValues;
   readonly #nearby: NearbyInputs;
   readonly #slices: Slices;
   readonly #downstream = new Map<NodePair, readonly NodePair[]>();
@@ -38,6 +41,8 @@ export class NearbyTrials {
   ) {
     this.#stage = deployed.stage;
     this.#base = new Trial(deployed.stage, inputs);
+    this.#withoutPins = withoutPins(deployed.stage);
+    this.#unvaried = new UnvariedValues(new Trial(deployed.stage, inputs, undefined, new Map(this.#withoutPins)));
     this.#nearby = new NearbyInputs(deployed.stage.impact, this.#base.old);
     this.#workLeft = BUDGET.fixed + BUDGET.factor * deployed.work;
     this.#slices = new Slices(this.#base, this.#nearby.hints);
@@ -71,7 +76,8 @@ export class NearbyTrials {
 
   #trialOf(nearby: NearbyInput, form: 'apply' | 'applyLast'): Trial {
     const variations = Array.from(nearby, ([{ node }, each]) => [node.id, each[form] ?? each.apply] as const);
-    return new Trial(this.#stage, this.inputs, undefined, new Map([...variations, ...withoutPins(this.#stage)]));
+    const reuse = this.#unvaried.reuseFor(nearby.keys());
+    return new Trial(this.#stage, this.inputs, undefined, new Map([...variations, ...this.#withoutPins]), reuse);
   }
 
   #try(nearby: NearbyInput): void {
@@ -86,6 +92,7 @@ export class NearbyTrials {
     if (all.some((pair) => outcomeOf(pair) === 'rejected')) return;
 
     const pairs = all.filter((pair) => outcomeOf(pair) === undefined);
+    const reusesValues = this.#unvaried.areReusable;
     const trial = this.#trialOf(nearby, 'apply');
     const old: PlannedObject[] = [];
     const rejecting = pairs.find((pair) => {
@@ -98,6 +105,8 @@ export class NearbyTrials {
     // What the edits cannot reach has not been evaluated yet, and the old code may reject this input there.
     for (const pair of findings.length > 0 ? downstream : [])
       for (const instance of trial.instancesOf(pair, 'old')) evaluateParts(instance, pair.old?.partNames ?? []);
+    // A reused value has failed, and this trial has no record of that.
+    if (reusesValues && !this.#unvaried.areReusable) return this.#try(nearby);
     this.#workLeft -= trial.work;
     if (rejecting) outcomes.set(this.#slices.of(rejecting), 'rejected');
     if (this.#failsAnew(trial) || this.#makesItemNull(trial, nearby)) return;

@@ -41,6 +41,9 @@ export interface Deployed {
   destinationOf(instance: Instance): string;
 }
 
+/** Gives the value that a declaration has in another trial, where it is sure to be the same in this one. */
+export type Reuse = (side: Side, module: EvaluatedModule, node: GraphNode) => Value | undefined;
+
 export function typingOf({ keyword, declaration }: GraphNode): Typing {
   return keyword === 'output' || declaration.type === 'terraform_data' ? 'exact' : 'converted';
 }
@@ -65,6 +68,7 @@ export class Trial {
     readonly deployed?: Deployed,
     /** What a nearby input does to variables and local values, by their ids. */
     private readonly variations?: ReadonlyMap<string, (value: Value) => Value>,
+    private readonly reuse?: Reuse,
   ) {
     this.old = new Evaluation(stage.impact.top.old, this.#settingOf('old'));
     this.new = new Evaluation(stage.impact.top.new, this.#settingOf('new'));
@@ -110,6 +114,7 @@ export class Trial {
       hasImportsFiles: this.deployed !== undefined,
       input: (variable) => this.inputs.valueOf(variable, side),
       variation: ({ id }) => this.variations?.get(id),
+      reused: (module, node) => this.reuse?.(side, module, node),
       labelOf: (instance) => asFirstSorting(this.#labelOf(instance, side)),
       attributeOf: (instance, name) => {
         const moved = movedAttribute(impact.effects, instance, name, side);

@@ -197,4 +197,23 @@ test('only Terraform can compare two versions of a provider', async () => {
   assertVerdict(await rehearsed(files, [['5.0.0', '6.0.0']]), /^undecided: .*terraform block/);
 });
 
+test('a nearby input reaches what reads it through the instances and the outputs of a call', async () => {
+  const module = { 'm/main.tf': 'variable "names" {}\noutput "names" {\n  value = var.names\n}\n' };
+  for (const [call, read] of [
+    ['names = var.names', 'module.m.names'],
+    ['for_each = { blue = 1 }\nnames = var.names', 'module.m.blue.names'],
+    ['for_each = { blue = var.names }\nnames = each.value', 'module.m["blue"].names'],
+  ]) {
+    const code = `module "m" {\nsource = "./m"\n${call}\n}\nlocals {\n  passed = ${read}\n}\n`;
+    const files = root(NAMES + code + data('it', 'input = local.passed'), module);
+    assertVerdict(await rehearsed(files, [['input = local.passed', 'input = var.names']]), 'same');
+  }
+});
+
+test('an error counts that only a nearby input leads to, in a value which does not depend on that input', async () => {
+  const code = 'variable "names" {\n  type    = list(string)\n  default = []\n}\nlocals {\n  broken = [][0]\n}\n';
+  const files = root(code + data('it', 'input = [for name in var.names : name]'));
+  assertVerdict(await rehearsed(files, [[': name]', ': local.broken]']]), /the new code would fail in local.broken/);
+});
+
 test.run();

@@ -10,6 +10,8 @@ export interface Feature {
   readonly sinceOpenTofu?: string;
   /** Another way forward than upgrading. */
   readonly otherwise?: string;
+  /** Whether `--state-commands` does without it. */
+  readonly worksAsCommands?: boolean;
 }
 
 export const EXPRESSION_SYNTAX: Feature = { name: 'the current syntax of expressions', since: '0.12' };

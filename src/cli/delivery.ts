@@ -1,12 +1,15 @@
 import { DEFAULT_PROGRAM } from '../analysis/programs.js';
 import type { Migration } from '../workspace/migration.js';
 import { DONE, type ExitStatus, NEEDS_A_PERSON } from './command.js';
+import type { CommandLine } from './command-line.js';
 import { patchBaseOf } from './patch-base.js';
 import { diffLines } from './reporters/diff.js';
 import { jsonReport } from './reporters/json.js';
+import { pullRequestDescription } from './reporters/markdown.js';
+import { nextStepLines, nextStepsOf } from './reporters/next-steps.js';
 import { verificationLines } from './reporters/plans.js';
 import { reportLines } from './reporters/sites.js';
-import { type Ending, migrationSummary, nextSteps, type Wording } from './reporters/summary.js';
+import { type Ending, leftOutLines, migrationHeadline, migrationSummary, type Wording } from './reporters/summary.js';
 import type { Invocation } from './settings.js';
 import type { Output, Terminal } from './terminal.js';
 import type { WrittenFiles } from './written-files.js';
@@ -15,12 +18,13 @@ interface Request {
   readonly dir: string;
   readonly given: Invocation;
   readonly wording: Wording;
+  readonly commandLine: CommandLine;
 }
 
-/** Verifies, shows or writes a migration as --verify, --dry-run and --json ask, reports it, and gives the exit status. */
+/** Verifies, shows or writes a migration as --verify, --dry-run and --format ask, reports it, and gives the exit status. */
 export async function deliver(
   migration: Migration,
-  { dir, given, wording }: Request,
+  { dir, given, wording, commandLine }: Request,
   { stdout, stderr, progress }: Terminal,
   written: WrittenFiles,
 ): Promise<ExitStatus> {
@@ -35,7 +39,16 @@ export async function deliver(
   if (ending === 'written') await migration.writeAndTell(() => written.record(migration.files.length));
 
   const { sites, problems, unneeded, leftOut } = migration;
-  if (isSet('json')) {
+  const rollout = {
+    ending,
+    program: (given.values.get('terraform') as string | undefined) ?? DEFAULT_PROGRAM,
+    dryRunIsSet: given.settings?.values.get('dryRun') === true,
+  };
+  if (given.format === 'markdown') {
+    const summary = [...migrationHeadline(migration, { wording, ending }), ...leftOutLines(migration)];
+    const [next, isStopped] = [nextStepsOf(migration, rollout), ending === 'stopped'];
+    stdout.write(pullRequestDescription(migration, { summary, isStopped, verification, next, commandLine }));
+  } else if (given.format === 'json') {
     const files = ending === 'stopped' && !dryRun ? [] : migration.files;
     const { next, releaseNotes } = files.length > 0 ? migration : {};
     stdout.write(jsonReport({ sites, files, problems, unneeded, leftOut, verification, next, releaseNotes }));
@@ -43,13 +56,13 @@ export async function deliver(
     const applying = dryRun ? printDiff(migration, dir, stdout) : {};
     const output = dryRun ? stderr : stdout;
     const { colors } = output;
-    const program = (given.values.get('terraform') as string | undefined) ?? DEFAULT_PROGRAM;
+    const next = nextStepsOf(migration, rollout);
     output.print([
       ...(dryRun && stdout.isTerminal && migration.files.length > 0 ? [''] : []),
-      ...reportLines(migration, ending, colors, wording.verb),
+      ...reportLines(migration, { occasion: ending, verb: wording.verb, commandLine }, colors),
       ...(verification ? verificationLines(verification, colors) : []),
       ...migrationSummary(migration, { wording, ending, ...applying }, colors),
-      ...nextSteps(migration, { ending, program, dryRunIsSet: given.settings?.values.get('dryRun') === true }, colors),
+      ...(next ? nextStepLines(next, colors) : []),
     ]);
   }
   const isUnfinished = problems.length > 0 || sites.some(({ status }) => status === 'skipped');

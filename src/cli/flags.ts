@@ -26,6 +26,15 @@ export const DRY_RUN_FLAG: Flag = {
 
 export const JSON_FLAG: Flag = { type: 'boolean', description: 'Print only a JSON report' };
 
+export const FORMATS = ['text', 'json', 'markdown', 'sarif', 'github'];
+
+/** For the commands that write. */
+export const FORMAT_FLAG: Flag = {
+  type: 'string',
+  description: "The kind of report; markdown is a pull request's description",
+  choices: ['text', 'json', 'markdown'],
+};
+
 export const ALLOW_UPDATE_FLAG: Flag = {
   type: 'array',
   description: 'GLOB  The plan may also update these attributes in place',

@@ -3,15 +3,16 @@ import type { Migration } from '../workspace/migration.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { type Arguments, parseStrictly } from './arguments.js';
 import type { Command } from './command.js';
+import { CommandLine } from './command-line.js';
 import { deliver } from './delivery.js';
-import { DRY_RUN_FLAG, type Flags, flagsOf, JSON_FLAG, WORKSPACE_FLAGS } from './flags.js';
+import { DRY_RUN_FLAG, type Flags, flagsOf, FORMAT_FLAG, JSON_FLAG, WORKSPACE_FLAGS } from './flags.js';
 import { open } from './open.js';
 import type { Wording } from './reporters/summary.js';
 import { withSettings } from './settings.js';
 import type { Terminal } from './terminal.js';
 
 interface Definition extends Pick<Command, 'usage' | 'summary'> {
-  /** Besides --dry-run, --json and the flags of the workspace. */
+  /** Besides --dry-run, --json, --format and the flags of the workspace. */
   readonly flags?: Flags;
   /** For a command that needs a word before the folder: what that word is, such as "the commit of a migration". */
   readonly needs?: string;
@@ -28,7 +29,11 @@ export function migrationCommand({
   migrate,
   flags: own = new Map(),
 }: Definition): Command {
-  const flags: Flags = new Map([...flagsOf({ dryRun: DRY_RUN_FLAG, json: JSON_FLAG }), ...own, ...WORKSPACE_FLAGS]);
+  const flags: Flags = new Map([
+    ...flagsOf({ dryRun: DRY_RUN_FLAG, json: JSON_FLAG, format: FORMAT_FLAG }),
+    ...own,
+    ...WORKSPACE_FLAGS,
+  ]);
   return {
     usage,
     summary,
@@ -41,9 +46,10 @@ export function migrationCommand({
       const dir = typed.words[needs ? 1 : 0] ?? '.';
       const given = withSettings(typed, flags, dir);
       const workspace = await open({ dir, args, given, dryRun: given.values.get('dry-run') === true }, terminal);
+      const commandLine = new CommandLine(usage.split(' ')[0] as string, args, given, workspace);
       return deliver(
         await migrate(workspace, given, terminal),
-        { dir, given, wording: wording(dir) },
+        { dir, given, wording: wording(dir), commandLine },
         terminal,
         written,
       );

@@ -5,14 +5,15 @@ import { type Settings, settingsOf } from '../workspace/settings-file.js';
 import { snapshotOfFolder } from '../workspace/snapshots.js';
 import type { Arguments } from './arguments.js';
 import { ALL, builtIn } from './built-ins.js';
-import { type Flags, flagName } from './flags.js';
+import { type Flags, FORMATS, flagName } from './flags.js';
 
 const OF_COMMANDS = ['dryRun', 'json', 'format', 'allowUpdate', 'allowForget', 'transform', 'baseline', 'since'];
 
-const FORMATS = ['text', 'json', 'sarif', 'github', 'markdown'];
-
 /** A command line, with what the settings file adds to it. */
 export interface Invocation extends Arguments {
+  /** The kind of report that `--json` or `--format` asks for. */
+  readonly format: string;
+  readonly typed: Arguments;
   readonly settings: Settings | undefined;
 }
 
@@ -26,7 +27,7 @@ export function settingsAt(dir: string = '.'): Settings | undefined {
 /** Adds the settings for a folder that are among `flags` and were not typed. Throws UsageError. */
 export function withSettings(typed: Arguments, flags: Flags, dir: string = '.'): Invocation {
   const settings = settingsAt(dir);
-  if (!settings) return { ...typed, settings };
+  if (!settings) return { ...typed, typed, settings, format: formatOf(typed.values) };
   const values = new Map(typed.values);
   // Both flags choose the kind of report.
   const isReportChosen = typed.values.get('json') === true || typed.values.has('format');
@@ -38,7 +39,7 @@ export function withSettings(typed: Arguments, flags: Flags, dir: string = '.'):
     if (flag.choices && !flag.choices.includes(value as string)) continue;
     values.set(name, name === 'baseline' ? baselineOf(settings, snapshotOfFolder(dir, false)) : value);
   }
-  return { ...typed, values, settings };
+  return { ...typed, values, typed, settings, format: formatOf(values) };
 }
 
 /** Every command checks these, so that a mistake shows at once. */
@@ -52,4 +53,11 @@ function checkNames(settings: Settings): void {
   });
   for (const name of (settings.values.get('transform') ?? []) as string[])
     if (name !== ALL) atPlaceOf(settings, 'transform', () => builtIn(name), name);
+}
+
+function formatOf(values: Arguments['values']): string {
+  const isJson = values.get('json') === true;
+  const format = (values.get('format') as string | undefined) ?? (isJson ? 'json' : 'text');
+  if (isJson && format !== 'json') throw new UsageError(`Give --json or --format ${format}, not both.`);
+  return format;
 }

@@ -44,6 +44,8 @@ export interface SkippedSite extends SiteBase {
   readonly code: string;
   readonly reason: string;
   readonly hint: string;
+  /** The flag that settles it, if the hint offers one that needs nothing more from you. `name` has no dashes in front. */
+  readonly flag?: { readonly name: string; readonly value?: string } | undefined;
   /** Where the cause is. */
   readonly at: Location;
   /** @internal As in its refusal. It is gone once the hint has the commands. */
@@ -91,7 +93,7 @@ export function rewrittenSite(transform: string, site: Node, change?: Change): R
 
 /** @internal */
 export function skippedSite(transform: string, site: Node, refusal: Refusal): SkippedSite {
-  const { code, reason, hint, at, place, needsPlanOf } = refusal;
+  const { code, reason, hint, flag, at, place, needsPlanOf } = refusal;
   const { address, file, line } = rewrittenSite(transform, site);
   const location = locationOf(site.module.analysis, place ?? (at ?? site).place);
   const words = { reason: throughGate(site, reason), hint: throughGate(site, hint) };
@@ -103,6 +105,7 @@ export function skippedSite(transform: string, site: Node, refusal: Refusal): Sk
     status: 'skipped',
     code,
     ...words,
+    ...(flag && { flag }),
     at: location,
     warnings: [],
     ...(needsPlanOf && { needsPlanOf }),
@@ -115,13 +118,14 @@ export function siteOfVerdict(analysis: Analysis, command: string, verdict: Verd
   const file = analysis.snapshot.display(path);
   const site = { transform: command, address, file, line, warnings };
   if (!refusal) return { ...site, status: 'rewritten', notes };
-  const { code, reason, hint, place } = refusal;
+  const { code, reason, hint, flag, place } = refusal;
   return {
     ...site,
     status: 'skipped',
     code,
     reason,
     hint,
+    ...(flag && { flag }),
     at: place ? locationOf(analysis, place) : { file, line, column: 1 },
   };
 }

@@ -10,7 +10,7 @@ import type { Module as ModelModule, Unreadable } from '../model/module.js';
 import { originsOf } from '../values/marks.js';
 import type { Marks, Origin, OriginKind, Timing } from '../values/value.js';
 import type { Module } from '../tree/module.js';
-import { isRefusal, listed, type Refusal } from '../tree/refusal.js';
+import { isRefusal, listed, PULL_STATE, type Refusal, STATE_COMMANDS } from '../tree/refusal.js';
 
 const GIVE_VALUES = 'Pass --pull-state, or give the deployed values with --state, --var-file or --env.';
 
@@ -80,7 +80,8 @@ export function libraryRefusal(
     ...(isUncalled ? [`If ${name === '.' ? 'this folder' : name} is deployed as it is, pass --root ${name}.`] : []),
     otherwise,
   ];
-  return { code: 'unseen-callers', reason, hint: ways.join(' ') };
+  const flag = canVouch ? { name: 'all-callers-here' } : isUncalled ? { name: 'root', value: name } : undefined;
+  return { code: 'unseen-callers', reason, hint: ways.join(' '), flag };
 }
 
 /** Why `what`, such as "the list", cannot be used: we do not know it, and `marks` say what it rests on. */
@@ -150,6 +151,7 @@ export function notKnown(
         ? `${subject} has no value in reach.`
         : `${subject} depends on ${missing}, for which no value is in reach.`,
       hint: cause?.hint ?? (unread ? `${GIVE_VALUES} The code may show them too, but ${unread}` : GIVE_VALUES),
+      flag: cause ? undefined : PULL_STATE,
       place: cause?.place,
       needsPlanOf: instance.deployment?.name,
     };
@@ -166,6 +168,7 @@ export function notKnown(
     code: 'not-evaluated',
     reason: `${subject} depends on ${on('unsupported') || 'an expression'}, which tf-codemod cannot evaluate.`,
     hint: 'Pass --pull-state or --state so that the deployed values can be read, or write the value out.',
+    flag: PULL_STATE,
   };
 }
 
@@ -183,6 +186,7 @@ export function doubtful(instance: ModuleInstance, what: string, marks: Marks): 
     code: 'no-value',
     reason: `${what.charAt(0).toUpperCase()}${what.slice(1)}${whereIs(instance)} would rest on ${defaults}.`,
     hint: `${GIVE_VALUES} If nothing overrides the defaults, pass --trust-defaults.`,
+    flag: { name: 'trust-defaults' },
     needsPlanOf: instance.deployment?.name,
   };
 }
@@ -267,6 +271,7 @@ export function checkVersions(
       code: 'terraform-too-old',
       reason: `The rewrite needs ${name}, which came with ${program} ${since}, and ${description} admits no such release.`,
       hint: `${remedy}${otherwise === undefined ? '' : `, or ${otherwise}`}.`,
+      flag: feature.worksAsCommands ? STATE_COMMANDS : undefined,
       place,
     };
   }

@@ -7,7 +7,7 @@ import { type Module as ModelModule, placeOf } from '../model/module.js';
 import { parseExpression } from '../syntax/parser.js';
 import { formatAddress, type Segment, segmentsOf } from '../values/address.js';
 import type { Module } from '../tree/module.js';
-import type { Refusal } from '../tree/refusal.js';
+import { type Refusal, STATE_COMMANDS } from '../tree/refusal.js';
 
 /** The moves of one instance of a module or, without an instance, those that hold for every caller. */
 export interface ScopedMoves {
@@ -141,6 +141,7 @@ function cycle({ from, declaration }: Statement, move: ScopedMoves['moves'][numb
     code: 'existing-move',
     reason: `Terraform would find a cycle between the move of ${move.from}, the existing one from ${formatAddress(from)}, and a move inside that module.`,
     hint: 'Delete that moved block once every environment has applied it, or pass --state-commands.',
+    flag: STATE_COMMANDS,
     place: placeOf(declaration),
   };
 }

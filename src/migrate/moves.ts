@@ -22,7 +22,7 @@ import type { Module } from '../tree/module.js';
 import { isPublished, unservedCallers } from './publishing/publish.js';
 import { knownAtPlan } from './publishing/release-notes.js';
 import type { Move, MovePlan, Publication } from '../tree/state-changes.js';
-import { isRefusal, type Refusal } from '../tree/refusal.js';
+import { isRefusal, type Refusal, STATE_COMMANDS } from '../tree/refusal.js';
 
 /** The moves that one module instance needs, with addresses as its own code has them. */
 export interface InstanceMoves {
@@ -38,6 +38,7 @@ export const MOVED = {
   name: 'moved blocks',
   since: '1.1',
   otherwise: 'pass --state-commands to get `state mv` commands instead',
+  worksAsCommands: true,
 };
 
 /**
@@ -172,6 +173,7 @@ function sharedByRoot(
             `The environments of one root disagree, and a moved block holds for all of them: ${earlier.deployment.name} needs ` +
             `${earlier.move.from} to become ${earlier.move.to}, and ${deployment.name} needs ${move.from} to become ${move.to}.`,
           hint: 'Pass --state-commands for a script of `state mv` commands for each environment. If one of them is not deployed, name those that are with --env.',
+          flag: STATE_COMMANDS,
         };
       }
       claimed.set(`from ${move.from}`, { move, deployment }).set(`to ${move.to}`, { move, deployment });
@@ -203,6 +205,7 @@ function clashWithCallers(module: Module, byDeployment: ReadonlyMap<Deployment, 
             `${deployment.name} needs ${move.from} to become ${move.to}, and a moved block in that folder also holds for ` +
             `${other.name}, which uses it as a module and needs ${rival.from} to become ${rival.to}.`,
           hint: `Pass --state-commands for a script of \`state mv\` commands for each environment.${ifOnlyCalled(module, deployment)}`,
+          flag: STATE_COMMANDS,
         };
       }
     }

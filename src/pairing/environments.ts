@@ -8,7 +8,7 @@ import { type Ends, isWhole } from '../migrate/move-clashes.js';
 import { blockAddress, withoutLastKey } from '../migrate/one-time-files.js';
 import { cached } from '../model/groups.js';
 import type { Module } from '../model/module.js';
-import { listed, type Refusal } from '../tree/refusal.js';
+import { listed, type Refusal, STATE_COMMANDS } from '../tree/refusal.js';
 import { formatAddress, type InstanceKey } from '../values/address.js';
 import { equals } from '../values/equality.js';
 import { attempt } from '../values/errors.js';
@@ -100,7 +100,7 @@ export class Environments {
     const keeper = others.find((top) => declaresSource(top, move))?.deployment;
     if (keeper) {
       const reason = `It is now ${to}, but a moved block holds for every environment, and ${keeper.name} still declares ${from}.`;
-      return { code: 'environments-disagree', reason, hint };
+      return { code: 'environments-disagree', reason, hint, flag: STATE_COMMANDS };
     }
     const inputs = inputsOfNewKeys(this.analysis, this.root.module, move).filter((each) => this.#varies(each));
     const resource = formatAddress(withoutLastKey(move.from));
@@ -109,7 +109,7 @@ export class Environments {
     const other = inputs.length > 0 ? others.find(mayHoldIt)?.deployment : undefined;
     if (!other) return undefined;
     const reason = `It is now ${to}, but a moved block holds for every environment. That key comes from ${listed(inputs)}, so ${from} may have another in ${other.name}.`;
-    return { code: 'environments-disagree', reason, hint };
+    return { code: 'environments-disagree', reason, hint, flag: STATE_COMMANDS };
   }
 
   #varies(input: string): boolean {

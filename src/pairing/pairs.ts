@@ -1,7 +1,7 @@
 // Pairs a destroyed object with a created one where neither has another that it agrees with.
 import { blockAddress } from '../migrate/one-time-files.js';
 import { addTo, cached } from '../model/groups.js';
-import { listed, type Refusal } from '../tree/refusal.js';
+import { listed, PULL_STATE, type Refusal } from '../tree/refusal.js';
 import { formatAddress } from '../values/address.js';
 import { differingNames, factsOf, hasUnknown, signatureOf, textsIn } from './arguments.js';
 import type { Configuration } from './configuration.js';
@@ -149,6 +149,7 @@ function unknownProvider({ address }: Candidate): Refusal {
     code: 'no-value',
     reason: `It agrees with ${formatAddress(address)}, but the plan does not show that both have the same provider configuration.`,
     hint: `Pass --pull-state, or --state with the output of \`terraform state pull\`. Or ${BY_HAND}.`,
+    flag: PULL_STATE,
   };
 }
 

@@ -1,6 +1,17 @@
 import type { Place } from '../syntax/source.js';
 import type { Node } from './node.js';
 
+/** A flag that the hint offers, and with which the run would go on if what the flag says is true. */
+export interface SettlingFlag {
+  /** Without the dashes, as `trust-defaults`. */
+  readonly name: string;
+  /** For `root`: the folder, from the working directory. */
+  readonly value?: string;
+}
+
+export const PULL_STATE: SettlingFlag = { name: 'pull-state' };
+export const STATE_COMMANDS: SettlingFlag = { name: 'state-commands' };
+
 /** Why a site is left as it is. */
 export interface Refusal {
   /** A short name in kebab case, for scripts. */
@@ -9,6 +20,8 @@ export interface Refusal {
   readonly reason: string;
   /** The way forward, as a sentence. */
   readonly hint: string;
+  /** @internal The summary prints the user's command with this flag. */
+  readonly flag?: SettlingFlag | undefined;
   /** Where the cause is, if not at the site. */
   readonly at?: Node | undefined;
   /** @internal Where the cause is, when no node is there. */

@@ -9,6 +9,7 @@ import type { LeftOut } from '../engine/given-files.js';
 import { unreadableFilesOf } from '../engine/unreadable-files.js';
 import { leftOutBy, type Outcome } from '../engine/runner.js';
 import { type Step, TransformError } from '../engine/transform.js';
+import { UPGRADE } from '../engine/upgrade.js';
 import { requireValidResult } from '../engine/validation.js';
 import { crossCheck } from '../host/second-parser.js';
 import { type FileWrite, hasNewText } from '../model/file-write.js';
@@ -21,6 +22,7 @@ import { Source } from '../syntax/source.js';
 import { effectsOf, reachOf } from '../migrate/effects.js';
 import type { OneTimeResult } from '../migrate/one-time-files.js';
 import { releaseNotesOf } from '../migrate/publishing/release-notes.js';
+import { type Forecast, forecastsOf, forecastsOfOneTime } from './forecast.js';
 import { interruptedWrites } from './interrupted-writes.js';
 import { type PlanCommand, planCommands } from './plan-commands.js';
 import { sitesWithStateHints } from './state-hints.js';
@@ -53,6 +55,15 @@ export interface NextSteps {
   /** The test files that fail for as long as an imports file is there. */
   readonly stoppedTests: { readonly imports: string; readonly tests: string[] }[];
   readonly afterwards: string[];
+}
+
+/** @internal What the next plans will show. */
+export interface MigrationForecast {
+  readonly plans: readonly Forecast[];
+  /** The transforms that changed something, and do not promise to keep the plan. */
+  readonly unpromised: readonly string[];
+  readonly isUndeployed: boolean;
+  readonly hasScripts: boolean;
 }
 
 /** @internal How a migration is planned. */
@@ -248,6 +259,21 @@ export class Migration {
       afterwards: [
         ...new Set([...this.#scripts.cautions, ...advice, ...this.#changes.flatMap((change) => change.afterwards)]),
       ],
+    };
+  }
+
+  /** @internal */
+  get forecast(): MigrationForecast {
+    const end = this.#outcomes.at(-1)?.analysis ?? this.#start;
+    const mayChangePlan = (step: Step, index: number): boolean =>
+      Boolean(this.#outcomes[index]?.changes.length) &&
+      step !== UPGRADE &&
+      (typeof step.run === 'function' || !step.run.keepsPlan);
+    return {
+      plans: this.#oneTime ? forecastsOfOneTime(this.#oneTime) : forecastsOf(this.#changes, end),
+      unpromised: this.#steps.filter(mayChangePlan).map(({ name }) => name),
+      isUndeployed: end.options.undeployed === true,
+      hasScripts: this.#scripts.files.length > 0,
     };
   }
 

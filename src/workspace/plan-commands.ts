@@ -153,6 +153,15 @@ function flagsOf(analysis: Analysis, deployment: Deployment): { flags: string[];
   return { flags, secrets: [...new Set(secrets)] };
 }
 
+/** Whether the value of a `--var` may be printed: some deployment has that variable, and none may hold it secret. */
+export function mayPrintEverywhere(analysis: Analysis, variable: string): boolean {
+  const roots = analysis.project.modules.flatMap((module) => analysis.reachOf(module).roots);
+  const deployments = [...new Set(roots)]
+    .filter(({ module }) => module.block(`var.${variable}`))
+    .flatMap((root) => analysis.deploymentsOf(root));
+  return deployments.length > 0 && deployments.every((deployment) => mayPrint(analysis, deployment, variable));
+}
+
 /** The gate knows nothing of a flag that a plan or a later file overrides, or that cannot be read. */
 function mayPrint(analysis: Analysis, deployment: Deployment, variable: string): boolean {
   if (deployment.setOnlyInPlan.includes(`var.${variable}`)) return false;

@@ -9,6 +9,7 @@ import { cleanUp } from '../migrate/clean/clean.js';
 import { deploymentsOfHolder } from '../migrate/holders.js';
 import type { OneTimeResult } from '../migrate/one-time-files.js';
 import { undoCommit } from '../migrate/undo/undo.js';
+import { cached } from '../model/groups.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { UsageError } from '../model/usage-error.js';
 import { movesFromPlan } from '../pairing/moves.js';
@@ -19,6 +20,7 @@ import { type CheckOptions, type CheckResult, validateCheckOptions, withBaseline
 import { interruptedWrites } from './interrupted-writes.js';
 import { Migration } from './migration.js';
 import { checkOptions, type WorkspaceOptions } from './options.js';
+import { mayPrintEverywhere } from './plan-commands.js';
 import { deploymentsWithSites, withPulledStates } from './pulled-states.js';
 import { revisionsAround } from './revisions.js';
 import { baselineOf, optionsWithSettings, stepWithSettings } from './settings.js';
@@ -40,6 +42,7 @@ export class Workspace {
   readonly #analysis: Analysis;
   readonly #options: WorkspaceOptions;
   readonly #settings: Settings | undefined;
+  readonly #printable = new Map<string, boolean>();
 
   /** @internal */
   constructor(analysis: Analysis, recovered?: string, settings?: Settings) {
@@ -127,6 +130,11 @@ export class Workspace {
   get hasModules(): boolean {
     const { modules, hclFiles, variableFiles } = this.#analysis.project.inside;
     return modules.length + hclFiles.length + variableFiles.length > 0;
+  }
+
+  /** @internal Whether a report may repeat the value that `var` gives a variable. */
+  mayPrint(variable: string): boolean {
+    return cached(this.#printable, variable, () => mayPrintEverywhere(this.#analysis, variable));
   }
 
   #stepsOf(transforms: readonly Runnable[]): Step[] {

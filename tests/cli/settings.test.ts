@@ -1,4 +1,5 @@
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { BUILT_INS } from '../../src/cli/built-ins.js';
@@ -205,6 +206,22 @@ test('each command takes the flags that it has', () =>
       assert.match(readFileSync('infra/b/main.tf', 'utf8'), 'for_each');
     },
   ));
+
+test('the baseline may come from the file, but cannot lie outside the repository', () =>
+  within({ ...ROOTS, [FILE]: 'baseline = "known.json"\n' }, async (folder) => {
+    process.chdir('infra');
+    assert.is((await cli('check --update-baseline')).status, 0);
+    assert.match(readFileSync('../known.json', 'utf8'), 'infra/a');
+    assert.equal(await found('b'), []);
+    assert.equal((await (await openWorkspace('a')).check([countToForEach])).sites, []);
+    symlinkSync(dirname(folder), '../up');
+    for (const path of ['../known.json', 'up/known.json', '.git/config']) {
+      writeFileSync(`../${FILE}`, `baseline = "${path}"\n`);
+      const { status, stderr } = await cli('check --update-baseline');
+      assert.is(status, 2);
+      assert.match(stderr, ':1:12: baseline must name a file of the repository');
+    }
+  }));
 
 test('a write stops if the file changes, or if a nearer one appears', async () => {
   for (const path of [FILE, `infra/${FILE}`]) {

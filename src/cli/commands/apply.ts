@@ -2,6 +2,7 @@ import { UsageError } from '../../model/usage-error.js';
 import { parse, rejectExtraWords, rejectUndeclared, scan } from '../arguments.js';
 import { type Chosen, choose, flagsWith, stepFrom } from '../chosen-transform.js';
 import type { Command } from '../command.js';
+import { CommandLine } from '../command-line.js';
 import { deliver } from '../delivery.js';
 import {
   ALLOW_UPDATE_FLAG,
@@ -9,6 +10,7 @@ import {
   FILE_FLAGS,
   type Flags,
   flagsOf,
+  FORMAT_FLAG,
   JSON_FLAG,
   ONLY_FLAG,
   WORKSPACE_FLAGS,
@@ -22,6 +24,7 @@ const FLAGS: Flags = new Map([
   ...flagsOf({
     dryRun: DRY_RUN_FLAG,
     json: JSON_FLAG,
+    format: FORMAT_FLAG,
     verify: { type: 'boolean', description: 'Plan first, and write only if the plan is as promised' },
     allowUpdate: ALLOW_UPDATE_FLAG,
     publish: { type: 'boolean', description: 'Rewrite libraries too, and record what their callers must do' },
@@ -62,7 +65,8 @@ export const apply: Command = {
     );
     const migration = await workspace.migrate([step], searchProgress(terminal.progress));
     const wording = { nothing: `${chosen.name} finds nothing to rewrite in ${folderName(dir)}.` };
-    return deliver(migration, { dir, given, wording }, terminal, written);
+    const commandLine = new CommandLine('apply', args, given, workspace);
+    return deliver(migration, { dir, given, wording, commandLine }, terminal, written);
   },
 };
 

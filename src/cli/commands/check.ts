@@ -7,25 +7,27 @@ import { parse, rejectExtraWords, rejectUndeclared, scan } from '../arguments.js
 import { ALL, ALL_CHECKS, CHECKED } from '../built-ins.js';
 import { type Chosen, choose, chosenOf, flagsWith, stepFrom } from '../chosen-transform.js';
 import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
-import { flagsOf, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
+import { CommandLine } from '../command-line.js';
+import { flagsOf, FORMATS, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
 import { open } from '../open.js';
 import { ownVersion } from '../own-package.js';
 import { printableJson } from '../printable.js';
 import { baselineLines } from '../reporters/baseline.js';
-import { findingsOf, PROBLEM_RULES } from '../reporters/findings.js';
+import { findingsOf, PROBLEM_RULES, type Report } from '../reporters/findings.js';
 import { annotationLines } from '../reporters/github.js';
 import { jsonReport } from '../reporters/json.js';
+import { findingsTable } from '../reporters/markdown.js';
 import { searchProgress } from '../reporters/progress.js';
 import { sarifLog } from '../reporters/sarif.js';
 import { reportLines } from '../reporters/sites.js';
-import { checkSummary, leftOutLines } from '../reporters/summary.js';
+import { checkHeadline, checkSummary, leftOutLines } from '../reporters/summary.js';
 import { settingsAt, withSettings } from '../settings.js';
 import type { Terminal } from '../terminal.js';
 
 const FLAGS = new Map([
   ...flagsOf({
     json: JSON_FLAG,
-    format: { type: 'string', description: 'The kind of report', choices: ['text', 'json', 'sarif', 'github'] },
+    format: { type: 'string', description: 'The kind of report', choices: FORMATS },
     only: ONLY_FLAG,
     transform: { type: 'array', description: 'NAME  Run just these: a built-in one, a .ts or .js file, or all' },
     since: { type: 'string', description: 'REF  Only what the changes since that commit can reach' },
@@ -51,9 +53,7 @@ export const check: Command = {
     if (!takesFiles) rejectUndeclared(typed, flags, 'check');
     rejectExtraWords(typed, check.usage);
     const given = withSettings(typed, FLAGS, typed.words[0]);
-    const isJson = given.values.get('json') === true;
-    const format = (given.values.get('format') as string | undefined) ?? (isJson ? 'json' : 'text');
-    if (isJson && format !== 'json') throw new UsageError(`Give --json or --format ${format}, not both.`);
+    const { format } = given;
 
     const [dir = '.'] = given.words;
     const steps = transforms.map((transform) => stepFrom(transform, given, given.words[0]));
@@ -78,11 +78,15 @@ export const check: Command = {
     if (updateBaseline) written.record(1);
     progress.clear();
 
+    const commandLine = new CommandLine('check', args, given, workspace);
     if (format === 'json') stdout.write(jsonReport({ ...report, files: [] }));
-    else if (format === 'text') {
+    else if (format === 'markdown') {
+      const summary = [...checkHeadline(report, dir), ...leftOutLines(report), ...baselineLines(report, baseline)];
+      stdout.write(findingsTable(report, summary, dryRunsFor(report, transforms, commandLine), commandLine));
+    } else if (format === 'text') {
       stdout.print([
-        ...reportLines(report, 'check', stdout.colors),
-        ...checkSummary(report, transforms, dir, stdout.colors),
+        ...reportLines(report, { occasion: 'check', commandLine }, stdout.colors),
+        ...checkSummary(report, dryRunsFor(report, transforms, commandLine), dir, stdout.colors),
         ...baselineLines(report, baseline),
       ]);
     } else if (report.annotations) {
@@ -99,6 +103,12 @@ export const check: Command = {
 function sinceOf(since: string | undefined, env: Terminal['env']): Pick<CheckOptions, 'since' | 'hook'> {
   if (since !== 'HEAD' || env.PRE_COMMIT !== '1') return { since };
   return env.PRE_COMMIT_FROM_REF ? { since: env.PRE_COMMIT_FROM_REF, hook: 'pushed' } : { since, hook: 'staged' };
+}
+
+/** The command that shows the diff of each transform that can rewrite something. */
+function dryRunsFor({ sites }: Report, transforms: readonly Chosen[], commandLine: CommandLine): string[] {
+  const names = new Set(sites.flatMap(({ status, transform }) => (status === 'rewritten' ? transform : [])));
+  return Array.from(names, (wanted) => commandLine.dryRunOf(transforms.find(({ name }) => name === wanted)));
 }
 
 /** What --transform names. The other flags depend on that. */

@@ -71,7 +71,7 @@ export const PROBLEM_RULES: readonly Rule[] = [
 ];
 
 /** The command that rewrites the sites of a transform, or serves an upgrade. */
-export function commandFor(transform: string, rules: readonly Rule[]): string {
+function commandFor(transform: string, rules: readonly Rule[]): string {
   if (transform === UPGRADE_RULE.name) return 'tf-codemod upgrade';
   return `tf-codemod apply ${shellWord(rules.find(({ name }) => name === transform)?.file ?? transform)}`;
 }

@@ -1,55 +1,132 @@
-import type { Problem, Site } from '../../engine/report.js';
+import type { Location, Problem, Site } from '../../engine/report.js';
+import { addTo } from '../../model/groups.js';
+import type { CommandLine } from '../command-line.js';
 import { printable } from '../printable.js';
 import type { Colors } from '../terminal.js';
+import { type Cause, causesOf, type Remark, remarksOf, wayOn } from './causes.js';
 import { codeFrame } from './code-frame.js';
 import type { Report } from './findings.js';
 import type { Ending } from './summary.js';
-import { REWRITE, type Verb } from './words.js';
+import { counted, REWRITE, type Verb } from './words.js';
 
 type Occasion = Ending | 'check';
 
-function success(occasion: Occasion, { participle }: Verb): string {
-  return {
-    written: participle,
-    shown: `would be ${participle}`,
-    stopped: 'not written',
-    check: `can be ${participle}`,
-  }[occasion];
+interface Setting {
+  readonly occasion: Occasion;
+  readonly commandLine: CommandLine;
+  readonly verb?: Verb | undefined;
 }
 
+/** Notes are for the review of a rewrite. Past this many sites, they would bury what `check` has found. */
+const MOST_SITES_WITH_NOTES = 50;
+
 /** Each site and problem. What needs a person comes last, nearest to the summary. */
-export function reportLines(
-  { sites, problems }: Report,
-  occasion: Occasion,
-  colors: Colors,
-  verb: Verb = REWRITE,
-): string[] {
-  const linesOf = (status: Site['status']): string[][] =>
-    sites.filter((site) => site.status === status).map((site) => siteLines(site, occasion, colors, verb));
+export function reportLines({ sites, problems }: Report, setting: Setting, colors: Colors): string[] {
+  const all = remarksOf(sites);
+  const hasNotes = setting.occasion !== 'check' || sites.length <= MOST_SITES_WITH_NOTES;
+  const remarks = all.filter(({ kind }) => hasNotes || kind !== 'note');
+  const list = new SiteList(remarks, setting, colors);
+  const causes = causesOf(sites);
+  const leftOut = all.length - remarks.length;
   return [
-    linesOf('rewritten').flat(),
-    ...linesOf('skipped'),
+    sites.filter(({ status }) => status === 'rewritten').flatMap((site) => list.siteLines(site, list.verdictOn(site))),
+    ...causes.map((cause) => list.causeLines(cause, causes.length === 1)),
+    [
+      ...list.sharedRemarkLines(),
+      ...(leftOut > 0
+        ? [colors.dim(`Left out ${counted(leftOut, 'note')}, which --json and apply --dry-run show.`)]
+        : []),
+    ],
     problems.map((problem) => problemLine(problem, colors)),
   ].flatMap((paragraph) => (paragraph.length > 0 ? [...paragraph, ''] : []));
 }
 
-function siteLines(site: Site, occasion: Occasion, colors: Colors, verb: Verb): string[] {
-  const verdict =
-    site.status === 'rewritten'
-      ? colors.green(success(occasion, verb))
-      : colors.yellow(`${occasion === 'check' ? 'cannot be rewritten yet' : 'skipped'} (${printable(site.code)})`);
-  const heading = [
-    `${printable(site.file)}:${site.line}:`,
-    site.address && colors.bold(printable(site.address)),
-    occasion === 'check' && colors.cyan(`[${printable(site.transform)}]`),
-    verdict,
-  ];
-  const details =
-    site.status === 'rewritten'
-      ? site.notes.map((note) => colors.dim(`note: ${printable(note)}`))
-      : [printable(site.reason), ...codeFrame(site.at, colors), `${colors.cyan('hint:')} ${printable(site.hint)}`];
-  const warnings = site.warnings.map((warning) => `${colors.yellow('warning:')} ${printable(warning)}`);
-  return [heading.filter(Boolean).join(' '), ...[...details, ...warnings].map((line) => `  ${line}`)];
+/** A note or a warning stands under its site. If several sites have it, it is printed once, and they have its number. */
+class SiteList {
+  readonly #remarks = new Map<Site, Remark[]>();
+  readonly #numbers: ReadonlyMap<Remark, number>;
+
+  constructor(
+    remarks: readonly Remark[],
+    private readonly setting: Setting,
+    private readonly colors: Colors,
+  ) {
+    for (const remark of remarks) for (const site of remark.sites) addTo(this.#remarks, site, remark);
+    const shared = remarks.filter(({ sites }) => sites.length > 1);
+    this.#numbers = new Map(shared.map((remark, index) => [remark, index + 1]));
+  }
+
+  verdictOn(site: Site): string {
+    const { occasion, verb: { participle } = REWRITE } = this.setting;
+    if (site.status === 'skipped')
+      return this.colors.yellow(
+        `${occasion === 'check' ? 'cannot be rewritten yet' : 'skipped'} (${printable(site.code)})`,
+      );
+    const outcomes = {
+      written: participle,
+      shown: `would be ${participle}`,
+      stopped: 'not written',
+      check: `can be ${participle}`,
+    };
+    return this.colors.green(outcomes[occasion]);
+  }
+
+  siteLines(site: Site, verdict: string, details: readonly string[] = []): string[] {
+    const { colors } = this;
+    const remarks = this.#remarks.get(site) ?? [];
+    const heading = [
+      `${printable(site.file)}:${site.line}:`,
+      site.address && colors.bold(printable(site.address)),
+      this.setting.occasion === 'check' && colors.cyan(`[${printable(site.transform)}]`),
+      verdict,
+      ...remarks.map((remark) => this.#numbers.has(remark) && this.#marker(remark)),
+    ];
+    const own = remarks.filter((remark) => !this.#numbers.has(remark)).map((remark) => this.#remarkLine(remark));
+    return [heading.filter(Boolean).join(' '), ...indented([...details, ...own])];
+  }
+
+  causeLines(cause: Cause, isOnlyCause: boolean): string[] {
+    const { colors } = this;
+    const [first] = cause;
+    const details = [
+      printable(first.reason),
+      ...codeFrame(first.at, colors),
+      `${colors.cyan('hint:')} ${printable(first.hint)}`,
+    ];
+    const way = cause.length > 1 || !isOnlyCause ? wayOn(cause, this.setting.commandLine) : undefined;
+    const wayLines = way ? [`${way.when}:`, `  ${colors.cyan(printable(way.command))}`] : [];
+    if (cause.length === 1) return [...this.siteLines(first, this.verdictOn(first), details), ...indented(wayLines)];
+    const placeOf = ({ file, line }: Pick<Location, 'file' | 'line'>): string => `${printable(file)}:${line}`;
+    const sites = cause.flatMap((site) => {
+      const isShown = [site, first.at].some((each) => placeOf(each) === placeOf(site.at));
+      return this.siteLines(site, isShown ? '' : colors.dim(`(cause at ${placeOf(site.at)})`));
+    });
+    return [
+      `${colors.bold(`${cause.length} sites`)} ${this.verdictOn(first)}`,
+      ...indented([...details, ...sites, ...wayLines]),
+    ];
+  }
+
+  sharedRemarkLines(): string[] {
+    return Array.from(
+      this.#numbers.keys(),
+      (remark) =>
+        `${this.#marker(remark)} ${this.#remarkLine(remark)} ${this.colors.dim(`(${remark.sites.length} sites)`)}`,
+    );
+  }
+
+  #marker(remark: Remark): string {
+    return this.colors[remark.kind === 'note' ? 'dim' : 'yellow'](`[${this.#numbers.get(remark)}]`);
+  }
+
+  #remarkLine({ kind, text }: Remark): string {
+    const { colors } = this;
+    return kind === 'note' ? colors.dim(`note: ${printable(text)}`) : `${colors.yellow('warning:')} ${printable(text)}`;
+  }
+}
+
+function indented(lines: readonly string[]): string[] {
+  return lines.map((line) => `  ${line}`);
 }
 
 function problemLine({ file, line, column, message, kind }: Problem, colors: Colors): string {

@@ -1,10 +1,11 @@
+import type { Site } from '../../engine/report.js';
+import { addTo } from '../../model/groups.js';
 import { listed } from '../../tree/refusal.js';
 import type { Migration } from '../../workspace/migration.js';
-import type { PlanCommand } from '../../workspace/plan-commands.js';
 import { shellWord } from '../../migrate/shell-word.js';
 import { printable } from '../printable.js';
 import type { Colors } from '../terminal.js';
-import { commandFor, type Report, type Rule } from './findings.js';
+import type { Report } from './findings.js';
 import { counted, folderName, REWRITE, type Verb } from './words.js';
 
 /** What became of a migration: it was `shown` by a dry run, or `stopped` by its plans. */
@@ -27,11 +28,8 @@ interface Run {
   readonly hidesContext?: boolean;
 }
 
-export function migrationSummary(
-  migration: Migration,
-  { wording, ending, applyIn, hidesContext }: Run,
-  colors: Colors,
-): string[] {
+/** The sentences that sum a migration up. */
+export function migrationHeadline(migration: Migration, { wording, ending }: Run): string[] {
   const { sites, files } = migration;
   const { verb = REWRITE } = wording;
   const skipped = sites.filter(({ status }) => status === 'skipped').length;
@@ -42,14 +40,20 @@ export function migrationSummary(
     stopped: 'Nothing was written: the plan is not as promised.',
   }[ending];
   const nothing = sites.length > 0 ? `Nothing was ${verb.participle}.` : wording.nothing;
-  const headline = [
+  return [
     files.length > 0 ? outcome : nothing,
     ...(ending === 'stopped' ? [] : stability(migration)),
     ...(skipped > 0 ? [`Skipped ${counted(skipped, 'site')}.`] : []),
     ...unread(migration),
   ];
+}
+
+export function migrationSummary(migration: Migration, run: Run, colors: Colors): string[] {
+  const { files } = migration;
+  const { ending, applyIn, hidesContext } = run;
   return [
-    colors.bold(printable(headline.join(' '))),
+    colors.bold(printable(migrationHeadline(migration, run).join(' '))),
+    ...tallyLines(migration),
     ...(ending === 'written' ? files.map(({ path, status }) => `  ${status} ${printable(path)}`) : []),
     ...leftOutLines(migration),
     ...(applyIn !== undefined && files.length > 0
@@ -81,7 +85,7 @@ function stability({ sites }: Report): string[] {
   const verdicts = sites.flatMap((site) => (site.status === 'rewritten' ? (site.stable ?? []) : []));
   const stable = verdicts.filter(Boolean).length;
   if (verdicts.length === 0) return [];
-  const rest = stable < verdicts.length ? '; the warnings above say what still shifts' : '';
+  const rest = stable < verdicts.length ? '; the warnings say what still shifts' : '';
   return [`${stable} of ${verdicts.length} ${verdicts.length === 1 || stable === 1 ? 'is' : 'are'} stable${rest}.`];
 }
 
@@ -93,88 +97,40 @@ function unread({ problems }: Report): string[] {
   ];
 }
 
-export interface Rollout {
-  readonly ending: Ending;
-  /** What plans code that has no known deployment. */
-  readonly program: string;
-  /** Whether the settings file asks for a dry run. */
-  readonly dryRunIsSet: boolean;
-}
-
-/** How to roll the rewrite out. */
-export function nextSteps(migration: Migration, { ending, program, dryRunIsSet }: Rollout, colors: Colors): string[] {
-  const { files, next, releaseNotes } = migration;
-  if (files.length === 0 || ending === 'stopped') return [];
-  if (next.command === 'clean') return [];
-  const { hasMoves, forgets, importFiles, scripts, plans, stoppedTests, afterwards } = next;
-  const changesState = hasMoves || forgets || importFiles.length + scripts.length > 0;
-  const kinds = [
-    hasMoves && 'moves',
-    importFiles.length > 0 && 'imports',
-    forgets && 'objects that are no longer managed',
-  ]
-    .filter(Boolean)
-    .join(' and ');
-  const expected = scripts.length === 0 && kinds ? ` Expect ${kinds}.` : '';
-  const steps: (string[] | false)[] = [
-    ending === 'shown' && [`Run again ${dryRunIsSet ? 'with --no-dry-run' : 'without --dry-run'} to write this.`],
-    scripts.length > 0 && ['Run each script once, against its own environment:', ...scripts],
-    plans.length > 0
-      ? [`Plan each deployment, and check its plan.${expected}`, ...plans.flatMap(planLines)]
-      : releaseNotes === undefined && [
-          `Plan wherever this code is deployed, and check each plan.${expected}`,
-          `${program} plan -out=tfplan && ${program} show -json tfplan | tf-codemod verify -${forgets ? ' --allow-forget' : ''}`,
-        ],
-    (plans.length > 0 || releaseNotes === undefined) && ['Once a plan passes, apply it.'],
-    changesState &&
-      (plans.length > 0 || releaseNotes === undefined) && [
-        'Once every deployment has applied it, run `tf-codemod clean` with their state, to delete the one-time files.',
-        ...importFiles,
-      ],
-    releaseNotes !== undefined && [
-      'Commit the new files with the code, and release it as a major version, with this in its notes:',
-      releaseNotes,
-    ],
-  ];
-  const warning = `After the ${scripts.length > 0 ? 'scripts have run' : 'apply'}, a plain revert is destructive: Terraform would destroy what was moved or imported. To go back, revert and run \`tf-codemod undo COMMIT\`${scripts.length > 0 ? ', which needs the scripts in that commit' : ''}.`;
-  return [
-    '',
-    colors.bold('Next:'),
-    ...steps
-      .filter((step) => step !== false)
-      .flatMap(([text = '', ...items], index) => [
-        `  ${index + 1}. ${printable(text)}`,
-        ...items.map((item) => `       ${colors.cyan(printable(item))}`),
-      ]),
-    ...afterwards.map((sentence) => `${colors.cyan('note:')} ${printable(sentence)}`),
-    ...stoppedTests.map(
-      ({ imports, tests }) =>
-        `${colors.yellow('warning:')} ${printable(`Until ${imports} is deleted, its imports make \`terraform test\` and \`tofu test\` fail in ${listed(tests)}.`)}`,
-    ),
-    ...(changesState && next.command !== 'undo' ? [`${colors.yellow('warning:')} ${warning}`] : []),
-  ];
-}
-
-/** The notes are comments, so that the lines can be pasted together. */
-function planLines({ command, notes }: PlanCommand): string[] {
-  return [...notes.map((note) => `# ${note}`), command];
-}
-
-export function checkSummary(report: Report, rules: readonly Rule[], dir: string, colors: Colors): string[] {
+/** The sentences that sum a check up. */
+export function checkHeadline(report: Report, dir: string): string[] {
   const { sites } = report;
   const rewritable = sites.filter(({ status }) => status === 'rewritten');
   const found =
     sites.length > 0
       ? `Found ${counted(sites.length, 'site')}, of which ${rewritable.length} can be rewritten.`
       : `No transform finds anything${report.baseline?.hidden ? ' else' : ''} in ${folderName(dir)}${report.since === undefined ? '' : ` that the changes since ${report.since} can reach`}.`;
-  const folder = dir === '.' ? '' : ` ${printable(shellWord(dir))}`;
-  const transforms = [...new Set(rewritable.map(({ transform }) => transform))];
+  return [found, ...unread(report)];
+}
+
+/** `dryRuns` are the commands that show each transform's diff. */
+export function checkSummary(report: Report, dryRuns: readonly string[], dir: string, colors: Colors): string[] {
   return [
-    colors.bold(printable([found, ...unread(report)].join(' '))),
+    colors.bold(printable(checkHeadline(report, dir).join(' '))),
+    ...tallyLines(report),
     ...leftOutLines(report),
-    ...(transforms.length > 0 ? ['To see each diff, with the same flags:'] : []),
-    ...transforms.map(
-      (transform) => `  ${colors.cyan(`${printable(commandFor(transform, rules))}${folder} --dry-run`)}`,
-    ),
+    ...(dryRuns.length > 0 ? ['To see each diff, with the same flags:'] : []),
+    ...dryRuns.map((command) => `  ${colors.cyan(printable(command))}`),
   ];
+}
+
+const MOST_SITES_AT_A_GLANCE = 20;
+
+/** For a long report: how many sites each transform has, and with which refusals. */
+function tallyLines({ sites }: Report): string[] {
+  if (sites.length <= MOST_SITES_AT_A_GLANCE) return [];
+  const byTransform = new Map<string, Site[]>();
+  for (const site of sites) addTo(byTransform, site.transform, site);
+  return Array.from(byTransform, ([transform, own]) => {
+    const byCode = new Map<string, Site[]>();
+    for (const site of own) if (site.status === 'skipped') addTo(byCode, site.code, site);
+    const refusals = Array.from(byCode, ([code, { length }]) => `${length} for ${code}`);
+    const skipped = refusals.length > 0 ? `; refused: ${listed(refusals, Infinity)}` : '';
+    return printable(`  ${transform}: ${counted(own.length, 'site')}${skipped}`);
+  });
 }

@@ -3,7 +3,7 @@ import type { Deployment } from '../../analysis/deployment.js';
 import { cached } from '../../model/groups.js';
 import type { Module } from '../../model/module.js';
 import type { Source } from '../../syntax/source.js';
-import { isRefusal, listed, type Refusal } from '../../tree/refusal.js';
+import { isRefusal, listed, PULL_STATE, type Refusal } from '../../tree/refusal.js';
 import type { Segment } from '../../values/address.js';
 import { moduleOfHolder, overlaidRoot, rootsOfHolder, unreadableAround, unreadUnits } from '../holders.js';
 import { deploymentsNamed } from '../named-deployments.js';
@@ -75,12 +75,14 @@ export class Holder {
     const library = isRootAlone ? undefined : analysis.reachOf(module).library;
     if (!library) return undefined;
     const name = analysis.snapshot.display(library.module.dir);
+    const possible = analysis.roots.possibleCallerOf(library.module);
     return {
       code: 'unseen-callers',
       reason: `${name} ${library.why}, so deployments that are out of sight may still need this.`,
       hint:
-        analysis.roots.possibleCallerOf(library.module)?.hint ??
+        possible?.hint ??
         `If no code outside this tree calls it, pass --all-callers-here. If it is deployed as it is, pass --root ${name}.`,
+      flag: possible ? undefined : { name: 'all-callers-here' },
     };
   }
 
@@ -159,5 +161,7 @@ function waiting(behind: readonly Deployment[], stateless: readonly Deployment[]
       'Pass --pull-state or --state. If an environment is not deployed, name those that are with --env.',
   ];
   const [reason, hint] = [reasons.filter(Boolean).join(' '), hints.filter(Boolean).join(' ')];
-  return behind.length > 0 ? { code: 'not-applied', reason, hint } : { code: 'no-value', reason, hint };
+  return behind.length > 0
+    ? { code: 'not-applied', reason, hint }
+    : { code: 'no-value', reason, hint, flag: PULL_STATE };
 }

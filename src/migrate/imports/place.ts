@@ -18,16 +18,22 @@ import { shownInPlan } from './sensitive-id.js';
 import { restsOnTainted } from './tainted.js';
 import { ImportTarget } from './target.js';
 import type { Module } from '../../tree/module.js';
-import { isRefusal, type Refusal } from '../../tree/refusal.js';
+import { isRefusal, PULL_STATE, type Refusal, STATE_COMMANDS } from '../../tree/refusal.js';
 
 const AS_COMMANDS = 'pass --state-commands to get `import` commands instead';
-const BLOCKS: Feature = { name: 'import blocks', since: '1.5', otherwise: AS_COMMANDS };
+const BLOCKS: Feature = { name: 'import blocks', since: '1.5', otherwise: AS_COMMANDS, worksAsCommands: true };
 const EXPRESSIONS: Feature = {
   name: 'expressions in import ids',
   since: '1.6',
   otherwise: `pass --pull-state or --state so that a root with one environment gets literal ids, or ${AS_COMMANDS}`,
+  worksAsCommands: true,
 };
-const FOR_EACH: Feature = { name: 'for_each in import blocks', since: '1.7', otherwise: AS_COMMANDS };
+const FOR_EACH: Feature = {
+  name: 'for_each in import blocks',
+  since: '1.7',
+  otherwise: AS_COMMANDS,
+  worksAsCommands: true,
+};
 
 /** Turns a change's imports into additions to the imports files, or refuses the change. */
 export function placeImports(change: Change): void {
@@ -190,6 +196,7 @@ function writtenOut(
       code: 'no-value',
       reason: `The imports of ${address}${whereIs(stateless)} must be written out, and no state is at hand to give their ids.`,
       hint: 'Pass --pull-state or --state, or --state-commands for a script that reads them when it runs.',
+      flag: PULL_STATE,
     };
   }
   return (
@@ -197,6 +204,7 @@ function writtenOut(
       code: 'environments-disagree',
       reason: `The imports of ${address} must be written out, and the environments of ${module.analysis.snapshot.display(root.dir)} need different ones.`,
       hint: 'Pass --state-commands for a script of `import` commands for each environment.',
+      flag: STATE_COMMANDS,
     }
   );
 }
@@ -214,6 +222,7 @@ function calledRoot({ analysis, session }: Module, root: Root): Refusal | undefi
       code: 'root-is-called',
       reason: `${analysis.snapshot.display(root.dir)} is deployed by itself, so it needs import blocks, and ${call.file.path} also calls it, where import blocks are an error.`,
       hint: 'Pass --state-commands to get `import` commands instead. If it is not deployed by itself, remove its backend block.',
+      flag: STATE_COMMANDS,
       at: call,
     }
   );

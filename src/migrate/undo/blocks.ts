@@ -51,7 +51,11 @@ export function blocksOf(now: Analysis, ways: readonly WayBack[], refuse: Refuse
       if (hasRemovedBlock(now, dir, resource) || hasRemovedBlock(now, way.dir, imported)) continue;
       const site = siteOf(dir, resource);
       const model = moduleOfHolder(now, dir);
-      const feature = { ...REMOVED, otherwise: 'pass --state-commands to get `state rm` commands instead' };
+      const feature = {
+        ...REMOVED,
+        otherwise: 'pass --state-commands to get `state rm` commands instead',
+        worksAsCommands: true,
+      };
       const versions = model ? checkVersions({ analysis: now, model }, rootsOfHolder(now, dir), feature) : [];
       if (isRefusal(versions)) site.refusal ??= versions;
       else site.warnings.push(...versions);

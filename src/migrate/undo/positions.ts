@@ -4,7 +4,7 @@ import type { Deployment } from '../../analysis/deployment.js';
 import type { ModuleInstance } from '../../analysis/module-instance.js';
 import { gateOf } from '../../analysis/secrets/gate.js';
 import { addTo, cached } from '../../model/groups.js';
-import { isRefusal, type Refusal } from '../../tree/refusal.js';
+import { isRefusal, type Refusal, STATE_COMMANDS } from '../../tree/refusal.js';
 import { formatAddress, joinAddress, type Segment } from '../../values/address.js';
 import { textOf } from '../../values/convert.js';
 import type { Value } from '../../values/value.js';
@@ -178,6 +178,7 @@ export class Positions {
         code: 'environments-disagree',
         reason: `The items of ${name} have changed since the migration, and no longer have the same positions wherever one moved block holds.`,
         hint: 'Pass --state-commands for a script for each environment.',
+        flag: STATE_COMMANDS,
       };
     }
     const holdsOthers = way.moves.some(

@@ -119,5 +119,6 @@ function whyUnserved({ snapshot }: Analysis, { copy, call, dir, deployment }: Re
     code: 'unseen-callers',
     reason: `${call} asks its callers for moves or imports, and nothing shows that ${name} is deployed.`,
     hint: `If it is, pass --root ${name}. If it is a module for others to call, tell them to run \`tf-codemod upgrade\`, which serves nested calls too.`,
+    flag: { name: 'root', value: name },
   };
 }

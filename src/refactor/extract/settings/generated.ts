@@ -5,7 +5,7 @@ import { newBlocksIn } from '../../../model/formula.js';
 import type { Block } from '../../../tree/block.js';
 import { contentOf } from '../../../tree/blocks.js';
 import { isBlankLiteral } from '../../../tree/expressions.js';
-import { isRefusal, type Refusal } from '../../../tree/refusal.js';
+import { isRefusal, PULL_STATE, type Refusal } from '../../../tree/refusal.js';
 import { joinAddress } from '../../../values/address.js';
 import { textOf } from '../../../values/convert.js';
 import { attributeOf } from '../../../values/unknowns.js';
@@ -46,6 +46,7 @@ function deployedValue(split: Split, block: Block, position: number, name: strin
         code: 'no-value',
         reason: `A ${nested} has no ${name}, which ${extraction.type} requires. The provider made one up${whereIs(instance)}, and only state has it.`,
         hint: `Pass --pull-state or --state. Or give the block its own ${name}, apply, and run again.`,
+        flag: PULL_STATE,
         at: block,
         needsPlanOf: deployment.name,
       };

@@ -79,6 +79,9 @@ export class Workspace {
   async moves(plan: string | Uint8Array): Promise<Migration> {
     if (typeof plan !== 'string' && !(plan instanceof Uint8Array))
       throw new UsageError('moves() takes the output of `terraform show -json`, as a text or as bytes.');
+    // A plan shows what is deployed, so that setting is passed over.
+    if (this.#options.undeployed && this.#options.fromFile?.places.has('undeployed'))
+      return new Workspace(new Analysis(this.#analysis.snapshot, { ...this.#options, undeployed: false })).moves(plan);
     const parsed = readPlan(plan);
     return this.#withoutEdits((start) => movesFromPlan(start, parsed, this.#options.terraform));
   }

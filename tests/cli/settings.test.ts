@@ -223,6 +223,30 @@ test('the baseline may come from the file, but cannot lie outside the repository
     }
   }));
 
+test('moves passes over undeployed, which it does not take', async () => {
+  const plan = JSON.stringify({ format_version: '1.2', planned_values: {}, configuration: {}, resource_changes: [] });
+  const outcome = async (files, options) =>
+    (await openWorkspace({ 'main.tf': BACKEND, ...files }, options)).moves(plan).then(
+      ({ sites }) => sites,
+      ({ message }) => message,
+    );
+  assert.match(await outcome({}, { undeployed: true }), 'takes no --undeployed');
+  assert.equal(await outcome({ [FILE]: 'undeployed = true' }, {}), []);
+});
+
+test("the next steps have the file's variables, but for a secret one", () =>
+  within(
+    {
+      'main.tf': `${BACKEND}${COUNTED}variable "pw" {\n  sensitive = true\n}\n`,
+      [FILE]: 'var = { pw = "hunter2", names = "[\\"a\\"]" }\n',
+    },
+    async () => {
+      const { stdout } = await cli('apply count-to-for-each --format markdown');
+      assert.match(stdout, `-var=pw="\${TF_VAR_pw?}" -var='names=["a"]'`);
+      assert.not.match(stdout, 'hunter2');
+    },
+  ));
+
 test('a write stops if the file changes, or if a nearer one appears', async () => {
   for (const path of [FILE, `infra/${FILE}`]) {
     await within({ ...ROOTS, [FILE]: 'pin = true\n' }, async () => {

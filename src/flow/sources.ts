@@ -8,6 +8,7 @@ import type { Reference } from '../tree/reference.js';
 import { addressesIn } from '../model/references.js';
 import { addTo, cached } from '../model/groups.js';
 import { argumentOf } from '../tree/blocks.js';
+import { propertyOf } from '../tree/expressions.js';
 import { whyLibrary } from '../tree/modules.js';
 import type { Value } from '../values/value.js';
 import { argumentsBehind } from './calls.js';
@@ -261,8 +262,11 @@ function traceByKind(node: Expression, path: Path, trail: Trail): readonly Sourc
       return traceObject(node, path, trail);
     case 'for':
       return traceLoop(node, path, trail);
-    case 'call':
-      return argumentsBehind(node, path)?.flatMap(([argument, part]) => trace(argument, part, trail)) ?? unknown(node);
+    case 'call': {
+      const all = argumentsBehind(node, path);
+      const parts = trail.tags && node.name === 'merge' ? all?.slice(firstNotOverridden(node.args, path)) : all;
+      return parts?.flatMap(([argument, part]) => trace(argument, part, trail)) ?? unknown(node);
+    }
     case 'reference':
     case 'name':
     case 'traversal':
@@ -270,6 +274,13 @@ function traceByKind(node: Expression, path: Path, trail: Trail): readonly Sourc
     default:
       return unknown(node);
   }
+}
+
+/** The position of the last argument of `merge` that is written with the property which a path starts with; otherwise 0. */
+function firstNotOverridden(maps: readonly Expression[], [name]: Path): number {
+  const hasIt = ({ unwrapped }: Expression): boolean =>
+    typeof name === 'string' && propertyOf(unwrapped, name) !== undefined;
+  return Math.max(maps.findLastIndex(hasIt), 0);
 }
 
 /** `path` leads into what the steps of a traversal start from. */

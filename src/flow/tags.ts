@@ -6,6 +6,7 @@ import type { Expression } from '../tree/expression.js';
 import { meansTheSameAnywhere } from '../tree/expressions.js';
 import type { Node } from '../tree/node.js';
 import { isEquality } from './any-input.js';
+import { convertsTo } from './result-types.js';
 import { behindLocals } from './locals.js';
 import type { Path } from './paths.js';
 import { areCompatible, assuming, closeness, idOf, type Premise } from './premises.js';
@@ -59,7 +60,12 @@ export class TagTests {
     return sources.flatMap((source) => {
       const own = closestTo(source, keys);
       if (own.length === 0 || own.some(({ constant }) => typeof constant !== 'string')) return source;
-      return own.flatMap(({ constant }) => this.#compared(source, key, constant as string, true));
+      return own.flatMap(({ constant: name }) => {
+        const fitting = this.trace(key).filter(({ constant }) => constant === undefined || String(constant) === name);
+        const ways = this.#compared(source, key, name as string, true);
+        // What is picked goes with the key that picks it, as a table that translates tags needs.
+        return ways.flatMap((way) => fitting.flatMap(({ premises }) => assuming(way, premises)));
+      });
     });
   }
 
@@ -145,7 +151,9 @@ function comparisonIn(node: Expression): Comparison | undefined {
     return literal === undefined ? undefined : { tag, constants: [literal], equal: operator === '==' };
   }
   const [list, tag] = node.kind === 'call' && node.name === 'contains' ? node.args : [];
-  const written = list && behindLocals(list);
+  const converted = list && behindLocals(list);
+  const [inner] = converted && convertsTo(converted) ? converted.elements() : [];
+  const written = inner ? behindLocals(inner) : converted;
   if (!tag || written?.kind !== 'tuple') return undefined;
   const constants = Array.from(written.elements(), (each) => behindLocals(each).literal);
   return constants.every((each) => each !== undefined) ? { tag, constants, equal: true } : undefined;

@@ -272,10 +272,7 @@ export class Module {
   ): void {
     if (kind === 'directory') return;
     const path = pathIn(dir, name);
-    const source =
-      kind === 'broken'
-        ? { path, message: 'This symlink leads nowhere, or back to itself. Repair or delete it.' }
-        : readSource(snapshot, path, isLink);
+    const source = kind === 'broken' ? { path, message: BROKEN_LINK } : readSource(snapshot, path, isLink);
     const twin = role !== 'test' && snapshot.has(dir, twinOf(name)) ? twinOf(path) : undefined;
     if (source instanceof Source) this.files.push({ path, source, role, twin, ...(loadedBy && { loadedBy }) });
     else this.unreadable.push(source);

@@ -115,6 +115,15 @@ for (const [name, shape] of Object.entries({
       'for_each = { for k, v in local.hops : k => v if v.kind == "igw" && k != var.via }\ngateway_id = each.value.id',
     ),
   'a loop that builds new objects': `${HOPS}locals {\nnew = { for k, v in local.hops : k => { type = v.kind, target = v.id } }\n}\n${route(targets('local.new[var.via].type', 'local.new[var.via].target'))}`,
+  'a table that translates tags':
+    HOPS +
+    route('gateway_id = { igw = "internet", nat = "private" }[local.hop.kind] == "internet" ? local.hop.id : null'),
+  'a set of tags': HOPS + route('gateway_id = contains(toset(["igw"]), local.hop.kind) ? local.hop.id : null'),
+  'keys that are filtered by their tags':
+    HOPS +
+    route(
+      'for_each = toset([for k, v in local.hops : k if v.kind == "igw" && k != var.via])\ngateway_id = local.hops[each.key].id',
+    ),
   'a dynamic block': `${HOPS}resource "aws_route_table" "t" {\ndynamic "route" {\nfor_each = [local.hop]\ncontent {\n${targets('route.value.kind', 'route.value.id')}\n}\n}\n}\n`,
   'the tag as a key': `locals {\nids = { vgw = ${IGW}, TAG = ${NAT} }\n}\n${route(targets('var.via', 'local.ids[var.via]'))}`,
   'the tag as a computed key': HOPS + route('gateway_id = lookup({ (local.hop.kind) = local.hop.id }, "igw", null)'),
@@ -163,6 +172,7 @@ test('a switch that is off today excuses no id, nor does the tag of another entr
     `locals {\non = false\n}\n${route(`gateway_id = local.on ? ${NAT} : ${IGW}`)}`,
     route(`count = var.via == "a" ? 1 : 0\ngateway_id = ${NAT}`),
     HOPS + route('gateway_id = local.hops.out.kind == "igw" ? local.hops.in.id : null'),
+    HOPS + route('gateway_id = merge(local.hop, { kind = "igw" }).kind == "igw" ? local.hop.id : null'),
     HOPS + route('gateway_id = var.via == "in" ? local.hop.id : null'),
     HOPS + route('gateway_id = local.hop.kind == "nat" ? local.hop.id : null'),
     HOPS + route('gateway_id = local.hop.kind == "igw" || var.via != "" ? local.hop.id : null'),

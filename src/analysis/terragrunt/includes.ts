@@ -96,7 +96,7 @@ function candidatesOf(config: TerragruntConfig, block: Block, path: Value): (Ter
   const paths = path.kind === 'string' ? outlines : fitting.flatMap((each) => each ?? []);
   if (paths.length === 0 || fitting.includes(undefined)) {
     const fault = originsOf([path.marks]).find(({ kind }) => kind === 'invalid');
-    const message = `The path of a file that it includes cannot be evaluated, because of ${fault?.description}.`;
+    const message = `An include fails on ${fault?.description}.`;
     const unread = { what: `a file that ${config.name} includes, whose path is not known`, place, sources: [ANY_TEXT] };
     return [{ ...unread, hint: WRITE_OUT_PATH, ...(fault && { file: { path: source.path, message, place } }) }];
   }

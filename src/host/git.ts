@@ -1,5 +1,5 @@
 // Reads commits. Git changes nothing but its own cache of file times, and no text of the user's is ever an argument.
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { UsageError } from '../model/usage-error.js';
 import { causeOf, codeOf } from './system-errors.js';
 
@@ -56,9 +56,9 @@ export class Repository {
   }
 
   /** What differs, staged or not. Unlike `diff-index`, `diff` passes over a file that was only touched. */
-  differencesFrom(commit: string): Difference[] {
+  async differencesFrom(commit: string): Promise<Difference[]> {
     const flags = ['--raw', '-z', '--no-abbrev', '--no-renames', '--no-color', '--ignore-submodules=none'];
-    const output = this.#run(['-c', 'diff.autoRefreshIndex=true', 'diff', ...flags, commit, '--']).toString();
+    const output = await this.#start(['-c', 'diff.autoRefreshIndex=true', 'diff', ...flags, commit, '--']);
     return Array.from(output.matchAll(/:(\d\d)\d+ \d+ (\w+) \w+ \w+\0([^\0]+)\0/g), ([, mode = '', id, path = '']) => {
       const was = KINDS.get(mode);
       return { path, was, blob: was === 'file' || was === 'link' ? id : undefined };
@@ -70,8 +70,8 @@ export class Repository {
   }
 
   /** The files that git neither tracks nor ignores. Another repository stands for all that it holds. */
-  untracked(): string[] {
-    return this.#run(['ls-files', '--others', '--exclude-standard', '-z']).toString().split('\0').filter(Boolean);
+  async untracked(): Promise<string[]> {
+    return (await this.#start(['ls-files', '--others', '--exclude-standard', '-z'])).split('\0').filter(Boolean);
   }
 
   /** The id of each regular file's content, by its path. */
@@ -120,7 +120,20 @@ export class Repository {
     const input = lines.map((line) => `${line}\n`).join('');
     const { error, status, stdout, stderr } = spawnSync('git', args, { cwd: this.top, input, maxBuffer: Infinity });
     if (status !== null && statuses.includes(status)) return stdout;
-    if (codeOf(error) === 'ENOENT') throw new UsageError('Cannot run git, which reads the commit: it was not found.');
-    throw new UsageError(`git cannot read the commit: ${stderr?.toString().trim().split('\n')[0] || causeOf(error)}`);
+    throw failure(error, stderr?.toString());
   }
+
+  /** For a command that looks at every file, so that the caller can work meanwhile. */
+  #start(args: readonly string[]): Promise<string> {
+    return new Promise((resolve, reject) => {
+      execFile('git', args, { cwd: this.top, maxBuffer: Infinity }, (error, stdout, stderr) =>
+        error ? reject(failure(error, stderr)) : resolve(stdout),
+      );
+    });
+  }
+}
+
+function failure(error: unknown, stderr: string = ''): UsageError {
+  if (codeOf(error) === 'ENOENT') return new UsageError('Cannot run git, which reads the commit: it was not found.');
+  return new UsageError(`git cannot read the commit: ${stderr.trim().split('\n')[0] || causeOf(error)}`);
 }

@@ -1,9 +1,11 @@
 // What the text of the modules in the given folder shows, for a run that wants few of them parsed. A gist may show
 // more than the code has, as of a call in a comment, so it only chooses what to parse.
+import { REPLACEMENT } from '../syntax/source.js';
 import { folderOfSource, sourcesInText } from './calls.js';
 import { isConfiguration } from './file-names.js';
 import { addTo, cached } from './groups.js';
 import { pathIn } from './paths.js';
+import { attempt } from './reader.js';
 import type { Snapshot } from './snapshot.js';
 
 export interface Gist {
@@ -12,18 +14,18 @@ export interface Gist {
   computesSource: boolean;
   /** Whether it may call `file()` or one of its kin. */
   readsFiles: boolean;
-  /** Whether such a call may name a configuration file or a variable file. */
-  readsCode: boolean;
+  /** The configuration and variable files that such calls name. */
+  readonly codeRead: string[];
 }
 
 const MODULE_BLOCK = /\bmodule[ \t]+["\w-]+\s*\{|"module"\s*:/;
 const COMPUTED_SOURCE = /\bsource"?\s*[=:]\s*(?!"[^"$%\\\n]*"\s*(?:$|[#/,}]))\S/m;
 const FILE_CALL = /file(?:set|exists)?\s*\(/;
-const CALL_ON_CODE = /file\s*\([^()]*\.(?:tf|tofu|tfvars)(?:\.json)?\\?"/;
+const CALL_ON_CODE = /file\s*\([^()\n]{0,300}?([\w.-]*\.(?:tf|tofu|tfvars)(?:\.json)?)\\?"/g;
 
-/** Whether a text may give `file()` or `templatefile()` the name of a configuration file or a variable file. */
-export function mayReadCode(text: string): boolean {
-  return CALL_ON_CODE.test(text);
+/** How the names of the configuration and variable files end that a text gives to `file()` or `templatefile()`. */
+export function codeReadBy(text: string): string[] {
+  return Array.from(text.matchAll(CALL_ON_CODE), (match) => match[1] as string);
 }
 
 export class Gists {
@@ -59,17 +61,23 @@ export class Gists {
 }
 
 export function gistOf(snapshot: Snapshot, dir: string): Gist {
-  const gist: Gist = { sources: [], computesSource: false, readsFiles: false, readsCode: false };
+  const gist: Gist = { sources: [], computesSource: false, readsFiles: false, codeRead: [] };
   for (const { name, kind } of snapshot.list(dir)) {
     if (kind !== 'file' || !isConfiguration(name)) continue;
-    const text = snapshot.skim(pathIn(dir, name));
+    const text = textAt(snapshot, pathIn(dir, name));
     if (MODULE_BLOCK.test(text)) {
       for (const source of sourcesInText(text)) gist.sources.push(source);
       gist.computesSource ||= COMPUTED_SOURCE.test(text);
     }
     if (!FILE_CALL.test(text)) continue;
     gist.readsFiles = true;
-    gist.readsCode ||= mayReadCode(text);
+    gist.codeRead.push(...codeReadBy(text));
   }
   return gist;
+}
+
+/** Nearly every file is UTF-8, which takes less time to read than a text in any encoding does. */
+function textAt(snapshot: Snapshot, path: string): string {
+  const text = attempt(() => snapshot.reader.read(path));
+  return typeof text === 'string' && !text.startsWith(REPLACEMENT) ? text : snapshot.skim(path);
 }

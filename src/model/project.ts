@@ -30,7 +30,6 @@ export interface TerragruntCopies {
 
 /** The modules of a snapshot and the local calls between them. */
 export class Project {
-  readonly inside: Discovery;
   readonly workTree: string | undefined;
   readonly gitIgnore: GitIgnore;
   readonly #modules = new Map<string, Module | undefined>();
@@ -38,6 +37,7 @@ export class Project {
   readonly #callers = new Map<Module, readonly Call[]>();
   readonly #callees = new Map<Module, ReadonlyMap<string | undefined, Module>>();
   readonly #isExcluded: (path: string) => boolean;
+  #inside: Discovery | undefined;
   #all: readonly Module[] | undefined;
   #callsInside: Map<Module, Call[]> | undefined;
   #links: Map<string, string[]> | undefined;
@@ -59,11 +59,14 @@ export class Project {
     /** If it is given, the search for callers skims the modules in the given folder, and does not parse them all. */
     readonly knownGists?: Map<string, Gist>,
   ) {
-    this.inside = discover(snapshot, snapshot.folder);
     this.workTree = workTreeOf(snapshot);
     this.gitIgnore = earlier?.gitIgnore ?? new GitIgnore(snapshot, this.workTree);
     this.#isExcluded = excluder(exclusions);
     if (earlier) this.#surroundings = earlier.#surroundings;
+  }
+
+  get inside(): Discovery {
+    return (this.#inside ??= discover(this.snapshot, this.snapshot.folder));
   }
 
   /** Every module in the given folder, off limits or not. A stack's copy of one is not another, nor is a remote one. */
@@ -96,10 +99,14 @@ export class Project {
     return (this.#gists ??= new Gists(this.snapshot, this.inside.modules, this.knownGists));
   }
 
+  /** It parses nothing. */
+  hasModuleAt(dir: string): boolean {
+    return this.snapshot.list(dir).some(({ name, kind }) => kind !== 'directory' && isConfiguration(name));
+  }
+
   moduleAt(dir: string): Module | undefined {
     return cached(this.#modules, dir, () => {
-      const isModule = this.snapshot.list(dir).some(({ name, kind }) => kind !== 'directory' && isConfiguration(name));
-      if (!isModule) return undefined;
+      if (!this.hasModuleAt(dir)) return undefined;
       // No caller runs the tests of a remote module.
       const isCode = (name: string): boolean => isConfiguration(name) && !this.remote.isAdded(pathIn(dir, name));
       return new Module(this.snapshot, dir, this.remote.holds(dir) ? isCode : undefined);

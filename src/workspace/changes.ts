@@ -36,7 +36,10 @@ export function skimming(analysis: Analysis): Analysis {
 }
 
 /** Undefined if the changes may reach everything. Throws UsageError. */
-export function foldersReachedSince(now: Analysis, { ref, hook, rules }: Since): Set<string> | undefined {
+export async function foldersReachedSince(
+  now: Analysis,
+  { ref, hook, rules }: Since,
+): Promise<Set<string> | undefined> {
   const { snapshot, project } = now;
   const top = project.workTree;
   if (snapshot.reader !== diskReader && !snapshot.watcher)
@@ -46,8 +49,10 @@ export function foldersReachedSince(now: Analysis, { ref, hook, rules }: Since):
   const repository = new Repository(top);
   const base = repository.mergeBase(ref);
   if (hook === 'staged' && !repository.hasStagedChanges(base)) return undefined;
-  const untracked = hook ? [] : repository.untracked();
-  const changes = new WorkTreeChanges(now, top, repository).of(repository.differencesFrom(base), untracked);
+  const asked = Promise.all([repository.differencesFrom(base), hook ? [] : repository.untracked()]);
+  // The modules are skimmed while git looks at their files.
+  project.modulesWhere(() => false);
+  const changes = new WorkTreeChanges(now, top, repository).of(...(await asked));
 
   const ruleFiles = new Set(rules.map((typed) => snapshot.resolve(typed)));
   const reachesAll = ({ path }: Change): boolean =>

@@ -116,7 +116,8 @@ export class Workspace {
     const schemas = steps.flatMap((step) => listOf((step.options as { schema?: string }).schema));
     const rules = [...(options.ruleFiles ?? []), ...schemas];
     const analysis = ref === undefined ? this.#analysis : skimming(this.#analysis);
-    const folders = ref === undefined ? undefined : foldersReachedSince(analysis, { ref, hook: options.hook, rules });
+    const folders =
+      ref === undefined ? undefined : await foldersReachedSince(analysis, { ref, hook: options.hook, rules });
     const { start, outcomes } = await this.#run(steps, { onProgress, checkOnly: true, folders }, analysis);
     const { problems, unneeded } = unreadableFilesOf(start, outcomes, folders);
     const found = {

@@ -38,8 +38,6 @@ export class Unit {
   readonly stackDir: string | undefined;
   /** The real path of its Terragrunt file. */
   readonly path: string;
-  /** The module of the tree that it deploys in every case, if there is one. */
-  readonly module: Module | undefined;
   readonly #evaluation: Evaluation;
   readonly #own: TerragruntConfig | undefined;
   readonly #settings: readonly Settings[];
@@ -81,7 +79,16 @@ export class Unit {
     this.#targets = fetched
       ? { only: fetched.dir, copiedFrom: fetched.top, folders: [fetched.dir], remote: [] }
       : this.#targetsOf([...written, ...local.map(({ outline }) => outline)]);
-    this.module = this.#targets.only === undefined ? undefined : project.moduleAt(this.#targets.only);
+  }
+
+  /** The folder of the module of the tree that it deploys in every case, if there is one. */
+  get moduleDir(): string | undefined {
+    const { only } = this.#targets;
+    return only !== undefined && this.disk.project.hasModuleAt(only) ? only : undefined;
+  }
+
+  get module(): Module | undefined {
+    return this.#targets.only === undefined ? undefined : this.disk.project.moduleAt(this.#targets.only);
   }
 
   /** The same unit, with the module that its remote source leads to. */
@@ -147,7 +154,7 @@ export class Unit {
   get possibleCallers(): PossibleCaller[] {
     const bases = this.#targets.folders.length > 0 ? this.#targets.folders : [this.filesDir];
     const added = this.variants.flatMap(({ code }) => bases.flatMap((dir) => code.callers(dir)));
-    const own = this.module ? this.#excludesOurFiles() : this.#unknownSource();
+    const own = this.moduleDir ? this.#excludesOurFiles() : this.#unknownSource();
     return own ? [own, ...added] : added;
   }
 
@@ -287,7 +294,7 @@ export class Unit {
     return targetsOf(outlines, {
       disk: this.disk,
       from: [...new Set([this.dir, this.filesDir])],
-      holds: (dir) => project.moduleAt(dir) !== undefined,
+      holds: (dir) => project.hasModuleAt(dir),
       // The moves that we write make a module of the unit's own folder, which only a source that says so names.
       all: () =>
         [...project.inside.modules, ...project.surroundings.modules].filter(

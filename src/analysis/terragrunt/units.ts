@@ -25,7 +25,8 @@ interface Index {
   readonly grouped: ReadonlyMap<string, readonly Unit[]>;
   /** The units that can be served, by the folder that holds their files. All in one folder deploy the same module. */
   readonly byFolder: ReadonlyMap<string, readonly Unit[]>;
-  readonly byModule: ReadonlyMap<Module, readonly (readonly Unit[])[]>;
+  /** By the module's folder, so that the index parses no module. */
+  readonly byModule: ReadonlyMap<string, readonly (readonly Unit[])[]>;
   readonly byDir: ReadonlyMap<string, Unit>;
   /** Those that stand for a template whose units do not all deploy the same module. */
   readonly mixed: readonly PossibleCaller[];
@@ -51,12 +52,12 @@ export class TerragruntUnits implements TerragruntCopies {
   }
 
   get modules(): Iterable<Module> {
-    return this.#indexed().byModule.keys();
+    return [...this.#indexed().byModule.keys()].flatMap((dir) => this.project.moduleAt(dir) ?? []);
   }
 
   /** The units that deploy a module, in one group for each folder that holds their files. */
   of(module: Module): readonly (readonly Unit[])[] {
-    return this.#indexed().byModule.get(module) ?? [];
+    return this.#indexed().byModule.get(module.dir) ?? [];
   }
 
   /** The unit that is run in a folder or, failing that, one whose files are there. */
@@ -98,10 +99,8 @@ export class TerragruntUnits implements TerragruntCopies {
   filesAddedTo(dir: string): string[] {
     return cached(this.#filesAdded, dir, () =>
       [...this.#indexed().byModule]
-        .filter(([module]) => isWithin(module.dir, dir))
-        .flatMap(([module, groups]) =>
-          groups.flat().flatMap((unit) => unit.filesAddedTo(relativePath(module.dir, dir))),
-        ),
+        .filter(([top]) => isWithin(top, dir))
+        .flatMap(([top, groups]) => groups.flat().flatMap((unit) => unit.filesAddedTo(relativePath(top, dir)))),
     );
   }
 
@@ -117,7 +116,8 @@ export class TerragruntUnits implements TerragruntCopies {
   /** The same for the stacks, and for the units of no known module, that may deploy a module. */
   unreadableThatMayDeploy(module: Module): Unreadable[] {
     const units = this.all.filter(
-      (unit) => !unit.module && unit.unreadable.length > 0 && unit.possibleCallers.some((each) => each.mayCall(module)),
+      (unit) =>
+        !unit.moduleDir && unit.unreadable.length > 0 && unit.possibleCallers.some((each) => each.mayCall(module)),
     );
     return [...this.#expanded().expansion.unreadable, ...units.flatMap(({ unreadable }) => unreadable)];
   }
@@ -195,14 +195,14 @@ export class TerragruntUnits implements TerragruntCopies {
     const grouped = new Map<string, Unit[]>();
     for (const unit of all) addTo(grouped, unit.filesDir, unit);
     const byFolder = new Map<string, Unit[]>();
-    const byModule = new Map<Module, Unit[][]>();
+    const byModule = new Map<string, Unit[][]>();
     const mixed: PossibleCaller[] = [];
     for (const [dir, units] of grouped) {
-      const [module, ...others] = new Set(units.map((unit) => unit.module));
+      const [moduleDir, ...others] = new Set(units.map((unit) => unit.moduleDir));
       if (others.length > 0) mixed.push(this.#mixedTemplate(dir, units));
-      else if (module) {
+      else if (moduleDir) {
         byFolder.set(dir, units);
-        addTo(byModule, module, units);
+        addTo(byModule, moduleDir, units);
       }
     }
     const byDir = new Map([...byFolder.values()].flat().map((unit) => [unit.dir, unit]));
@@ -225,7 +225,7 @@ export class TerragruntUnits implements TerragruntCopies {
     const included = new Set(
       units.flatMap((unit) => unit.configs.map(({ source }) => source.path).filter((path) => path !== unit.path)),
     );
-    return units.filter((unit) => !included.has(unit.path) || unit.module?.dir === unit.filesDir);
+    return units.filter((unit) => !included.has(unit.path) || unit.moduleDir === unit.filesDir);
   }
 
   /** Whether something shows that a template is run where it lies, too. */

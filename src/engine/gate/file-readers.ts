@@ -7,7 +7,7 @@ import type { ModuleInstance } from '../../analysis/module-instance.js';
 import type { Root } from '../../analysis/roots.js';
 import type { Unit } from '../../analysis/terragrunt/unit.js';
 import { iterationsAt } from '../../flow/iterations.js';
-import { gistOf, type Gist, mayReadCode } from '../../model/gists.js';
+import { gistOf, type Gist, codeReadBy } from '../../model/gists.js';
 import type { Module } from '../../model/module.js';
 import { ancestorsOf, isWithin, parentOf } from '../../model/paths.js';
 import type { Call } from '../../tree/operations.js';
@@ -29,13 +29,17 @@ const FILE_FUNCTIONS = ['file', 'fileexists', 'fileset', 'templatefile'];
 /** The modules in which `file()` or one of its kin reads such a file. A path that is not known reads nothing. */
 export function modulesReading(analysis: Analysis, { paths, isOnlyCode }: Wanted): Module[] {
   const { project, snapshot } = analysis;
-  const mayRead = ({ readsFiles, readsCode }: Gist): boolean => (isOnlyCode ? readsCode : readsFiles);
+  const mayRead = ({ readsFiles, codeRead }: Gist): boolean => (isOnlyCode ? namesAny(codeRead, paths) : readsFiles);
   const outside = project.surroundings.modules.filter((dir) => !isOnlyCode && mayRead(gistOf(snapshot, dir)));
   return [...project.modulesWhere(mayRead), ...outside.flatMap((dir) => project.moduleAt(dir) ?? [])].filter((module) =>
     [...sessionOf(analysis).moduleOf(module).find('call', { name: FILE_FUNCTIONS })].some((call) =>
       filesReadBy(call).some((path) => paths.has(path)),
     ),
   );
+}
+
+function namesAny(endings: readonly string[], paths: ReadonlySet<string>): boolean {
+  return endings.some((ending) => [...paths].some((path) => path.endsWith(ending)));
 }
 
 function filesReadBy(call: Call): string[] {
@@ -71,7 +75,8 @@ function basesOf({ link, module, deployment }: ModuleInstance): string[] {
 /** The Terragrunt units that have, include or read such a file, or list its folder. */
 export function unitsReadingAny(analysis: Analysis, { paths, comingOrGoing, isOnlyCode }: Wanted): Unit[] {
   const { all } = analysis.roots.terragrunt;
-  if (isOnlyCode && !all.some(({ configs }) => configs.some(({ source }) => mayReadCode(source.text)))) return [];
+  const sources = new Set(isOnlyCode ? all.flatMap(({ configs }) => configs.map(({ source }) => source)) : []);
+  if (isOnlyCode && ![...sources].some(({ text }) => namesAny(codeReadBy(text), paths))) return [];
   const folders = new Set(comingOrGoing.flatMap(ancestorsOf));
   return [
     ...[...paths].flatMap((path) => unitsReading(analysis, path)),

@@ -160,9 +160,9 @@ class Reach {
   }
 
   #addUnits(units: readonly Unit[]): void {
-    for (const { filesDir, module } of units) {
+    for (const { filesDir, moduleDir } of units) {
       this.#edited.add(filesDir);
-      if (module) this.#fed.add(module.dir);
+      if (moduleDir) this.#fed.add(moduleDir);
     }
   }
 
@@ -205,7 +205,7 @@ class Reach {
     for (const dir of folders) {
       const module = project.moduleAt(dir);
       for (const { callee } of module ? project.callsOf(module) : []) folders.add(callee.dir);
-      for (const unit of roots.terragrunt.withFilesIn(dir)) if (unit.module) folders.add(unit.module.dir);
+      for (const unit of roots.terragrunt.withFilesIn(dir)) if (unit.moduleDir) folders.add(unit.moduleDir);
     }
     return folders;
   }

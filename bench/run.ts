@@ -1,14 +1,14 @@
-// npm run bench -- [DIR] [--runs N] [--only check|apply|parser|start-up|scale|DIMENSION] [--against CHECKOUT].
+// npm run bench -- [DIR] [--runs N] [--only check|since|apply|parser|start-up|scale|DIMENSION] [--against CHECKOUT].
 // npm run bench -- --only DIMENSION --write FOLDER leaves that dimension's two trees there, to profile by hand.
 // It measures dist/, so build first. CHECKOUT is a built clone of the last release.
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { appendFileSync, cpSync, existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { type Dimension, DRY_RUN } from './dimensions/dimension.js';
 import { DIMENSIONS } from './dimensions/index.js';
-import { cliJob, inSmallHeap, interleaved, type Job, JobError, type Sample } from './processes.js';
+import { cliJob, inSmallHeap, interleaved, type Job, JobError, median, type Sample } from './processes.js';
 import { SMALL_MODULE, type Tree, writeMonorepo, writeTree } from './trees.js';
 
 const { values, positionals } = parseArgs({
@@ -32,16 +32,47 @@ const ratio = (a: number, b: number): string => `${(a / b).toFixed(a / b < 1 ? 2
 const against = (a: number, b: number, unit: string): string =>
   `${[a, b].map((value) => value.toFixed(value < 10 ? 1 : 0)).join(' against ')} ${unit}`;
 
+const EDITED_ROOTS = 9;
+
+const hasTerraform = (): boolean => !spawnSync('terraform', ['fmt', '-help']).error;
+
+/** fmt exits with 3 for a file that it would change, and with 2 for one that does not parse. */
+function fmtJob(cwd: string): Job {
+  return { program: 'terraform', args: ['fmt', '-check', '-recursive'], cwd, statuses: [0, 2, 3] };
+}
+
 function measureCheck(dir: string): void {
   const check = cliJob(['check'], dir, true);
-  // fmt exits with 3 for a file that it would change, and with 2 for one that does not parse.
-  const fmt: Job = { program: 'terraform', args: ['fmt', '-check', '-recursive'], cwd: dir, statuses: [0, 2, 3] };
-  const hasTerraform = !spawnSync('terraform', ['fmt', '-help']).error;
-  const [ours, theirs] = hasTerraform ? interleaved([check, fmt], runs) : interleaved([check], runs);
+  const [ours, theirs] = hasTerraform() ? interleaved([check, fmtJob(dir)], runs) : interleaved([check], runs);
   const measure = '`check` against `terraform fmt -check -recursive`';
   if (theirs) row(measure, ratio(ours.ms, theirs.ms), '0.25×', against(ours.ms, theirs.ms, 'ms'));
   else row(measure, 'not measured', '0.25×', `${ours.ms.toFixed(0)} ms; terraform is not on PATH`);
   row('Peak memory of `check`', `${ours.megabytes.toFixed(0)} MB`, '500 MB', 'resident');
+}
+
+/** A copy of the tree is committed, and then one root is edited. The row has the median of roots from all over the tree. */
+function measureSince(dir: string, copy: string): void {
+  cpSync(dir, copy, { recursive: true, verbatimSymlinks: true, filter: (path) => basename(path) !== '.git' });
+  const settings = ['user.name=bench', 'user.email=bench@example.com', 'commit.gpgSign=false', 'gc.auto=0'];
+  const git = (...args: string[]): string =>
+    execFileSync('git', [...settings.flatMap((each) => ['-c', each]), ...args], { cwd: copy, encoding: 'utf8' });
+  git('init', '-q');
+  git('add', '-A');
+  git('commit', '-q', '--no-verify', '-m', 'The tree');
+  const roots = git('grep', '-lzE', '^ *(backend|provider) "', '--', '*.tf').split('\0').filter(Boolean);
+  const edited = roots.filter((_, index) => index % Math.ceil(roots.length / EDITED_ROOTS) === 0);
+  const times = edited.map((file) => {
+    appendFileSync(join(copy, file), '\n# An edit.\n');
+    const [{ ms }] = interleaved([cliJob(['check', '--since', 'HEAD'], copy, false)], runs);
+    git('checkout', '-q', '--', `:(literal)${file}`);
+    return ms;
+  });
+  const measure = '`check --since` after an edit of one root against `terraform fmt -check -recursive`';
+  const slowest = `the slowest of ${times.length} roots took ${Math.max(...times).toFixed(0)} ms`;
+  if (!hasTerraform())
+    return row(measure, 'not measured', '0.1×', `${median(times).toFixed(0)} ms; terraform is not on PATH`);
+  const [theirs] = interleaved([fmtJob(copy)], runs);
+  row(measure, ratio(median(times), theirs.ms), '0.1×', `${against(median(times), theirs.ms, 'ms')}; ${slowest}`);
 }
 
 /** The folder in `dir` with the most Terraform code. */
@@ -119,7 +150,7 @@ function stop(message: string): never {
   process.exit(2);
 }
 
-const PARTS = ['check', 'apply', 'parser', 'start-up', 'scale'];
+const PARTS = ['check', 'since', 'apply', 'parser', 'start-up', 'scale'];
 const parts = values.only ?? PARTS;
 const choices = [...PARTS, ...DIMENSIONS.keys()];
 if (!parts.every((part) => choices.includes(part))) stop(`--only takes ${choices.join(', ')}.`);
@@ -138,7 +169,7 @@ if (!existsSync(join(import.meta.dirname, '../dist/bundle.cjs'))) stop('Run `npm
 
 const scratch = mkdtempSync(join(tmpdir(), 'tf-codemod-bench-'));
 try {
-  const needsTree = ['check', 'apply', 'parser'].some((part) => parts.includes(part));
+  const needsTree = ['check', 'since', 'apply', 'parser'].some((part) => parts.includes(part));
   const dir = given || (needsTree ? writeMonorepo(join(scratch, 'monorepo')) : scratch);
   const machine = `Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}`;
   console.log(`${given || 'A generated monorepo'}; medians of ${runs} interleaved runs; ${machine}`);
@@ -146,6 +177,7 @@ try {
   row('Measure', 'Result', 'Limit', 'From');
   row('---', '---', '---', '---');
   if (parts.includes('check')) measureCheck(dir);
+  if (parts.includes('since')) measureSince(dir, join(scratch, 'repository'));
   if (parts.includes('apply')) measureApply(dir);
   if (parts.includes('start-up')) measureStartUp(scratch);
   for (const [, dimension] of dimensions) measureScale(dimension, scratch);

@@ -1,9 +1,11 @@
 // Who reads a variable file or a Terragrunt file. Unlike a module's own files, these may lie anywhere.
-import { STACK_FILE } from '../model/file-names.js';
+import { isVariableFile, STACK_FILE } from '../model/file-names.js';
 import { addTo, cached } from '../model/groups.js';
-import { pathIn } from '../model/paths.js';
+import type { Module } from '../model/module.js';
+import { parentOf, pathIn } from '../model/paths.js';
 import type { Analysis } from './analysis.js';
 import type { Deployment } from './deployment.js';
+import { type DeploymentOptions, listOf, variableFlagsOf } from './options.js';
 import type { Unit } from './terragrunt/unit.js';
 
 const deploymentsByFile = new WeakMap<Analysis, Map<string, Deployment[]>>();
@@ -19,6 +21,36 @@ export function deploymentsReading(analysis: Analysis, path: string): readonly D
     return readers;
   });
   return index.get(path) ?? [];
+}
+
+/** The flags that may give a variable file to any root, wherever the file lies. */
+export function flagsNamingFiles(options: DeploymentOptions): string[] {
+  const added = Object.entries(options.environment ?? {}).filter(([name]) => name.startsWith('TF_CLI_ARGS'));
+  return [
+    ...variableFlagsOf(options).flatMap((flag) => ('file' in flag ? flag.file : [])),
+    ...listOf(options.env),
+    ...added.flatMap(([, text]) => text ?? []),
+  ];
+}
+
+const linkedFiles = new WeakMap<Analysis, ReadonlySet<string>>();
+
+/**
+ * The only modules whose roots may read a variable file that lies in a module's folder: that one, and those that
+ * Terragrunt deploys. Undefined for any other file, or if a flag or a symlink may give it to others.
+ */
+export function possibleReadersOf(analysis: Analysis, path: string): Module[] | undefined {
+  const { project, snapshot, roots, options } = analysis;
+  const dir = parentOf(path);
+  const owner = isVariableFile(path) && !dir.endsWith('/tests') ? project.moduleAt(dir) : undefined;
+  if (!owner || flagsNamingFiles(options).length > 0) return undefined;
+  const linked = cached(linkedFiles, analysis, () => {
+    const all = [...project.inside.variableFiles, ...project.surroundings.variableFiles];
+    return new Set(all.flatMap((each) => (snapshot.resolve(each) === each ? [] : snapshot.resolve(each))));
+  });
+  if (linked.has(path)) return undefined;
+  const units = roots.terragrunt.all.filter((unit) => unit.filesDir === dir || unit.passesVariableFiles);
+  return [...new Set([owner, ...units.flatMap((unit) => unit.module ?? [])])];
 }
 
 /** The Terragrunt units that have, include or read the file at a real path, or that it generates. */

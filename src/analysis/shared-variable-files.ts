@@ -44,7 +44,7 @@ export class SharedFiles {
   constructor(
     private readonly snapshot: Snapshot,
     private readonly dir: string,
-    readonly roots: readonly Root[],
+    roots: readonly Root[],
     loadedBy: (root: Root) => readonly string[],
   ) {
     this.#rootNames = new Set(roots.map((root) => posix.basename(root.dir)));

@@ -19,7 +19,7 @@ interface Index {
   /** By the folder of the nearest module or unit around the file. */
   readonly owned: Map<string, string[]>;
   /** By the nearest folder around the file that has roots below it, where that is nearer than any module. */
-  readonly shared: Map<string, SharedFiles>;
+  readonly shared: Map<string, string[]>;
 }
 
 /** The files that may each be an environment of a root. */
@@ -37,6 +37,7 @@ export class VariableFiles {
   #foldersBelow: Map<string, string[]> | undefined;
   #sharingRoots: number | undefined;
   readonly #pools = new Map<readonly string[], FilePool>();
+  readonly #shared = new Map<string, SharedFiles>();
   readonly #kinds = new Map<string, FolderKind>();
 
   constructor(
@@ -49,16 +50,35 @@ export class VariableFiles {
   of(root: Root): FoundFiles {
     const { snapshot } = this.project;
     const { owned, shared } = (this.#index ??= this.#makeIndex());
-    this.#sharingRoots ??= [...shared.values()].reduce((count, { roots }) => count + roots.length, 0);
     const files = [new FileGroup(snapshot, owned.get(root.dir) ?? []).concerning(root)];
     const pools: FilePool[] = [];
-    for (const beside of ancestorsOf(root.dir).flatMap((dir) => shared.get(dir) ?? [])) {
-      const { common, own } = beside.of(root);
-      const isPooled = common.length > 1 && common.length * this.#sharingRoots > MAX_SHARED_ENVIRONMENTS;
+    for (const dir of ancestorsOf(root.dir).filter((each) => shared.has(each))) {
+      const { common, own } = this.#sharedIn(dir, shared.get(dir) ?? []).of(root);
+      const isPooled = common.length > 1 && this.#areTooMany(common.length, [...shared.keys()]);
       if (isPooled) pools.push(cached(this.#pools, common, () => new FilePool(snapshot, common)));
       files.push(isPooled ? [] : common, own);
     }
     return { files: [...new Set(files.flat())], pools };
+  }
+
+  /** Whether so many files for each root below some folders are past the limit. Counting folders parses nothing. */
+  #areTooMany(files: number, dirs: readonly string[]): boolean {
+    const count = (below: (dir: string) => readonly unknown[]): number =>
+      dirs.reduce((sum, dir) => sum + below(dir).length, 0);
+    if (files * count((dir) => this.#deployableBelow(dir)) <= MAX_SHARED_ENVIRONMENTS) return false;
+    return files * (this.#sharingRoots ??= count((dir) => this.#rootsBelow(dir))) > MAX_SHARED_ENVIRONMENTS;
+  }
+
+  #sharedIn(dir: string, paths: readonly string[]): SharedFiles {
+    return cached(this.#shared, dir, () => {
+      const files = new SharedFiles(this.project.snapshot, dir, this.#rootsBelow(dir), this.loadedBy);
+      for (const path of paths) files.add(path);
+      return files;
+    });
+  }
+
+  #rootsBelow(dir: string): Root[] {
+    return this.#deployableBelow(dir).flatMap((each) => this.rootAt(each) ?? []);
   }
 
   #makeIndex(): Index {
@@ -66,12 +86,6 @@ export class VariableFiles {
     const { snapshot, inside, surroundings } = project;
     const top = project.workTree ?? snapshot.folder;
     const index: Index = { owned: new Map(), shared: new Map() };
-    const sharedIn = (dir: string): SharedFiles =>
-      cached(index.shared, dir, () => {
-        const roots = this.#deployableBelow(dir).flatMap((each) => this.rootAt(each) ?? []);
-        return new SharedFiles(snapshot, dir, roots, this.loadedBy);
-      });
-
     for (const path of [...inside.variableFiles, ...surroundings.variableFiles]) {
       const name = posix.basename(path);
       if (isSampleVariableFile(name) || project.offLimits(parentOf(path), name) === 'excluded') continue;
@@ -81,7 +95,7 @@ export class VariableFiles {
         if (kind === 'module') addTo(index.owned, dir, path);
         if (kind === 'module' || kind === 'not deployed') break;
         if (kind !== 'above roots' || isShared) continue;
-        sharedIn(dir).add(path);
+        addTo(index.shared, dir, path);
         isShared = true;
       }
     }

@@ -40,7 +40,11 @@ export function unreadableFilesOf(
   const withSites = modulesAt(runs.flatMap(({ modules }) => modules));
   const given = runs.flatMap(({ unreadable = [] }) => unreadable);
   const states = withSites.flatMap((module) => statesOf(analysis, module));
-  const inputs = [...inputsIn(analysis), ...states].filter(isInScope);
+  // A site may depend on an input in any folder.
+  const mayNeedAny = runs.some(
+    (run) => refusedIn(run).length > 0 || run.wanted?.files.size || run.wanted?.valuesIn.size,
+  );
+  const inputs = [...inputsIn(analysis, mayNeedAny ? undefined : folders), ...states].filter(isInScope);
   const all = [...new Map([...code, ...given, ...inputs].map((file) => [file.path, file])).values()];
   const certain = new Set([...code.filter((file) => !isTemplate(project, file)), ...given].map(({ path }) => path));
 
@@ -109,9 +113,13 @@ function brokenLinksOf(project: Project, dir: string): Unreadable[] {
 }
 
 /** Variable files and Terragrunt's files. */
-function inputsIn({ project: { inside }, snapshot, roots }: Analysis): Unreadable[] {
+function inputsIn(
+  { project: { inside }, snapshot, roots }: Analysis,
+  folders: ReadonlySet<string> | undefined,
+): Unreadable[] {
   return [
     ...inside.variableFiles
+      .filter((path) => folders?.has(parentOf(path)) !== false)
       .map((path) => readSource(snapshot, path))
       .filter((file): file is Unreadable => !(file instanceof Source)),
     ...roots.terragrunt.unreadableInside,

@@ -1,3 +1,4 @@
+import { possibleReadersOf } from '../analysis/file-readers.js';
 import { addTo, cached } from '../model/groups.js';
 import type { Module as ModelModule } from '../model/module.js';
 import type { Project } from '../model/project.js';
@@ -66,21 +67,32 @@ const readersByVariable = new WeakMap<Session, Map<string, ReadonlyMap<Source, r
 
 /** The modules that declare a variable, and whose roots read a variable file or a Terragrunt file. */
 export function modulesGiven({ module: { session }, model }: File, variable: string): readonly Module[] {
+  const few = possibleReadersOf(session.analysis, model.source.path);
+  const isReader = (module: Module): boolean =>
+    module.readableInputFiles.some((file) => file.model.source === model.source);
+  if (few)
+    return deployed(
+      session,
+      few.filter((module) => module.block(`var.${variable}`)),
+    ).filter(isReader);
   const byVariable = cached(readersByVariable, session, () => new Map<string, Map<Source, Module[]>>());
   return cached(byVariable, variable, () => indexOfReaders(session, variable)).get(model.source) ?? [];
 }
 
 /** It takes an evaluation to find the files that a root reads, so only the modules with the variable are asked. */
 function indexOfReaders(session: Session, variable: string): Map<Source, Module[]> {
-  const { project, roots } = session.analysis;
-  const deployed = modulesDeclaring(project, `var.${variable}`).filter(
-    (each) => roots.of(each).length > 0 || roots.presumed(each),
-  );
   const index = new Map<Source, Module[]>();
-  for (const module of deployed.map((each) => session.moduleOf(each))) {
+  for (const module of deployed(session, modulesDeclaring(session.analysis.project, `var.${variable}`))) {
     for (const { model } of module.readableInputFiles) addTo(index, model.source, module);
   }
   return index;
+}
+
+function deployed(session: Session, modules: readonly ModelModule[]): Module[] {
+  const { roots } = session.analysis;
+  return modules
+    .filter((each) => roots.of(each).length > 0 || roots.presumed(each))
+    .map((each) => session.moduleOf(each));
 }
 
 const modulesByVariable = new WeakMap<Project, Map<string, ModelModule[]>>();

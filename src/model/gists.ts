@@ -5,7 +5,6 @@ import { folderOfSource, sourcesInText } from './calls.js';
 import { isConfiguration } from './file-names.js';
 import { addTo, cached } from './groups.js';
 import { pathIn } from './paths.js';
-import { attempt } from './reader.js';
 import type { Snapshot } from './snapshot.js';
 
 export interface Gist {
@@ -76,8 +75,8 @@ export function gistOf(snapshot: Snapshot, dir: string): Gist {
   return gist;
 }
 
-/** Nearly every file is UTF-8, which takes less time to read than a text in any encoding does. */
+/** A file in UTF-16 starts with a mark that is no UTF-8. */
 function textAt(snapshot: Snapshot, path: string): string {
-  const text = attempt(() => snapshot.reader.read(path));
-  return typeof text === 'string' && !text.startsWith(REPLACEMENT) ? text : snapshot.skim(path);
+  const text = snapshot.reader.peek?.(path);
+  return text !== undefined && !text.startsWith(REPLACEMENT) ? text : snapshot.skim(path);
 }

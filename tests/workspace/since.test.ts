@@ -36,8 +36,8 @@ test('it finds a part of what a whole check finds, and all that is new', () =>
     const flags = fc.record({ allCallersHere: fc.boolean(), trustDefaults: fc.boolean() });
     const nameOf = ({ transform, file, address }) => `${transform} ${file} ${address}`;
     const property = fc.asyncProperty(
-      fc.tuple(...PATHS.map(form)),
-      fc.array(edit, { minLength: 1, maxLength: 2 }),
+      fc.noBias(fc.tuple(...PATHS.map(form))),
+      fc.noBias(fc.array(edit, { minLength: 1, maxLength: 2 })),
       flags,
       async (forms, edits, options) => {
         for (const [index, path] of PATHS.entries()) put(path, forms[index]);

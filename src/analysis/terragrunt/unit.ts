@@ -1,5 +1,5 @@
 import { isLocalSource } from '../../model/calls.js';
-import { IMPORTS_STEM } from '../../model/file-names.js';
+import { IMPORTS_STEM, isConfiguration } from '../../model/file-names.js';
 import { cached } from '../../model/groups.js';
 import type { Module, Unreadable } from '../../model/module.js';
 import { isAbsolute, isWithin, pathIn, resolvePath } from '../../model/paths.js';
@@ -8,7 +8,7 @@ import { Source } from '../../syntax/source.js';
 import { isSequence } from '../../values/contents.js';
 import { textOf } from '../../values/convert.js';
 import { originsOf } from '../../values/marks.js';
-import { ANY_TEXT, isExactOutline } from '../../values/outlines.js';
+import { ANY_TEXT, isExactOutline, outlinesOf } from '../../values/outlines.js';
 import type { Value } from '../../values/value.js';
 import type { PossibleCaller } from '../possible-callers.js';
 import { AddedCode, type Redeclaration } from './added-code.js';
@@ -142,7 +142,7 @@ export class Unit {
 
   /** The outlines of the sources, its own and those of the calls that it adds, that name no module in the tree. */
   get remoteSources(): string[] {
-    return [...this.#targets.remote, ...this.variants.flatMap(({ code }) => code.remoteSources)];
+    return [...this.#targets.remote, ...this.#codeWithCalls().flatMap((code) => code.remoteSources)];
   }
 
   /** Whether its source may name a module. */
@@ -153,7 +153,7 @@ export class Unit {
   /** The ways in which it may deploy modules that no move or import of ours would reach. */
   get possibleCallers(): PossibleCaller[] {
     const bases = this.#targets.folders.length > 0 ? this.#targets.folders : [this.filesDir];
-    const added = this.variants.flatMap(({ code }) => bases.flatMap((dir) => code.callers(dir)));
+    const added = this.#codeWithCalls().flatMap((code) => bases.flatMap((dir) => code.callers(dir)));
     const own = this.moduleDir ? this.#excludesOurFiles() : this.#unknownSource();
     return own ? [own, ...added] : added;
   }
@@ -219,6 +219,11 @@ export class Unit {
     return this.#text('terraform_binary');
   }
 
+  /** Whether it may give Terraform a variable file from another folder than its own or its module's. */
+  get passesVariableFiles(): boolean {
+    return this.stackDir !== undefined || this.configs.some((config) => extraArgumentsIn(config).length > 0);
+  }
+
   /** The real paths of the variable files that its configuration names or covers, whether or not Terraform gets them. */
   get filesNamed(): string[] {
     const dirs = [this.dir, ...this.#targets.folders];
@@ -272,6 +277,17 @@ export class Unit {
   get fails(): boolean {
     this.#evaluateAll();
     return this.unreadable.length > 0 || this.configs.some(({ hasFailed }) => hasFailed);
+  }
+
+  /** The code that it adds, unless that surely has no `module` block. Most units add none, and this parses nothing. */
+  #codeWithCalls(): AddedCode[] {
+    const copiesCode = this.dir !== this.moduleDir && this.disk.list(this.dir).some(isConfiguration);
+    const mayGenerateCall = ({ generate }: Settings): boolean =>
+      [...generate.values()].some(({ value }) => {
+        const contents = entryOf(value, 'contents');
+        return contents !== undefined && outlinesOf(contents).some((outline) => /\bmodule\b/.test(outline));
+      });
+    return copiesCode || this.#settings.some(mayGenerateCall) ? this.variants.map(({ code }) => code) : [];
   }
 
   #evaluateAll(): void {
@@ -331,6 +347,7 @@ export class Unit {
   }
 
   #excludesOurFiles(): PossibleCaller | undefined {
+    if (this.#settings.every((settings) => settings.copyPatterns('exclude_from_copy').length === 0)) return undefined;
     const names = ['moved.tf', 'moved-2.tf', `${IMPORTS_STEM}.tf`];
     const variant = this.variants.find(({ folder }) =>
       names.some((name) => !folder.rules.copies(this.dir, pathIn(this.dir, name))),

@@ -2,7 +2,8 @@
 // outputs, and so from one callee to another. A change thus reaches its module, all that call it, and all that those call.
 import { posix } from 'node:path';
 import type { Analysis } from '../../analysis/analysis.js';
-import { listOf, variableFlagsOf } from '../../analysis/options.js';
+import { flagsNamingFiles } from '../../analysis/file-readers.js';
+import { listOf } from '../../analysis/options.js';
 import { RemoteNames } from '../../analysis/remote-names.js';
 import type { Root } from '../../analysis/roots.js';
 import type { Unit } from '../../analysis/terragrunt/unit.js';
@@ -83,11 +84,7 @@ class Reach {
   /** Whether any root, wherever it is, may have a file of this name through a flag or its backend. */
   #mayBeNamed(name: string): boolean {
     const { options } = this.now;
-    const files = variableFlagsOf(options).flatMap((flag) => ('file' in flag ? flag.file : []));
-    const added = Object.entries(options.environment ?? {}).flatMap(([key, text = '']) =>
-      key.startsWith('TF_CLI_ARGS') ? text : [],
-    );
-    const typed = [...files, ...listOf(options.env), ...listOf(options.state), ...added];
+    const typed = [...flagsNamingFiles(options), ...listOf(options.state)];
     return name.endsWith('.tfstate') || typed.some((each) => each.includes(name));
   }
 

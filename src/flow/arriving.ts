@@ -18,7 +18,9 @@ export function arriving(expression: Expression, path: Path, sources: readonly S
   if (candidates.length === 0) return candidates;
   // A value that rests on an open choice seems to hold every option, so the tags in the code must tell them apart.
   const passing = new Set(sourcesByTags(expression, path).map(identityOf));
-  return candidates.filter((source) => passing.has(identityOf(source)) || isCertain(expression, path, source));
+  if (candidates.every((source) => passing.has(identityOf(source)))) return candidates;
+  const parts = partsIn(expression, path);
+  return candidates.filter((source) => passing.has(identityOf(source)) || isCertain(source, parts));
 }
 
 function identityOf(source: Source): string {
@@ -26,9 +28,9 @@ function identityOf(source: Source): string {
   return `${idOf(source.at)} ${idOf(source.caller ?? source.at)} ${detail}`;
 }
 
-/** Whether some instance has the value of this source, and no open choice has a say in that. */
-function isCertain(expression: Expression, path: Path, source: Source): boolean {
-  return partsIn(expression, path).some((part) => {
+/** Whether one of these parts is the value of this source, and no open choice has a say in that. */
+function isCertain(source: Source, parts: readonly Value[]): boolean {
+  return parts.some((part) => {
     if (source.kind === 'text') return part.kind === 'string' && part.value === source.text;
     if (source.kind !== 'resource' || part.kind !== 'unknown') return false;
     const { address } = source.at;

@@ -382,15 +382,19 @@ function traceReference(reference: Reference, path: Path, trail: Trail): readonl
 
 function traceVariable(variable: Block, path: Path, trail: Trail): readonly Source[] {
   const fallback = (): readonly Source[] => trace(argumentOf(variable, 'default')?.value, path, trail);
+  const optional = selected(optionalDefaults(variable, path, trail));
+  const orDefault = (source: Source): Source[] =>
+    source.kind === 'null' && optional.length > 0
+      ? optional.flatMap((each) => assuming(each, source.premises))
+      : [source];
   const passedBy = (call: Block, outer: Trail): readonly Source[] => {
     const argument = argumentOf(call, variable.name);
     if (!argument) return fallback();
     const defaultReplacesNull = argumentOf(variable, 'nullable')?.value.literal === false;
     const all = traceAttribute(argument, path, outer);
-    const given = outer.tags?.switchingOn(all, call) ?? all;
+    const given = outer.tags ? outer.tags.switchingOn(all, call).flatMap(orDefault) : all;
     return [...given, ...(defaultReplacesNull ? selected(fallback()) : [])];
   };
-  const optional = selected(optionalDefaults(variable, path, trail));
   const { module } = variable;
   if (trail.call && trail.outer)
     return [...trail.under(() => within(trail), passedBy(trail.call, trail.outer)), ...optional];

@@ -130,7 +130,8 @@ export class TagTests {
       const seen = convert && typeof own === 'string' ? convert(own) : own;
       return own === undefined || (seen === constant) === equal;
     });
-    return ways.filter((way) => fitting.some((each) => areCompatible(way, each)));
+    if (fitting.length === beside.length) return ways;
+    return ways.flatMap((way) => fitting.flatMap((each) => assuming(way, each.premises)));
   }
 }
 

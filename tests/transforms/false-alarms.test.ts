@@ -133,6 +133,18 @@ for (const [name, shape] of Object.entries({
     'hop = local.hop',
     `variable "hop" {}\n${route(targets('var.hop.kind', 'var.hop.id'))}`,
   ),
+  'a tag with a default, through a table': called(
+    `hops = { x = local.hop, y = { id = ${IGW} } }`,
+    `variable "hops" {\ntype = map(object({ kind = optional(string, "igw"), id = string }))\n}\n${route(
+      `for_each = var.hops\n${targets('{ igw = "igw", nat = "nat" }[each.value.kind]', 'each.value.id')}`,
+    )}`,
+  ),
+  'filtered keys of an input': called(
+    'hops = { x = local.hop }',
+    `variable "hops" {}\n${route(
+      'for_each = toset([for k, v in var.hops : k if v.kind == "igw"])\ngateway_id = var.hops[each.key].id',
+    )}`,
+  ),
   'two inputs': called(
     'kind = local.hop.kind\nid = local.hop.id',
     `variable "kind" {}\nvariable "id" {}\n${route(targets('var.kind', 'var.id'))}`,

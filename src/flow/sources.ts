@@ -16,7 +16,7 @@ import type { For } from '../tree/for.js';
 import type { Name, Traversal } from '../tree/traversal.js';
 import { ANY, FLAT, KEY, partsOf, type Path, pathThrough, withinElement, withinProperty } from './paths.js';
 import { assuming, idOf, picked, pickedParts, type Premise, within } from './premises.js';
-import { type Constant, TagTests } from './tags.js';
+import { type Constant, MAX_SOURCES, TagTests } from './tags.js';
 
 type Origin =
   /** An attribute of a resource or data source, whose `type` then starts with `data.`. */
@@ -80,8 +80,6 @@ class Trail {
 
 const MAX_DEPTH = 200;
 const MAX_PATH = 32;
-/** An expression with more sources than this forgets their premises. */
-const MAX_WAYS = 1000;
 const INSPECTS_TEXT = /^(startswith|strcontains|regex|regexall|substr|split|trimprefix|replace)$/;
 
 const trails = new WeakMap<object, Trail>();
@@ -174,7 +172,7 @@ function remember(node: Node, path: Path, trail: Trail, find: () => readonly Sou
   depth++;
   try {
     const all = distinct(find());
-    const isTooMany = trail.tags && all.length > MAX_WAYS;
+    const isTooMany = trail.tags && all.length > MAX_SOURCES;
     const sources = isTooMany ? distinct(all.map((each) => ({ ...each, premises: undefined, names: undefined }))) : all;
     answers.set(key, sources);
     return sources;

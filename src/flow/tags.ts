@@ -27,6 +27,8 @@ const TEXT_FUNCTIONS = new Map<string | undefined, (text: string) => string>([
   ['upper', (text) => text.toUpperCase()],
 ]);
 
+/** An expression with more sources than this forgets their premises, and is no tag. */
+export const MAX_SOURCES = 1000;
 /** Past so many ways for one source, a further condition is taken to let it through. */
 const MAX_WAYS = 64;
 /** How deep conditions are followed through operators and local values. */
@@ -57,6 +59,7 @@ export class TagTests {
 
   /** Those that a computed key can pick from a map, whose own keys have the sources `keys`. */
   pickedBy(sources: readonly Source[], key: Expression, keys: readonly Source[]): Source[] {
+    if (keys.length > MAX_SOURCES) return [...sources];
     return sources.flatMap((source) => {
       const own = closestTo(source, keys);
       if (own.length === 0 || own.some(({ constant }) => typeof constant !== 'string')) return source;
@@ -117,7 +120,9 @@ export class TagTests {
     const node = behindLocals(tag);
     const convert = node.kind === 'call' ? TEXT_FUNCTIONS.get(node.name) : undefined;
     const [read = node] = convert ? node.elements() : [];
-    const tags = this.trace(read).filter((each) => areCompatible(source, each));
+    const all = this.trace(read);
+    if (all.length > MAX_SOURCES) return [source];
+    const tags = all.filter((each) => areCompatible(source, each));
     const names = (tags[0]?.names ?? []).filter((name) => tags.every((each) => each.names?.includes(name)));
     const premises = [`${this.#scopeOf(read)} ${codeIdOf(read)}`, ...names].map(
       (name): Premise => [convert ? `${node.name} ${name}` : name, String(constant), equal],

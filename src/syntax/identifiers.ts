@@ -19,9 +19,10 @@ let unicode: { first: RegExp; later: RegExp } | undefined;
 
 /** The end of the identifier at `start`, or `start` if there is none. */
 export function identifierEnd(text: string, start: number): number {
-  const ascii = /[A-Za-z_][\w-]*/y;
-  ascii.lastIndex = start;
-  let end = ascii.test(text) ? ascii.lastIndex : start;
+  // The patterns for all of Unicode are slow to compile, and these letters spare most runs from them.
+  const latin = /[A-Za-z_\u0100-\u02af][\w\u0100-\u02af-]*/y;
+  latin.lastIndex = start;
+  let end = latin.test(text) ? latin.lastIndex : start;
   if (end >= text.length || text.charCodeAt(end) < 0x80) return end;
   unicode ??= {
     first: new RegExp(String.raw`[[\p{ID_Start}_]--[${LATER_LETTERS}]]`, 'vy'),

@@ -40,11 +40,12 @@ export function orderedPlacesOf(block: Block, context: Context<Options>): Ordere
     fields?.get(field.join('.')) ?? (table?.includes(field.join('.')) ? [[]] : undefined);
   const places: OrderedPlace[] = [];
   const search = (body: Block, above: readonly string[]): void => {
-    for (const { name, value: node } of body.attributes()) {
+    for (const attribute of body.attributes()) {
+      const { name } = attribute;
       if (above.length === 0 && META_ARGUMENTS.has(name)) continue;
       const requirements =
-        listsIn([...above, name])?.map((path) => ({ node, path, asList: true })) ??
-        (isNamed ? [{ node, path: [], asList: false, isDeep: true }] : []);
+        listsIn([...above, name])?.map((path) => ({ node: attribute.value, path, asList: true })) ??
+        (isNamed ? [{ node: attribute.value, path: [], asList: false, isDeep: true }] : []);
       for (const requirement of requirements) places.push({ name: above[0] ?? name, requirement });
     }
     for (const nested of body.blocks()) {

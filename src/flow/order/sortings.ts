@@ -62,10 +62,12 @@ export function kindsOf(node: Expression): Set<string> {
 }
 
 export function isSet(node: Expression): boolean {
-  return kindsOf(node).has('set');
+  const { kind } = node.unwrapped;
+  return kind !== 'tuple' && kind !== 'object' && kind !== 'for' && kindsOf(node).has('set');
 }
 
 function isSorted(node: Expression): boolean {
+  if (node.unwrapped.kind === 'tuple') return false;
   const kinds = kindsOf(node);
   return kinds.has('map') || kinds.has('object') || kinds.has('set');
 }

@@ -50,7 +50,7 @@ export function whyDefaultIsDoubtful(
 /** Terragrunt writes this file for debugging, and Terraform never reads it. */
 const DEBUG_FILE = 'terragrunt-debug.tfvars.json';
 
-function mayLackIgnoredFile({ gitIgnore, snapshot }: Project, dir: string): boolean {
+export function mayLackIgnoredFile({ gitIgnore, snapshot }: Project, dir: string): boolean {
   const isMissing = (path: string): boolean => {
     const name = posix.basename(path);
     return (

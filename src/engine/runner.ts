@@ -181,7 +181,7 @@ export function runStep(start: Analysis, step: Step, { checkOnly, folders, onPro
     const round = new Round(sessionOf(analysis), definition, context, [...open.keys()], checkOnly ?? false);
     const result = checkOnly ? undefined : round.land();
     if (folders && restsOnOthers(round, folders, definition))
-      return within(folders, runStep(start, step, { checkOnly, onProgress }));
+      return within(folders, { ...runStep(start, step, { checkOnly, onProgress }), wanted });
     record(step.name, round, open);
     if (checkOnly) break;
     const landed = [...round.verdicts].flatMap(([change, verdict]) => (verdict === 'lands' ? change : []));

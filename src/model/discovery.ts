@@ -9,7 +9,7 @@ import {
   STACK_FILE,
 } from './file-names.js';
 import { MODULE_MANIFEST, parseManifest } from './module-manifest.js';
-import { ancestorsOf, pathIn } from './paths.js';
+import { ancestorsOf, parentOf, pathIn } from './paths.js';
 import type { Snapshot } from './snapshot.js';
 
 export interface Discovery {
@@ -22,6 +22,15 @@ export interface Discovery {
   /** Those of the kinds above too. */
   readonly hclFiles: string[];
   readonly unlistable: string[];
+}
+
+/** The folders that hold a module, a variable file or any `.hcl` file. */
+export function foldersWithInputs(...found: readonly Discovery[]): string[] {
+  const dirs = found.flatMap(({ modules, hclFiles, terragruntFiles, variableFiles }) => [
+    ...modules,
+    ...[...hclFiles, ...terragruntFiles, ...variableFiles].map(parentOf),
+  ]);
+  return [...new Set(dirs)];
 }
 
 /** Symlinked folders are not entered: what they lead to is found where it really is. */

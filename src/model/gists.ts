@@ -11,20 +11,21 @@ export interface Gist {
   readonly sources: string[];
   /** Whether the source of a `module` block may be more than a plain text. */
   computesSource: boolean;
-  /** Whether it may call `file()` or one of its kin. */
-  readsFiles: boolean;
-  /** The configuration and variable files that such calls name. */
-  readonly codeRead: string[];
+  /** Whether it may call `fileset()` or `fileexists()`. */
+  listsFiles: boolean;
+  /** As `endingsReadBy` gives them. */
+  readonly endingsRead: string[];
 }
 
 const MODULE_BLOCK = /\bmodule[ \t]+["\w-]+\s*\{|"module"\s*:/;
 const COMPUTED_SOURCE = /\bsource"?\s*[=:]\s*(?!"[^"$%\\\n]*"\s*(?:$|[#/,}]))\S/m;
 const FILE_CALL = /file(?:set|exists)?\s*\(/;
-const CALL_ON_CODE = /file\s*\([^()\n]{0,300}?([\w.-]*\.(?:tf|tofu|tfvars)(?:\.json)?)\\?"/g;
+const LISTING_CALL = /file(?:set|exists)\s*\(/;
+const READING_CALL = /file\s*\(\s*(?:"((?:[^"$\\\n]|\$\{[^{}"\n]*\})*)"\s*[,)])?/g;
 
-/** How the names of the configuration and variable files end that a text gives to `file()` or `templatefile()`. */
-export function codeReadBy(text: string): string[] {
-  return Array.from(text.matchAll(CALL_ON_CODE), (match) => match[1] as string);
+/** For each call of `file()` or `templatefile()` in a text, how the name of its file ends. That is empty if it is computed. */
+export function endingsReadBy(text: string): string[] {
+  return Array.from(text.matchAll(READING_CALL), ([, path = '']) => path.split(/[/}]/).at(-1) as string);
 }
 
 export class Gists {
@@ -60,7 +61,7 @@ export class Gists {
 }
 
 export function gistOf(snapshot: Snapshot, dir: string): Gist {
-  const gist: Gist = { sources: [], computesSource: false, readsFiles: false, codeRead: [] };
+  const gist: Gist = { sources: [], computesSource: false, listsFiles: false, endingsRead: [] };
   for (const { name, kind } of snapshot.list(dir)) {
     if (kind !== 'file' || !isConfiguration(name)) continue;
     const text = textAt(snapshot, pathIn(dir, name));
@@ -69,8 +70,8 @@ export function gistOf(snapshot: Snapshot, dir: string): Gist {
       gist.computesSource ||= COMPUTED_SOURCE.test(text);
     }
     if (!FILE_CALL.test(text)) continue;
-    gist.readsFiles = true;
-    gist.codeRead.push(...codeReadBy(text));
+    gist.listsFiles ||= LISTING_CALL.test(text);
+    for (const ending of endingsReadBy(text)) gist.endingsRead.push(ending);
   }
   return gist;
 }

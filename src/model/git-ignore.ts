@@ -11,14 +11,15 @@ export class GitIgnore {
   readonly #rules = new Map<string, { lines: string[]; matcher: Ignore } | undefined>();
   readonly #folders = new Map<string, boolean>();
   readonly #top: string;
+  readonly ignoresGivenFolder: boolean;
 
   constructor(
     private readonly snapshot: Snapshot,
     workTree: string | undefined,
   ) {
+    this.ignoresGivenFolder = workTree !== undefined && this.#ignoredBelow(workTree, snapshot.folder, '/');
     // The given folder itself was asked for, whatever git says of it.
-    this.#top =
-      workTree === undefined || this.#ignoredBelow(workTree, snapshot.folder, '/') ? snapshot.folder : workTree;
+    this.#top = workTree === undefined || this.ignoresGivenFolder ? snapshot.folder : workTree;
   }
 
   ignoresFolder(dir: string): boolean {

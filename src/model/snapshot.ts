@@ -64,10 +64,10 @@ export class Snapshot {
   }
 
   /** The paths with such a name in all the folders that have been listed. */
-  listedPaths(isWanted: (name: string) => boolean): string[] {
+  listedPaths(isWanted: (name: string, entry: Entry) => boolean): string[] {
     const paths: string[] = [];
     for (const dir of this.cache.folders.keys())
-      for (const { name } of this.#entries(dir)) if (isWanted(name)) paths.push(pathIn(dir, name));
+      for (const entry of this.#entries(dir)) if (isWanted(entry.name, entry)) paths.push(pathIn(dir, entry.name));
     return paths;
   }
 

@@ -5,6 +5,7 @@ import { type ChangedFile, foldersReached } from '../engine/gate/reach.js';
 import { diskReader } from '../host/disk.js';
 import { type Difference, Repository } from '../host/git.js';
 import { linkTextOf } from '../host/paths.js';
+import { foldersWithInputs } from '../model/discovery.js';
 import { isSkippedFolder, isTerraformInput } from '../model/file-names.js';
 import { addTo, cached } from '../model/groups.js';
 import { overlayReader } from '../model/overlay-reader.js';
@@ -48,6 +49,8 @@ export async function foldersReachedSince(
     throw new UsageError(`--since needs git, and ${snapshot.display(snapshot.folder)} is in no git repository.`);
   const repository = new Repository(top);
   const base = repository.mergeBase(ref);
+  // Git sees no change in a folder that it ignores.
+  if (project.gitIgnore.ignoresGivenFolder) return undefined;
   if (hook === 'staged' && !repository.hasStagedChanges(base)) return undefined;
   const asked = Promise.all([repository.differencesFrom(base), hook ? [] : repository.untracked()]);
   // The modules are skimmed while git looks at their files.
@@ -132,16 +135,12 @@ class WorkTreeChanges {
   /** A symlink changes with what it leads to. */
   #addLinks(): void {
     const { project, snapshot } = this.now;
-    const folders = [project.inside, project.surroundings].flatMap(({ modules, hclFiles, variableFiles }) => [
-      ...modules,
-      ...[...hclFiles, ...variableFiles].map(parentOf),
-    ]);
     const linksTo = new Map<string, string[]>();
-    for (const dir of new Set(folders)) {
-      for (const { name } of snapshot.list(dir).filter(({ isLink, kind }) => isLink && kind !== 'directory')) {
-        const target = resolvePath(dir, linkTextOf(pathIn(dir, name)) ?? name);
-        addTo(linksTo, pathIn(snapshot.resolve(parentOf(target)), posix.basename(target)), pathIn(dir, name));
-      }
+    // Finding the modules lists every folder of the work tree.
+    if (foldersWithInputs(project.inside, project.surroundings).length === 0) return;
+    for (const link of snapshot.listedPaths((_, { isLink, kind }) => isLink && kind !== 'directory')) {
+      const target = resolvePath(parentOf(link), linkTextOf(link) ?? link);
+      addTo(linksTo, pathIn(snapshot.resolve(parentOf(target)), posix.basename(target)), link);
     }
     for (const { path, oldText } of this.#changes.values())
       for (const link of linksTo.get(path) ?? []) if (!this.#changes.has(link)) this.#add(link, oldText);

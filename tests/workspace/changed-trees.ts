@@ -29,6 +29,7 @@ const [ITEMS, LEAF] = ['"../modules/items"', '"../modules/leaf"'];
 /** The first form of each file is the plain one. Undefined stands for no file. */
 export const FORMS = {
   'README.md': ['a', 'b'],
+  '.gitignore': [undefined, '*.log\n', '*.auto.tfvars.json\n'],
   'other/main.tf': [BACKEND + COUNTED],
   'other/terraform.tfvars': [...VALUES, undefined, '{'],
   'prod/main.tf': [

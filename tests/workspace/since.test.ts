@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, rmSync, utimesSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -130,6 +130,31 @@ test('a file that a flag names reaches the roots that get it, and a rule of your
     assert.is(await reached('--since HEAD --env other=ci/values.txt'), 'other');
     put('rule.ts', "export default ({ path, source }) => (path.startsWith('prod') ? `${source}#` : undefined);");
     assert.is(await reached('--since HEAD --transform rule.ts'), 'prod');
+  }));
+
+test('a folder that git no longer ignores is reached, and one that it ignores is checked whole', () =>
+  inRepository(async () => {
+    commit();
+    put('.gitignore', 'other\n');
+    commit();
+    assert.is(await reached('other --since HEAD'), 'other');
+    put('.gitignore', '*.log\n');
+    assert.is(await reached(), 'modules/unit modules/web other');
+  }));
+
+test('a submodule that has changed reaches its callers, and a symlink to a folder reaches all', () =>
+  inRepository(async () => {
+    const inSubmodule = (...args) => git('-C', 'modules/names', ...args);
+    inSubmodule('init', '-q');
+    inSubmodule('add', '-A');
+    inSubmodule('commit', '-qm', 'step');
+    git('-c', 'advice.addEmbeddedRepo=false', 'add', '--no-warn-embedded-repo', '-A');
+    commit();
+    assert.is(await reached(), '');
+    put('modules/names/main.tf', 1);
+    assert.is(await reached(), 'modules/leaf');
+    symlinkSync('leaf', 'modules/current');
+    assert.is(await reached(), EVERYTHING);
   }));
 
 test('a branch that has moved on is compared from the merge base', () =>

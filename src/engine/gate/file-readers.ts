@@ -7,7 +7,9 @@ import type { ModuleInstance } from '../../analysis/module-instance.js';
 import type { Root } from '../../analysis/roots.js';
 import type { Unit } from '../../analysis/terragrunt/unit.js';
 import { iterationsAt } from '../../flow/iterations.js';
-import { gistOf, type Gist, codeReadBy } from '../../model/gists.js';
+import { isConfiguration } from '../../model/file-names.js';
+import { endingsReadBy, type Gist, gistOf } from '../../model/gists.js';
+import { cached } from '../../model/groups.js';
 import type { Module } from '../../model/module.js';
 import { ancestorsOf, isWithin, parentOf } from '../../model/paths.js';
 import type { Call } from '../../tree/operations.js';
@@ -15,31 +17,43 @@ import { isCollection, childrenOf } from '../../values/contents.js';
 import { textOf } from '../../values/convert.js';
 import { sessionOf } from '../runner.js';
 
-/** Changed files, by their real paths. */
-export interface Wanted {
-  readonly paths: ReadonlySet<string>;
-  /** Those of them that came or went. */
-  readonly comingOrGoing: readonly string[];
-  /** Whether all are configuration or variable files that both revisions have. Only a call that spells such a name reads one. */
-  readonly isOnlyCode: boolean;
+/** Some changed files, to find the readers of. */
+export class Wanted {
+  readonly #fitting = new Map<string, boolean>();
+
+  constructor(
+    /** Real paths, with those of the folders that came or went with them. */
+    readonly paths: ReadonlySet<string>,
+    /** The files that came or went. */
+    readonly comingOrGoing: readonly string[],
+  ) {}
+
+  /** Whether a call may read one. A computed name is taken to be that of no Terraform code, which nearly every change holds. */
+  mayEndWith(ending: string): boolean {
+    return cached(this.#fitting, ending, () =>
+      [...this.paths].some((path) => (ending === '' ? !isConfiguration(posix.basename(path)) : path.endsWith(ending))),
+    );
+  }
 }
 
 const FILE_FUNCTIONS = ['file', 'fileexists', 'fileset', 'templatefile'];
 
 /** The modules in which `file()` or one of its kin reads such a file. A path that is not known reads nothing. */
-export function modulesReading(analysis: Analysis, { paths, isOnlyCode }: Wanted): Module[] {
+export function modulesReading(analysis: Analysis, wanted: Wanted): Module[] {
   const { project, snapshot } = analysis;
-  const mayRead = ({ readsFiles, codeRead }: Gist): boolean => (isOnlyCode ? namesAny(codeRead, paths) : readsFiles);
-  const outside = project.surroundings.modules.filter((dir) => !isOnlyCode && mayRead(gistOf(snapshot, dir)));
+  const mayRead = ({ listsFiles, endingsRead }: Gist): boolean =>
+    (listsFiles && wanted.comingOrGoing.length > 0) || endingsRead.some((ending) => wanted.mayEndWith(ending));
+  const outside = project.surroundings.modules.filter((dir) => !isEditOfCode(wanted) && mayRead(gistOf(snapshot, dir)));
   return [...project.modulesWhere(mayRead), ...outside.flatMap((dir) => project.moduleAt(dir) ?? [])].filter((module) =>
     [...sessionOf(analysis).moduleOf(module).find('call', { name: FILE_FUNCTIONS })].some((call) =>
-      filesReadBy(call).some((path) => paths.has(path)),
+      filesReadBy(call).some((path) => wanted.paths.has(path)),
     ),
   );
 }
 
-function namesAny(endings: readonly string[], paths: ReadonlySet<string>): boolean {
-  return endings.some((ending) => [...paths].some((path) => path.endsWith(ending)));
+/** The commonest change, for which the search is kept short. */
+function isEditOfCode({ paths, comingOrGoing }: Wanted): boolean {
+  return comingOrGoing.length === 0 && [...paths].every((path) => isConfiguration(posix.basename(path)));
 }
 
 function filesReadBy(call: Call): string[] {
@@ -50,7 +64,9 @@ function filesReadBy(call: Call): string[] {
     const path = textOf(iteration.valueOf(first));
     if (path === undefined) return [];
     const listed = call.name === 'fileset' ? iteration.valueOf(call) : undefined;
-    const names = listed && isCollection(listed) ? childrenOf(listed).flatMap((each) => textOf(each) ?? []) : ['.'];
+    const matches = listed && isCollection(listed) ? childrenOf(listed).flatMap((each) => textOf(each) ?? []) : [];
+    // Nothing is known of the files in a folder that is missing.
+    const names = ['.', ...matches, ...(call.name === 'fileexists' ? ['..'] : [])];
     return basesOf(iteration.instance).flatMap((base) =>
       names.map((name) => analysis.snapshot.resolve(posix.join(path, name), base)),
     );
@@ -73,10 +89,12 @@ function basesOf({ link, module, deployment }: ModuleInstance): string[] {
 }
 
 /** The Terragrunt units that have, include or read such a file, or list its folder. */
-export function unitsReadingAny(analysis: Analysis, { paths, comingOrGoing, isOnlyCode }: Wanted): Unit[] {
+export function unitsReadingAny(analysis: Analysis, wanted: Wanted): Unit[] {
+  const { paths, comingOrGoing } = wanted;
   const { all } = analysis.roots.terragrunt;
-  const sources = new Set(isOnlyCode ? all.flatMap(({ configs }) => configs.map(({ source }) => source)) : []);
-  if (isOnlyCode && ![...sources].some(({ text }) => namesAny(codeReadBy(text), paths))) return [];
+  const sources = new Set(all.flatMap(({ configs }) => configs.map(({ source }) => source)));
+  const endings = [...sources].flatMap(({ text }) => endingsReadBy(text));
+  if (isEditOfCode(wanted) && !endings.some((ending) => wanted.mayEndWith(ending))) return [];
   const folders = new Set(comingOrGoing.flatMap(ancestorsOf));
   return [
     ...[...paths].flatMap((path) => unitsReading(analysis, path)),

@@ -2,6 +2,7 @@
 // outputs, and so from one callee to another. A change thus reaches its module, all that call it, and all that those call.
 import { posix } from 'node:path';
 import type { Analysis } from '../../analysis/analysis.js';
+import { mayLackIgnoredFile } from '../../analysis/doubtful-defaults.js';
 import { flagsNamingFiles } from '../../analysis/file-readers.js';
 import { listOf } from '../../analysis/options.js';
 import { RemoteNames } from '../../analysis/remote-names.js';
@@ -9,10 +10,12 @@ import type { Root } from '../../analysis/roots.js';
 import type { Unit } from '../../analysis/terragrunt/unit.js';
 import { isPinFile } from '../../analysis/version-pins.js';
 import { folderOfSource, sourcesInText } from '../../model/calls.js';
+import { foldersWithInputs } from '../../model/discovery.js';
 import * as names from '../../model/file-names.js';
+import { gistOf } from '../../model/gists.js';
 import type { Module } from '../../model/module.js';
 import { isWithin, parentOf } from '../../model/paths.js';
-import { modulesReading, rootsAround, rootsReading, unitsReadingAny, type Wanted } from './file-readers.js';
+import { modulesReading, rootsAround, rootsReading, unitsReadingAny, Wanted } from './file-readers.js';
 
 /** A file that differs between two revisions. */
 export interface ChangedFile {
@@ -24,8 +27,6 @@ export interface ChangedFile {
 export function foldersReached(now: Analysis, before: Analysis, changes: readonly ChangedFile[]): Set<string> {
   return changes.length === 0 ? new Set() : new Reach(now, before, changes).folders();
 }
-
-const isCode = (name: string): boolean => names.isConfiguration(name) || names.isVariableFile(name);
 
 /** Whether a file counts for its name alone, whoever else may read it. */
 function isInput(path: string): boolean {
@@ -65,7 +66,8 @@ class Reach {
   #addOwners(path: string): void {
     const [dir, name] = [names.folderOfFile(path), posix.basename(path)];
     if (isInput(path)) this.#edited.add(dir);
-    if (isPinFile(name) || name === '.gitignore') this.#addAllBelow(dir);
+    if (isPinFile(name)) for (const below of this.#foldersIn(dir)) this.#fed.add(below);
+    if (name === '.gitignore') this.#addIgnoredIn(dir);
     for (const revision of this.#revisions) {
       const { project, snapshot } = revision;
       if (names.isTest(name) || names.isMock(name))
@@ -88,10 +90,23 @@ class Reach {
     return name.endsWith('.tfstate') || typed.some((each) => each.includes(name));
   }
 
-  #addAllBelow(top: string): void {
-    for (const { modules, hclFiles, variableFiles } of [this.now.project.inside, this.now.project.surroundings])
-      for (const dir of [...modules, ...[...hclFiles, ...variableFiles].map(parentOf)])
-        if (isWithin(top, dir)) this.#fed.add(dir);
+  #foldersIn(top: string): string[] {
+    return foldersWithInputs(this.now.project.inside, this.now.project.surroundings).filter((dir) =>
+      isWithin(top, dir),
+    );
+  }
+
+  /** An ignored folder is not searched, and an ignored file that the code looks for may be there though it is not here. */
+  #addIgnoredIn(top: string): void {
+    const { project, snapshot, roots } = this.now;
+    for (const dir of this.#foldersIn(top)) {
+      const [now, before] = this.#revisions.map((each) =>
+        [each.project.gitIgnore.ignoresFolder(dir), mayLackIgnoredFile(each.project, dir)].join(),
+      );
+      if (now !== before) this.#fed.add(dir);
+      if (roots.terragrunt.holdsUnit(dir) || (project.hasModuleAt(dir) && gistOf(snapshot, dir).listsFiles))
+        this.#edited.add(dir);
+    }
   }
 
   /** The ends of the calls that are gone. */
@@ -133,11 +148,12 @@ class Reach {
 
   /** What reads a file now read it before too, unless something else has changed. So only a deletion needs the old tree. */
   #addReaders(): void {
-    const wantedOf = (changes: readonly ChangedFile[]): Wanted => ({
-      paths: new Set(changes.map(({ path }) => path)),
-      comingOrGoing: changes.flatMap(({ path, status }) => (status === 'modified' ? [] : path)),
-      isOnlyCode: changes.every(({ path, status }) => status === 'modified' && isCode(posix.basename(path))),
-    });
+    const isInBoth = (dir: string): boolean => this.#revisions.every(({ snapshot }) => snapshot.list(dir).length > 0);
+    const wantedOf = (changes: readonly ChangedFile[]): Wanted =>
+      new Wanted(
+        new Set(changes.flatMap(({ path }) => (isInBoth(parentOf(path)) ? path : [path, parentOf(path)]))),
+        changes.flatMap(({ path, status }) => (status === 'modified' ? [] : path)),
+      );
     const deleted = this.changes.filter(({ status }) => status === 'deleted');
     for (const [revision, changes] of [[this.now, this.changes] as const, [this.before, deleted] as const]) {
       if (changes.length === 0) continue;
@@ -145,9 +161,7 @@ class Reach {
     }
     // An edit of a Terragrunt file may also have taken a module or an include from a unit.
     const lost = this.changes.filter(({ path, status }) => status === 'deleted' || /\.hcl(\.json)?$/.test(path));
-    const hasValues = this.changes.some(({ path }) => names.isVariableFile(path));
-    const wanted = wantedOf(this.changes);
-    this.#addUnits(unitsReadingAny(this.now, { ...wanted, isOnlyCode: wanted.isOnlyCode && !hasValues }));
+    this.#addUnits(unitsReadingAny(this.now, wantedOf(this.changes)));
     for (const unit of lost.length > 0 ? unitsReadingAny(this.before, wantedOf(lost)) : [])
       this.#addUnits([unit, ...this.before.roots.terragrunt.dependentsOf(unit)]);
   }

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { remoteUsesOf } from '../../src/analysis/remote/remote-uses.js';
+import { remoteUsesOf, searchedModules } from '../../src/analysis/remote/remote-uses.js';
 import { isSameSource, parseSourceAddress } from '../../src/analysis/remote/source-address.js';
 import { gateOf } from '../../src/analysis/secrets/gate.js';
 import { meetsConstraint } from '../../src/analysis/versions.js';
@@ -172,7 +172,7 @@ test('the uses of remote modules have their addresses and inputs', () => {
       ...withNames('app/', 'x'),
     }),
   });
-  assert.equal(summaryOf(remoteUsesOf(analysis, () => true)), [
+  assert.equal(summaryOf(remoteUsesOf(analysis, searchedModules(analysis), () => true)), [
     ['/w/dev', 'module.naming', 'installed', ['module.naming["a"]=a', 'module.naming["b"]=b']],
     ['/w/prod', 'module.naming', 'missing', []],
     ['/w/live', '', 'installed', ['=live-']],
@@ -182,7 +182,7 @@ test('the uses of remote modules have their addresses and inputs', () => {
 
 test("a unit's copy of another ref is stale, and files that came from the unit are not the module's", () => {
   const stale = analysisOf({ ...UNIT, ...fetched('live', URL, 'ref=v1', { 'app/main.tf': naming() }) });
-  assert.equal(summaryOf(remoteUsesOf(stale, () => true)), [['/w/live', '', 'stale', []]]);
+  assert.equal(summaryOf(remoteUsesOf(stale, searchedModules(stale), () => true)), [['/w/live', '', 'stale', []]]);
   const files = {
     'app/main.tf': naming(),
     'app/moved.tf': '',
@@ -198,7 +198,7 @@ test("a unit's copy of another ref is stale, and files that came from the unit a
 test("what a unit's remote module marks as sensitive is secret", () => {
   const code = `${naming()}output "secret" {\n  value = var.prefix\n  sensitive = true\n}\n`;
   const analysis = analysisOf({ ...UNIT, ...fetched('live', URL, 'ref=v2', { 'app/main.tf': code }) });
-  const [instance] = remoteUsesOf(analysis, () => true)[0].instances;
+  const [instance] = remoteUsesOf(analysis, searchedModules(analysis), () => true)[0].instances;
   const gate = gateOf({ analysis, model: instance.module });
   assert.match(gate.whySecret(instance.valueOf('var.prefix')) ?? '', 'output.secret');
 });
@@ -207,7 +207,7 @@ test('no installed module is read until it is needed', () => {
   const read: string[] = [];
   const analysis = analysisOf({ ...ROOT, ...withNames('', 'a') }, {}, read);
   assert.equal(
-    remoteUsesOf(analysis, () => false),
+    remoteUsesOf(analysis, searchedModules(analysis), () => false),
     [],
   );
   assert.equal(

@@ -25,15 +25,17 @@ export function deploymentsReading(analysis: Analysis, path: string): readonly D
 
 /** The flags that may give a variable file to any root, wherever the file lies. */
 export function flagsNamingFiles(options: DeploymentOptions): string[] {
-  const added = Object.entries(options.environment ?? {}).filter(([name]) => name.startsWith('TF_CLI_ARGS'));
+  const { environment = {} } = options;
+  const added = Object.keys(environment).filter((name) => name.startsWith('TF_CLI_ARGS'));
   return [
     ...variableFlagsOf(options).flatMap((flag) => ('file' in flag ? flag.file : [])),
     ...listOf(options.env),
-    ...added.flatMap(([, text]) => text ?? []),
+    ...added.flatMap((name) => environment[name] ?? []),
   ];
 }
 
 const linkedFiles = new WeakMap<Analysis, ReadonlySet<string>>();
+const unitsPassingFiles = new WeakMap<Analysis, ReadonlySet<Unit>>();
 
 /**
  * The only modules whose roots may read a variable file that lies in a module's folder: that one, and those that
@@ -45,11 +47,13 @@ export function possibleReadersOf(analysis: Analysis, path: string): Module[] | 
   const owner = isVariableFile(path) && !dir.endsWith('/tests') ? project.moduleAt(dir) : undefined;
   if (!owner || flagsNamingFiles(options).length > 0) return undefined;
   const linked = cached(linkedFiles, analysis, () => {
-    const all = [...project.inside.variableFiles, ...project.surroundings.variableFiles];
-    return new Set(all.flatMap((each) => (snapshot.resolve(each) === each ? [] : snapshot.resolve(each))));
+    const files = [...project.inside.variableFiles, ...project.surroundings.variableFiles];
+    return new Set(files.flatMap((each) => (snapshot.resolve(each) === each ? [] : snapshot.resolve(each))));
   });
   if (linked.has(path)) return undefined;
-  const units = roots.terragrunt.all.filter((unit) => unit.filesDir === dir || unit.passesVariableFiles);
+  const { all } = roots.terragrunt;
+  const passing = cached(unitsPassingFiles, analysis, () => new Set(all.filter((unit) => unit.passesVariableFiles)));
+  const units = all.filter((unit) => unit.filesDir === dir || passing.has(unit));
   return [...new Set([owner, ...units.flatMap((unit) => unit.module ?? [])])];
 }
 

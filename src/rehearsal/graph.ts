@@ -25,17 +25,17 @@ export type Reader = readonly [node: GraphNode, part: string];
 
 /** What a module declares, and who in it reads what. All the calls of one module share this. */
 class Contents {
-  #readers: Map<string, { address: string; part: string; output: string | undefined }[]> | undefined;
+  #readers: Map<string, { address: string; part: string; dependency: Dependency }[]> | undefined;
 
   constructor(readonly declarations: ReadonlyMap<string, Declaration>) {}
 
-  readersOf(wanted: string): readonly { address: string; part: string; output: string | undefined }[] {
+  readersOf(wanted: string): readonly { address: string; part: string; dependency: Dependency }[] {
     if (!this.#readers) {
       this.#readers = new Map();
       for (const { address, parts } of this.declarations.values()) {
         for (const { name, dependencies } of parts.values())
           for (const each of dependencies)
-            addTo(this.#readers, each.address, { address, part: name, output: each.output });
+            addTo(this.#readers, each.address, { address, part: name, dependency: each });
       }
     }
     return this.#readers.get(wanted) ?? [];
@@ -95,8 +95,9 @@ export class ModulePath {
   }
 
   /** The node that a reference waits for. */
-  resolve({ address, output }: Dependency): GraphNode | undefined {
-    const node = this.node(address);
+  resolve(dependency: Dependency): GraphNode | undefined {
+    const node = this.node(dependency.address);
+    const output = outputReadBy(dependency, node);
     const callee = node?.callee;
     return callee ? ((output !== undefined ? callee.node(`output.${output}`) : undefined) ?? node.end) : node;
   }
@@ -195,11 +196,17 @@ export class GraphNode implements Subject {
   }
 }
 
+/** The one output of a call that a reference reads; undefined if it may read any. */
+function outputReadBy({ output, isKeyed }: Dependency, call: GraphNode | undefined): string | undefined {
+  return isKeyed || !call?.declaration.repetition ? output : undefined;
+}
+
 /** With `output`, those that read another output of the call are left out. */
 function readersIn(path: ModulePath, wanted: string, output?: string): Reader[] {
   const readers: Reader[] = [];
   for (const each of path.contents.readersOf(wanted)) {
-    if (output !== undefined && each.output !== undefined && each.output !== output) continue;
+    const read = output === undefined ? undefined : outputReadBy(each.dependency, path.node(wanted));
+    if (read !== undefined && read !== output) continue;
     const node = path.node(each.address) as GraphNode;
     const { callee } = node;
     if (!callee || CALL_ARGUMENTS.has(each.part)) readers.push([node, each.part]);

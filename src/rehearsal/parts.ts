@@ -8,6 +8,8 @@ import { literalKey } from '../values/address.js';
 export interface Dependency {
   readonly address: string;
   readonly output?: string | undefined;
+  /** Whether a key in brackets comes first. Without one, that name is a key if the call is repeated. */
+  readonly isKeyed?: boolean;
 }
 
 export const ENABLED = 'lifecycle.enabled';
@@ -62,7 +64,8 @@ export class Part {
       forEachReference(item, (reference, root) => {
         const steps = stepsOf(reference);
         const { address, used } = targetOf(root, steps);
-        found.push({ address, output: root === 'module' ? outputNamedBy(steps.slice(used)) : undefined });
+        const output = root === 'module' ? outputNamedBy(steps.slice(used)) : undefined;
+        found.push({ address, output, isKeyed: steps[used]?.kind === 'index-step' });
       });
     }
     return found;

@@ -39,10 +39,7 @@ export class UnvariedValues {
     const { impact } = this.trial.stage;
     const found = new Set([input]);
     const addDependentsOf = (node: GraphNode): void => {
-      // In `module.name.word`, the word is a key if the call is repeated, so any reader of that call may read an output.
-      const { call } = node.path;
-      const read = node.keyword === 'output' && call?.declaration.repetition ? call : node;
-      for (const [reader] of read.readers) found.add(impact.pairOf(reader));
+      for (const [reader] of node.readers) found.add(impact.pairOf(reader));
       for (const inner of node.callee?.nodes() ?? []) found.add(impact.pairOf(inner));
     };
     for (const pair of found) for (const node of [pair.old, pair.new]) if (node) addDependentsOf(node);

@@ -37,6 +37,14 @@ test('a renamed module call takes all that is in it along', async () => {
   assertVerdict(await rehearsed(files, edits), /module.old.terraform_data.it would be destroyed/);
 });
 
+test('an output is followed to a reader that names the key of its call as an attribute', async () => {
+  const call = 'module "m" {\n  source = "./m"\n  for_each = toset(["blue"])\n}\n';
+  const files = root(call + data('reader', 'input = module.m.blue.size'), {
+    'm/main.tf': 'output "size" {\n  value = 1\n}\n',
+  });
+  assertVerdict(await rehearsed(files, [['value = 1', 'value = 2']]), /terraform_data.reader would get/);
+});
+
 test('Terraform moves a resource by itself when it gains or loses count', async () => {
   assertVerdict(await rehearsed(root(data('it', 'input = 1')), [['input', 'count = 1\ninput']]), 'same');
   assertVerdict(await rehearsed(root(data('it', 'count = 1\ninput = 1')), [['count = 1\n', '']]), 'same');

@@ -194,10 +194,15 @@ export class Round {
     const isBelow = (group: readonly Candidate[]): boolean =>
       group.some(({ change }) => rekeyed.has(change.site.module.model));
     const mayWait = !groups.every(isBelow);
+    // A change that relies on the code of an earlier site does not overtake that site's change.
+    const waitingSites = new Set<Node | undefined>();
     for (const group of groups) {
       const reads = group.flatMap(({ resolved }) => resolved.reads);
-      const lands = !(mayWait && isBelow(group)) && claims.admit({ splices: mergedSplices(group), reads });
+      const overtakes = group.some(({ change }) => change.premises.some(({ top }) => waitingSites.has(top)));
+      const isPutOff = mayWait && isBelow(group);
+      const lands = !isPutOff && !overtakes && claims.admit({ splices: mergedSplices(group), reads });
       if (lands) this.#landing.push(group);
+      else if (!isPutOff) for (const { change } of group) waitingSites.add(change.site);
       for (const { change } of group) this.verdicts.set(change, lands ? 'lands' : 'waiting');
     }
   }

@@ -51,6 +51,8 @@ export interface OneSetting extends Pick<NewBlock, 'when' | 'body'> {
   readonly isOneBlock: boolean;
   /** The new resource exists whatever the value is, and the user is told so. */
   readonly isTakenAsSet: boolean;
+  /** The callers whose value is known only after apply say by a new input that they pass one. */
+  readonly isSwitchedByCallers: boolean;
   /** Attributes that this object has in the place of the parent. */
   readonly attributes: readonly string[];
   /** The values that were taken from state, for arguments that the provider had made up. */

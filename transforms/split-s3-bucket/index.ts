@@ -1,5 +1,6 @@
 import { type Block, type Change, defineTransform, extractSettings, type Module } from 'tf-codemod';
 import { mfaDelete, UNSPLIT, unsplitSetting } from './checks.js';
+import { beforeTheirTargets } from './logging.js';
 import { mayBePrivate, SETTING_NAMES, settingsOf } from './settings.js';
 
 export const splitS3Bucket = defineTransform({
@@ -18,12 +19,11 @@ export const splitS3Bucket = defineTransform({
   },
 });
 
-/** The buckets that log come first, so that it is their logging, and not all of them, that waits for the target's settings. */
 function select(module: Module): Block[] {
   const buckets = module
     .find('resource', { type: 'aws_s3_bucket' })
     .filter((bucket) => [...SETTING_NAMES, ...UNSPLIT].some((name) => bucket.has(name)));
-  return [...buckets].toSorted((a, b) => Number(b.has('logging')) - Number(a.has('logging')));
+  return beforeTheirTargets([...buckets]);
 }
 
 function advise(bucket: Block, change: Change): void {

@@ -10,3 +10,18 @@ export function logsToItself(bucket: Block): boolean {
     return block.values('target_bucket').some((each) => names.includes(each.target_bucket as string));
   });
 }
+
+/** A bucket that logs is split before its target, so that only its logging waits for the target's settings. */
+export function beforeTheirTargets(buckets: readonly Block[]): Block[] {
+  const targetsOf = (bucket: Block): Block[] => {
+    const read = [...bucket.blocks('logging')].flatMap((block) => [...block.find('reference')]);
+    return buckets.filter((other) => read.some(({ address }) => address === other.address));
+  };
+  const chainFrom = (bucket: Block): number => {
+    const reached = new Set([bucket]);
+    for (const each of reached) for (const target of targetsOf(each)) reached.add(target);
+    return reached.size + Number(bucket.has('logging'));
+  };
+  const lengths = new Map(buckets.map((bucket) => [bucket, chainFrom(bucket)]));
+  return buckets.toSorted((one, other) => (lengths.get(other) ?? 0) - (lengths.get(one) ?? 0));
+}

@@ -11,6 +11,7 @@ import { neverCreated } from './ignored.js';
 import { blockOfArgument, nestedBlocksOf } from './nested-blocks.js';
 import { changesAreIgnored, providerTooOld, whyItStays, whyNoResource } from './obstacles.js';
 import { partsOf } from './spread/items.js';
+import { withRepeatsMerged } from './spread/repeats.js';
 
 export interface Analysis {
   readonly blocks: readonly AnalyzedBlock[];
@@ -32,13 +33,14 @@ export function analyze(split: BlockSplit): Analysis | Refusal {
   if (isRefusal(written)) return written;
 
   const blocks = written.map((each) => new AnalyzedBlock(split, each));
-  const parts = new Map<AnalyzedBlock, readonly AnalyzedBlock[]>();
+  const unmerged = new Map<AnalyzedBlock, readonly AnalyzedBlock[]>();
   for (const block of blocks) {
     const isEmpty = isAlwaysEmpty(block);
     const refusal = isEmpty ? undefined : whyNoResourceFor(block);
     if (refusal) return refusal;
-    parts.set(block, isEmpty || block.droppedFor ? [] : extraction.spread ? partsOf(block) : [block]);
+    unmerged.set(block, isEmpty || block.droppedFor ? [] : extraction.spread ? partsOf(block) : [block]);
   }
+  const parts = extraction.spread ? withRepeatsMerged(unmerged) : unmerged;
   const all = [...parts.values()].flat();
   const absent = ignores(parent, nested) ? all.map(neverCreated).find(isRefusal) : undefined;
   const isListAlone = split.isPlainList && exclusive?.addsMissing === true && all.some(({ item }) => item?.lacksKeys);

@@ -61,7 +61,7 @@ export class AnalyzedBlock implements Origin {
 
   get nodes(): Node[] {
     const { node, branch } = this.written;
-    return branch ? [node, branch.condition] : [node];
+    return [node, branch?.condition ?? [], this.item?.joined ?? []].flat();
   }
 
   get loop(): Loop | undefined {
@@ -70,7 +70,7 @@ export class AnalyzedBlock implements Origin {
 
   get loopCode(): Node[] {
     const list = this.item?.kind === 'element' ? undefined : this.item?.node;
-    return [this.loop?.collection, this.loop?.filter, list].flatMap((node) => node ?? []);
+    return [this.loop?.collection, this.loop?.filter, list, this.item?.joined].flatMap((node) => node ?? []);
   }
 
   get conditions(): ExistenceCondition[] {

@@ -34,9 +34,14 @@ export function argumentLines(block: AnalyzedBlock, layout: Layout): Fragment {
 
 /**
  * The lines for one of the `parts` that a block is spread into. The comments of an item go with it, and those of any
- * other line with the first part that has the line.
+ * other line with the first part that has the line. Those of `repeats` go with the item that they repeat.
  */
-export function spreadLines(block: AnalyzedBlock, parts: readonly AnalyzedBlock[], layout: Layout): Fragment {
+export function spreadLines(
+  block: AnalyzedBlock,
+  parts: readonly AnalyzedBlock[],
+  layout: Layout,
+  repeats: readonly Node[],
+): Fragment {
   const { split, written, item } = block;
   const operands = withParent(split, layout, operandsOf(block, layout));
   const lineFor = (argument: Argument | undefined): Fragment | undefined => {
@@ -52,7 +57,8 @@ export function spreadLines(block: AnalyzedBlock, parts: readonly AnalyzedBlock[
     const argumentOf = (part: AnalyzedBlock): Argument | undefined =>
       part.arguments.find((each) => each.attribute === attribute);
     const argument = argumentOf(block);
-    const isFirst = !split.isPlainList && block === (parts.find(argumentOf) ?? parts[0]);
+    const isFirst =
+      !split.isPlainList && !repeats.includes(attribute) && block === (parts.find(argumentOf) ?? parts[0]);
     const listed = argument && argument === item?.argument ? listedAround(block, parts, attribute) : [];
     const commented: Node[] = [...(isFirst ? [attribute] : []), ...listed];
     return withComments(lineFor(argument), commented);
@@ -68,5 +74,5 @@ function listedAround({ item }: AnalyzedBlock, parts: readonly AnalyzedBlock[], 
     const first = parts.find((part) => part.item?.node && holder.contains(part.item.node));
     if (first?.item === item && (node.parent?.kind === 'tuple' || node.parent?.kind === 'call')) listed.unshift(node);
   }
-  return listed;
+  return [...listed, ...(item?.repeats ?? [])];
 }

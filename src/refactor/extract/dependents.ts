@@ -1,24 +1,17 @@
 // A parent was complete only once its nested blocks were, so whatever depended on it now depends on the new resources too.
 import { hcl } from '../../edit/hcl.js';
-import { commentsIn } from '../../edit/spans.js';
 import { attributeReads } from '../../flow/attribute-reads.js';
 import { servesOnlyImports } from '../../model/file-names.js';
 import { addTo } from '../../model/groups.js';
 import type { Block } from '../../tree/block.js';
 import { addressPrefixOf, isDependency } from '../../tree/blocks.js';
-import type { Change, Declared } from '../../tree/change.js';
-import type { Expression } from '../../tree/expression.js';
-import { isMultiline } from '../../tree/expressions.js';
+import type { Declared } from '../../tree/change.js';
 import { fileRefusal } from '../../tree/guards.js';
 import { whyLibrary } from '../../tree/modules.js';
 import type { Reference } from '../../tree/reference.js';
-import { appendTo, multilineList, writtenElements } from '../lists.js';
+import { addDependencies, LONG_LINE } from '../depends-on.js';
+import { multilineList } from '../lists.js';
 import type { Split } from './split.js';
-
-/** The characters of a new `depends_on` that still read well on one line. */
-const SHORT_LIST = 80;
-/** A list that its author put on one line stays there for longer, as does one that is only there to be waited for. */
-const LONG_LINE = 160;
 
 /** The resources that one type of nested block became. */
 export interface NewResources {
@@ -46,7 +39,8 @@ export function keepDependentsWaiting(groups: readonly NewResources[]): void {
     if (awaited.length === 0) continue;
     // If a sibling's split takes the reference away, what it becomes is the dependent.
     if (dependent.type === parent.type) for (const reference of references) change.reliesOn(reference);
-    if (isExplicit || takesDependsOn(dependent, references, parent)) addDependsOn(dependent, awaited, change);
+    const addresses = awaited.map(({ address }) => address);
+    if (isExplicit || takesDependsOn(dependent, references, parent)) addDependencies(dependent, addresses, change);
     else for (const reference of references) throughLocal.add(reference);
   }
 
@@ -101,30 +95,4 @@ function takesDependsOn(dependent: Block, references: readonly Reference[], pare
   // For a data source, a direct reference to a resource already counts as a `depends_on`.
   if (dependent.keyword === 'data') return references.some(({ address }) => address === parent.address);
   return dependent.keyword !== 'module';
-}
-
-export function addDependsOn(
-  dependent: Block,
-  resources: readonly Pick<Declared, 'address' | 'ref'>[],
-  change: Change,
-): void {
-  const old = dependent.attribute('depends_on')?.value;
-  const added = resources.map((resource) => resource.ref());
-  const keepsLayout = old && writtenElements(old).length > 0 && (isMultiline(old) || hasComments(old));
-  if (keepsLayout) return appendTo(old, added);
-
-  // Whether the list still fits on one line depends on what other changes add to it.
-  if (old) change.reliesOn(old);
-  const entries = [...(old?.elements() ?? [])];
-  const codes = [...entries.map(({ source }) => source), ...resources.map(({ address }) => address)];
-  const isLong = codes.length > 1 && codes.join(', ').length > (entries.length > 0 ? LONG_LINE : SHORT_LIST);
-  if (old && entries.length > 0 && !isLong) return appendTo(old, added);
-  const all = [...entries, ...added];
-  const list = isLong ? multilineList(all) : hcl`[${all}]`;
-  if (old) old.replaceWith(list);
-  else dependent.append(hcl`depends_on = ${list}`, { apart: true });
-}
-
-function hasComments({ file, syntax }: Expression): boolean {
-  return commentsIn(file.model.source, syntax.start, syntax.end).length > 0;
 }

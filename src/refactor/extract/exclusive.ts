@@ -6,13 +6,13 @@ import type { Substitute } from '../../tree/copy.js';
 import type { Expression } from '../../tree/expression.js';
 import { traversalsIn } from '../../tree/expressions.js';
 import type { Refusal } from '../../tree/refusal.js';
+import { addDependencies } from '../depends-on.js';
 import { multilineList } from '../lists.js';
 import type { AnalyzedBlock } from './analyzed-block.js';
 import type { BlockSplit } from './block-split.js';
-import { addDependsOn } from './dependents.js';
 import { type ExistenceCondition, takingNull, whereAnyExists } from './existence.js';
 import type { Exclusive } from './extraction.js';
-import { applyFormula } from './formulas.js';
+import { applyToValue } from './formulas.js';
 import type { Layout } from './layout.js';
 import type { NestedBlock } from './nested-blocks.js';
 import { unplannableLayout } from './obstacles.js';
@@ -21,7 +21,7 @@ import { ParentRepetition } from './parent-repetition.js';
 import { type Added, addResource } from './resource.js';
 import { singleLayout } from './single-layout.js';
 import { Split } from './split.js';
-import { movedCode, type Term, termOf } from './terms.js';
+import { movedCode, type Term } from './terms.js';
 
 /** A new resource, with the block or the part of one that it is made from. */
 export interface Member {
@@ -73,20 +73,12 @@ function keepDestroyOrder({ change, parent }: Split<Exclusive>, list: Expression
     const output = node.address.startsWith('module.') && node.steps[0]?.kind === 'attribute' && node.steps[0].name;
     return output ? `${node.address}.${output}` : node.address;
   });
-  const present = new Set(Array.from(parent.attribute('depends_on')?.value.elements() ?? [], ({ source }) => source));
-  const missing = [...new Set(addresses)].filter((address) => !present.has(address));
-  if (missing.length === 0) return;
-  addDependsOn(
-    parent,
-    missing.map((address) => ({ address, ref: () => hcl.raw(address) })),
-    change,
-  );
+  addDependencies(parent, addresses, change);
 }
 
 function whereNotNull(list: Expression): ExistenceCondition | undefined {
   if (isNeverNull(list)) return undefined;
-  const test = (outer: readonly Substitute[] = []): Term =>
-    applyFormula('list != null', () => termOf(list, outer), list.module);
+  const test = (outer?: readonly Substitute[]): Term => applyToValue('list != null', list, outer);
   return test().literal === true ? undefined : takingNull([list], (outer) => test(outer).code);
 }
 

@@ -115,7 +115,9 @@ function dissolve(change: Change, written: NestedBlock): Fragment[] {
 }
 
 function addMembers(split: BlockSplit, parts: Analysis['parts'], prefix: string | undefined): Member[] | Refusal {
-  const words = wordsFor([...parts.values()].flat());
+  const all = [...parts.values()].flat();
+  const words = wordsFor(all);
+  const repeats = all.flatMap(({ item }) => item?.repeats ?? []);
   const members: Member[] = [];
   for (const siblings of parts.values()) {
     for (const block of siblings) {
@@ -126,7 +128,7 @@ function addMembers(split: BlockSplit, parts: Analysis['parts'], prefix: string 
       const added = addResource(split, layout, {
         name: nameFor(split.parent, [prefix, word]),
         comments,
-        arguments: block.item ? spreadLines(block, siblings, layout) : argumentLines(block, layout),
+        arguments: block.item ? spreadLines(block, siblings, layout, repeats) : argumentLines(block, layout),
         operands: operandsOf(block, layout),
         list: block.item?.argument.name,
         lifecycle: ignoreChangesFor(block),

@@ -5,11 +5,13 @@ import { unwrap } from '../../model/body.js';
 import { type Formula, parseFormula } from '../../model/formula.js';
 import type * as ast from '../../syntax/ast.js';
 import { walk } from '../../syntax/walk.js';
+import type { Substitute } from '../../tree/copy.js';
+import type { Expression } from '../../tree/expression.js';
 import type { Module } from '../../tree/module.js';
 import { withOpenInputs } from '../../tree/modules.js';
 import { isCollection } from '../../values/contents.js';
 import { toJson } from '../../values/json.js';
-import { constant, either, type Literal, not, type Term } from './terms.js';
+import { constant, either, type Literal, not, type Term, termOf } from './terms.js';
 
 /** The term for a name in a formula; undefined for an argument that is not set. */
 export type Operands = (name: string) => Term | undefined;
@@ -35,6 +37,11 @@ export function applyFormula(formula: Formula, operands: Operands, module: Modul
     return terms.every((term) => term.literal !== undefined || fixed.has(term)) ? workedOut(code, module) : { code };
   };
   return apply(parseFormula(formula).syntax);
+}
+
+/** For a formula that reads one name, whichever that is. */
+export function applyToValue(formula: Formula, value: Expression, substitutes: readonly Substitute[] = []): Term {
+  return applyFormula(formula, () => termOf(value, substitutes), value.module);
 }
 
 /** The expressions directly inside one. */

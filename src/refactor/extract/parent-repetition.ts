@@ -11,11 +11,19 @@ import { isMultiline, traversalsIn } from '../../tree/expressions.js';
 import { withOpenInputs } from '../../tree/modules.js';
 import type { Node } from '../../tree/node.js';
 import type { Reference } from '../../tree/reference.js';
+import { isSameCode } from '../../tree/same-code.js';
+import type { ExistenceCondition } from './existence.js';
 import { type Use, useOf } from './nested-blocks.js';
 import type { Origin } from './origin.js';
 
 export function referencesIn(node: Node): Reference[] {
   return traversalsIn(node).filter((each) => each.kind === 'reference');
+}
+
+function conjunctsOf(condition: Expression): Expression[] {
+  const node = condition.unwrapped;
+  const sides = node.kind === 'binary' && node.operator === '&&' ? [node.left, node.right] : [];
+  return [condition, node, ...sides.flatMap(conjunctsOf)];
 }
 
 /** The parent's `count`, `for_each` or `enabled`, and the places that read them in the code that one new resource gets. */
@@ -59,11 +67,19 @@ export class ParentRepetition {
 
   /** Code for the `c` of `count = c ? 1 : 0`, or of `enabled = c`. */
   get condition(): Fragment | undefined {
-    if (this.enabled) return copyOf(this.enabled.unwrapped);
-    const count = this.count?.unwrapped;
-    if (count?.kind !== 'conditional' || count.whenTrue.literal !== 1 || count.whenFalse.literal !== 0)
-      return undefined;
-    return this.#isSensitive ? hcl`${this.size} > 0` : copyOf(count.condition);
+    const own = this.#switch;
+    if (!own) return undefined;
+    return this.#isSensitive ? hcl`${this.size} > 0` : copyOf(own);
+  }
+
+  /** Those of some conditions that do not repeat the parent's own switch, or a side of its `&&`. */
+  notImplied(conditions: readonly ExistenceCondition[]): ExistenceCondition[] {
+    const own = this.#switch;
+    const holding = (own ? conjunctsOf(own) : []).flatMap((each) => [
+      copyOf(each),
+      hcl`coalesce(${copyOf(each)}, false)`,
+    ]);
+    return conditions.filter(({ code }) => !holding.some((each) => isSameCode(each, code())));
   }
 
   /** Whether the `count` may be more than 1. */
@@ -87,6 +103,13 @@ export class ParentRepetition {
       isEach(reference) ||
       (isEquality(reference.wrapped.parent as Expression) ? cannotFail : alwaysHasValue)(reference);
     return !references.some(isEach) || !references.every(isHarmless);
+  }
+
+  get #switch(): Expression | undefined {
+    if (this.enabled) return this.enabled.unwrapped;
+    const count = this.count?.unwrapped;
+    const isOneOrNone = count?.kind === 'conditional' && count.whenTrue.literal === 1 && count.whenFalse.literal === 0;
+    return isOneOrNone ? count.condition : undefined;
   }
 
   get #mayHaveNoInstance(): boolean {

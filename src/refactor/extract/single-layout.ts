@@ -20,7 +20,7 @@ export function singleLayout(origin: Origin, word: string): Layout {
 }
 
 function ownCondition(origin: Origin, repetition: ParentRepetition): Condition | undefined {
-  const condition = allOf(origin.conditions);
+  const condition = allOf(repetition.notImplied(origin.conditions));
   if (!condition) return undefined;
   const safe = condition.nodes.some((node) => repetition.guards(node)) ? condition.takingNull : condition;
   const { nodes, code, countOrZero } = safe ?? condition;

@@ -80,7 +80,7 @@ function isLate(node: Expression): boolean {
 }
 
 /** For a variable of a module whose callers are all in sight: what each passes. */
-function passedTo(node: Expression): (Expression | undefined)[] | undefined {
+export function passedTo(node: Expression): (Expression | undefined)[] | undefined {
   const { module } = node;
   const variable = node.kind === 'reference' && node.steps.length === 0 ? module.block(node.address) : undefined;
   const calls = variable?.keyword === 'variable' && !whyLibrary(module) ? [...module.callers()] : [];

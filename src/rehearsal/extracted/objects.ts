@@ -51,6 +51,9 @@ function ownArguments(instance: Instance, inherited: Entries): Entries {
 }
 
 function oldBodies({ nested, form, parent, constants }: Extraction, trial: Trial, instance: Instance): NewBody[] {
+  // A caller that stops passing the value takes its switch out too, which a change of one input does not show.
+  const hasSwitch = form.kind === 'one-setting' && form.isSwitchedByCallers && trial.deployed === undefined;
+  if (hasSwitch && withoutBlanks(instance.part(nested)).kind === 'null') return [undefined];
   if (instance.part(nested).kind === 'null' && !(form.kind === 'one-setting' && form.isTakenAsSet)) return [];
   const added: Entries = [
     ...Object.entries(parent).map(([name, attribute]) => [name, attributeAt(instance.value, attribute)] as const),

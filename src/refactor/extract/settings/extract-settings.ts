@@ -10,6 +10,7 @@ import { keepTriggering } from '../readers.js';
 import { addResource, takeOut } from '../resource.js';
 import { singleLayout } from '../single-layout.js';
 import { Split } from '../split.js';
+import { switchedByCallers } from './caller-switch.js';
 import { generatedValues } from './generated.js';
 import { leaveInParent } from './left-in-parent.js';
 import { repointReaders } from './moved-attributes.js';
@@ -44,7 +45,8 @@ function extract(setting: WrittenSetting, earlier: readonly NewResources[]): New
     whyItStays(split) ??
     generatedValues(split);
   if (isRefusal(generated)) return generated;
-  const written = isOff ? drop(setting) : write(setting, generated, earlier);
+  const switched = isOff ? undefined : switchedByCallers(setting);
+  const written = isOff ? drop(setting) : write(setting, switched, generated, earlier);
   if (isRefusal(written)) return written;
   leaveInParent(setting);
   if (isTakenAsSet) {
@@ -57,6 +59,7 @@ function extract(setting: WrittenSetting, earlier: readonly NewResources[]): New
     body,
     isOneBlock,
     isTakenAsSet,
+    isSwitchedByCallers: switched !== undefined,
     attributes,
     generated: [...generated.values()],
     ...(when !== undefined && { when }),
@@ -73,12 +76,19 @@ function drop({ split, nodes }: WrittenSetting): Written {
   return { resources: [] };
 }
 
-function write(setting: WrittenSetting, generated: Generated, earlier: readonly NewResources[]): Written | Refusal {
+/** `switched` is the same setting with a condition that can be planned, where its own cannot. */
+function write(
+  setting: WrittenSetting,
+  switched: WrittenSetting | undefined,
+  generated: Generated,
+  earlier: readonly NewResources[],
+): Written | Refusal {
   const { split, written, holder, conditions } = setting;
   const { change, parent, nested, extraction } = split;
-  const layout = singleLayout(setting, nested);
-  const refusal = unplannableLayout(setting, layout) ?? declaredStandalone(split, layout);
+  const plain = singleLayout(setting, nested);
+  const refusal = (switched ? undefined : unplannableLayout(setting, plain)) ?? declaredStandalone(split, plain);
   if (refusal) return refusal;
+  const layout = switched ? singleLayout(switched, nested) : plain;
 
   // The comments of blocks that stay blocks go above those, and any others above the resource.
   const staysBlocks = holder === parent && !parent.attribute(nested);

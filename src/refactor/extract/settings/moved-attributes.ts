@@ -3,8 +3,10 @@ import type { Fragment } from '../../../edit/fragment.js';
 import { hcl } from '../../../edit/hcl.js';
 import { attributeReads } from '../../../flow/attribute-reads.js';
 import type { Expression } from '../../../tree/expression.js';
+import type { AnyNode } from '../../../tree/node.js';
 import type { Reference } from '../../../tree/reference.js';
 import type { Refusal } from '../../../tree/refusal.js';
+import { freeName, loopName, namesIn } from '../../loop-names.js';
 import type { Setting } from '../extraction.js';
 import type { Added } from '../resource.js';
 import type { Split } from '../split.js';
@@ -22,6 +24,7 @@ export function repointReaders(split: Split<Setting>, added: Added, isConditiona
     const code = readFrom(added, reference, name, isConditional);
     if (!isConditional && readsOnlyThese) reference.retarget(added.ref());
     else if (code) reference.replaceWith(code);
+    else if (repointInLoop(added, reference, attributes, isConditional)) continue;
     else {
       return {
         code: 'settings-are-read',
@@ -53,6 +56,32 @@ function readFrom(added: Added, reference: Reference, name: string, isConditiona
   return isTried(reference)
     ? hcl`${all}${reference.stepsFrom(0, 1)}`
     : hcl`try(${resource}${reference.stepsFrom(0)}, null)`;
+}
+
+/** In a `for` over the parent's instances, reads each attribute by the loop's key. False if it is read in another way too. */
+function repointInLoop(
+  added: Added,
+  reference: Reference,
+  attributes: readonly string[],
+  isConditional: boolean,
+): boolean {
+  const loop = reference.wrapped.parent as AnyNode;
+  const isOverParent = loop.kind === 'for' && loop.collection.unwrapped === reference && reference.steps.length === 0;
+  if (!isOverParent || added.layout.parentField) return false;
+  const uses = loop.usesOf('value').filter(({ steps }) => attributes.includes(steps[0]?.name ?? ''));
+  const reads = attributeReads(reference).reads.filter(({ name }) => attributes.includes(name));
+  if (!reads.every(({ node }) => uses.some((use) => use === node))) return false;
+
+  // A loop inside this one may hide its key.
+  const isHidden = loop.find('for').some((inner) => [inner.keyName, inner.valueName].includes(loop.keyName ?? ''));
+  if (isHidden) return false;
+  const key = hcl.raw(loop.keyName ?? freeName(loopName(added.layout.forEach ? 'key' : 'index', loop), namesIn(loop)));
+  if (!loop.keyName) loop.variables.replaceWith(hcl`${key}, ${hcl.raw(loop.valueName)}`);
+  for (const use of uses) {
+    const code = hcl`${added.ref()}[${key}]${use.stepsFrom(0)}`;
+    use.replaceWith(isConditional ? hcl`try(${code}, null)` : code);
+  }
+  return true;
 }
 
 /** Whether an error in it gives something other than null. */

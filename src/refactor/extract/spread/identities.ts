@@ -63,7 +63,7 @@ function identitiesOf(part: AnalyzedBlock): Identity[] {
 
 function identitiesIn(block: AnalyzedBlock, iteration: Iteration): Value[][] {
   const { split } = block;
-  const { kind, argument, conditions } = block.item as Item;
+  const { kind, argument, conditions, joined = [] } = block.item as Item;
   if (!conditions.every(({ code }) => textOf(iteration.valueOf(code())) === 'true')) return [];
   const valueOf = (name: string): Value => {
     const own = block.onlyArgumentIn(name);
@@ -75,6 +75,7 @@ function identitiesIn(block: AnalyzedBlock, iteration: Iteration): Value[][] {
   };
   const keys = split.keys.map(converted);
   const value = block.valueOf(argument, iteration);
-  const items = kind !== 'list' ? [value] : 'elements' in value ? value.elements : [];
+  const lists = [value, ...joined.map((each) => iteration.valueOf(each))];
+  const items = kind === 'list' ? lists.flatMap((list) => ('elements' in list ? list.elements : [])) : [value];
   return items.filter((item) => kind !== 'switch' || textOf(item) === 'true').map((item) => [...keys, item]);
 }

@@ -6,13 +6,14 @@ import { factsOf, keepsElements } from '../../../flow/functions.js';
 import { isKnownAfterApply } from '../../../flow/values.js';
 import type { Substitute } from '../../../tree/copy.js';
 import type { Expression } from '../../../tree/expression.js';
+import type { Node } from '../../../tree/node.js';
 import { deepMarks, originsOf } from '../../../values/marks.js';
 import { isPrimitiveType, typeOf } from '../../../values/types.js';
 import type { Value } from '../../../values/value.js';
 import { AnalyzedBlock, type Argument } from '../analyzed-block.js';
 import { conditionOf, type ExistenceCondition, takingNull, whereHolds } from '../existence.js';
-import { applyFormula } from '../formulas.js';
-import { type Term, termOf } from '../terms.js';
+import { applyToValue } from '../formulas.js';
+import type { Term } from '../terms.js';
 
 export interface Item {
   /** An `element` is written in a list. A `list` has any number of items, and a `switch` one if it is true. */
@@ -26,6 +27,10 @@ export interface Item {
   readonly lacksKeys?: boolean;
   /** For a `list`: it was inside a `compact`. */
   readonly skipsBlanks?: boolean;
+  /** For a `list`: the same argument of later blocks, whose items it has too. */
+  readonly joined?: readonly Expression[];
+  /** The later elements of its list, and the arguments of later blocks, that it stands for too. It gets their comments. */
+  readonly repeats?: readonly Node[];
 }
 
 /** The parts of a block, each with the arguments that they share and one item. A block that lists nothing has none. */
@@ -46,10 +51,7 @@ function switchIn(argument: Argument, node: Expression | undefined): Item[] {
   if (!node) return [{ kind: 'switch', argument, node, conditions: [] }];
   if (node.literal !== undefined)
     return String(node.literal) === 'true' ? [{ kind: 'switch', argument, node, conditions: [] }] : [];
-  const isOn = takingNull(
-    [node],
-    (outer = []) => applyFormula('coalesce(on, false)', () => termOf(node, outer), node.module).code,
-  );
+  const isOn = takingNull([node], (outer) => applyToValue('coalesce(on, false)', node, outer).code);
   return [{ kind: 'switch', argument, node, conditions: [isOn] }];
 }
 
@@ -106,8 +108,7 @@ function elementIn(whole: Argument, node: Expression, around: Around): Item[] {
   if (!skipsBlanks) return [item];
   const inner = node.unwrapped;
   if (inner.kind === 'conditional') return inBranches(inner, around, (branch, own) => elementIn(whole, branch, own));
-  const isSet = (outer: readonly Substitute[] = []): Term =>
-    applyFormula('item != null && item != ""', () => termOf(node, outer), node.module);
+  const isSet = (outer?: readonly Substitute[]): Term => applyToValue('item != null && item != ""', node, outer);
   const { literal } = isSet();
   if (literal !== undefined) return literal ? [item] : [];
   return [{ ...item, conditions: [...conditions, conditionOf([node], (outer) => isSet(outer).code)] }];
@@ -153,7 +154,8 @@ function valuesIn(block: AnalyzedBlock, argument: Argument, inParents: AnalyzedB
   return inParents.flatMap(({ iterations }) => iterations.map((iteration) => block.valueOf(argument, iteration)));
 }
 
-function givesKeys(block: AnalyzedBlock, argument: Argument): boolean {
+/** Whether the values of a list can be instance keys, for the deployed inputs and for others. */
+export function givesKeys(block: AnalyzedBlock, argument: Argument): boolean {
   const { module } = block.split.parent;
   const deployed = valuesIn(block, argument, block.deployed);
   const forAnyInput = valuesIn(block, argument, block.forAnyInput);

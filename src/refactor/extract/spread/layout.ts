@@ -97,15 +97,18 @@ class ItemLoops {
     const { block, itemKeys, item } = this;
     const { condition: isOn, keyUses } = this.#repetition;
     const substitutes = withMeanings(block, substitutesFor(keyUses, hcl`0`));
-    const conditions = [...(isOn ? [conditionOf([], () => isOn)] : []), ...block.conditions];
+    const conditions = [
+      ...(isOn ? [conditionOf([], () => isOn)] : []),
+      ...this.#repetition.notImplied(block.conditions),
+    ];
     const condition = allOf(conditions)?.code(substitutes);
     const common = { parent: this.#repetition.instanceAt(hcl`0`), substitutes };
     if (itemKeys !== 'positions') {
-      const isLong = item.node && isMultiline(item.node);
+      const isLong = [item.node ?? [], item.joined ?? []].flat().some(isMultiline);
       return {
         ...common,
         forEach: this.#keyedItems(common, condition),
-        isLong: isLong === true,
+        isLong,
         item: hcl`each.value`,
       };
     }
@@ -124,7 +127,7 @@ class ItemLoops {
     const { block, item, itemKeys, outer } = this;
     const scope = this.#scope(parents, this.#key, this.#element);
     const isOn = item.kind === 'switch' && !item.node ? hcl`coalesce(${this.#argument(scope)}, false)` : undefined;
-    const condition = isOn ?? allOf(block.conditions)?.code(scope.substitutes);
+    const condition = isOn ?? allOf(this.#repetition.notImplied(block.conditions))?.code(scope.substitutes);
     const ofBlock = outer ? this.#blockLoops(outer.loop, outer.keys, scope, itemKeys ? undefined : condition) : [];
     if (!itemKeys) return ofBlock;
     if (itemKeys === 'values')
@@ -169,16 +172,19 @@ class ItemLoops {
       return condition ? hcl`${condition} ? ${map} : {}` : map;
     }
     const list = condition ? hcl`${condition} ? ${this.#list(scope)} : []` : this.#list(scope);
-    const isSet = !condition && item.node && isNeverNull(item.node) && factsOf(item.node).gives === 'set';
-    return itemKeys === 'positions' || isSet ? list : hcl`toset(${list})`;
+    const isSet = item.joined?.length || (item.node && isNeverNull(item.node) && factsOf(item.node).gives === 'set');
+    return itemKeys === 'positions' || (isSet && !condition) ? list : hcl`toset(${list})`;
   }
 
   /** An argument may be null, and what a loop is given may not. */
   #list(scope: Scope): Fragment {
-    const { node } = this.item;
+    const { node, joined = [], skipsBlanks } = this.item;
     const list = this.#argument(scope);
-    if (this.item.skipsBlanks) return hcl`compact(${list})`;
-    return node && isNeverNull(node) ? list : hcl`coalesce(${list}, [])`;
+    if (skipsBlanks) return hcl`compact(${list})`;
+    const orEmpty = (code: Fragment, of: Expression | undefined): Fragment =>
+      of && isNeverNull(of) ? code : hcl`coalesce(${code}, [])`;
+    const others = joined.map((each) => orEmpty(movedCode(each, scope.substitutes), each));
+    return others.length > 0 ? hcl`setunion(${[orEmpty(list, node), ...others]})` : orEmpty(list, node);
   }
 
   #argument({ substitutes, element }: Scope): Fragment {

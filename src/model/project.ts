@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { literalKey } from '../values/address.js';
-import { folderOfSource, isLocalSource, type SourceUse, sourcesInText } from './calls.js';
+import { folderOfSource, type SourceUse, sourcesInText, subfolderOf } from './calls.js';
 import { type Discovery, discover, workTreeOf } from './discovery.js';
-import { isConfiguration, isTest } from './file-names.js';
+import { isConfiguration, isMock, isTest } from './file-names.js';
 import { type Gist, Gists } from './gists.js';
 import { GitIgnore } from './git-ignore.js';
 import { addTo, cached } from './groups.js';
@@ -206,8 +206,11 @@ export class Project {
 
   /** The modules that have a file, through symlinks or as their own. */
   sharersOf(path: string): Module[] {
-    const dirs = (this.#links ??= this.#indexLinks()).get(path);
-    if (!dirs) return [];
+    const linking = (this.#links ??= this.#indexLinks()).get(path);
+    // The tests of several modules may load one mock file.
+    const loading = isMock(posix.basename(path)) ? this.modulesWithTests.map(({ dir }) => dir) : undefined;
+    if (!linking && !loading) return [];
+    const dirs = [...(linking ?? []), ...(loading ?? [])];
     return cached(this.#sharers, path, () => {
       const isShared = (file: ModuleFile): boolean =>
         file.source.path === path && (file.path !== path || file.loadedBy !== undefined);
@@ -223,20 +226,18 @@ export class Project {
     const { snapshot } = this;
     const links = new Map<string, string[]>();
     for (const dir of [...this.inside.modules, ...this.surroundings.modules])
-      for (const { name, isLink, kind } of snapshot.list(dir))
-        if (isLink && kind === 'file') addTo(links, snapshot.resolve(name, dir), dir);
-    // The tests of several modules may load one mock file.
-    for (const { dir, files } of this.modulesWithTests)
-      for (const file of files)
-        if (file.loadedBy || file.path !== file.source.path) addTo(links, file.source.path, dir);
+      for (const holder of snapshot.has(dir, 'tests') ? [dir, snapshot.resolve('tests', dir)] : [dir])
+        for (const { name, isLink, kind } of snapshot.list(holder))
+          if (isLink && kind === 'file') addTo(links, snapshot.resolve(name, holder), dir);
     return links;
   }
 
   /** The sources, anywhere in the work tree, that are not local paths. Those that cannot name `module` may be left out. */
   remoteSources(module: Module): readonly string[] {
-    const name = posix.basename(module.dir);
-    const mayName = ({ sources, computesSource }: Gist): boolean =>
-      computesSource || sources.some((source) => !isLocalSource(source) && source.includes(name));
+    const isTop = module.dir === (this.workTree ?? this.snapshot.folder);
+    const fits = (source: string): boolean =>
+      source.includes(posix.basename(module.dir)) && (isTop || module.dir.endsWith(`/${subfolderOf(source)}`));
+    const mayName = ({ sources, computesSource }: Gist): boolean => computesSource || sources.some(fits);
     const find = (): string[] => [
       ...this.modulesWhere(mayName).flatMap((each) => this.remoteSourcesOf(each)),
       ...this.surroundings.remoteSources,

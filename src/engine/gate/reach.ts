@@ -192,12 +192,13 @@ class Reach {
   #addPossibleCallees(): void {
     const paths = new Set(this.changes.map(({ path }) => path));
     const isReached = (path: string): boolean => paths.has(path) || this.#edited.has(parentOf(path));
-    for (const { project, roots } of this.#revisions) {
+    for (const { project, roots, snapshot } of this.#revisions) {
       const isDoubtful = (module: Module | undefined): boolean =>
         module !== undefined && (module.unreadable.length > 0 || project.hasUnknownSource(module));
+      const hasUnitFile = (dir: string): boolean => snapshot.list(dir).some(({ name }) => names.isTerragruntFile(name));
       const mayHaveAny =
         [...paths].some((path) => /\.hcl(\.json)?$/.test(path)) ||
-        [...this.#edited].some((dir) => isDoubtful(project.moduleAt(dir)) || roots.terragrunt.holdsUnit(dir));
+        [...this.#edited].some((dir) => isDoubtful(project.moduleAt(dir)) || hasUnitFile(dir));
       if (!mayHaveAny) continue;
       const callers = [
         ...roots.possibleCallers.filter(({ place }) => place && isReached(place.source.path)),

@@ -42,7 +42,7 @@ test('an output is followed to a reader that names the key of its call as an att
   const files = root(call + data('reader', 'input = module.m.blue.size'), {
     'm/main.tf': 'output "size" {\n  value = 1\n}\n',
   });
-  assertVerdict(await rehearsed(files, [['value = 1', 'value = 2']]), /terraform_data.reader would get/);
+  assertVerdict(await rehearsed(files, [['"size"', '"amount"']]), /would fail in input of terraform_data.reader/);
 });
 
 test('Terraform moves a resource by itself when it gains or loses count', async () => {

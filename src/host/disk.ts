@@ -8,7 +8,6 @@ import {
   openSync,
   readdirSync,
   readFileSync,
-  readSync,
   realpathSync,
   statSync,
 } from 'node:fs';
@@ -24,8 +23,6 @@ import { causeOf, isAbsence, isDenial } from './system-errors.js';
 const MAX_DOCUMENT_SIZE = 2 ** 30;
 const PIECE = 2 ** 20;
 
-const peeked = Buffer.allocUnsafeSlow(2 ** 16);
-
 export const diskReader: Reader = {
   list(dir: string): Entry[] | undefined {
     return unlessAbsent(dir, () => readdirSync(dir, { withFileTypes: true }))
@@ -35,20 +32,6 @@ export const diskReader: Reader = {
 
   read(path: string): string | undefined {
     return readRegularFile(path, checkFileSize, (file) => readFileSync(file, { encoding: 'utf8' }));
-  },
-
-  peek(path: string): string | undefined {
-    let file: number | undefined;
-    try {
-      file = openSync(path, flags.O_RDONLY | flags.O_NONBLOCK);
-      // A read from a position fails on a pipe.
-      const size = readSync(file, peeked, 0, peeked.length, 0);
-      return size < peeked.length ? peeked.toString('utf8', 0, size) : undefined;
-    } catch {
-      return undefined;
-    } finally {
-      if (file !== undefined) closeSync(file);
-    }
   },
 
   isUtf8(path: string): boolean {

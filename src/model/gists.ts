@@ -1,6 +1,5 @@
 // What the text of the modules in the given folder shows, for a run that wants few of them parsed. A gist may show
 // more than the code has, as of a call in a comment, so it only chooses what to parse.
-import { REPLACEMENT } from '../syntax/source.js';
 import { folderOfSource, sourcesInText } from './calls.js';
 import { isConfiguration } from './file-names.js';
 import { addTo, cached } from './groups.js';
@@ -64,7 +63,7 @@ export function gistOf(snapshot: Snapshot, dir: string): Gist {
   const gist: Gist = { sources: [], computesSource: false, listsFiles: false, endingsRead: [] };
   for (const { name, kind } of snapshot.list(dir)) {
     if (kind !== 'file' || !isConfiguration(name)) continue;
-    const text = textAt(snapshot, pathIn(dir, name));
+    const text = snapshot.skim(pathIn(dir, name));
     if (MODULE_BLOCK.test(text)) {
       for (const source of sourcesInText(text)) gist.sources.push(source);
       gist.computesSource ||= COMPUTED_SOURCE.test(text);
@@ -74,10 +73,4 @@ export function gistOf(snapshot: Snapshot, dir: string): Gist {
     for (const ending of endingsReadBy(text)) gist.endingsRead.push(ending);
   }
   return gist;
-}
-
-/** A file in UTF-16 starts with a mark that is no UTF-8. */
-function textAt(snapshot: Snapshot, path: string): string {
-  const text = snapshot.reader.peek?.(path);
-  return text !== undefined && !text.startsWith(REPLACEMENT) ? text : snapshot.skim(path);
 }

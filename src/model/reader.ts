@@ -34,8 +34,6 @@ export interface Reader {
   read(path: string): string | undefined;
   /** Whether the text that `read` gives is all that the file holds. A reader that holds only texts leaves it out. */
   isUtf8?(path: string): boolean;
-  /** A faster `read` for skimming thousands of small files. Undefined for a large file, and for any failure. */
-  peek?(path: string): string | undefined;
   /** A state, plan or schema, which may also be UTF-16 or a pipe. Otherwise as `read`. */
   readDocument(path: string): Document | undefined;
   /** With every symlink resolved; undefined if it leads nowhere. */

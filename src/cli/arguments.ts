@@ -80,8 +80,8 @@ export function parse(args: readonly string[], flags: Flags): Arguments {
   return { words, values: new Map(checked), undeclared };
 }
 
-function valueOf(name: string, { type, choices }: Flag, given: unknown): unknown {
-  if (type === 'boolean') return given;
+function valueOf(name: string, { type, choices, canBeOff }: Flag, given: unknown): unknown {
+  if (type === 'boolean' || (canBeOff && given === false)) return given;
   const all = [given].flat();
   if (all.length === 0 || all.some((each) => typeof each !== 'string' || each === '')) throw lacksValue(name);
   if (type === 'array') return all;

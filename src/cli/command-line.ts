@@ -4,12 +4,12 @@ import { mayNameSecret } from '../analysis/secrets/provider-secrets.js';
 import { statsOf } from '../host/paths.js';
 import { shellWord } from '../migrate/shell-word.js';
 import type { SettlingFlag } from '../tree/refusal.js';
-import { pathOf } from '../workspace/settings.js';
+import { contradictionsOf, pathOf } from '../workspace/settings.js';
 import { snapshotOfFolder } from '../workspace/snapshots.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { type Arguments, variableFlagsIn } from './arguments.js';
 import type { Chosen } from './chosen-transform.js';
-import { FILE_FLAGS, flagsOf, optionName, WORKSPACE_FLAGS } from './flags.js';
+import { FILE_FLAGS, flagName, flagsOf, optionName, WORKSPACE_FLAGS } from './flags.js';
 import type { Invocation } from './settings.js';
 
 /** A flag's name, and one value. */
@@ -31,14 +31,15 @@ export class CommandLine {
     this.#flags = flagsInOrder(args, given.typed);
   }
 
-  /** The same command with one more flag; undefined if it has that flag already. */
+  /** The same command with one more flag; undefined if it has that flag already, or one that contradicts it. */
   with({ name, value }: SettlingFlag): string | undefined {
     const { typed, settings } = this.given;
     const present = typed.values.get(name) ?? settings?.values.get(optionName(name));
-    if (present === true) return undefined;
-    const others = this.#flags.filter(([each]) => value !== undefined || each !== name);
-    // A typed list replaces that of the settings file.
-    const kept = value === undefined || typed.values.has(name) ? [] : this.#foldersInSettings(name);
+    const isContradicted = contradictionsOf(optionName(name)).some((each) => typed.values.get(flagName(each)) === true);
+    if (present === true || isContradicted) return undefined;
+    // The roots that were named are still needed. A typed list replaces that of the settings file.
+    const others = this.#flags.filter(([each]) => name === 'root' || each !== name);
+    const kept = name === 'root' && !typed.values.has(name) ? this.#rootsInSettings() : [];
     const added = [...kept, value ?? true].map((each): Typed => [name, each]);
     return this.#print([this.command, ...this.given.words], [...others, ...added]);
   }
@@ -49,18 +50,21 @@ export class CommandLine {
     const takes = (name: string): boolean =>
       WORKSPACE_FLAGS.has(name) ||
       (own !== undefined &&
-        (name === 'only' || own.has(name) || (!transform?.options && this.given.undeclared.has(name))));
+        (name === 'only' ||
+          name === 'publish' ||
+          own.has(name) ||
+          (!transform?.options && this.given.undeclared.has(name))));
     const command = transform ? ['apply', transform.file ?? transform.name] : ['upgrade'];
     const flags = this.#flags.filter(([name]) => takes(name));
     const folder = this.given.words.filter((word) => word !== '.' || this.given.undeclared.size > 0);
     return this.#print([...command, ...folder], [...flags, ['dry-run', true]]);
   }
 
-  #foldersInSettings(name: string): string[] {
+  #rootsInSettings(): string[] {
     const { settings } = this.given;
     if (!settings) return [];
     const here = snapshotOfFolder('.', false);
-    return listOf(settings.values.get(optionName(name)) as Repeatable | undefined)
+    return listOf(settings.values.get('root') as Repeatable | undefined)
       .map((folder) => pathOf(settings, folder, here))
       .filter((folder) => statsOf(folder)?.isDirectory());
   }

@@ -2,6 +2,8 @@ import type { Flag as TransformFlag } from '../engine/transform.js';
 
 export interface Flag extends TransformFlag {
   readonly choices?: readonly string[];
+  /** For one that takes a text: `--no-NAME` turns off what the settings file gives, and has the value false. */
+  readonly canBeOff?: boolean;
 }
 
 /** By their names on the command line, without the dashes in front. */
@@ -44,6 +46,11 @@ export const ALLOW_UPDATE_FLAG: Flag = {
 export const FILE_FLAGS = flagsOf({
   extensions: { type: 'array', description: 'LIST  What a function of one file gets: tf (default), hcl, tfvars' },
 });
+
+export const PUBLISH_FLAG: Flag = {
+  type: 'boolean',
+  description: 'Rewrite libraries too, and record what their callers must do',
+};
 
 export const ONLY_FLAG: Flag = { type: 'array', description: '[DIR:]ADDR  Limit to these addresses; * is any text' };
 

@@ -32,7 +32,7 @@ export async function open(
     dryRun,
     checkOnly,
     // The flags that name roots are understood as the folder is opened, which must not parse it all.
-    gists: given.values.has('since') && checkOnly ? new Map() : undefined,
+    gists: given.values.get('since') && checkOnly ? new Map() : undefined,
   });
   const warn = (text: string): void => stderr.print([`${stderr.colors.yellow('warning:')} ${printable(text)}`]);
   if (workspace.recovered) warn(workspace.recovered);

@@ -10,7 +10,7 @@ import type { Module as ModelModule, Unreadable } from '../model/module.js';
 import { originsOf } from '../values/marks.js';
 import type { Marks, Origin, OriginKind, Timing } from '../values/value.js';
 import type { Module } from '../tree/module.js';
-import { isRefusal, listed, PULL_STATE, type Refusal, STATE_COMMANDS } from '../tree/refusal.js';
+import { isRefusal, listed, PULL_STATE, UNDEPLOYED, type Refusal, STATE_COMMANDS } from '../tree/refusal.js';
 
 const GIVE_VALUES = 'Pass --pull-state, or give the deployed values with --state, --var-file or --env.';
 
@@ -34,7 +34,10 @@ function describe(origins: readonly Origin[], kinds: readonly OriginKind[]): str
   return found.length === 0 ? '' : listed(found.map(({ description }) => description));
 }
 
-export const IF_UNDEPLOYED = 'If nothing is deployed yet, pass --undeployed.';
+/** The last sentences of a hint, and the first flag that they offer. */
+export type WayForward = Pick<Refusal, 'hint' | 'flag'>;
+
+export const IF_UNDEPLOYED: WayForward = { hint: 'If nothing is deployed yet, pass --undeployed.', flag: UNDEPLOYED };
 
 /**
  * Why callers of a module would be left without the moves or imports that they need; undefined if all are in sight.
@@ -43,7 +46,7 @@ export const IF_UNDEPLOYED = 'If nothing is deployed yet, pass --undeployed.';
 export function unseenCallers(
   module: Module,
   needed: 'moves' | 'imports' | 'new arguments',
-  otherwise: string = IF_UNDEPLOYED,
+  otherwise: string | WayForward = IF_UNDEPLOYED,
   /** A sentence, if the harm is another than going without what is needed. */
   harm?: string,
 ): Refusal | undefined {
@@ -65,7 +68,7 @@ export function unseenCallers(
 export function libraryRefusal(
   { analysis, model }: Module,
   reason: string,
-  otherwise: string,
+  otherwise: string | WayForward,
   library: ModelModule = model,
 ): Refusal {
   const { project, roots, options, snapshot } = analysis;
@@ -75,12 +78,16 @@ export function libraryRefusal(
   const canVouch =
     !options.allCallersHere && !options.publish && project.callersOf(model).length + roots.of(model).length > 0;
   const isUncalled = project.callersOf(library).length === 0;
+  const last = typeof otherwise === 'string' ? { hint: otherwise } : otherwise;
   const ways = [
     ...(canVouch ? ['If no code outside this tree calls it, pass --all-callers-here.'] : []),
     ...(isUncalled ? [`If ${name === '.' ? 'this folder' : name} is deployed as it is, pass --root ${name}.`] : []),
-    otherwise,
+    last.hint,
   ];
-  const flag = canVouch ? { name: 'all-callers-here' } : isUncalled ? { name: 'root', value: name } : undefined;
+  const vouching = canVouch ? { name: 'all-callers-here' } : isUncalled ? { name: 'root', value: name } : undefined;
+  // Examples are written for callers elsewhere, so it is unlikely that all the callers are here.
+  const hasOnlySamples = !isUncalled && project.callersOf(library).every(({ caller }) => roots.isSample(caller));
+  const flag = hasOnlySamples ? (last.flag ?? vouching) : (vouching ?? last.flag);
   return { code: 'unseen-callers', reason, hint: ways.join(' '), flag };
 }
 

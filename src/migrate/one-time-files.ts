@@ -1,4 +1,5 @@
 // What `clean` and `undo` share: the files that a migration needs only until every deployment has applied it.
+import type { Analysis } from '../analysis/analysis.js';
 import type { Deployment } from '../analysis/deployment.js';
 import { attachedComments, containerOf, indexIn } from '../edit/container.js';
 import { remove } from '../edit/edits.js';
@@ -38,6 +39,12 @@ export interface Verdict {
   readonly warnings?: readonly string[];
 }
 
+/** An address as the blocks of one folder name it. */
+export interface HeldAddress {
+  readonly dir: string;
+  readonly address: readonly Segment[];
+}
+
 export interface OneTimeResult {
   readonly command: 'clean' | 'undo' | 'moves';
   readonly verdicts: readonly Verdict[];
@@ -48,9 +55,12 @@ export interface OneTimeResult {
   readonly holders: readonly string[];
   /** The deployments that have something to apply. */
   readonly deployments?: readonly Deployment[];
-  /** Whether the files get `moved` blocks, and `removed` blocks. */
-  readonly hasMoves?: boolean;
-  readonly forgets?: boolean;
+  /** Where the new `moved` blocks lead. */
+  readonly destinations?: readonly HeldAddress[];
+  /** How many objects they move in one deployment, if its plan shows that. */
+  readonly planned?: { readonly deployment: Deployment; readonly moves: number } | undefined;
+  /** What the new `removed` blocks name, and the earlier code, which declares that. */
+  readonly forgotten?: { readonly resources: readonly HeldAddress[]; readonly code: Analysis };
 }
 
 /** The names of the deployments in the header of an imports file. */

@@ -93,7 +93,8 @@ export function movesFromPlan(analysis: Analysis, plan: Plan, program: string | 
   });
   const inState = [...objects.destroyed.map(({ address }) => address), ...objects.others.map(({ from }) => from)];
   const versions = checkVersions({ analysis, model: root.module }, [root], MOVED);
-  const blocks = place(analysis, root, moves, inState).filter((block) => {
+  const placed = place(analysis, root, moves, inState);
+  const blocks = placed.filter((block) => {
     const refusal =
       (hasSecretKey(block) ? SECRET_KEY : undefined) ??
       (isRefusal(versions) ? versions : undefined) ??
@@ -103,8 +104,15 @@ export function movesFromPlan(analysis: Analysis, plan: Plan, program: string | 
     return !refusal;
   });
   const { files, verdicts } = write(analysis, blocks, isRefusal(versions) ? [] : versions);
-  const { deployments } = environments;
-  return { ...result, verdicts: [...verdicts, ...refused], files, deployments, hasMoves: files.length > 0 };
+  const [deployment, rival] = environments.planned;
+  return {
+    ...result,
+    verdicts: [...verdicts, ...refused],
+    files,
+    deployments: environments.deployments,
+    destinations: blocks.map(({ holder, to }) => ({ dir: holder.dir, address: to })),
+    planned: deployment && !rival && blocks.length === placed.length ? { deployment, moves: pairs.length } : undefined,
+  };
 }
 
 function mayPassProviders(analysis: Analysis, root: Root, address: Address): boolean {

@@ -98,6 +98,8 @@ export class Change {
   keepsToVersions = false;
   /** @internal What it imports under --state-commands. */
   readonly importCommands = new Map<Deployment, ImportCommand[]>();
+  /** @internal The absolute addresses of the resources that an upgrade imports with blocks. */
+  readonly recordedImports: { readonly deployment: Deployment; readonly address: string }[] = [];
   /** @internal What it records for callers out of sight. */
   readonly publications: Publication[] = [];
   /** @internal */

@@ -1,16 +1,23 @@
 import type { Place } from '../syntax/source.js';
+import type { Block } from './block.js';
 import type { Node } from './node.js';
 
 /** A flag that the hint offers, and with which the run would go on if what the flag says is true. */
 export interface SettlingFlag {
   /** Without the dashes, as `trust-defaults`. */
   readonly name: string;
-  /** For `root`: the folder, from the working directory. */
+  /** For `root`, the folder; for `only`, the folder and the address. A folder is from the working directory. */
   readonly value?: string;
 }
 
 export const PULL_STATE: SettlingFlag = { name: 'pull-state' };
 export const STATE_COMMANDS: SettlingFlag = { name: 'state-commands' };
+export const UNDEPLOYED: SettlingFlag = { name: 'undeployed' };
+
+/** Names one block, and not its namesakes in other modules. */
+export function onlyFlag({ module: { analysis, model }, address }: Block): SettlingFlag {
+  return { name: 'only', value: `${analysis.snapshot.display(model.dir)}:${address}` };
+}
 
 /** Why a site is left as it is. */
 export interface Refusal {

@@ -16,10 +16,10 @@ import { MOUNT } from './snapshots.js';
 export interface CheckOptions {
   /** Called before each module is searched, with the number of searches done and to do in all steps. */
   readonly onProgress?: (done: number, total: number) => void;
-  /** Only the findings that the changes since this commit can reach. */
-  readonly since?: string | undefined;
-  /** The path of a baseline, whose findings are left out. */
-  readonly baseline?: string | undefined;
+  /** Only the findings that the changes since this commit can reach. `false` turns the setting off. */
+  readonly since?: string | false | undefined;
+  /** The path of a baseline, whose findings are left out. `false` turns the setting off. */
+  readonly baseline?: string | false | undefined;
   /** Write the findings to the baseline first. */
   readonly updateBaseline?: boolean | undefined;
   /** @internal */
@@ -65,7 +65,8 @@ export function validateCheckOptions(options: CheckOptions): void {
   for (const [name, value] of Object.entries(options)) {
     const type = TYPES.get(name);
     if (!type) throw new UsageError(`check() has no option "${name}".${suggestion(name, [...TYPES.keys()])}`);
-    if (value !== undefined && (typeof value !== type || value === ''))
+    const isOff = value === false && (name === 'since' || name === 'baseline');
+    if (value !== undefined && !isOff && (typeof value !== type || value === ''))
       throw new UsageError(`The option "${name}" takes a ${type}${type === 'string' ? ' that is not empty' : ''}.`);
   }
 }

@@ -4,9 +4,9 @@ import type { Deployment } from '../analysis/deployment.js';
 import { ModuleInstance } from '../analysis/module-instance.js';
 import { effectsOf } from '../migrate/effects.js';
 import { describeOrigins } from '../migrate/evidence.js';
-import type { OneTimeResult } from '../migrate/one-time-files.js';
+import type { HeldAddress, OneTimeResult } from '../migrate/one-time-files.js';
 import type { Change } from '../tree/change.js';
-import { joinAddress, keySuffix } from '../values/address.js';
+import { formatAddress, joinAddress, keySuffix } from '../values/address.js';
 import { ADDRESS_STEP, canonical, withoutKeys } from '../values/address-text.js';
 
 export interface Count {
@@ -30,6 +30,7 @@ const UNKNOWN: Count = { known: 0, isOpen: true };
 /** `end` has the rewritten code. What a state script does is left out, since no plan shows it. */
 export function forecastsOf(changes: readonly Change[], end: Analysis): Forecast[] {
   const unaddressed = unaddressedIn(changes);
+  const recordedImports = changes.flatMap((change) => change.recordedImports);
   return effectsOf(changes).map(({ deployment, moves, commands, expected }) => {
     const top = topOf(deployment, end);
     const count = (kind: string, addresses: Iterable<string>): Count => {
@@ -38,26 +39,49 @@ export function forecastsOf(changes: readonly Change[], end: Analysis): Forecast
     };
     const scripted = new Set(commands.moves);
     const destinations = moves.filter((move) => !scripted.has(move)).map(({ to }) => to);
+    const recorded = recordedImports.flatMap((each) => (each.deployment.name === deployment.name ? each.address : []));
     const forgets = unaddressed.has(`forgets ${deployment.name}`) ? UNKNOWN : NONE;
     return {
       deployment: deployment.name,
       moves: count('moves', destinations),
-      imports: end.options.stateCommands ? NONE : count('imports', expected.imports),
+      imports: end.options.stateCommands ? NONE : count('imports', [...expected.imports, ...recorded]),
       creates: count('creates', expected.creates),
       forgets,
     };
   });
 }
 
-/** A command that edits no code knows which kinds of block it wrote, and not how many objects they reach. */
-export function forecastsOfOneTime({ deployments = [], hasMoves, forgets }: OneTimeResult): Forecast[] {
-  return deployments.map(({ name }) => ({
-    deployment: name,
-    moves: hasMoves ? UNKNOWN : NONE,
+/** For a command that edits no code, and writes only `moved` and `removed` blocks. */
+export function forecastsOfOneTime(result: OneTimeResult, now: Analysis): Forecast[] {
+  const { deployments = [], destinations = [], planned, forgotten } = result;
+  return deployments.map((deployment) => ({
+    deployment: deployment.name,
+    moves:
+      deployment === planned?.deployment
+        ? { known: planned.moves, isOpen: false }
+        : countHeld(destinations, deployment, now),
     imports: NONE,
     creates: NONE,
-    forgets: forgets ? UNKNOWN : NONE,
+    forgets: forgotten ? countHeld(forgotten.resources, deployment, forgotten.code) : NONE,
   }));
+}
+
+/** The objects of a deployment at some addresses, in each instance of the modules that hold those. */
+function countHeld(held: readonly HeldAddress[], deployment: Deployment, code: Analysis): Count {
+  const top = topOf(deployment, code);
+  const addresses: string[] = [];
+  let isOpen = false;
+  for (const { dir, address } of held) {
+    const module = code.project.moduleAt(dir);
+    const instances = dir === deployment.root.dir ? [top] : module ? code.instancesOf(module) : [];
+    for (const instance of instances) {
+      if (instance && instance.deployment?.name !== deployment.name) continue;
+      if (instance?.address === undefined) isOpen = true;
+      else addresses.push(joinAddress(instance.address, formatAddress(address)));
+    }
+  }
+  const count = countObjects(top, addresses);
+  return { known: count.known, isOpen: isOpen || count.isOpen };
 }
 
 /** `KIND DEPLOYMENT` for each effect on objects whose addresses are not recorded. */
@@ -67,10 +91,7 @@ function unaddressedIn(changes: readonly Change[]): Set<string> {
     for (const { deployment, address } of instances)
       if (deployment && (address === undefined || kind === 'forgets')) found.add(`${kind} ${deployment.name}`);
   };
-  for (const { site, movePlans, expected, additions } of changes) {
-    // An upgrade writes imports for a record, without naming the blocks that they are for.
-    for (const { deployments = [] } of expected.some(({ effect }) => effect.kind === 'imports') ? [] : additions)
-      for (const { name } of deployments) found.add(`imports ${name}`);
+  for (const { site, movePlans, expected } of changes) {
     if (movePlans.some(({ blocks }) => blocks.size > 0)) add('moves', site.module.instances);
     for (const { effect, target } of expected) add(effect.kind, target.module.instances);
   }

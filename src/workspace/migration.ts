@@ -234,7 +234,7 @@ export class Migration {
     );
     const oneTime = this.#oneTime;
     const importFiles = oneTime ? [] : this.files.map(({ path }) => path).filter(isImportsFile);
-    const forgets = oneTime?.forgets ?? false;
+    const forgets = Boolean(oneTime?.forgotten?.resources.length);
     const importers = new Set(
       additions.flatMap(({ file, holder }) => (file === 'imports' && 'module' in holder ? holder.dir : [])),
     );
@@ -247,7 +247,7 @@ export class Migration {
     const deployments = oneTime?.deployments ?? reachOf(this.#changes).deployments;
     return {
       command: oneTime?.command,
-      hasMoves: oneTime?.hasMoves ?? additions.some(({ file }) => file === 'moves'),
+      hasMoves: Boolean(oneTime?.destinations?.length) || additions.some(({ file }) => file === 'moves'),
       forgets,
       importFiles,
       scripts: this.#scripts.files.map(({ path }) => snapshot.display(path)),
@@ -270,7 +270,7 @@ export class Migration {
       step !== UPGRADE &&
       (typeof step.run === 'function' || !step.run.keepsPlan);
     return {
-      plans: this.#oneTime ? forecastsOfOneTime(this.#oneTime) : forecastsOf(this.#changes, end),
+      plans: this.#oneTime ? forecastsOfOneTime(this.#oneTime, end) : forecastsOf(this.#changes, end),
       unpromised: this.#steps.filter(mayChangePlan).map(({ name }) => name),
       isUndeployed: end.options.undeployed === true,
       hasScripts: this.#scripts.files.length > 0,

@@ -12,17 +12,17 @@ import { UsageError } from '../model/usage-error.js';
 import { checkOptions, OPTION_NAMES, type WorkspaceOptions } from './options.js';
 import type { Settings, SettingValue } from './settings-file.js';
 
-/** An option that is switched on also wins over the settings that contradict it. */
-const CONTRADICTIONS = [
-  ['publish', 'allCallersHere'],
-  ['publish', 'undeployed'],
-] as const;
+/** The switches that cannot be on together with this one. */
+export function contradictionsOf(option: string): (keyof WorkspaceOptions)[] {
+  if (option === 'publish') return ['allCallersHere', 'undeployed'];
+  return option === 'allCallersHere' || option === 'undeployed' ? ['publish'] : [];
+}
 
 export function optionsWithSettings(given: WorkspaceOptions, settings: Settings | undefined): WorkspaceOptions {
   if (!settings) return given;
-  const overruled = CONTRADICTIONS.flatMap(([one, other]) => (given[one] ? other : given[other] ? one : []));
+  // An option that is switched on also wins over the settings that contradict it.
   const isOpen = (name: string): boolean =>
-    given[name as keyof WorkspaceOptions] === undefined && !overruled.some((each) => each === name);
+    given[name as keyof WorkspaceOptions] === undefined && !contradictionsOf(name).some((other) => given[other]);
   const taken: WorkspaceOptions = Object.fromEntries(
     [...settings.values].filter(([name]) => OPTION_NAMES.includes(name) && isOpen(name)),
   );

@@ -109,10 +109,10 @@ export class Workspace {
     const { onProgress } = options;
     const steps = this.#stepsOf(transforms);
     const baseline = openBaseline(
-      options.baseline ?? baselineOf(this.#settings, this.#analysis.snapshot),
+      (options.baseline ?? baselineOf(this.#settings, this.#analysis.snapshot)) || undefined,
       options.updateBaseline,
     );
-    const ref = options.since ?? (this.#settings?.values.get('since') as string | undefined);
+    const ref = (options.since ?? (this.#settings?.values.get('since') as string | undefined)) || undefined;
     const schemas = steps.flatMap((step) => listOf((step.options as { schema?: string }).schema));
     const rules = [...(options.ruleFiles ?? []), ...schemas];
     const analysis = ref === undefined ? this.#analysis : skimming(this.#analysis);

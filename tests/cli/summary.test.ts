@@ -47,6 +47,51 @@ test('the command turns a flag on that was turned off', () =>
     assert.is(commandIn(stdout), 'check --pull-state');
   }));
 
+test('a library that only its examples call is offered --publish, by check and by apply', () =>
+  within(
+    { 'main.tf': tables(2), 'examples/one/main.tf': `${PROVIDER}module "m" {\n  source = "../.."\n}\n` },
+    async () => {
+      assert.is(commandIn((await cli('check')).stdout), 'check --publish');
+      const checked = await cli('check --publish');
+      assert.match(checked.stdout, 'Found 2 sites, of which 2 can be rewritten.');
+      assert.is(commandIn(checked.stdout), 'apply split-inline-routes --publish --dry-run');
+      const command = commandIn((await cli('apply split-inline-routes')).stdout);
+      assert.is(command, 'apply split-inline-routes --publish');
+      assert.is((await cli(command)).status, 0);
+    },
+  ));
+
+test('the command with --only names one block, and not its namesakes', () => {
+  const root = `${PROVIDER}${TABLE}output "all" {\n  value = aws_route_table.public\n}\n`;
+  return within({ 'a/main.tf': root, 'b/main.tf': root }, async () => {
+    const command = commandIn((await cli('apply split-inline-routes')).stdout);
+    assert.is(command, 'apply split-inline-routes --only a:aws_route_table.public');
+    assert.match((await cli(command)).stdout, 'Rewrote 1 site');
+    assert.is(readFileSync('b/main.tf', 'utf8'), root);
+  });
+});
+
+test('a very long check is an overview', () => {
+  const roots = Array.from({ length: 25 }, (_, index) => [`live${index}/main.tf`, PROVIDER + tables(8)]);
+  const libraries = Array.from({ length: 7 }, (_, index) => [`lib${index}/main.tf`, tables(index + 4)]);
+  return within(Object.fromEntries([...roots, ...libraries]), async () => {
+    const { status, stdout } = await cli('check');
+    assert.is(status, 1);
+    assert.match(stdout, /^lib6: 10 sites, of which 0 can be rewritten\n/);
+    for (const rest of ['12 more folders', '2 more causes', '7 more sites']) assert.match(stdout, `And ${rest}.`);
+    assert.is(commandIn(stdout), 'check --root lib6');
+    assert.match(stdout, 'Found 249 sites, of which 200 can be rewritten.');
+    assert.ok(stdout.split('\n').length < 110);
+  });
+});
+
+test('--no-since and --no-baseline turn those settings off', () =>
+  within({ 'main.tf': PROVIDER + TABLE, '.tf-codemod.hcl': 'since = "main"\nbaseline = "known.json"\n' }, async () => {
+    assert.is((await cli('check --no-since --update-baseline')).status, 0);
+    assert.is((await cli('check --no-since')).status, 0);
+    assert.is((await cli('check --no-since --no-baseline')).status, 1);
+  }));
+
 test('a printed command has no value that may be secret', () =>
   within(
     {
@@ -114,6 +159,21 @@ test('a description counts imports, and says what was skipped and what follows',
     assert.match(stdout, /## Next steps[^]*\(cd live && [^]*`tf-codemod undo COMMIT`/);
     assert.not.match(stdout, 'diff --git');
   }));
+
+test('a description counts the objects that a plan may create', () =>
+  within(
+    {
+      'main.tf': `${PROVIDER}resource "aws_network_interface" "nat" {}
+resource "aws_route" "out" {
+  count                  = 2
+  route_table_id         = "rtb-\${count.index}"
+  destination_cidr_block = "0.0.0.0/0"
+  gateway_id             = aws_network_interface.nat.id
+}
+`,
+    },
+    async () => assert.match((await cli('apply fix-perpetual-diffs --format markdown')).stdout, '| 0 | 0 | 2 |\n'),
+  ));
 
 test('a description neither guesses a count, nor vouches for a transform that makes no promise', () =>
   within({ 'main.tf': BACKEND + COUNTED, 'rule.js': 'export default ({ source }) => `${source}# x\\n`;' }, async () => {

@@ -49,6 +49,18 @@ test('the rules of a split group are forgotten, and a lookup that a revert by ha
     assert.equal(['tf-codemod-imports.tf', 'app/tf-codemod-imports.tf'].filter(existsSync), []);
   }));
 
+test('a description counts what goes back and what is forgotten, in each instance of a module', () =>
+  within(
+    {
+      'main.tf': PROVIDER + BACKEND + counted('a') + call('./app', '  for_each = toset(["p", "q"])\n'),
+      'app/main.tf': counted('a', 'b', 'c') + TABLE,
+    },
+    async () => {
+      revert(await migrate('count-to-for-each', 'split-inline-routes'));
+      assert.match((await cli('undo HEAD --format markdown')).stdout, '| 7 | 0 | 0 | 2 |\n');
+    },
+  ));
+
 test('a name is only ever a name', () =>
   within({ 'main.tf': counted('a') }, async () => {
     assert.match((await cli('undo HEAD')).stderr, 'no git repository');

@@ -287,6 +287,12 @@ test('an upgrade that is due in a root above the given folder is not passed over
   });
 });
 
+test('a description counts the imports of an upgrade', async () => {
+  await within(caller(await publish(TABLES, splitInlineRoutes()), ['a', 'b', 'c']), async () => {
+    assert.match((await cli('upgrade --format markdown')).stdout, '| 0 | 3 | 0 |\n');
+  });
+});
+
 test('import ids in another format are neither read nor added to', async () => {
   const split = await publish(TABLES, splitInlineRoutes());
   for (const [version, message] of [

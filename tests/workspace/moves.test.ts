@@ -65,6 +65,15 @@ test('defaults, computed attributes and the order of a set do not keep a pair ap
   assert.equal(blocks, ['moved.tf: a > b']);
 });
 
+test('the moves are counted by the plan, or else by the code of each environment', async () => {
+  const movesIn = async (files) =>
+    (await (await openWorkspace(files)).moves(planOf(RENAME))).forecast.plans.map(({ moves }) => moves);
+  const one = { known: 1, isOpen: false };
+  assert.equal(await movesIn(B), [one]);
+  const files = { 'main.tf': `variable "x" {}\n${queue('b')}`, 'dev.tfvars': 'x = 1', 'prod.tfvars': 'x = 2' };
+  assert.equal(await movesIn(files), [one, one]);
+});
+
 test('a leftover is explained by names, and never by values', async () => {
   const { blocks, skipped } = await run(
     B,

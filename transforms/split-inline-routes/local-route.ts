@@ -9,6 +9,7 @@ import {
   type Iteration,
   textOf,
   type Value,
+  onlyFlag,
 } from '#analysis';
 import { DEFAULT_ROUTES } from './names.js';
 
@@ -52,6 +53,7 @@ export function localRoute(route: AnalyzedBlock): Refusal | undefined {
     reason:
       "A route may be the table's local route with another target, and the tree does not show the range of its VPC. aws_route cannot create that route, so a new deployment would fail.",
     hint: `If its destination is not the VPC's own range, pass --only ${table.address}. If it is, leave this table inline.`,
+    flag: onlyFlag(table),
     at,
   };
 }

@@ -13,6 +13,7 @@ import {
   FORMAT_FLAG,
   JSON_FLAG,
   ONLY_FLAG,
+  PUBLISH_FLAG,
   WORKSPACE_FLAGS,
 } from '../flags.js';
 import { open } from '../open.js';
@@ -27,7 +28,7 @@ const FLAGS: Flags = new Map([
     format: FORMAT_FLAG,
     verify: { type: 'boolean', description: 'Plan first, and write only if the plan is as promised' },
     allowUpdate: ALLOW_UPDATE_FLAG,
-    publish: { type: 'boolean', description: 'Rewrite libraries too, and record what their callers must do' },
+    publish: PUBLISH_FLAG,
     only: ONLY_FLAG,
   }),
   ...WORKSPACE_FLAGS,

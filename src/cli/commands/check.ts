@@ -8,7 +8,7 @@ import { ALL, ALL_CHECKS, CHECKED } from '../built-ins.js';
 import { type Chosen, choose, chosenOf, flagsWith, stepFrom } from '../chosen-transform.js';
 import { type Command, DONE, NEEDS_A_PERSON } from '../command.js';
 import { CommandLine } from '../command-line.js';
-import { flagsOf, FORMATS, JSON_FLAG, ONLY_FLAG, WORKSPACE_FLAGS } from '../flags.js';
+import { flagsOf, FORMATS, JSON_FLAG, ONLY_FLAG, PUBLISH_FLAG, WORKSPACE_FLAGS } from '../flags.js';
 import { open } from '../open.js';
 import { ownVersion } from '../own-package.js';
 import { printableJson } from '../printable.js';
@@ -29,9 +29,10 @@ const FLAGS = new Map([
     json: JSON_FLAG,
     format: { type: 'string', description: 'The kind of report', choices: FORMATS },
     only: ONLY_FLAG,
+    publish: PUBLISH_FLAG,
     transform: { type: 'array', description: 'NAME  Run just these: a built-in one, a .ts or .js file, or all' },
-    since: { type: 'string', description: 'REF  Only what the changes since that commit can reach' },
-    baseline: { type: 'string', description: 'FILE  Hide the findings that this file holds' },
+    since: { type: 'string', description: 'REF  Only what the changes since that commit can reach', canBeOff: true },
+    baseline: { type: 'string', description: 'FILE  Hide the findings that this file holds', canBeOff: true },
     updateBaseline: { type: 'boolean', description: 'Write the findings to the baseline, and exit with 0' },
   }),
   ...WORKSPACE_FLAGS,
@@ -63,13 +64,16 @@ export const check: Command = {
       (names.length === 0 || names.includes(ALL))
     )
       steps.push(UPGRADE);
-    const workspace = await open({ dir, args, given, dryRun: true, checkOnly: true, takesFiles }, terminal);
-    const baseline = given.values.get('baseline') as string | undefined;
+    const workspace = await open(
+      { dir, args, given, dryRun: true, checkOnly: true, takesFiles, takesPublish: true },
+      terminal,
+    );
+    const baseline = given.values.get('baseline') as CheckOptions['baseline'];
     const updateBaseline = given.values.get('update-baseline') === true;
     const annotate = format === 'sarif' || format === 'github';
     const report = await workspace.check(steps, {
       ...searchProgress(progress),
-      ...sinceOf(given.values.get('since') as string | undefined, terminal.env),
+      ...sinceOf(given.values.get('since') as CheckOptions['since'], terminal.env),
       ruleFiles: transforms.flatMap(({ file }) => file ?? []),
       baseline,
       updateBaseline,
@@ -78,29 +82,29 @@ export const check: Command = {
     if (updateBaseline) written.record(1);
     progress.clear();
 
+    const remarks = [...leftOutLines(report), ...baselineLines(report, baseline || undefined)];
     const commandLine = new CommandLine('check', args, given, workspace);
     if (format === 'json') stdout.write(jsonReport({ ...report, files: [] }));
     else if (format === 'markdown') {
-      const summary = [...checkHeadline(report, dir), ...leftOutLines(report), ...baselineLines(report, baseline)];
+      const summary = [...checkHeadline(report, dir), ...remarks];
       stdout.write(findingsTable(report, summary, dryRunsFor(report, transforms, commandLine), commandLine));
     } else if (format === 'text') {
       stdout.print([
         ...reportLines(report, { occasion: 'check', commandLine }, stdout.colors),
-        ...checkSummary(report, dryRunsFor(report, transforms, commandLine), dir, stdout.colors),
-        ...baselineLines(report, baseline),
+        ...checkSummary(report, remarks, dryRunsFor(report, transforms, commandLine), dir, stdout.colors),
       ]);
     } else if (report.annotations) {
       const findings = findingsOf(report, transforms, report.annotations);
       if (format === 'sarif') stdout.write(printableJson(sarifLog(findings, transforms, ownVersion())));
       else stdout.print(annotationLines(findings));
-      stderr.print([...leftOutLines(report), ...baselineLines(report, baseline)]);
+      stderr.print(remarks);
     }
     return !updateBaseline && report.sites.length + report.problems.length > 0 ? NEEDS_A_PERSON : DONE;
   },
 };
 
 /** Under pre-commit, HEAD stands for what is being committed or pushed, or else for all files. */
-function sinceOf(since: string | undefined, env: Terminal['env']): Pick<CheckOptions, 'since' | 'hook'> {
+function sinceOf(since: CheckOptions['since'], env: Terminal['env']): Pick<CheckOptions, 'since' | 'hook'> {
   if (since !== 'HEAD' || env.PRE_COMMIT !== '1') return { since };
   return env.PRE_COMMIT_FROM_REF ? { since: env.PRE_COMMIT_FROM_REF, hook: 'pushed' } : { since, hook: 'staged' };
 }

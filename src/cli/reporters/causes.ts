@@ -18,6 +18,9 @@ export function causesOf(sites: readonly Site[]): Cause[] {
 const CONDITIONS = new Map([
   ['all-callers-here', 'If no code outside this tree calls its modules'],
   ['root', 'If that folder is deployed as it is'],
+  ['publish', 'If it is released for others to call'],
+  ['undeployed', 'If nothing is deployed yet'],
+  ['only', "If the hint's condition for --only holds, this goes on with that block alone"],
   ['trust-defaults', 'If nothing overrides the defaults'],
   ['pull-state', 'To read the deployed state'],
   ['state-commands', 'For scripts in place of blocks'],

@@ -110,7 +110,7 @@ const COLUMNS = { moves: 'Moves', imports: 'Imports', creates: 'Creations', forg
 
 function planParagraphs({ plans, unpromised, isUndeployed, hasScripts }: MigrationForecast, lists: Lists): string[][] {
   const isShown = (kind: keyof typeof COLUMNS): boolean =>
-    kind !== 'forgets' || plans.some(({ forgets }) => forgets.isOpen);
+    kind !== 'forgets' || plans.some(({ forgets }) => forgets.isOpen || forgets.known > 0);
   const kinds = (Object.keys(COLUMNS) as (keyof typeof COLUMNS)[]).filter(isShown);
   const headings = ['Deployment', ...kinds.map((kind) => COLUMNS[kind])];
   const cells = (plan: Forecast): string[] => [code(plan.deployment), ...kinds.map((kind) => amount(plan[kind]))];

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Location, Problem, Site } from '../../engine/report.js';
 import { addTo } from '../../model/groups.js';
 import type { CommandLine } from '../command-line.js';
@@ -19,9 +20,21 @@ interface Setting {
 
 /** Notes are for the review of a rewrite. Past this many sites, they would bury what `check` has found. */
 const MOST_SITES_WITH_NOTES = 50;
+/** Past this many, `check` prints an overview. A rewrite is always listed whole, since it must be reviewed. */
+const MOST_SITES_IN_FULL = 200;
+/** How much an overview shows. `sites` is for each cause. */
+const OVERVIEW = { folders: 20, causes: 5, sites: 3 };
 
 /** Each site and problem. What needs a person comes last, nearest to the summary. */
 export function reportLines({ sites, problems }: Report, setting: Setting, colors: Colors): string[] {
+  const isOverview = setting.occasion === 'check' && sites.length > MOST_SITES_IN_FULL;
+  return [
+    ...(isOverview ? overviewOf(sites, setting, colors) : everySite(sites, setting, colors)),
+    problems.map((problem) => problemLine(problem, colors)),
+  ].flatMap((paragraph) => (paragraph.length > 0 ? [...paragraph, ''] : []));
+}
+
+function everySite(sites: readonly Site[], setting: Setting, colors: Colors): string[][] {
   const all = remarksOf(sites);
   const hasNotes = setting.occasion !== 'check' || sites.length <= MOST_SITES_WITH_NOTES;
   const remarks = all.filter(({ kind }) => hasNotes || kind !== 'note');
@@ -37,8 +50,31 @@ export function reportLines({ sites, problems }: Report, setting: Setting, color
         ? [colors.dim(`Left out ${counted(leftOut, 'note')}, which --json and apply --dry-run show.`)]
         : []),
     ],
-    problems.map((problem) => problemLine(problem, colors)),
-  ].flatMap((paragraph) => (paragraph.length > 0 ? [...paragraph, ''] : []));
+  ];
+}
+
+/** The folders with the most sites, and the commonest causes with their first sites. */
+function overviewOf(sites: readonly Site[], setting: Setting, colors: Colors): string[][] {
+  const byFolder = new Map<string, Site[]>();
+  for (const site of sites) addTo(byFolder, posix.dirname(site.file), site);
+  const folders = [...byFolder].sort(([, a], [, b]) => b.length - a.length);
+  const causes = causesOf(sites).sort((a, b) => b.length - a.length);
+  const folderLine = ([folder, own]: [string, Site[]]): string => {
+    const rewritable = own.filter(({ status }) => status === 'rewritten').length;
+    return `${printable(folder)}: ${counted(own.length, 'site')}, of which ${rewritable} can be rewritten`;
+  };
+  const list = new SiteList([], setting, colors);
+  return [
+    [...folders.slice(0, OVERVIEW.folders).map(folderLine), ...rest(folders, OVERVIEW.folders, 'folder', colors)],
+    ...causes.slice(0, OVERVIEW.causes).map((cause) => list.causeLines(cause, causes.length === 1, OVERVIEW.sites)),
+    rest(causes, OVERVIEW.causes, 'cause', colors),
+    ['This is an overview. For each site with its warnings, check a part of the tree, or pass --json.'],
+  ];
+}
+
+/** The line that ends a list of which only so many items are shown. */
+function rest({ length }: readonly unknown[], shown: number, noun: string, colors: Colors): string[] {
+  return length > shown ? [colors.dim(`And ${counted(length - shown, `more ${noun}`)}.`)] : [];
 }
 
 /** A note or a warning stands under its site. If several sites have it, it is printed once, and they have its number. */
@@ -85,7 +121,7 @@ class SiteList {
     return [heading.filter(Boolean).join(' '), ...indented([...details, ...own])];
   }
 
-  causeLines(cause: Cause, isOnlyCause: boolean): string[] {
+  causeLines(cause: Cause, isOnlyCause: boolean, mostSites: number = Infinity): string[] {
     const { colors } = this;
     const [first] = cause;
     const details = [
@@ -97,13 +133,13 @@ class SiteList {
     const wayLines = way ? [`${way.when}:`, `  ${colors.cyan(printable(way.command))}`] : [];
     if (cause.length === 1) return [...this.siteLines(first, this.verdictOn(first), details), ...indented(wayLines)];
     const placeOf = ({ file, line }: Pick<Location, 'file' | 'line'>): string => `${printable(file)}:${line}`;
-    const sites = cause.flatMap((site) => {
+    const sites = cause.slice(0, mostSites).flatMap((site) => {
       const isShown = [site, first.at].some((each) => placeOf(each) === placeOf(site.at));
       return this.siteLines(site, isShown ? '' : colors.dim(`(cause at ${placeOf(site.at)})`));
     });
     return [
       `${colors.bold(`${cause.length} sites`)} ${this.verdictOn(first)}`,
-      ...indented([...details, ...sites, ...wayLines]),
+      ...indented([...details, ...sites, ...rest(cause, mostSites, 'site', colors), ...wayLines]),
     ];
   }
 

@@ -109,11 +109,17 @@ export function checkHeadline(report: Report, dir: string): string[] {
 }
 
 /** `dryRuns` are the commands that show each transform's diff. */
-export function checkSummary(report: Report, dryRuns: readonly string[], dir: string, colors: Colors): string[] {
+export function checkSummary(
+  report: Report,
+  remarks: readonly string[],
+  dryRuns: readonly string[],
+  dir: string,
+  colors: Colors,
+): string[] {
   return [
     colors.bold(printable(checkHeadline(report, dir).join(' '))),
     ...tallyLines(report),
-    ...leftOutLines(report),
+    ...remarks,
     ...(dryRuns.length > 0 ? ['To see each diff, with the same flags:'] : []),
     ...dryRuns.map((command) => `  ${colors.cyan(printable(command))}`),
   ];

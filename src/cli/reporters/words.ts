@@ -3,6 +3,7 @@ export function counted(count: number, noun: string): string {
 }
 
 export function folderName(dir: string): string {
+  if (dir === '..') return 'the folder above';
   return dir === '.' ? 'this folder' : dir;
 }
 

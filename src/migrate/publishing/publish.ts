@@ -28,8 +28,8 @@ export function isPublished({ analysis, model }: Module): boolean {
 /** Why callers would go without moves or imports that a record could give them; undefined if all are served. */
 export function unservedCallers(module: Module, needed: 'moves' | 'imports'): Refusal | undefined {
   if (module.analysis.options.undeployed || isPublished(module)) return undefined;
-  const otherwise = `If it is released for others to call, pass --publish, which records their ${needed}. ${IF_UNDEPLOYED}`;
-  return unseenCallers(module, needed, otherwise);
+  const hint = `If it is released for others to call, pass --publish, which records their ${needed}. ${IF_UNDEPLOYED.hint}`;
+  return unseenCallers(module, needed, { hint, flag: { name: 'publish' } });
 }
 
 export function rekeyPublication({ module, address }: Block, code: KeysCode): Publication | Refusal {

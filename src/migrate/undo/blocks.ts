@@ -9,7 +9,7 @@ import type { Segment } from '../../values/address.js';
 import { checkVersions } from '../evidence.js';
 import { otherFormatRefusal } from '../format-line.js';
 import { moduleOfHolder, rootsOfHolder } from '../holders.js';
-import { blockAddress, type Verdict } from '../one-time-files.js';
+import { blockAddress, type HeldAddress, type Verdict } from '../one-time-files.js';
 import { REMOVED, removedBlock } from '../requested-moves.js';
 import { hasRemovedBlock, moveToWrite } from './existing-blocks.js';
 import { lookUp } from './presence.js';
@@ -18,14 +18,15 @@ import { movedBlock, type Refuse, undoFileName, undoFileWith, type WayBack } fro
 interface Blocks {
   readonly files: FileWrite[];
   readonly verdicts: Verdict[];
-  hasMoves: boolean;
-  forgets: boolean;
+  readonly destinations: HeldAddress[];
+  readonly forgotten: HeldAddress[];
 }
 
 /** The new blocks of one resource or call. They are written together, or not at all. */
 interface Site {
   readonly block: readonly Segment[];
-  readonly moved: Set<string>;
+  /** The text of each `moved` block, and where the object is after all the moves. */
+  readonly moved: Map<string, readonly Segment[]>;
   readonly removed: Set<string>;
   readonly warnings: string[];
   refusal?: Refusal;
@@ -37,14 +38,14 @@ export function blocksOf(now: Analysis, ways: readonly WayBack[], refuse: Refuse
     cached(
       cached(byFolder, dir, () => new Map<string, Site>()),
       blockAddress(block),
-      () => ({ block, moved: new Set<string>(), removed: new Set<string>(), warnings: [] }),
+      () => ({ block, moved: new Map(), removed: new Set<string>(), warnings: [] }),
     );
 
   for (const way of ways) {
     for (const move of way.moves.toReversed()) {
       const result = moveToWrite(now, way.dir, move);
       if (isRefusal(result)) siteOf(way.dir, way.follow(move.to)).refusal ??= result;
-      else if (result) siteOf(way.dir, way.follow(move.to)).moved.add(movedBlock(result));
+      else if (result) siteOf(way.dir, way.follow(move.to)).moved.set(movedBlock(result), way.follow(move.to));
     }
     for (const imported of way.forgets) {
       const { dir, resource } = homeOf(now, way.dir, imported);
@@ -63,7 +64,7 @@ export function blocksOf(now: Analysis, ways: readonly WayBack[], refuse: Refuse
     }
   }
 
-  const blocks: Blocks = { files: [], verdicts: [], hasMoves: false, forgets: false };
+  const blocks: Blocks = { files: [], verdicts: [], destinations: [], forgotten: [] };
   for (const [dir, sites] of byFolder) {
     const path = pathIn(dir, undoFileName(now, dir));
     const obstacle = whyUnwritable(now, dir);
@@ -75,12 +76,12 @@ export function blocksOf(now: Analysis, ways: readonly WayBack[], refuse: Refuse
         continue;
       }
       blocks.verdicts.push({ address, path, line, warnings: [...new Set(warnings)] });
-      for (const text of [...moved, ...removed]) {
+      for (const text of [...moved.keys(), ...removed]) {
         code.push(text);
         line += text.split('\n').length + 1;
       }
-      blocks.hasMoves ||= moved.size > 0;
-      blocks.forgets ||= removed.size > 0;
+      for (const to of moved.values()) blocks.destinations.push({ dir, address: to });
+      if (removed.size > 0) blocks.forgotten.push({ dir, address: block });
     }
     if (code.length > 0) blocks.files.push(undoFileWith(now, dir, code));
   }

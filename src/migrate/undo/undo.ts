@@ -89,8 +89,8 @@ function wayBackFrom(start: Analysis, revisions: Revisions, program: string | un
     scripts: { files: scripts.files, cautions: [...scripts.cautions, ...unrecorded.cautions] },
     holders: records.map(({ dir }) => dir),
     deployments,
-    hasMoves: blocks.hasMoves,
-    forgets: blocks.forgets,
+    destinations: blocks.destinations,
+    forgotten: { resources: blocks.forgotten, code: revisions.after },
   };
 }
 

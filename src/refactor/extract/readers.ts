@@ -4,7 +4,7 @@ import { attributeReads } from '../../flow/attribute-reads.js';
 import type { Declared } from '../../tree/change.js';
 import { whyLibrary } from '../../tree/modules.js';
 import type { AnyNode, Node } from '../../tree/node.js';
-import type { Refusal } from '../../tree/refusal.js';
+import { onlyFlag, type Refusal } from '../../tree/refusal.js';
 import type { Split } from './split.js';
 
 const LAG = 'After the split that attribute shows a change only at the next refresh, and nothing on a first apply.';
@@ -29,7 +29,10 @@ export function oldAttributeIsRead({ change, parent, nested, nouns }: Split): Re
   const taker = reads.find(({ wholeAt }) => !wholeAt.every(passesToCodeInSight))?.reference;
   if (!taker || change.isNamed(parent)) return undefined;
   const hint = `Make it name the attributes that it needs. If nothing depends on the ${nouns} there, pass --only ${parent.address}.`;
-  return refusal(taker, `takes ${parent.address} whole, with its ${nested} attribute`, hint);
+  return {
+    ...refusal(taker, `takes ${parent.address} whole, with its ${nested} attribute`, hint),
+    flag: onlyFlag(parent),
+  };
 }
 
 /** Whether it is an input or an output whose readers are all in the tree, and so have been looked at too. */

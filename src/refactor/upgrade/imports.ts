@@ -48,6 +48,11 @@ export function addDueImports(change: Change, instances: readonly RecordedInstan
       needed,
     );
     if (refusal) return refusal;
+    for (const { instance } of due)
+      change.recordedImports.push({
+        deployment: instance.deployment,
+        address: instance.currentAddress(adoption.address),
+      });
   }
   warnOfVersions(change, needed);
   const imported = [...new Set([...byTarget.values()].flat().map(({ instance }) => instance))];

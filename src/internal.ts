@@ -76,6 +76,7 @@ export { convertsTo, hasOneElementType, isAlwaysText } from './flow/result-types
 export { attributeBehind, attributeBeside, compareValues, sharesSource } from './flow/sameness.js';
 export { attributeNames, isBareName, Selection, stepsIn, withSteps, writtenPart } from './flow/selection.js';
 export {
+  decidingSourcesOf,
   describeSource,
   expressionsBehind,
   mayBeNull,
@@ -240,5 +241,4 @@ export { outlinesOf, outlinesOfJoined } from './values/outlines.js';
 export { isPrimitiveType, typeOf } from './values/types.js';
 export { keysTimingOf, timingOf, worstTiming } from './values/unknowns.js';
 export type { Marks, Value } from './values/value.js';
-export { decidingSourcesOf } from './flow/sources.js';
 export { damagedState } from './migrate/evidence.js';

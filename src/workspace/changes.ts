@@ -1,20 +1,17 @@
 // What `check --since` searches: the files that differ from a commit, and the folders that those reach.
 import { posix } from 'node:path';
 import { Analysis } from '../analysis/analysis.js';
-import { type ChangedFile, foldersReached } from '../engine/gate/reach.js';
+import { foldersReached } from '../engine/gate/reach.js';
 import { diskReader } from '../host/disk.js';
-import { type Difference, Repository } from '../host/git.js';
-import { linkTextOf } from '../host/paths.js';
-import { foldersWithInputs } from '../model/discovery.js';
-import { isSkippedFolder, isTerraformInput } from '../model/file-names.js';
-import { addTo, cached } from '../model/groups.js';
+import { Repository } from '../host/git.js';
 import { overlayReader } from '../model/overlay-reader.js';
-import { isWithin, parentOf, pathIn, resolvePath } from '../model/paths.js';
+import { isWithin, parentOf } from '../model/paths.js';
 import type { Reader } from '../model/reader.js';
 import { Snapshot } from '../model/snapshot.js';
 import { UsageError } from '../model/usage-error.js';
 import { analysisLike } from './revisions.js';
 import { SETTINGS_FILE } from './settings-file.js';
+import { type FileChange, WorkTreeChanges } from './work-tree-changes.js';
 
 export interface Since {
   /** Any name that git has for a commit. */
@@ -23,11 +20,6 @@ export interface Since {
   readonly hook?: 'staged' | 'pushed' | undefined;
   /** Further files that decide every finding, such as a transform's own, from the working directory. */
   readonly rules: readonly string[];
-}
-
-/** A changed file with its text at the commit, which is absent if the commit lacks it. */
-interface Change extends ChangedFile {
-  readonly oldText: (() => string) | undefined;
 }
 
 /** The same analysis, which parses only the modules that are asked for. */
@@ -58,7 +50,7 @@ export async function foldersReachedSince(
   const changes = new WorkTreeChanges(now, top, repository).of(...(await asked));
 
   const ruleFiles = new Set(rules.map((typed) => snapshot.resolve(typed)));
-  const reachesAll = ({ path }: Change): boolean =>
+  const reachesAll = ({ path }: FileChange): boolean =>
     ruleFiles.has(path) ||
     (posix.basename(path) === SETTINGS_FILE && isWithin(parentOf(path), snapshot.folder)) ||
     now.remote.givenFolders.some((dir) => isWithin(dir, path));
@@ -67,7 +59,7 @@ export async function foldersReachedSince(
   return foldersReached(now, analysisBefore(now, changes), changes);
 }
 
-function analysisBefore(now: Analysis, changes: readonly Change[]): Analysis {
+function analysisBefore(now: Analysis, changes: readonly FileChange[]): Analysis {
   const { snapshot, project } = now;
   // The listings and the gists of unchanged folders are at hand.
   const listed: Reader = {
@@ -78,81 +70,4 @@ function analysisBefore(now: Analysis, changes: readonly Change[]): Analysis {
   const gists = new Map(project.knownGists);
   for (const { path } of changes) gists.delete(parentOf(path));
   return analysisLike({ ...now.options, gists }, new Snapshot(overlay, snapshot.folder, snapshot.cwd));
-}
-
-/** Turns what git reports into changes of files, as Terraform reads those through symlinks and in submodules. */
-class WorkTreeChanges {
-  readonly #changes = new Map<string, Change>();
-  #texts = new Map<string, string>();
-
-  constructor(
-    private readonly now: Analysis,
-    private readonly top: string,
-    private readonly repository: Repository,
-  ) {}
-
-  /** Undefined if a symlink to a folder has changed, or a submodule is gone, since any source may lead through that. */
-  of(differences: readonly Difference[], untracked: readonly string[]): Change[] | undefined {
-    const { snapshot } = this.now;
-    // One process fetches the code. Any other file is fetched if the code reads it.
-    const code = differences.filter(({ path, was }) => was === 'link' || isTerraformInput(posix.basename(path)));
-    this.#texts = this.repository.contents(code.flatMap(({ blob }) => blob ?? []));
-    const linked = new Set<string>();
-    const added = untracked.map((path): Difference => ({ path, was: undefined, blob: undefined }));
-    for (const { path: relative, was, blob } of [...differences, ...added]) {
-      const path = resolvePath(this.top, relative);
-      const link = linkTextOf(path);
-      const oldTarget = was === 'link' && blob ? resolvePath(parentOf(path), this.#textOf(blob)) : undefined;
-      const isFolder = (each: string | undefined): boolean => each !== undefined && snapshot.list(each).length > 0;
-      if ((link !== undefined && isFolder(path)) || isFolder(oldTarget)) return undefined;
-      if (was === 'submodule' && !isFolder(path)) return undefined;
-      if (was === undefined && this.#changes.has(path)) continue;
-      if (isFolder(path) && was !== 'file') this.#addAllIn(path);
-      else if (oldTarget !== undefined) this.#add(path, () => this.#oldTextAt(oldTarget, differences));
-      else this.#add(path, blob === undefined ? undefined : () => this.#textOf(blob));
-      // Whether a folder only holds files for others depends on the links to them.
-      for (const target of [oldTarget, link && snapshot.resolve(path)])
-        if (target && isTerraformInput(posix.basename(target))) linked.add(target);
-    }
-    this.#addLinks();
-    for (const path of linked) if (!this.#changes.has(path)) this.#add(path, () => snapshot.skim(path));
-    return [...this.#changes.values()];
-  }
-
-  #add(path: string, oldText: Change['oldText']): void {
-    const isThere = this.now.snapshot.realPath(path) !== undefined;
-    this.#changes.set(path, { path, oldText, status: !oldText ? 'added' : isThere ? 'modified' : 'deleted' });
-  }
-
-  /** Git does not say what has changed in another repository, so all its files count as new. */
-  #addAllIn(dir: string): void {
-    for (const { name, kind, isLink } of this.now.snapshot.list(dir)) {
-      if (kind !== 'directory') this.#add(pathIn(dir, name), undefined);
-      else if (!isLink && !isSkippedFolder(name)) this.#addAllIn(pathIn(dir, name));
-    }
-  }
-
-  /** A symlink changes with what it leads to. */
-  #addLinks(): void {
-    const { project, snapshot } = this.now;
-    const linksTo = new Map<string, string[]>();
-    // Finding the modules lists every folder of the work tree.
-    if (foldersWithInputs(project.inside, project.surroundings).length === 0) return;
-    for (const link of snapshot.listedPaths((_, { isLink, kind }) => isLink && kind !== 'directory')) {
-      const target = resolvePath(parentOf(link), linkTextOf(link) ?? link);
-      addTo(linksTo, pathIn(snapshot.resolve(parentOf(target)), posix.basename(target)), link);
-    }
-    for (const { path, oldText } of this.#changes.values())
-      for (const link of linksTo.get(path) ?? []) if (!this.#changes.has(link)) this.#add(link, oldText);
-  }
-
-  /** The text at the commit of the file that a symlink led to. */
-  #oldTextAt(path: string, differences: readonly Difference[]): string {
-    const blob = differences.find((each) => each.was === 'file' && resolvePath(this.top, each.path) === path)?.blob;
-    return blob === undefined ? this.now.snapshot.skim(path) : this.#textOf(blob);
-  }
-
-  #textOf(blob: string): string {
-    return cached(this.#texts, blob, () => this.repository.contents([blob]).get(blob) as string);
-  }
 }

@@ -15,7 +15,7 @@ import * as names from '../../model/file-names.js';
 import { gistOf } from '../../model/gists.js';
 import type { Module } from '../../model/module.js';
 import { isWithin, parentOf } from '../../model/paths.js';
-import { modulesReading, rootsAround, rootsReading, unitsReadingAny, Wanted } from './file-readers.js';
+import { modulesReading, rootsAround, rootsReading, unitsReadingAny, ChangedPaths } from './readers-of-changes.js';
 
 /** A file that differs between two revisions. */
 export interface ChangedFile {
@@ -39,8 +39,8 @@ function isInput(path: string): boolean {
 class Reach {
   /** The folders whose own code, or what it reads, has changed. Their callers are reached too. */
   readonly #edited = new Set<string>();
-  /** Those that may get other values or callers, which only their callees feel. */
-  readonly #fed = new Set<string>();
+  /** Those that may get other values or callers, which can affect only them and their callees. */
+  readonly #withOtherInputs = new Set<string>();
   readonly #revisions: readonly Analysis[];
 
   constructor(
@@ -54,9 +54,10 @@ class Reach {
   folders(): Set<string> {
     for (const { path } of this.changes) this.#addOwners(path);
     const edited = [...this.#edited];
-    for (const dir of edited) this.#addFormerNeighbours(dir);
+    for (const dir of edited) this.#addFormerCallersAndCallees(dir);
     this.#addRemotelyNamed(edited);
-    if (edited.some((dir) => standingOf(this.now, dir) !== standingOf(this.before, dir))) this.#addHeirsOfFiles();
+    if (edited.some((dir) => signsOfDeployment(this.now, dir) !== signsOfDeployment(this.before, dir)))
+      this.#addNewOwnersOfVariableFiles();
     this.#addReaders();
     this.#addCallers();
     this.#addPossibleCallees();
@@ -66,7 +67,7 @@ class Reach {
   #addOwners(path: string): void {
     const [dir, name] = [names.folderOfFile(path), posix.basename(path)];
     if (isInput(path)) this.#edited.add(dir);
-    if (isPinFile(name)) for (const below of this.#foldersIn(dir)) this.#fed.add(below);
+    if (isPinFile(name)) for (const below of this.#foldersIn(dir)) this.#withOtherInputs.add(below);
     if (name === '.gitignore') this.#addIgnoredIn(dir);
     for (const revision of this.#revisions) {
       const { project, snapshot } = revision;
@@ -76,7 +77,8 @@ class Reach {
       if (names.isTest(name) || names.isComponentFile(name))
         // The sources in a test are from the module that runs it, which may be the folder above.
         for (const source of sourcesInText(snapshot.skim(path)))
-          for (const from of [dir, parentOf(dir)]) this.#fed.add(folderOfSource(snapshot, from, source) ?? dir);
+          for (const from of [dir, parentOf(dir)])
+            this.#withOtherInputs.add(folderOfSource(snapshot, from, source) ?? dir);
       if (this.#mayBeNamed(name)) this.#addRoots(rootsReading(revision, revision.roots.inside.values(), path));
       else if (names.isVariableFile(name) && !project.moduleAt(dir))
         this.#addRoots(rootsReading(revision, rootsAround(revision, path), path));
@@ -103,18 +105,18 @@ class Reach {
       const [now, before] = this.#revisions.map((each) =>
         [each.project.gitIgnore.ignoresFolder(dir), mayLackIgnoredFile(each.project, dir)].join(),
       );
-      if (now !== before) this.#fed.add(dir);
+      if (now !== before) this.#withOtherInputs.add(dir);
       if (roots.terragrunt.holdsUnit(dir) || (project.hasModuleAt(dir) && gistOf(snapshot, dir).listsFiles))
         this.#edited.add(dir);
     }
   }
 
-  /** The ends of the calls that are gone. */
-  #addFormerNeighbours(dir: string): void {
+  /** A call that is gone has changed the modules at both of its ends. */
+  #addFormerCallersAndCallees(dir: string): void {
     const { project } = this.before;
     const module = project.moduleAt(dir);
     if (!module) return;
-    for (const callee of project.withCallees(module)) this.#fed.add(callee.dir);
+    for (const callee of project.withCallees(module)) this.#withOtherInputs.add(callee.dir);
     if (this.now.project.moduleAt(dir)) return;
     for (const { caller } of project.callersOf(module)) this.#edited.add(caller.dir);
     for (const units of this.before.roots.terragrunt.of(module)) this.#addUnits(units);
@@ -129,11 +131,11 @@ class Reach {
     ]);
     const { project } = this.now;
     const named = new RemoteNames(project, inOnlyOne(now, before));
-    if (!named.isEmpty) for (const dir of project.inside.modules) if (named.has(dir)) this.#fed.add(dir);
+    if (!named.isEmpty) for (const dir of project.inside.modules) if (named.has(dir)) this.#withOtherInputs.add(dir);
   }
 
   /** Whose a variable file outside any module is depends on the roots around it. */
-  #addHeirsOfFiles(): void {
+  #addNewOwnersOfVariableFiles(): void {
     const { inside, surroundings } = this.now.project;
     const hasCode = (dir: string): boolean =>
       this.#revisions.every(({ snapshot }) => snapshot.list(dir).some(({ name }) => names.isConfiguration(name)));
@@ -142,38 +144,38 @@ class Reach {
       const [now = [], before = []] = this.#revisions.map((each) =>
         rootsReading(each, rootsAround(each, path), path).map(({ dir }) => dir),
       );
-      for (const dir of inOnlyOne(now, before)) this.#fed.add(dir);
+      for (const dir of inOnlyOne(now, before)) this.#withOtherInputs.add(dir);
     }
   }
 
   /** What reads a file now read it before too, unless something else has changed. So only a deletion needs the old tree. */
   #addReaders(): void {
     const isInBoth = (dir: string): boolean => this.#revisions.every(({ snapshot }) => snapshot.list(dir).length > 0);
-    const wantedOf = (changes: readonly ChangedFile[]): Wanted =>
-      new Wanted(
+    const pathsOf = (changes: readonly ChangedFile[]): ChangedPaths =>
+      new ChangedPaths(
         new Set(changes.flatMap(({ path }) => (isInBoth(parentOf(path)) ? path : [path, parentOf(path)]))),
         changes.flatMap(({ path, status }) => (status === 'modified' ? [] : path)),
       );
     const deleted = this.changes.filter(({ status }) => status === 'deleted');
     for (const [revision, changes] of [[this.now, this.changes] as const, [this.before, deleted] as const]) {
       if (changes.length === 0) continue;
-      for (const { dir } of modulesReading(revision, wantedOf(changes))) this.#edited.add(dir);
+      for (const { dir } of modulesReading(revision, pathsOf(changes))) this.#edited.add(dir);
     }
     // An edit of a Terragrunt file may also have taken a module or an include from a unit.
     const lost = this.changes.filter(({ path, status }) => status === 'deleted' || /\.hcl(\.json)?$/.test(path));
-    this.#addUnits(unitsReadingAny(this.now, wantedOf(this.changes)));
-    for (const unit of lost.length > 0 ? unitsReadingAny(this.before, wantedOf(lost)) : [])
+    this.#addUnits(unitsReadingAny(this.now, pathsOf(this.changes)));
+    for (const unit of lost.length > 0 ? unitsReadingAny(this.before, pathsOf(lost)) : [])
       this.#addUnits([unit, ...this.before.roots.terragrunt.dependentsOf(unit)]);
   }
 
   #addRoots(roots: readonly Root[]): void {
-    for (const { dir, module } of roots) this.#fed.add(dir).add(module.dir);
+    for (const { dir, module } of roots) this.#withOtherInputs.add(dir).add(module.dir);
   }
 
   #addUnits(units: readonly Unit[]): void {
     for (const { filesDir, moduleDir } of units) {
       this.#edited.add(filesDir);
-      if (moduleDir) this.#fed.add(moduleDir);
+      if (moduleDir) this.#withOtherInputs.add(moduleDir);
     }
   }
 
@@ -207,13 +209,13 @@ class Reach {
         ),
       ];
       for (const module of callers.length > 0 ? project.modules : [])
-        if (callers.some(({ mayCall }) => mayCall(module))) this.#fed.add(module.dir);
+        if (callers.some(({ mayCall }) => mayCall(module))) this.#withOtherInputs.add(module.dir);
     }
   }
 
   #withCallees(): Set<string> {
     const { project, roots } = this.now;
-    const folders = new Set([...this.#edited, ...this.#fed]);
+    const folders = new Set([...this.#edited, ...this.#withOtherInputs]);
     for (const dir of folders) {
       const module = project.moduleAt(dir);
       for (const { callee } of module ? project.callsOf(module) : []) folders.add(callee.dir);
@@ -224,7 +226,7 @@ class Reach {
 }
 
 /** All that decides whether a folder counts as deployed, but for its callers. */
-function standingOf({ project, snapshot }: Analysis, dir: string): string {
+function signsOfDeployment({ project, snapshot }: Analysis, dir: string): string {
   const module = project.moduleAt(dir);
   const kinds = [names.isVariableFile, names.isRunTrace, names.isTerragruntFile];
   const files = kinds.map((isOfKind) => snapshot.list(dir).some(({ name }) => isOfKind(name)));

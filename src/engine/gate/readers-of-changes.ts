@@ -18,7 +18,7 @@ import { textOf } from '../../values/convert.js';
 import { sessionOf } from '../runner.js';
 
 /** Some changed files, to find the readers of. */
-export class Wanted {
+export class ChangedPaths {
   readonly #fitting = new Map<string, boolean>();
 
   constructor(
@@ -39,20 +39,22 @@ export class Wanted {
 const FILE_FUNCTIONS = ['file', 'fileexists', 'fileset', 'templatefile'];
 
 /** The modules in which `file()` or one of its kin reads such a file. A path that is not known reads nothing. */
-export function modulesReading(analysis: Analysis, wanted: Wanted): Module[] {
+export function modulesReading(analysis: Analysis, changed: ChangedPaths): Module[] {
   const { project, snapshot } = analysis;
   const mayRead = ({ listsFiles, endingsRead }: Gist): boolean =>
-    (listsFiles && wanted.comingOrGoing.length > 0) || endingsRead.some((ending) => wanted.mayEndWith(ending));
-  const outside = project.surroundings.modules.filter((dir) => !isEditOfCode(wanted) && mayRead(gistOf(snapshot, dir)));
+    (listsFiles && changed.comingOrGoing.length > 0) || endingsRead.some((ending) => changed.mayEndWith(ending));
+  const outside = project.surroundings.modules.filter(
+    (dir) => !isEditOfCode(changed) && mayRead(gistOf(snapshot, dir)),
+  );
   return [...project.modulesWhere(mayRead), ...outside.flatMap((dir) => project.moduleAt(dir) ?? [])].filter((module) =>
     [...sessionOf(analysis).moduleOf(module).find('call', { name: FILE_FUNCTIONS })].some((call) =>
-      filesReadBy(call).some((path) => wanted.paths.has(path)),
+      filesReadBy(call).some((path) => changed.paths.has(path)),
     ),
   );
 }
 
 /** The commonest change, for which the search is kept short. */
-function isEditOfCode({ paths, comingOrGoing }: Wanted): boolean {
+function isEditOfCode({ paths, comingOrGoing }: ChangedPaths): boolean {
   return comingOrGoing.length === 0 && [...paths].every((path) => isConfiguration(posix.basename(path)));
 }
 
@@ -89,12 +91,12 @@ function basesOf({ link, module, deployment }: ModuleInstance): string[] {
 }
 
 /** The Terragrunt units that have, include or read such a file, or list its folder. */
-export function unitsReadingAny(analysis: Analysis, wanted: Wanted): Unit[] {
-  const { paths, comingOrGoing } = wanted;
+export function unitsReadingAny(analysis: Analysis, changed: ChangedPaths): Unit[] {
+  const { paths, comingOrGoing } = changed;
   const { all } = analysis.roots.terragrunt;
   const sources = new Set(all.flatMap(({ configs }) => configs.map(({ source }) => source)));
   const endings = [...sources].flatMap(({ text }) => endingsReadBy(text));
-  if (isEditOfCode(wanted) && !endings.some((ending) => wanted.mayEndWith(ending))) return [];
+  if (isEditOfCode(changed) && !endings.some((ending) => changed.mayEndWith(ending))) return [];
   const folders = new Set(comingOrGoing.flatMap(ancestorsOf));
   return [
     ...[...paths].flatMap((path) => unitsReading(analysis, path)),

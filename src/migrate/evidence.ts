@@ -10,7 +10,7 @@ import type { Module as ModelModule, Unreadable } from '../model/module.js';
 import { originsOf } from '../values/marks.js';
 import type { Marks, Origin, OriginKind, Timing } from '../values/value.js';
 import type { Module } from '../tree/module.js';
-import { isRefusal, listed, PULL_STATE, UNDEPLOYED, type Refusal, STATE_COMMANDS } from '../tree/refusal.js';
+import { isRefusal, listed, PULL_STATE, type Refusal, STATE_COMMANDS } from '../tree/refusal.js';
 
 const GIVE_VALUES = 'Pass --pull-state, or give the deployed values with --state, --var-file or --env.';
 
@@ -37,7 +37,10 @@ function describe(origins: readonly Origin[], kinds: readonly OriginKind[]): str
 /** The last sentences of a hint, and the first flag that they offer. */
 export type WayForward = Pick<Refusal, 'hint' | 'flag'>;
 
-export const IF_UNDEPLOYED: WayForward = { hint: 'If nothing is deployed yet, pass --undeployed.', flag: UNDEPLOYED };
+export const IF_UNDEPLOYED: WayForward = {
+  hint: 'If nothing is deployed yet, pass --undeployed.',
+  flag: { name: 'undeployed' },
+};
 
 /**
  * Why callers of a module would be left without the moves or imports that they need; undefined if all are in sight.

@@ -12,7 +12,6 @@ export interface SettlingFlag {
 
 export const PULL_STATE: SettlingFlag = { name: 'pull-state' };
 export const STATE_COMMANDS: SettlingFlag = { name: 'state-commands' };
-export const UNDEPLOYED: SettlingFlag = { name: 'undeployed' };
 
 /** Names one block, and not its namesakes in other modules. */
 export function onlyFlag({ module: { analysis, model }, address }: Block): SettlingFlag {

@@ -5,6 +5,7 @@ import { ModuleInstance } from '../analysis/module-instance.js';
 import { effectsOf } from '../migrate/effects.js';
 import { describeOrigins } from '../migrate/evidence.js';
 import type { HeldAddress, OneTimeResult } from '../migrate/one-time-files.js';
+import { instancesOfHolder, lookUp } from '../migrate/undo/presence.js';
 import type { Change } from '../tree/change.js';
 import { formatAddress, joinAddress, keySuffix } from '../values/address.js';
 import { ADDRESS_STEP, canonical, withoutKeys } from '../values/address-text.js';
@@ -69,14 +70,14 @@ export function forecastsOfOneTime(result: OneTimeResult, now: Analysis): Foreca
 /** The objects of a deployment at some addresses, in each instance of the modules that hold those. */
 function countHeld(held: readonly HeldAddress[], deployment: Deployment, code: Analysis): Count {
   const top = topOf(deployment, code);
+  if (!top && held.length > 0) return UNKNOWN;
   const addresses: string[] = [];
   let isOpen = false;
   for (const { dir, address } of held) {
-    const module = code.project.moduleAt(dir);
-    const instances = dir === deployment.root.dir ? [top] : module ? code.instancesOf(module) : [];
-    for (const instance of instances) {
-      if (instance && instance.deployment?.name !== deployment.name) continue;
-      if (instance?.address === undefined) isOpen = true;
+    const isDeclared = lookUp(code, dir, address, 0).presence === 'declared';
+    for (const instance of instancesOfHolder(code, dir)) {
+      if (instance.deployment?.name !== deployment.name) continue;
+      if (instance.address === undefined || !isDeclared) isOpen = true;
       else addresses.push(joinAddress(instance.address, formatAddress(address)));
     }
   }

@@ -61,6 +61,21 @@ test('a library that only its examples call is offered --publish, by check and b
     },
   ));
 
+test('where no record can serve the callers, the command has --undeployed, unless --publish is typed', () => {
+  const keyed = (name) =>
+    `resource "terraform_data" "${name}" {\n  for_each = toset(terraform_data.a[*].id)\n  input    = each.value\n}\n`;
+  const files = {
+    'main.tf': `resource "terraform_data" "a" {\n  count = 2\n}\n${keyed('b')}${keyed('c')}`,
+    'examples/one/main.tf': `${BACKEND}module "m" {\n  source = "../.."\n}\n`,
+  };
+  return within(files, async () => {
+    assert.not.match(commandIn((await cli('apply stable-for-each-keys --publish')).stdout) ?? '', '--undeployed');
+    const command = commandIn((await cli('apply stable-for-each-keys')).stdout);
+    assert.is(command, 'apply stable-for-each-keys --undeployed');
+    assert.is((await cli(command)).status, 0);
+  });
+});
+
 test('the command with --only names one block, and not its namesakes', () => {
   const root = `${PROVIDER}${TABLE}output "all" {\n  value = aws_route_table.public\n}\n`;
   return within({ 'a/main.tf': root, 'b/main.tf': root }, async () => {

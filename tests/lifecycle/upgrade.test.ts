@@ -234,6 +234,7 @@ test('check reports what is due, and a stale copy or a bad record stops the upgr
     const due = await cli('check');
     assert.is(due.status, 1);
     assert.match(due.stdout, 'tf-codemod upgrade --dry-run');
+    assert.match((await cli('check --publish')).stdout, 'tf-codemod upgrade --dry-run');
     assert.equal([(await cli('upgrade')).status, (await cli('check')).status], [0, 0]);
   });
   const stale = await upgrade({ ...caller(released, ['a']), 'main.tf': call(['a'], SOURCE.replace('v2', 'v3')) });

@@ -4,7 +4,6 @@ import { isWithin } from '../../model/paths.js';
 import type { Refusal } from '../../tree/refusal.js';
 import { lineOf, type Verdict } from '../one-time-files.js';
 import { changedModules, type Revisions, type StateRecord } from './records.js';
-import { UNDEPLOYED } from '../../tree/refusal.js';
 import { notReverted, sourceIn } from './reverted.js';
 
 const HINT =
@@ -59,7 +58,7 @@ export function unrecordedChanges(
       refuse(
         is === became
           ? notReverted(`The code still has ${address} as the commit made it`, declaration)
-          : { code: 'not-recorded', reason, hint: HINT, flag: UNDEPLOYED },
+          : { code: 'not-recorded', reason, hint: HINT },
         declaration,
       );
     }

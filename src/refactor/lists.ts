@@ -4,7 +4,7 @@ import { hcl } from '../edit/hcl.js';
 import type * as ast from '../syntax/ast.js';
 
 /** The syntax of a list's elements. Thousands of sites may each look at one list, so this makes no nodes. */
-export function writtenElements(list: Expression): readonly ast.Expression[] {
+function writtenElements(list: Expression): readonly ast.Expression[] {
   const { syntax } = list.unwrapped;
   if (syntax.kind === 'call') return syntax.args;
   return syntax.kind === 'tuple' ? syntax.elements : [];

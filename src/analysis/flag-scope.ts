@@ -20,6 +20,7 @@ export class FlagScope {
   readonly top: string;
   readonly #places: ReadonlyMap<string, string> | undefined;
 
+  /** @internal */
   constructor(
     private readonly snapshot: Snapshot,
     { fromFile }: DeploymentOptions,

@@ -28,7 +28,7 @@ export function copyOf(original: Node, substitutes: readonly Substitute[] = []):
   return hcl.raw(render(original, edits));
 }
 
-/** The same with other code for one part, such as a step of a reference in it. */
+/** @internal The same with other code for one part, such as a step of a reference in it. */
 export function copyWith(original: Node, { node, span }: Part, code: Code): Fragment {
   return copyOf(original, [{ node, span, code }]);
 }

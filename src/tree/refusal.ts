@@ -13,7 +13,7 @@ export interface SettlingFlag {
 export const PULL_STATE: SettlingFlag = { name: 'pull-state' };
 export const STATE_COMMANDS: SettlingFlag = { name: 'state-commands' };
 
-/** Names one block, and not its namesakes in other modules. */
+/** @internal Names one block, and not its namesakes in other modules. */
 export function onlyFlag({ module: { analysis, model }, address }: Block): SettlingFlag {
   return { name: 'only', value: `${analysis.snapshot.display(model.dir)}:${address}` };
 }

@@ -114,15 +114,16 @@ export function notKnown(
   }
   const unread = wayToRead(marks);
   if (timing === 'apply' || (timing === 'unsure' && on('remote-module'))) {
-    const when =
-      timing === 'apply'
-        ? 'is known only after apply'
-        : 'comes from a remote module that is not read, and may be known only after apply';
+    // Where no resource is to blame, a module that is not read may be all that keeps the value from being known.
+    const isInDoubt = timing === 'unsure' || (unread !== undefined && !on('resource'));
+    const when = isInDoubt
+      ? 'comes from a remote module that is not read, and may be known only after apply'
+      : 'is known only after apply';
     return {
       code: 'unknown-until-apply',
-      reason: `${subject} depends on ${(timing === 'apply' && on('resource')) || on('remote-module') || on('data') || 'a value'}, which ${when}. A new deployment could not plan with it.`,
+      reason: `${subject} depends on ${(!isInDoubt && on('resource')) || on('remote-module') || on('data') || 'a value'}, which ${when}. A new deployment could not plan with it.`,
       hint:
-        (timing === 'unsure' && unread) ||
+        (isInDoubt && unread) ||
         'Build it from values that are written in the configuration, such as names, and run again.',
     };
   }

@@ -130,4 +130,22 @@ output "id" {
   assert.match(written.map(({ text }) => text).join(''), 'from = terraform_data.use["1"]', JSON.stringify(sites));
 });
 
+test('a list that a module which is not installed leaves in doubt is refused in its name, with the way to read it', async () => {
+  const root = `resource "aws_subnet" "a" {
+  count      = module.remote.enabled ? 2 : 0
+  cidr_block = module.remote.enabled ? cidrsubnet("10.0.0.0/16", 8, count.index) : null
+}
+locals {
+  ranges = module.remote.enabled ? compact(aws_subnet.a[*].cidr_block) : []
+}
+resource "terraform_data" "rule" {
+  count = length(local.ranges)
+  input = local.ranges[count.index]
+}
+`;
+  const { site } = await run(transforms.countToForEach, root, undefined, { options: {} });
+  assert.match(site.reason, 'a remote module that is not read, and may be known only after apply');
+  assert.match(site.hint, 'terraform init');
+});
+
 test.run();

@@ -30,6 +30,16 @@ export interface Reach {
 /** The calls that lead to a module are too many, too deep or a cycle. The message says which. */
 export class CallGraphError extends Error {}
 
+/** The instances that `find` gives, or none if it throws CallGraphError. */
+export function instancesOrNone(find: () => readonly ModuleInstance[]): readonly ModuleInstance[] {
+  try {
+    return find();
+  } catch (error) {
+    if (error instanceof CallGraphError) return [];
+    throw error;
+  }
+}
+
 /** A snapshot with all that can be worked out about it. Everything is computed on first use. */
 export class Analysis {
   readonly project: Project;

@@ -7,7 +7,7 @@ import { textOf } from '../../values/convert.js';
 import { type Derivation, derivationOf } from '../../values/lineage.js';
 import { deepMarks, originsOnly, UNMARKED } from '../../values/marks.js';
 import type { Marks, Value } from '../../values/value.js';
-import { type Analysis, CallGraphError } from '../analysis.js';
+import { type Analysis, instancesOrNone } from '../analysis.js';
 import type { ModuleInstance } from '../module-instance.js';
 import { ingredientsOf, leavesOf } from './leaves.js';
 import { instanceKeysFrom, TooManyInstances } from './reached-code.js';
@@ -32,18 +32,10 @@ export function gateOf({ analysis, model: module }: { analysis: Analysis; model:
     const { project, roots } = analysis;
     const isTop = (each: Module): boolean => roots.of(each).length > 0 || roots.whyLibrary(each) !== undefined;
     const tops = [...project.withCallers(module)].filter(isTop).sort((a, b) => (a.dir < b.dir ? -1 : 1));
-    const instances = (): ModuleInstance[] => tops.flatMap((top) => topInstancesOf(analysis, top));
+    const instances = (): ModuleInstance[] =>
+      tops.flatMap((top) => instancesOrNone(() => analysis.topInstancesOf(top)));
     return cached(byTops, tops.map(({ dir }) => dir).join('\0'), () => new Gate(project, instances));
   });
-}
-
-function topInstancesOf(analysis: Analysis, module: Module): readonly ModuleInstance[] {
-  try {
-    return analysis.topInstancesOf(module);
-  } catch (error) {
-    if (error instanceof CallGraphError) return [];
-    throw error;
-  }
 }
 
 /**

@@ -1,6 +1,6 @@
 // Who reads a changed file that is none of a module's own, in one revision of the tree.
 import { posix } from 'node:path';
-import { type Analysis, CallGraphError } from '../../analysis/analysis.js';
+import { type Analysis, instancesOrNone } from '../../analysis/analysis.js';
 import type { Deployment } from '../../analysis/deployment.js';
 import { unitsReading } from '../../analysis/file-readers.js';
 import type { ModuleInstance } from '../../analysis/module-instance.js';
@@ -62,7 +62,8 @@ function filesReadBy(call: Call): string[] {
   const { analysis, model } = call.module;
   const [first] = call.args;
   if (!first) return [];
-  return iterationsAt(call, [analysis.alone(model), ...instancesOf(analysis, model)]).flatMap((iteration) => {
+  const instances = [analysis.alone(model), ...instancesOrNone(() => analysis.instancesOf(model))];
+  return iterationsAt(call, instances).flatMap((iteration) => {
     const path = textOf(iteration.valueOf(first));
     if (path === undefined) return [];
     const listed = call.name === 'fileset' ? iteration.valueOf(call) : undefined;
@@ -73,15 +74,6 @@ function filesReadBy(call: Call): string[] {
       names.map((name) => analysis.snapshot.resolve(posix.join(path, name), base)),
     );
   });
-}
-
-function instancesOf(analysis: Analysis, module: Module): readonly ModuleInstance[] {
-  try {
-    return analysis.instancesOf(module);
-  } catch (error) {
-    if (error instanceof CallGraphError) return [];
-    throw error;
-  }
 }
 
 /** A path starts from the top module, over which Terragrunt lays a unit's files. */

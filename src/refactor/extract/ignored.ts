@@ -3,14 +3,13 @@ import type { Fragment } from '../../edit/fragment.js';
 import { hcl } from '../../edit/hcl.js';
 import { whereIs } from '../../migrate/evidence.js';
 import { listed, type Refusal } from '../../tree/refusal.js';
-import { joinAddress } from '../../values/address.js';
 import { textOf } from '../../values/convert.js';
 import { attributeOf } from '../../values/unknowns.js';
 import { ignores } from '../ignore-changes.js';
 import { multilineList } from '../lists.js';
 import type { AnalyzedBlock } from './analyzed-block.js';
 import type { BlockSplit } from './block-split.js';
-import { blocksInParents } from './iterations.js';
+import { blocksInParents, blocksInState } from './iterations.js';
 
 function argumentsBesideKey(split: BlockSplit): string[] {
   return split.knownArguments.filter((name) => split.groupOf(name) !== split.key);
@@ -46,12 +45,9 @@ export function neverCreated(block: AnalyzedBlock): Refusal | undefined {
   for (const { parent, iterations } of blocksInParents(block.written, parentBlock, withState)) {
     const { instance } = parent;
     const state = instance.deployment?.state;
-    const stored = state?.resource(joinAddress(instance.address ?? '', parentBlock.address)).get(parent.key);
-    const live = stored && state?.attribute(stored, nested);
-    if (!live || !('elements' in live)) continue;
-    const liveKeys = new Set(
-      live.elements.flatMap((each) => keyNames.map((name) => textOf(attributeOf(each, name) ?? each))),
-    );
+    const live = state && blocksInState(state, parentBlock, parent, nested);
+    if (!live) continue;
+    const liveKeys = new Set(live.flatMap((each) => keyNames.map((name) => textOf(attributeOf(each, name) ?? each))));
     // One IPv6 range has many spellings, so state shows nothing by lacking one of them.
     const isMissing = (key: string | undefined): boolean =>
       key !== undefined && !key.includes(':') && !liveKeys.has(key);

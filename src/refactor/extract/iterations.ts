@@ -1,6 +1,8 @@
 import type { ModuleInstance } from '../../analysis/module-instance.js';
+import type { State } from '../../analysis/state.js';
 import { instancesOf, type Iteration } from '../../flow/iterations.js';
 import type { Block } from '../../tree/block.js';
+import { joinAddress } from '../../values/address.js';
 import { isMappingType } from '../../values/types.js';
 import type { Value } from '../../values/value.js';
 import type { Loop, NestedBlock } from './nested-blocks.js';
@@ -30,6 +32,18 @@ export function blocksInParents(
     const conditions = condition ? all.map((iteration) => iteration.valueOf(condition)) : [];
     return { parent, collection, conditions, iterations: all.filter((_, index) => !leavesOut(conditions[index])) };
   });
+}
+
+/** The nested blocks of one type that a state has for one instance of their parent; undefined if it lists none. */
+export function blocksInState(
+  state: State,
+  parentBlock: Block,
+  { instance, key }: Iteration,
+  nested: string,
+): readonly Value[] | undefined {
+  const stored = state.resource(joinAddress(instance.address ?? '', parentBlock.address)).get(key);
+  const live = stored && state.attribute(stored, nested);
+  return live && 'elements' in live ? live.elements : undefined;
 }
 
 /** A set of objects has no known length while one id in it is unknown, but a `for` still visits each element. */

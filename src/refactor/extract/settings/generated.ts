@@ -6,12 +6,11 @@ import type { Block } from '../../../tree/block.js';
 import { contentOf } from '../../../tree/blocks.js';
 import { isBlankLiteral } from '../../../tree/expressions.js';
 import { isRefusal, PULL_STATE, type Refusal } from '../../../tree/refusal.js';
-import { joinAddress } from '../../../values/address.js';
 import { textOf } from '../../../values/convert.js';
 import { attributeOf } from '../../../values/unknowns.js';
 import { isBlank } from '../blanks.js';
 import type { Setting } from '../extraction.js';
-import { blocksInParents } from '../iterations.js';
+import { blocksInParents, blocksInState } from '../iterations.js';
 import { readableBlocksOf } from '../nested-blocks.js';
 import type { Split } from '../split.js';
 
@@ -38,7 +37,8 @@ export function generatedValues(split: Split<Setting>): Map<Block, string> | Ref
 function deployedValue(split: Split, block: Block, position: number, name: string): string | Refusal {
   const { parent, nested, extraction } = split;
   const texts = new Set<string | undefined>();
-  for (const { instance, key } of parent.module.isDeployed ? instancesOf(parent) : []) {
+  for (const iteration of parent.module.isDeployed ? instancesOf(parent) : []) {
+    const { instance } = iteration;
     const { state, deployment } = instance;
     if (!deployment) return needsOwnValue(split, block, name, 'each caller has its own');
     if (!state) {
@@ -51,9 +51,7 @@ function deployedValue(split: Split, block: Block, position: number, name: strin
         needsPlanOf: deployment.name,
       };
     }
-    const stored = state.resource(joinAddress(instance.address ?? '', parent.address)).get(key);
-    const live = stored && state.attribute(stored, nested);
-    const element = live && 'elements' in live ? live.elements[position] : undefined;
+    const element = blocksInState(state, parent, iteration, nested)?.[position];
     const value = element && attributeOf(element, name);
     texts.add((value && !value.marks.sensitive && textOf(value)) || undefined);
   }

@@ -1,5 +1,6 @@
 // What tells one finding of `check` from every other, wherever its lines move and whatever its verdict is.
 import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
 import type { Analysis } from '../../analysis/analysis.js';
 import type { Problem, Site } from '../report.js';
 import { isConfiguration } from '../../model/file-names.js';
@@ -58,7 +59,7 @@ export function identitiesOf(
 }
 
 function isModuleFile(path: string): boolean {
-  return isConfiguration(relativePath(parentOf(path), path));
+  return isConfiguration(posix.basename(path));
 }
 
 function nameOf(syntax: ast.Node): string[] {

@@ -25,7 +25,7 @@ export interface ChangedFile {
 
 /** The folders of the modules, the Terragrunt units and the other files to check. Some may be gone, or lie outside. */
 export function foldersReached(now: Analysis, before: Analysis, changes: readonly ChangedFile[]): Set<string> {
-  return changes.length === 0 ? new Set() : new Reach(now, before, changes).folders();
+  return new Reach(now, before, changes).folders();
 }
 
 /** Whether a file counts for its name alone, whoever else may read it. */

@@ -68,7 +68,7 @@ export function findingsTable(
     ...cellsOf(site),
     site.status === 'rewritten' ? 'Yes' : `Not yet: ${code(site.code)}`,
   ];
-  const warnings = remarksOf(sites);
+  const remarks = remarksOf(sites);
   return fitted((lists) =>
     paragraphs([
       [summary.map(prose).join(' ')],
@@ -81,7 +81,7 @@ export function findingsTable(
       dryRuns.length === 0
         ? []
         : ['To see each diff:', '', ...shellBlock(lists.of(dryRuns, (command) => [command], comment))],
-      section('Warnings', [remarkLines(warnings, 'warning', lists)]),
+      section('Warnings', [remarkLines(remarks, 'warning', lists)]),
       section('What cannot be rewritten yet', [causeLines(sites, commandLine, lists)]),
       section('What could not be read', [problemLines(report, lists)]),
     ]),
@@ -141,18 +141,11 @@ function verificationParagraphs({ deployments }: Verification, lists: Lists): st
     deployments,
     ({ name, failures, drift, updates = [] }) => [
       `- ${code(name)}: the plan is ${failures.length > 0 ? '**not** ' : ''}as promised.`,
-      ...indented(
-        2,
-        lists.bullets(failures, (text) => `Failure: ${prose(text.split('\n')[0] ?? '')}`),
-      ),
-      ...indented(
-        2,
-        lists.bullets(updates, (text) => `Allowed: ${prose(text)}`),
-      ),
-      ...indented(
-        2,
-        lists.bullets(drift, (text) => `Earlier drift: ${prose(text)}`),
-      ),
+      ...indented(2, [
+        ...lists.bullets(failures, (text) => `Failure: ${prose(text.split('\n')[0] ?? '')}`),
+        ...lists.bullets(updates, (text) => `Allowed: ${prose(text)}`),
+        ...lists.bullets(drift, (text) => `Earlier drift: ${prose(text)}`),
+      ]),
     ],
     (sentence) => [`- ${sentence}`],
   );

@@ -5,7 +5,6 @@ import { deepMarks, originsOf } from '../values/marks.js';
 import type { Marks, Origin } from '../values/value.js';
 import { compareModuleWithState, noAgreement } from './agreement.js';
 import type { Deployment, RootSetting } from './deployment.js';
-import { orInvalid } from './lazy.js';
 import { ModuleInstance } from './module-instance.js';
 
 /** Each takes a comparison of the whole root with its state. */
@@ -38,7 +37,7 @@ export function withoutContradictedDefaults(setting: RootSetting, deployment: De
 function doubtfulDefaultsOf({ root }: RootSetting, deployment: Deployment): DoubtfulDefault[] {
   return root.module.blocks('variable').flatMap(({ address }) => {
     if (!root.module.argument(address, 'default') || deployment.sets(address)) return [];
-    const value = orInvalid(address, undefined, () => deployment.input(address));
+    const value = deployment.input(address);
     const origin = originsOf([deepMarks(value)]).find(({ kind }) => kind === 'doubtful-default');
     return origin ? { address, origin, isSingle: !isCollection(value) } : [];
   });

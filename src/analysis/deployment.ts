@@ -11,6 +11,7 @@ import { timingOf } from '../values/unknowns.js';
 import type { Origin, Value } from '../values/value.js';
 import { whyDefaultIsDoubtful, whyDefaultsAreDoubtful } from './doubtful-defaults.js';
 import type { Environment } from './environments.js';
+import { orInvalid } from './lazy.js';
 import type { DeploymentOptions } from './options.js';
 import type { Root } from './roots.js';
 import { State, type StateSource } from './state.js';
@@ -121,8 +122,14 @@ export class Deployment {
     return this.#isSet(address);
   }
 
-  /** The value of one of the root's variables. It is computed once, so that every reader gets the same lineage. */
+  /** The value of one of the root's variables. One that Terraform would reject is unknown, with an `invalid` origin. */
   input(address: string): Value {
+    const declaration = this.root.module.declarations(address).at(-1);
+    return orInvalid(address, declaration && placeOf(declaration), () => this.inputOrThrow(address));
+  }
+
+  /** The same, but it throws where Terraform fails. It is computed once, so that every reader gets the same lineage. */
+  inputOrThrow(address: string): Value {
     return cached(this.#inputs, address, () => this.#input(address));
   }
 

@@ -6,7 +6,7 @@ import { textOf } from '../values/convert.js';
 import { deepMarks, joinMarks, UNMARKED } from '../values/marks.js';
 import { keysTimingOf } from '../values/unknowns.js';
 import type { Marks, Timing, Value } from '../values/value.js';
-import { type Bindings, loopVariables, NO_BINDINGS } from './evaluator/evaluate.js';
+import { type Bindings, isIterable, loopVariables, NO_BINDINGS } from './evaluator/evaluate.js';
 import { unknownFrom } from './lazy.js';
 import { MAX_INSTANCES } from './limits.js';
 
@@ -77,7 +77,7 @@ export function expandCount(address: string, count: Value): Expansion {
 }
 
 export function expandForEach(address: string, collection: Value): Expansion {
-  if (collection.kind === 'unknown') {
+  if (collection.kind === 'unknown' && isIterable(collection)) {
     const timing = keysTimingOf(collection) ?? 'plan';
     const [{ key, value }] = loopVariables(collection) as [{ key: Value; value: Value }];
     const marks = joinMarks(collection.marks, key.marks);

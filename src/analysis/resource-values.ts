@@ -9,7 +9,7 @@ import { deepMarks, joinMarks, mark, marksOf, SENSITIVE, UNMARKED } from '../val
 import { setOf, typeOf } from '../values/types.js';
 import { chosenAt, either, timingOf, worstTiming } from '../values/unknowns.js';
 import type { Timing, Value } from '../values/value.js';
-import { type Bindings, loopVariables } from './evaluator/evaluate.js';
+import { type Bindings, isIterable, loopVariables } from './evaluator/evaluate.js';
 import type { Expansion, Repetition } from './expansion.js';
 import { LazyValue, unknownFrom } from './lazy.js';
 import type { ModuleInstance } from './module-instance.js';
@@ -184,7 +184,7 @@ export function nestedBodies(
   const forEach = attributeIn(block, 'for_each');
   if (!content || !forEach) return [];
   const collection = instance.evaluate(forEach.value, bindings);
-  if (!(collection.kind === 'unknown' || 'elements' in collection || 'entries' in collection)) return [];
+  if (!isIterable(collection)) return [];
   return loopVariables(collection).map(({ key, value }) => ({
     block: content,
     bindings: new Map([

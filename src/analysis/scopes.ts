@@ -1,7 +1,7 @@
 import { enabledIn } from '../model/body.js';
 import { addressOfBlock } from '../model/module.js';
 import type { Node } from '../syntax/ast.js';
-import { type Bindings, loopVariables } from './evaluator/evaluate.js';
+import { type Bindings, isIterable, loopVariables } from './evaluator/evaluate.js';
 import type { Repetition } from './expansion.js';
 import type { ModuleInstance } from './module-instance.js';
 import { nestedBodies } from './resource-values.js';
@@ -28,7 +28,7 @@ export function bindingsAt(
     } else if ((parent.kind === 'for' || parent.kind === 'for-directive') && child !== parent.collection) {
       all = all.flatMap((outer) => {
         const collection = instance.evaluate(parent.collection, outer);
-        if (!(collection.kind === 'unknown' || 'elements' in collection || 'entries' in collection)) return [];
+        if (!isIterable(collection)) return [];
         return loopVariables(collection).map(({ key, value }) => {
           const inner = new Map(outer);
           if (parent.keyVariable) inner.set(parent.keyVariable.name, key);

@@ -2,7 +2,7 @@ import { cached } from '../model/groups.js';
 import { type Module, placeOf } from '../model/module.js';
 import type { Expression } from '../syntax/ast.js';
 import { ANY } from '../values/construct.js';
-import { EvaluationError } from '../values/errors.js';
+import { attempt, EvaluationError } from '../values/errors.js';
 import { mark, SENSITIVE } from '../values/marks.js';
 import type { Marks, Type, Value } from '../values/value.js';
 import { type Context, evaluate } from './evaluator/evaluate.js';
@@ -32,18 +32,27 @@ export function isSensitive(module: Module, address: string): boolean {
 
 const types = new WeakMap<Expression, Type>();
 
+/** Undefined if it has no `type`, or one that Terraform rejects. */
 export function declaredType(module: Module, address: string): Type | undefined {
+  const type = attempt(() => typeOrThrow(module, address));
+  return type instanceof EvaluationError ? undefined : type;
+}
+
+function typeOrThrow(module: Module, address: string): Type | undefined {
   const type = module.argument(address, 'type');
   return type && cached(types, type.syntax.value, () => typeConstraint(type.syntax.value));
 }
 
-/** What a module makes of the value given for a variable. `defaultMarks` go on its default, where that applies. */
+/**
+ * What a module makes of the value given for a variable. `defaultMarks` go on its default, where that applies.
+ * Throws where Terraform fails.
+ */
 export function inputValue(module: Module, address: string, given: Value | undefined, defaultMarks: Marks): Value {
   const fallback = module.argument(address, 'default');
   const nullable = !isSet(module, address, 'nullable', false);
   const mayApply = fallback && !(given && nullable);
   const declaration = {
-    type: declaredType(module, address) ?? ANY,
+    type: typeOrThrow(module, address) ?? ANY,
     nullable,
     default: mayApply ? mark(constantValue(fallback.syntax.value), defaultMarks) : undefined,
   };

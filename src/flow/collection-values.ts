@@ -1,11 +1,11 @@
 // What kind of collection a value is, also where the value is not known.
-import { loopVariables } from '../analysis/evaluator/evaluate.js';
-import { isMappingType, isPrimitiveType, isSequenceType, typeOf } from '../values/types.js';
+import { isIterable, loopVariables } from '../analysis/evaluator/evaluate.js';
+import { isMappingType, isSequenceType, typeOf } from '../values/types.js';
 import type { Value } from '../values/value.js';
 
 /** What a loop over the value binds; nothing if it is no collection. */
 export function pairsOf(value: Value): { key: Value; value: Value }[] {
-  return value.kind === 'null' || isPrimitiveType(typeOf(value)) ? [] : loopVariables(value);
+  return isIterable(value) ? loopVariables(value) : [];
 }
 
 function keyKind(value: Value): string | undefined {

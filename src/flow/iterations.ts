@@ -1,4 +1,4 @@
-import { type Bindings, loopVariables, NO_BINDINGS } from '../analysis/evaluator/evaluate.js';
+import { type Bindings, isIterable, loopVariables, NO_BINDINGS } from '../analysis/evaluator/evaluate.js';
 import type { ModuleInstance } from '../analysis/module-instance.js';
 import type { Code } from '../edit/fragment.js';
 import type * as ast from '../syntax/ast.js';
@@ -10,8 +10,6 @@ import type { Node } from '../tree/node.js';
 import { bindingsAt } from '../analysis/scopes.js';
 import type { InstanceKey } from '../values/address.js';
 import { objectValue } from '../values/construct.js';
-import { isCollection } from '../values/contents.js';
-import { isPrimitiveType } from '../values/types.js';
 import type { Value } from '../values/value.js';
 import { Selection, type Step, syntaxOfStep } from './selection.js';
 
@@ -67,8 +65,8 @@ export class Iteration {
   through(loop: For | Block | undefined, collection?: Value): Iteration[] {
     const code = loop?.kind === 'for' ? loop.collection : loop?.attribute('for_each')?.value;
     const walked = collection ?? (code && this.valueOf(code));
-    const standsForAll = walked?.kind === 'unknown' && !isPrimitiveType(walked.type);
-    if (!walked || !(standsForAll || isCollection(walked))) return [];
+    if (!walked || !isIterable(walked)) return [];
+    const standsForAll = walked.kind === 'unknown';
     return loopVariables(walked).map(({ key, value }) => {
       const bindings = new Map(this.bindings);
       if (loop?.kind === 'block') bindings.set(loop.iterator ?? '', objectValue(Object.entries({ key, value })));

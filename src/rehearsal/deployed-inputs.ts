@@ -41,7 +41,7 @@ export class DeployedInputs implements Inputs {
     const former = side === 'new' ? this.impact.effects.formerAddressOf(variable) : undefined;
     const predecessor = former === undefined ? undefined : this.impact.top.old.node(former);
     // A renamed variable that nothing here sets, or sets to what is not known, keeps the value that was made up for it.
-    const known = predecessor && this.deploymentOn('new')?.input(variable.address);
+    const known = predecessor && this.deploymentOn('new')?.inputOrThrow(variable.address);
     if (predecessor && (!known || timingOf(known))) return this.valueOf(predecessor, 'old');
     const [node, from] = pair.isEdited ? [variable, side] : [pair.node, 'old' as const];
     return cached(this.#values, node, () => {
@@ -51,7 +51,7 @@ export class DeployedInputs implements Inputs {
       // Callers out of sight would have to pass something else, and nothing says what.
       if (!deployment && from === 'new' && pair.edited.has('type') && pair.old) return NOT_COMPUTED;
       const isOwn = deployment && module === node.path.module;
-      const value = isOwn ? deployment.input(address) : inputValue(module, address, undefined, UNMARKED);
+      const value = isOwn ? deployment.inputOrThrow(address) : inputValue(module, address, undefined, UNMARKED);
       if (value.kind !== 'unknown') return identified(value, address, []);
       const isUnset = originsOf([value.marks]).some(({ kind }) => kind === 'unset');
       if (!pair.old && isUnset && deployment) throw new EvaluationError('it is required, and nothing sets it');

@@ -116,6 +116,7 @@ export class Instance {
   #callee: EvaluatedModule | undefined;
   #object: Value | undefined;
   #label: string | undefined;
+  #isBeingLabelled = false;
 
   constructor(
     readonly module: EvaluatedModule,
@@ -136,7 +137,15 @@ export class Instance {
   }
 
   get label(): string {
-    return (this.#label ??= this.module.evaluation.setting.labelOf(this));
+    if (this.#label !== undefined) return this.#label;
+    // Arguments that lead back to their own instance are a cycle, which Terraform rejects.
+    if (this.#isBeingLabelled) return this.address;
+    this.#isBeingLabelled = true;
+    try {
+      return (this.#label = this.module.evaluation.setting.labelOf(this));
+    } finally {
+      this.#isBeingLabelled = false;
+    }
   }
 
   /** For the call of a module that is read, that module's instance. */
@@ -147,8 +156,10 @@ export class Instance {
 
   /** What a reference to it gives. */
   get value(): Value {
-    if (this.node.callee) return this.callee.outputs;
-    const labelOf = (): string => this.label;
+    return this.node.callee ? this.callee.outputs : (this.#object ??= this.#objectLabelled(() => this.label));
+  }
+
+  #objectLabelled(labelOf: () => string): Value {
     // The label may need the arguments, which are evaluated only if the identity is looked at.
     const identity = {
       get operation(): string {
@@ -156,7 +167,9 @@ export class Instance {
       },
       operands: [],
     };
-    return (this.#object ??= unknownValue('plan', UNMARKED, { identity, attribute: (name) => this.#attribute(name) }));
+    const attribute = (name: string): Value => this.#attribute(name, object, labelOf);
+    const object: Value = unknownValue('plan', UNMARKED, { identity, attribute });
+    return object;
   }
 
   /** The value of an argument, or a tuple of the nested blocks of one type. It is null if the block has no such part. */
@@ -172,7 +185,13 @@ export class Instance {
     const part = node.part(name);
     if (!part) return nullValue();
     const readsSelf = part.dependencies.some(({ address }) => address === 'self');
-    const bindings = readsSelf ? new Map([...this.bindings, ['self', this.value]]) : this.bindings;
+    // The instance's own label may be made of this very part, so `self` has a fixed one. No other block reads the part.
+    const bindings = readsSelf
+      ? new Map(this.bindings).set(
+          'self',
+          this.#objectLabelled(() => 'self'),
+        )
+      : this.bindings;
     return module.evaluation.compute(node, name, () => itemsValue(part.items, module, bindings));
   }
 
@@ -187,7 +206,7 @@ export class Instance {
     );
   }
 
-  #attribute(name: string): Value {
+  #attribute(name: string, object: Value, labelOf: () => string): Value {
     const { node, module } = this;
     const { setting } = module.evaluation;
     const isData = node.declaration.type === 'terraform_data';
@@ -201,7 +220,7 @@ export class Instance {
     if (deployed) return deployed;
     if (isKept) return given;
     if (node.isManaged && node.keyword !== 'module' && IS_TEXT.test(name))
-      return stringValue(standInFor(`${this.label}.${name}`));
-    return identified(unknownValue('plan', UNMARKED), `.${name}`, [this.value]);
+      return stringValue(standInFor(`${labelOf()}.${name}`));
+    return identified(unknownValue('plan', UNMARKED), `.${name}`, [object]);
   }
 }

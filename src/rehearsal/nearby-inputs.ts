@@ -1,7 +1,6 @@
 import { declaredType } from '../analysis/variables.js';
 import { cached } from '../model/groups.js';
 import { ANY } from '../values/construct.js';
-import { attempt, EvaluationError } from '../values/errors.js';
 import { declaringModule, type Evaluation } from './evaluation.js';
 import { GIVEN } from './graph.js';
 import type { Impact, NodePair } from './impact.js';
@@ -94,8 +93,8 @@ export class NearbyInputs {
       const { node } = input;
       const value = this.base.modulesAt(node.path)[0]?.valueOf(node.address);
       const isVariable = node.keyword === 'variable';
-      const type = isVariable ? attempt(() => declaredType(declaringModule(node), node.address)) : ANY;
-      if (!value || type instanceof EvaluationError) return [];
+      const type = isVariable ? declaredType(declaringModule(node), node.address) : ANY;
+      if (!value) return [];
       // Only the outermost list or map is written out where the parts are computed.
       const isConstant = !node.part(isVariable ? GIVEN : 'value')?.dependencies.length;
       const all = variationsOf(

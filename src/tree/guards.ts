@@ -5,6 +5,7 @@ import { cached } from '../model/groups.js';
 import { isModuleCode, type Module, placeOf, type Unreadable } from '../model/module.js';
 import { ancestorsOf, isWithin, parentOf, pathIn } from '../model/paths.js';
 import { REPLACEMENT } from '../syntax/source.js';
+import type { Block } from './block.js';
 import type { File } from './file.js';
 import type { Node } from './node.js';
 import type { Session } from './session.js';
@@ -70,6 +71,16 @@ function redeclaredRefusal(analysis: Analysis, module: Module, address: string |
   );
 }
 
+function repeatedTwice(block: Block | undefined): Refusal | undefined {
+  if (!block?.has('count') || !block.has('for_each') || block.keyword === 'locals') return undefined;
+  return {
+    code: 'invalid-value',
+    reason: `${block.address} has both count and for_each, which Terraform rejects.`,
+    hint: 'Remove one of the two, and run again.',
+    at: block.attribute('for_each'),
+  };
+}
+
 /** Why no transform may rewrite a site, whatever it does. */
 export function siteRefusal(site: Node): Refusal | undefined {
   const { analysis, model } = site.module;
@@ -77,7 +88,7 @@ export function siteRefusal(site: Node): Refusal | undefined {
   if (!isModuleCode(site.file.model)) return unreadable;
   const { top } = site;
   const other = top && model.declarations(top.address).find(({ syntax }) => syntax !== top.syntax);
-  if (unreadable || !other) return unreadable ?? redeclaredRefusal(analysis, model, top?.address);
+  if (unreadable || !other) return unreadable ?? repeatedTwice(top) ?? redeclaredRefusal(analysis, model, top?.address);
   const name = analysis.snapshot.display(other.file.path);
   if (other.file.role === 'override') {
     return {

@@ -25,6 +25,19 @@ test('a rename needs its move, and its readers', async () => {
   assertVerdict(await rehearsed(files, [label, reader], { ...move, options: { stateCommands: true } }), 'same');
 });
 
+test('a provisioner that reads `self` is compared, whatever attributes it reads', async () => {
+  const provisioner =
+    'provisioner "local-exec" {\ncommand = "${self.id} ${self.public_dns} ${var.names[count.index]}"\n}';
+  const files = root(`${NAMES}resource "aws_instance" "a" {\ncount = length(var.names)\n${provisioner}\n}\n`);
+  const edits = [
+    ['count = length(var.names)', 'for_each = toset(var.names)'],
+    ['var.names[count.index]', 'each.key'],
+  ];
+  const moves = moving(['aws_instance.a[0]', 'aws_instance.a["a"]'], ['aws_instance.a[1]', 'aws_instance.a["b"]']);
+  assertVerdict(await rehearsed(files, edits, moves), 'same');
+  assertVerdict(await rehearsed(files, [...edits, ['self.id', 'self.arn']], moves), /^plan-differs.*provisioner/);
+});
+
 test('a renamed module call takes all that is in it along', async () => {
   const files = root('module "old" {\n  source = "./m"\n}\noutput "id" {\n  value = module.old.id\n}\n', {
     'm/main.tf': `${data('it')}output "id" {\n  value = terraform_data.it.id\n}\n`,

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { openWorkspace } from '../../src/index.js';
-import { fixPerpetualDiffs, mergeProviderCopies } from '../../transforms/index.js';
+import { countToForEach, fixPerpetualDiffs, mergeProviderCopies } from '../../transforms/index.js';
 
 const ROOT = `provider "aws" {
   region = "eu-west-1"
@@ -215,5 +215,13 @@ test('blocks that take turns are copies only if they are alike', async () => {
   );
   assert.ok(await areCopies(['a', 'live', 'aws.main', 'name = "a"'], ['b', 'test', 'aws', 'name = "a"']));
 });
+
+for (const one of ['1', '"1"']) {
+  test(`a count of ${one} in a local value is no site, though the block indexes a list`, async () => {
+    const locals = `locals {\n  one   = ${one}\n  names = ["a"]\n}\n`;
+    const block = 'resource "terraform_data" "x" {\n  count = local.one\n  input = local.names[count.index]\n}\n';
+    assert.is(await found({ 'main.tf': ROOT + locals + block }, countToForEach), false);
+  });
+}
 
 test.run();

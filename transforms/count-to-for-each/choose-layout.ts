@@ -1,7 +1,6 @@
 import type { Expression, Module } from 'tf-codemod';
 import {
   addTo,
-  behindLocals,
   cached,
   contradict,
   evaluateIn,
@@ -16,7 +15,7 @@ import { shapeOfBlock } from './find-shape.js';
 import { type Layout, leavesOf } from './layout.js';
 import { inOrderOfPositions } from './list-order.js';
 import { argumentTo, type List, listAt } from './lists.js';
-import { listsIn, type Shape, shapeId, shapesIn } from './shape.js';
+import { isOne, listsIn, type Shape, shapeId, shapesIn } from './shape.js';
 import { type Site, sitesOf } from './sites.js';
 
 type Choice = Extract<Shape, { kind: 'choice' }>;
@@ -86,7 +85,7 @@ export function layoutOf(site: Site, instances: readonly ModuleInstance[]): Layo
       case 'indexed':
       case 'number': {
         const { count } = shape;
-        if (Number(behindLocals(count).literal) === 1) return { kind: 'shared' };
+        if (isOne(count)) return { kind: 'shared' };
         const list = shape.kind === 'indexed' ? shape.list : (bound ?? lists.find(isRead));
         if (!list) return { kind: 'numbered', count };
         return { kind: bound ? 'first' : 'padded', list: ordered(list), count, origin: 'number' };

@@ -13,7 +13,7 @@ import {
 } from '#analysis';
 import { type IndexUse, usesIn } from './count-index-uses.js';
 import { argumentTo, type List, listAt, repeatedTarget } from './lists.js';
-import { listsIn, type Shape, shapesIn } from './shape.js';
+import { isOne, listsIn, type Shape, shapesIn } from './shape.js';
 
 /** How a list's length compares with a count today. `distinct` agrees and has no item twice; `replicas` cannot give keys. */
 type Fit = 'distinct' | 'agrees' | 'unknown' | 'differs' | 'replicas';
@@ -27,7 +27,7 @@ const FITS: readonly Fit[] = ['distinct', 'agrees', 'unknown', 'differs', 'repli
  */
 export function withIndexedList(block: Block, shape: Shape, shapeOfSibling: (sibling: Block) => Shape): Shape {
   const numbers = shapesIn(shape).flatMap((part) => (part.kind === 'number' ? behindLocals(part.count) : []));
-  if (numbers.length !== 1 || numbers[0]?.literal === 1) return shape;
+  if (numbers.length !== 1 || numbers.some(isOne)) return shape;
   const uses = usesIn(block, 'count.index');
   const isReplica = (sibling: Block): boolean =>
     listsIn(shapeOfSibling(sibling)).length === 0 &&

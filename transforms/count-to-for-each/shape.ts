@@ -54,3 +54,8 @@ export function shapeId(shape: Shape): string {
     return `(${valueId(shape.condition)} ? ${shape.parts.map(shapeId).join(' : ')})`;
   });
 }
+
+/** Whether a count is written as 1. Terraform takes `"1"` for that too. */
+export function isOne(count: Expression): boolean {
+  return Number(behindLocals(count).literal) === 1;
+}

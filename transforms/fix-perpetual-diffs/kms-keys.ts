@@ -51,6 +51,8 @@ export function needsKeyArn(...kinds: readonly IdKind[]): Check {
     if (literal) return writtenOut(argument, literal);
     return (change, context) => {
       const keys = faults as readonly KeySource[];
+      const undeclared = keys.find(({ type, at }) => type === DEFAULT_KEY && !at.declaration);
+      if (undeclared) return change.refuse(undeclaredKey(undeclared));
       const takesArn = (reader: Reference): boolean => {
         const holder = reader.closest('attribute') as Attribute;
         return testsPresence(reader) || (hasRule(holder) && context.isAllowed(reader));
@@ -80,6 +82,16 @@ export function needsKeyArn(...kinds: readonly IdKind[]): Check {
           'If the alias now points at another key than this resource was made with, the plan still replaces it, as it does today.',
         );
     };
+  };
+}
+
+/** The lookup of a default key is repeated as that block is, and has its provider. */
+function undeclaredKey({ at }: KeySource): Refusal {
+  return {
+    code: 'undeclared',
+    reason: `The key comes from ${at.address}, which the module does not declare.`,
+    hint: 'Add the missing declaration, or run on the whole module.',
+    at,
   };
 }
 

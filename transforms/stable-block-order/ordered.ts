@@ -23,7 +23,7 @@ const ORDERED_TYPES = [...ORDERED.keys()];
 export function candidatesIn(module: Module, { options }: Context<Options>): Iterable<Block> {
   if (options.schema === undefined && listOf(options.only).length === 0)
     return module.find('resource', { type: ORDERED_TYPES });
-  const blocks = module.files().map((file) => file.children as Block[]);
+  const blocks = module.files().map((file) => file.children.filter((child) => child.kind === 'block'));
   return blocks.filter({ keyword: ['resource', 'data', 'module', 'output'] });
 }
 

@@ -13,7 +13,7 @@ import { type Bindings, type Context, NO_BINDINGS, type Scope } from './scope.js
 import { evaluateTemplate } from './templates.js';
 import { evaluateTraversal } from './traversals.js';
 
-export { loopVariables } from './loops.js';
+export { isIterable, loopVariables } from './loops.js';
 export { type Bindings, type Context, NO_BINDINGS } from './scope.js';
 
 /** Throws EvaluationError where Terraform would fail, and LimitError where the value is too large or costly. */

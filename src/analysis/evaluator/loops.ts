@@ -1,7 +1,7 @@
 import { addTo } from '../../model/groups.js';
 import type { For, ForDirective } from '../../syntax/ast.js';
 import { BOOL, boolValue, inKeyOrder, numberValue, STRING, stringValue, tupleValue } from '../../values/construct.js';
-import { isMapping, isSequence } from '../../values/contents.js';
+import { isCollection, isMapping, isSequence } from '../../values/contents.js';
 import { convertPresent, textOf } from '../../values/convert.js';
 import { attempt, EvaluationError, NullKeyError } from '../../values/errors.js';
 import { checkSize, sizeOf, spend } from '../../values/limits.js';
@@ -17,7 +17,15 @@ interface Pair {
   value: Value;
 }
 
-/** What a loop binds: a pair for each element of a known collection, or one that stands for all of an unknown one's. */
+/** Whether a value is a collection, or an unknown that may be one. */
+export function isIterable(value: Value): boolean {
+  return value.kind === 'unknown' ? !isPrimitiveType(value.type) : isCollection(value);
+}
+
+/**
+ * What a loop binds: a pair for each element of a known collection, or one that stands for all of an unknown one's.
+ * Throws unless the value `isIterable`.
+ */
 export function loopVariables(collection: Value): Pair[] {
   const { marks } = collection;
   return pairsOf(collection).map(({ key, value }) => ({ key: mark(key, marks), value: mark(value, marks) }));
@@ -35,7 +43,7 @@ function pairsOf(collection: Value): Pair[] {
       value,
     }));
   }
-  const value = collection.kind === 'unknown' && !isPrimitiveType(collection.type) ? elementOf(collection) : undefined;
+  const value = isIterable(collection) ? elementOf(collection) : undefined;
   if (!value) throw new EvaluationError(`cannot loop over this ${collection.kind} value`, collection.marks);
   return [{ key: keyOf(collection), value }];
 }

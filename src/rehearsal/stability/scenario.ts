@@ -76,7 +76,7 @@ export class Scenario implements Setting {
   input(variable: GraphNode): Value {
     const { address } = variable;
     const module = declaringModule(variable);
-    const own = module === variable.path.module ? this.deployment?.input(address) : undefined;
+    const own = module === variable.path.module ? this.deployment?.inputOrThrow(address) : undefined;
     return this.#invented(identified(own ?? inputValue(module, address, undefined, UNMARKED), address, []));
   }
 

@@ -1,0 +1,86 @@
+// Code that parses and that Terraform rejects, as a repository has in some corner. It must not end the run for the rest.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { openWorkspace } from 'tf-codemod';
+import { allChecks, countToForEach, fixPerpetualDiffs } from 'tf-codemod/transforms';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { Analysis } from '../../src/analysis/analysis.js';
+import { Snapshot } from '../../src/model/snapshot.js';
+import { UsageError } from '../../src/model/usage-error.js';
+import { readCase } from '../../src/testing/case-file.js';
+import { fixtureReader } from '../../src/testing/fixture-reader.js';
+import { MOUNT } from '../../src/workspace/snapshots.js';
+import { Workspace } from '../../src/workspace/workspace.js';
+import { BACKEND, NAMES } from '../analysis/trees.js';
+import { mutated } from './mutations.js';
+
+async function outcomes(transform, text, others = {}) {
+  const { sites } = await (await openWorkspace({ 'main.tf': BACKEND + text, ...others })).migrate([transform]);
+  return sites.map((site: any) => site.code ?? site.status);
+}
+
+const ROUTES = `resource "aws_route" "given" {
+  gateway_id = var.gateways.main
+}
+resource "aws_nat_gateway" "main" {}
+resource "aws_route" "misfiled" {
+  gateway_id = aws_nat_gateway.main.id
+}
+`;
+
+for (const [fault, declaration, values] of [
+  ['a value of the wrong type', 'type = map(string)', 'gateways = "x"'],
+  ['a default of the wrong type', 'type = map(string)\ndefault = 1', ''],
+  ['a reference in a variable file', 'type = map(string)', 'gateways = local.all'],
+  ['a type that is none', 'type = map(text)', 'gateways = { main = "x" }'],
+]) {
+  test(`a root with ${fault} for one variable still has its other sites rewritten`, async () => {
+    const text = `variable "gateways" {\n${declaration}\n}\n${ROUTES}`;
+    assert.equal(await outcomes(fixPerpetualDiffs, text, { 'terraform.tfvars': values }), ['rewritten']);
+  });
+}
+
+test('a for_each over an id is no site, and hides none', async () => {
+  const text = `resource "terraform_data" "x" {\n  for_each = terraform_data.item[0].id\n  input = sensitive("s")\n}\n`;
+  assert.equal(await outcomes(countToForEach, NAMES + text), ['rewritten']);
+});
+
+test('a block with both count and for_each is refused', async () => {
+  assert.equal(await outcomes(countToForEach, NAMES.replace('  count', '  for_each = {}\n  count')), ['invalid-value']);
+});
+
+test('a default key that is not declared is refused', async () => {
+  const text = 'resource "aws_ebs_volume" "v" {\n  kms_key_id = data.aws_ebs_default_kms_key.gone.key_arn\n}\n';
+  assert.equal(await outcomes(fixPerpetualDiffs, text), ['undeclared']);
+});
+
+test('a block that reads itself is rehearsed to an end', async () => {
+  const text = NAMES.replace('  input', '  triggers_replace = terraform_data.item\n  input');
+  assert.is((await outcomes(countToForEach, text)).length, 1);
+});
+
+const FIXTURES = join(import.meta.dirname, '../../fixtures');
+
+for (const transform of allChecks) {
+  const { name } = transform.definition;
+  test(`${name} ends without a failure on mutations of its fixtures`, () => {
+    const folders = readdirSync(join(FIXTURES, name)).map((each) => join(FIXTURES, name, each));
+    const property = fc.asyncProperty(fc.constantFrom(...folders), fc.gen(), async (folder, next) => {
+      const pick = (items) => items[next(() => fc.noBias(fc.nat(items.length - 1)))];
+      const alter = (path, text) => (/\.(tf|tfvars|hcl)$/.test(path) ? mutated(text, pick) : text);
+      const snapshot = new Snapshot(fixtureReader(join(folder, 'before'), alter), MOUNT, MOUNT);
+      const { options = {} } = readCase(folder);
+      try {
+        (await new Workspace(new Analysis(snapshot, options)).migrate([transform(options)])).diff();
+      } catch (error) {
+        // A flag of the fixture may name what the mutation removed.
+        if (!(error instanceof UsageError)) throw error;
+      }
+    });
+    return fc.assert(property, { seed: 1, numRuns: 40, endOnFailure: true, includeErrorInReport: true });
+  });
+}
+
+test.run();

@@ -1,13 +1,12 @@
 import { argumentOf } from '../tree/blocks.js';
 import type { Expression } from '../tree/expression.js';
 import { deepMarks, originsOf } from '../values/marks.js';
-import type { OriginKind, Value } from '../values/value.js';
+import type { Value } from '../values/value.js';
 import { partsOf, type Path } from './paths.js';
 import { idOf } from './premises.js';
+import { attributeBehind } from './sameness.js';
 import { type Source, sourcesByTags } from './sources.js';
 import { valuesOf } from './values.js';
-
-const KNOWN_INPUTS: readonly OriginKind[] = ['given', 'default', 'doubtful-default'];
 
 /**
  * Those of an expression's sources whose value really gets there. Code such as `type == "nat" ? id : null` lets only
@@ -19,7 +18,8 @@ export function arriving(expression: Expression, path: Path, sources: readonly S
   // A value that rests on an open choice seems to hold every option, so the tags in the code must tell them apart.
   const passing = new Set(sourcesByTags(expression, path).map(identityOf));
   if (candidates.every((source) => passing.has(identityOf(source)))) return candidates;
-  const parts = partsIn(expression, path);
+  const values = expression.module.instances.flatMap((instance) => expression.valuesIn(instance.withIdentities));
+  const parts = partsIn(values, path);
   return candidates.filter((source) => passing.has(identityOf(source)) || isCertain(source, parts));
 }
 
@@ -32,10 +32,7 @@ function identityOf(source: Source): string {
 function isCertain(source: Source, parts: readonly Value[]): boolean {
   return parts.some((part) => {
     if (source.kind === 'text') return part.kind === 'string' && part.value === source.text;
-    if (source.kind !== 'resource' || part.kind !== 'unknown') return false;
-    const { address } = source.at;
-    const open = originsOf([deepMarks(part)]).filter(({ kind }) => !KNOWN_INPUTS.includes(kind));
-    return open.length > 0 && open.every(({ description }) => `${description}.`.startsWith(`${address}.`));
+    return source.kind === 'resource' && attributeBehind(part)?.address === source.at.address;
   });
 }
 
@@ -62,15 +59,13 @@ function seenInValues(expression: Expression, path: Path, sources: readonly Sour
   return sources.filter((source) => !source.isSelected || arrives(source));
 }
 
-function partsIn(expression: Expression, path: Path): Value[] {
-  return valuesOf(expression)
-    .flatMap((value) => partsOf(value, path))
-    .filter((part) => typeof part !== 'string');
+function partsIn(values: readonly Value[], path: Path): Value[] {
+  return values.flatMap((value) => partsOf(value, path)).filter((part) => typeof part !== 'string');
 }
 
 /** The strings that an expression gives in any instance, and what its unknown values rest on. */
 function evidenceOf(expression: Expression, path: Path): { texts: Set<string>; origins: ReturnType<typeof originsOf> } {
-  const parts = partsIn(expression, path);
+  const parts = partsIn(valuesOf(expression), path);
   return {
     texts: new Set(parts.flatMap((part) => (part.kind === 'string' ? part.value : []))),
     origins: originsOf(parts.filter(({ kind }) => kind === 'unknown').map(deepMarks)),

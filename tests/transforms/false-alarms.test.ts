@@ -94,6 +94,7 @@ const OF_HOP = targets('local.hop.kind', 'local.hop.id');
 for (const [name, shape] of Object.entries({
   'a local': HOPS + route(OF_HOP),
   'one object': `locals {\nhop = { kind = TAG, id = ${NAT} }\n}\n${route(OF_HOP)}`,
+  'an object behind try(), whose tag is then as late as its id': `locals {\nhop = try({ kind = TAG, id = ${NAT} }, null)\n}\n${route(OF_HOP)}`,
   'an index in each argument': HOPS + route(targets('local.hops[var.via].kind', 'local.hops[var.via]["id"]')),
   'lookups with defaults': HOPS + route(targets('lookup(local.hop, "kind", "igw")', 'try(local.hop.id, null)')),
   'a lookup of the entry': HOPS + route(targets('lookup(local.hops, var.via).kind', 'lookup(local.hops, var.via).id')),

@@ -37,6 +37,11 @@ const names = {
 for (const [expression, timing] of [
   ['{ for x in list : x => id }', 'plan'],
   ['{ for x in objects : x.name => x }', 'plan'],
+  ['toset([templatefile(untyped, { on = on })])', 'plan'],
+  ['toset([templatefile(untyped, { id = id })])', 'unsure'],
+  ['toset([templatefile("unread.tpl", { id = id })])', 'unsure'],
+  ['toset([templatefile(id, {})])', 'apply'],
+  ['toset([templatefile("unread.tpl", zipmap(late, late))])', 'apply'],
   ['{ for x in instances : x.name => x.id }', 'plan'],
   ['{ for x in instances : x.id => x }', 'apply'],
   ['{ for i, x in instances[*].id : i => x }', 'plan'],

@@ -23,8 +23,8 @@ import {
 import { lineageOf } from '../../values/lineage.js';
 import { setValue } from '../../values/sets.js';
 import { setOf } from '../../values/types.js';
-import { unknownFrom } from '../../values/unknowns.js';
-import type { Type, Value } from '../../values/value.js';
+import { outerTiming, unknownFrom, unsupported } from '../../values/unknowns.js';
+import type { Type, Unknown, Value } from '../../values/value.js';
 import type { Context, Scope } from './scope.js';
 
 const require = createRequire(import.meta.url);
@@ -108,13 +108,21 @@ function fileSet(base: string, written: string, context: Context): Value | undef
   );
 }
 
-function templateFile(path: Value, variables: Value, scope: Scope): Value | undefined {
-  if (path.kind !== 'string' || variables.kind === 'unknown') return unknownFrom([path, variables], STRING);
+/** The result of a template that we cannot fill in. It may well read none of the variables that come with the apply. */
+function unfilled(result: Unknown, path: Value, variables: Value): Value {
+  return result.timing === 'apply' && outerTiming([path, variables]) !== 'apply'
+    ? { ...result, timing: 'unsure' }
+    : result;
+}
+
+function templateFile(path: Value, variables: Value, scope: Scope): Value {
+  if (path.kind !== 'string' || variables.kind === 'unknown')
+    return unfilled(unknownFrom([path, variables], STRING), path, variables);
   if (!isMapping(variables)) throw new EvaluationError('the variables of a template must be a map');
   const source = scope.context.readFile?.(path.value);
   spend(source?.length ?? 0);
   const template = source === undefined ? undefined : asHeredoc(source);
-  if (!template) return undefined;
+  if (!template) return unfilled(unsupported('the result of templatefile()', [path, variables]), path, variables);
 
   // Without the file hooks, a template cannot include itself for ever.
   const closed: Context = {

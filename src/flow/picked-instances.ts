@@ -83,11 +83,12 @@ export function pickedBy(
   const key = index && keyCode(index.key);
   if (node.kind === 'reference' && isOfType(node, type)) {
     const block = node.module.block(node.address);
-    const isWhole = key === undefined && block !== undefined && repetitionOf(block) !== undefined;
-    return isWhole ? undefined : { address: node.address, key: enabledOf(block) ? undefined : key };
+    // The subscript of a block that has no keys picks one of its attributes, or a part of that.
+    if (block && !repetitionOf(block)) return { address: node.address, key: undefined };
+    return block && key === undefined ? undefined : { address: node.address, key };
   }
   if (node.kind === 'reference' && node.address === 'each.value')
-    return index ? undefined : among(forEachOf(node.top), 'each.key');
+    return index && index.name === undefined ? undefined : among(forEachOf(node.top), 'each.key');
   const start = node.kind === 'reference' ? localOf(node)?.value : node.operand;
   if (!index) return pickedBy(start, type, depth + 1);
   return index === node.steps[0] ? among(start, key) : undefined;

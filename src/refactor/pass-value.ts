@@ -96,6 +96,6 @@ export function existingName(
     const existing = module.declaration(`${kind}.${name}`);
     if (!existing) return undefined;
     const value = existing.kind === 'block' ? existing.attribute('value')?.value : existing.value;
-    if (value && isSameCode(value, code)) return name;
+    if (isSameCode(value, code)) return name;
   }
 }

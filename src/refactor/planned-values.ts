@@ -39,8 +39,7 @@ function plan(
 ): string {
   const byAddress = cached(plans, module, () => new Map<string, Planned>());
   const isSame = (values: readonly (Expression | undefined)[]): boolean =>
-    values.length === planned.values.length &&
-    values.every((value, i) => value !== undefined && isSameCode(value, planned.values[i] as Expression));
+    values.length === planned.values.length && values.every((value, i) => isSameCode(value, planned.values[i]));
   for (let n = 1; ; n++) {
     const name = n === 1 ? wanted : `${wanted}_${n}`;
     const address = `${kind}.${name}`;

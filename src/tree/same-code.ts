@@ -1,8 +1,17 @@
 import type { Code } from '../edit/fragment.js';
-import { render } from '../edit/resolve.js';
+import { expressionOf } from './code.js';
+import { Node } from './node.js';
+import { shapeOfSyntax } from './shapes.js';
 
-/** Whether two pieces of code differ in their spacing at most. */
-export function isSameCode(one: Code, other: Code): boolean {
-  const withoutSpacing = (code: Code): string => render(code).replace(/("(?:\\.|[^"\\])*")|\s+/g, '$1');
-  return withoutSpacing(one) === withoutSpacing(other);
+/**
+ * Whether two expressions are both absent, or differ at most in spacing, comments, needless parentheses or `"${...}"`,
+ * and `["name"]` for `.name`.
+ */
+export function isSameCode(one: Code | undefined, other: Code | undefined): boolean {
+  if (one === undefined || other === undefined) return one === other;
+  return shapeOfCode(one) === shapeOfCode(other);
+}
+
+function shapeOfCode(code: Code): string {
+  return shapeOfSyntax(code instanceof Node ? code.syntax : expressionOf(code));
 }

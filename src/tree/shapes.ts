@@ -2,6 +2,7 @@
 import { unwrap } from '../model/body.js';
 import { cached } from '../model/groups.js';
 import type * as ast from '../syntax/ast.js';
+import { literalKey } from '../values/address.js';
 import { compareText } from '../values/construct.js';
 import type { Block } from './block.js';
 import type { AnyNode, Node } from './node.js';
@@ -41,8 +42,14 @@ export function shapeOf(node: AnyNode, { addressOf, instead = new Map() }: Shape
     each.children.forEach(visit);
   };
   visit(node);
-  return JSON.stringify(node.syntax, (key, given: unknown) => {
+  return shapeOfSyntax(node.syntax, standIns);
+}
+
+/** The same for syntax, whose loop variables count with their names. `standIns` take the place of some of its parts. */
+export function shapeOfSyntax(syntax: ast.Node, standIns: ReadonlyMap<object, unknown> = new Map()): string {
+  return JSON.stringify(syntax, (key, given: unknown) => {
     if (LAYOUT.has(key)) return undefined;
+    if (key === 'steps') return withDots(given as ast.Step[]);
     if (key === 'items') return (given as ast.Item[]).toSorted(byName);
     let value = given;
     for (let last; value !== last && typeof value === 'object' && value !== null; ) {
@@ -50,6 +57,15 @@ export function shapeOf(node: AnyNode, { addressOf, instead = new Map() }: Shape
       value = standIns.has(value) ? standIns.get(value) : unwrap(value as ast.Expression);
     }
     return value;
+  });
+}
+
+/** `["name"]` reads what `.name` does, except that it ends the reach of a `.*` before it. */
+function withDots(steps: readonly ast.Step[]): readonly ast.Step[] {
+  if (steps.some((step) => step.kind === 'splat-step' && step.legacy)) return steps;
+  return steps.map((step) => {
+    const name = step.kind === 'index-step' ? literalKey(unwrap(step.key)) : undefined;
+    return typeof name === 'string' ? { kind: 'attribute-step', start: step.start, end: step.end, name } : step;
   });
 }
 

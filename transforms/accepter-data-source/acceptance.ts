@@ -52,9 +52,9 @@ export class Acceptance {
     const outputs = [...module.find('output')];
     const existing = outputs.map((output) => ({
       name: output.name,
-      value: argumentOf(output, 'value')?.value.unwrapped,
+      value: argumentOf(output, 'value')?.value,
     }));
-    const same = [...existing, ...this.#outputs].find((each) => each.value && isSameCode(each.value, value));
+    const same = [...existing, ...this.#outputs].find((each) => isSameCode(each.value, value));
     if (same) return same.name;
     const obstacle = guardNewOutput(change, module);
     if (obstacle) change.refuse(obstacle);

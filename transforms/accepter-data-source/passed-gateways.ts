@@ -71,7 +71,7 @@ export class PassedGateways {
     const output = call.module.calleeToRead(call)?.block(`output.${reference.attribute}`);
     const value = output && argumentOf(output, 'value')?.value;
     const last = reference.steps.at(-1);
-    if (!value || last?.kind !== 'attribute' || last.name !== output.name) return this.#refuse(reference);
+    if (!value || last?.name !== output.name) return this.#refuse(reference);
     const name = cached(this.#added, output, () =>
       addOutput(this.change, output, { ...namedAfter(output), value: this.besideId(value) ?? hcl`null` }),
     );

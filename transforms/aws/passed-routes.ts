@@ -81,7 +81,7 @@ function typeAllows(variable: Block, from: string, to: string, displaced: Attrib
   const type = argumentOf(variable, 'type');
   const [old, wanted] = [from, to].map((name) => type?.find('property', { name }).first()?.value);
   if (!old) return true;
-  return wanted !== undefined && isSameCode(old, wanted) && (displaced !== undefined || old.name === 'optional');
+  return isSameCode(old, wanted) && (displaced !== undefined || old.name === 'optional');
 }
 
 /** Whether a route can read a key that an object lacks. */

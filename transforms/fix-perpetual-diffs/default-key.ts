@@ -20,13 +20,12 @@ function existingLookup(source: Block): Block | undefined {
   const key = ownKeyOf(source);
   const wanted = `${source.address}${key === undefined ? '' : `[${key}]`}.key_arn`;
   const isAlike = (lookup: Block): boolean =>
-    ['count', 'for_each', 'provider', 'region'].every((name) => {
-      const [ours, theirs] = [source, lookup].map((block) => block.attribute(name)?.value);
-      return ours && theirs ? isSameCode(ours, theirs) : ours === theirs;
-    });
+    ['count', 'for_each', 'provider', 'region'].every((name) =>
+      isSameCode(source.attribute(name)?.value, lookup.attribute(name)?.value),
+    );
   return source.module
     .find('data', { type: 'aws_kms_key' })
-    .filter((lookup: Block) => isSameCode(lookup.attribute('key_id')?.value ?? '', wanted) && isAlike(lookup))
+    .filter((lookup: Block) => isSameCode(lookup.attribute('key_id')?.value, wanted) && isAlike(lookup))
     .first();
 }
 

@@ -127,7 +127,7 @@ function correctionFor(
 }
 
 function lastStep(node: Expression, name: string): TraversalStep | undefined {
-  const step = 'steps' in node ? node.steps.findLast(({ kind }) => kind === 'attribute') : undefined;
+  const step = 'steps' in node ? node.steps.findLast((each) => each.name !== undefined) : undefined;
   return step?.name === name ? step : undefined;
 }
 
@@ -147,7 +147,7 @@ function arnOutput(output: Block, key: KeySource, step: TraversalStep): Block | 
   const written = valueOf(output);
   if (!written?.contains(key.at) || key.type === DEFAULT_KEY) return undefined;
   const wanted = excerptWith(written, step, `.${arnAttribute(key)}`);
-  return output.module.find('output', (other) => isSameCode(valueOf(other) ?? '', wanted)).first();
+  return output.module.find('output', (other) => isSameCode(valueOf(other), wanted)).first();
 }
 
 /** Whether the argument is only another name for the reference, by way of locals, so that it can read the key itself. */

@@ -64,9 +64,7 @@ function holdsAll({ unwrapped: list }: Expression, { unwrapped: other }: Express
 
 /** The elements of `other` that a list is written without. */
 function missingFrom(list: Expression, other: Expression): Expression[] {
-  return [...other.elements()].filter(
-    (wanted) => !list.elements().some((each) => isSameCode(each.unwrapped, wanted.unwrapped)),
-  );
+  return [...other.elements()].filter((wanted) => !list.elements().some((each) => isSameCode(each, wanted)));
 }
 
 /** An instance is launched with the groups of both arguments. */

@@ -10,17 +10,14 @@ import {
 import { reportedProtocol } from './protocols.js';
 import { DIRECTIONS, type Direction, PORTS, SOURCES } from './rules.js';
 
+const PASSES_ITEMS = /^(concat|compact|distinct|flatten|setunion|tolist|toset)$/;
+
 /** Only a group of the default VPC can be named so. A group in another account has that account's number before its id. */
 export function groupByName(group: Block): Refusal | undefined {
   const isName = (value: unknown): boolean => typeof value === 'string' && !/^(\d+\/)?sg-/.test(value);
-  // A name that AWS makes up is not known here, and shows only in the code.
-  const readsName = (node: Expression): boolean =>
-    node.kind === 'reference' &&
-    /^(data\.)?aws_security_group\./.test(node.address) &&
-    node.steps.at(-1)?.name === 'name';
   const rule = DIRECTIONS.flatMap((direction) => inlineBlocks(group, direction)).find(
     (block) =>
-      [...(block.argument('security_groups')?.elements() ?? [])].some(readsName) ||
+      readsGroupName(block.argument('security_groups')) ||
       block.values('security_groups').some(({ security_groups: groups }) => [groups].flat().some(isName)),
   );
   return (
@@ -31,6 +28,20 @@ export function groupByName(group: Block): Refusal | undefined {
       at: rule.argument('security_groups') ?? rule.node,
     }
   );
+}
+
+/** A name that AWS makes up is not known here, and shows only in the code. Lists, calls and local values pass it on. */
+function readsGroupName(list: Expression | undefined): boolean {
+  const parts = new Set(list && [list.unwrapped]);
+  for (const part of parts) {
+    if (part.kind === 'conditional') parts.add(part.whenTrue.unwrapped).add(part.whenFalse.unwrapped);
+    if (part.kind === 'tuple' || PASSES_ITEMS.test(part.name ?? ''))
+      for (const each of part.elements()) parts.add(each.unwrapped);
+    if (part.kind !== 'reference') continue;
+    if (/^(data\.)?aws_security_group\./.test(part.address) && part.attribute === 'name') return true;
+    if (part.declaration?.kind === 'attribute' && part.steps.length === 0) parts.add(part.declaration.value.unwrapped);
+  }
+  return false;
 }
 
 /** Two resources would own the one live rule, and the removal of either would revoke it. */

@@ -161,7 +161,7 @@ function addInput(
   scope: Scope,
 ): string {
   const name = keyedName([variable.name, ...path], keyed);
-  if (args.every(({ call, map }) => isSameCode(call.attribute(name)?.value ?? '', map))) return name;
+  if (args.every(({ call, map }) => isSameCode(call.attribute(name)?.value, map))) return name;
   const mayBeLeftOut = args.length < variable.module.callers().length;
   return addVariable(scope.tracer.change, variable, {
     name,

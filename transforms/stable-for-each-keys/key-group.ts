@@ -45,7 +45,7 @@ export function keyGroupOf(site: Block): KeyGroup {
   const forEach = forEachOf(origin) as Expression;
   const sharesKeys = (block: Block): boolean => {
     const other = block.has('for_each') && block.keyword !== 'import' ? forEachOf(originOf(block)) : undefined;
-    return other !== undefined && isSameCode(other, forEach);
+    return isSameCode(other, forEach);
   };
   for (const member of members) {
     const readers = [...member.references()].map(({ top }) => top);

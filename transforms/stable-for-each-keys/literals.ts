@@ -86,7 +86,7 @@ function written(container: Expression, items: readonly Item[], kind: 'list' | '
       always.length > 0 || optional.length === 0 || holdsComments(container) ? [fixed, ...optional] : optional,
     );
   };
-  const areIds = items.every(({ id, value }) => isSameCode(id.unwrapped, value.unwrapped));
+  const areIds = items.every(({ id, value }) => isSameCode(id, value));
   return {
     kind,
     names: [names.length === 1 ? (names[0] as string) : 'listed', names.join('_')],
@@ -109,7 +109,7 @@ function written(container: Expression, items: readonly Item[], kind: 'list' | '
       map: (prefix) => object(prefix, 'id'),
     },
     keyOf: (element) => {
-      const name = names[items.findIndex(({ id }) => isSameCode(id.unwrapped, element))];
+      const name = names[items.findIndex(({ id }) => isSameCode(id, element))];
       return name === undefined ? undefined : hcl`${name}`;
     },
   };

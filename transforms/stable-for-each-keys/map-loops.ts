@@ -131,7 +131,7 @@ function fromValue({ source, node }: Loop, key: Expression): OldKeyLookup {
   const properties = [...value.properties()].filter((property) => !property.key);
   const inValue = (code: Selection | string): Derive | undefined => {
     if (isSameCode(value, code)) return (from) => from;
-    const property = properties.find((each) => isSameCode(each.value.unwrapped, code));
+    const property = properties.find((each) => isSameCode(each.value, code));
     return property && ((from) => withSteps(from, [property.name]));
   };
   const exact = inValue(new Selection(key));

@@ -51,7 +51,7 @@ export class OldKeys {
   /** Whether an expression in a member is its old key, spelt from `each.value`. */
   isSpeltBy(expression: Expression, member: Block): boolean {
     const code = this.group.chained.includes(member) ? undefined : this.#lookup.fromValue?.(hcl`each.value`);
-    return code !== undefined && isSameCode(code, expression);
+    return isSameCode(code, expression);
   }
 
   /** The old key for a new one, and for the map's value there if that is at hand. */
@@ -85,8 +85,7 @@ export class OldKeys {
   stored(block: Block): Derive | undefined {
     if (block.keyword === 'module') return undefined;
     const holding = (code: string): string | undefined =>
-      [...block.attributes()].find(({ name, value }) => isSameCode(value.unwrapped, code) && !ignores(block, name))
-        ?.name;
+      [...block.attributes()].find(({ name, value }) => isSameCode(value, code) && !ignores(block, name))?.name;
     const key = holding('each.key');
     if (key !== undefined) return (instance) => withSteps(instance, [key]);
     const { fromValue } = this.#lookup;

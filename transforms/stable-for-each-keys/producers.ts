@@ -35,7 +35,7 @@ import { keysCollide, noKey, refused, requireEditable } from './refusals.js';
 function countOf(block: Block): Expression | undefined {
   const count = block.attribute('count');
   const effective = argumentOf(block, 'count');
-  if (effective && !(count && isSameCode(effective, count))) requireEditable(block);
+  if (!isSameCode(effective?.value, count?.value)) requireEditable(block);
   return count?.value;
 }
 

@@ -107,7 +107,7 @@ export class Readers {
       (isMember ? this.#isOwnKey(index.unwrapped, top) : mayDropIndex && ownKeys && this.#picksByKey(index, top));
     if (index && picksOwn && (!key || isAddressOnly(reader))) {
       for (const inner of traversalsIn(index)) this.#picks.add(inner);
-      if (!isSameCode(index.unwrapped, 'each.key')) index.replaceWith('each.key');
+      if (!isSameCode(index, 'each.key')) index.replaceWith('each.key');
       return;
     }
     if (isAddressOnly(reader)) {

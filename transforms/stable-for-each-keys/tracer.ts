@@ -57,7 +57,7 @@ export class Tracer {
     const scope = { ...outer, dropsBlanks: outer.dropsBlanks && mayBeBlank(expression, path) };
     if (this.#underWay.length > MAX_DEPTH)
       throw untraceable(expression, `they pass through more than ${MAX_DEPTH} expressions`);
-    this.#underWay.push(expression);
+    this.#underWay.push(expression.unwrapped);
     try {
       const selection = new Selection(expression.unwrapped, undefined, path);
       const isSetOfIds = scope.isSet && selection.isWhole && valuesIn(scope, selection).some(isKnownAfterApply);

@@ -21,7 +21,7 @@ export function pinAt(node: Expression): Pin | undefined {
   const both = isDistinct ? node.elements().first()?.unwrapped : node;
   if (both?.name !== 'concat' || both.elements().length !== 2) return undefined;
   const [kept, rest] = [...both.elements()].map(({ unwrapped }) => unwrapped) as [Expression, Expression];
-  if (kept.kind !== 'for' || !isBareName(kept.value) || kept.condition?.name !== 'contains') return undefined;
+  if (kept.kind !== 'for' || !isBareName(kept.value) || kept.condition?.unwrapped.name !== 'contains') return undefined;
   const order = localValue(kept.collection.unwrapped);
   if (order?.kind !== 'tuple') return undefined;
   const collection = collectionLess(order, rest) ?? (isDistinct ? rest : undefined);
@@ -34,12 +34,14 @@ function collectionLess(order: Expression, list: Expression): Expression | undef
   const [first, second] = list.elements();
   if (first && (list.name === 'sort' || list.name === 'tolist')) return collectionLess(order, first.unwrapped);
   if (list.name === 'setsubtract') return isOrder(second) ? first : undefined;
-  if (list.kind !== 'for' || list.condition?.kind !== 'unary') return undefined;
-  const test = list.condition.operand;
+  if (list.kind !== 'for') return undefined;
+  const condition = list.condition?.unwrapped;
+  if (condition?.kind !== 'unary') return undefined;
+  const test = condition.operand.unwrapped;
   const leavesOrderOut = test.name === 'contains' && isOrder(test.elements().first());
   return leavesOrderOut && isBareName(list.value, list.keyName ?? list.valueName) ? list.collection : undefined;
 }
 
-function isBareName(node: Expression, name?: string): boolean {
+function isBareName({ unwrapped: node }: Expression, name?: string): boolean {
   return node.kind === 'name' && node.steps.length === 0 && (name === undefined || node.root === name);
 }

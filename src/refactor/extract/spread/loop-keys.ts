@@ -125,7 +125,7 @@ function identifyingArguments(block: AnalyzedBlock, { keyUses, valueUses }: Loop
   );
   const isRepeat = (argument: Argument, index: number): boolean => {
     const code = codeOf(argument);
-    return varying.slice(0, index).some((other) => code && isSameCode(codeOf(other) ?? '', code));
+    return varying.slice(0, index).some((other) => code && isSameCode(codeOf(other), code));
   };
   return varying.filter((argument, index) => !isRepeat(argument, index));
 }

@@ -51,7 +51,7 @@ function areOtherwiseEqual(one: AnalyzedBlock, other: AnalyzedBlock): boolean {
     block.arguments.filter(({ name }) => !block.split.spreadOf(name));
   const [ofOne, ofOther] = [sharedIn(one), sharedIn(other)];
   const isInOther = ({ name, code }: Argument): boolean =>
-    ofOther.some((each) => each.name === name && isSameCode(each.code ?? '', code ?? ''));
+    ofOther.some((each) => each.name === name && isSameCode(each.code, code));
   return ofOne.length === ofOther.length && ofOne.every(isInOther);
 }
 
@@ -71,7 +71,7 @@ function withoutSameElements(group: readonly Member[]): Successors {
   const single = group.filter((each) => itemOf(each).kind !== 'list' && itemOf(each).conditions.length === 0);
   return single.map((member) => {
     const item = itemOf(member);
-    const [first, ...others] = single.filter((each) => isSameCode(itemOf(each).node ?? '', item.node ?? ''));
+    const [first, ...others] = single.filter((each) => isSameCode(itemOf(each).node, item.node));
     const repeats = others.flatMap((each) => (item.kind === 'switch' ? each.list.attribute : itemOf(each).node) ?? []);
     return [member.part, first === member ? partWith(member, { ...item, repeats }) : undefined];
   });

@@ -1,4 +1,6 @@
 import { unwrap } from '../model/body.js';
+import type { Module } from '../model/module.js';
+import { rootOf, targetOf } from '../model/references.js';
 import type { Expression } from '../syntax/ast.js';
 import type { InstanceKey } from '../values/address.js';
 import { NUMBER, numberValue, STRING, stringValue, unknownValue } from '../values/construct.js';
@@ -131,10 +133,18 @@ export function withKeys(expansion: Expansion, keys: readonly InstanceKey[], mar
   return { kind: expansion.kind, timing: undefined, instances, marks };
 }
 
-/** Whether a `count` can only be 0 or 1. */
-export function isSwitch(count: Expression): boolean {
+/** Whether a `count` can only be 0 or 1. A local value that is just a number does not show that, since it may be raised. */
+export function isSwitch(count: Expression, module: Module): boolean {
   const value = unwrap(count);
-  if (value.kind === 'conditional') return isSwitch(value.whenTrue) && isSwitch(value.whenFalse);
+  const isLocal = value.kind === 'traversal' && rootOf(value) === 'local' && value.steps.length === 1;
+  const [local, other] = isLocal ? module.declarations(targetOf('local', value.steps).address) : [];
+  if (local?.syntax.kind !== 'attribute' || other) return isWrittenAsSwitch(value);
+  return unwrap(local.syntax.value).kind === 'conditional' && isWrittenAsSwitch(local.syntax.value);
+}
+
+function isWrittenAsSwitch(count: Expression): boolean {
+  const value = unwrap(count);
+  if (value.kind === 'conditional') return isWrittenAsSwitch(value.whenTrue) && isWrittenAsSwitch(value.whenFalse);
   if (value.kind === 'template')
     return value.parts.length === 1 && value.parts[0]?.kind === 'text' && /^[01]$/.test(value.parts[0].value);
   return value.kind === 'number' && Number(value.text) <= 1;

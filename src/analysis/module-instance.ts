@@ -207,7 +207,7 @@ export class ModuleInstance implements Context {
       let expansion = this.#withDeployedKeys(address, this.expand(address));
       const count = this.module.argument(address, 'count')?.syntax.value;
       const isDoubtful = originsOf([expansion.marks]).some(({ kind }) => kind === 'doubtful-default');
-      const isSwitched = count === undefined ? expansion.kind === 'single' : isSwitch(count);
+      const isSwitched = count === undefined ? expansion.kind === 'single' : isSwitch(count, this.module);
       const mayNotExist = isSwitched && (expansion.timing !== undefined || isDoubtful);
       if (mayNotExist) expansion = withKeys(expansion, [0], UNMARKED);
       // That there is no instance may rest on a doubtful default too, and then one that is unknown must say so.

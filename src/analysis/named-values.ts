@@ -23,6 +23,6 @@ export function named(value: Value, instance: ModuleInstance, address: string): 
   const identity = new NamedValue(instance, address);
   const count = instance.module.argument(address, 'count')?.syntax.value;
   // One element that stands for several would make them all the same.
-  const hasOneAtMost = count !== undefined && isSwitch(count);
+  const hasOneAtMost = count !== undefined && isSwitch(count, instance.module);
   return { ...value, identity, element: hasOneAtMost ? value.element : undefined, key: undefined };
 }

@@ -77,5 +77,5 @@ export function orEmpty(list: Expression): Fragment {
 export function isZeroOrOne(number: Expression): boolean {
   const node = behindLocals(number);
   const isAtMostOne = node.name === 'min' && node.elements().some(({ literal }) => literal === 1);
-  return isSwitch(node.syntax) || node.name === 'signum' || isAtMostOne;
+  return isSwitch(node.syntax, node.module.model) || node.name === 'signum' || isAtMostOne;
 }

@@ -68,7 +68,7 @@ export function clashWithHistory(
 function countedBlocks(module: ModelModule): string[] {
   return module.repeated.flatMap(({ address }) => {
     const count = module.argument(address, 'count');
-    return count && !isSwitch(count.syntax.value) ? [address] : [];
+    return count && !isSwitch(count.syntax.value, module) ? [address] : [];
   });
 }
 

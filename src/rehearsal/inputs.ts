@@ -13,6 +13,8 @@ export interface Hints {
   readonly mentions: Set<string>;
   /** The words in the types and names of the edited blocks, such as "bucket". */
   readonly words: ReadonlySet<string>;
+  /** The last names of the references that it writes as an element of a list. */
+  readonly listed: Set<string>;
   /** For the last name of a reference, the texts that the code compares it with. */
   readonly comparedWith: Map<string, Set<string>>;
 }
@@ -27,7 +29,7 @@ export class InputSearch {
 
   constructor(private readonly impact: Impact) {
     const words = new Set(impact.edited.flatMap(({ node }) => node.address.split(/[._-]/)));
-    this.hints = { mentions: new Set(), words, comparedWith: new Map() };
+    this.hints = { mentions: new Set(), words, listed: new Set(), comparedWith: new Map() };
     const found = impact.edited.map((pair) => {
       const nodes = SIDES.flatMap((side) => {
         const node = pair[side];
@@ -90,11 +92,13 @@ export class InputSearch {
   #takeHints(part: Part): void {
     if (this.#read.has(part)) return;
     this.#read.add(part);
-    const { mentions, comparedWith } = this.hints;
+    const { mentions, listed, comparedWith } = this.hints;
     for (const item of part.items) {
       walk(item, (node) => {
         if (node.kind === 'attribute-step') mentions.add(node.name);
         if (node.kind === 'template' && typeof literalKey(node) === 'string') mentions.add(literalKey(node) as string);
+        if (node.kind === 'tuple')
+          for (const name of node.elements.flatMap((each) => lastNameOf(each) ?? [])) listed.add(name);
         for (const [tested, literal] of comparisonsIn(node)) {
           const [name, text] = [lastNameOf(tested), literalKey(literal)];
           if (name !== undefined && typeof text === 'string') cached(comparedWith, name, () => new Set()).add(text);

@@ -45,7 +45,9 @@ export interface Input {
 
 export function variationsOf({ address, value, type, isVariable, isConstant }: Input, hints: Hints): Variation[] {
   const name = address.slice(address.lastIndexOf('.') + 1);
-  const own = new Variations(hints).at({ path: address, name, type, depth: isConstant ? 0 : MAX_DEPTH }, value);
+  const spot = { path: address, name, type, depth: isConstant ? 0 : MAX_DEPTH };
+  const variations = new Variations(hints);
+  const own = hints.listed.has(name) ? variations.ofItem(spot, value) : variations.at(spot, value);
   return isVariable && value.kind !== 'null' ? [...own, toNull(address)] : own;
 }
 
@@ -75,6 +77,15 @@ class Variations {
     return isSample
       ? [{ kind: 'grow', description: `${path} given a value`, apply: () => sampleOf(type, spot.name) }]
       : [];
+  }
+
+  /** For an item of a list or a map. One with attributes that the code reads is an object, which gains and loses none. */
+  ofItem(spot: Spot, item: Value): Variation[] {
+    const isObject =
+      isMapping(item) &&
+      spot.type.kind === 'any' &&
+      [...item.entries.keys()].some((name) => this.hints.mentions.has(name));
+    return isObject ? this.#inside(spot, item) : this.at(spot, item);
   }
 
   #ofText({ path, name }: Spot, text: string): Variation[] {
@@ -163,14 +174,9 @@ class Variations {
       const childType =
         type.kind === 'object' ? type.attributes.get(key) : 'element' in type ? type.element : undefined;
       const path = isAttribute ? `${spot.path}.${key}` : `${spot.path}[first]`;
-      const isRecord =
-        !isAttribute &&
-        isMapping(child) &&
-        !childType &&
-        [...child.entries.keys()].some((name) => this.hints.mentions.has(name));
       const inner = { path, name: isAttribute ? key : spot.name, type: childType ?? ANY, depth: depth + 1 };
       const isOptional = type.kind === 'object' && type.optional?.has(key) && child.kind !== 'null';
-      const variations = isRecord ? this.#inside(inner, child) : this.at(inner, child);
+      const variations = isAttribute ? this.at(inner, child) : this.ofItem(inner, child);
       const at =
         (apply: (each: Value) => Value) =>
         (each: Value): Value => {

@@ -26,15 +26,15 @@ export function repeatedWith(module: Module, argument?: string): Block[] {
 
 /** Those that may have several instances: all but the ones whose `count` is written as a switch between 0 and 1. */
 export function blocksWithSeveralInstances(module: Module): Block[] {
-  return repeatedBlocks(module, isRepeatedFreely);
+  return repeatedBlocks(module, (syntax) => isRepeatedFreely(syntax, module));
 }
 
 /** The same question for one block. */
-export function mayHaveSeveral({ syntax }: Block): boolean {
-  return isRepeatedFreely(syntax);
+export function mayHaveSeveral({ syntax, module }: Block): boolean {
+  return isRepeatedFreely(syntax, module);
 }
 
-function isRepeatedFreely(syntax: ast.Block): boolean {
+function isRepeatedFreely(syntax: ast.Block, { model }: Module): boolean {
   const count = attributeIn(syntax, 'count');
-  return count ? !isSwitch(count.value) : attributeIn(syntax, 'for_each') !== undefined;
+  return count ? !isSwitch(count.value, model) : attributeIn(syntax, 'for_each') !== undefined;
 }

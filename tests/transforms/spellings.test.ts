@@ -1,9 +1,9 @@
 // Code that says the same as a fixture's in another spelling gets that fixture's verdicts.
 import { join } from 'node:path';
-import * as transforms from 'tf-codemod/transforms';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Analysis } from '../../src/analysis/analysis.js';
+import { builtIn } from '../../src/cli/built-ins.js';
 import { Snapshot } from '../../src/model/snapshot.js';
 import { readCase } from '../../src/testing/case-file.js';
 import { fixtureReader } from '../../src/testing/fixture-reader.js';
@@ -13,7 +13,7 @@ import { Workspace } from '../../src/workspace/workspace.js';
 
 async function verdictsOf(fixture, alter) {
   const folder = join(import.meta.dirname, '../../fixtures', fixture);
-  const transform = transforms[fixture.split('/')[0].replace(/-(.)/g, (_, letter) => letter.toUpperCase())];
+  const transform = builtIn(fixture.split('/')[0]);
   const { options = {} } = readCase(folder);
   const snapshot = new Snapshot(fixtureReader(join(folder, 'before'), alter), MOUNT, MOUNT);
   const { sites } = await new Workspace(new Analysis(snapshot, options)).migrate([transform(options)]);
@@ -29,15 +29,22 @@ for (const [fixture, code, respell] of [
   ['accepter-data-source/manual', 'aws_ec2_transit_gateway_peering_attachment.edge.id', subscripted],
   ['accepter-data-source/optional-request', 'module.request.id', subscripted],
   ['accepter-data-source/routes', 'transit_gateway_attachment_id = each.value.id', subscripted],
+  ['count-to-for-each/composite-key', '{ group = "db", port = 443 }', inLocal],
   ['fix-perpetual-diffs/kms-keys', 'aws_kms_key.this.id', subscripted],
   ['fix-perpetual-diffs/wrong-key-in-caller', 'lookup(route.value, "gateway_id", null)', interpolated],
   ['merge-provider-copies/version-string', 'data.aws_region.west[0].id', subscripted],
+  [
+    'split-inline-routes/blank-instance',
+    '{ cidr_block = "0.0.0.0/0", gateway_id = "igw-0a1b2c3d", instance_id = "" }',
+    inLocal,
+  ],
   ['split-inline-routes/misfiled-in-data', 'lookup(route.value, "nat_gateway_id", null)', interpolated],
   ['split-security-group-rules/refusals', 'aws_security_group.no_site.name', inLocal],
   ['split-security-group-rules/repeats', 'aws_security_group.peer.id', interpolated],
   ['stable-block-order/pinned-by-hand', '!contains(local.order, k)', inParentheses],
   ['stable-block-order/pinned-by-hand', 'contains(keys(var.m), k)', inParentheses],
   ['stable-for-each-keys/null-guards', 'var.ids == null ? toset([]) : toset(var.ids)', inParentheses],
+  ['stable-for-each-keys/producers', 'var.online ? 1 : 0', inLocal],
 ] as const) {
   test(`${fixture} has the same verdicts with ${code} ${respell.name}`, async () => {
     let isRespelt = false;

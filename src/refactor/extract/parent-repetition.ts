@@ -84,7 +84,7 @@ export class ParentRepetition {
 
   /** Whether the `count` may be more than 1. */
   get countsSeveral(): boolean {
-    return this.count !== undefined && !isSwitch(this.count.syntax);
+    return this.count !== undefined && !isSwitch(this.count.syntax, this.count.module.model);
   }
 
   /** Whether it may have several instances. */

@@ -1,6 +1,6 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { parentOf } from '../model/paths.js';
-import { newFaultsOf } from '../model/validity.js';
+import { newFaultIn } from '../model/validity.js';
 import { TransformError } from './transform.js';
 
 /** Throws TransformError if some steps have made code that parses, and that Terraform would reject. */
@@ -12,10 +12,8 @@ export function requireValidResult(before: Analysis, after: Analysis, transforms
   const modules = new Set(
     [...new Set(changed)].flatMap((module) => [module, ...project.callersOf(module).map(({ caller }) => caller)]),
   );
-  for (const module of modules) {
-    const [fault] = newFaultsOf(project, module, before.project);
-    if (!fault) continue;
-    const where = `${snapshot.display(fault.file.path)}:${fault.file.source.positionOf(fault.at.start).line}`;
-    throw new TransformError(transforms.join(' or '), where, `Terraform would reject the result: ${fault.text}.`);
-  }
+  const fault = newFaultIn(project, [...modules], before.project);
+  if (!fault) return;
+  const where = `${snapshot.display(fault.file.path)}:${fault.file.source.positionOf(fault.at.start).line}`;
+  throw new TransformError(transforms.join(' or '), where, `Terraform would reject the result: ${fault.text}.`);
 }

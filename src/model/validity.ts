@@ -37,34 +37,45 @@ const LABELS: ReadonlyMap<string, number> = new Map([
 export interface Fault {
   readonly file: ModuleFile;
   readonly at: Span;
-  /** A clause. Two faults with the same one are taken for the same fault. */
+  /** A clause. */
   readonly text: string;
+  /** Equal for the same fault before and after an edit. */
+  readonly id: string;
+  /** The address that is read, if the fault is that nothing declares it. */
+  readonly undeclared?: string;
 }
 
-/** The faults that a module has, and that its earlier form had not. `earlier` is the project before some edits. */
-export function newFaultsOf(project: Project, module: Module, earlier: Project): Fault[] {
-  const old = earlier.moduleAt(module.dir);
-  if (module.unreadable.length > 0) return [];
-  const faults = faultsOf(project, module);
-  if (faults.length === 0) return [];
-  const known = new Set((old ? faultsOf(earlier, old) : []).map(({ text }) => text));
+/** The first fault that some modules have, and that none of them had in `earlier`, the project before some edits. */
+export function newFaultIn(project: Project, modules: readonly Module[], earlier: Project): Fault | undefined {
   // What the old code did not declare either may be in a file that is generated.
-  const wasDeclared = ({ undeclared }: { undeclared?: string }): boolean =>
-    undeclared === undefined || (old?.declarations(undeclared).length ?? 0) > 0;
-  return faults.filter((fault) => !known.has(fault.text) && wasDeclared(fault));
+  const wasDeclared = (address: string, { dir }: Module): boolean =>
+    (earlier.moduleAt(dir)?.declarations(address).length ?? 0) > 0;
+  const faults = modules
+    .filter(({ unreadable }) => unreadable.length === 0)
+    .flatMap((module) =>
+      faultsOf(project, module).filter(({ undeclared }) => undeclared === undefined || wasDeclared(undeclared, module)),
+    );
+  if (faults.length === 0) return undefined;
+  const old = modules.flatMap(({ dir }) => earlier.moduleAt(dir) ?? []).flatMap((module) => faultsOf(earlier, module));
+  const known = new Set(old.map(({ id }) => id));
+  return faults.find(({ id }) => !known.has(id));
 }
 
-function faultsOf(project: Project, module: Module): (Fault & { undeclared?: string })[] {
-  const faults: (Fault & { undeclared?: string })[] = [];
+/** A call that does not fit its module has the same fault once it is renamed, or moved to another module. */
+function misfit(call: string, callee: Module, how: string): Pick<Fault, 'text' | 'id'> {
+  return { text: `${call} ${how}`, id: `a call of ${callee.dir} ${how}` };
+}
+
+function faultsOf(project: Project, module: Module): Fault[] {
+  const faults: Fault[] = [];
+  const own = (text: string): Pick<Fault, 'text' | 'id'> => ({ text, id: `${module.dir}: ${text}` });
   for (const file of module.files.filter(({ role }) => role === 'primary')) {
     for (const block of file.source.file.items.filter((item) => item.kind === 'block')) {
-      for (const text of [
-        ...labelFaults(block),
-        ...declarationFaults(module, block),
+      for (const fault of [
+        ...[...labelFaults(block), ...declarationFaults(module, block), ...removalFaults(module, block)].map(own),
         ...callFaults(project, module, block),
-        ...removalFaults(module, block),
       ])
-        faults.push({ file, at: block, text });
+        faults.push({ file, at: block, ...fault });
       if (block.type === 'moved' || block.type === 'removed') continue;
       forEachReference(block, (reference, root) => {
         const { address, used } = targetOf(root, stepsOf(reference));
@@ -72,7 +83,7 @@ function faultsOf(project: Project, module: Module): (Fault & { undeclared?: str
           return void faults.push({
             file,
             at: reference,
-            text: `${address} is read, and no longer declared`,
+            ...own(`${address} is read, and no longer declared`),
             undeclared: address,
           });
         const step = stepsOf(reference)
@@ -82,7 +93,7 @@ function faultsOf(project: Project, module: Module): (Fault & { undeclared?: str
         const isOutput =
           step?.kind === 'attribute-step' && (!module.repetition(address) || step !== stepsOf(reference)[used]);
         if (callee?.unreadable.length === 0 && isOutput && !callee.block(`output.${step.name}`))
-          faults.push({ file, at: reference, text: `${address} has no output ${step.name}` });
+          faults.push({ file, at: reference, ...misfit(address, callee, `has no output ${step.name}`) });
       });
     }
   }
@@ -131,7 +142,7 @@ function removalFaults(module: Module, block: Block): string[] {
   return faults;
 }
 
-function callFaults(project: Project, module: Module, block: Block): string[] {
+function callFaults(project: Project, module: Module, block: Block): Pick<Fault, 'text' | 'id'>[] {
   const address = addressOfBlock(block);
   const callee = block.type === 'module' ? project.calleeOf(module, address) : undefined;
   if (!callee || callee.unreadable.length > 0) return [];
@@ -142,9 +153,9 @@ function callFaults(project: Project, module: Module, block: Block): string[] {
   return [
     ...given
       .filter((name) => !callee.block(`var.${name}`))
-      .map((name) => `${address} sets ${name}, which its module does not declare`),
+      .map((name) => misfit(address, callee, `sets ${name}, which its module does not declare`)),
     ...required
       .filter((variable) => !module.argument(address, variable.address.slice('var.'.length)))
-      .map((variable) => `${address} does not set ${variable.address}, which its module requires`),
+      .map((variable) => misfit(address, callee, `does not set ${variable.address}, which its module requires`)),
   ];
 }

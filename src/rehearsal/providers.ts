@@ -1,5 +1,5 @@
 import type { Expression } from '../syntax/ast.js';
-import { joinAddress, literalKey } from '../values/address.js';
+import { literalKey } from '../values/address.js';
 import type { GraphNode, ModulePath } from './graph.js';
 
 /** `aws` or `aws.east`, bare or quoted, and without the instance key that OpenTofu allows. */
@@ -30,9 +30,10 @@ function configurationNamed(start: ModulePath, wanted: string): { path: ModulePa
   return { path, address: `provider.${name}` };
 }
 
+/** No module is twice on one call path, so its folder tells it from the others, and stays if a call is renamed or moved. */
 function idOfConfiguration(start: ModulePath, name: string): string {
   const { path, address } = configurationNamed(start, name);
-  return joinAddress(path.id, address);
+  return path.call ? `${address} in ${path.module.dir}` : address;
 }
 
 function nameUsedBy(node: GraphNode): string {

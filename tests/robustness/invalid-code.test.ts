@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { openWorkspace } from 'tf-codemod';
-import { allChecks, countToForEach, fixPerpetualDiffs } from 'tf-codemod/transforms';
+import { allChecks, countToForEach, fixPerpetualDiffs, moveToModule, rename } from 'tf-codemod/transforms';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Analysis } from '../../src/analysis/analysis.js';
@@ -59,6 +59,13 @@ test('a default key that is not declared is refused', async () => {
 test('a block that reads itself is rehearsed to an end', async () => {
   const text = NAMES.replace('  input', '  triggers_replace = terraform_data.item\n  input');
   assert.is((await outcomes(countToForEach, text)).length, 1);
+});
+
+test('a call that does not fit its module can still be renamed and moved', async () => {
+  const text = 'module "m" {\n  source = "./m"\n  gone   = 1\n}\noutput "o" {\n  value = module.m.absent\n}\n';
+  const files = { 'm/main.tf': 'resource "terraform_data" "x" {}\n' };
+  assert.equal(await outcomes(rename({ from: 'module.m', to: 'n' }), text, files), ['rewritten']);
+  assert.equal(await outcomes(moveToModule({ from: 'module.m', to: 'outer' }), text, files), ['rewritten']);
 });
 
 const FIXTURES = join(import.meta.dirname, '../../fixtures');

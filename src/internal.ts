@@ -225,7 +225,7 @@ export {
   withoutProviderKey,
 } from './tree/providers.js';
 export { runsAtDestroy } from './tree/provisioners.js';
-export { fileAndLine, isRefusal, listed, onlyFlag } from './tree/refusal.js';
+export { fileAndLine, isRefusal, listed, onlyFlag, PULL_STATE } from './tree/refusal.js';
 export { blocksWithSeveralInstances, mayHaveSeveral, repeatedWith } from './tree/repeated-blocks.js';
 export { isSameCode } from './tree/same-code.js';
 export { areWrittenAlike, itemsByName, shapeOf } from './tree/shapes.js';

@@ -80,6 +80,11 @@ export class Project {
     return gists ? this.#modulesIn(gists.where(test)) : this.modules;
   }
 
+  /** Reads now what `modulesWhere` will need, for a caller that has time to spare. */
+  skim(): void {
+    this.#skimmed();
+  }
+
   /** Those of `modules` that may have test files. */
   get modulesWithTests(): readonly Module[] {
     const hasTests = (dir: string): boolean =>

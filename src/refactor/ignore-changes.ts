@@ -3,8 +3,7 @@ import type { Block } from '../tree/block.js';
 import type { Expression } from '../tree/expression.js';
 import type { Fragment } from '../edit/fragment.js';
 import { hcl } from '../edit/hcl.js';
-import { ignoredArguments, ignoredPath } from '../model/body.js';
-import { rootOf } from '../model/references.js';
+import { ignoredPath } from '../model/body.js';
 import { appendTo } from './lists.js';
 
 /** A resource's `ignore_changes`. */
@@ -12,9 +11,21 @@ function ignoreChanges(resource: Block): Attribute | undefined {
   return resource.blocks('lifecycle').first()?.attribute('ignore_changes');
 }
 
+/** The names and indexes in each entry of a resource's `ignore_changes`. The last override file that has one decides. */
+function ignoredPaths({ module, address }: Block): string[][] {
+  const lists = module.model.declarations(address).flatMap((each) => ignoreChanges(module.nodeOf<Block>(each)) ?? []);
+  const list = lists.at(-1)?.value.unwrapped;
+  const entries = list?.kind === 'tuple' ? [...list.elements()] : list ? [list] : [];
+  return entries.map(pathOf);
+}
+
+function pathOf(entry: Expression): string[] {
+  return ignoredPath(entry.unwrapped.syntax);
+}
+
 /** Whether a resource ignores changes to an argument, or to a part of it. */
 export function ignores(resource: Block, name: string): boolean {
-  return ignoredArguments(resource.syntax).some((each) => each === name || each === 'all');
+  return ignoredPaths(resource).some(([first]) => first === name || first === 'all');
 }
 
 /**
@@ -22,20 +33,14 @@ export function ignores(resource: Block, name: string): boolean {
  * covers what it names and everything in that.
  */
 export function ignoresWhole(resource: Block, path: readonly string[]): boolean {
-  const { module, address } = resource;
-  // The last override file that has the argument decides.
-  const lists = module.model.declarations(address).flatMap((each) => ignoreChanges(module.nodeOf<Block>(each)) ?? []);
-  const list = lists.at(-1)?.value.unwrapped;
-  const entries = list?.kind === 'tuple' ? [...list.elements()] : list ? [list] : [];
-  return entries.some((entry) => {
-    const steps = ignoredPath(entry.unwrapped.syntax);
-    return steps[0] === 'all' || steps.every((step, index) => step === path[index]);
-  });
+  return ignoredPaths(resource).some(
+    (steps) => steps[0] === 'all' || steps.every((step, index) => step === path[index]),
+  );
 }
 
 /** The entries of `ignore_changes` that name an argument or a part of it, bare or quoted. */
 function ignoredEntries(resource: Block, name: string): Expression[] {
-  return [...(ignoreChanges(resource)?.value.elements() ?? [])].filter((entry) => argumentNamedBy(entry) === name);
+  return [...(ignoreChanges(resource)?.value.elements() ?? [])].filter((entry) => pathOf(entry)[0] === name);
 }
 
 /**
@@ -82,9 +87,4 @@ export function addToLifecycle(resource: Block, lists: Readonly<Record<string, F
       ${body}
     }`;
   resource.append(block, { apart: true });
-}
-
-function argumentNamedBy(entry: Expression): string | undefined {
-  const { literal } = entry;
-  return typeof literal === 'string' ? literal.replace(/[.[].*/, '') : rootOf(entry.unwrapped.syntax);
 }

@@ -46,7 +46,7 @@ export async function foldersReachedSince(
   if (hook === 'staged' && !repository.hasStagedChanges(base)) return undefined;
   const asked = Promise.all([repository.differencesFrom(base), hook ? [] : repository.untracked()]);
   // The modules are skimmed while git looks at their files.
-  project.modulesWhere(() => false);
+  project.skim();
   const changes = new WorkTreeChanges(now, top, repository).of(...(await asked));
 
   const ruleFiles = new Set(rules.map((typed) => snapshot.resolve(typed)));

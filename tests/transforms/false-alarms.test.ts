@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { openWorkspace } from '../../src/index.js';
-import { countToForEach, fixPerpetualDiffs, mergeProviderCopies } from '../../transforms/index.js';
+import { countToForEach, fixPerpetualDiffs, mergeProviderCopies, stableBlockOrder } from '../../transforms/index.js';
 
 const ROOT = `provider "aws" {
   region = "eu-west-1"
@@ -74,6 +74,16 @@ test('the ignore_changes of an override file or of JSON syntax counts', async ()
     [await found(json(['kms_key_id'])), await found(json('all')), await found(json(['size']))],
     [false, false, true],
   );
+});
+
+test('an order that an override file ignores is no finding', async () => {
+  const layers = 'resource "aws_lambda_function" "x" {\nlayers = values({ a = "1", b = "2" })\n}\n';
+  const override = (list) => ({
+    'main.tf': layers,
+    'override.tf': ignoring('aws_lambda_function', '', list)['main.tf'],
+  });
+  assert.not(await found(override('[layers]'), stableBlockOrder));
+  assert.ok(await found(override('[tags]'), stableBlockOrder));
 });
 
 // Each shape is tried with the NAT gateway under its own tag, and then under that of the internet gateway.

@@ -1,5 +1,5 @@
-import { type Block, type Expression, type For, type Fragment, hcl } from 'tf-codemod';
-import { binderAt, keyOf, loopName, unshadow } from '#analysis';
+import { type Expression, type For, type Fragment, hcl } from 'tf-codemod';
+import { addDependencies, binderAt, keyOf, loopName, unshadow } from '#analysis';
 import type { Conversion, Writer } from './conversion.js';
 import { asNumber, type IndexUse, repetitionReferences } from './count-index-uses.js';
 import { lostDependencies, suitDependsOn } from './dependencies.js';
@@ -79,15 +79,6 @@ function replaceRepeat(own: Conversion, replacements: Replacements, isCountCarri
   if (isCountCarried || keepsCount) return repeat.replaceWith(hcl`for_each = ${forEach}`);
   if (repeat.name === 'count') repeat.rename('for_each');
   repeat.value.replaceWith(forEach);
-}
-
-function addDependencies(block: Block, addresses: readonly string[]): void {
-  const names = addresses.map(hcl.raw);
-  const written = block.attribute('depends_on')?.value;
-  const first = written?.elements().first();
-  if (first) for (const name of names) first.insertBefore(name);
-  else if (written) written.replaceWith(hcl`[${names}]`);
-  else block.append(hcl`depends_on = [${names}]`, { apart: true });
 }
 
 function mapOf({ list, site }: Conversion, replacements: Replacements, items: Fragment): Fragment {

@@ -13,6 +13,7 @@ import {
   notKnown,
   optionsOf,
   planKeyMoves,
+  PULL_STATE,
   secretAddress,
   textOf,
   timingOf,
@@ -60,7 +61,7 @@ function keysIn(instance: ModuleInstance, block: Block, keyed: Keyed): KeyPairs 
     code: 'no-value',
     reason: `${block.address}${whereIs(instance)} has keys that only state holds, and no state is at hand. If it is deployed, new keys without moves would destroy every instance.`,
     hint: GIVE_STATE,
-    flag: { name: 'pull-state' },
+    flag: PULL_STATE,
     needsPlanOf: deployment.name,
   };
 }

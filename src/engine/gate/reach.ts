@@ -137,8 +137,7 @@ class Reach {
   /** Whose a variable file outside any module is depends on the roots around it. */
   #addNewOwnersOfVariableFiles(): void {
     const { inside, surroundings } = this.now.project;
-    const hasCode = (dir: string): boolean =>
-      this.#revisions.every(({ snapshot }) => snapshot.list(dir).some(({ name }) => names.isConfiguration(name)));
+    const hasCode = (dir: string): boolean => this.#revisions.every(({ project }) => project.hasModuleAt(dir));
     for (const path of [...inside.variableFiles, ...surroundings.variableFiles]) {
       if (hasCode(parentOf(path))) continue;
       const [now = [], before = []] = this.#revisions.map((each) =>

@@ -44,7 +44,7 @@ export function neverCreated(block: AnalyzedBlock): Refusal | undefined {
   const keyNames = block.argumentsIn(block.split.key).map(({ name }) => name);
   for (const { parent, iterations } of blocksInParents(block.written, parentBlock, withState)) {
     const { instance } = parent;
-    const state = instance.deployment?.state;
+    const { state } = instance;
     const live = state && blocksInState(state, parentBlock, parent, nested);
     if (!live) continue;
     const liveKeys = new Set(live.flatMap((each) => keyNames.map((name) => textOf(attributeOf(each, name) ?? each))));

@@ -3,14 +3,11 @@ import { causeOf, codeOf } from '../host/system-errors.js';
 import { main } from './main.js';
 import { failureLines } from './reporters/failure.js';
 import { terminalOf } from './terminal.js';
-import { tuneForOnePass } from './tuning.js';
+import { tuneFor } from './tuning.js';
 import { WrittenFiles } from './written-files.js';
 
 /** Runs this process's command line. */
 export async function start(): Promise<void> {
-  const isCheck = process.argv[2] === 'check';
-  if (isCheck) tuneForOnePass();
-
   // Standard output belongs to the diff or the report, whatever a user's transform logs.
   for (const method of ['log', 'info', 'debug'] as const) console[method] = (...values) => console.error(...values);
 
@@ -43,6 +40,7 @@ export async function start(): Promise<void> {
     if ([...failures.values()].some(isFailure)) process.exitCode = written.statusOfFailure;
   });
 
+  tuneFor(process.argv[2]);
   process.exitCode = await main(process.argv.slice(2), process, written);
   // Left to end by itself, Node would first take its heap apart, and would hear no signal meanwhile.
   // It must wait for a pipe to take the output, and for a stream to report its error.

@@ -212,12 +212,14 @@ export class Analysis {
       if (this.roots.whyLibrary(module) !== undefined && !this.roots.presumed(module)) all.push(this.alone(module));
       let depth = 0;
       for (const { caller, address } of this.project.callersOf(module)) {
+        // The text of an unreadable file shows no instance. A test's may name the module's own example, which is no cycle.
+        if (address === undefined) continue;
         const parents = this.#instancesBelowTops(caller, [...trail, module]);
         if (parents instanceof CallGraphError) return parents;
         depth = Math.max(depth, parents.depth + 1);
         if (depth > MAX_MODULE_DEPTH) return tooDeep();
         for (const parent of parents.all) {
-          for (const child of address === undefined ? [] : parent.children(address)) all.push(child);
+          for (const child of parent.children(address)) all.push(child);
           if (all.length > MAX_INSTANCES)
             return new CallGraphError(`${name} is past the limit of ${MAX_INSTANCES} instances`);
         }

@@ -1,7 +1,7 @@
 // What the text of the modules in the given folder shows, for a run that wants few of them parsed. A gist may show
 // more than the code has, as of a call in a comment, so it only chooses what to parse.
 import { folderOfSource, sourcesInText } from './calls.js';
-import { isConfiguration } from './file-names.js';
+import { isConfiguration, isTest } from './file-names.js';
 import { addTo, cached } from './groups.js';
 import { pathIn } from './paths.js';
 import type { Snapshot } from './snapshot.js';
@@ -72,5 +72,9 @@ export function gistOf(snapshot: Snapshot, dir: string): Gist {
     gist.listsFiles ||= LISTING_CALL.test(text);
     for (const ending of endingsReadBy(text)) gist.endingsRead.push(ending);
   }
+  // A test file that cannot be read counts as a caller of each source in its text.
+  for (const folder of snapshot.has(dir, 'tests') ? [dir, snapshot.resolve('tests', dir)] : [dir])
+    for (const { name } of snapshot.list(folder))
+      if (isTest(name)) gist.sources.push(...sourcesInText(snapshot.skim(pathIn(folder, name))));
   return gist;
 }

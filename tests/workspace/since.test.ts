@@ -157,6 +157,27 @@ test('a submodule that has changed reaches its callers, and a symlink to a folde
     assert.is(await reached(), EVERYTHING);
   }));
 
+test('a test file that no longer parses holds up the example that it runs, and makes no cycle of calls', () => {
+  const counted = 'resource "terraform_data" "a" {\n  count = length(["a"])\n  input = ["a"][count.index]\n}\n';
+  const files = {
+    'main.tf': counted,
+    'examples/basic/main.tf': `module "it" {\n  source = "../.."\n}\n${counted}`,
+    'tests/basic.tftest.hcl': 'run "r" {\n  module {\n    source = "./examples/basic"\n  }\n}\n',
+  };
+  return within(files, async () => {
+    git('init', '-q');
+    commit();
+    appendFileSync('tests/basic.tftest.hcl', '{');
+    for (const since of [undefined, 'HEAD']) {
+      const { sites } = await (await openWorkspace('.')).check([countToForEach], { since });
+      assert.equal(sites.map((site: any) => `${site.file} ${site.code}`).sort(), [
+        'examples/basic/main.tf unreadable-file',
+        'main.tf unreadable-file',
+      ]);
+    }
+  });
+});
+
 test('a branch that has moved on is compared from the merge base', () =>
   inRepository(async () => {
     commit();

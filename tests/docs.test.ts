@@ -131,15 +131,26 @@ test('every refusal code is in the manual', () => {
   );
 });
 
-test('every link between pages leads to a file', () => {
-  const broken = ['README.md', ...namesIn('docs', '.md')].flatMap((page) =>
+test('every link between pages leads to a file, and to a heading that it has', () => {
+  const withoutCodeBlocks = (page) => read(page).replace(/^```[^]*?^```/gm, '');
+  const anchorsOf = (page) =>
+    Array.from(withoutCodeBlocks(page).matchAll(/^#+ (.*)/gm), ([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = ['README.md', 'CHANGELOG.md', ...namesIn('docs', '.md')].flatMap((page) =>
     [
-      ...read(page)
-        .replace(/^```[^]*?^```|`[^`\n]*`/gm, '')
-        .matchAll(/\]\((?!\w+:)([^)#]+)[^)]*\)/g),
+      ...withoutCodeBlocks(page)
+        .replace(/`[^`\n]*`/g, '')
+        .matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]*))?\)/g),
     ]
-      .filter(([, target]) => !existsSync(join(PROJECT, page, '..', target)))
-      .map(([, target]) => `${page}: ${target}`),
+      .filter(([, file, anchor]) => {
+        const target = file ? join(page, '..', file) : page;
+        return !existsSync(join(PROJECT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+      })
+      .map(([link]) => `${page}: ${link}`),
   );
   assert.equal(broken, []);
 });

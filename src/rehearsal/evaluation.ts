@@ -57,11 +57,14 @@ export interface Failure {
   readonly hasNullKey: boolean;
 }
 
+/** A reused value is not free: an expression that joins a thousand of them is evaluated again in every trial. */
+const WORK_OF_REUSE = 0.3;
+
 /** The old or the new code of a configuration, with one set of inputs. Values are computed when they are asked for. */
 export class Evaluation {
   /** Of what has been computed so far, by node and part. */
   readonly failures = new Map<string, Failure>();
-  /** How many expressions have been evaluated. */
+  /** How many expressions have been evaluated, and a share for each value that was reused. */
   work = 0;
   /** The part that is being computed. */
   current: { readonly node: GraphNode; readonly part: string } | undefined;
@@ -180,7 +183,10 @@ export class EvaluatedModule implements Context {
     const node = this.path.node(address);
     if (!node) return NOT_COMPUTED;
     const reused = this.evaluation.setting.reused?.(this, node);
-    if (reused) return reused;
+    if (reused) {
+      this.evaluation.work += WORK_OF_REUSE;
+      return reused;
+    }
     const value = this.#computeDeclared(node);
     const holdsValue = /^(variable|locals|output)$/.test(node.keyword);
     return holdsValue && this.evaluation.setting.changes(node, 'value') ? unknownNamed(node.id) : value;

@@ -231,6 +231,22 @@ test('a nearby input reaches what reads it through the instances and the outputs
   }
 });
 
+test('the limit on the work for nearby inputs counts the values that they share', async () => {
+  const numbered = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('');
+  const withInputs = (count) =>
+    root(
+      numbered(count, (index) => NAMES.replace('"names"', `"names_${index}"`)) +
+        `locals {\n${numbered(500, (index) => `  shared_${index} = path.module\n`)}}\n` +
+        data(
+          'it',
+          `input = [${numbered(count, (index) => `var.names_${index}, `)}${numbered(500, (index) => `local.shared_${index}, `)}1]`,
+        ),
+    );
+  const edit = [[' 1]', ' (1)]']];
+  assertVerdict(await rehearsed(withInputs(2), edit), 'same');
+  assertVerdict(await rehearsed(withInputs(100), edit), /^undecided: .*too many nearby inputs/);
+});
+
 test('an error counts that only a nearby input leads to, in a value which does not depend on that input', async () => {
   const code = 'variable "names" {\n  type    = list(string)\n  default = []\n}\nlocals {\n  broken = [][0]\n}\n';
   const files = root(code + data('it', 'input = [for name in var.names : name]'));

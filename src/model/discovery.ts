@@ -85,3 +85,8 @@ function isOtherBranch(snapshot: Snapshot, dir: string): boolean {
 export function workTreeOf(snapshot: Snapshot): string | undefined {
   return ancestorsOf(snapshot.folder).find((dir) => snapshot.has(dir, '.git'));
 }
+
+/** A module's folder, and its `tests` folder if it has one. */
+export function withTestsFolder(snapshot: Snapshot, dir: string): string[] {
+  return snapshot.has(dir, 'tests') ? [dir, snapshot.resolve('tests', dir)] : [dir];
+}

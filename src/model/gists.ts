@@ -1,6 +1,7 @@
 // What the text of the modules in the given folder shows, for a run that wants few of them parsed. A gist may show
 // more than the code has, as of a call in a comment, so it only chooses what to parse.
 import { folderOfSource, sourcesInText } from './calls.js';
+import { withTestsFolder } from './discovery.js';
 import { isConfiguration, isTest } from './file-names.js';
 import { addTo, cached } from './groups.js';
 import { pathIn } from './paths.js';
@@ -73,7 +74,7 @@ export function gistOf(snapshot: Snapshot, dir: string): Gist {
     for (const ending of endingsReadBy(text)) gist.endingsRead.push(ending);
   }
   // A test file that cannot be read counts as a caller of each source in its text.
-  for (const folder of snapshot.has(dir, 'tests') ? [dir, snapshot.resolve('tests', dir)] : [dir])
+  for (const folder of withTestsFolder(snapshot, dir))
     for (const { name } of snapshot.list(folder))
       if (isTest(name)) gist.sources.push(...sourcesInText(snapshot.skim(pathIn(folder, name))));
   return gist;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { literalKey } from '../values/address.js';
 import { folderOfSource, type SourceUse, sourcesInText, subfolderOf } from './calls.js';
-import { type Discovery, discover, workTreeOf } from './discovery.js';
+import { type Discovery, discover, withTestsFolder, workTreeOf } from './discovery.js';
 import { isConfiguration, isMock, isTest } from './file-names.js';
 import { type Gist, Gists } from './gists.js';
 import { GitIgnore } from './git-ignore.js';
@@ -231,7 +231,7 @@ export class Project {
     const { snapshot } = this;
     const links = new Map<string, string[]>();
     for (const dir of [...this.inside.modules, ...this.surroundings.modules])
-      for (const holder of snapshot.has(dir, 'tests') ? [dir, snapshot.resolve('tests', dir)] : [dir])
+      for (const holder of withTestsFolder(snapshot, dir))
         for (const { name, isLink, kind } of snapshot.list(holder))
           if (isLink && kind === 'file') addTo(links, snapshot.resolve(name, holder), dir);
     return links;

@@ -1,18 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Analysis } from './analysis/analysis.js';
 import type { Step } from './engine/transform.js';
 import { crossCheck } from './host/second-parser.js';
-import { Snapshot } from './model/snapshot.js';
 import { suggestion } from './model/usage-error.js';
 import { type Case, readCase, reportFaults, reportOf } from './testing/case-file.js';
-import { fixtureReader } from './testing/fixture-reader.js';
+import { fixtureWorkspace } from './testing/fixture-workspace.js';
 import { differenceBetween, readTree, recordAfter, treeOf } from './testing/trees.js';
 import type { Migration } from './workspace/migration.js';
 import { OPTION_NAMES } from './workspace/options.js';
-import { MOUNT } from './workspace/snapshots.js';
 import { type Runnable, stepOf } from './workspace/steps.js';
-import { Workspace } from './workspace/workspace.js';
 
 const CONFIGURATION = /\.(tf|tofu|tfvars|hcl)(\.json)?$/;
 
@@ -37,10 +33,8 @@ export async function checkFixture(
   const fixture = readCase(folder);
   const step = stepOf(transform, fixture.options);
   checkCaseOptions(step, fixture, folder);
-  const migrate = (steps: readonly Step[], alter = (_: string, text: string): string => text): Promise<Migration> => {
-    const snapshot = new Snapshot(fixtureReader(before, alter), MOUNT, MOUNT);
-    return new Workspace(new Analysis(snapshot, fixture.options ?? {})).migrate(steps);
-  };
+  const migrate = (steps: readonly Step[], alter = (_: string, text: string): string => text): Promise<Migration> =>
+    fixtureWorkspace(before, fixture.options ?? {}, alter).migrate(steps);
   const failIf = (headline: string, details: string): void => {
     if (details !== '') throw new Error(`${folder}: ${headline}\n${details}`);
   };

@@ -6,13 +6,9 @@ import { openWorkspace } from 'tf-codemod';
 import { allChecks, countToForEach, fixPerpetualDiffs, moveToModule, rename } from 'tf-codemod/transforms';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Analysis } from '../../src/analysis/analysis.js';
-import { Snapshot } from '../../src/model/snapshot.js';
 import { UsageError } from '../../src/model/usage-error.js';
 import { readCase } from '../../src/testing/case-file.js';
-import { fixtureReader } from '../../src/testing/fixture-reader.js';
-import { MOUNT } from '../../src/workspace/snapshots.js';
-import { Workspace } from '../../src/workspace/workspace.js';
+import { fixtureWorkspace } from '../../src/testing/fixture-workspace.js';
 import { BACKEND, NAMES } from '../analysis/trees.js';
 import { mutated } from './mutations.js';
 
@@ -77,10 +73,9 @@ for (const transform of allChecks) {
     const property = fc.asyncProperty(fc.constantFrom(...folders), fc.gen(), async (folder, next) => {
       const pick = (items) => items[next(() => fc.noBias(fc.nat(items.length - 1)))];
       const alter = (path, text) => (/\.(tf|tfvars|hcl)$/.test(path) ? mutated(text, pick) : text);
-      const snapshot = new Snapshot(fixtureReader(join(folder, 'before'), alter), MOUNT, MOUNT);
       const { options = {} } = readCase(folder);
       try {
-        (await new Workspace(new Analysis(snapshot, options)).migrate([transform(options)])).diff();
+        (await fixtureWorkspace(join(folder, 'before'), options, alter).migrate([transform(options)])).diff();
       } catch (error) {
         // A flag of the fixture may name what the mutation removed.
         if (!(error instanceof UsageError)) throw error;

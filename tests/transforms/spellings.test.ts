@@ -2,21 +2,16 @@
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Analysis } from '../../src/analysis/analysis.js';
 import { builtIn } from '../../src/cli/built-ins.js';
-import { Snapshot } from '../../src/model/snapshot.js';
 import { readCase } from '../../src/testing/case-file.js';
-import { fixtureReader } from '../../src/testing/fixture-reader.js';
+import { fixtureWorkspace } from '../../src/testing/fixture-workspace.js';
 import { isSameCode } from '../../src/tree/same-code.js';
-import { MOUNT } from '../../src/workspace/snapshots.js';
-import { Workspace } from '../../src/workspace/workspace.js';
 
 async function verdictsOf(fixture, alter) {
   const folder = join(import.meta.dirname, '../../fixtures', fixture);
   const transform = builtIn(fixture.split('/')[0]);
   const { options = {} } = readCase(folder);
-  const snapshot = new Snapshot(fixtureReader(join(folder, 'before'), alter), MOUNT, MOUNT);
-  const { sites } = await new Workspace(new Analysis(snapshot, options)).migrate([transform(options)]);
+  const { sites } = await fixtureWorkspace(join(folder, 'before'), options, alter).migrate([transform(options)]);
   return sites.map((site: any) => `${site.address} ${site.code ?? site.status}`);
 }
 
